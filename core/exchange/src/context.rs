@@ -1,0 +1,49 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{Candidate, Finding, Outcome, Status};
+
+/// What a proposer is told of the hunt, besides the design.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Context {
+    pub occasion: Occasion,
+    /// The assertions whose failure is the target.
+    pub target: Vec<String>,
+    /// The waypoints that lead to the state in question, in order. Candidates that lead on from it
+    /// come `after` the last of them.
+    pub path: Vec<String>,
+    /// Every candidate so far, from any proposer.
+    pub waypoints: Vec<Waypoint>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Occasion {
+    /// The hunt wants candidates that lead on from reset, besides those that it has.
+    Start,
+    /// A search from the state in question missed its goal.
+    Miss(Miss),
+    /// The trace fails. Waypoints that lie on it help to explain it.
+    Failure,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Miss {
+    /// The waypoint's id, or `None` for the target.
+    pub goal: Option<String>,
+    pub outcome: Outcome,
+    /// The cycles from its start in which the backend found no way to the goal.
+    pub depth: u32,
+    pub findings: Vec<Finding>,
+    /// The events that hold the outcome and the findings, to cite as evidence.
+    pub events: Vec<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Waypoint {
+    pub candidate: Candidate,
+    pub status: Status,
+    /// The gate's reason, if it rejected the candidate.
+    pub rejection: Option<String>,
+    /// Of the jobs that aimed at it.
+    pub outcomes: Vec<Outcome>,
+}

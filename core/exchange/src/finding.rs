@@ -1,0 +1,32 @@
+use serde::{Deserialize, Serialize};
+
+/// What an analyser makes of a search that missed its goal. It steers the hunt and decides nothing.
+/// Signals, values and conditions are SystemVerilog text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Finding {
+    /// How near the search came: the registers that the goal waits for, where it ended.
+    Nearest { cycles: u32, values: Vec<Fact> },
+    /// What blocked it: the goal is a few cycles away, once `moves` are made and `keep` is true.
+    Gap {
+        moves: Vec<Move>,
+        keep: Vec<Fact>,
+        /// The length of a loop that makes a step of every move and leaves `keep` true, if one is known.
+        period: Option<u32>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fact {
+    pub signal: String,
+    pub value: String,
+}
+
+/// A counter that has a long way to go.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Move {
+    pub signal: String,
+    pub from: String,
+    pub to: String,
+    pub rising: bool,
+}

@@ -1,0 +1,14 @@
+//! The JSON that cairn and its plugins exchange.
+//!
+//! These types are formats: people write candidates, plugins built long ago read contexts, and
+//! ledgers keep both. A later version may add fields and variants, and changes none.
+
+mod candidate;
+mod context;
+mod finding;
+mod outcome;
+
+pub use candidate::{Candidate, Evidence};
+pub use context::{Context, Miss, Occasion, Waypoint};
+pub use finding::{Fact, Finding, Move};
+pub use outcome::{Outcome, Role, Status};

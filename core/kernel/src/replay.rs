@@ -1,0 +1,185 @@
+//! Replays traces on the plain interpreter.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use cairn_model::{Bv, Interpreter, Model, NodeId, Sort, Trace, Value};
+
+use crate::{Kernel, Query, Rejection};
+
+/// A run from reset in which every assumption holds in every cycle. It shares its prefix with the
+/// trace that it extends.
+#[derive(Debug)]
+pub struct ValidatedTrace {
+    after: Option<Place>,
+    initial: BTreeMap<usize, Value>,
+    inputs: Vec<Vec<Bv>>,
+    /// The state in the last cycle, and the one that follows it.
+    ends: [Vec<Value>; 2],
+    reaches_goal: bool,
+    fails: bool,
+}
+
+/// A state that is reachable from reset: the one after some cycles of a validated trace.
+#[derive(Clone, Debug)]
+pub struct Place {
+    trace: Arc<ValidatedTrace>,
+    cycles: usize,
+    state: Vec<Value>,
+}
+
+/// A trace, replayed whole from reset, on whose last cycle the target first fails.
+#[derive(Debug)]
+pub struct Failure {
+    trace: Trace,
+    assertion: usize,
+}
+
+impl Kernel {
+    /// Replays `segment` from a place, or from reset. It is cut after the first cycle in which the
+    /// target fails, the goal holds, or what is to be held does not.
+    pub fn extend(&self, query: &Query, after: Option<&Place>, segment: Trace) -> Result<ValidatedTrace, Rejection> {
+        let Trace { initial, mut inputs } = segment;
+        let model = &query.model;
+        let fits_state = |(&index, value): (&usize, &Value)| {
+            model.states().get(index).is_some_and(|state| model.sort(state.node) == value.sort())
+        };
+        let fits_inputs = |row: &Vec<Bv>| {
+            row.iter().map(|value| Sort::Bv(value.width())).eq(model.inputs().iter().map(|&input| model.sort(input)))
+        };
+        if !initial.iter().all(fits_state) || !inputs.iter().all(fits_inputs) {
+            return Err(Rejection::Misfit);
+        }
+        let mut run = begin(model, after, &initial);
+        for cycle in 0..inputs.len() {
+            run.evaluate(&inputs[cycle]);
+            if let Some(assumption) = model.constraints.iter().position(|&node| !run.holds(node)) {
+                let cycle = after.map_or(0, Place::cycles) + cycle;
+                return Err(Rejection::Assumption { cycle, assumption });
+            }
+            let (fails, held) = (self.failing(&run).is_some(), run.holds(query.holding));
+            let reaches_goal = held && run.holds(query.goal);
+            if fails || reaches_goal || !held || cycle + 1 == inputs.len() {
+                inputs.truncate(cycle + 1);
+                let last = run.state();
+                run.advance();
+                let ends = [last, run.state()];
+                return Ok(ValidatedTrace { after: after.cloned(), initial, inputs, ends, reaches_goal, fails });
+            }
+            run.advance();
+        }
+        Err(Rejection::Misfit)
+    }
+
+    /// The place after `cycles` of a trace, which must lie in its own segment.
+    pub fn place(&self, trace: &Arc<ValidatedTrace>, cycles: usize) -> Place {
+        let own = cycles - trace.after.as_ref().map_or(0, Place::cycles);
+        assert!(cycles > 0 && own <= trace.inputs.len());
+        let state = match trace.inputs.len() - own {
+            back @ (0 | 1) => trace.ends[1 - back].clone(),
+            _ => {
+                let mut run = begin(&self.model, trace.after.as_ref(), &trace.initial);
+                for inputs in &trace.inputs[..own] {
+                    run.evaluate(inputs);
+                    run.advance();
+                }
+                run.state()
+            }
+        };
+        Place { trace: trace.clone(), cycles, state }
+    }
+
+    /// Replays a whole trace from reset, relying on no earlier check.
+    pub fn confirm(&self, trace: Trace) -> Result<Failure, Rejection> {
+        let length = trace.inputs.len();
+        let whole = self.extend(&self.target(), None, trace)?;
+        let mut last = Interpreter::at(&self.model, &whole.ends[0]);
+        last.evaluate(whole.inputs.last().expect("a validated trace has a cycle"));
+        let assertion = self.failing(&last).filter(|_| whole.cycles() == length).ok_or(Rejection::NoFailure)?;
+        Ok(Failure { trace: Trace { initial: whole.initial, inputs: whole.inputs }, assertion })
+    }
+
+    /// For each one-bit node that `define` returns, the cycles of the failure in which it is 1.
+    pub fn occurrences(&self, failure: &Failure, define: impl FnOnce(&mut Model) -> Vec<NodeId>) -> Vec<Vec<usize>> {
+        let (model, nodes) = self.with_logic(define);
+        let mut cycles = vec![Vec::new(); nodes.len()];
+        let mut run = Interpreter::new(&model, &failure.trace.initial);
+        for (cycle, inputs) in failure.trace.inputs.iter().enumerate() {
+            run.evaluate(inputs);
+            nodes.iter().zip(&mut cycles).filter(|(node, _)| run.holds(**node)).for_each(|(_, at)| at.push(cycle));
+            run.advance();
+        }
+        cycles
+    }
+
+    fn failing(&self, run: &Interpreter) -> Option<usize> {
+        self.target.iter().copied().find(|&bad| run.holds(self.model.bads[bad]))
+    }
+}
+
+fn begin<'m>(model: &'m Model, after: Option<&Place>, initial: &BTreeMap<usize, Value>) -> Interpreter<'m> {
+    match after {
+        Some(place) => Interpreter::at(model, &place.state),
+        None => Interpreter::new(model, initial),
+    }
+}
+
+impl ValidatedTrace {
+    /// Its length from reset.
+    pub fn cycles(&self) -> usize {
+        self.after.as_ref().map_or(0, Place::cycles) + self.inputs.len()
+    }
+
+    /// The query's goal holds in its last cycle, and all was held on the way.
+    pub fn reaches_goal(&self) -> bool {
+        self.reaches_goal
+    }
+
+    /// The target fails in its last cycle.
+    pub fn fails(&self) -> bool {
+        self.fails
+    }
+
+    /// All its cycles from reset.
+    pub fn whole(&self) -> Trace {
+        self.prefix(self.cycles())
+    }
+
+    fn prefix(&self, cycles: usize) -> Trace {
+        let mut segments = vec![(self, cycles)];
+        while let Some(place) = &segments[segments.len() - 1].0.after {
+            segments.push((&place.trace, place.cycles));
+        }
+        let mut trace = Trace { initial: segments[segments.len() - 1].0.initial.clone(), inputs: Vec::new() };
+        for (segment, end) in segments.into_iter().rev() {
+            trace.inputs.extend_from_slice(&segment.inputs[..end - trace.inputs.len()]);
+        }
+        trace
+    }
+}
+
+impl Place {
+    pub fn cycles(&self) -> usize {
+        self.cycles
+    }
+
+    pub fn state(&self) -> &[Value] {
+        &self.state
+    }
+
+    /// The cycles from reset that lead here.
+    pub fn way(&self) -> Trace {
+        self.trace.prefix(self.cycles)
+    }
+}
+
+impl Failure {
+    pub fn trace(&self) -> &Trace {
+        &self.trace
+    }
+
+    /// The failing assertion's place in the model's bads.
+    pub fn assertion(&self) -> usize {
+        self.assertion
+    }
+}

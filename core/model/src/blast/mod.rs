@@ -1,0 +1,12 @@
+//! Bit-blasting: a model unrolled into a circuit, and the circuit given to a SAT solver.
+
+mod circuit;
+mod memory;
+mod solver;
+mod unroll;
+mod words;
+
+pub use circuit::{Circuit, Lit};
+pub use solver::{Answer, Assignment, Sat, Solver};
+pub use unroll::{Start, Unrolling};
+pub use words::Word;

@@ -1,0 +1,26 @@
+//! Word-level transition systems: BTOR2, simulation, bit-blasting and dependencies.
+//!
+//! This crate does no I/O and compiles to wasm32, so cairn and its plugins share it. Every walk is
+//! iterative, because real netlists are deep.
+
+pub mod blast;
+pub mod btor2;
+mod build;
+mod bv;
+pub mod cone;
+mod design;
+mod interpret;
+mod model;
+mod op;
+pub mod semantics;
+pub mod symbols;
+mod trace;
+mod value;
+
+pub use bv::Bv;
+pub use design::Design;
+pub use interpret::Interpreter;
+pub use model::{MAX_WIDTH, Model, State};
+pub use op::{BinaryOp, NodeId, Op, Sort, UnaryOp};
+pub use trace::Trace;
+pub use value::{Array, Value};

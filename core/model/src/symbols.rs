@@ -1,0 +1,236 @@
+//! What the sources call a model's nodes, and where they declare them.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Bv, NodeId};
+
+/// Names are hierarchical and leave out the top module, as in `dut.slot[2].count`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Symbols {
+    pub interface: Interface,
+    pub signals: BTreeMap<String, Signal>,
+    /// Parameters and enum members, under the scope that declares them: `DEPTH`, `dut.IDLE`, `pkg::N`.
+    pub constants: BTreeMap<String, Constant>,
+    /// One for each of the model's bads, in their order.
+    pub assertions: Vec<Check>,
+    /// One for each of the model's constraints, in their order.
+    pub assumptions: Vec<Check>,
+    /// The model's inputs that no port drives.
+    pub unknowns: Vec<Unknown>,
+    /// The source line that computes a node, where one is known.
+    pub origins: Vec<(NodeId, Location)>,
+}
+
+impl Symbols {
+    pub fn reset(&self) -> Option<&Reset> {
+        match &self.interface {
+            Interface::Rtl { reset, .. } => reset.as_ref(),
+            Interface::Btor2 { .. } => None,
+        }
+    }
+
+    /// The best name of each node that has one: its declaration as a register or port if it is one,
+    /// and then the shortest.
+    pub fn names(&self) -> BTreeMap<NodeId, &str> {
+        let mut signals: Vec<_> = self.signals.iter().filter(|(_, s)| s.kind != Kind::Clock).collect();
+        signals.sort_by_key(|(name, signal)| std::cmp::Reverse((signal.kind, name.len(), *name)));
+        signals.into_iter().map(|(name, signal)| (signal.node, name.as_str())).collect()
+    }
+
+    pub(crate) fn nodes_mut(&mut self) -> Vec<&mut NodeId> {
+        let mut nodes: Vec<_> = match &mut self.interface {
+            Interface::Rtl { ports, reset, .. } => {
+                let phase = reset.iter_mut().map(|reset| &mut reset.phase);
+                ports.iter_mut().map(|port| &mut port.node).chain(phase).collect()
+            }
+            Interface::Btor2 { inputs, states } => {
+                inputs.iter_mut().chain(states).map(|declared| &mut declared.node).collect()
+            }
+        };
+        nodes.extend(self.signals.values_mut().map(|signal| &mut signal.node));
+        nodes.extend(self.unknowns.iter_mut().map(|unknown| &mut unknown.node));
+        nodes.extend(self.origins.iter_mut().map(|(node, _)| node));
+        nodes
+    }
+}
+
+/// How a trace is handed back to the user's tools.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Interface {
+    Rtl {
+        top: String,
+        /// `None` for a design with no clocked logic.
+        clock: Option<Clock>,
+        reset: Option<Reset>,
+        /// The top module's inputs in the order of their declaration, with the reset and without the clock.
+        ports: Vec<Port>,
+    },
+    /// The inputs and states in the order of the file, which numbers them in a witness.
+    Btor2 { inputs: Vec<Declared>, states: Vec<Declared> },
+}
+
+impl Default for Interface {
+    fn default() -> Interface {
+        Interface::Btor2 { inputs: Vec::new(), states: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Clock {
+    pub name: String,
+    pub rising: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reset {
+    pub name: String,
+    pub active_high: bool,
+    /// The reset is active in this many cycles from cycle 0, and never again.
+    pub cycles: u32,
+    /// One bit that depends on state alone, and is 1 in those cycles.
+    pub phase: NodeId,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Port {
+    pub name: String,
+    pub node: NodeId,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Declared {
+    pub node: NodeId,
+    pub symbol: Option<String>,
+    /// The file leaves its value in cycle 0 open.
+    pub free_at_first: bool,
+    /// The file leaves its value in later cycles open.
+    pub free_later: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Signal {
+    pub node: NodeId,
+    pub kind: Kind,
+    #[serde(rename = "type")]
+    pub ty: Type,
+    pub at: Option<Location>,
+}
+
+/// In order of preference, where one node has several names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// An input of the top module.
+    Input,
+    /// A variable or memory that clocked logic assigns, under the name that it assigns.
+    Register,
+    Wire,
+    /// The clock under any of its names. It has no value within a cycle, so its node means nothing.
+    Clock,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Constant {
+    pub value: Bv,
+    #[serde(rename = "type")]
+    pub ty: Type,
+}
+
+/// A SystemVerilog type, as far as expressions need it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Type {
+    Vector { range: Range, signed: bool },
+    /// `members` are keys of [`Symbols::constants`].
+    Enum { range: Range, signed: bool, members: Vec<String> },
+    /// A packed or unpacked struct, or a packed union.
+    Struct { width: u32, signed: bool, fields: Vec<Field> },
+    /// In a bit-vector, the element at `range.left` is the most significant, packed or not. In a
+    /// node of array sort, the outer dimensions down to one word are the index: row-major, each
+    /// counted from its lower bound.
+    Array { range: Range, element: Box<Type>, packed: bool, signed: bool },
+}
+
+impl Type {
+    /// `logic [width-1:0]`.
+    pub fn unsigned(width: u32) -> Type {
+        Type::Vector { range: Range { left: i64::from(width) - 1, right: 0 }, signed: false }
+    }
+
+    /// All its bits.
+    pub fn width(&self) -> u64 {
+        match self {
+            Type::Vector { range, .. } | Type::Enum { range, .. } => range.count(),
+            Type::Struct { width, .. } => (*width).into(),
+            Type::Array { range, element, .. } => range.count().saturating_mul(element.width()),
+        }
+    }
+
+    pub fn is_signed(&self) -> bool {
+        let (Type::Vector { signed, .. }
+        | Type::Enum { signed, .. }
+        | Type::Struct { signed, .. }
+        | Type::Array { signed, .. }) = self;
+        *signed
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Field {
+    pub name: String,
+    /// Of its least significant bit.
+    pub offset: u32,
+    #[serde(rename = "type")]
+    pub ty: Type,
+}
+
+/// `[left:right]` as declared. An unpacked `[N]` is `[0:N-1]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Range {
+    pub left: i64,
+    pub right: i64,
+}
+
+impl Range {
+    pub fn count(self) -> u64 {
+        self.left.abs_diff(self.right) + 1
+    }
+
+    pub fn low(self) -> i64 {
+        self.left.min(self.right)
+    }
+}
+
+/// An assertion or an assumption.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    /// The hierarchical label, or a made-up name where there is none. Unique among its kind.
+    pub name: String,
+    /// As the source has it, where that is known.
+    pub text: Option<String>,
+    pub at: Option<Location>,
+}
+
+/// A value that the sources leave open in each cycle, such as an `x` or an undriven net.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unknown {
+    pub node: NodeId,
+    pub what: String,
+    pub at: Option<Location>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Location {
+    pub file: String,
+    pub line: u32,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
