@@ -185,7 +185,7 @@ impl Model {
             (Or, ..) if ones => b,
             (Eq, ..) if one_bit && ones => a,
             (Eq, ..) if one_bit && zero => self.not(a),
-            (Eq, Op::Extend { arg, signed: false, .. }, Op::Const(value)) => {
+            (Eq, Op::Extend { arg, by: 1.., signed: false }, Op::Const(value)) => {
                 let width = self.width(arg);
                 if !semantics::slice(&value, value.width() - 1, width).is_zero() {
                     return self.boolean(false);
@@ -230,7 +230,13 @@ impl Model {
         let truth = |node| self.as_const(node).filter(|value| value.width() == 1).map(|value| value.bit(0));
         match (truth(c), truth(t), truth(e)) {
             _ if t == e => t,
-            (Some(taken), ..) => if taken { t } else { e },
+            (Some(taken), ..) => {
+                if taken {
+                    t
+                } else {
+                    e
+                }
+            }
             (_, Some(true), _) => self.or(c, e),
             (_, _, Some(false)) => self.and(c, t),
             (_, Some(false), _) => {

@@ -19,7 +19,10 @@ impl NodeId {
 pub enum Sort {
     Bv(u32),
     /// The widths of the index and of a word. Every index is in range.
-    Array { index: u32, word: u32 },
+    Array {
+        index: u32,
+        word: u32,
+    },
 }
 
 impl Sort {
@@ -83,8 +86,16 @@ pub enum Op {
     State(u32),
     Unary(UnaryOp, NodeId),
     Binary(BinaryOp, NodeId, NodeId),
-    Slice { arg: NodeId, high: u32, low: u32 },
-    Extend { arg: NodeId, by: u32, signed: bool },
+    Slice {
+        arg: NodeId,
+        high: u32,
+        low: u32,
+    },
+    Extend {
+        arg: NodeId,
+        by: u32,
+        signed: bool,
+    },
     /// Condition, then, else. The branches may be arrays.
     Ite(NodeId, NodeId, NodeId),
     /// Array, index.

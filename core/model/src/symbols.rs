@@ -144,15 +144,31 @@ pub struct Constant {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Type {
-    Vector { range: Range, signed: bool },
+    Vector {
+        range: Range,
+        signed: bool,
+    },
     /// `members` are keys of [`Symbols::constants`].
-    Enum { range: Range, signed: bool, members: Vec<String> },
+    Enum {
+        range: Range,
+        signed: bool,
+        members: Vec<String>,
+    },
     /// A packed or unpacked struct, or a packed union.
-    Struct { width: u32, signed: bool, fields: Vec<Field> },
+    Struct {
+        width: u32,
+        signed: bool,
+        fields: Vec<Field>,
+    },
     /// In a bit-vector, the element at `range.left` is the most significant, packed or not. In a
     /// node of array sort, the outer dimensions down to one word are the index: row-major, each
     /// counted from its lower bound.
-    Array { range: Range, element: Box<Type>, packed: bool, signed: bool },
+    Array {
+        range: Range,
+        element: Box<Type>,
+        packed: bool,
+        signed: bool,
+    },
 }
 
 impl Type {

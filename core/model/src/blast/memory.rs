@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Assignment, Circuit, Lit, Word};
 use crate::{Array, Bv};
@@ -16,10 +16,21 @@ pub struct Memory(usize);
 #[derive(Clone)]
 enum Term {
     /// `fill`, except at the indices listed in order.
-    Known { fill: Word, words: Rc<[(Bv, Bv)]> },
+    Known {
+        fill: Word,
+        words: Rc<[(Bv, Bv)]>,
+    },
     /// Any contents. It remembers each index read and the word that it gave.
-    Free { width: u32, reads: Vec<(Word, Word)> },
-    Write { before: Memory, enable: Lit, index: Word, word: Word },
+    Free {
+        width: u32,
+        reads: Vec<(Word, Word)>,
+    },
+    Write {
+        before: Memory,
+        enable: Lit,
+        index: Word,
+        word: Word,
+    },
     Ite(Lit, Memory, Memory),
 }
 
@@ -28,6 +39,8 @@ enum Term {
 #[derive(Default)]
 struct Indices {
     used: Vec<Word>,
+    /// The same words. Only so many can be kept apart from `elsewhere`, so none may count twice.
+    seen: FxHashSet<Word>,
     elsewhere: Option<Word>,
     /// How many of `used` are known to differ from `elsewhere`.
     apart: usize,
@@ -65,7 +78,13 @@ impl Memories {
         self.push(Term::Write { before, enable: Lit::TRUE, index, word })
     }
 
-    pub fn select(&mut self, circuit: &mut Circuit, condition: Lit, then: Memory, otherwise: Memory) -> Memory {
+    pub fn select(
+        &mut self,
+        circuit: &mut Circuit,
+        condition: Lit,
+        then: Memory,
+        otherwise: Memory,
+    ) -> Memory {
         for (condition, taken, other) in [(condition, then, otherwise), (!condition, otherwise, then)] {
             if let Term::Write { before, enable, ref index, ref word } = self.terms[taken.0]
                 && before == other
@@ -129,16 +148,21 @@ impl Memories {
     /// Contents of a free memory that give the words read from it.
     pub fn contents(&self, memory: Memory, index_width: u32, assignment: &Assignment) -> Array {
         let Term::Free { width, reads } = &self.terms[memory.0] else { unreachable!("not a free memory") };
-        let elsewhere = self.indices.get(&(index_width as usize)).and_then(|indices| indices.elsewhere.as_ref());
+        let elsewhere =
+            self.indices.get(&(index_width as usize)).and_then(|indices| indices.elsewhere.as_ref());
         let fill = reads.iter().find(|(index, _)| Some(index) == elsewhere);
-        let mut array = Array::filled(index_width, fill.map_or(Bv::zero(*width), |(_, word)| assignment.word(word)));
+        let mut array =
+            Array::filled(index_width, fill.map_or(Bv::zero(*width), |(_, word)| assignment.word(word)));
         reads.iter().for_each(|(index, word)| array.write(assignment.word(index), assignment.word(word)));
         array
     }
 
     fn uses(&mut self, index: &Word) {
         if index.len() > ENUMERATED_INDEX as usize {
-            self.indices.entry(index.len()).or_default().used.push(index.clone());
+            let indices = self.indices.entry(index.len()).or_default();
+            if indices.seen.insert(index.clone()) {
+                indices.used.push(index.clone());
+            }
         }
     }
 

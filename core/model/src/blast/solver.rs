@@ -27,6 +27,11 @@ pub enum Answer {
 pub struct Assignment(Vec<bool>);
 
 impl Assignment {
+    /// Whether the literal is old enough to have a value.
+    pub fn covers(&self, lit: Lit) -> bool {
+        lit.gate() < self.0.len()
+    }
+
     pub fn bit(&self, lit: Lit) -> bool {
         self.0[lit.gate()] != lit.negated()
     }
@@ -105,8 +110,12 @@ impl Solver {
             match gate {
                 Gate::False | Gate::Free => {}
                 Gate::And(..) => self.clauses.extend([-out, a, 0, -out, b, 0, out, -a, -b, 0]),
-                Gate::Xor(..) => self.clauses.extend([-out, a, b, 0, -out, -a, -b, 0, out, -a, b, 0, out, a, -b, 0]),
-                Gate::Ite(..) => self.clauses.extend([-out, -a, b, 0, -out, a, c, 0, out, -a, -b, 0, out, a, -c, 0]),
+                Gate::Xor(..) => {
+                    self.clauses.extend([-out, a, b, 0, -out, -a, -b, 0, out, -a, b, 0, out, a, -b, 0])
+                }
+                Gate::Ite(..) => {
+                    self.clauses.extend([-out, -a, b, 0, -out, a, c, 0, out, -a, -b, 0, out, a, -c, 0])
+                }
             }
         }
         self.literal(root)

@@ -29,6 +29,7 @@ pub struct Unrolling<'m> {
     pub circuit: Circuit,
     model: &'m Model,
     start: Start,
+    stall: Option<usize>,
     memories: Memories,
     terms: Vec<Term>,
     /// For each cycle and node, one more than its place in `terms`, or 0 before it is built.
@@ -39,7 +40,7 @@ impl<'m> Unrolling<'m> {
     /// The seed is the [`Circuit`]'s.
     pub fn new(model: &'m Model, start: Start, seed: u64) -> Unrolling<'m> {
         let (circuit, memories) = (Circuit::new(seed), Memories::default());
-        Unrolling { circuit, model, start, memories, terms: Vec::new(), cycles: Vec::new() }
+        Unrolling { circuit, model, start, stall: None, memories, terms: Vec::new(), cycles: Vec::new() }
     }
 
     /// A bit-vector node in a cycle.
@@ -68,7 +69,8 @@ impl<'m> Unrolling<'m> {
 
     /// Every constraint holds in this cycle.
     pub fn legal(&mut self, cycle: usize) -> Lit {
-        let constraints: Vec<Lit> = self.model.constraints.iter().map(|&node| self.bit(cycle, node)).collect();
+        let constraints: Vec<Lit> =
+            self.model.constraints.iter().map(|&node| self.bit(cycle, node)).collect();
         self.circuit.all(constraints)
     }
 
@@ -77,6 +79,12 @@ impl<'m> Unrolling<'m> {
         assert_eq!(self.model.sort(node), Sort::Bv(word.len() as u32));
         self.reach(cycle);
         self.set((cycle, node), Term::Word(word));
+    }
+
+    /// The cycle after this one starts in the same state, and not in its successor. With
+    /// [`Unrolling::replace`], that makes a jump with both its ends in view.
+    pub fn stall(&mut self, cycle: usize) {
+        self.stall = Some(cycle);
     }
 
     /// The first `cycles` of a solution. What no query depended on is zero.
@@ -193,6 +201,7 @@ impl<'m> Unrolling<'m> {
         let state = self.model.states()[index];
         let sort = self.model.sort(state.node);
         Ok(match (&self.start, state.init) {
+            _ if cycle > 0 && self.stall == Some(cycle - 1) => self.built((cycle - 1, state.node))?.clone(),
             _ if cycle > 0 => self.built((cycle - 1, state.next))?.clone(),
             (Start::At(values), _) => match &values[index] {
                 Value::Bv(value) => Term::Word(Circuit::constant(value)),

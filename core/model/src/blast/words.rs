@@ -119,11 +119,18 @@ impl Circuit {
     }
 
     /// A barrel shifter. `source` gives the place that a bit comes from, in a shift by some distance.
-    fn shift(&mut self, a: &Word, amount: &[Lit], fill: Lit, source: fn(usize, usize) -> Option<usize>) -> Word {
+    fn shift(
+        &mut self,
+        a: &Word,
+        amount: &[Lit],
+        fill: Lit,
+        source: fn(usize, usize) -> Option<usize>,
+    ) -> Word {
         let (stages, beyond) = amount.split_at(a.len().next_power_of_two().ilog2() as usize);
         let mut word = a.clone();
         for (stage, &bit) in stages.iter().enumerate() {
-            let moved = |place| source(place, 1 << stage).and_then(|from| word.get(from)).map_or(fill, |&bit| bit);
+            let moved =
+                |place| source(place, 1 << stage).and_then(|from| word.get(from)).map_or(fill, |&bit| bit);
             let shifted = (0..a.len()).map(moved).collect();
             word = self.select(bit, &shifted, &word);
         }

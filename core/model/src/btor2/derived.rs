@@ -5,8 +5,8 @@ use crate::{BinaryOp::*, Bv, MAX_WIDTH, Model, NodeId, Op, Sort, UnaryOp};
 pub const UNARY: [&str; 3] = ["inc", "dec", "neg"];
 
 pub const BINARY: [&str; 25] = [
-    "iff", "implies", "neq", "nand", "nor", "xnor", "sgt", "sgte", "slte", "ugt", "ugte", "ulte", "rol", "ror",
-    "sdiv", "smod", "srem", "saddo", "uaddo", "sdivo", "udivo", "smulo", "umulo", "ssubo", "usubo",
+    "iff", "implies", "neq", "nand", "nor", "xnor", "sgt", "sgte", "slte", "ugt", "ugte", "ulte", "rol",
+    "ror", "sdiv", "smod", "srem", "saddo", "uaddo", "sdivo", "udivo", "smulo", "umulo", "ssubo", "usubo",
 ];
 
 pub fn unary(model: &mut Model, name: &str, a: NodeId) -> Result<NodeId, String> {

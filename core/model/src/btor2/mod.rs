@@ -44,6 +44,7 @@ const BINARY: [(&str, BinaryOp); 15] = [
 
 /// The numbered lines of a text that say something, without their comments.
 fn significant_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let lines = text.lines().map(|line| line.split(';').next().unwrap_or_default().trim());
     (1..).zip(lines).filter(|(_, line)| !line.is_empty())
 }

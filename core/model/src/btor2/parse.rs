@@ -101,8 +101,12 @@ impl Parser {
                 self.sorts.insert(id, sort);
                 return words.symbol().map(drop);
             }
-            "init" | "next" => return self.assignment(keyword, words).and_then(|()| words.symbol().map(drop)),
-            "justice" | "fair" => return Err(format!("`{keyword}` is about liveness, which cairn does not check")),
+            "init" | "next" => {
+                return self.assignment(keyword, words).and_then(|()| words.symbol().map(drop));
+            }
+            "justice" | "fair" => {
+                return Err(format!("`{keyword}` is about liveness, which cairn does not check"));
+            }
             "bad" | "constraint" | "output" => self.operand(words)?,
             _ => self.expression(keyword, words)?,
         };
@@ -137,7 +141,9 @@ impl Parser {
         match words.word("`bitvec` or `array`")? {
             "bitvec" => match words.number::<u64>("a width")? {
                 0 => Err("a bit-vector has at least one bit".into()),
-                width if width > MAX_WIDTH.into() => Err(format!("{width} bits is over the limit of {MAX_WIDTH}")),
+                width if width > MAX_WIDTH.into() => {
+                    Err(format!("{width} bits is over the limit of {MAX_WIDTH}"))
+                }
                 width => Ok(Sort::Bv(width as u32)),
             },
             "array" => match (self.sort(words)?, self.sort(words)?) {
@@ -166,7 +172,11 @@ impl Parser {
         let (model, declared) = (&mut self.parsed.model, &mut self.parsed.states[index]);
         let fills = keyword == "init" && model.sort(value) == Sort::Bv(sort.word_width());
         if model.sort(state) != sort || !(fills || model.sort(value) == sort) {
-            return Err(format!("`{keyword}` of {sort} gives {} to {}", model.sort(value), model.sort(state)));
+            return Err(format!(
+                "`{keyword}` of {sort} gives {} to {}",
+                model.sort(value),
+                model.sort(state)
+            ));
         }
         let open = if keyword == "init" { &mut declared.free_at_first } else { &mut declared.free_later };
         if !std::mem::replace(open, false) {
@@ -197,7 +207,12 @@ impl Parser {
         }
     }
 
-    fn operator(&mut self, keyword: &str, sort: Result<Sort, String>, words: &mut Words) -> Result<NodeId, String> {
+    fn operator(
+        &mut self,
+        keyword: &str,
+        sort: Result<Sort, String>,
+        words: &mut Words,
+    ) -> Result<NodeId, String> {
         let op = match keyword {
             "input" => return free_value(&mut self.parsed.model, sort?),
             "state" => return Ok(self.parsed.model.add_state(sort?)),
@@ -212,9 +227,11 @@ impl Parser {
                 high: words.number("a bit's index")?,
                 low: words.number("a bit's index")?,
             },
-            "uext" | "sext" => {
-                Op::Extend { arg: self.operand(words)?, by: words.number("a width")?, signed: keyword == "sext" }
-            }
+            "uext" | "sext" => Op::Extend {
+                arg: self.operand(words)?,
+                by: words.number("a width")?,
+                signed: keyword == "sext",
+            },
             "ite" => Op::Ite(self.operand(words)?, self.operand(words)?, self.operand(words)?),
             "read" => Op::Read(self.operand(words)?, self.operand(words)?),
             "write" => Op::Write(self.operand(words)?, self.operand(words)?, self.operand(words)?),

@@ -45,7 +45,10 @@ pub fn parse(text: &str, model: &Model) -> Result<Trace, Error> {
     let mut last = match lines.next() {
         Some((line, "sat")) => line,
         other => {
-            return Err(Error { line: other.map_or(1, |line| line.0), message: "a witness starts with `sat`".into() });
+            return Err(Error {
+                line: other.map_or(1, |line| line.0),
+                message: "a witness starts with `sat`".into(),
+            });
         }
     };
     let zeros = model.inputs().iter().map(|&input| Bv::zero(model.width(input))).collect();
@@ -119,7 +122,9 @@ fn update(value: &mut Value, first: Option<&str>, second: Option<&str>) -> Resul
     match (value.sort(), value, at) {
         (Sort::Bv(width), value, _) => *value = Value::Bv(bits(first, width)?),
         (sort, value, Some("*")) => *value = Value::filled(sort, bits(second, sort.word_width())?),
-        (Sort::Array { index, word }, Value::Array(array), Some(_)) => array.write(bits(at, index)?, bits(second, word)?),
+        (Sort::Array { index, word }, Value::Array(array), Some(_)) => {
+            array.write(bits(at, index)?, bits(second, word)?)
+        }
         _ => return Err("an array's value needs an index in brackets".into()),
     }
     Ok(())

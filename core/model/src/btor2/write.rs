@@ -22,7 +22,9 @@ pub fn write(model: &Model, extra: impl IntoIterator<Item = NodeId>) -> Written 
     let states = model.states().iter();
     let declared = model.inputs().iter().copied().chain(states.clone().map(|state| state.node));
     let checks = model.constraints.iter().chain(&model.bads).copied();
-    for node in cone::at_start(model, declared.chain(states.map(|state| state.next)).chain(checks).chain(extra)) {
+    for node in
+        cone::at_start(model, declared.chain(states.map(|state| state.next)).chain(checks).chain(extra))
+    {
         out.node(model, node);
     }
     for state in model.states() {
@@ -79,7 +81,9 @@ impl Written {
             Op::Input(_) => ("input", String::new()),
             Op::State(_) => ("state", String::new()),
             Op::Unary(op, _) => (UNARY.iter().find(|known| known.1 == op).expect("named").0, String::new()),
-            Op::Binary(op, ..) => (BINARY.iter().find(|known| known.1 == op).expect("named").0, String::new()),
+            Op::Binary(op, ..) => {
+                (BINARY.iter().find(|known| known.1 == op).expect("named").0, String::new())
+            }
             Op::Slice { high, low, .. } => ("slice", format!(" {high} {low}")),
             Op::Extend { by, signed, .. } => (if signed { "sext" } else { "uext" }, format!(" {by}")),
             Op::Ite(..) => ("ite", String::new()),
