@@ -35,6 +35,7 @@ impl Kernel {
         certificate: Certificate,
         interrupt: &Interrupt,
     ) -> Result<CheckedProof, Rejection> {
+        self.assert_own_scope(query, after);
         let (Certificate::Induction { k: cycles } | Certificate::Exhaustion { cycles }) = certificate;
         if cycles > MAX_CYCLES {
             return Err(Rejection::Certificate("it is too deep to check"));

@@ -6,7 +6,9 @@
 mod certificate;
 mod replay;
 
-use cairn_model::{Model, NodeId};
+use std::sync::Arc;
+
+use cairn_model::{Model, NodeId, Sort};
 
 pub use certificate::{Certificate, CheckedProof};
 pub use replay::{Failure, Place, ValidatedTrace};
@@ -27,13 +29,16 @@ pub enum Rejection {
 }
 
 /// One revision of a model, and the assertions whose failure is the target.
+///
+/// Its methods panic on a query, place, trace or failure that comes from another model's kernel.
 pub struct Kernel {
-    model: Model,
+    model: Arc<Model>,
     target: Vec<usize>,
 }
 
 /// A goal, and what is held on the way to it, over the kernel's own model.
 pub struct Query {
+    base: Arc<Model>,
     model: Model,
     goal: NodeId,
     holding: NodeId,
@@ -43,26 +48,46 @@ impl Kernel {
     /// `target` lists places in the model's bads.
     pub fn new(model: Model, target: Vec<usize>) -> Kernel {
         assert!(target.iter().all(|&bad| bad < model.bads.len()));
-        Kernel { model, target }
+        assert_single_bits(&model, model.constraints.iter().chain(&model.bads));
+        Kernel { model: Arc::new(model), target }
     }
 
     /// Whether the target can fail, with nothing held.
     pub fn target(&self) -> Query {
-        self.query(|model| (model.any(self.target.iter().map(|&bad| self.model.bads[bad])), model.boolean(true)))
+        self.query(|model| {
+            (model.any(self.target.iter().map(|&bad| self.model.bads[bad])), model.boolean(true))
+        })
     }
 
-    /// `define` adds logic to a copy of the model, and returns the goal and what is held.
+    /// `define` adds logic to a copy of the model, and returns the goal and what is held, one bit each.
     pub fn query(&self, define: impl FnOnce(&mut Model) -> (NodeId, NodeId)) -> Query {
         let (model, (goal, holding)) = self.with_logic(define);
-        Query { model, goal, holding }
+        assert_single_bits(&model, [&goal, &holding]);
+        Query { base: self.model.clone(), model, goal, holding }
     }
 
     fn with_logic<T>(&self, define: impl FnOnce(&mut Model) -> T) -> (Model, T) {
-        let mut model = self.model.clone();
+        let mut model = Model::clone(&self.model);
         let defined = define(&mut model);
         assert!(model.only_adds_logic_to(&self.model), "a query may not change the model");
         (model, defined)
     }
+
+    /// What was checked on one revision says nothing about another.
+    fn assert_own(&self, base: &Arc<Model>) {
+        let own = Arc::ptr_eq(base, &self.model) || base.only_adds_logic_to(&self.model);
+        assert!(own && base.node_count() == self.model.node_count(), "this belongs to another model");
+    }
+
+    fn assert_own_scope(&self, query: &Query, after: Option<&Place>) {
+        self.assert_own(&query.base);
+        after.inspect(|place| self.assert_own(place.base()));
+    }
+}
+
+/// A replay asks whether a condition is not zero, and a proof looks at its lowest bit.
+fn assert_single_bits<'n>(model: &Model, conditions: impl IntoIterator<Item = &'n NodeId>) {
+    assert!(conditions.into_iter().all(|&node| model.sort(node) == Sort::Bv(1)), "a condition is one bit");
 }
 
 impl Query {

@@ -11,6 +11,7 @@ use crate::{Kernel, Query, Rejection};
 /// trace that it extends.
 #[derive(Debug)]
 pub struct ValidatedTrace {
+    base: Arc<Model>,
     after: Option<Place>,
     initial: BTreeMap<usize, Value>,
     inputs: Vec<Vec<Bv>>,
@@ -31,6 +32,7 @@ pub struct Place {
 /// A trace, replayed whole from reset, on whose last cycle the target first fails.
 #[derive(Debug)]
 pub struct Failure {
+    base: Arc<Model>,
     trace: Trace,
     assertion: usize,
 }
@@ -38,14 +40,25 @@ pub struct Failure {
 impl Kernel {
     /// Replays `segment` from a place, or from reset. It is cut after the first cycle in which the
     /// target fails, the goal holds, or what is to be held does not.
-    pub fn extend(&self, query: &Query, after: Option<&Place>, segment: Trace) -> Result<ValidatedTrace, Rejection> {
+    pub fn extend(
+        &self,
+        query: &Query,
+        after: Option<&Place>,
+        segment: Trace,
+    ) -> Result<ValidatedTrace, Rejection> {
+        self.assert_own_scope(query, after);
         let Trace { initial, mut inputs } = segment;
         let model = &query.model;
         let fits_state = |(&index, value): (&usize, &Value)| {
-            model.states().get(index).is_some_and(|state| model.sort(state.node) == value.sort())
+            model
+                .states()
+                .get(index)
+                .is_some_and(|state| state.init.is_none() && fits(value, model.sort(state.node)))
         };
         let fits_inputs = |row: &Vec<Bv>| {
-            row.iter().map(|value| Sort::Bv(value.width())).eq(model.inputs().iter().map(|&input| model.sort(input)))
+            row.iter()
+                .map(|value| Sort::Bv(value.width()))
+                .eq(model.inputs().iter().map(|&input| model.sort(input)))
         };
         if !initial.iter().all(fits_state) || !inputs.iter().all(fits_inputs) {
             return Err(Rejection::Misfit);
@@ -64,7 +77,8 @@ impl Kernel {
                 let last = run.state();
                 run.advance();
                 let ends = [last, run.state()];
-                return Ok(ValidatedTrace { after: after.cloned(), initial, inputs, ends, reaches_goal, fails });
+                let (base, after) = (self.model.clone(), after.cloned());
+                return Ok(ValidatedTrace { base, after, initial, inputs, ends, reaches_goal, fails });
             }
             run.advance();
         }
@@ -73,6 +87,7 @@ impl Kernel {
 
     /// The place after `cycles` of a trace, which must lie in its own segment.
     pub fn place(&self, trace: &Arc<ValidatedTrace>, cycles: usize) -> Place {
+        self.assert_own(&trace.base);
         let own = cycles - trace.after.as_ref().map_or(0, Place::cycles);
         assert!(cycles > 0 && own <= trace.inputs.len());
         let state = match trace.inputs.len() - own {
@@ -95,18 +110,32 @@ impl Kernel {
         let whole = self.extend(&self.target(), None, trace)?;
         let mut last = Interpreter::at(&self.model, &whole.ends[0]);
         last.evaluate(whole.inputs.last().expect("a validated trace has a cycle"));
-        let assertion = self.failing(&last).filter(|_| whole.cycles() == length).ok_or(Rejection::NoFailure)?;
-        Ok(Failure { trace: Trace { initial: whole.initial, inputs: whole.inputs }, assertion })
+        let assertion =
+            self.failing(&last).filter(|_| whole.cycles() == length).ok_or(Rejection::NoFailure)?;
+        Ok(Failure {
+            base: whole.base,
+            trace: Trace { initial: whole.initial, inputs: whole.inputs },
+            assertion,
+        })
     }
 
     /// For each one-bit node that `define` returns, the cycles of the failure in which it is 1.
-    pub fn occurrences(&self, failure: &Failure, define: impl FnOnce(&mut Model) -> Vec<NodeId>) -> Vec<Vec<usize>> {
+    pub fn occurrences(
+        &self,
+        failure: &Failure,
+        define: impl FnOnce(&mut Model) -> Vec<NodeId>,
+    ) -> Vec<Vec<usize>> {
+        self.assert_own(&failure.base);
         let (model, nodes) = self.with_logic(define);
         let mut cycles = vec![Vec::new(); nodes.len()];
         let mut run = Interpreter::new(&model, &failure.trace.initial);
         for (cycle, inputs) in failure.trace.inputs.iter().enumerate() {
             run.evaluate(inputs);
-            nodes.iter().zip(&mut cycles).filter(|(node, _)| run.holds(**node)).for_each(|(_, at)| at.push(cycle));
+            nodes
+                .iter()
+                .zip(&mut cycles)
+                .filter(|(node, _)| run.holds(**node))
+                .for_each(|(_, at)| at.push(cycle));
             run.advance();
         }
         cycles
@@ -115,6 +144,12 @@ impl Kernel {
     fn failing(&self, run: &Interpreter) -> Option<usize> {
         self.target.iter().copied().find(|&bad| run.holds(self.model.bads[bad]))
     }
+}
+
+/// An array's sort speaks for its fill alone, and not for the words written to it.
+fn fits(value: &Value, sort: Sort) -> bool {
+    let fits_word = |(at, word): (&Bv, &Bv)| sort == Sort::Array { index: at.width(), word: word.width() };
+    value.sort() == sort && (!sort.is_array() || value.array().words().all(fits_word))
 }
 
 fn begin<'m>(model: &'m Model, after: Option<&Place>, initial: &BTreeMap<usize, Value>) -> Interpreter<'m> {
@@ -170,6 +205,10 @@ impl Place {
     /// The cycles from reset that lead here.
     pub fn way(&self) -> Trace {
         self.trace.prefix(self.cycles)
+    }
+
+    pub(crate) fn base(&self) -> &Arc<Model> {
+        &self.trace.base
     }
 }
 
