@@ -1,0 +1,234 @@
+//! Walks statements and expressions.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use serde_json::Value;
+
+use super::types::Types;
+use super::{Ast, Form, Runs, Site, list, reference, text};
+
+/// Symbols are known by address here, since a name may be used before it is declared.
+#[derive(Default)]
+pub struct Code {
+    checks: Vec<Site>,
+    /// An array, and the width and signedness of an index into it.
+    indices: HashSet<(u64, u64, bool)>,
+    counters: HashSet<u64>,
+    /// Variables that are used outside the loops that count with them.
+    shared: HashSet<u64>,
+    /// The subroutine of each local.
+    locals: HashMap<u64, u64>,
+    /// Subroutines that do more than return a value.
+    impure: HashSet<u64>,
+    /// Caller and callee.
+    calls: HashSet<(u64, u64)>,
+    /// A subroutine that is called in an operand that is not always evaluated, and the module.
+    guarded_calls: HashSet<(u64, String)>,
+    guarded_effects: BTreeSet<String>,
+}
+
+#[derive(Clone, Default)]
+pub struct Context {
+    scope: String,
+    module: String,
+    subroutine: Option<u64>,
+    runs: Runs,
+    /// The counters of the enclosing loops.
+    counters: Vec<u64>,
+    /// The name of the block that holds nothing but the current statement.
+    label: Option<String>,
+    is_alone: bool,
+    is_guarded: bool,
+}
+
+impl Context {
+    pub fn new(scope: &str, module: &str, subroutine: Option<u64>) -> Context {
+        Context { scope: scope.into(), module: module.into(), subroutine, ..Context::default() }
+    }
+}
+
+impl Code {
+    pub fn declare_local(&mut self, variable: u64, subroutine: u64) {
+        self.locals.insert(variable, subroutine);
+    }
+
+    pub fn export(&mut self, variable: Option<u64>) {
+        self.shared.extend(variable);
+    }
+
+    pub fn subroutine(&mut self, node: &Value, context: &Context, types: &Types) {
+        if list(node, "arguments").iter().any(|argument| text(argument, "direction") != "In") {
+            self.impure.extend(context.subroutine);
+        }
+        self.visit(&node["body"], context, types);
+    }
+
+    pub fn visit(&mut self, node: &Value, context: &Context, types: &Types) {
+        let Value::Object(fields) = node else {
+            return node.as_array().into_iter().flatten().for_each(|item| self.visit(item, context, types));
+        };
+        let changed = self.enter(node, context, types);
+        let context = changed.as_ref().unwrap_or(context);
+        for (key, child) in fields {
+            let is_guarded = match text(node, "kind") {
+                "ConditionalOp" => key != "conditions",
+                "BinaryOp" => {
+                    key == "right"
+                        && text(node, "op").starts_with("Logical")
+                        && !text(node, "op").contains("Shift")
+                }
+                _ => false,
+            };
+            if is_guarded && !context.is_guarded {
+                self.visit(child, &Context { is_guarded, ..context.clone() }, types);
+            } else {
+                self.visit(child, context, types);
+            }
+        }
+    }
+
+    /// Takes note of one node, and gives the context of its children if that is another.
+    fn enter(&mut self, node: &Value, context: &Context, types: &Types) -> Option<Context> {
+        match text(node, "kind") {
+            "ProceduralBlock" => {
+                let runs = match text(node, "procedureKind") {
+                    "Initial" => Runs::Initially,
+                    "Final" => Runs::Finally,
+                    _ => Runs::Always,
+                };
+                let is_clocked = matches!(text(&node["body"]["timing"], "edge"), "PosEdge" | "NegEdge");
+                let is_alone = is_clocked && is_check(only_statement(&node["body"]["stmt"]));
+                return Some(Context { runs, is_alone, ..context.clone() });
+            }
+            "Block" => {
+                let (_, name) = reference(node, "block").filter(|(_, name)| !name.is_empty())?;
+                let mut inner = context.clone();
+                inner.scope.extend(inner.label.take().map(|outer| outer + "."));
+                if is_check(only_statement(node)) {
+                    inner.label = Some(name.into());
+                } else {
+                    inner.scope += &format!("{name}.");
+                }
+                return Some(inner);
+            }
+            "ForLoop" => {
+                let counters =
+                    list(node, "initializers").iter().filter_map(|step| reference(&step["left"], "symbol"));
+                let mut inner = context.clone();
+                inner.counters.extend(counters.map(|(address, _)| address));
+                self.counters.extend(&inner.counters);
+                return Some(inner);
+            }
+            "NamedValue" | "HierarchicalValue" => {
+                let (address, _) = reference(node, "symbol")?;
+                self.export(Some(address).filter(|address| !context.counters.contains(address)));
+            }
+            "ElementSelect" => {
+                let (array, _) = reference(&node["value"], "symbol")?;
+                let index = types.parse(text(&node["selector"], "type"))?;
+                self.indices.insert((array, index.width(), index.is_signed()));
+            }
+            "Call" => {
+                let (callee, _) = reference(node, "subroutine")?;
+                self.calls.extend(context.subroutine.map(|caller| (caller, callee)));
+                self.guarded_calls.extend(context.is_guarded.then(|| (callee, context.module.clone())));
+            }
+            _ if is_check(node) => {
+                self.check(node, context);
+                return Some(Context { label: None, is_alone: false, ..context.clone() });
+            }
+            _ => {
+                let target = target(node)?;
+                self.guarded_effects.extend(context.is_guarded.then(|| context.module.clone()));
+                let subroutine = context.subroutine?;
+                let is_foreign = |node: &Value| {
+                    reference(node, "symbol")
+                        .is_some_and(|(address, _)| self.locals.get(&address) != Some(&subroutine))
+                };
+                if assigned(target).into_iter().any(is_foreign) {
+                    self.impure.insert(subroutine);
+                }
+            }
+        }
+        None
+    }
+
+    fn check(&mut self, node: &Value, context: &Context) {
+        let kind = text(node, "assertionKind");
+        let form = Form {
+            module: context.module.clone(),
+            label: context.label.clone(),
+            keyword: if kind.starts_with("Cover") { "cover".into() } else { kind.to_lowercase() },
+            is_concurrent: text(node, "kind") == "ConcurrentAssertion",
+            runs: context.runs,
+            acts: has_effect(&node["ifTrue"]) || has_effect(&node["ifFalse"]),
+        };
+        self.checks.push(Site { scope: context.scope.clone(), form, is_alone: context.is_alone });
+        self.impure.extend(context.subroutine);
+    }
+
+    pub fn finish(mut self, names: &HashMap<u64, String>, ast: &mut Ast) {
+        ast.checks = self.checks;
+        ast.temporaries
+            .extend(self.counters.difference(&self.shared).filter_map(|counter| names.get(counter).cloned()));
+        for (array, width, signed) in self.indices {
+            if let Some(name) = names.get(&array) {
+                ast.indices.entry(name.clone()).or_default().insert((width, signed));
+            }
+        }
+        let mut unvisited: Vec<_> = self.impure.iter().copied().collect();
+        while let Some(impure) = unvisited.pop() {
+            let callers =
+                self.calls.iter().filter(|(_, callee)| *callee == impure).map(|(caller, _)| *caller);
+            unvisited.extend(callers.filter(|caller| self.impure.insert(*caller)));
+        }
+        let guarded = self.guarded_calls.into_iter().filter(|(callee, _)| self.impure.contains(callee));
+        ast.guarded_effects = guarded.map(|(_, module)| module).chain(self.guarded_effects).collect();
+    }
+}
+
+fn is_check(node: &Value) -> bool {
+    matches!(text(node, "kind"), "ImmediateAssertion" | "ConcurrentAssertion")
+}
+
+/// The statement inside any blocks that hold nothing else.
+fn only_statement(mut node: &Value) -> &Value {
+    loop {
+        node = match (text(node, "kind"), list(node, "list")) {
+            ("Block", _) => &node["body"],
+            ("List", [only]) => only,
+            _ => return node,
+        };
+    }
+}
+
+/// What an expression changes, if it is an assignment, an increment or a decrement.
+fn target(node: &Value) -> Option<&Value> {
+    match text(node, "kind") {
+        "Assignment" => Some(&node["left"]),
+        "UnaryOp" if text(node, "op").ends_with("crement") => Some(&node["operand"]),
+        _ => None,
+    }
+}
+
+/// The variables of which a target is made.
+fn assigned(target: &Value) -> Vec<&Value> {
+    match text(target, "kind") {
+        "ElementSelect" | "RangeSelect" | "MemberAccess" => assigned(&target["value"]),
+        "Concatenation" => list(target, "operands").iter().flat_map(assigned).collect(),
+        _ => vec![target],
+    }
+}
+
+/// Whether a statement may do more than print or stop a simulation.
+fn has_effect(node: &Value) -> bool {
+    match node {
+        Value::Array(items) => items.iter().any(has_effect),
+        Value::Object(fields) => {
+            let calls = text(node, "kind") == "ExpressionStatement"
+                && reference(&node["expr"], "subroutine").is_some();
+            calls || target(node).is_some() || is_check(node) || fields.values().any(has_effect)
+        }
+        _ => false,
+    }
+}

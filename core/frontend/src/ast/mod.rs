@@ -1,0 +1,88 @@
+//! What slang's elaborated syntax tree knows and the netlist does not: types, constants, and the
+//! statements that the netlist leaves out or gets wrong. The tree has no locations.
+
+mod code;
+mod scopes;
+mod types;
+mod values;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cairn_model::symbols::{Constant, Type};
+use serde::Deserialize;
+use serde_json::Value;
+
+/// Names are hierarchical, as in [`cairn_model::symbols::Symbols`].
+#[derive(Default)]
+pub struct Ast {
+    /// The modules that were elaborated as tops.
+    pub tops: Vec<String>,
+    /// The ports of the top module, in order.
+    pub ports: Vec<String>,
+    /// The parameters of the top module that can be set.
+    pub parameters: Vec<String>,
+    pub types: BTreeMap<String, Type>,
+    pub constants: BTreeMap<String, Constant>,
+    /// Variables whose value should never outlive the code that sets it: the locals of static
+    /// subroutines, and the counters of `for` loops.
+    pub temporaries: BTreeSet<String>,
+    /// For each unpacked array, the width and signedness of the expressions that index it.
+    pub indices: BTreeMap<String, BTreeSet<(u64, bool)>>,
+    /// Each instance that has an `inout` port, and that port.
+    pub inouts: BTreeMap<String, String>,
+    /// In the order in which the netlist has them.
+    pub checks: Vec<Site>,
+    /// Modules with a side effect in an operand that is not always evaluated.
+    pub guarded_effects: BTreeSet<String>,
+}
+
+/// One instance of an assertion statement.
+pub struct Site {
+    /// Ends with a dot, unless it is the top.
+    pub scope: String,
+    pub form: Form,
+    /// It is all that a clocked block does.
+    pub is_alone: bool,
+}
+
+/// What both slang and sv-parser can tell of an assertion statement.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Form {
+    pub module: String,
+    pub label: Option<String>,
+    /// `assert`, `assume`, `cover`, `restrict` or `expect`.
+    pub keyword: String,
+    pub is_concurrent: bool,
+    pub runs: Runs,
+    /// Its action block assigns to something.
+    pub acts: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Runs {
+    #[default]
+    Always,
+    Initially,
+    Finally,
+}
+
+/// `None` if Yosys stopped before it had dumped the tree.
+pub fn read(json: &[u8]) -> Option<Ast> {
+    let mut deserializer = serde_json::Deserializer::from_slice(json);
+    deserializer.disable_recursion_limit();
+    Some(scopes::walk(&Value::deserialize(&mut deserializer).ok()?))
+}
+
+fn text<'v>(node: &'v Value, key: &str) -> &'v str {
+    node[key].as_str().unwrap_or_default()
+}
+
+fn list<'v>(node: &'v Value, key: &str) -> &'v [Value] {
+    node[key].as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The address and name in a reference to a symbol.
+fn reference<'v>(node: &'v Value, key: &str) -> Option<(u64, &'v str)> {
+    let (address, name) = text(node, key).split_once(' ')?;
+    Some((address.parse().ok()?, name))
+}

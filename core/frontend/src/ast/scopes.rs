@@ -1,0 +1,151 @@
+//! Walks the hierarchy, and names what each scope declares.
+
+use std::collections::HashMap;
+
+use cairn_model::symbols::{Constant, Type};
+use serde_json::Value;
+
+use super::code::{Code, Context};
+use super::types::Types;
+use super::{Ast, list, reference, text, values};
+
+pub fn walk(root: &Value) -> Ast {
+    let mut walk = Walk::default();
+    for member in list(root, "members") {
+        if text(member, "kind") == "Instance" {
+            walk.top(&member["body"]);
+        } else {
+            walk.members(member, Scope::default());
+        }
+    }
+    let Walk { mut ast, code, names, .. } = walk;
+    code.finish(&names, &mut ast);
+    ast
+}
+
+#[derive(Default)]
+struct Walk {
+    ast: Ast,
+    types: Types,
+    code: Code,
+    /// Of variables and nets, by address.
+    names: HashMap<u64, String>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Scope<'s> {
+    /// What comes before the names in it.
+    prefix: &'s str,
+    module: &'s str,
+    /// The address of the subroutine that it is in.
+    subroutine: Option<u64>,
+}
+
+impl Walk {
+    fn top(&mut self, body: &Value) {
+        let module = text(body, "name");
+        self.ast.tops.push(module.into());
+        for member in list(body, "members") {
+            let name = text(member, "name").into();
+            match text(member, "kind") {
+                "Port" => self.ast.ports.push(name),
+                "Parameter" | "TypeParameter" if member["isLocal"] == false => self.ast.parameters.push(name),
+                _ => {}
+            }
+        }
+        self.members(body, Scope { module, ..Scope::default() });
+    }
+
+    fn members(&mut self, node: &Value, scope: Scope) {
+        list(node, "members").iter().for_each(|member| self.member(member, text(member, "name"), scope));
+    }
+
+    fn member(&mut self, node: &Value, name: &str, scope: Scope) {
+        let path = format!("{}{name}", scope.prefix);
+        let prefix = if name.is_empty() { path.clone() } else { format!("{path}.") };
+        let inner = Scope { prefix: &prefix, ..scope };
+        let address = node["addr"].as_u64().unwrap_or_default();
+        let context = Context::new(scope.prefix, scope.module, scope.subroutine);
+        match text(node, "kind") {
+            "Package" => self.members(node, Scope { prefix: &format!("{name}::"), module: name, ..scope }),
+            "Instance" => {
+                self.members(&node["body"], Scope { module: text(&node["body"], "name"), ..inner });
+                self.code.visit(&node["connections"], &context, &self.types);
+            }
+            "InstanceArray" => {
+                let bounds = text(node, "range").trim_matches(['[', ']']).split(':');
+                let low = bounds.filter_map(|bound| bound.parse::<i64>().ok()).min().unwrap_or_default();
+                for (index, element) in (low..).zip(list(node, "members")) {
+                    self.member(element, &format!("{name}[{index}]"), scope);
+                }
+            }
+            "GenerateBlockArray" => {
+                for block in
+                    list(node, "members").iter().filter(|block| text(block, "kind") == "GenerateBlock")
+                {
+                    self.member(block, &format!("{name}[{}]", text(&block["members"][0], "value")), scope);
+                }
+            }
+            "GenerateBlock" if node["isUninstantiated"] == true => {}
+            "GenerateBlock" | "StatementBlock" => self.members(node, inner),
+            "Subroutine" => {
+                self.members(node, Scope { subroutine: Some(address), ..inner });
+                self.code.subroutine(node, &Context::new(&prefix, scope.module, Some(address)), &self.types);
+            }
+            "Variable" | "Net" | "FormalArgument" => {
+                if let Some(ty) = self.types.parse(text(node, "type")) {
+                    self.ast.types.entry(path.clone()).or_insert(ty);
+                }
+                if let Some(subroutine) = scope.subroutine {
+                    self.code.declare_local(address, subroutine);
+                    self.ast.temporaries.insert(path.clone());
+                }
+                self.names.insert(address, path);
+                self.code.visit(&node["initializer"], &context, &self.types);
+            }
+            "Port" | "ModportPort" => {
+                if text(node, "kind") == "Port" && text(node, "direction") == "InOut" {
+                    self.ast.inouts.insert(scope.prefix.trim_end_matches('.').into(), name.into());
+                }
+                self.code.export(reference(node, "internalSymbol").map(|(address, _)| address));
+            }
+            "Modport" => self.members(node, inner),
+            "Parameter" => {
+                if let Some(ty) = self.types.parse(text(node, "type")) {
+                    self.constant(path, node, ty);
+                }
+            }
+            "TypeParameter" => {
+                let ty = self.types.parse(text(node, "type"));
+                self.types.define_parameter(format!("{}.{name}", scope.module), ty);
+            }
+            "TypeAlias" => {
+                if let Some(ty) = self.types.parse(text(node, "target")) {
+                    self.types.define(address, ty);
+                }
+            }
+            "EnumType" => self.enumeration(node, address, scope),
+            "ProceduralBlock" | "ContinuousAssign" | "PrimitiveInstance" => {
+                self.code.visit(node, &context, &self.types)
+            }
+            _ => {}
+        }
+    }
+
+    fn enumeration(&mut self, node: &Value, address: u64, scope: Scope) {
+        let Some(Type::Vector { range, signed }) = self.types.parse(text(node, "baseType")) else { return };
+        let key = |member: &Value| format!("{}{}", scope.prefix, text(member, "name"));
+        let base = Type::Vector { range, signed };
+        let known = |member: &&Value| values::parse(text(member, "value"), &base).is_some();
+        let members: Vec<_> = list(node, "members").iter().filter(known).collect();
+        let ty = Type::Enum { range, signed, members: members.iter().copied().map(key).collect() };
+        members.into_iter().for_each(|member| self.constant(key(member), member, ty.clone()));
+        self.types.define(address, ty);
+    }
+
+    fn constant(&mut self, key: String, node: &Value, ty: Type) {
+        if let Some(value) = values::parse(text(node, "value"), &ty) {
+            self.ast.constants.insert(key, Constant { value, ty });
+        }
+    }
+}

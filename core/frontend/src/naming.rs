@@ -1,0 +1,19 @@
+//! Names that the sources do not give.
+
+use std::collections::BTreeSet;
+
+/// Takes `name`, or the first of `name_2`, `name_3` and so on that is free.
+pub fn unique(name: String, taken: &mut BTreeSet<String>) -> String {
+    let mut candidate = name.clone();
+    let mut number = 1;
+    while !taken.insert(candidate.clone()) {
+        number += 1;
+        candidate = format!("{name}_{number}");
+    }
+    candidate
+}
+
+pub fn is_identifier(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "_$".contains(c))
+}

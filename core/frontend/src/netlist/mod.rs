@@ -1,0 +1,252 @@
+//! The flat netlist that Yosys writes, and the passes that prepare it for translation.
+
+pub mod arrays;
+pub mod clock;
+pub mod order;
+pub mod process;
+pub mod registers;
+pub mod rtlil;
+pub mod screen;
+pub mod wiring;
+
+use std::collections::BTreeMap;
+
+use cairn_model::symbols::Location;
+
+use crate::Refusal;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Bit {
+    Zero,
+    One,
+    X,
+    Z,
+    /// In the pattern of a `casez` or `casex`, it matches anything.
+    Any,
+    /// One bit of a wire. The wires' bits are numbered one after another.
+    Net(usize),
+}
+
+impl Bit {
+    pub fn net(self) -> Option<usize> {
+        if let Bit::Net(net) = self { Some(net) } else { None }
+    }
+
+    pub fn value(self) -> Option<bool> {
+        matches!(self, Bit::Zero | Bit::One).then_some(self == Bit::One)
+    }
+}
+
+/// The least significant bit comes first.
+pub type Signal = Vec<Bit>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Span {
+    pub at: Location,
+    pub column: u32,
+    /// The line and column just after it.
+    pub end: (u32, u32),
+}
+
+#[derive(Clone, Debug)]
+pub enum Constant {
+    Bits(Signal),
+    Text(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Direction {
+    Input,
+    Output,
+    Inout,
+}
+
+#[derive(Debug, Default)]
+pub struct Wire {
+    /// Hierarchical. A name that Yosys made up starts with `$`.
+    pub name: String,
+    pub nets: std::ops::Range<usize>,
+    pub direction: Option<Direction>,
+    /// A loop counter or a local of a subroutine. It has no driver, so nothing may depend on it.
+    pub is_temporary: bool,
+    pub attributes: BTreeMap<String, Constant>,
+    pub at: Option<Location>,
+}
+
+impl Wire {
+    pub fn bits(&self) -> Signal {
+        self.nets.clone().map(Bit::Net).collect()
+    }
+
+    pub fn is_named(&self) -> bool {
+        !self.name.starts_with('$') && !self.is_temporary
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Memory {
+    /// What its cells call it.
+    pub id: String,
+    pub name: String,
+    pub width: u32,
+    /// The address of its first word.
+    pub start: i64,
+    pub size: u64,
+    /// A wire of the same name holds its words, and each read port has them all as its `WORDS`.
+    pub is_registers: bool,
+    pub at: Option<Location>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Cell {
+    pub kind: String,
+    /// Unique among the cells that Yosys wrote.
+    pub id: String,
+    pub parameters: BTreeMap<String, Constant>,
+    pub ports: BTreeMap<String, Signal>,
+    /// Yosys has none for what a macro expands to.
+    pub span: Option<Span>,
+}
+
+impl Cell {
+    pub fn name(&self) -> String {
+        source_name(&self.id)
+    }
+
+    /// The id of the memory that it reads, writes or initialises.
+    pub fn memory(&self) -> &str {
+        let id = self.text("MEMID");
+        id.strip_prefix('\\').unwrap_or(id)
+    }
+
+    pub fn port(&self, name: &str) -> &[Bit] {
+        self.ports.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn bits(&self, parameter: &str) -> &[Bit] {
+        if let Some(Constant::Bits(bits)) = self.parameters.get(parameter) { bits } else { &[] }
+    }
+
+    pub fn flag(&self, parameter: &str) -> bool {
+        self.bits(parameter).contains(&Bit::One)
+    }
+
+    pub fn text(&self, parameter: &str) -> &str {
+        if let Some(Constant::Text(text)) = self.parameters.get(parameter) { text } else { "" }
+    }
+
+    pub fn at(&self) -> Option<Location> {
+        self.span.as_ref().map(|span| span.at.clone())
+    }
+
+    fn is_output(&self, port: &str) -> bool {
+        matches!(port, "Y" | "Q") || (port == "DATA" && self.kind == "$memrd_v2")
+    }
+
+    pub fn output(&self) -> &[Bit] {
+        self.ports.iter().find(|(port, _)| self.is_output(port)).map_or(&[], |(_, bits)| bits)
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = (&str, &Signal)> {
+        self.ports.iter().filter(|(port, _)| !self.is_output(port)).map(|(port, bits)| (port.as_str(), bits))
+    }
+}
+
+/// A hierarchical id without the numbers that Yosys gives to unnamed blocks.
+fn source_name(id: &str) -> String {
+    let is_numbered = |part: &str| {
+        let number = part.strip_prefix('$').and_then(|part| part.strip_suffix('.'));
+        number.is_some_and(|number| number.parse::<u32>().is_ok())
+    };
+    id.split_inclusive('.').filter(|part| !is_numbered(part)).collect()
+}
+
+/// The value of up to 64 constant bits, read as unsigned.
+pub fn number(bits: &[Bit]) -> u64 {
+    bits.iter().take(64).rev().fold(0, |number, bit| number << 1 | u64::from(*bit == Bit::One))
+}
+
+/// `target` is driven by `source`.
+#[derive(Debug)]
+pub struct Connection {
+    pub target: Signal,
+    pub source: Signal,
+}
+
+/// A procedural block, or one branch of a decision in it. Later assignments win.
+#[derive(Debug, Default)]
+pub struct Branch {
+    /// It is taken if the decision's subject matches one of these, or if there are none.
+    pub patterns: Vec<Signal>,
+    pub assignments: Vec<Connection>,
+    pub decisions: Vec<Decision>,
+}
+
+/// The first branch that matches is taken.
+#[derive(Debug)]
+pub struct Decision {
+    pub subject: Signal,
+    pub branches: Vec<Branch>,
+    pub span: Option<Span>,
+}
+
+#[derive(Debug)]
+pub struct Process {
+    pub body: Branch,
+}
+
+#[derive(Debug, Default)]
+pub struct Netlist {
+    /// In the order of their nets.
+    pub wires: Vec<Wire>,
+    pub memories: Vec<Memory>,
+    pub cells: Vec<Cell>,
+    pub processes: Vec<Process>,
+    pub connections: Vec<Connection>,
+    pub refusals: Vec<Refusal>,
+}
+
+impl Netlist {
+    pub fn net_count(&self) -> usize {
+        self.wires.last().map_or(0, |wire| wire.nets.end)
+    }
+
+    /// The place in `wires` of the one that a net belongs to.
+    pub fn wire_index(&self, net: usize) -> usize {
+        self.wires.partition_point(|wire| wire.nets.end <= net)
+    }
+
+    pub fn wire_of(&self, net: usize) -> &Wire {
+        &self.wires[self.wire_index(net)]
+    }
+
+    pub fn add_wire(&mut self, width: usize) -> Signal {
+        let first = self.net_count();
+        self.wires.push(Wire { name: "$".into(), nets: first..first + width, ..Wire::default() });
+        (first..first + width).map(Bit::Net).collect()
+    }
+
+    pub fn add_cell(&mut self, kind: &str, inputs: &[(&str, &[Bit])], output: &[Bit], span: &Option<Span>) {
+        let ports = inputs
+            .iter()
+            .chain([&("Y", output)])
+            .map(|(port, bits)| (port.to_string(), bits.to_vec()))
+            .collect();
+        self.cells.push(Cell { kind: kind.into(), ports, span: span.clone(), ..Cell::default() });
+    }
+
+    pub fn add_mux(&mut self, select: Bit, then: &[Bit], otherwise: &[Bit], span: &Option<Span>) -> Signal {
+        let output = self.add_wire(then.len());
+        self.add_cell("$mux", &[("S", &[select]), ("B", then), ("A", otherwise)], &output, span);
+        output
+    }
+
+    pub fn refuse(&mut self, at: Option<Location>, what: impl Into<String>) {
+        self.refusals.push(Refusal { at, what: what.into() });
+    }
+
+    /// Where a cell is, or else where the wire that it drives is declared.
+    pub fn place_of(&self, cell: &Cell) -> Option<Location> {
+        cell.at().or_else(|| self.wire_of(cell.output().first()?.net()?).at.clone())
+    }
+}

@@ -1,0 +1,163 @@
+//! Turns processes into multiplexers.
+//!
+//! Yosys's own `proc` passes would do it for synthesis: they trust `unique` and `priority`, and put
+//! `x` wherever a value cannot be seen. That `x` looks like the user's, and would become an unknown.
+//! Here the first matching branch wins, as in a simulator, and no `x` is added.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Bit, Branch, Connection, Decision, Netlist, Signal};
+
+/// The most steps spent on showing that a decision's patterns match every value.
+const COVER_STEPS: u32 = 1 << 18;
+
+pub fn lower(netlist: &mut Netlist) {
+    let processes = std::mem::take(&mut netlist.processes);
+    for process in &processes {
+        let cuts = cuts(netlist, &process.body);
+        let mut lowering = Lowering { netlist, cuts, values: BTreeMap::new(), undo: Vec::new() };
+        lowering.branch(&process.body);
+        for (first, source) in lowering.values {
+            let target = (first..first + source.len()).map(Bit::Net).collect();
+            netlist.connections.push(Connection { target, source });
+        }
+    }
+}
+
+/// The nets at which a piece starts. Every assignment sets whole pieces.
+fn cuts(netlist: &Netlist, body: &Branch) -> BTreeSet<usize> {
+    let mut cuts = BTreeSet::new();
+    let mut branches = vec![body];
+    while let Some(branch) = branches.pop() {
+        for assignment in &branch.assignments {
+            let nets: Vec<_> = assignment.target.iter().filter_map(|bit| bit.net()).collect();
+            for run in nets.chunk_by(|a, b| a + 1 == *b && netlist.wire_of(*b).nets.start != *b) {
+                cuts.extend([run[0], run[0] + run.len()]);
+            }
+        }
+        branches.extend(branch.decisions.iter().flat_map(|decision| &decision.branches));
+    }
+    cuts
+}
+
+struct Lowering<'n> {
+    netlist: &'n mut Netlist,
+    cuts: BTreeSet<usize>,
+    /// The value of each piece on the current path, by its first net. slang reads a piece only on
+    /// paths that have set it, so on the others any value will do.
+    values: BTreeMap<usize, Signal>,
+    undo: Vec<(usize, Option<Signal>)>,
+}
+
+impl Lowering<'_> {
+    fn set(&mut self, piece: usize, value: Signal) {
+        self.undo.push((piece, self.values.insert(piece, value)));
+    }
+
+    fn branch(&mut self, branch: &Branch) {
+        for Connection { target, source } in &branch.assignments {
+            let bits =
+                target.iter().zip(source).filter_map(|(target, source)| Some((target.net()?, *source)));
+            let bits: Vec<_> = bits.collect();
+            let pieces: Vec<_> = bits.chunk_by(|_, (net, _)| !self.cuts.contains(net)).collect();
+            for piece in pieces {
+                self.set(piece[0].0, piece.iter().map(|(_, bit)| *bit).collect());
+            }
+        }
+        for decision in &branch.decisions {
+            match decision.branches.as_slice() {
+                [only] if only.patterns.is_empty() => self.branch(only),
+                _ => self.decision(decision),
+            }
+        }
+    }
+
+    /// What a branch would set.
+    fn changes(&mut self, branch: &Branch) -> BTreeMap<usize, Signal> {
+        let mark = self.undo.len();
+        self.branch(branch);
+        let mut changes = BTreeMap::new();
+        for (piece, before) in self.undo.drain(mark..).rev() {
+            let after = match before {
+                Some(before) => self.values.insert(piece, before),
+                None => self.values.remove(&piece),
+            };
+            changes.entry(piece).or_insert(after.expect("the piece was set"));
+        }
+        changes
+    }
+
+    fn decision(&mut self, decision: &Decision) {
+        let Decision { subject, branches, span } = decision;
+        let patterns: Vec<&[Bit]> =
+            branches.iter().flat_map(|branch| &branch.patterns).map(Vec::as_slice).collect();
+        // With no branch for the rest, a complete `case` would seem to keep its old values: a latch.
+        let last = branches.iter().position(|branch| branch.patterns.is_empty());
+        let last = last.or_else(|| covers(subject, &patterns).then(|| branches.len() - 1));
+        let mut fallback = last.map(|last| self.changes(&branches[last])).unwrap_or_default();
+        let tested = &branches[..last.unwrap_or(branches.len())];
+        let arms: Vec<_> =
+            tested.iter().map(|branch| (self.matches(decision, branch), self.changes(branch))).collect();
+        let exclusive = patterns.iter().all(|pattern| pattern.iter().all(|bit| bit.value().is_some()))
+            && patterns.iter().collect::<BTreeSet<_>>().len() == patterns.len();
+
+        let changed = arms.iter().flat_map(|(_, changes)| changes.keys()).chain(fallback.keys());
+        for piece in changed.copied().collect::<BTreeSet<_>>() {
+            let before = self.values.get(&piece).cloned();
+            let otherwise = fallback.remove(&piece).or(before.clone());
+            let mut result = otherwise.clone();
+            for (taken, changes) in arms.iter().rev() {
+                let Some(value) = changes.get(&piece).or(before.as_ref()) else { continue };
+                result = Some(match result {
+                    None => value.clone(),
+                    Some(rest) if rest == *value || (exclusive && otherwise.as_ref() == Some(value)) => rest,
+                    Some(rest) => self.netlist.add_mux(*taken, value, &rest, span),
+                });
+            }
+            self.set(piece, result.expect("a branch set the piece"));
+        }
+    }
+
+    fn matches(&mut self, decision: &Decision, branch: &Branch) -> Bit {
+        let mut hits = Vec::new();
+        for pattern in &branch.patterns {
+            let cared = decision.subject.iter().zip(pattern).filter(|(_, bit)| **bit != Bit::Any);
+            let (a, b): (Signal, Signal) = cared.unzip();
+            hits.push(match (a.as_slice(), b.as_slice()) {
+                ([], []) => Bit::One,
+                ([bit], [Bit::One]) => *bit,
+                _ => self.test("$eqx", &[("A", &a), ("B", &b)], decision),
+            });
+        }
+        if let [hit] = hits[..] { hit } else { self.test("$reduce_or", &[("A", &hits)], decision) }
+    }
+
+    fn test(&mut self, kind: &str, inputs: &[(&str, &[Bit])], decision: &Decision) -> Bit {
+        let output = self.netlist.add_wire(1);
+        self.netlist.add_cell(kind, inputs, &output, &decision.span);
+        output[0]
+    }
+}
+
+/// Whether some pattern matches, whatever the subject's value. It may say no when in doubt.
+fn covers(subject: &[Bit], patterns: &[&[Bit]]) -> bool {
+    let mut open = vec![(0, patterns.to_vec())];
+    for _ in 0..COVER_STEPS {
+        let Some((index, alive)) = open.pop() else { return true };
+        if alive.is_empty() {
+            return false;
+        } else if alive.iter().any(|pattern| pattern[index..].iter().all(|bit| *bit == Bit::Any)) {
+            continue;
+        }
+        let values: &[Bit] = match subject[index] {
+            Bit::Zero | Bit::One => &subject[index..=index],
+            _ if alive.iter().all(|pattern| pattern[index] == Bit::Any) => &[Bit::Zero],
+            _ => &[Bit::Zero, Bit::One],
+        };
+        for value in values {
+            let matching = alive.iter().filter(|pattern| [Bit::Any, *value].contains(&pattern[index]));
+            open.push((index + 1, matching.copied().collect()));
+        }
+    }
+    false
+}

@@ -1,0 +1,160 @@
+//! Regroups flip-flops into one register for each source variable, or each element of an array.
+//!
+//! Engines recognise a counter by the shape of one state's next value, so the grouping matters.
+
+use std::collections::BTreeMap;
+
+use cairn_model::symbols::Type;
+
+use super::{Bit, Cell, Constant, Netlist, Signal, Span};
+
+pub struct Register {
+    /// The variable that it is part of, by its place among the wires.
+    pub wire: usize,
+    /// Its nets in that variable.
+    pub nets: std::ops::Range<usize>,
+    /// Nets that nothing else drives. They differ from `nets` behind an asynchronous reset.
+    pub state: Signal,
+    pub next: Signal,
+    pub init: Option<Signal>,
+    /// What an asynchronous reset loads. The model is exact only if this is constant.
+    pub loaded: Signal,
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Control {
+    Always,
+    /// A bit, and the level at which it acts.
+    Enable(Bit, bool),
+    Load(Bit, bool),
+    /// A load of a constant by the declared reset, which is active from cycle 0 and never again.
+    /// The stored value can then be the visible one.
+    Reset(Bit, bool),
+}
+
+struct Flop<'c> {
+    net: usize,
+    cell: &'c Cell,
+    /// Its place in the cell's ports.
+    index: usize,
+    control: Control,
+    init: Bit,
+}
+
+/// Takes the flip-flops out of the netlist. `reset` is the declared one, with its active level.
+pub fn extract(
+    netlist: &mut Netlist,
+    types: &BTreeMap<String, Type>,
+    reset: Option<(Bit, bool)>,
+) -> Vec<Register> {
+    let resets = reset.map(|reset| with_inversions(netlist, reset)).unwrap_or_default();
+    let is_flop = |cell: &mut Cell| matches!(cell.kind.as_str(), "$dff" | "$dffe" | "$aldff");
+    let cells: Vec<_> = netlist.cells.extract_if(.., is_flop).collect();
+    let mut variables: BTreeMap<usize, BTreeMap<usize, Flop>> = BTreeMap::new();
+    for cell in &cells {
+        let control = match (cell.port("EN"), cell.port("ALOAD")) {
+            ([enable], _) => Control::Enable(*enable, cell.flag("EN_POLARITY")),
+            (_, [load]) => Control::Load(*load, cell.flag("ALOAD_POLARITY")),
+            _ => Control::Always,
+        };
+        for (index, net) in
+            cell.port("Q").iter().enumerate().filter_map(|(index, bit)| Some((index, bit.net()?)))
+        {
+            let wire = netlist.wire_of(net);
+            let init = match wire.attributes.get("init") {
+                Some(Constant::Bits(bits)) => bits.get(net - wire.nets.start).copied().unwrap_or(Bit::X),
+                _ => Bit::X,
+            };
+            let (control, init) = match (control, cell.port("AD").get(index)) {
+                (Control::Load(load, level), Some(value))
+                    if resets.contains(&(load, level)) && value.value().is_some() =>
+                {
+                    (Control::Reset(load, level), *value)
+                }
+                _ => (control, init),
+            };
+            variables
+                .entry(netlist.wire_index(net))
+                .or_default()
+                .insert(net, Flop { net, cell, index, control, init });
+        }
+    }
+
+    let mut registers = Vec::new();
+    for (wire, flops) in variables {
+        let nets = netlist.wires[wire].nets.clone();
+        let element = types.get(&netlist.wires[wire].name).map_or(nets.len(), element_width);
+        let flops: Vec<_> = flops.into_values().collect();
+        // A state has an initial value for all its bits or for none.
+        let together = |a: &Flop, b: &Flop| {
+            a.net + 1 == b.net
+                && !(b.net - nets.start).is_multiple_of(element)
+                && a.init.value().is_some() == b.init.value().is_some()
+        };
+        registers.extend(flops.chunk_by(together).map(|flops| register(netlist, wire, flops)));
+    }
+    registers
+}
+
+/// The width of one register of a variable.
+fn element_width(ty: &Type) -> usize {
+    match ty {
+        Type::Array { element, packed, .. } if !packed || element.width() > 1 => element_width(element),
+        _ => ty.width() as usize,
+    }
+}
+
+/// A bit at a level, and the bits that inverters make of it at their levels.
+fn with_inversions(netlist: &Netlist, first: (Bit, bool)) -> Vec<(Bit, bool)> {
+    let inverters: Vec<_> =
+        netlist.cells.iter().filter(|cell| matches!(cell.kind.as_str(), "$not" | "$logic_not")).collect();
+    let mut found = vec![first];
+    let mut unvisited = vec![first];
+    while let Some((bit, level)) = unvisited.pop() {
+        for output in
+            inverters.iter().filter(|cell| cell.port("A") == [bit]).filter_map(|cell| cell.output().first())
+        {
+            found.push((*output, !level));
+            unvisited.push((*output, !level));
+        }
+    }
+    found
+}
+
+fn register(netlist: &mut Netlist, wire: usize, flops: &[Flop]) -> Register {
+    let port =
+        |flops: &[Flop], name| flops.iter().map(|flop| flop.cell.port(name)[flop.index]).collect::<Signal>();
+    let mut register = Register {
+        wire,
+        nets: flops[0].net..flops[0].net + flops.len(),
+        state: Vec::new(),
+        next: Vec::new(),
+        init: flops[0].init.value().map(|_| flops.iter().map(|flop| flop.init).collect()),
+        loaded: Vec::new(),
+        span: flops[0].cell.span.clone(),
+    };
+    for part in flops.chunk_by(|a, b| a.control == b.control) {
+        let (q, d, span) = (port(part, "Q"), port(part, "D"), &part[0].cell.span);
+        let (state, next) = match part[0].control {
+            Control::Always => (q, d),
+            Control::Enable(enable, true) => (q.clone(), netlist.add_mux(enable, &d, &q, span)),
+            Control::Enable(enable, false) => (q.clone(), netlist.add_mux(enable, &q, &d, span)),
+            Control::Reset(load, true) => (q, netlist.add_mux(load, &port(part, "AD"), &d, span)),
+            Control::Reset(load, false) => (q, netlist.add_mux(load, &d, &port(part, "AD"), span)),
+            // The reset's value shows at once, and is stored at the edge too.
+            Control::Load(load, level) => {
+                let (value, state) = (port(part, "AD"), netlist.add_wire(part.len()));
+                let (active, idle) = if level { ("B", "A") } else { ("A", "B") };
+                let next = netlist.add_wire(part.len());
+                netlist.add_cell("$mux", &[("S", &[load]), (active, &value), (idle, &state)], &q, span);
+                netlist.add_cell("$mux", &[("S", &[load]), (active, &value), (idle, &d)], &next, span);
+                register.loaded.extend(value);
+                (state, next)
+            }
+        };
+        register.state.extend(state);
+        register.next.extend(next);
+    }
+    register
+}

@@ -1,0 +1,266 @@
+//! Reads the top module from RTLIL, Yosys's text format.
+//!
+//! Unlike Yosys's JSON it holds processes, and says which side of a connection drives the other.
+
+use std::collections::{BTreeMap, HashMap};
+
+use cairn_model::symbols::Location;
+
+use super::{
+    Bit, Branch, Cell, Connection, Constant, Decision, Direction, Memory, Netlist, Process, Signal, Span,
+    Wire,
+};
+
+type Attributes = BTreeMap<String, Constant>;
+
+/// `locate` turns a path and a line in Yosys's copy into a place in the user's sources.
+pub fn parse(text: &str, locate: &dyn Fn(&str, u32) -> Location) -> Result<Netlist, String> {
+    let mut parser = Parser {
+        lines: text.lines(),
+        line: "",
+        keyword: "",
+        rest: "",
+        attributes: Attributes::new(),
+        wires: HashMap::new(),
+        netlist: Netlist::default(),
+        locate,
+    };
+    match parser.top_module() {
+        Some(()) => Ok(parser.netlist),
+        None => Err(format!("cannot read this line of Yosys's netlist: {}", parser.line.trim())),
+    }
+}
+
+struct Parser<'t> {
+    lines: std::str::Lines<'t>,
+    /// The current statement, its first word, what is left of it, and the attributes before it.
+    line: &'t str,
+    keyword: &'t str,
+    rest: &'t str,
+    attributes: Attributes,
+    wires: HashMap<&'t str, std::ops::Range<usize>>,
+    netlist: Netlist,
+    locate: &'t dyn Fn(&str, u32) -> Location,
+}
+
+impl<'t> Parser<'t> {
+    fn advance(&mut self) -> Option<()> {
+        self.attributes.clear();
+        loop {
+            self.line = self.lines.next()?;
+            self.rest = self.line;
+            match self.word() {
+                None | Some("#") => {}
+                Some("attribute") => {
+                    let (name, value) = (self.name()?, self.constant()?);
+                    self.attributes.insert(name, value);
+                }
+                Some(keyword) => {
+                    self.keyword = keyword;
+                    return Some(());
+                }
+            }
+        }
+    }
+
+    fn word(&mut self) -> Option<&'t str> {
+        let rest = self.rest.trim_ascii_start();
+        let word;
+        (word, self.rest) = rest.split_once(' ').unwrap_or((rest, ""));
+        Some(word).filter(|word| !word.is_empty())
+    }
+
+    fn name(&mut self) -> Option<String> {
+        self.word().map(unescaped)
+    }
+
+    fn top_module(&mut self) -> Option<()> {
+        while self.keyword != "module" || !self.attributes.contains_key("top") {
+            self.advance()?;
+        }
+        loop {
+            self.advance()?;
+            match self.keyword {
+                "end" => return Some(()),
+                "parameter" => {}
+                "wire" | "memory" => self.declaration()?,
+                "cell" => self.cell()?,
+                "connect" => {
+                    let connection = self.connection()?;
+                    self.netlist.connections.push(connection);
+                }
+                "process" => {
+                    let body = self.branch(Vec::new()).filter(|_| self.keyword == "end")?;
+                    self.netlist.processes.push(Process { body });
+                }
+                _ => return None,
+            }
+        }
+    }
+
+    fn declaration(&mut self) -> Option<()> {
+        let (mut width, mut size, mut start, mut direction) = (1, 0, 0, None);
+        let id = loop {
+            match self.word()? {
+                "upto" | "signed" => {}
+                "width" => width = self.word()?.parse().ok()?,
+                "size" => size = self.word()?.parse().ok()?,
+                "offset" => start = self.word()?.parse().ok()?,
+                "input" => direction = self.word().and(Some(Direction::Input)),
+                "output" => direction = self.word().and(Some(Direction::Output)),
+                "inout" => direction = self.word().and(Some(Direction::Inout)),
+                id if id.starts_with(['\\', '$']) => break id,
+                _ => return None,
+            }
+        };
+        let (name, at) = (super::source_name(&unescaped(id)), self.span().map(|span| span.at));
+        if self.keyword == "memory" {
+            self.netlist.memories.push(Memory {
+                id: unescaped(id),
+                name,
+                width,
+                start,
+                size,
+                is_registers: false,
+                at,
+            });
+        } else {
+            let first = self.netlist.net_count();
+            let nets = first..first + width as usize;
+            self.wires.insert(id, nets.clone());
+            let attributes = std::mem::take(&mut self.attributes);
+            self.netlist.wires.push(Wire { name, nets, direction, is_temporary: false, attributes, at });
+        }
+        Some(())
+    }
+
+    fn cell(&mut self) -> Option<()> {
+        let mut cell = Cell { kind: self.name()?, id: self.name()?, span: self.span(), ..Cell::default() };
+        loop {
+            self.advance()?;
+            match self.keyword {
+                "parameter" => {
+                    let name =
+                        std::iter::from_fn(|| self.word()).find(|word| word.starts_with(['\\', '$']))?;
+                    cell.parameters.insert(unescaped(name), self.constant()?);
+                }
+                "connect" => drop(cell.ports.insert(self.name()?, self.signal()?)),
+                "end" => break,
+                _ => return None,
+            }
+        }
+        self.netlist.cells.push(cell);
+        Some(())
+    }
+
+    /// Stops at the first statement that is not its own.
+    fn branch(&mut self, patterns: Vec<Signal>) -> Option<Branch> {
+        let mut branch = Branch { patterns, ..Branch::default() };
+        loop {
+            self.advance()?;
+            match self.keyword {
+                "assign" if branch.decisions.is_empty() => branch.assignments.push(self.connection()?),
+                "switch" => branch.decisions.push(self.decision()?),
+                _ => return Some(branch),
+            }
+        }
+    }
+
+    fn decision(&mut self) -> Option<Decision> {
+        let mut decision = Decision { subject: self.signal()?, branches: Vec::new(), span: self.span() };
+        self.advance()?;
+        while self.keyword == "case" {
+            let mut patterns = Vec::new();
+            while !self.rest.trim().is_empty() {
+                patterns.push(self.signal().filter(|pattern| pattern.len() == decision.subject.len())?);
+                self.rest = self.rest.trim_start().trim_start_matches(',');
+            }
+            decision.branches.push(self.branch(patterns)?);
+        }
+        (self.keyword == "end").then_some(decision)
+    }
+
+    fn connection(&mut self) -> Option<Connection> {
+        let (target, source) = (self.signal()?, self.signal()?);
+        (target.len() == source.len()).then_some(Connection { target, source })
+    }
+
+    fn signal(&mut self) -> Option<Signal> {
+        let word = self.word()?;
+        if word == "{" {
+            let mut parts = Vec::new();
+            while !self.rest.trim_start().starts_with('}') {
+                parts.push(self.signal()?);
+            }
+            self.word();
+            return Some(parts.into_iter().rev().flatten().collect());
+        }
+        let Some(mut nets) = self.wires.get(word).cloned() else { return literal(word) };
+        if self.rest.starts_with('[') {
+            let select = self.word()?.trim_matches(['[', ']']);
+            let (high, low) = select.split_once(':').unwrap_or((select, select));
+            nets = nets.start + low.parse::<usize>().ok()?..nets.start + high.parse::<usize>().ok()? + 1;
+        }
+        Some(nets.map(Bit::Net).collect())
+    }
+
+    fn constant(&mut self) -> Option<Constant> {
+        let Some(quoted) = self.rest.trim().strip_prefix('"') else {
+            return literal(self.word()?).map(Constant::Bits);
+        };
+        let mut bytes = quoted.strip_suffix('"')?.bytes();
+        let mut text = Vec::new();
+        while let Some(byte) = bytes.next() {
+            text.push(match (byte == b'\\').then(|| bytes.next()).flatten() {
+                None => byte,
+                Some(b'n') => b'\n',
+                Some(b't') => b'\t',
+                Some(high @ b'0'..=b'3') => (high & 3) << 6 | (bytes.next()? & 7) << 3 | bytes.next()? & 7,
+                Some(other) => other,
+            });
+        }
+        Some(Constant::Text(String::from_utf8_lossy(&text).into_owned()))
+    }
+
+    /// From `file:line.column` or `file:line.column-line.column`.
+    fn span(&self) -> Option<Span> {
+        let Constant::Text(source) = self.attributes.get("src")? else { return None };
+        let (file, range) = source.rsplit_once(':')?;
+        let position = |text: &str| {
+            let (line, column) = text.split_once('.')?;
+            Some((line.parse().ok()?, column.parse().ok()?))
+        };
+        let (start, end) = range.split_once('-').unwrap_or((range, range));
+        let (line, column) = position(start)?;
+        Some(Span { at: (self.locate)(file, line), column, end: position(end)? })
+    }
+}
+
+fn unescaped(id: &str) -> String {
+    id.strip_prefix('\\').unwrap_or(id).into()
+}
+
+/// A 32-bit integer, or `4'01xz`, where a lone `x` stands for all the bits.
+fn literal(word: &str) -> Option<Signal> {
+    let Some((width, digits)) = word.split_once('\'') else {
+        let number: i64 = word.parse().ok()?;
+        return Some(
+            (0..32).map(|index| if number >> index & 1 == 1 { Bit::One } else { Bit::Zero }).collect(),
+        );
+    };
+    let bit = |digit| match digit {
+        '0' => Some(Bit::Zero),
+        '1' => Some(Bit::One),
+        'x' => Some(Bit::X),
+        'z' => Some(Bit::Z),
+        '-' => Some(Bit::Any),
+        _ => None,
+    };
+    let width = width.parse().ok()?;
+    match digits.trim_start_matches('s') {
+        "x" => Some(vec![Bit::X; width]),
+        digits => {
+            digits.chars().rev().map(bit).collect::<Option<Signal>>().filter(|bits| bits.len() == width)
+        }
+    }
+}

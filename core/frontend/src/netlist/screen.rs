@@ -1,0 +1,84 @@
+//! Takes out of the netlist what has no part in the model: by refusing it, or because it has no effect.
+
+use std::collections::BTreeSet;
+
+use cairn_model::MAX_WIDTH;
+
+use super::{Bit, Cell, Direction, Netlist, Signal, Wire};
+use crate::Refusal;
+use crate::ast::Ast;
+
+/// Attributes with a meaning to other formal tools, which Yosys's reader ignores.
+const ATTRIBUTES: [&str; 4] = ["anyconst", "allconst", "allseq", "gclk"];
+
+pub fn apply(netlist: &mut Netlist, ast: &Ast) {
+    let mut refusals = Vec::new();
+    for wire in &mut netlist.wires {
+        wire.is_temporary = wire.name.starts_with("$root.") || ast.temporaries.contains(&wire.name);
+        refusals.extend(wire_obstacle(wire).map(|what| Refusal { at: wire.at.clone(), what }));
+    }
+    let mut cells = std::mem::take(&mut netlist.cells);
+    cells.retain_mut(|cell| {
+        let keep = cut_off(cell, netlist) && !has_no_effect(cell);
+        let obstacle = cell_obstacle(cell, netlist, ast).filter(|_| keep);
+        let keep = keep && obstacle.is_none();
+        refusals.extend(obstacle.map(|what| Refusal { at: netlist.place_of(cell), what }));
+        keep
+    });
+    netlist.cells = cells;
+    netlist.refusals.extend(refusals);
+}
+
+fn wire_obstacle(wire: &Wire) -> Option<String> {
+    let name = &wire.name;
+    match ATTRIBUTES.iter().find(|attribute| wire.attributes.contains_key(**attribute)) {
+        Some(attribute) => Some(format!("`(* {attribute} *)` on `{name}`")),
+        None if wire.direction == Some(Direction::Inout) => Some(format!("the inout port `{name}`")),
+        None if wire.nets.len() > MAX_WIDTH as usize => {
+            Some(format!("`{name}`, which has over {MAX_WIDTH} bits"))
+        }
+        None => None,
+    }
+}
+
+/// Leaves undriven the temporaries, which every user would drive, and the `anyseq` variables, which
+/// get a default value. Says whether anything is left of the cell.
+fn cut_off(cell: &mut Cell, netlist: &Netlist) -> bool {
+    let wire = |bit: &Bit| bit.net().map(|net| netlist.wire_of(net));
+    if cell.kind != "$buf" {
+        return !cell.port("Q").first().and_then(wire).is_some_and(|wire| wire.is_temporary);
+    }
+    let is_cut = |(source, target): &(&Bit, &Bit)| {
+        wire(target).is_some_and(|wire| {
+            wire.is_temporary || (source.net().is_none() && wire.attributes.contains_key("anyseq"))
+        })
+    };
+    let (sources, targets): (Signal, Signal) =
+        cell.port("A").iter().zip(cell.port("Y")).filter(|pair| !is_cut(pair)).unzip();
+    cell.ports.extend([("A".into(), sources), ("Y".into(), targets)]);
+    true
+}
+
+/// Printing, or a check in an `initial` block that plainly holds, as of a parameter.
+fn has_no_effect(cell: &Cell) -> bool {
+    let is_initial = cell.flag("TRG_ENABLE") && cell.port("TRG").is_empty();
+    cell.kind == "$print" || (cell.kind == "$check" && is_initial && cell.port("A") == [Bit::One])
+}
+
+fn cell_obstacle(cell: &Cell, netlist: &Netlist, ast: &Ast) -> Option<String> {
+    if !cell.kind.starts_with('$') {
+        let name = cell.name();
+        return Some(match ast.inouts.get(&name) {
+            Some(port) => format!("the inout port `{port}` of `{name}`"),
+            None => format!("`{name}`, an instance of the black box `{}`", cell.kind),
+        });
+    }
+    if cell.kind.contains("latch") {
+        let names: BTreeSet<_> =
+            cell.output().iter().filter_map(|bit| Some(&netlist.wire_of(bit.net()?).name)).collect();
+        return Some(format!("a latch for {}", crate::error::list(&Vec::from_iter(names))));
+    }
+    let is_too_wide =
+        cell.ports.values().any(|bits| bits.len() > MAX_WIDTH as usize) && cell.kind != "$meminit_v2";
+    is_too_wide.then(|| format!("a value of over {MAX_WIDTH} bits"))
+}

@@ -1,0 +1,91 @@
+//! Finds the one driver of each net, and makes cells read their drivers directly.
+
+use std::collections::BTreeSet;
+
+use super::{Bit, Connection, Direction, Netlist, Signal};
+
+/// For each net, the constant or net that it is connected to in the end. A cell's output, an input
+/// of the design, and a net that is undriven or tied to `x` are their own roots.
+pub struct Roots(Vec<Bit>);
+
+impl Roots {
+    pub fn of(&self, bit: Bit) -> Bit {
+        bit.net().and_then(|net| self.0.get(net)).copied().unwrap_or(bit)
+    }
+
+    pub fn of_all(&self, bits: &[Bit]) -> Signal {
+        bits.iter().map(|bit| self.of(*bit)).collect()
+    }
+}
+
+pub fn resolve(netlist: &mut Netlist) -> Roots {
+    let buffers = netlist.cells.extract_if(.., |cell| cell.kind == "$buf");
+    let buffers =
+        buffers.map(|cell| Connection { target: cell.port("Y").into(), source: cell.port("A").into() });
+    netlist.connections.extend(buffers);
+
+    let mut driver_counts = vec![0u32; netlist.net_count()];
+    let inputs = netlist.wires.iter().filter(|wire| wire.direction == Some(Direction::Input));
+    let outputs = netlist.cells.iter().flat_map(|cell| cell.output());
+    let targets = netlist.connections.iter().flat_map(|connection| &connection.target);
+    for net in
+        inputs.flat_map(|wire| wire.nets.clone()).chain(outputs.chain(targets).filter_map(|bit| bit.net()))
+    {
+        driver_counts[net] += 1;
+    }
+    let contended = (0..netlist.net_count()).filter(|net| driver_counts[*net] > 1);
+    for wire in contended.map(|net| netlist.wire_index(net)).collect::<BTreeSet<_>>() {
+        let wire = &netlist.wires[wire];
+        netlist.refuse(wire.at.clone(), format!("several drivers of `{}`", wire.name));
+    }
+
+    let mut roots: Signal = (0..netlist.net_count()).map(Bit::Net).collect();
+    for Connection { target, source } in std::mem::take(&mut netlist.connections) {
+        for (net, source) in
+            target.iter().zip(source).filter_map(|(target, source)| Some((target.net()?, source)))
+        {
+            match source {
+                // All its readers then share one unknown.
+                Bit::X => {}
+                Bit::Z => refuse_through(netlist, net, "a tristate value `z` on"),
+                Bit::Net(same) if same == net => refuse_through(netlist, net, "a combinational loop through"),
+                _ => roots[net] = source,
+            }
+        }
+    }
+    follow_chains(netlist, &mut roots);
+
+    let roots = Roots(roots);
+    for cell in &mut netlist.cells {
+        let resolved: Vec<_> =
+            cell.inputs().map(|(port, bits)| (port.to_string(), roots.of_all(bits))).collect();
+        cell.ports.extend(resolved);
+    }
+    roots
+}
+
+fn follow_chains(netlist: &mut Netlist, roots: &mut [Bit]) {
+    let mut on_path = vec![false; roots.len()];
+    for start in 0..roots.len() {
+        let mut path = Vec::new();
+        let mut end = Bit::Net(start);
+        while let Bit::Net(net) = end
+            && roots[net] != end
+        {
+            if std::mem::replace(&mut on_path[net], true) {
+                refuse_through(netlist, net, "a combinational loop through");
+                break;
+            }
+            path.push(net);
+            end = roots[net];
+        }
+        for net in path {
+            (roots[net], on_path[net]) = (end, false);
+        }
+    }
+}
+
+fn refuse_through(netlist: &mut Netlist, net: usize, what: &str) {
+    let wire = netlist.wire_of(net);
+    netlist.refuse(wire.at.clone(), format!("{what} `{}`", wire.name));
+}

@@ -1,0 +1,114 @@
+//! Names the model's nodes after the variables of the sources.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cairn_model::NodeId;
+use cairn_model::symbols::{Kind, Location, Range, Signal, Type};
+
+use super::Circuit;
+use super::memories::Array;
+use super::words::Words;
+use crate::ast::Ast;
+use crate::naming::unique;
+use crate::netlist::{Direction, Memory, Wire};
+
+/// `states` has a node for each of the circuit's registers.
+pub fn name(
+    words: &mut Words,
+    circuit: &Circuit,
+    ast: &Ast,
+    states: &[NodeId],
+    arrays: &[(&Memory, Array)],
+) -> BTreeMap<String, Signal> {
+    let mut signals = BTreeMap::new();
+    let mut taken = BTreeSet::new();
+    let mut add = |name: String, node, kind, ty, at: &Option<Location>| {
+        signals.insert(unique(name, &mut taken), Signal { node, kind, ty, at: at.clone() });
+    };
+    let stored: BTreeSet<_> = circuit.registers.iter().map(|register| register.wire).collect();
+    let mut nodes = BTreeMap::new();
+    for (index, wire) in
+        circuit.netlist.wires.iter().enumerate().filter(|(_, wire)| wire.is_named() && !wire.nets.is_empty())
+    {
+        let bits = circuit.roots.of_all(&wire.bits());
+        let kind = match wire.direction {
+            _ if circuit.clock.as_ref().is_some_and(|(_, net)| bits.contains(net)) => Kind::Clock,
+            Some(Direction::Input) => Kind::Input,
+            _ if stored.contains(&index) => Kind::Register,
+            _ => Kind::Wire,
+        };
+        let node = words.word(&bits);
+        nodes.insert(index, node);
+        add(wire.name.clone(), node, kind, type_of(wire, ast), &wire.at);
+    }
+    for (memory, array) in arrays {
+        let ty = memory_type(memory, ast);
+        add(memory.name.clone(), array.state, Kind::Register, ty.clone(), &memory.at);
+        if let Some(start) = array.start {
+            add(format!("{}$start", memory.name), start, Kind::Register, ty, &memory.at);
+        }
+    }
+    // Every state gets a name, also where it is not all of a variable.
+    for (register, state) in
+        circuit.registers.iter().zip(states).filter(|(r, state)| nodes.get(&r.wire) != Some(state))
+    {
+        let wire = &circuit.netlist.wires[register.wire];
+        let (low, width) = ((register.nets.start - wire.nets.start) as u64, register.nets.len() as u64);
+        let (select, ty) = part(&type_of(wire, ast), low, width);
+        let is_visible =
+            register.state.iter().zip(register.nets.clone()).all(|(bit, net)| bit.net() == Some(net));
+        let name = match (wire.is_named(), is_visible) {
+            (false, _) => "$past".into(),
+            (true, true) => format!("{}{select}", wire.name),
+            (true, false) => format!("{}$stored{select}", wire.name),
+        };
+        let at = wire.at.clone().or(register.span.as_ref().map(|span| span.at.clone()));
+        add(name, *state, Kind::Register, ty, &at);
+    }
+    signals
+}
+
+fn type_of(wire: &Wire, ast: &Ast) -> Type {
+    let declared = ast.types.get(&wire.name).filter(|ty| ty.width() == wire.nets.len() as u64);
+    declared.cloned().unwrap_or(Type::unsigned(wire.nets.len() as u32))
+}
+
+fn memory_type(memory: &Memory, ast: &Ast) -> Type {
+    let declared =
+        ast.types.get(&memory.name).filter(|ty| ty.width() == memory.size * u64::from(memory.width));
+    declared.cloned().unwrap_or(Type::Array {
+        range: Range { left: memory.start, right: memory.start + memory.size as i64 - 1 },
+        element: Box::new(Type::unsigned(memory.width)),
+        packed: false,
+        signed: false,
+    })
+}
+
+/// How the sources would select `width` bits from bit `low` of a variable, and their type.
+fn part(ty: &Type, low: u64, width: u64) -> (String, Type) {
+    let index = |range: &Range, place: u64| {
+        range.right + place as i64 * if range.left < range.right { -1 } else { 1 }
+    };
+    let inside = |select: String, ty: &Type, low: u64| {
+        let (rest, ty) = part(ty, low, width);
+        (select + &rest, ty)
+    };
+    let bits = |range: &Range| match (index(range, low + width - 1), index(range, low)) {
+        (left, right) if left == right => (format!("[{left}]"), Type::unsigned(1)),
+        (left, right) => (format!("[{left}:{right}]"), Type::unsigned(width as u32)),
+    };
+    let holds = |offset: u64, ty: &Type| offset <= low && low + width <= offset + ty.width();
+    match ty {
+        _ if width == ty.width() => (String::new(), ty.clone()),
+        Type::Array { range, element, .. } if holds(low - low % element.width(), element) => {
+            inside(format!("[{}]", index(range, low / element.width())), element, low % element.width())
+        }
+        Type::Struct { fields, .. }
+            if let Some(field) = fields.iter().find(|f| holds(f.offset.into(), &f.ty)) =>
+        {
+            inside(format!(".{}", field.name), &field.ty, low - u64::from(field.offset))
+        }
+        Type::Vector { range, .. } | Type::Enum { range, .. } | Type::Array { range, .. } => bits(range),
+        Type::Struct { width, .. } => bits(&Range { left: i64::from(*width) - 1, right: 0 }),
+    }
+}
