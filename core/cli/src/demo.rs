@@ -1,0 +1,55 @@
+//! `cairn demo`: an ordinary hunt on a design that the program carries, and then the baseline.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use cairn_report::seconds;
+
+use crate::arguments::Hunt;
+use crate::hunt;
+use crate::output::{self, print};
+
+const PROJECT: &str = "cairn.toml";
+const FILES: [(&str, &str); 3] = [
+    (PROJECT, include_str!("../../../fixtures/fifo_lap/cairn.toml")),
+    ("fifo.sv", include_str!("../../../fixtures/fifo_lap/fifo.sv")),
+    ("top.sv", include_str!("../../../fixtures/fifo_lap/top.sv")),
+];
+const BUDGET: Duration = Duration::from_secs(300);
+
+pub fn run(out: Option<PathBuf>) -> Result<u8> {
+    let out = output::folder(out, "cairn-demo")?;
+    let (design, rival) = (out.join("design"), output::folder(Some(out.join("baseline")), "")?);
+    for (name, text) in FILES {
+        let path = design.join(name);
+        if std::fs::read(&path).is_ok_and(|bytes| bytes == text.as_bytes()) {
+            continue;
+        }
+        let file = std::fs::create_dir_all(&design).and_then(|()| std::fs::File::create_new(&path));
+        file.and_then(|mut file| file.write_all(text.as_bytes()))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    let mut arguments = Hunt { inputs: vec![design.join(PROJECT)], budget: BUDGET, ..Hunt::default() };
+    print(&format!("Hunting with no hints: cairn hunt {}\n", arguments.inputs[0].display()))?;
+    let record = hunt::search(&arguments, &out)?;
+    print(&format!("\n{}\n", output::write(&record, &out)?.summary()))?;
+    let Some(failure) = &record.state.failure else { bail!("the demo ended before it found the bug") };
+
+    let millis = record.state.elapsed_ms().max(1);
+    (arguments.baseline, arguments.budget) = (true, Duration::from_millis(millis));
+    let baseline = hunt::search(&arguments, &rival)?;
+    output::write(&baseline, &rival)?;
+    let found = match baseline.failure {
+        Some(_) => "found the failure too".into(),
+        None => format!("covered {} cycles and found nothing", baseline.state.exhaustive_depth()),
+    };
+    print(&format!(
+        "In the same {}, plain bounded search (--baseline) {found}. The trace has {} cycles.\nThe report is {}\n",
+        seconds(millis),
+        failure.cycles,
+        out.join("report.md").display(),
+    ))?;
+    Ok(0)
+}

@@ -1,0 +1,39 @@
+//! A person's hints, from `--waypoints` and `--via`.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use cairn_exchange::Candidate;
+use cairn_hunt::Offer;
+use serde_json::Value;
+
+const LARGEST: u64 = 1 << 20;
+
+pub fn gather(file: Option<&Path>, via: &[String]) -> Result<Vec<Offer>> {
+    let read =
+        |path: &Path| read(path).with_context(|| format!("cannot read the waypoints in {}", path.display()));
+    let mut hints = file.map(read).transpose()?.unwrap_or_default();
+    let id = |number: usize| format!("via-{number}");
+    hints.extend((1..).zip(via).map(|(number, predicate)| {
+        Offer::from(Candidate {
+            id: id(number),
+            predicate: predicate.clone(),
+            after: (number > 1).then(|| id(number - 1)).into_iter().collect(),
+            rationale: "Given with --via.".into(),
+            ..Candidate::default()
+        })
+    }));
+    Ok(hints)
+}
+
+/// A list of candidates, an object with that list as `waypoints` or `candidates`, or one candidate.
+fn read(path: &Path) -> Result<Vec<Offer>> {
+    let mut bytes = Vec::new();
+    if std::fs::File::open(path)?.take(LARGEST + 1).read_to_end(&mut bytes)? as u64 > LARGEST {
+        bail!("it is over the limit of {} MiB", LARGEST >> 20);
+    }
+    let json: Value = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).context("it is not JSON")?;
+    let list = json.get("waypoints").or(json.get("candidates")).unwrap_or(&json);
+    Ok(list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice).iter().map(Offer::from).collect())
+}

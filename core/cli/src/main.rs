@@ -1,0 +1,47 @@
+//! The `cairn` program.
+
+mod arguments;
+mod demo;
+mod hints;
+mod hunt;
+mod inspect;
+mod output;
+mod screen;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use arguments::{Arguments, Command};
+
+/// The exit code of every error, and of clap's.
+const ERROR: u8 = 2;
+
+fn main() -> ExitCode {
+    // CaDiCaL takes options from these, which would change what a recorded step does.
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CADICAL_"))
+    {
+        // SAFETY: there is no other thread yet.
+        #[allow(unsafe_code)]
+        unsafe {
+            std::env::remove_var(name);
+        }
+    }
+    let command = Arguments::parse().command;
+    // A panic must not pass for a verdict, and has printed its own message.
+    let result = std::panic::catch_unwind(|| match command {
+        Command::Demo { out } => demo::run(out),
+        Command::Hunt(arguments) => hunt::run(*arguments),
+        Command::Status { dir, json } => inspect::status(&dir, json),
+        Command::Log { dir, json } => inspect::log(&dir, json),
+        Command::Report { dir, json } => inspect::report(&dir, json),
+    });
+    ExitCode::from(match result {
+        Ok(Ok(code)) => code,
+        Ok(Err(error)) => {
+            eprintln!("error: {error:#}");
+            ERROR
+        }
+        Err(_) => ERROR,
+    })
+}

@@ -1,0 +1,58 @@
+//! The output folder, and standard output.
+
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use cairn_report::Report;
+use cairn_runner::{CHECKPOINT, LEDGER, Record};
+
+/// A folder in which a hunt overwrites nothing: the given one, or the first free one named after `stem`.
+pub fn folder(given: Option<PathBuf>, stem: &str) -> Result<PathBuf> {
+    let Some(folder) = given else {
+        let mut names = [stem.to_string()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
+        return Ok(names.find(|name| !Path::new(name).exists()).expect("the names have no end").into());
+    };
+    let mut names = [LEDGER, CHECKPOINT].into_iter().chain(cairn_report::FILES);
+    match names.find(|name| folder.join(name).symlink_metadata().is_ok()) {
+        Some(LEDGER) => bail!(
+            "{} already holds a hunt, and evidence is never overwritten; give another --out",
+            folder.display()
+        ),
+        Some(name) => bail!(
+            "{} already holds {name}, which a hunt would overwrite; give another --out",
+            folder.display()
+        ),
+        None => Ok(folder),
+    }
+}
+
+/// Writes the report's files, and prints the result.
+pub fn publish(record: &Record, folder: &Path, json: bool) -> Result<()> {
+    let report = write(record, folder)?;
+    print(&match json {
+        true => report.json(),
+        false => format!("{}The report is {}\n", report.summary(), folder.join("report.md").display()),
+    })
+}
+
+pub fn write<'r>(record: &'r Record, folder: &Path) -> Result<Report<'r>> {
+    let report = Report::new(&record.state, &record.problem, record.failure.as_ref());
+    for (name, text) in report.files() {
+        // A folder from someone else may have a link under this name, and a rename does not follow it.
+        let (path, draft) = (folder.join(name), folder.join(format!(".{name}.{}", std::process::id())));
+        let written = std::fs::File::create_new(&draft).and_then(|mut file| file.write_all(text.as_bytes()));
+        written
+            .and_then(|()| std::fs::rename(&draft, &path))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(report)
+}
+
+/// A reader that has gone, such as `head`, is no error.
+pub fn print(text: &str) -> Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(cause).context("cannot print"),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,130 @@
+//! A fresh instance of a plugin, for one task. After a [`Fault`] it is of no more use.
+
+use cairn_sat::Interrupt;
+use wasmtime::component::InstancePre;
+use wasmtime::{Store, UpdateDeadline};
+
+use crate::bindings::{analyser, backend, proposer};
+use crate::capability::Sandbox;
+use crate::{Plugin, analysis, proposal, search};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    #[error("it was stopped in the middle of a step")]
+    Interrupted,
+    #[error("{0}")]
+    OutOfResources(&'static str),
+    /// It trapped, broke a capability's rules or refused its task.
+    #[error("{0}")]
+    Broken(String),
+}
+
+pub(crate) struct Instance<World> {
+    store: Store<Sandbox>,
+    world: World,
+}
+
+impl<World> Instance<World> {
+    pub(crate) fn new(
+        linked: &InstancePre<Sandbox>,
+        interrupt: Interrupt,
+        bind: fn(&mut Store<Sandbox>, &wasmtime::component::Instance) -> wasmtime::Result<World>,
+    ) -> Result<Instance<World>, Fault> {
+        let mut store = Store::new(linked.engine(), Sandbox::new(interrupt));
+        store.limiter(|sandbox| sandbox);
+        store.set_epoch_deadline(1);
+        store.epoch_deadline_callback(|store| match (store.data().interrupt)() {
+            true => Err(Fault::Interrupted.into()),
+            false => Ok(UpdateDeadline::Continue(1)),
+        });
+        let world = linked.instantiate(&mut store).and_then(|instance| bind(&mut store, &instance));
+        Ok(Instance { world: world.map_err(|cause| fault(&store, &cause))?, store })
+    }
+
+    pub(crate) fn call<T>(
+        &mut self,
+        call: impl FnOnce(&World, &mut Store<Sandbox>) -> wasmtime::Result<T>,
+    ) -> Result<T, Fault> {
+        call(&self.world, &mut self.store).map_err(|cause| fault(&self.store, &cause))
+    }
+}
+
+fn fault(store: &Store<Sandbox>, cause: &wasmtime::Error) -> Fault {
+    cause.downcast_ref().cloned().unwrap_or_else(|| {
+        let note = store.data().last_note.iter().map(|note| format!(", after it noted: {note}"));
+        Fault::Broken(format!("{}{}", cause.root_cause(), note.collect::<String>()))
+    })
+}
+
+fn refused(reason: String) -> Fault {
+    Fault::Broken(format!("it refused its task: {}", reason.chars().take(1000).collect::<String>()))
+}
+
+pub struct Backend(pub(crate) Instance<backend::Backend>);
+
+impl Backend {
+    pub(crate) fn new(linked: &InstancePre<Sandbox>, interrupt: Interrupt) -> Result<Backend, Fault> {
+        Instance::new(linked, interrupt, |store, instance| backend::Backend::new(store, instance))
+            .map(Backend)
+    }
+
+    pub fn start(plugin: &Plugin, job: &search::Job, interrupt: Interrupt) -> Result<Backend, Fault> {
+        let mut this = Backend::new(&plugin.linked, interrupt)?;
+        this.0.call(|world, store| world.cairn_plugin_search().call_start(store, job))?.map_err(refused)?;
+        Ok(this)
+    }
+
+    pub fn step(&mut self, work: u32) -> Result<search::Turn, Fault> {
+        self.0.call(|world, store| world.cairn_plugin_search().call_step(store, work))
+    }
+
+    pub fn stop(&mut self) -> Result<search::Answer, Fault> {
+        self.0.call(|world, store| world.cairn_plugin_search().call_stop(store))
+    }
+}
+
+pub struct Analyser(pub(crate) Instance<analyser::Analyser>);
+
+impl Analyser {
+    pub(crate) fn new(linked: &InstancePre<Sandbox>, interrupt: Interrupt) -> Result<Analyser, Fault> {
+        Instance::new(linked, interrupt, |store, instance| analyser::Analyser::new(store, instance))
+            .map(Analyser)
+    }
+
+    pub fn start(plugin: &Plugin, miss: &analysis::Miss, interrupt: Interrupt) -> Result<Analyser, Fault> {
+        let mut this = Analyser::new(&plugin.linked, interrupt)?;
+        this.0
+            .call(|world, store| world.cairn_plugin_analysis().call_start(store, miss))?
+            .map_err(refused)?;
+        Ok(this)
+    }
+
+    /// Whether there is more to do.
+    pub fn step(&mut self, work: u32) -> Result<bool, Fault> {
+        self.0.call(|world, store| world.cairn_plugin_analysis().call_step(store, work))
+    }
+
+    pub fn stop(&mut self) -> Result<String, Fault> {
+        self.0.call(|world, store| world.cairn_plugin_analysis().call_stop(store))
+    }
+}
+
+pub struct Proposer(pub(crate) Instance<proposer::Proposer>);
+
+impl Proposer {
+    pub(crate) fn new(linked: &InstancePre<Sandbox>, interrupt: Interrupt) -> Result<Proposer, Fault> {
+        Instance::new(linked, interrupt, |store, instance| proposer::Proposer::new(store, instance))
+            .map(Proposer)
+    }
+
+    pub fn propose(
+        plugin: &Plugin,
+        request: &proposal::Request,
+        interrupt: Interrupt,
+    ) -> Result<String, Fault> {
+        let mut this = Proposer::new(&plugin.linked, interrupt)?;
+        this.0
+            .call(|world, store| world.cairn_plugin_proposal().call_propose(store, request))?
+            .map_err(refused)
+    }
+}

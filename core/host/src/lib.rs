@@ -1,0 +1,56 @@
+//! Runs plugins: wasmtime, fresh instances with limits, and the capabilities that they may use.
+//!
+//! This crate knows nothing of hunts. An instance has no clock, randomness, file or network, so the
+//! same calls give the same results.
+
+mod capability;
+mod engine;
+mod instance;
+mod plugin;
+
+pub use bindings::backend::cairn::plugin::types::Design;
+pub use bindings::backend::exports::cairn::plugin::search;
+pub use bindings::{analyser::exports::cairn::plugin::analysis, proposer::exports::cairn::plugin::proposal};
+pub use engine::Host;
+pub use instance::{Analyser, Backend, Fault, Proposer};
+pub use plugin::{Kind, Plugin, Unusable};
+
+/// The capabilities that a plugin can be granted.
+pub const CAPABILITIES: [&str; 1] = ["sat"];
+
+mod bindings {
+    pub mod backend {
+        wasmtime::component::bindgen!({
+            path: "../../wit/0.1.0",
+            world: "backend",
+            imports: { default: trappable },
+            with: { "cairn:plugin/sat.solver": crate::capability::Solver },
+        });
+    }
+
+    pub mod analyser {
+        wasmtime::component::bindgen!({
+            path: "../../wit/0.1.0",
+            world: "analyser",
+            imports: { default: trappable },
+            with: {
+                "cairn:plugin/types": super::backend::cairn::plugin::types,
+                "cairn:plugin/log": super::backend::cairn::plugin::log,
+                "cairn:plugin/sat": super::backend::cairn::plugin::sat,
+            },
+        });
+    }
+
+    pub mod proposer {
+        wasmtime::component::bindgen!({
+            path: "../../wit/0.1.0",
+            world: "proposer",
+            imports: { default: trappable },
+            with: {
+                "cairn:plugin/types": super::backend::cairn::plugin::types,
+                "cairn:plugin/log": super::backend::cairn::plugin::log,
+                "cairn:plugin/sat": super::backend::cairn::plugin::sat,
+            },
+        });
+    }
+}

@@ -1,0 +1,91 @@
+//! A component that is compiled, allowed to run, and has said what it is.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use cairn_sat::Interrupt;
+use wasmtime::component::InstancePre;
+
+use crate::capability::Sandbox;
+use crate::search::Strategy;
+use crate::{Analyser, Backend, CAPABILITIES, Fault, Host, Proposer};
+
+const DESCRIBE_WITHIN: Duration = Duration::from_secs(5);
+const LONGEST_NAME: usize = 64;
+
+pub struct Plugin {
+    pub name: String,
+    pub version: String,
+    pub kind: Kind,
+    /// Those that it imports, all of which were granted.
+    pub capabilities: Vec<&'static str>,
+    pub(crate) linked: InstancePre<Sandbox>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Backend(Strategy),
+    Analyser,
+    Proposer,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Unusable {
+    #[error("it is not a WebAssembly component for cairn: {0}")]
+    Foreign(String),
+    #[error("it needs the `{0}` capability, which is not granted")]
+    Ungranted(&'static str),
+    #[error("it cannot say what it is: {0}")]
+    Mute(Fault),
+}
+
+impl Host {
+    pub fn load(&self, bytes: &[u8], granted: &[&str]) -> Result<Plugin, Unusable> {
+        let foreign = |cause: wasmtime::Error| {
+            Unusable::Foreign(cause.to_string().lines().next().unwrap_or_default().to_string())
+        };
+        let component = self.compile(bytes).map_err(foreign)?;
+        let (engine, shape) = (self.linker.engine(), component.component_type());
+        let is = |name: &str, interface: &str| {
+            name.split('@').next() == Some(&format!("cairn:plugin/{interface}"))
+        };
+        let imports = |capability: &&str| shape.imports(engine).any(|(name, _)| is(name, capability));
+        let exports = |interface| shape.exports(engine).any(|(name, _)| is(name, interface));
+
+        let capabilities: Vec<&str> = CAPABILITIES.into_iter().filter(imports).collect();
+        if let Some(missing) = capabilities.iter().find(|capability| !granted.contains(capability)) {
+            return Err(Unusable::Ungranted(missing));
+        }
+        let linked = self.linker.instantiate_pre(&component).map_err(foreign)?;
+        let deadline = Instant::now() + DESCRIBE_WITHIN;
+        let late: Interrupt = Arc::new(move || Instant::now() > deadline);
+        let described = if exports("search") {
+            Backend::new(&linked, late)
+                .and_then(|mut it| it.0.call(|world, store| world.cairn_plugin_search().call_describe(store)))
+                .map(|(manifest, strategy)| (manifest, Kind::Backend(strategy)))
+        } else if exports("analysis") {
+            Analyser::new(&linked, late)
+                .and_then(|mut it| {
+                    it.0.call(|world, store| world.cairn_plugin_analysis().call_describe(store))
+                })
+                .map(|manifest| (manifest, Kind::Analyser))
+        } else if exports("proposal") {
+            Proposer::new(&linked, late)
+                .and_then(|mut it| {
+                    it.0.call(|world, store| world.cairn_plugin_proposal().call_describe(store))
+                })
+                .map(|manifest| (manifest, Kind::Proposer))
+        } else {
+            return Err(Unusable::Foreign("it is no backend, analyser or proposer".into()));
+        };
+        let (manifest, kind) = described.map_err(Unusable::Mute)?;
+        let plain = |text: &str| text.chars().filter(char::is_ascii_graphic).take(LONGEST_NAME).collect();
+        Ok(Plugin {
+            name: plain(&manifest.name),
+            version: plain(&manifest.version),
+            kind,
+            capabilities,
+            linked,
+        })
+    }
+}

@@ -1,0 +1,220 @@
+//! The guided lane: a best-first search over pairs of a reached state and a goal.
+//!
+//! Every task has a cost, and the cheapest runs next. A step along the best-ranked waypoints costs
+//! little, so a good plan is followed to its end. A miss makes its next try dearer, so the hunt
+//! backs out of dead ends and comes back to them later with more time.
+
+use std::cmp::Reverse;
+
+use cairn_exchange::Outcome;
+
+use crate::schedule::PROPOSAL_LIMITS;
+use crate::*;
+
+/// What each choice adds to the cost.
+const STEP: u32 = 1;
+const PER_RANK: u32 = 2;
+const OUT_OF_ORDER: u32 = 2;
+const OTHER_START: u32 = 3;
+const ANALYSE_WAYPOINT: u32 = 3;
+const NEAR_MISS: u32 = 4;
+pub(crate) const EXPLORED: u32 = 4;
+const UNPROMPTED: u32 = 5;
+const RETRY: u32 = 6;
+
+/// After so many rounds of all backends, a pair is given up.
+const ROUNDS: usize = 10;
+/// Proposers are not asked for more than this.
+const MOST_CANDIDATES: usize = 1000;
+/// A state may be doomed by its last cycles, so later rounds start before them.
+const BACK_OFF: [u32; 4] = [0, 8, 24, 64];
+/// The first round's bound on a search for the target, and its time. Each round doubles the time.
+const FIRST_BOUND: u32 = 24;
+const FIRST_MS: u64 = 400;
+
+#[derive(Clone, Copy)]
+enum Item {
+    Pair(StartId, Option<WaypointId>),
+    Analyse(TaskId, usize),
+    Propose(About, usize),
+}
+
+impl State {
+    /// The cheapest task, and among those the one about the newest state.
+    pub(crate) fn agenda(&self) -> Option<Task> {
+        let backends = [self.backends(false), self.backends(true)];
+        let hints: Vec<WaypointId> =
+            self.graph.waypoints().filter(|(_, w)| w.source.is_none()).map(|(id, _)| id).collect();
+        let pairs = self.graph.starts().flat_map(|(id, start)| {
+            let goals =
+                self.graph.successors(start.last()).chain(hints.iter().copied()).map(Some).chain([None]);
+            let backends = &backends;
+            goals.filter_map(move |goal| {
+                let cost = self.pair_cost(id, goal, backends[usize::from(goal.is_some())].len())?;
+                Some((cost, id, Item::Pair(id, goal)))
+            })
+        });
+        let room = self.graph.waypoints().len() < MOST_CANDIDATES;
+        let questions = self.follow_ups().chain(self.unprompted()).filter(|_| room);
+        let (cost, _, item) =
+            questions.chain(pairs).min_by_key(|&(cost, start, _)| (cost, Reverse(start)))?;
+        let (plugin, limits, work) = match item {
+            Item::Pair(start, goal) => self.attempt(start, goal, &backends[usize::from(goal.is_some())]),
+            Item::Analyse(job, plugin) => {
+                let Job { start, goal, .. } = *self.job(job);
+                let earlier = self
+                    .attempts(Lane::Guided, start, goal)
+                    .iter()
+                    .filter(|&&id| !self[id].followers.is_empty() && id < job);
+                let effort = 1 + earlier.count() as u32;
+                let limits =
+                    Limits { patience_ms: None, total_ms: Some(2 * FIRST_MS << effort.min(ROUNDS as u32)) };
+                (plugin, limits, Work::Analysis { job, effort })
+            }
+            Item::Propose(about, plugin) => (plugin, PROPOSAL_LIMITS, Work::Proposal { about }),
+        };
+        Some(Task { plugin, lane: Lane::Guided, cost, limits, work })
+    }
+
+    /// In the order in which they try. The target comes with no measure, so it is left to exhaustive search.
+    fn backends(&self, for_waypoint: bool) -> Vec<usize> {
+        let all = [Calling::Climbing, Calling::Exhaustive, Calling::Exploring]
+            .into_iter()
+            .flat_map(|c| self.plugins(c));
+        let exhaustive: Vec<usize> = self.plugins(Calling::Exhaustive).collect();
+        if for_waypoint || exhaustive.is_empty() { all.collect() } else { exhaustive }
+    }
+
+    fn start_cost(&self, start: StartId) -> u32 {
+        let start = &self.graph[start];
+        start.origin.map_or(0, |(job, _)| self[job].task.cost + if start.arrived { 0 } else { NEAR_MISS })
+    }
+
+    /// `None` if the pair is not worth another job.
+    fn pair_cost(&self, start: StartId, goal: Option<WaypointId>, backends: usize) -> Option<u32> {
+        let attempts = self.attempts(Lane::Guided, start, goal);
+        if attempts.len() >= ROUNDS * backends {
+            return None;
+        }
+        if let Some(&last) = attempts.last() {
+            let closed = match self[last].outcome()? {
+                Outcome::Unreachable | Outcome::Vacuous | Outcome::UnreachedWithinBound if goal.is_some() => {
+                    true
+                }
+                Outcome::Unreachable | Outcome::Vacuous => self.back_off(start, attempts.len()) == 0,
+                _ => false,
+            };
+            if closed {
+                return None;
+            }
+        }
+        let own = match goal {
+            Some(goal) => self.waypoint_cost(start, goal)?,
+            None => STEP,
+        };
+        Some(self.start_cost(start) + own + RETRY * attempts.len() as u32)
+    }
+
+    fn waypoint_cost(&self, start: StartId, goal: WaypointId) -> Option<u32> {
+        let (waypoint, here) = (&self.graph[goal], &self.graph[start]);
+        let after = &waypoint.passed()?.after;
+        let is_next =
+            here.cycle_of(goal).is_none() && after.iter().all(|&before| here.cycle_of(before).is_some());
+        if !is_next
+            || self.bound(start, goal) == Some(0)
+            || self.status(waypoint) == cairn_exchange::Status::Refuted
+        {
+            return None;
+        }
+        let Some(source) = waypoint.source else {
+            return Some(if here.last().is_none_or(|last| after.contains(&last)) { 0 } else { OUT_OF_ORDER });
+        };
+        let rank = PER_RANK * (waypoint.rank.clamp(1, 100) - 1);
+        Some(match self[source].task.follows() {
+            Some(miss) if self.job(miss).start == start => STEP + rank,
+            Some(_) => STEP + rank + OTHER_START,
+            None => self[source].task.cost + STEP + rank,
+        })
+    }
+
+    /// What is left of a waypoint's `within`.
+    fn bound(&self, start: StartId, goal: WaypointId) -> Option<u32> {
+        let (waypoint, start) = (&self.graph[goal], &self.graph[start]);
+        let since =
+            waypoint.passed()?.after.iter().filter_map(|&before| start.cycle_of(before)).max().unwrap_or(0);
+        Some(waypoint.candidate().within?.saturating_add(since + 1).saturating_sub(start.cycles))
+    }
+
+    fn back_off(&self, start: StartId, attempt: usize) -> u32 {
+        let start = &self.graph[start];
+        BACK_OFF[attempt % BACK_OFF.len()].min(start.cycles.saturating_sub(start.first.max(1)))
+    }
+
+    fn attempt(&self, start: StartId, goal: Option<WaypointId>, backends: &[usize]) -> (usize, Limits, Work) {
+        let attempts = self.attempts(Lane::Guided, start, goal);
+        let (plugin, round) = (backends[attempts.len() % backends.len()], attempts.len() / backends.len());
+        let mut job = self.plain_job(start, goal);
+        if round > 0 || attempts.iter().any(|&id| self[id].outcome() == Some(Outcome::Reached)) {
+            job.seed = self.fresh_seed();
+        }
+        let mut millis = FIRST_MS << round;
+        match goal {
+            Some(goal) => {
+                job.bound = self.bound(start, goal);
+                millis *= if self.graph[goal].source.is_none() { 2 } else { 1 };
+            }
+            None => {
+                job.back_off = self.back_off(start, attempts.len());
+                job.bound = Some(job.back_off + FIRST_BOUND * (round as u32 + 1));
+                millis /= 2;
+            }
+        }
+        let limits = match self.settings.plugins[plugin].calling {
+            // A climb is worth its time for as long as it gains height.
+            Calling::Climbing => Limits { patience_ms: Some(millis), total_ms: Some(32 * millis) },
+            _ => Limits { patience_ms: None, total_ms: Some(millis) },
+        };
+        (plugin, limits, Work::Job(job))
+    }
+
+    /// Each miss goes to the analysers, and then with their findings to the proposers.
+    fn follow_ups(&self) -> impl Iterator<Item = (u32, StartId, Item)> {
+        let guided = self.attempts.iter().filter(|((lane, ..), _)| *lane == Lane::Guided);
+        guided.filter_map(|(&(_, start, goal), attempts)| {
+            let id = *attempts.last()?;
+            let missed = matches!(
+                self[id].outcome()?,
+                Outcome::UnreachedWithinBound | Outcome::Timeout | Outcome::Unknown
+            );
+            let followers = || self[id].followers.iter().map(|&follower| &self[follower]);
+            let unasked =
+                |calling| self.plugins(calling).find(|&plugin| followers().all(|f| f.task.plugin != plugin));
+            let proposer = unasked(Calling::Proposer).filter(|_| missed)?;
+            let item = match unasked(Calling::Analyser) {
+                Some(analyser) => Item::Analyse(id, analyser),
+                None if followers().all(|follower| follower.ending.is_some()) => {
+                    Item::Propose(About::Miss { job: id }, proposer)
+                }
+                None => return None,
+            };
+            Some((self[id].task.cost + goal.map_or(0, |_| ANALYSE_WAYPOINT), start, item))
+        })
+    }
+
+    /// Each proposer is asked for waypoints from reset, again and again until it has no more.
+    fn unprompted(&self) -> impl Iterator<Item = (u32, StartId, Item)> {
+        self.plugins(Calling::Proposer).filter_map(|plugin| {
+            let asked = |task: &&TaskState| {
+                task.task.plugin == plugin && task.task.work == Work::Proposal { about: About::Start }
+            };
+            let cost = match self.tasks.iter().rfind(asked) {
+                Some(TaskState { task, ending: Some((Ending::Proposal(1..), _)), .. }) => {
+                    task.cost + 2 * RETRY
+                }
+                Some(_) => return None,
+                None => UNPROMPTED,
+            };
+            Some((cost, StartId::RESET, Item::Propose(About::Start, plugin)))
+        })
+    }
+}

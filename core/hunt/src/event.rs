@@ -1,0 +1,219 @@
+//! All that can happen in a hunt. These types are the ledger's format, which `docs/events.md`
+//! describes: a later version may add events and optional fields, and changes none.
+//!
+//! What a verdict or a status rests on can be made only from the kernel's own types, or read from
+//! a ledger.
+
+use cairn_exchange::{Finding, Outcome, Role};
+use cairn_kernel::{Certificate, CheckedProof, Failure, ValidatedTrace};
+use serde::{Deserialize, Serialize};
+
+use crate::{Conclusion, Offer, Ruling, Task, TaskId, WaypointId};
+
+/// The SHA-256 of some bytes that the ledger holds, in hexadecimal.
+pub type Blob = String;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "payload", rename_all = "kebab-case")]
+pub enum Event {
+    HuntStarted(Settings),
+    DesignElaborated(Elaboration),
+    TaskStarted { id: TaskId, task: Task },
+    TurnGranted { task: TaskId, millis: u64 },
+    TurnEnded(Turn),
+    JobEnded(JobEnd),
+    AnalysisEnded { turn: Turn, findings: Vec<Finding>, fault: Option<String> },
+    Proposed(Proposal),
+    Gated { waypoint: WaypointId, ruling: Ruling },
+    FailureConfirmed(Confirmation),
+    WaypointsObserved { sightings: Vec<Sighting> },
+    StopRequested { reason: Stop },
+    HuntEnded(Conclusion),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub cairn: String,
+    pub solver: String,
+    pub budget_ms: u64,
+    /// A 64-bit number in decimal.
+    pub seed: String,
+    /// How many turns may run at once.
+    pub jobs: usize,
+    pub baseline: bool,
+    pub plugins: Vec<PluginRecord>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PluginRecord {
+    pub name: String,
+    pub version: String,
+    pub calling: Calling,
+    pub component: Blob,
+    pub grants: Vec<String>,
+}
+
+/// What a plugin does. The first three are the strategies of backends, in the order in which they
+/// try a waypoint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Calling {
+    Climbing,
+    Exhaustive,
+    Exploring,
+    Analyser,
+    Proposer,
+}
+
+impl Calling {
+    pub fn is_backend(self) -> bool {
+        self < Calling::Analyser
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Elaboration {
+    pub sources: Vec<SourceRecord>,
+    /// The front end's settings.
+    pub recipe: serde_json::Value,
+    pub yosys: Option<String>,
+    /// The engineer's own assumptions. The model has them after those of the sources.
+    pub assumed: Vec<String>,
+    /// The model as BTOR2.
+    pub revision: Blob,
+    pub symbols: Blob,
+    /// The assertions whose failure ends the hunt.
+    pub target: Vec<String>,
+    pub reset_cycles: u32,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceRecord {
+    pub path: String,
+    pub bytes: Blob,
+}
+
+/// A stretch of time in which a task ran.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Turn {
+    pub task: TaskId,
+    /// Those that it completed in this turn.
+    pub steps: u32,
+    pub millis: u64,
+    /// The cycles from its start in which an exhaustive backend claims that no run reaches the goal.
+    pub depth: u32,
+    /// The length of the longest run that it claims to have.
+    pub reach: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JobEnd {
+    pub turn: Turn,
+    pub outcome: Outcome,
+    /// Without one, a negative outcome is merely claimed.
+    pub proof: Option<Proof>,
+    pub traces: Vec<Validation>,
+    /// What the backend said and the kernel did not accept.
+    pub rejected: Vec<Rejected>,
+    pub fault: Option<String>,
+}
+
+/// A trace that the kernel has replayed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Validation {
+    /// The backend's witness, which begins where the job does.
+    pub witness: Blob,
+    /// Its length from reset.
+    pub cycles: u32,
+    pub reaches_goal: bool,
+    /// The target fails in its last cycle.
+    pub fails: bool,
+    /// A later job may start after this many of its cycles.
+    pub onward: u32,
+    /// A hash of the state there.
+    pub state: String,
+}
+
+impl Validation {
+    pub fn new(trace: &ValidatedTrace, witness: Blob, onward: u32, state: String) -> Validation {
+        let (cycles, reaches_goal, fails) = (trace.cycles() as u32, trace.reaches_goal(), trace.fails());
+        Validation { witness, cycles, reaches_goal, fails, onward, state }
+    }
+}
+
+/// A certificate that the kernel has checked.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Proof {
+    #[non_exhaustive]
+    Induction { k: u32 },
+    /// No legal run has this many cycles.
+    #[non_exhaustive]
+    Exhaustion { cycles: u32 },
+}
+
+impl From<&CheckedProof> for Proof {
+    fn from(proof: &CheckedProof) -> Proof {
+        match proof.certificate() {
+            Certificate::Induction { k } => Proof::Induction { k },
+            Certificate::Exhaustion { cycles } => Proof::Exhaustion { cycles },
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rejected {
+    pub reason: String,
+    /// `None` for a certificate, which the reason names.
+    pub witness: Option<Blob>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Proposal {
+    /// `None` for a person's hints.
+    pub turn: Option<Turn>,
+    /// The plugin's own words.
+    pub reply: Option<Blob>,
+    pub offers: Vec<Offer>,
+    pub fault: Option<String>,
+}
+
+/// A trace that the kernel has replayed whole, on whose last cycle the target first fails.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Confirmation {
+    pub job: TaskId,
+    pub witness: Blob,
+    pub cycles: u32,
+    /// The assertion's place in the model's bads.
+    pub assertion: usize,
+}
+
+impl Confirmation {
+    pub fn new(failure: &Failure, job: TaskId, witness: Blob) -> Confirmation {
+        Confirmation {
+            job,
+            witness,
+            cycles: failure.trace().inputs.len() as u32,
+            assertion: failure.assertion(),
+        }
+    }
+}
+
+/// A waypoint on the failing trace.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Sighting {
+    pub waypoint: WaypointId,
+    pub cycle: u32,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stop {
+    Budget,
+    User,
+}

@@ -1,0 +1,241 @@
+//! Folds an event into the state, if it is allowed there. No policy of the search belongs here, so
+//! that every later version reads a ledger alike.
+
+use cairn_exchange::Outcome;
+
+use crate::*;
+
+/// Where an event stands in the ledger.
+#[derive(Clone, Debug, Default)]
+pub struct Stamp {
+    /// Since the Unix epoch.
+    pub time_ms: u64,
+    pub hash: String,
+    /// The signer's public key.
+    pub actor: String,
+}
+
+/// The state is of no use after one.
+#[derive(Debug, thiserror::Error)]
+#[error("event {number} is not allowed where it stands: {reason}")]
+pub struct Illegal {
+    pub number: u32,
+    pub reason: &'static str,
+}
+
+type Checked<T = ()> = Result<T, &'static str>;
+
+fn require(holds: bool, otherwise: &'static str) -> Checked {
+    holds.then_some(()).ok_or(otherwise)
+}
+
+impl State {
+    pub fn apply(&mut self, stamp: Stamp, event: Event) -> Result<(), Illegal> {
+        self.absorb(event).map_err(|reason| Illegal { number: self.events, reason })?;
+        if self.events == 0 {
+            self.first = stamp.clone();
+        }
+        (self.last, self.events) = (stamp, self.events + 1);
+        Ok(())
+    }
+
+    fn absorb(&mut self, event: Event) -> Checked {
+        require(self.ended.is_none(), "the hunt has ended")?;
+        require(
+            (self.events == 0) == matches!(event, Event::HuntStarted(_)),
+            "a hunt starts with its settings",
+        )?;
+        require(
+            (self.events == 1) == matches!(event, Event::DesignElaborated(_)),
+            "the design comes second",
+        )?;
+        match event {
+            Event::HuntStarted(settings) => {
+                (self.errors, self.settings) = (vec![0; settings.plugins.len()], settings)
+            }
+            Event::DesignElaborated(design) => self.design = design,
+            Event::TaskStarted { id, task } => self.start_task(id, task)?,
+            Event::TurnGranted { task, millis } => {
+                require(
+                    self.open.contains(&task) && self[task].granted_ms.is_none(),
+                    "its task is not waiting",
+                )?;
+                self.tasks[task.0].granted_ms = Some(millis);
+            }
+            Event::TurnEnded(turn) => self.end_turn(turn)?,
+            Event::JobEnded(end) => self.end_job(end)?,
+            Event::AnalysisEnded { turn, findings, fault } => {
+                self.end_task(turn, Ending::Analysis(findings), fault.is_some())?;
+            }
+            Event::Proposed(proposal) => self.propose(proposal)?,
+            Event::Gated { waypoint, ruling } => self.rule(waypoint, ruling)?,
+            Event::FailureConfirmed(confirmation) => {
+                require(self.failure.is_none(), "a failure is confirmed already")?;
+                require(
+                    self.suspect.is_some_and(|(job, _)| job == confirmation.job),
+                    "its job found no failure",
+                )?;
+                self.failure = Some(confirmation);
+            }
+            Event::WaypointsObserved { sightings } => {
+                let cycles = self.failure.as_ref().ok_or("there is no failing trace")?.cycles;
+                for sighting in sightings {
+                    require(
+                        self.has_passed(sighting.waypoint) && sighting.cycle < cycles,
+                        "no such waypoint or cycle",
+                    )?;
+                    self.graph.waypoint_mut(sighting.waypoint).ok_or("no such waypoint")?.sighting =
+                        Some(sighting);
+                }
+                self.observed = true;
+            }
+            Event::StopRequested { reason } => self.stop = Some(reason),
+            Event::HuntEnded(conclusion) => {
+                require(self.open.is_empty(), "a task has not ended")?;
+                require(conclusion.verdict == self.conclusion().verdict, "its verdict does not follow")?;
+                self.ended = Some(conclusion);
+            }
+        }
+        Ok(())
+    }
+
+    fn has_passed(&self, id: WaypointId) -> bool {
+        id.0 < self.gated && self.graph[id].passed().is_some()
+    }
+
+    fn start_task(&mut self, id: TaskId, task: Task) -> Checked {
+        require(id.0 == self.tasks.len(), "tasks are numbered in order")?;
+        let calling = self.settings.plugins.get(task.plugin).ok_or("no such plugin")?.calling;
+        let suits = match task.work {
+            Work::Job(_) => calling.is_backend(),
+            Work::Analysis { .. } => calling == Calling::Analyser,
+            Work::Proposal { .. } => calling == Calling::Proposer,
+        };
+        require(suits, "its plugin does other work")?;
+        if let Some(job) = task.follows() {
+            let followed = self.tasks.get_mut(job.0).filter(|job| job.job_end().is_some());
+            followed.ok_or("it follows no job that has ended")?.followers.push(id);
+        }
+        if let Some(job) = task.job() {
+            require(job.revision == self.design.revision, "it is for another model")?;
+            require(job.start.0 < self.graph.starts().len(), "no such start")?;
+            let start = &self.graph[job.start];
+            require(job.back_off <= start.cycles.saturating_sub(start.first.max(1)), "it backs off too far")?;
+            require(job.goal.iter().chain(&job.watch).all(|&id| self.has_passed(id)), "no such waypoint")?;
+            let held = job.goal.map_or(&[][..], |goal| &self.graph[goal].candidate().holding);
+            require(job.holding == held, "it holds what its goal does not")?;
+            if let Some(waypoint) = job.goal.and_then(|goal| self.graph.waypoint_mut(goal)) {
+                waypoint.jobs.push(id);
+            }
+            self.attempts.entry((task.lane, job.start, job.goal)).or_default().push(id);
+        }
+        self.open.insert(id);
+        self.tasks.push(TaskState {
+            task,
+            event: self.events,
+            granted_ms: None,
+            spent_ms: 0,
+            steps: 0,
+            depth: 0,
+            reach: 0,
+            followers: Vec::new(),
+            ending: None,
+        });
+        Ok(())
+    }
+
+    fn end_turn(&mut self, turn: Turn) -> Checked {
+        let task = self.tasks.get_mut(turn.task.0).ok_or("no such task")?;
+        task.granted_ms.take().ok_or("its task has no turn")?;
+        (task.spent_ms, task.steps) =
+            (task.spent_ms.saturating_add(turn.millis), task.steps + u64::from(turn.steps));
+        (task.depth, task.reach) = (turn.depth, turn.reach);
+        let lane = self.lane_ms.entry(task.task.lane).or_default();
+        *lane = lane.saturating_add(turn.millis);
+        Ok(())
+    }
+
+    fn end_task(&mut self, turn: Turn, ending: Ending, in_error: bool) -> Checked {
+        self.end_turn(turn)?;
+        let task = &mut self.tasks[turn.task.0];
+        let suits = matches!(
+            (&task.task.work, &ending),
+            (Work::Job(_), Ending::Job(_))
+                | (Work::Analysis { .. }, Ending::Analysis(_))
+                | (Work::Proposal { .. }, Ending::Proposal(_))
+        );
+        require(suits, "its task is of another kind")?;
+        task.ending = Some((ending, self.events));
+        self.errors[task.task.plugin] += u32::from(in_error);
+        self.open.remove(&turn.task);
+        Ok(())
+    }
+
+    fn end_job(&mut self, end: JobEnd) -> Checked {
+        let (id, outcome, proof, traces) = (end.turn.task, end.outcome, end.proof, end.traces.clone());
+        let arrives = traces.iter().any(|trace| trace.reaches_goal);
+        require((outcome == Outcome::Reached) == arrives, "its outcome and its traces disagree")?;
+        let negative = matches!(outcome, Outcome::Unreachable | Outcome::Vacuous);
+        require(proof.is_none() || negative, "its outcome and its proof disagree")?;
+        self.end_task(end.turn, Ending::Job(end), outcome == Outcome::Error)?;
+
+        let job = self.job(id).clone();
+        if job.goal.is_none() && job.is_unrestricted() {
+            // That every run dies is the more telling fact.
+            let dies = |proof: &Proof| matches!(proof, Proof::Exhaustion { .. });
+            self.proof = self.proof.filter(dies).or(proof).or(self.proof);
+        }
+        let first = self.first_cycle(&job);
+        for (place, trace) in traces.iter().enumerate() {
+            require(
+                first < trace.cycles && (first.max(1)..=trace.cycles).contains(&trace.onward),
+                "no such cycle",
+            )?;
+            self.longest = self.longest.max(trace.cycles);
+            if trace.fails {
+                self.suspect.get_or_insert((id, place));
+            } else if job.back_off == 0 && !negative {
+                let mut path = self.graph[job.start].path.clone();
+                path.extend(job.goal.filter(|_| trace.reaches_goal).map(|goal| (goal, trace.cycles - 1)));
+                let origin = Some((id, place));
+                let start = Start { origin, cycles: trace.onward, first, arrived: trace.reaches_goal, path };
+                self.graph.add_start(job.start, start, &trace.state);
+            }
+        }
+        Ok(())
+    }
+
+    fn propose(&mut self, Proposal { turn, offers, fault, .. }: Proposal) -> Checked {
+        if let Some(turn) = turn {
+            self.end_task(turn, Ending::Proposal(offers.len()), fault.is_some())?;
+        }
+        let (source, event) = (turn.map(|turn| turn.task), self.events);
+        for (place, offer) in (1..).zip(offers) {
+            let rank = offer.candidate.rank.unwrap_or(place);
+            self.graph.add_waypoint(Waypoint {
+                offer,
+                rank,
+                source,
+                event,
+                ruling: None,
+                jobs: Vec::new(),
+                sighting: None,
+            });
+        }
+        Ok(())
+    }
+
+    fn rule(&mut self, id: WaypointId, ruling: Ruling) -> Checked {
+        require(id.0 == self.gated, "the gate rules on candidates in order")?;
+        if let Ruling::Passed(passed) = &ruling {
+            require(
+                passed.after.iter().all(|&before| self.has_passed(before)),
+                "it comes after no waypoint",
+            )?;
+            self.graph.link(id, &passed.after);
+        }
+        self.graph.waypoint_mut(id).ok_or("no such candidate")?.ruling = Some(ruling);
+        self.gated += 1;
+        Ok(())
+    }
+}

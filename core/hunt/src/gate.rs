@@ -1,0 +1,262 @@
+//! Decides which candidates become waypoints, and says why the others do not. Passing it says
+//! nothing of whether a candidate is reachable or useful.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use cairn_exchange::Candidate;
+use cairn_model::blast::{Answer, Solver, Start, Unrolling};
+use cairn_model::symbols::{Clock, Interface, Reset};
+use cairn_model::{Model, NodeId, Op, cone};
+use cairn_sat::Cadical;
+use cairn_sva::{ErrorKind, spell};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Compiled, Problem, WaypointId};
+
+const LONGEST_ID: usize = 64;
+/// The most entries in `after`, `holding` or `measure`.
+const MOST_ENTRIES: usize = 32;
+/// A predicate that takes longer than this to be shown constant passes.
+const CONFLICTS: u32 = 2000;
+/// A field whose name has one of these in it tries to change the problem.
+const ASSUMING: [&str; 5] = ["assum", "constrain", "restrict", "force", "cut"];
+
+/// A candidate as it was proposed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Offer {
+    pub candidate: Candidate,
+    /// Why the JSON is no candidate. `candidate` then has what could be read of it.
+    pub flaw: Option<Refusal>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Ruling {
+    Passed(Passed),
+    Refused(Refusal),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Passed {
+    pub after: Vec<WaypointId>,
+    /// As an SVA `cover property`.
+    pub cover: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Refusal {
+    pub objection: Objection,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Objection {
+    Malformed,
+    Unresolved,
+    IllTyped,
+    Clock,
+    Constant,
+    Duplicate,
+    DisguisedAssumption,
+}
+
+impl From<ErrorKind> for Objection {
+    fn from(kind: ErrorKind) -> Objection {
+        match kind {
+            ErrorKind::Malformed => Objection::Malformed,
+            ErrorKind::Unresolved => Objection::Unresolved,
+            ErrorKind::IllTyped => Objection::IllTyped,
+            ErrorKind::Clock => Objection::Clock,
+            ErrorKind::Assumption => Objection::DisguisedAssumption,
+        }
+    }
+}
+
+impl Objection {
+    fn because<T>(self, reason: impl Into<String>) -> Result<T, Refusal> {
+        Err(Refusal { objection: self, reason: reason.into() })
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.objection.serialize(&mut *f)?;
+        write!(f, ": {}", self.reason)
+    }
+}
+
+impl From<Candidate> for Offer {
+    fn from(candidate: Candidate) -> Offer {
+        Offer { candidate, flaw: None }
+    }
+}
+
+impl From<&Value> for Offer {
+    fn from(json: &Value) -> Offer {
+        Candidate::deserialize(json).map(Offer::from).unwrap_or_else(|cause| {
+            let text = |field| json[field].as_str().unwrap_or_default().to_string();
+            let mut fields = json.as_object().into_iter().flat_map(|object| object.keys());
+            let flaw =
+                match fields.find(|field| ASSUMING.iter().any(|word| field.to_lowercase().contains(word))) {
+                    Some(field) => Refusal {
+                        objection: Objection::DisguisedAssumption,
+                        reason: format!("`{field}` would change the problem; `holding` narrows one search"),
+                    },
+                    None => Refusal { objection: Objection::Malformed, reason: cause.to_string() },
+                };
+            Offer {
+                candidate: Candidate { id: text("id"), predicate: text("predicate"), ..Candidate::default() },
+                flaw: Some(flaw),
+            }
+        })
+    }
+}
+
+/// It must see every candidate of a hunt, in order.
+pub struct Gate<'p> {
+    problem: &'p Problem,
+    /// With the logic of every candidate so far, so that equal expressions are one node.
+    model: Model,
+    seen: usize,
+    passed: BTreeMap<WaypointId, Known>,
+    /// What each id stands for in an `after`. That of a refused candidate stands for what it came
+    /// after, so one poor link does not break a chain.
+    names: BTreeMap<String, Vec<WaypointId>>,
+}
+
+struct Known {
+    id: String,
+    text: String,
+    meaning: (Compiled, Vec<WaypointId>, Option<u32>),
+}
+
+impl<'p> Gate<'p> {
+    pub fn new(problem: &'p Problem) -> Gate<'p> {
+        Gate {
+            problem,
+            model: problem.design.model.clone(),
+            seen: 0,
+            passed: BTreeMap::new(),
+            names: BTreeMap::new(),
+        }
+    }
+
+    pub fn rule(&mut self, offer: &Offer) -> Ruling {
+        let mut stands_for = Vec::new();
+        let ruling = self.examine(offer, &mut stands_for).map_or_else(Ruling::Refused, Ruling::Passed);
+        if self.passed.values().all(|known| known.id != offer.candidate.id)
+            || matches!(ruling, Ruling::Passed(_))
+        {
+            self.names.insert(offer.candidate.id.clone(), stands_for);
+        }
+        self.seen += 1;
+        ruling
+    }
+
+    fn examine(
+        &mut self,
+        Offer { candidate, flaw }: &Offer,
+        stands_for: &mut Vec<WaypointId>,
+    ) -> Result<Passed, Refusal> {
+        flaw.clone().map_or_else(|| check_form(candidate), Err)?;
+        for name in &candidate.after {
+            match self.names.get(name) {
+                Some(waypoints) => stands_for.extend(waypoints),
+                None => {
+                    return Objection::Unresolved
+                        .because(format!("it comes after `{name}`, which is no earlier candidate"));
+                }
+            }
+        }
+        stands_for.sort();
+        stands_for.dedup();
+        let after = stands_for.clone();
+        let compiled = self.problem.compile(&mut self.model, candidate)?;
+        self.check_sense(&compiled)?;
+
+        let meaning = (compiled, after.clone(), candidate.within);
+        if let Some((&original, known)) = self.passed.iter().find(|(_, known)| known.meaning == meaning) {
+            *stands_for = vec![original];
+            return Objection::Duplicate.because(format!("it means the same as `{}`", known.id));
+        } else if self.passed.values().any(|known| known.id == candidate.id) {
+            return Objection::Malformed.because(format!("another waypoint has the id `{}`", candidate.id));
+        }
+        let text = cairn_sva::parse(&candidate.predicate).expect("it has compiled").to_string();
+        let cover = self.cover(&text, &after, candidate.within);
+        *stands_for = vec![WaypointId(self.seen)];
+        self.passed.insert(WaypointId(self.seen), Known { id: candidate.id.clone(), text, meaning });
+        Ok(Passed { after, cover })
+    }
+
+    fn check_sense(&mut self, &Compiled { predicate, goal, holding, .. }: &Compiled) -> Result<(), Refusal> {
+        let in_reset = self.problem.in_reset(&mut self.model);
+        let (running, missed) = (self.model.not(in_reset), self.model.not(predicate));
+        let on_the_way = self.model.and(running, missed);
+        let held_on_the_way = self.model.and(on_the_way, holding);
+        let is_state = |&node: &NodeId| matches!(self.model.op(node), Op::State(_));
+        let of_reset = cone::combinational(&self.model, [in_reset]);
+        if !self.is_possible(goal) {
+            Objection::Constant.because("its predicate is never true once reset is over")
+        } else if !self.is_possible(on_the_way) {
+            Objection::Constant.because("its predicate is always true once reset is over")
+        } else if !self.is_possible(held_on_the_way) {
+            Objection::Constant.because("what it holds is never true on the way")
+        } else if !cone::combinational(&self.model, [predicate])
+            .iter()
+            .any(|node| is_state(node) && !of_reset.contains(node))
+        {
+            Objection::DisguisedAssumption
+                .because("its predicate speaks of inputs alone, and so names no state to reach")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// In any state, reachable or not, and with no assumption.
+    fn is_possible(&self, node: NodeId) -> bool {
+        let mut unrolling = Unrolling::new(&self.model, Start::Anywhere, 0);
+        let wanted = unrolling.bit(0, node);
+        !matches!(
+            Solver::new(Box::new(Cadical::new())).solve(&unrolling.circuit, &[wanted], CONFLICTS),
+            Answer::Unsat
+        )
+    }
+
+    /// What is held narrows a search and is no part of the waypoint, so the cover leaves it out.
+    fn cover(&self, text: &str, after: &[WaypointId], within: Option<u32>) -> String {
+        let delay = within.map_or("##[0:$]".into(), |cycles| format!("##[0:{cycles}]"));
+        let before: Vec<&str> = after.iter().map(|id| self.passed[id].text.as_str()).collect();
+        let sequence = match before[..] {
+            [] => text.to_string(),
+            [only] => format!("({only}) {delay} ({text})"),
+            _ => {
+                let each: Vec<String> = before.iter().map(|text| format!("(##[0:$] ({text}))")).collect();
+                format!("({}) {delay} ({text})", each.join(" and "))
+            }
+        };
+        let mut head = String::new();
+        if let Interface::Rtl { clock, reset, .. } = &self.problem.design.symbols.interface {
+            if let Some(Clock { name, rising }) = clock {
+                head += &format!("@({} {}) ", if *rising { "posedge" } else { "negedge" }, spell(name));
+            }
+            if let Some(Reset { name, active_high, .. }) = reset {
+                head += &format!("disable iff ({}{}) ", if *active_high { "" } else { "!" }, spell(name));
+            }
+        }
+        format!("cover property ({head}{sequence});")
+    }
+}
+
+fn check_form(Candidate { id, after, holding, measure, .. }: &Candidate) -> Result<(), Refusal> {
+    if id.trim().is_empty() || id.len() > LONGEST_ID || id.contains(char::is_control) {
+        Objection::Malformed.because(format!("an id is one line of 1 to {LONGEST_ID} bytes"))
+    } else if [after, holding, measure].iter().any(|list| list.len() > MOST_ENTRIES) {
+        Objection::Malformed
+            .because(format!("`after`, `holding` and `measure` have at most {MOST_ENTRIES} entries each"))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,163 @@
+//! Waypoints and reached states, and which leads to which.
+
+use std::collections::BTreeSet;
+use std::ops::Index;
+
+use cairn_exchange::Candidate;
+use petgraph::graphmap::DiGraphMap;
+
+use crate::{Offer, Passed, Ruling, Sighting, TaskId};
+
+crate::id!(WaypointId);
+crate::id!(StartId);
+
+impl StartId {
+    /// All initial states.
+    pub const RESET: StartId = StartId(0);
+}
+
+/// A candidate, whether or not it has passed the gate.
+#[derive(Clone, Debug)]
+pub struct Waypoint {
+    pub offer: Offer,
+    /// From 1, within its proposal.
+    pub rank: u32,
+    /// The proposer's task, or `None` for a person.
+    pub source: Option<TaskId>,
+    /// The event that proposed it.
+    pub event: u32,
+    pub ruling: Option<Ruling>,
+    /// Those that aimed at it.
+    pub jobs: Vec<TaskId>,
+    pub sighting: Option<Sighting>,
+}
+
+impl Waypoint {
+    pub fn candidate(&self) -> &Candidate {
+        &self.offer.candidate
+    }
+
+    pub fn passed(&self) -> Option<&Passed> {
+        if let Some(Ruling::Passed(passed)) = &self.ruling { Some(passed) } else { None }
+    }
+}
+
+/// A state that the kernel has shown to be reachable, from which a job may start.
+#[derive(Clone, Debug, Default)]
+pub struct Start {
+    /// The job that reached it and the place among its traces, or `None` for reset.
+    pub origin: Option<(TaskId, usize)>,
+    /// From reset.
+    pub cycles: u32,
+    /// Where that job began.
+    pub first: u32,
+    /// It is where the job met its goal, and not merely the furthest that it got.
+    pub arrived: bool,
+    /// The waypoints on the way here, each with its cycle.
+    pub path: Vec<(WaypointId, u32)>,
+}
+
+impl Start {
+    pub fn last(&self) -> Option<WaypointId> {
+        self.path.last().map(|&(waypoint, _)| waypoint)
+    }
+
+    pub fn cycle_of(&self, waypoint: WaypointId) -> Option<u32> {
+        self.path.iter().find(|passed| passed.0 == waypoint).map(|passed| passed.1)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Node {
+    Waypoint(usize),
+    Start(usize),
+}
+
+/// An edge into a waypoint comes from what it is `after`, or from reset. An edge into a start comes
+/// from the start of the job that reached it.
+#[derive(Clone, Debug)]
+pub struct Graph {
+    edges: DiGraphMap<Node, ()>,
+    waypoints: Vec<Waypoint>,
+    starts: Vec<Start>,
+    /// Each start's state and last waypoint.
+    known: BTreeSet<(String, Option<WaypointId>)>,
+}
+
+impl Default for Graph {
+    fn default() -> Graph {
+        Graph {
+            edges: DiGraphMap::new(),
+            waypoints: Vec::new(),
+            starts: vec![Start::default()],
+            known: BTreeSet::new(),
+        }
+    }
+}
+
+impl Graph {
+    pub fn waypoints(
+        &self,
+    ) -> impl ExactSizeIterator<Item = (WaypointId, &Waypoint)> + DoubleEndedIterator + Clone {
+        self.waypoints.iter().enumerate().map(|(id, waypoint)| (WaypointId(id), waypoint))
+    }
+
+    pub fn starts(&self) -> impl ExactSizeIterator<Item = (StartId, &Start)> + DoubleEndedIterator {
+        self.starts.iter().enumerate().map(|(id, start)| (StartId(id), start))
+    }
+
+    /// The waypoints that come straight after this one, or after reset.
+    pub fn successors(&self, waypoint: Option<WaypointId>) -> impl Iterator<Item = WaypointId> {
+        self.edges.neighbors(waypoint.map_or(Node::Start(0), |id| Node::Waypoint(id.0))).filter_map(|node| {
+            match node {
+                Node::Waypoint(id) => Some(WaypointId(id)),
+                Node::Start(_) => None,
+            }
+        })
+    }
+
+    /// Whether any job from this start has led to another.
+    pub fn leads_on(&self, start: StartId) -> bool {
+        self.edges.neighbors(Node::Start(start.0)).any(|node| matches!(node, Node::Start(_)))
+    }
+
+    pub(crate) fn waypoint_mut(&mut self, id: WaypointId) -> Option<&mut Waypoint> {
+        self.waypoints.get_mut(id.0)
+    }
+
+    pub(crate) fn add_waypoint(&mut self, waypoint: Waypoint) {
+        self.waypoints.push(waypoint);
+    }
+
+    pub(crate) fn link(&mut self, waypoint: WaypointId, after: &[WaypointId]) {
+        let sources =
+            after.iter().map(|id| Node::Waypoint(id.0)).chain(after.is_empty().then_some(Node::Start(0)));
+        for source in sources {
+            self.edges.add_edge(source, Node::Waypoint(waypoint.0), ());
+        }
+    }
+
+    /// A state that is known already, with the same waypoint behind it, adds nothing.
+    pub(crate) fn add_start(&mut self, from: StartId, start: Start, state: &str) {
+        if self.known.insert((state.to_string(), start.last())) {
+            self.edges.add_edge(Node::Start(from.0), Node::Start(self.starts.len()), ());
+            self.starts.push(start);
+        }
+    }
+}
+
+impl Index<WaypointId> for Graph {
+    type Output = Waypoint;
+
+    fn index(&self, id: WaypointId) -> &Waypoint {
+        &self.waypoints[id.0]
+    }
+}
+
+impl Index<StartId> for Graph {
+    type Output = Start;
+
+    fn index(&self, id: StartId) -> &Start {
+        &self.starts[id.0]
+    }
+}

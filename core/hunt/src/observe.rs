@@ -1,0 +1,53 @@
+//! Finds the waypoints that lie on the failing trace, and how each came to be there.
+
+use std::collections::BTreeMap;
+
+use cairn_exchange::Role;
+use cairn_kernel::Failure;
+
+use crate::{Problem, Sighting, State, WaypointId};
+
+impl State {
+    /// In the order of their cycles. `failure` is the hunt's confirmed one.
+    pub fn sightings(&self, problem: &Problem, failure: &Failure) -> Vec<Sighting> {
+        let waypoints: Vec<_> =
+            self.graph.waypoints().filter_map(|(id, w)| Some((id, w.candidate(), w.passed()?))).collect();
+        if waypoints.is_empty() {
+            return Vec::new();
+        }
+        let occurrences = problem.kernel.occurrences(failure, |model| {
+            let goal = |candidate| problem.compile(model, candidate).expect("it has passed the gate").goal;
+            waypoints.iter().map(|&(_, candidate, _)| candidate).map(goal).collect()
+        });
+        let guides = self.guides();
+        let mut seen: BTreeMap<WaypointId, Sighting> = BTreeMap::new();
+        for ((waypoint, candidate, passed), cycles) in waypoints.into_iter().zip(occurrences) {
+            let mut cycles = cycles.into_iter().map(|cycle| cycle as u32);
+            let guided = guides.get(&waypoint).filter(|&&aimed| cycles.clone().any(|cycle| cycle == aimed));
+            let since =
+                passed.after.iter().try_fold(0, |since, before| Some(seen.get(before)?.cycle.max(since)));
+            let observed = since.and_then(|since| {
+                cycles
+                    .find(|&cycle| cycle >= since)
+                    .filter(|&cycle| candidate.within.is_none_or(|most| cycle - since <= most))
+            });
+            if let Some((cycle, role)) =
+                guided.map(|&cycle| (cycle, Role::Guided)).or(observed.map(|cycle| (cycle, Role::Observed)))
+            {
+                seen.insert(waypoint, Sighting { waypoint, cycle, role });
+            }
+        }
+        let mut sightings: Vec<Sighting> = seen.into_values().collect();
+        sightings.sort_by_key(|sighting| sighting.cycle);
+        sightings
+    }
+
+    /// The waypoints that a job on the way to the failure aimed at and the next started from, with their cycles.
+    fn guides(&self) -> BTreeMap<WaypointId, u32> {
+        let first = self.failure.as_ref().map(|failure| self.job(failure.job));
+        let jobs =
+            std::iter::successors(first, |job| self.graph[job.start].origin.map(|(id, _)| self.job(id)));
+        let starts = jobs.filter(|job| job.back_off == 0).map(|job| &self.graph[job.start]);
+        starts.filter(|start| start.arrived).filter_map(|start| start.path.last().copied()).collect()
+    }
+}

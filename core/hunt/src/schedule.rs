@@ -1,0 +1,202 @@
+//! What to do next: the lanes share the workers by time, and then the hunt is wound up.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::*;
+
+/// A turn lasts this part of the hunt's age, within these limits.
+const TURNS_PER_AGE: u64 = 24;
+const TURN_MS: (u64, u64) = (15, 400);
+/// A plugin that has ended this many tasks in error gets no more.
+const MOST_ERRORS: u32 = 3;
+/// How long an explorer may find nothing new, times the next term of Luby's sequence.
+const EXPLORER_PATIENCE_MS: u64 = 250;
+/// An explorer whose jobs are shorter than this on average has nothing to offer.
+const SHORTEST_EXPLORATION_MS: u64 = 20;
+/// How many waypoints an explorer watches.
+const WATCHED: usize = 8;
+pub(crate) const PROPOSAL_LIMITS: Limits = Limits { patience_ms: None, total_ms: Some(10_000) };
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
+    /// Put a candidate through the gate.
+    Gate(WaypointId),
+    Start(Task),
+    Grant {
+        task: TaskId,
+        millis: u64,
+    },
+    /// Wait for a turn to end.
+    Wait,
+    /// Have the kernel replay this trace of a job whole.
+    Confirm {
+        job: TaskId,
+        trace: usize,
+    },
+    /// Look for the waypoints on the failing trace.
+    Observe,
+    End(Conclusion),
+}
+
+impl State {
+    /// For a hunt that has its design and has not ended.
+    pub fn next(&self) -> Step {
+        if self.gated < self.graph.waypoints().len() {
+            return Step::Gate(WaypointId(self.gated));
+        } else if self.stop.is_some() || self.is_settled() {
+            return self.wind_up();
+        }
+        let running = self.open_tasks().filter(|(_, task)| task.granted_ms.is_some()).count();
+        if running >= self.settings.jobs {
+            return Step::Wait;
+        }
+        let mut lanes = if self.settings.baseline {
+            vec![Lane::Direct]
+        } else {
+            vec![Lane::Guided, Lane::Direct, Lane::Explore]
+        };
+        lanes.sort_by_key(|&lane| self.usage(lane));
+        lanes.into_iter().find_map(|lane| self.serve(lane)).unwrap_or_else(|| match running {
+            0 => Step::End(Conclusion { reason: "nothing-left-to-try".into(), ..self.conclusion() }),
+            _ => Step::Wait,
+        })
+    }
+
+    /// Whether a task should end at once, without its answer.
+    pub fn is_cancelled(&self, task: &Task) -> bool {
+        self.stop == Some(Stop::User) || !task.is_closing() && (self.stop.is_some() || self.is_settled())
+    }
+
+    fn wind_up(&self) -> Step {
+        if let Some((task, _)) = self.open_tasks().find(|(_, task)| task.granted_ms.is_none()) {
+            return self.grant(task);
+        } else if let (Some((job, trace)), None) = (self.suspect, &self.failure) {
+            return Step::Confirm { job, trace };
+        } else if self.failure.is_some() && !self.observed {
+            let asked = |plugin| {
+                self.tasks
+                    .iter()
+                    .rev()
+                    .map(|t| &t.task)
+                    .take_while(|t| t.is_closing())
+                    .any(|t| t.plugin == plugin)
+            };
+            let unasked = self
+                .plugins(Calling::Proposer)
+                .find(|&plugin| !asked(plugin) && self.stop != Some(Stop::User));
+            if let Some(plugin) = unasked {
+                let work = Work::Proposal { about: About::Failure };
+                return Step::Start(Task {
+                    plugin,
+                    lane: Lane::Guided,
+                    cost: 0,
+                    limits: PROPOSAL_LIMITS,
+                    work,
+                });
+            } else if self.open_tasks().all(|(_, open)| !open.task.is_closing()) {
+                return Step::Observe;
+            }
+        }
+        if self.open.is_empty() { Step::End(self.conclusion()) } else { Step::Wait }
+    }
+
+    /// A lane's time so far, with that of its running turns, against its share.
+    fn usage(&self, lane: Lane) -> u64 {
+        let granted: u64 = self.open_in(lane).filter_map(|(_, task)| task.granted_ms).sum();
+        let share = match lane {
+            Lane::Direct => 1,
+            Lane::Guided if self.graph.waypoints().any(|(_, waypoint)| waypoint.source.is_none()) => 4,
+            Lane::Guided | Lane::Explore => 2,
+        };
+        (self.lane_ms.get(&lane).unwrap_or(&0) + granted) * 4 / share
+    }
+
+    fn open_in(&self, lane: Lane) -> impl Iterator<Item = (TaskId, &TaskState)> {
+        self.open_tasks().filter(move |(_, open)| open.task.lane == lane)
+    }
+
+    fn serve(&self, lane: Lane) -> Option<Step> {
+        let waiting = self.open_in(lane).filter(|(_, task)| task.granted_ms.is_none());
+        let room = self.open_in(lane).count() < self.settings.jobs.div_ceil(2);
+        let direct = (lane == Lane::Direct).then(|| self.direct()).flatten();
+        match (direct, waiting.min_by_key(|(_, task)| task.spent_ms), lane) {
+            (Some(task), ..) => Some(Step::Start(task)),
+            (_, Some((task, _)), _) => Some(self.grant(task)),
+            (_, _, Lane::Guided) if room => self.agenda().map(Step::Start),
+            (_, _, Lane::Explore) if room => self.exploration().map(Step::Start),
+            _ => None,
+        }
+    }
+
+    fn grant(&self, task: TaskId) -> Step {
+        Step::Grant { task, millis: (self.elapsed_ms() / TURNS_PER_AGE).clamp(TURN_MS.0, TURN_MS.1) }
+    }
+
+    /// Each exhaustive backend searches from reset once, for as long as the hunt lasts.
+    fn direct(&self) -> Option<Task> {
+        let started = self.attempts(Lane::Direct, StartId::RESET, None);
+        let plugin = self
+            .plugins(Calling::Exhaustive)
+            .find(|&plugin| started.iter().all(|&id| self[id].task.plugin != plugin))?;
+        let work = Work::Job(self.plain_job(StartId::RESET, None));
+        Some(Task { plugin, lane: Lane::Direct, cost: 0, limits: Limits::default(), work })
+    }
+
+    /// Explorers take turns to start afresh, because the first run to reach a value uses up its
+    /// novelty even if that run is doomed.
+    fn exploration(&self) -> Option<Task> {
+        let restarts = self.attempts(Lane::Explore, StartId::RESET, None).len();
+        let earned = self.lane_ms.get(&Lane::Explore).unwrap_or(&0) / SHORTEST_EXPLORATION_MS;
+        let explorers: Vec<usize> = self.plugins(Calling::Exploring).collect();
+        if explorers.is_empty() || restarts as u64 > earned + 2 * self.settings.jobs as u64 {
+            return None;
+        }
+        let mut watch: Vec<_> =
+            self.graph.waypoints().filter(|(_, waypoint)| waypoint.passed().is_some()).collect();
+        watch.sort_by_key(|(_, waypoint)| (waypoint.source.is_some(), waypoint.rank));
+        let watch = watch.into_iter().take(WATCHED).map(|(id, _)| id).collect();
+        let job = Job { seed: self.fresh_seed(), watch, ..self.plain_job(StartId::RESET, None) };
+        let limits =
+            Limits { patience_ms: Some(EXPLORER_PATIENCE_MS * luby(restarts as u64 + 1)), total_ms: None };
+        let plugin = explorers[restarts % explorers.len()];
+        Some(Task {
+            plugin,
+            lane: Lane::Explore,
+            cost: crate::agenda::EXPLORED,
+            limits,
+            work: Work::Job(job),
+        })
+    }
+
+    /// The places of those that are still given work.
+    pub(crate) fn plugins(&self, calling: Calling) -> impl Iterator<Item = usize> + Clone {
+        let plugins = &self.settings.plugins;
+        (0..plugins.len())
+            .filter(move |&place| plugins[place].calling == calling && self.errors[place] < MOST_ERRORS)
+    }
+
+    pub(crate) fn attempts(&self, lane: Lane, start: StartId, goal: Option<WaypointId>) -> &[TaskId] {
+        self.attempts.get(&(lane, start, goal)).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn plain_job(&self, start: StartId, goal: Option<WaypointId>) -> Job {
+        let holding = goal.map(|goal| self.graph[goal].candidate().holding.clone()).unwrap_or_default();
+        let revision = self.design.revision.clone();
+        Job { revision, start, back_off: 0, goal, holding, bound: None, seed: 0, watch: Vec::new() }
+    }
+
+    /// For the next task. It is never 0, which asks for the plainest answer.
+    pub(crate) fn fresh_seed(&self) -> u32 {
+        let mut hasher = DefaultHasher::new();
+        (&self.settings.seed, self.tasks.len() as u64).hash(&mut hasher);
+        (hasher.finish() as u32).max(1)
+    }
+}
+
+/// 1, 1, 2, 1, 1, 2, 4 and so on, from term 1.
+fn luby(mut term: u64) -> u64 {
+    while !(term + 1).is_power_of_two() {
+        term -= (1 << term.ilog2()) - 1;
+    }
+    term.div_ceil(2)
+}

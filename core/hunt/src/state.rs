@@ -1,0 +1,149 @@
+//! What the events so far add up to.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Index;
+
+use cairn_exchange::{self as exchange, Context, Finding, Miss, Occasion, Outcome};
+
+use crate::graph::Graph;
+use crate::*;
+
+#[derive(Clone, Debug, Default)]
+pub struct State {
+    pub settings: Settings,
+    pub design: Elaboration,
+    /// The first event and the last.
+    pub first: Stamp,
+    pub last: Stamp,
+    pub events: u32,
+    pub graph: Graph,
+    pub tasks: Vec<TaskState>,
+    pub failure: Option<Confirmation>,
+    pub stop: Option<Stop>,
+    /// What the hunt ended with, once it has.
+    pub ended: Option<Conclusion>,
+    /// The time of all turns in each lane.
+    pub lane_ms: BTreeMap<Lane, u64>,
+    /// The tasks that have not ended.
+    pub(crate) open: BTreeSet<TaskId>,
+    /// The jobs of each lane, by start and goal.
+    pub(crate) attempts: BTreeMap<(Lane, StartId, Option<WaypointId>), Vec<TaskId>>,
+    /// For each plugin, the tasks that it ended in error.
+    pub(crate) errors: Vec<u32>,
+    /// The first candidate that the gate has not ruled on.
+    pub(crate) gated: usize,
+    /// The first job with a trace that fails, and that trace's place.
+    pub(crate) suspect: Option<(TaskId, usize)>,
+    /// A checked proof that the target never fails.
+    pub(crate) proof: Option<Proof>,
+    /// The length of the longest validated trace.
+    pub(crate) longest: u32,
+    pub(crate) observed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct TaskState {
+    pub task: Task,
+    /// The event that started it.
+    pub event: u32,
+    /// The length of the turn that it is in.
+    pub granted_ms: Option<u64>,
+    pub spent_ms: u64,
+    pub steps: u64,
+    pub depth: u32,
+    pub reach: u32,
+    /// The analyses and proposals about it.
+    pub followers: Vec<TaskId>,
+    /// With the number of its event.
+    pub ending: Option<(Ending, u32)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Ending {
+    Job(JobEnd),
+    Analysis(Vec<Finding>),
+    /// How many candidates it offered.
+    Proposal(usize),
+}
+
+impl TaskState {
+    pub fn job_end(&self) -> Option<&JobEnd> {
+        if let Some((Ending::Job(end), _)) = &self.ending { Some(end) } else { None }
+    }
+
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.job_end().map(|end| end.outcome)
+    }
+}
+
+impl Index<TaskId> for State {
+    type Output = TaskState;
+
+    fn index(&self, id: TaskId) -> &TaskState {
+        &self.tasks[id.0]
+    }
+}
+
+impl State {
+    pub fn elapsed_ms(&self) -> u64 {
+        self.last.time_ms.saturating_sub(self.first.time_ms)
+    }
+
+    pub fn open_tasks(&self) -> impl Iterator<Item = (TaskId, &TaskState)> + Clone {
+        self.open.iter().map(|&id| (id, &self[id]))
+    }
+
+    pub fn plugin_of(&self, task: &Task) -> &PluginRecord {
+        &self.settings.plugins[task.plugin]
+    }
+
+    /// The job of a task that is known to have one.
+    pub fn job(&self, id: TaskId) -> &Job {
+        self[id].task.job().expect("the fold has checked that it is a job")
+    }
+
+    /// The cycle from reset in which a job begins.
+    pub fn first_cycle(&self, job: &Job) -> u32 {
+        self.graph[job.start].cycles - job.back_off
+    }
+
+    /// What a proposer is told.
+    pub fn context(&self, about: About) -> Context {
+        let id = |waypoint: WaypointId| self.graph[waypoint].candidate().id.clone();
+        let (occasion, start) = match about {
+            About::Start => (Occasion::Start, StartId::RESET),
+            About::Failure => (Occasion::Failure, StartId::RESET),
+            About::Miss { job } => {
+                let (mut findings, mut events) = (Vec::new(), Vec::new());
+                for (ending, event) in
+                    [job].iter().chain(&self[job].followers).filter_map(|&id| self[id].ending.as_ref())
+                {
+                    match ending {
+                        Ending::Job(_) => {}
+                        Ending::Analysis(found) => findings.extend_from_slice(found),
+                        Ending::Proposal(_) => continue,
+                    }
+                    events.push(*event);
+                }
+                let (goal, outcome) =
+                    (self.job(job).goal.map(id), self[job].outcome().unwrap_or(Outcome::Unknown));
+                (
+                    Occasion::Miss(Miss { goal, outcome, depth: self[job].depth, findings, events }),
+                    self.job(job).start,
+                )
+            }
+        };
+        let waypoints = self.graph.waypoints().map(|(_, waypoint)| exchange::Waypoint {
+            candidate: waypoint.candidate().clone(),
+            status: self.status(waypoint),
+            rejection: if let Some(Ruling::Refused(refusal)) = &waypoint.ruling {
+                Some(refusal.to_string())
+            } else {
+                None
+            },
+            outcomes: waypoint.jobs.iter().filter_map(|&job| self[job].outcome()).collect(),
+        });
+        let path = self.graph[start].path.iter().map(|&(waypoint, _)| id(waypoint)).collect();
+        Context { occasion, target: self.design.target.clone(), path, waypoints: waypoints.collect() }
+    }
+}

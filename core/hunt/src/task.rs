@@ -1,0 +1,99 @@
+//! What a plugin is asked to do. These types are part of the ledger's format.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Blob, StartId, WaypointId};
+
+crate::id!(TaskId);
+
+/// One instance of one plugin, run in turns.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    /// Its place among the hunt's plugins.
+    pub plugin: usize,
+    pub lane: Lane,
+    /// How far down the guided lane's agenda it stood.
+    pub cost: u32,
+    pub limits: Limits,
+    pub work: Work,
+}
+
+/// The lanes share the hunt's time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Lane {
+    /// Plain search for the target from reset.
+    Direct,
+    /// Waypoints: proposing, reaching, and going on from them.
+    Guided,
+    /// Search for the target with no plan.
+    Explore,
+}
+
+/// In milliseconds of the task's own turns. `None` leaves it to the hunt's budget.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    /// Since it last advanced.
+    pub patience_ms: Option<u64>,
+    pub total_ms: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Work {
+    Job(Job),
+    Analysis { job: TaskId, effort: u32 },
+    Proposal { about: About },
+}
+
+/// A search. All but `seed` and `watch` is the scope of its outcome.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Job {
+    /// The model, which includes the assumptions.
+    pub revision: Blob,
+    pub start: StartId,
+    /// It starts this many cycles before that state.
+    pub back_off: u32,
+    /// `None` is the target.
+    pub goal: Option<WaypointId>,
+    pub holding: Vec<String>,
+    /// The most cycles from where it starts.
+    pub bound: Option<u32>,
+    pub seed: u32,
+    /// Waypoints that the backend may take as signs of progress.
+    pub watch: Vec<WaypointId>,
+}
+
+impl Job {
+    /// It ranges over every run from reset, so a proof of it is a fact about the model.
+    pub fn is_unrestricted(&self) -> bool {
+        self.start == StartId::RESET && self.holding.is_empty()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum About {
+    Start,
+    Miss { job: TaskId },
+    Failure,
+}
+
+impl Task {
+    pub fn job(&self) -> Option<&Job> {
+        if let Work::Job(job) = &self.work { Some(job) } else { None }
+    }
+
+    /// The job that it follows up.
+    pub fn follows(&self) -> Option<TaskId> {
+        match self.work {
+            Work::Analysis { job, .. } | Work::Proposal { about: About::Miss { job } } => Some(job),
+            _ => None,
+        }
+    }
+
+    /// It explains a failure, and so runs after the search has stopped.
+    pub fn is_closing(&self) -> bool {
+        self.work == Work::Proposal { about: About::Failure }
+    }
+}

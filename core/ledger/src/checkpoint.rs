@@ -1,0 +1,49 @@
+//! The signed statement of where a ledger ends. A chain alone cannot show that its tail was cut.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::signature::{self, Namespace};
+use crate::{Error, Hash, Key, atomic};
+
+/// Several times the size of any checkpoint.
+const MAX_BYTES: u64 = 4096;
+
+/// In its file: one line of canonical JSON, then the signature of that line.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Checkpoint {
+    /// The hash of event 0.
+    pub hunt: Hash,
+    /// How many events there are.
+    pub events: u64,
+    /// The hash of the last event.
+    pub head: Hash,
+    /// The signer's public key.
+    pub actor: String,
+}
+
+impl Checkpoint {
+    /// Checks that the file is signed by its actor. Whether to trust that key is for the caller.
+    pub fn read(path: &Path) -> Result<Checkpoint, Error> {
+        let bad = |reason| Error::BadCheckpoint { path: path.to_path_buf(), reason };
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
+            .map_err(Error::io(path))?;
+        let (line, armoured) =
+            bytes.split_at(bytes.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1));
+        let checkpoint: Checkpoint = serde_json::from_slice(line).map_err(|cause| bad(cause.to_string()))?;
+        signature::verify(&checkpoint.actor, Namespace::Checkpoint, line, armoured).map_err(bad)?;
+        Ok(checkpoint)
+    }
+
+    pub(crate) fn write(&self, path: &Path, key: &Key) -> Result<(), Error> {
+        let line = serde_json_canonicalizer::to_string(self).expect("strings and a count are JSON") + "\n";
+        let armoured = signature::sign(key, Namespace::Checkpoint, line.as_bytes())?;
+        atomic::replace(path, (line + &armoured).as_bytes())
+    }
+}

@@ -1,0 +1,53 @@
+//! What can go wrong with a ledger.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::{FORMAT, Hash, MAX_BLOB};
+
+/// Each message is complete: none has a `source` to add.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{} already exists, and evidence is never overwritten", .0.display())]
+    Exists(PathBuf),
+    #[error("{}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    #[error("{} is not a cairn ledger", .0.display())]
+    NotALedger(PathBuf),
+    #[error("{} is a ledger of format {found}, and this cairn reads format {FORMAT}; use a newer cairn", path.display())]
+    NewerFormat { path: PathBuf, found: i64 },
+    #[error("the ledger's database failed: {0}")]
+    Database(rusqlite::Error),
+    #[error("cannot use the key {}: {reason}", path.display())]
+    Key { path: PathBuf, reason: String },
+    #[error("cannot sign: {0}")]
+    Signing(ssh_key::Error),
+    #[error("cannot record the event: {0}")]
+    Unrecordable(String),
+    #[error("event {number} is not valid: {reason}")]
+    BadEvent { number: u64, reason: String },
+    #[error("the ledger has no blob {0}")]
+    MissingBlob(Hash),
+    #[error("blob {hash} is not valid: {reason}")]
+    BadBlob { hash: Hash, reason: String },
+    #[error("a blob of {0} bytes is over the limit of {MAX_BLOB}")]
+    BlobTooLarge(usize),
+    #[error("the checkpoint {} is not valid: {reason}", path.display())]
+    BadCheckpoint { path: PathBuf, reason: String },
+    #[error("a ledger with no event has no checkpoint")]
+    Empty,
+    #[error("expected a SHA-256 hash as 64 lower-case hexadecimal digits")]
+    NotAHash,
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Error {
+        |cause| Error::Io { path: path.to_path_buf(), cause }
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(cause: rusqlite::Error) -> Error {
+        Error::Database(cause)
+    }
+}

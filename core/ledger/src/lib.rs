@@ -1,0 +1,26 @@
+//! Signed, hash-chained events and content-addressed blobs in one SQLite file.
+//!
+//! This crate knows nothing of hardware, nor what an event means. `ledger-schema/README.md`
+//! defines the format.
+
+mod atomic;
+mod blob;
+mod checkpoint;
+mod database;
+mod entry;
+mod error;
+mod hash;
+mod key;
+mod reader;
+mod signature;
+mod writer;
+
+pub use blob::MAX_BLOB;
+pub use checkpoint::Checkpoint;
+pub use database::FORMAT;
+pub use entry::Entry;
+pub use error::Error;
+pub use hash::Hash;
+pub use key::Key;
+pub use reader::Reader;
+pub use writer::Writer;

@@ -1,0 +1,10 @@
+//! The ledger as its writer, its reader, an editor of its file and OpenSSH see it.
+
+mod blobs;
+mod chain;
+mod checkpoint;
+mod files;
+mod keys;
+mod openssh;
+mod sample;
+mod tampering;

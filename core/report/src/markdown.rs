@@ -1,0 +1,222 @@
+//! `report.md`.
+
+use std::collections::BTreeMap;
+
+use cairn_hunt::{Ruling, StartId, Waypoint};
+use cairn_model::symbols::Check;
+
+use crate::Report;
+use crate::words::{self, count, plain, seconds};
+
+/// How many names a sentence lists.
+const LISTED: usize = 40;
+
+impl Report<'_> {
+    pub(crate) fn markdown(&self) -> String {
+        let sections = [
+            ("# Hunt report", self.verdict()),
+            ("## The way to the failure", self.way()),
+            ("## Assumptions", self.scope()),
+            ("## Legality of the trace", self.legality()),
+            ("## All candidates", self.candidates()),
+            ("## The search", self.search()),
+            ("## Evidence", self.evidence()),
+        ];
+        let filled = sections.into_iter().filter(|(_, blocks)| !blocks.is_empty());
+        filled
+            .map(|(title, blocks)| format!("{title}\n\n{}\n", blocks.join("\n\n")))
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    fn verdict(&self) -> Vec<String> {
+        let mut blocks = vec![format!("**{}**", text(&self.headline()))];
+        let source = self.failed_assertion().and_then(|assertion| assertion.text.as_deref());
+        blocks.extend(source.map(|source| format!("The assertion is {}.", code(source))));
+        blocks.extend(
+            self.trace
+                .as_ref()
+                .map(|trace| format!("The trace is in {}.", codes(trace.files.iter().map(|file| file.0)))),
+        );
+        blocks.extend(self.state.design.warnings.iter().map(|warning| format!("Warning: {}", text(warning))));
+        blocks.push("cairn is a debugger. This report signs nothing off.".into());
+        blocks
+    }
+
+    fn way(&self) -> Vec<String> {
+        let rows = self.chain().into_iter().map(|(waypoint, sighting)| {
+            let candidate = waypoint.candidate();
+            [
+                sighting.cycle.to_string(),
+                text(&candidate.id),
+                cell(&candidate.predicate),
+                sighting.role.to_string(),
+                text(&candidate.rationale),
+            ]
+        });
+        let note = "A `guided` waypoint was the goal of one search and the start of the next. An `observed` one was \
+                    recognised afterwards. Neither is shown to be necessary, and a rationale is its proposer's word.";
+        table(["Cycle", "Waypoint", "Predicate", "Role", "Rationale"], rows)
+            .map_or(Vec::new(), |table| vec![table, note.into()])
+    }
+
+    fn scope(&self) -> Vec<String> {
+        let row = |Check { name, text: source, at }: Check| {
+            [
+                text(&name),
+                source.as_deref().map(cell).unwrap_or_default(),
+                at.map(|at| text(&at.to_string())).unwrap_or_default(),
+            ]
+        };
+        let listed = table(["Name", "Condition", "Source"], self.assumptions().into_iter().map(row));
+        let mut blocks = vec![listed.unwrap_or("There are none.".into())];
+        let free = self.unconstrained_inputs();
+        blocks.extend((!free.is_empty()).then(|| format!("No assumption reads {} directly.", codes(free))));
+        blocks.push("Whether the assumptions capture the real protocol is for the engineer to judge.".into());
+        blocks
+    }
+
+    fn legality(&self) -> Vec<String> {
+        let Some(trace) = &self.trace else { return Vec::new() };
+        let facts = "The kernel replayed the whole trace, and found it\n\n- consistent with the model,\n\
+                     - reachable from reset, and\n- within the assumptions above in every cycle.";
+        let initial = match &trace.initial[..] {
+            [] => "It relies on no uninitialised state.".into(),
+            values => format!(
+                "It relies on the uninitialised values of {}.",
+                codes(values.iter().map(|value| value.0.as_str()))
+            ),
+        };
+        let unknowns = trace
+            .unknowns
+            .iter()
+            .take(LISTED)
+            .map(|unknown| format!("It relies on {}, which a simulator may show as X.", text(unknown)));
+        [facts.into(), initial].into_iter().chain(unknowns).collect()
+    }
+
+    fn candidates(&self) -> Vec<String> {
+        let rows = self.state.graph.waypoints().map(|(_, waypoint)| {
+            let (candidate, proposer) = (waypoint.candidate(), words::proposer(self.state, waypoint));
+            [
+                text(&candidate.id),
+                cell(&candidate.predicate),
+                text(&candidate.after.join(", ")),
+                format!("{}, rank {}, event {}", text(proposer), waypoint.rank, waypoint.event),
+                self.state.status(waypoint).to_string(),
+                self.results(waypoint),
+            ]
+        });
+        table(["Id", "Predicate", "After", "Proposed by", "Status", "Results"], rows).into_iter().collect()
+    }
+
+    fn results(&self, waypoint: &Waypoint) -> String {
+        if let Some(Ruling::Refused(refusal)) = &waypoint.ruling {
+            return format!("rejected as {}", text(&refusal.to_string()));
+        }
+        let mut outcomes: BTreeMap<String, usize> = BTreeMap::new();
+        for end in waypoint.jobs.iter().filter_map(|&id| self.state[id].job_end()) {
+            let basis = words::basis(end).map(|basis| format!(" ({basis})")).unwrap_or_default();
+            *outcomes.entry(format!("{}{basis}", end.outcome)).or_default() += 1;
+        }
+        outcomes
+            .into_iter()
+            .map(|(outcome, times)| format!("{times} {outcome}"))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    fn search(&self) -> Vec<String> {
+        let state = self.state;
+        let reached: Vec<_> = state.graph.starts().filter(|&(id, _)| id != StartId::RESET).collect();
+        let mut facts = format!(
+            "The hunt took {} on {}, with seed {}. A backend claims that no run fails in the first {}.",
+            seconds(state.elapsed_ms()),
+            count(state.settings.jobs, "worker"),
+            text(&state.settings.seed),
+            count(state.exhaustive_depth(), "cycle"),
+        );
+        if let Some(deepest) = reached.iter().map(|(_, start)| start.cycles).max() {
+            let onward = reached.iter().filter(|&&(id, _)| state.graph.leads_on(id)).count();
+            let kept = count(reached.len(), "reached state");
+            facts += &format!(
+                " It kept {kept}, the deepest in cycle {deepest}, and {onward} of them led to another."
+            );
+        }
+        let rows = state.settings.plugins.iter().enumerate().map(|(place, plugin)| {
+            let tasks = || state.tasks.iter().filter(|task| task.task.plugin == place);
+            let rejected: usize =
+                tasks().filter_map(|task| task.job_end()).map(|end| end.rejected.len()).sum();
+            let (name, time) = (
+                text(&format!("{} {}", plugin.name, plugin.version)),
+                tasks().map(|task| task.spent_ms).sum(),
+            );
+            [
+                name,
+                cell(&format!("{:.12}", plugin.component)),
+                tasks().count().to_string(),
+                seconds(time),
+                rejected.to_string(),
+            ]
+        });
+        [facts]
+            .into_iter()
+            .chain(table(["Plugin", "SHA-256", "Tasks", "Time", "Rejected answers"], rows))
+            .collect()
+    }
+
+    fn evidence(&self) -> Vec<String> {
+        let (state, design) = (self.state, &self.state.design);
+        let started =
+            jiff::Timestamp::from_millisecond(state.first.time_ms as i64).map(|time| format!("{time:.0}"));
+        let facts = [
+            ("Started", started.ok()),
+            ("cairn", Some(state.settings.cairn.clone())),
+            ("Solver", Some(state.settings.solver.clone())),
+            ("Yosys", design.yosys.clone()),
+            ("Model revision", Some(design.revision.clone())),
+            ("Signed by", Some(state.last.actor.clone())),
+            ("Events", Some(state.events.to_string())),
+            ("Head", Some(state.last.hash.clone())),
+        ];
+        let facts = facts.into_iter().filter_map(|(name, value)| Some([name.into(), cell(&value?)]));
+        let sources = design.sources.iter().map(|source| [text(&source.path), cell(&source.bytes)]);
+        table(["Ledger", ""], facts).into_iter().chain(table(["Source", "SHA-256"], sources)).collect()
+    }
+}
+
+/// `None` if there are no rows.
+fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Option<String> {
+    let rows: String = rows.map(|row| format!("\n| {} |", row.join(" | "))).collect();
+    (!rows.is_empty()).then(|| format!("| {} |\n|{}{rows}", header.join(" | "), " --- |".repeat(N)))
+}
+
+/// Words that stay words. An underscore within a word marks nothing up.
+fn text(words: &str) -> String {
+    let chars: Vec<char> = plain(words).chars().collect();
+    let in_word = |at: usize| {
+        at > 0 && [at - 1, at + 1].iter().all(|&at| chars.get(at).is_some_and(|c| c.is_alphanumeric()))
+    };
+    let marks_up = |at: usize| "\\`*[]<>|&~#$".contains(chars[at]) || chars[at] == '_' && !in_word(at);
+    (0..chars.len()).flat_map(|at| marks_up(at).then_some('\\').into_iter().chain([chars[at]])).collect()
+}
+
+fn code(source: &str) -> String {
+    let source = plain(source);
+    match source.split(|c| c != '`').map(str::len).max() {
+        _ if source.is_empty() => source,
+        Some(run @ 1..) => format!("{0} {source} {0}", "`".repeat(run + 1)),
+        _ => format!("`{source}`"),
+    }
+}
+
+/// Code in a table.
+fn cell(source: &str) -> String {
+    code(source).replace('|', "\\|")
+}
+
+fn codes<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
+    let names: Vec<&str> = names.into_iter().collect();
+    let listed = names.iter().take(LISTED).map(|name| code(name)).collect::<Vec<_>>().join(", ");
+    if names.len() > LISTED { format!("{listed} and {} more", names.len() - LISTED) } else { listed }
+}

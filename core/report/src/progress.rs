@@ -1,0 +1,72 @@
+//! What a running hunt is doing.
+
+use cairn_exchange::Outcome;
+use cairn_hunt::{Event, Lane, Ruling, State, Work};
+
+use crate::words::{self, plain};
+
+/// The waypoint being tried, the depths reached and the budget left, in one line.
+pub fn line(state: &State, elapsed_ms: u64) -> String {
+    let left = state.settings.budget_ms.saturating_sub(elapsed_ms).div_ceil(1000);
+    let mut parts = vec![format!("{left} s left"), format!("depth {}", state.exhaustive_depth())];
+    let explored =
+        state.open_tasks().filter(|(_, open)| open.task.lane == Lane::Explore).map(|(_, open)| open.reach);
+    parts.extend(explored.max().map(|reach| format!("explored to cycle {reach}")));
+    let guided = state.tasks.iter().rfind(|task| task.task.lane == Lane::Guided);
+    parts.extend(guided.map(|task| match &task.task.work {
+        Work::Job(job) => {
+            let cycle = state.first_cycle(job).saturating_add(task.reach);
+            format!(
+                "trying {} from {}, at cycle {cycle}",
+                words::goal(state, job.goal),
+                words::start(state, job)
+            )
+        }
+        Work::Analysis { .. } => "asking what is missing".into(),
+        Work::Proposal { .. } => "asking for waypoints".into(),
+    }));
+    plain(&parts.join(" | "))
+}
+
+/// What the user should hear of an event at once, if anything.
+pub fn news(state: &State, event: &Event) -> Vec<String> {
+    let about = |task: cairn_hunt::TaskId, trouble: &str| {
+        format!("warning: {}: {trouble}", state.plugin_of(&state[task].task).name)
+    };
+    let lines = match event {
+        Event::DesignElaborated(design) => {
+            design.warnings.iter().map(|warning| format!("warning: {warning}")).collect()
+        }
+        Event::Gated { waypoint, ruling: Ruling::Refused(refusal) }
+            if state.graph[*waypoint].source.is_none() =>
+        {
+            vec![format!(
+                "warning: the hint {} is left out as {refusal}",
+                words::goal(state, Some(*waypoint))
+            )]
+        }
+        Event::JobEnded(end) => {
+            let job = state.job(end.turn.task);
+            let waypoint = job.goal.map(|id| &state.graph[id]).filter(|waypoint| {
+                waypoint.jobs.iter().find(|&&id| state[id].outcome() == Some(Outcome::Reached))
+                    == Some(&end.turn.task)
+            });
+            let reached = waypoint.zip(end.traces.iter().find(|trace| trace.reaches_goal));
+            let reached = reached.map(|(waypoint, trace)| {
+                format!("reached in cycle {}: {}", trace.cycles - 1, waypoint.candidate().predicate)
+            });
+            let rejected = end
+                .rejected
+                .iter()
+                .map(|rejected| format!("the kernel rejects its answer: {}", rejected.reason));
+            let fault = end.fault.clone().filter(|_| end.outcome != Outcome::Timeout);
+            rejected.chain(fault).map(|trouble| about(end.turn.task, &trouble)).chain(reached).collect()
+        }
+        Event::AnalysisEnded { turn, fault: Some(fault), .. }
+        | Event::Proposed(cairn_hunt::Proposal { turn: Some(turn), fault: Some(fault), .. }) => {
+            vec![about(turn.task, fault)]
+        }
+        _ => Vec::new(),
+    };
+    lines.iter().map(|line| plain(line)).collect()
+}

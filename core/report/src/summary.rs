@@ -1,0 +1,54 @@
+//! The verdict and the way to it, for a terminal.
+
+use cairn_exchange::Status;
+
+use crate::Report;
+use crate::words::{count, plain, seconds};
+
+/// How many waypoints are listed.
+const LISTED: usize = 12;
+
+impl Report<'_> {
+    pub fn summary(&self) -> String {
+        let state = self.state;
+        let mut lines = vec![plain(&self.headline())];
+        let chain = self.chain().into_iter().map(|(waypoint, sighting)| {
+            format!(
+                "  cycle {:>6}  {:<8}  {}",
+                sighting.cycle,
+                sighting.role.to_string(),
+                plain(&waypoint.candidate().predicate)
+            )
+        });
+        let tried =
+            state.graph.waypoints().filter(|_| state.failure.is_none()).filter_map(|(_, waypoint)| {
+                let status = Some(state.status(waypoint)).filter(|&status| status != Status::Proposed)?;
+                Some(format!("  {:<12}  {}", status.to_string(), plain(&waypoint.candidate().predicate)))
+            });
+        let waypoints: Vec<String> = chain.chain(tried).collect();
+        lines.extend(waypoints.iter().take(LISTED).cloned());
+        if waypoints.len() > LISTED {
+            lines.push(format!("  and {} more in the report", waypoints.len() - LISTED));
+        }
+        if let Some(trace) = &self.trace {
+            if !trace.initial.is_empty() {
+                lines.push(format!(
+                    "The trace relies on {}.",
+                    count(trace.initial.len(), "uninitialised value")
+                ));
+            }
+            lines.extend(
+                trace
+                    .unknowns
+                    .iter()
+                    .take(LISTED)
+                    .map(|unknown| format!("The trace relies on {}.", plain(unknown))),
+            );
+        }
+        let jobs = state.tasks.iter().filter(|task| task.task.job().is_some()).count();
+        let candidates = count(state.graph.waypoints().len(), "candidate");
+        let (jobs, events) = (count(jobs, "job"), count(state.events, "signed event"));
+        lines.push(format!("{}: {candidates}, {jobs}, {events}.", seconds(state.elapsed_ms())));
+        lines.join("\n") + "\n"
+    }
+}

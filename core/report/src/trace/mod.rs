@@ -1,0 +1,78 @@
+//! The failing trace in the forms that other tools read.
+
+mod initial;
+mod reliance;
+mod vcd;
+mod witness;
+
+use cairn_kernel::Failure;
+use cairn_model::symbols::Interface;
+use cairn_model::{Design, Interpreter};
+
+use reliance::{Reliance, Source};
+
+pub struct Rendered {
+    pub files: Vec<(&'static str, String)>,
+    /// The uninitialised state that it relies on: names, and values in hexadecimal.
+    pub initial: Vec<(String, String)>,
+    /// The `x` values and undriven nets that it relies on.
+    pub unknowns: Vec<String>,
+}
+
+pub fn render(design: &Design, failure: &Failure) -> Rendered {
+    let (model, symbols, trace) = (&design.model, &design.symbols, failure.trace());
+    let (mut waves, mut reliance) = (vcd::Waves::new(design), Reliance::new(design, failure.assertion()));
+    let (mut rows, mut frames) = (Vec::new(), witness::Frames::default());
+    let mut run = Interpreter::new(model, &trace.initial);
+    for (cycle, inputs) in trace.inputs.iter().enumerate() {
+        run.evaluate(inputs);
+        waves.cycle(cycle, &run);
+        reliance.cycle(&run);
+        match &symbols.interface {
+            Interface::Rtl { ports, .. } => {
+                rows.push(ports.iter().map(|port| format!("{:x}", run.value(port.node).bv())).collect());
+            }
+            Interface::Btor2 { inputs, states } => frames.cycle(cycle, &run, inputs, states),
+        }
+        run.advance();
+    }
+    let relied = reliance.sources();
+    let mut first = Interpreter::new(model, &trace.initial);
+    first.evaluate(&trace.inputs[0]);
+    let initial = initial::values(design, &first, &relied);
+    let unknowns = relied.iter().filter_map(|source| {
+        let Source::Unknown(place) = source else { return None };
+        let unknown = &symbols.unknowns[*place];
+        Some(format!(
+            "{}{}",
+            unknown.what,
+            unknown.at.as_ref().map(|at| format!(" at {at}")).unwrap_or_default()
+        ))
+    });
+
+    let mut files = Vec::new();
+    match &symbols.interface {
+        Interface::Rtl { ports, .. } => {
+            files.push(("stimulus.csv", csv(ports.iter().map(|port| port.name.clone()).collect(), rows)));
+            if !initial.is_empty() {
+                let rows = initial.iter().map(|(name, value)| vec![name.clone(), value.clone()]).collect();
+                files.push(("initial.csv", csv(vec!["signal".into(), "value".into()], rows)));
+            }
+        }
+        Interface::Btor2 { states, .. } => {
+            files.push(("trace.wit", frames.finish(failure.assertion(), &first, states, &relied)))
+        }
+    }
+    files.push(("trace.vcd", waves.finish(trace.inputs.len())));
+    Rendered { files, initial, unknowns: unknowns.collect() }
+}
+
+fn csv(header: Vec<String>, rows: Vec<Vec<String>>) -> String {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    [header]
+        .into_iter()
+        .chain(rows)
+        .try_for_each(|row| writer.write_record(row))
+        .expect("rows of one length");
+    String::from_utf8(writer.into_inner().expect("memory takes any text")).expect("it was text")
+}

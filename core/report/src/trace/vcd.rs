@@ -1,0 +1,112 @@
+//! A value change dump (IEEE 1800, 21.7) of every named signal but the memories.
+//!
+//! A cycle is 10 ns. Values change at its start, on the clock's active edge.
+
+use std::collections::BTreeMap;
+
+use cairn_model::symbols::{Interface, Kind, Type};
+use cairn_model::{Bv, Design, Interpreter, NodeId};
+
+const PERIOD: usize = 10;
+
+pub struct Waves {
+    text: String,
+    /// The clock's level just after its active edge.
+    clock: Option<bool>,
+    /// Each node's code and last value.
+    nodes: BTreeMap<NodeId, (String, Option<Bv>)>,
+}
+
+/// Code 0 is the clock's.
+fn code(mut number: usize) -> String {
+    let mut code = String::new();
+    while code.is_empty() || number > 0 {
+        code.push((b'!' + (number % 94) as u8) as char);
+        number /= 94;
+    }
+    code
+}
+
+fn identifier(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_graphic(), "_")
+}
+
+impl Waves {
+    pub fn new(Design { model, symbols }: &Design) -> Waves {
+        let (top, clock) = match &symbols.interface {
+            Interface::Rtl { top, clock, .. } => (top.as_str(), clock.as_ref().map(|clock| clock.rising)),
+            Interface::Btor2 { .. } => ("model", None),
+        };
+        let mut text =
+            format!("$version cairn $end\n$timescale 1ns $end\n$scope module {} $end\n", identifier(top));
+        let words = symbols
+            .signals
+            .iter()
+            .filter(|(_, signal)| signal.kind == Kind::Clock || !model.sort(signal.node).is_array());
+        let mut signals: Vec<_> = words.map(|(name, signal)| (split(name), signal)).collect();
+        signals.sort_by(|a, b| a.0.cmp(&b.0));
+        let (mut nodes, mut open) = (BTreeMap::new(), Vec::new());
+        for ((scopes, name), signal) in signals {
+            let shared = open.iter().zip(&scopes).take_while(|(a, b)| a == b).count();
+            text += &"$upscope $end\n".repeat(open.len() - shared);
+            text.extend(
+                scopes[shared..].iter().map(|scope| format!("$scope module {} $end\n", identifier(scope))),
+            );
+            open = scopes;
+            let (width, code) = match (signal.kind, code(nodes.len() + 1)) {
+                (Kind::Clock, _) => (1, code(0)),
+                (_, fresh) => {
+                    (model.width(signal.node), nodes.entry(signal.node).or_insert((fresh, None)).0.clone())
+                }
+            };
+            let range = match signal.ty {
+                _ if width == 1 => String::new(),
+                Type::Vector { range, .. } | Type::Enum { range, .. } => {
+                    format!(" [{}:{}]", range.left, range.right)
+                }
+                _ => format!(" [{}:0]", width - 1),
+            };
+            let kind = if signal.kind == Kind::Register { "reg" } else { "wire" };
+            text += &format!("$var {kind} {width} {code} {}{range} $end\n", identifier(name));
+        }
+        text += &("$upscope $end\n".repeat(open.len() + 1) + "$enddefinitions $end\n");
+        let clock = clock.filter(|_| symbols.signals.values().any(|signal| signal.kind == Kind::Clock));
+        Waves { text, clock, nodes }
+    }
+
+    pub fn cycle(&mut self, cycle: usize, run: &Interpreter) {
+        self.text += &format!("#{}\n", cycle * PERIOD);
+        // Cycle 0 begins with no edge.
+        self.text.extend(self.clock.map(|level| format!("{}{}\n", u8::from(level == (cycle > 0)), code(0))));
+        for (&node, (code, last)) in &mut self.nodes {
+            let value = run.value(node).bv();
+            if last.as_ref() != Some(value) {
+                self.text += &if value.width() == 1 {
+                    format!("{value:b}{code}\n")
+                } else {
+                    format!("b{value:b} {code}\n")
+                };
+                *last = Some(value.clone());
+            }
+        }
+        self.text.extend(
+            self.clock
+                .map(|level| format!("#{}\n{}{}\n", cycle * PERIOD + PERIOD / 2, u8::from(!level), code(0))),
+        );
+    }
+
+    /// Ends on the edge that samples the failure.
+    pub fn finish(mut self, cycles: usize) -> String {
+        self.text += &format!("#{}\n", cycles * PERIOD);
+        self.text.extend(self.clock.map(|level| format!("{}{}\n", u8::from(level), code(0))));
+        self.text
+    }
+}
+
+/// The scopes of a name, and its last part. A name with an empty part is no path.
+fn split(name: &str) -> (Vec<&str>, &str) {
+    match name.rsplit_once('.') {
+        Some((scopes, last)) if !name.split('.').any(str::is_empty) => (scopes.split('.').collect(), last),
+        _ => (Vec::new(), name),
+    }
+}

@@ -1,0 +1,91 @@
+//! Compiles a job: a model whose initial state is the start and whose one bad is the goal.
+
+use std::sync::Arc;
+
+use cairn_exchange::Candidate;
+use cairn_host::search;
+use cairn_hunt::{Job, Problem};
+use cairn_kernel::{Place, Query, ValidatedTrace};
+use cairn_model::symbols::Check;
+use cairn_model::{Design, Model, NodeId, btor2, cone};
+
+/// All that a job needs from the hunt's state, so that it can be compiled on another thread.
+pub struct Order {
+    pub job: Job,
+    pub goal: Option<Candidate>,
+    pub watch: Vec<Candidate>,
+    /// The job begins after so many cycles of this trace, or else at reset.
+    pub after: Option<(Arc<ValidatedTrace>, usize)>,
+    pub reset_cycles: u32,
+    pub lifetime: u32,
+}
+
+pub struct Compiled {
+    pub query: Query,
+    pub place: Option<Place>,
+    pub model: Model,
+    /// The goal is a matter of state alone, so the next job may choose that cycle's inputs anew.
+    pub goal_is_state: bool,
+    measure: Vec<NodeId>,
+    watch: Vec<NodeId>,
+}
+
+impl Order {
+    pub fn place(&self, problem: &Problem) -> Option<Place> {
+        self.after.as_ref().map(|(trace, cycles)| problem.kernel.place(trace, *cycles))
+    }
+
+    pub fn compile(&self, problem: &Problem) -> Compiled {
+        let compile =
+            |model: &mut Model, candidate| problem.compile(model, candidate).expect("it has passed the gate");
+        let query = match &self.goal {
+            None => problem.kernel.target(),
+            Some(candidate) => problem.kernel.query(|model| {
+                let compiled = compile(model, candidate);
+                (compiled.goal, compiled.holding)
+            }),
+        };
+        let mut model = query.model().clone();
+        let goal_is_state = self.goal.is_some() && !cone::reads_inputs(&model)[query.goal().index()];
+        let measure = self.goal.as_ref().map(|goal| compile(&mut model, goal).measure).unwrap_or_default();
+        let watched = self.watch.iter().map(|candidate| compile(&mut model, candidate));
+        let watch =
+            watched.flat_map(|compiled| [compiled.predicate].into_iter().chain(compiled.measure)).collect();
+        model.bads = vec![query.goal()];
+        model.constraints.extend((!self.job.holding.is_empty()).then_some(query.holding()));
+        let place = self.place(problem);
+        for (state, value) in problem.design.model.states().iter().zip(place.iter().flat_map(Place::state)) {
+            let init = model.literal(value);
+            model.set_init(state.node, init);
+        }
+        Compiled { query, place, model, goal_is_state, measure, watch }
+    }
+}
+
+impl Compiled {
+    pub fn for_backend(&self, order: &Order) -> search::Job {
+        let written = btor2::write(&self.model, self.measure.iter().chain(&self.watch).copied());
+        let ids = |nodes: &[NodeId]| nodes.iter().map(|&node| written.id(node)).collect();
+        let (measure, watch) = (ids(&self.measure), ids(&self.watch));
+        // Only a proof about the target from reset needs a run that lives on.
+        let lifetime = if order.goal.is_none() && order.after.is_none() { order.lifetime } else { 1 };
+        search::Job {
+            model: written.text,
+            bound: order.job.bound,
+            seed: order.job.seed.into(),
+            measure,
+            watch,
+            lifetime,
+        }
+    }
+
+    /// The job's model with the design's names.
+    pub fn for_analyser(self, problem: &Problem) -> cairn_host::Design {
+        let mut symbols = problem.design.symbols.clone();
+        let check = |name: &str| Check { name: name.into(), text: None, at: None };
+        symbols.assertions = vec![check("goal")];
+        symbols.assumptions.resize(self.model.constraints.len(), check("holding"));
+        let (model, symbols) = Design { model: self.model, symbols }.to_texts();
+        cairn_host::Design { model, symbols }
+    }
+}

@@ -1,0 +1,118 @@
+//! Which plugins take part: the built-in ones, or those that the user names.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail};
+use cairn_host::search::Strategy;
+use cairn_host::{CAPABILITIES, Host, Kind, Plugin, Unusable};
+use cairn_hunt::{Calling, PluginRecord};
+
+use crate::journal::Journal;
+
+const LARGEST: u64 = 64 << 20;
+
+macro_rules! built_in {
+    ($($name:literal),*) => {
+        [$(($name, include_bytes!(concat!("../../../plugins/dist/", $name, ".wasm")))),*]
+    };
+}
+
+static BUILT_IN: [(&str, &[u8]); 5] =
+    built_in!["backend-bmc", "backend-climb", "backend-explore", "analyse-gap", "propose-structure"];
+
+/// Each entry is a built-in plugin's name, the path of a component, or `none`. An empty list means
+/// all built-in plugins of that kind.
+#[derive(Clone, Debug, Default)]
+pub struct Choice {
+    pub backends: Vec<String>,
+    pub proposers: Vec<String>,
+    /// The capabilities that plugins from files may use. The built-in ones need no grant.
+    pub grants: Vec<String>,
+}
+
+pub struct Loaded {
+    pub plugin: Plugin,
+    bytes: Cow<'static, [u8]>,
+}
+
+pub fn load(choice: &Choice, baseline: bool, home: &Path) -> Result<Vec<Loaded>> {
+    let host = Host::new(&home.join("cache").join("plugins"))?;
+    let grants: Vec<&str> = choice.grants.iter().map(String::as_str).collect();
+    let mut plugins = Vec::new();
+    let kinds = [
+        ("backend", "backend-", &choice.backends[..]),
+        ("analyser", "analyse-", &[]),
+        ("proposer", "propose-", &choice.proposers),
+    ];
+    for (kind, prefix, names) in kinds.into_iter().take(if baseline { 1 } else { kinds.len() }) {
+        let built_in: Vec<&str> = BUILT_IN.iter().filter_map(|(name, _)| name.strip_prefix(prefix)).collect();
+        let names =
+            if names.is_empty() { built_in.clone() } else { names.iter().map(String::as_str).collect() };
+        for name in names.into_iter().filter(|&name| name != "none") {
+            let full = format!("{prefix}{}", name.strip_prefix(prefix).unwrap_or(name));
+            let (bytes, grants) = match BUILT_IN.iter().find(|(known, _)| *known == full) {
+                Some(&(_, bytes)) => (Cow::Borrowed(bytes), &CAPABILITIES[..]),
+                None if name.ends_with(".wasm") || Path::new(name).is_file() => {
+                    (Cow::Owned(read(name)?), &grants[..])
+                }
+                None => {
+                    bail!("there is no {kind} `{name}`; name a .wasm file or one of {}", built_in.join(", "))
+                }
+            };
+            let plugin = host.load(&bytes, grants).map_err(|cause| match cause {
+                Unusable::Ungranted(capability) => {
+                    anyhow!("cannot use {name}: {cause}; add --grant {capability}")
+                }
+                _ => anyhow!("cannot use {name}: {cause}"),
+            })?;
+            if !matches!(
+                (kind, plugin.kind),
+                ("backend", Kind::Backend(_)) | ("analyser", Kind::Analyser) | ("proposer", Kind::Proposer)
+            ) {
+                bail!("cannot use {name}: it is no {kind}");
+            } else if plugins.iter().all(|known: &Loaded| known.bytes != bytes) {
+                plugins.push(Loaded { plugin, bytes });
+            }
+        }
+    }
+    plugins.retain(|loaded| !baseline || loaded.calling() == Calling::Exhaustive);
+    if !plugins.iter().any(|loaded| loaded.calling().is_backend()) {
+        bail!(if baseline {
+            "--baseline needs an exhaustive backend, such as bmc"
+        } else {
+            "a hunt needs a backend"
+        });
+    }
+    Ok(plugins)
+}
+
+fn read(path: &str) -> Result<Vec<u8>> {
+    let cannot = || format!("cannot read the plugin {path}");
+    if std::fs::metadata(path).with_context(cannot)?.len() > LARGEST {
+        bail!("the plugin {path} is over the limit of {} MiB", LARGEST >> 20);
+    }
+    std::fs::read(path).with_context(cannot)
+}
+
+impl Loaded {
+    pub fn calling(&self) -> Calling {
+        match self.plugin.kind {
+            Kind::Backend(Strategy::Exhaustive) => Calling::Exhaustive,
+            Kind::Backend(Strategy::Exploring) => Calling::Exploring,
+            Kind::Backend(Strategy::Climbing) => Calling::Climbing,
+            Kind::Analyser => Calling::Analyser,
+            Kind::Proposer => Calling::Proposer,
+        }
+    }
+
+    pub fn record(&self, journal: &mut Journal) -> Result<PluginRecord> {
+        Ok(PluginRecord {
+            name: self.plugin.name.clone(),
+            version: self.plugin.version.clone(),
+            calling: self.calling(),
+            component: journal.put(&self.bytes)?,
+            grants: self.plugin.capabilities.iter().map(|grant| grant.to_string()).collect(),
+        })
+    }
+}

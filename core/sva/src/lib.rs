@@ -1,0 +1,34 @@
+//! Predicates: SystemVerilog expressions over a design's own names, compiled to nodes of its model.
+//!
+//! This crate does no I/O and compiles to wasm32. Its texts come from plugins and language models,
+//! so no text may make it panic or keep it busy. `docs/predicates.md` describes the language.
+
+mod error;
+mod expr;
+mod function;
+mod identifier;
+mod lexer;
+mod literal;
+mod lower;
+mod operand;
+mod operator;
+mod parser;
+mod print;
+mod resolve;
+mod select;
+mod suggest;
+
+pub use error::{Error, ErrorKind};
+pub use expr::Expr;
+pub use identifier::spell;
+pub use parser::parse;
+pub use suggest::nearest;
+
+/// The longest text, in bytes, both as given and as printed.
+pub const MAX_LENGTH: usize = 64 << 10;
+/// The deepest tree. A run of operators of one precedence, such as `a && b && c`, is one level.
+pub const MAX_DEPTH: usize = 128;
+/// The widest value. A wider signal can still be selected from.
+pub const MAX_BITS: u32 = 1 << 16;
+/// The most bits that all operations of one expression may compute together.
+pub const MAX_WORK: u64 = 1 << 24;

@@ -1,0 +1,92 @@
+//! Tells how near a search came to its goal, and what blocked it.
+
+use std::rc::Rc;
+
+use cairn_sdk::analyser::Miss;
+use cairn_sdk::exchange::{Fact, Finding, Move};
+use cairn_sdk::model::blast::Start;
+use cairn_sdk::model::{Interpreter, NodeId};
+use cairn_sdk::{Analyser, solver};
+use cairn_search::gap::{Gap, GapSearch, Question, Step};
+use cairn_search::names::Names;
+use cairn_search::shape::Shape;
+
+/// How many gaps to report for each unit of effort.
+const GAPS: usize = 3;
+/// How many of the registers nearest the goal show where the search ended.
+const NEAREST: usize = 8;
+
+pub struct GapAnalyser {
+    names: Names<'static>,
+    search: GapSearch,
+    effort: u32,
+    nearest: Option<Finding>,
+    gaps: Vec<Gap>,
+}
+
+cairn_sdk::analyser!(GapAnalyser);
+
+impl Analyser for GapAnalyser {
+    fn start(Miss { job, goal, furthest, effort }: Miss) -> GapAnalyser {
+        let (model, names) = (&job.model, Names::new(job));
+        let shape = Rc::new(Shape::new(model, [goal]));
+        let nearest = furthest.map(|trace| {
+            let mut run = Interpreter::new(model, &trace.initial);
+            for inputs in &trace.inputs {
+                run.evaluate(inputs);
+                run.advance();
+            }
+            let registers =
+                shape.counters.iter().map(|counter| counter.node).chain(shape.control.iter().copied());
+            let values = registers.filter_map(|node| fact(&names, node, run.value(node).bv().to_u64()?));
+            Finding::Nearest { cycles: trace.inputs.len() as u32, values: values.take(NEAREST).collect() }
+        });
+        let goal = Rc::new(move |unrolling: &mut cairn_sdk::model::blast::Unrolling, cycle| {
+            unrolling.bit(cycle, goal)
+        });
+        let seed = u64::from(effort.saturating_sub(1));
+        let question =
+            Question { model, shape, start: Start::Initial, goal, pinned: Vec::new(), seed, solver };
+        GapAnalyser { names, search: GapSearch::new(question), effort, nearest, gaps: Vec::new() }
+    }
+
+    fn step(&mut self, work: u32) -> bool {
+        match self.search.step(work.saturating_mul(self.effort)) {
+            Step::Exhausted => return false,
+            Step::Working => {}
+            Step::Found(gap) => self.gaps.push(gap),
+        }
+        // A gap with a loop behind it is seldom an illusion, so one of those is enough at first.
+        let paced = self.gaps.iter().filter(|gap| gap.period.is_some()).count();
+        paced < self.effort as usize && self.gaps.len() < 2 * GAPS * self.effort as usize
+    }
+
+    fn stop(&mut self) -> Vec<Finding> {
+        self.gaps.sort_by_key(|gap| (gap.period.is_none(), gap.moves.len()));
+        let gaps = self.gaps.iter().filter_map(|gap| self.finding(gap)).take(GAPS * self.effort as usize);
+        self.nearest.clone().into_iter().chain(gaps).collect()
+    }
+}
+
+impl GapAnalyser {
+    fn finding(&self, gap: &Gap) -> Option<Finding> {
+        let moves = gap.moves.iter().map(|step| {
+            let Fact { signal, value: to } = fact(&self.names, step.register, step.to)?;
+            Some(Move { signal, from: self.names.value(step.register, step.from), to, rising: step.rising })
+        });
+        Some(Finding::Gap {
+            moves: moves.collect::<Option<_>>()?,
+            keep: gap
+                .keep
+                .iter()
+                .filter_map(|&(register, value)| fact(&self.names, register, value))
+                .collect(),
+            period: gap.period.map(|period| period as u32),
+        })
+    }
+}
+
+/// `None` for a register that the sources do not name.
+fn fact(names: &Names, register: NodeId, value: u64) -> Option<Fact> {
+    Some(Fact { signal: names.of(register)?.text.clone(), value: names.value(register, value) })
+}

@@ -1,0 +1,96 @@
+//! Incremental bounded model checking, with a try at induction.
+
+use cairn_sdk::backend::{Answer, Certificate, Claim, Job, Progress, Strategy, Turn};
+use cairn_sdk::model::Trace;
+use cairn_sdk::model::blast::{Lit, Start};
+use cairn_sdk::{Backend, solver};
+use cairn_search::probe::{Found, Probe};
+
+/// Induction is tried with k = 1, 2, 4 and so on up to this, each once the search is twice as deep.
+const DEEPEST_INDUCTION: u32 = 16;
+
+pub struct Bmc {
+    job: Job,
+    probe: Probe,
+    /// No run reaches the goal in this many cycles.
+    depth: u32,
+    /// Once this is known, the search goes on only to find a run that lives long enough.
+    inductive: Option<u32>,
+    /// A legal run of `job.lifetime` cycles.
+    live_run: Option<Trace>,
+}
+
+cairn_sdk::backend!(Bmc);
+
+impl Backend for Bmc {
+    const STRATEGY: Strategy = Strategy::Exhaustive;
+
+    fn start(job: Job) -> Bmc {
+        let probe = Probe::new(job.model, Start::Initial, job.seed, solver());
+        Bmc { job, probe, depth: 0, inductive: None, live_run: None }
+    }
+
+    fn step(&mut self, work: u32) -> Turn {
+        let at_bound = self.job.bound.is_some_and(|bound| self.depth >= bound);
+        match self.inductive {
+            Some(k) if at_bound || self.live_run.is_some() => {
+                return Turn::Answer(self.answer(Claim::Unreachable(Some(Certificate::Induction(k)))));
+            }
+            None if at_bound => return Turn::Answer(self.answer(Claim::UnreachedWithinBound)),
+            _ => {}
+        }
+        let cycles = self.depth + 1;
+        let goal = match self.inductive {
+            Some(_) => Lit::FALSE,
+            None => self.probe.unrolling.bit(self.depth as usize, self.job.goal),
+        };
+        match self.probe.find(cycles as usize, goal, work) {
+            Found::Trace(trace) => return Turn::Answer(self.answer(Claim::Reached(trace))),
+            Found::Open => return self.progress(false),
+            Found::Nothing => self.depth = cycles,
+        }
+        // A depth means nothing once the assumptions have ended every run.
+        let may_end = !self.job.model.constraints.is_empty()
+            && (cycles < self.job.lifetime || cycles.is_power_of_two());
+        let wants_run = cycles >= self.job.lifetime && self.live_run.is_none();
+        if may_end || wants_run {
+            match self.probe.find(cycles as usize, Lit::TRUE, work) {
+                Found::Nothing => {
+                    return Turn::Answer(
+                        self.answer(Claim::Unreachable(Some(Certificate::Exhaustion(cycles)))),
+                    );
+                }
+                Found::Trace(trace) if wants_run => self.live_run = Some(trace),
+                Found::Trace(_) | Found::Open => {}
+            }
+        }
+        let k = cycles / 2;
+        if self.inductive.is_none() && cycles.is_power_of_two() && (1..=DEEPEST_INDUCTION).contains(&k) {
+            self.inductive = self.steps_by_induction(k as usize, work).then_some(k);
+        }
+        self.progress(true)
+    }
+
+    fn stop(&mut self) -> Answer {
+        self.answer(Claim::Unknown)
+    }
+}
+
+impl Bmc {
+    fn steps_by_induction(&self, k: usize, work: u32) -> bool {
+        let mut probe = Probe::new(self.job.model, Start::Anywhere, 0, solver());
+        let goals: Vec<Lit> =
+            (0..=k).map(|cycle| probe.unrolling.bit(cycle, self.job.goal).is(cycle == k)).collect();
+        let first_at_k = probe.unrolling.circuit.all(goals);
+        matches!(probe.find(k + 1, first_at_k, work), Found::Nothing)
+    }
+
+    fn progress(&self, advanced: bool) -> Turn {
+        Turn::Progress(Progress { depth: self.depth, reach: self.depth, advanced })
+    }
+
+    fn answer(&mut self, claim: Claim) -> Answer {
+        let live_run = self.live_run.take().filter(|_| matches!(claim, Claim::Unreachable(_)));
+        Answer { claim, depth: self.depth, furthest: live_run.into_iter().collect() }
+    }
+}

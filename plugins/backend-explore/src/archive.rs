@@ -1,0 +1,133 @@
+//! The states worth returning to, as a tree of the inputs that led to them.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use cairn_sdk::model::{Trace, Value};
+use cairn_search::sim::{Sim, Snapshot};
+use fastrand::Rng;
+
+/// Well under a plugin's memory limit.
+const MOST_BYTES: usize = 300 << 20;
+
+#[derive(Clone, Copy)]
+pub struct EntryId(u32);
+
+struct Entry {
+    origin: Origin,
+    cycles: u32,
+    picks: u32,
+    state: Snapshot,
+}
+
+enum Origin {
+    Initial(BTreeMap<usize, Value>),
+    /// An entry, and the part of `rows` that follows it.
+    After(EntryId, Range<usize>),
+}
+
+pub struct Archive {
+    entries: Vec<Entry>,
+    rows: Vec<u64>,
+    /// One for each source of novelty, so that a wide counter cannot drown the rest. The last is for landmarks.
+    queues: Vec<Vec<EntryId>>,
+    novel: usize,
+    reach: u32,
+    row_length: usize,
+    entry_bytes: usize,
+}
+
+impl Archive {
+    pub fn new(queues: usize, sim: &Sim) -> Archive {
+        let (row_length, entry_bytes) = (sim.row_length(), size_of::<Entry>() + sim.snapshot_bytes());
+        let queues = vec![Vec::new(); queues];
+        Archive { entries: Vec::new(), rows: Vec::new(), queues, novel: 0, reach: 0, row_length, entry_bytes }
+    }
+
+    /// How many novel states it has.
+    pub fn len(&self) -> usize {
+        self.novel
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.entries.len() * self.entry_bytes + self.rows.len() * 8 > MOST_BYTES
+    }
+
+    /// The most cycles to any of its states.
+    pub fn reach(&self) -> u32 {
+        self.reach
+    }
+
+    pub fn last_landmark(&self) -> Option<EntryId> {
+        self.queues.last()?.last().copied()
+    }
+
+    pub fn state(&self, entry: EntryId) -> &Snapshot {
+        &self.entry(entry).state
+    }
+
+    pub fn cycles(&self, entry: EntryId) -> usize {
+        self.entry(entry).cycles as usize
+    }
+
+    pub fn add_root(&mut self, initial: BTreeMap<usize, Value>, state: Snapshot) -> EntryId {
+        self.entries.push(Entry { origin: Origin::Initial(initial), cycles: 0, picks: 0, state });
+        EntryId(self.entries.len() as u32 - 1)
+    }
+
+    pub fn add(&mut self, after: EntryId, rows: &[u64], state: Snapshot, queues: &[usize]) -> EntryId {
+        let origin = Origin::After(after, self.rows.len()..self.rows.len() + rows.len());
+        let cycles = self.entry(after).cycles + (rows.len() / self.row_length) as u32;
+        let id = EntryId(self.entries.len() as u32);
+        self.rows.extend(rows);
+        self.entries.push(Entry { origin, cycles, picks: 0, state });
+        queues.iter().for_each(|&queue| self.queues[queue].push(id));
+        (self.novel, self.reach) = (self.novel + 1, self.reach.max(cycles));
+        id
+    }
+
+    /// A recent and seldom-picked state, from any queue alike. The archive must not be empty.
+    pub fn pick(&mut self, rng: &mut Rng) -> EntryId {
+        let mut queues = std::iter::repeat_with(|| &self.queues[rng.usize(..self.queues.len())]);
+        let queue = queues.find(|queue| !queue.is_empty()).expect("the search is endless");
+        let mut recent = || {
+            let window = (2usize << rng.u32(..=queue.len().ilog2())).min(queue.len());
+            queue[queue.len() - 1 - rng.usize(..window)]
+        };
+        let picked =
+            [recent(), recent()].into_iter().min_by_key(|&entry| self.entry(entry).picks).expect("two");
+        self.entries[picked.0 as usize].picks += 1;
+        picked
+    }
+
+    /// Up to `cycles` rows that lead to an entry.
+    pub fn last_rows(&self, entry: EntryId, cycles: usize) -> Vec<u64> {
+        self.way(entry, cycles * self.row_length).1
+    }
+
+    /// The run to an entry, and `more` rows.
+    pub fn trace(&self, sim: &Sim, entry: EntryId, more: &[u64]) -> Trace {
+        let (root, mut rows) = self.way(entry, usize::MAX);
+        let Origin::Initial(initial) = &self.entry(root).origin else {
+            unreachable!("every way starts at a root")
+        };
+        rows.extend(more);
+        sim.trace(initial, &rows)
+    }
+
+    /// The last `words` of the rows to an entry, and the entry where the walk back ended.
+    fn way(&self, mut entry: EntryId, mut words: usize) -> (EntryId, Vec<u64>) {
+        let mut parts = Vec::new();
+        while let (Origin::After(before, part), 1..) = (&self.entry(entry).origin, words) {
+            let taken = part.len().min(words);
+            parts.push(&self.rows[part.end - taken..part.end]);
+            (entry, words) = (*before, words - taken);
+        }
+        parts.reverse();
+        (entry, parts.concat())
+    }
+
+    fn entry(&self, entry: EntryId) -> &Entry {
+        &self.entries[entry.0 as usize]
+    }
+}

@@ -1,0 +1,38 @@
+//! What the host offers to a plugin.
+
+use cairn_model::blast::{Sat, Solver};
+
+use crate::bindings::{log, sat};
+
+/// A fresh solver. A plugin that calls this needs the `sat` capability.
+pub fn solver() -> Solver {
+    Solver::new(Box::new(sat::Solver::new()))
+}
+
+/// A line for the plugin's author, shown when `CAIRN_NOTES` is set.
+pub fn note(line: &str) {
+    log::note(line);
+}
+
+/// A plugin has no standard error, so a panic's message would be lost.
+pub(crate) fn note_panics() {
+    std::panic::set_hook(Box::new(|panic| note(&panic.to_string())));
+}
+
+impl Sat for sat::Solver {
+    fn add(&mut self, clauses: &[i32]) {
+        sat::Solver::add(self, clauses);
+    }
+
+    fn solve(&mut self, assumptions: &[i32], conflicts: u32) -> Option<bool> {
+        sat::Solver::solve(self, assumptions, conflicts)
+    }
+
+    fn solution(&mut self) -> Vec<bool> {
+        sat::Solver::solution(self)
+    }
+
+    fn core(&mut self) -> Vec<i32> {
+        sat::Solver::core(self)
+    }
+}

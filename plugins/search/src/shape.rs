@@ -1,0 +1,174 @@
+//! What the structure of a model says about its registers, with no help from their names.
+
+use cairn_model::semantics::{mask, signed};
+use cairn_model::{BinaryOp, Model, NodeId, Op, Sort, UnaryOp, cone};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A register this narrow has few enough values to be a state machine.
+const SMALL: u32 = 4;
+
+/// The cone of influence of some roots. Every list has the nearest first.
+pub struct Shape {
+    pub nodes: Vec<NodeId>,
+    /// For each node of the model, whether it depends on an input within the cycle.
+    pub reads_inputs: Vec<bool>,
+    pub counters: Vec<Counter>,
+    /// The other registers that steer: small ones, and those that only ever load constants.
+    pub control: Vec<NodeId>,
+    /// The operands of each comparison of a counter with a constant or other state.
+    pub comparisons: Vec<(NodeId, NodeId)>,
+}
+
+/// A register whose next value adds to or subtracts from its own.
+pub struct Counter {
+    pub node: NodeId,
+    pub width: u32,
+    pub rises: bool,
+    pub falls: bool,
+    /// The size of one step.
+    pub stride: u64,
+    /// The constants that the design compares it with, each with a node that does.
+    pub limits: Vec<(u64, NodeId)>,
+}
+
+impl Counter {
+    /// It has too many values for a short search to pass through.
+    pub fn is_long(&self) -> bool {
+        self.width > SMALL
+    }
+
+    /// The last value in each direction that it moves in.
+    pub fn ends(&self) -> impl Iterator<Item = u64> + use<> {
+        let top = mask(self.width) / self.stride * self.stride;
+        self.rises.then_some(top).into_iter().chain(self.falls.then_some(0))
+    }
+}
+
+impl Shape {
+    /// The constraints' cones come after that of `roots`.
+    pub fn new(model: &Model, roots: impl IntoIterator<Item = NodeId>) -> Shape {
+        let mut seen = FxHashSet::default();
+        let cones =
+            [cone::influence(model, roots), cone::influence(model, model.constraints.iter().copied())];
+        let nodes: Vec<NodeId> =
+            cones.concat().into_iter().map(|(node, _)| node).filter(|&node| seen.insert(node)).collect();
+        let (mut counters, mut control) = (Vec::new(), Vec::new());
+        for &node in &nodes {
+            let (Some(index), Sort::Bv(width @ ..=64)) = (model.as_state(node), model.sort(node)) else {
+                continue;
+            };
+            let next = model.states()[index].next;
+            match counter(model, node, next).filter(|_| width > 1) {
+                Some(counter) => counters.push(counter),
+                None if width <= SMALL || loads_constants(model, node, next) => control.push(node),
+                None => {}
+            }
+        }
+        let mut shape = Shape {
+            nodes,
+            reads_inputs: cone::reads_inputs(model),
+            counters,
+            control,
+            comparisons: Vec::new(),
+        };
+        shape.find_comparisons(model);
+        shape
+    }
+
+    fn find_comparisons(&mut self, model: &Model) {
+        let places: FxHashMap<NodeId, usize> =
+            self.counters.iter().enumerate().map(|(at, c)| (c.node, at)).collect();
+        for &node in &self.nodes {
+            let counter = |operand| places.get(&register_behind(model, operand)).copied();
+            let (at, limit) = match *model.op(node) {
+                Op::Unary(UnaryOp::RedOr, a) => (counter(a), Some(0)),
+                Op::Unary(UnaryOp::RedAnd, a) if model.width(a) <= 64 => {
+                    (counter(a), Some(mask(model.width(a))))
+                }
+                Op::Binary(BinaryOp::Eq | BinaryOp::Ult | BinaryOp::Slt, a, b) => {
+                    let (at, other) = counter(a).map_or((counter(b), a), |at| (Some(at), b));
+                    if at.is_some_and(|at| self.counters[at].is_long()) && !self.reads_inputs[node.index()] {
+                        self.comparisons.push((a, b));
+                    }
+                    (at, model.as_const(other).and_then(|value| value.to_u64()))
+                }
+                _ => continue,
+            };
+            if let Some((counter, limit)) = at.map(|at| &mut self.counters[at]).zip(limit)
+                && limit <= mask(counter.width)
+            {
+                counter.limits.push((limit, node));
+            }
+        }
+    }
+}
+
+/// Looks through extensions, and through the multiplexer of an asynchronous reset.
+pub fn register_behind(model: &Model, mut node: NodeId) -> NodeId {
+    loop {
+        node = match *model.op(node) {
+            Op::Extend { arg, .. } => arg,
+            Op::Binary(BinaryOp::Concat, high, low) if model.as_const(high).is_some() => low,
+            Op::Ite(_, t, e) if model.as_const(t).is_some() => e,
+            Op::Ite(_, t, e) if model.as_const(e).is_some() => t,
+            _ => return node,
+        };
+    }
+}
+
+fn counter(model: &Model, register: NodeId, next: NodeId) -> Option<Counter> {
+    let width = model.width(register);
+    let mut found =
+        Counter { node: register, width, rises: false, falls: false, stride: u64::MAX, limits: Vec::new() };
+    let mut seen = FxHashSet::default();
+    // Each node comes with what the path to it adds: whether it rises, whether it falls, and by how much.
+    let mut stack = vec![(next, false, false, 1)];
+    while let Some((node, rises, falls, stride)) = stack.pop() {
+        if !seen.insert((node, rises, falls)) {
+            continue;
+        }
+        let step = |amount: NodeId, subtract: bool| {
+            let constant = model.as_const(amount).and_then(|value| value.to_u64());
+            let amount = constant.map_or(1, |value| signed(value, width.min(model.width(amount))));
+            ((amount < 0) == subtract, amount.unsigned_abs().max(1))
+        };
+        let added = |operand, (up, by): (bool, u64)| (operand, rises || up, falls || !up, by);
+        match *model.op(node) {
+            _ if node == register && (rises || falls) => {
+                (found.rises, found.falls) = (found.rises || rises, found.falls || falls);
+                found.stride = found.stride.min(stride);
+            }
+            Op::Ite(_, a, b) | Op::Binary(BinaryOp::And | BinaryOp::Or, a, b) => {
+                stack.extend([a, b].map(|operand| (operand, rises, falls, stride)));
+            }
+            Op::Extend { arg, .. }
+            | Op::Slice { arg, low: 0, .. }
+            | Op::Binary(BinaryOp::Concat, _, arg)
+            | Op::Binary(BinaryOp::Urem, arg, _) => stack.push((arg, rises, falls, stride)),
+            Op::Binary(BinaryOp::Add, a, b) => {
+                stack.extend([added(a, step(b, false)), added(b, step(a, false))])
+            }
+            Op::Binary(BinaryOp::Sub, a, b) => stack.push(added(a, step(b, true))),
+            _ => {}
+        }
+    }
+    (found.rises || found.falls).then_some(found)
+}
+
+/// The values that a register's multiplexers choose among, other than its own.
+pub fn loads(model: &Model, register: NodeId, next: NodeId) -> Vec<NodeId> {
+    let (mut leaves, mut seen, mut stack) = (Vec::new(), FxHashSet::from_iter([register]), vec![next]);
+    while let Some(node) = stack.pop() {
+        match *model.op(node) {
+            _ if !seen.insert(node) => {}
+            Op::Ite(_, t, e) => stack.extend([t, e]),
+            _ => leaves.push(node),
+        }
+    }
+    leaves
+}
+
+fn loads_constants(model: &Model, register: NodeId, next: NodeId) -> bool {
+    let loads = loads(model, register, next);
+    loads.len() > 1 && loads.iter().all(|&leaf| model.as_const(leaf).is_some())
+}
