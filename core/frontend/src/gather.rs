@@ -22,7 +22,7 @@ enum Input {
 
 pub fn gather(request: &Request) -> Result<Gathered, Error> {
     let cwd = std::env::current_dir().map_err(Error::file("read", Path::new("the current folder")))?;
-    let mut disk = Disk { cwd, files: BTreeMap::new(), folders: Vec::new() };
+    let mut disk = Disk { cwd, files: BTreeMap::new(), folders: Vec::new(), from_base: BTreeMap::new() };
     let mut project = Project::default();
     let mut files = request.inputs.clone();
     let mut base = PathBuf::new();
@@ -67,6 +67,7 @@ pub fn gather(request: &Request) -> Result<Gathered, Error> {
         Language::Btor2 => refuse_rtl_settings(&recipe, &include_dirs)?,
     }
     let root = disk.root();
+    disk.copy_to_root(&root)?;
     for file in &files {
         let file = relative(&disk.absolute(file), &root);
         if !recipe.files.contains(&file) {
@@ -142,6 +143,8 @@ struct Disk {
     files: BTreeMap<PathBuf, Vec<u8>>,
     /// Folders that must lie under the root, besides those of the files.
     folders: Vec<PathBuf>,
+    /// The names that were found from the project's folder, and their absolute paths.
+    from_base: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl Disk {
@@ -174,19 +177,34 @@ impl Disk {
             let lines = text.lines().filter(names_files).chain(given.iter().map(|value| value.as_str()));
             let names = lines.flat_map(|line| line.split('"').skip(1).step_by(2)).map(Path::new);
             for name in names.filter(|name| name.is_relative()) {
-                let folders = file.parent().into_iter().chain(include_dirs.iter().map(PathBuf::as_path));
-                let Some(folder) = folders.chain([base]).find(|folder| folder.join(name).is_file()) else {
-                    continue;
-                };
-                // A name such as `../rtl/x.svh` passes through a folder above both files.
-                let passed: Vec<_> =
-                    name.ancestors().skip(1).map(|part| self.absolute(&folder.join(part))).collect();
-                self.folders.extend(passed);
-                let found = folder.join(name);
-                if !self.files.contains_key(&self.absolute(&found)) {
-                    let text = self.read(&found)?;
-                    unread.push((found, text));
+                let mut folders = file.parent().into_iter().chain(include_dirs.iter().map(PathBuf::as_path));
+                // An include is searched for in order, and a memory's file starts from `base`.
+                let first = folders.find(|folder| folder.join(name).is_file());
+                let from_base = Some(base).filter(|base| base.join(name).is_file());
+                self.from_base.extend(from_base.map(|base| (name.into(), self.absolute(&base.join(name)))));
+                for folder in first.into_iter().chain(from_base) {
+                    // A name such as `../rtl/x.svh` passes through a folder above both files.
+                    let passed: Vec<_> =
+                        name.ancestors().skip(1).map(|part| self.absolute(&folder.join(part))).collect();
+                    self.folders.extend(passed);
+                    let found = folder.join(name);
+                    if !self.files.contains_key(&self.absolute(&found)) {
+                        let text = self.read(&found)?;
+                        unread.push((found, text));
+                    }
                 }
+            }
+        }
+        Ok(())
+    }
+
+    /// Yosys runs in the root, so what is named from the project's folder must be there too.
+    fn copy_to_root(&mut self, root: &Path) -> Result<(), Error> {
+        for (name, found) in self.from_base.iter().filter(|(name, _)| !name.iter().any(|part| part == "..")) {
+            let (copy, bytes) = (without_dots(&root.join(name)), self.files[found].clone());
+            if *self.files.entry(copy.clone()).or_insert_with(|| bytes.clone()) != bytes {
+                let (name, found, copy) = (name.display(), found.display(), copy.display());
+                return Err(Error::Input(format!("`{name}` could mean {found} or {copy}; rename one")));
             }
         }
         Ok(())

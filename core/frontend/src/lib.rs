@@ -57,7 +57,7 @@ pub struct Source {
 
 /// Text with LF line ends and no BOM. Bytes that are not UTF-8, such as Latin-1 in a comment, are replaced.
 fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n")
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// All that is needed, besides the sources and Yosys, to elaborate again. Paths are as in [`Source`].

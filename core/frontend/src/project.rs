@@ -68,8 +68,6 @@ impl Text {
     fn to_verilog(&self) -> String {
         match self {
             Text::Flag(flag) => u8::from(*flag).to_string(),
-            // An unsized number has 32 bits, and would be cut.
-            Text::Number(number) if i32::try_from(*number).is_err() => format!("64'sh{number:x}"),
             Text::Number(number) => number.to_string(),
             Text::Verbatim(text) => text.clone(),
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use serde_json::Value;
 
 use super::types::Types;
-use super::{Ast, Form, Runs, Site, list, reference, text};
+use super::{Ast, Form, Obstacle, Runs, Site, declarations, list, reference, text};
 
 /// Symbols are known by address here, since a name may be used before it is declared.
 #[derive(Default)]
@@ -25,6 +25,8 @@ pub struct Code {
     /// A subroutine that is called in an operand that is not always evaluated, and the module.
     guarded_calls: HashSet<(u64, String)>,
     guarded_effects: BTreeSet<String>,
+    reset_variables: HashSet<u64>,
+    obstacles: BTreeSet<Obstacle>,
 }
 
 #[derive(Clone, Default)]
@@ -39,6 +41,8 @@ pub struct Context {
     label: Option<String>,
     is_alone: bool,
     is_guarded: bool,
+    is_in_loop: bool,
+    has_asynchronous_reset: bool,
 }
 
 impl Context {
@@ -98,7 +102,9 @@ impl Code {
                 };
                 let is_clocked = matches!(text(&node["body"]["timing"], "edge"), "PosEdge" | "NegEdge");
                 let is_alone = is_clocked && is_check(only_statement(&node["body"]["stmt"]));
-                return Some(Context { runs, is_alone, ..context.clone() });
+                let events = list(&node["body"]["timing"], "events");
+                let has_asynchronous_reset = events.iter().any(|event| text(event, "edge") != "None");
+                return Some(Context { runs, is_alone, has_asynchronous_reset, ..context.clone() });
             }
             "Block" => {
                 let (_, name) = reference(node, "block").filter(|(_, name)| !name.is_empty())?;
@@ -111,10 +117,10 @@ impl Code {
                 }
                 return Some(inner);
             }
-            "ForLoop" => {
+            kind if kind.ends_with("Loop") => {
                 let counters =
                     list(node, "initializers").iter().filter_map(|step| reference(&step["left"], "symbol"));
-                let mut inner = context.clone();
+                let mut inner = Context { is_in_loop: true, ..context.clone() };
                 inner.counters.extend(counters.map(|(address, _)| address));
                 self.counters.extend(&inner.counters);
                 return Some(inner);
@@ -140,6 +146,7 @@ impl Code {
             _ => {
                 let target = target(node)?;
                 self.guarded_effects.extend(context.is_guarded.then(|| context.module.clone()));
+                self.assignment(node, target, context, types);
                 let subroutine = context.subroutine?;
                 let is_foreign = |node: &Value| {
                     reference(node, "symbol")
@@ -153,6 +160,27 @@ impl Code {
         None
     }
 
+    fn assignment(&mut self, node: &Value, target: &Value, context: &Context, types: &Types) {
+        let variables = assigned(target);
+        if context.has_asynchronous_reset {
+            let symbols = variables.iter().filter_map(|variable| reference(variable, "symbol"));
+            self.reset_variables.extend(symbols.map(|(address, _)| address));
+        }
+        if context.subroutine.is_none() && context.runs == Runs::Always {
+            let reals =
+                variables.iter().map(|variable| declarations::real_variable(variable, &context.module));
+            self.obstacles.extend(reals.flatten());
+        }
+        // Yosys unpacks the low bits of a wider value, and the language the high ones.
+        if text(target, "kind") == "Streaming" && width(target, types) != width(&node["right"], types) {
+            self.obstacles.insert(Obstacle {
+                module: context.module.clone(),
+                token: if target["sliceSize"] == 0 { "{>>" } else { "{<<" }.into(),
+                what: "a streaming target that is narrower than its value".into(),
+            });
+        }
+    }
+
     fn check(&mut self, node: &Value, context: &Context) {
         let kind = text(node, "assertionKind");
         let form = Form {
@@ -163,7 +191,8 @@ impl Code {
             runs: context.runs,
             acts: has_effect(&node["ifTrue"]) || has_effect(&node["ifFalse"]),
         };
-        self.checks.push(Site { scope: context.scope.clone(), form, is_alone: context.is_alone });
+        let may_repeat = context.is_in_loop || context.subroutine.is_some();
+        self.checks.push(Site { scope: context.scope.clone(), form, is_alone: context.is_alone, may_repeat });
         self.impure.extend(context.subroutine);
     }
 
@@ -183,7 +212,19 @@ impl Code {
             unvisited.extend(callers.filter(|caller| self.impure.insert(*caller)));
         }
         let guarded = self.guarded_calls.into_iter().filter(|(callee, _)| self.impure.contains(callee));
-        ast.guarded_effects = guarded.map(|(_, module)| module).chain(self.guarded_effects).collect();
+        let what = "a side effect in an operand of `&&`, `||` or `?:`";
+        let guarded = guarded.map(|(_, module)| module).chain(self.guarded_effects);
+        let guarded = guarded.map(|module| Obstacle { module, token: String::new(), what: what.into() });
+        ast.obstacles.extend(guarded.chain(self.obstacles));
+        ast.reset_variables =
+            self.reset_variables.iter().filter_map(|variable| names.get(variable).cloned()).collect();
+    }
+}
+
+fn width(expression: &Value, types: &Types) -> Option<u64> {
+    match text(expression, "kind") {
+        "Streaming" => list(expression, "streams").iter().map(|part| width(&part["operand"], types)).sum(),
+        _ => types.parse(text(expression, "type")).map(|ty| ty.width()),
     }
 }
 

@@ -2,6 +2,7 @@
 //! statements that the netlist leaves out or gets wrong. The tree has no locations.
 
 mod code;
+mod declarations;
 mod scopes;
 mod types;
 mod values;
@@ -32,8 +33,21 @@ pub struct Ast {
     pub inouts: BTreeMap<String, String>,
     /// In the order in which the netlist has them.
     pub checks: Vec<Site>,
-    /// Modules with a side effect in an operand that is not always evaluated.
-    pub guarded_effects: BTreeSet<String>,
+    /// Variables that a block with an asynchronous reset assigns.
+    pub reset_variables: BTreeSet<String>,
+    pub obstacles: BTreeSet<Obstacle>,
+    /// Variables outside every module. Yosys stops if one is used.
+    pub globals: BTreeSet<Obstacle>,
+}
+
+/// Something that Yosys would ignore, get wrong, or stop at without saying where.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Obstacle {
+    /// Empty outside every module and package.
+    pub module: String,
+    /// Its line is the module's first with this token. If there is none, it is the module's own.
+    pub token: String,
+    pub what: String,
 }
 
 /// One instance of an assertion statement.
@@ -43,6 +57,8 @@ pub struct Site {
     pub form: Form,
     /// It is all that a clocked block does.
     pub is_alone: bool,
+    /// It is in a loop or a subroutine.
+    pub may_repeat: bool,
 }
 
 /// What both slang and sv-parser can tell of an assertion statement.

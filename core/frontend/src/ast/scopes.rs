@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::code::{Code, Context};
 use super::types::Types;
-use super::{Ast, list, reference, text, values};
+use super::{Ast, Obstacle, declarations, list, reference, text, values};
 
 pub fn walk(root: &Value) -> Ast {
     let mut walk = Walk::default();
@@ -66,6 +66,7 @@ impl Walk {
         let inner = Scope { prefix: &prefix, ..scope };
         let address = node["addr"].as_u64().unwrap_or_default();
         let context = Context::new(scope.prefix, scope.module, scope.subroutine);
+        self.ast.obstacles.extend(declarations::obstacle(node, scope.module));
         match text(node, "kind") {
             "Package" => self.members(node, Scope { prefix: &format!("{name}::"), module: name, ..scope }),
             "Instance" => {
@@ -99,6 +100,13 @@ impl Walk {
                 if let Some(subroutine) = scope.subroutine {
                     self.code.declare_local(address, subroutine);
                     self.ast.temporaries.insert(path.clone());
+                } else if scope.module.is_empty() || scope.prefix.ends_with("::") {
+                    let what = format!("the global variable `{name}`");
+                    self.ast.globals.insert(Obstacle {
+                        module: scope.module.into(),
+                        token: name.into(),
+                        what,
+                    });
                 }
                 self.names.insert(address, path);
                 self.code.visit(&node["initializer"], &context, &self.types);

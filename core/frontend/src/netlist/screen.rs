@@ -29,6 +29,20 @@ pub fn apply(netlist: &mut Netlist, ast: &Ast) {
     netlist.refusals.extend(refusals);
 }
 
+/// For a Yosys that leaves undriven the bits which only an asynchronous reset assigns.
+pub fn refuse_lost_reset_values(netlist: &mut Netlist, ast: &Ast) {
+    let pairs =
+        netlist.connections.iter().flat_map(|connection| connection.target.iter().zip(&connection.source));
+    let undriven = pairs.filter(|(_, source)| source.net().is_none()).filter_map(|(target, _)| target.net());
+    for wire in undriven.map(|net| netlist.wire_index(net)).collect::<BTreeSet<_>>() {
+        let Wire { name, at, .. } = &netlist.wires[wire];
+        if ast.reset_variables.contains(name) && !ast.temporaries.contains(name) {
+            let what = format!("bits of `{name}` that no clock edge assigns; they need Yosys 0.71 or later");
+            netlist.refuse(at.clone(), what);
+        }
+    }
+}
+
 fn wire_obstacle(wire: &Wire) -> Option<String> {
     let name = &wire.name;
     match ATTRIBUTES.iter().find(|attribute| wire.attributes.contains_key(**attribute)) {
@@ -72,6 +86,9 @@ fn cell_obstacle(cell: &Cell, netlist: &Netlist, ast: &Ast) -> Option<String> {
             Some(port) => format!("the inout port `{port}` of `{name}`"),
             None => format!("`{name}`, an instance of the black box `{}`", cell.kind),
         });
+    }
+    if matches!(cell.kind.as_str(), "$_TBUF_" | "$tribuf") {
+        return Some("a tristate gate".into());
     }
     if cell.kind.contains("latch") {
         let names: BTreeSet<_> =

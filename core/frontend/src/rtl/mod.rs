@@ -46,21 +46,26 @@ fn design(tool: &Tool, workspace: &Workspace, recipe: &Recipe) -> Result<(Design
     let read_outline = || Outline::read(workspace, recipe);
     let outline: LazyOutline = LazyCell::new(&read_outline);
     let output = tool.read(workspace, Scope::Everything)?;
-    let reader::Complaints { unsupported, mut warnings } =
-        reader::complaints(&output, workspace, recipe, &outline)?;
+    let complaints = reader::complaints(&output, workspace, recipe, &outline)?;
     let Some(ast) = ast::read(&output.ast) else {
-        return Err(if unsupported.is_empty() {
+        return Err(if complaints.unsupported.is_empty() {
             reader::failure(&output)
         } else {
-            Error::refused(unsupported)
+            Error::refused(complaints.unsupported)
         });
     };
     let top = interface::top(&ast, recipe)?;
-    let mut refusals = statements::refusals(&ast, unsupported, &outline);
+    let mut refusals = statements::refusals(&ast, &complaints, workspace, &outline);
+    let mut warnings = complaints.warnings;
 
     let text = match output.netlist {
         Some(text) => text,
-        None if refusals.is_empty() => return Err(reader::failure(&output)),
+        None if refusals.is_empty() && output.log.contains("ERROR") => return Err(reader::failure(&output)),
+        None if refusals.is_empty() => {
+            let brief = tool.read(workspace, Scope::ShortLoops)?;
+            let loops = reader::complaints(&brief, workspace, recipe, &outline)?.unsupported;
+            return Err(if loops.is_empty() { reader::failure(&output) } else { Error::refused(loops) });
+        }
         // What stopped Yosys must not hide what is wrong with the rest.
         None => match tool.read(workspace, Scope::Hardware)?.netlist {
             Some(text) => text,
@@ -69,6 +74,9 @@ fn design(tool: &Tool, workspace: &Workspace, recipe: &Recipe) -> Result<(Design
     };
     let mut netlist =
         rtlil::parse(&text, &|copy, line| workspace.location(copy, line)).map_err(Error::Yosys)?;
+    if tool.loses_reset_values {
+        screen::refuse_lost_reset_values(&mut netlist, &ast);
+    }
     let checks = checks::describe(&mut netlist, &ast, workspace, &outline, &mut warnings);
     let mut circuit = prepare(netlist, &ast, recipe, top)?;
     statements::merge(&mut refusals, std::mem::take(&mut circuit.netlist.refusals));

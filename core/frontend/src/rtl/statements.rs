@@ -1,24 +1,41 @@
 //! Refuses the statements that Yosys would drop or change without a word.
 
-use super::LazyOutline;
-use crate::Refusal;
-use crate::ast::{Ast, Form, Runs};
+use cairn_model::symbols::Location;
 
-/// `unsupported` is what Yosys itself refused.
-pub fn refusals(ast: &Ast, mut unsupported: Vec<Refusal>, outline: &LazyOutline) -> Vec<Refusal> {
-    let mut refusals = Vec::new();
-    for form in ast.checks.iter().map(|site| &site.form) {
-        let Some(mut what) = obstacle(form) else { continue };
+use super::LazyOutline;
+use super::reader::Complaints;
+use crate::Refusal;
+use crate::ast::{Ast, Form, Obstacle, Runs};
+use crate::naming::is_identifier;
+use crate::yosys::copy::Workspace;
+
+pub fn refusals(
+    ast: &Ast,
+    complaints: &Complaints,
+    workspace: &Workspace,
+    outline: &LazyOutline,
+) -> Vec<Refusal> {
+    let in_module = |Obstacle { module, token, what }: &Obstacle| Refusal {
+        at: place(module, token, workspace, outline),
+        what: if module.is_empty() { what.clone() } else { format!("{what} in `{module}`") },
+    };
+    let mut refusals: Vec<_> = ast.obstacles.iter().map(in_module).collect();
+    refusals.extend(ast.globals.iter().filter(|_| complaints.has_missing_wire).map(in_module));
+    for site in &ast.checks {
+        let form = &site.form;
+        let repeats = complaints.has_name_clash && site.may_repeat && form.label.is_some();
+        let repeated = || "a label on a check that a loop or a call repeats".to_string();
+        let Some(mut what) = obstacle(form).or(repeats.then(repeated)) else { continue };
         what.extend(form.label.as_ref().map(|label| format!(" (`{label}`)")));
         let places: Vec<_> =
             outline.find(form).into_iter().filter_map(|statement| statement.at.clone()).collect();
         if places.is_empty() {
-            refusals.push(in_module(&what, &form.module, outline));
+            let token = form.label.clone().unwrap_or_default();
+            refusals.push(in_module(&Obstacle { module: form.module.clone(), token, what: what.clone() }));
         }
         refusals.extend(places.into_iter().map(|at| Refusal { at: Some(at), what: what.clone() }));
     }
-    let effect = "a side effect in an operand of `&&`, `||` or `?:`";
-    refusals.extend(ast.guarded_effects.iter().map(|module| in_module(effect, module, outline)));
+    let mut unsupported = complaints.unsupported.clone();
     if ast.checks.iter().any(|site| site.form.is_concurrent) {
         unsupported.retain(|refusal| !refusal.what.contains("SVA") && !refusal.what.contains("repetitions"));
     }
@@ -45,6 +62,33 @@ fn obstacle(form: &Form) -> Option<String> {
     }
 }
 
-fn in_module(what: &str, module: &str, outline: &LazyOutline) -> Refusal {
-    Refusal { at: outline.modules.get(module).cloned().flatten(), what: format!("{what} in `{module}`") }
+/// The first line of a module that has a token, or else the line where the module starts.
+fn place(module: &str, token: &str, workspace: &Workspace, outline: &LazyOutline) -> Option<Location> {
+    // sv-parser cannot read every source that slang can.
+    let search = || {
+        workspace.texts().find_map(|(file, text)| {
+            let declares = |line: &str| match module {
+                "" => has_token(line, token),
+                _ => {
+                    has_token(line, module)
+                        && ["module", "interface", "package"].iter().any(|word| has_token(line, word))
+                }
+            };
+            Some(Location { file: file.into(), line: text.lines().position(declares)? as u32 + 1 })
+        })
+    };
+    let start = outline.modules.get(module).cloned().flatten().or_else(search)?;
+    let mut lines = (1..).zip(workspace.text(&start.file)?.lines()).skip(start.line as usize - 1);
+    let end = lines.find(|(_, line)| has_token(line, token) || has_token(line, "endmodule"));
+    let line = end.filter(|(_, line)| has_token(line, token)).map_or(start.line, |(number, _)| number);
+    Some(Location { line, ..start })
+}
+
+fn has_token(line: &str, token: &str) -> bool {
+    let code = line.split("//").next().unwrap_or_default();
+    if is_identifier(token) {
+        code.split(|c: char| !c.is_ascii_alphanumeric() && !"_$".contains(c)).any(|word| word == token)
+    } else {
+        !token.is_empty() && code.replace([' ', '\t'], "").contains(token)
+    }
 }

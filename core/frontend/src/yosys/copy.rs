@@ -79,6 +79,10 @@ impl Workspace {
         self.texts.get(file).map(String::as_str)
     }
 
+    pub fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.texts.iter().map(|(file, text)| (file.as_str(), text.as_str()))
+    }
+
     fn write(&self, path: &Path, text: &str) -> Result<(), Error> {
         let path = self.folder().join(path);
         let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text));
@@ -103,6 +107,17 @@ pub fn defines(recipe: &Recipe) -> BTreeMap<&str, &str> {
     defines
 }
 
+/// An unsized number has 32 bits, so a larger one gets a size that holds it.
+fn sized(value: &str) -> String {
+    let digits = value.strip_prefix('-').unwrap_or(value);
+    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    match value.parse::<i64>() {
+        Ok(number) if number.unsigned_abs() >= 1 << 31 => format!("64'sh{number:x}"),
+        Err(_) if is_number => value.replace(digits, &format!("{}'sd{digits}", 4 * digits.len())),
+        _ => value.into(),
+    }
+}
+
 /// A command file for slang, in which a backslash makes any character literal.
 fn arguments(recipe: &Recipe) -> Result<String, Error> {
     let mut words = Vec::new();
@@ -115,7 +130,7 @@ fn arguments(recipe: &Recipe) -> Result<String, Error> {
         } else if value.contains(['\n', '\r', '\0']) {
             return Err(Error::Input(format!("the value of the {what} `{name}` must be one line")));
         }
-        words.extend([flag.into(), format!("{name}={value}")]);
+        words.extend([flag.into(), format!("{name}={}", sized(value))]);
     }
     if let Some(top) = &recipe.top {
         if !is_identifier(top) {

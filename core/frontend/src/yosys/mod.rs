@@ -27,6 +27,8 @@ pub struct Tool {
     pub build: String,
     /// Later versions write names only as comments, unless asked for `-readable`.
     has_readable: bool,
+    /// Before 0.71, bits that only an asynchronous reset assigns get no flip-flop.
+    pub loses_reset_values: bool,
 }
 
 enum Program {
@@ -38,12 +40,15 @@ enum Program {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
     Everything,
+    /// With a low limit on loops. It serves only to find one that nests until the stack overflows.
+    ShortLoops,
     /// Without assertions, delays and `initial` blocks. It serves only to find more to refuse.
     Hardware,
 }
 
 pub struct Output {
-    /// slang's elaborated syntax tree as JSON. It is there after most errors too.
+    /// slang's elaborated syntax tree as JSON. It is there after most errors too, and may be followed
+    /// by the source line at which the reader gave up.
     pub ast: Vec<u8>,
     /// RTLIL, if Yosys succeeded.
     pub netlist: Option<String>,
@@ -69,6 +74,7 @@ impl Tool {
                     program: Program::Wasm(provision::module(&engine, home, progress)?),
                     build: format!("{} sha256:{}", provision::PACKAGE, provision::WHEEL_SHA256),
                     has_readable: true,
+                    loses_reset_values: false,
                 })
             }
             Yosys::Native(program) => {
@@ -82,7 +88,10 @@ impl Tool {
                     return Err(Error::Yosys(format!("{} is not a Yosys with `read_slang`", path.display())));
                 }
                 let version: Vec<_> = ask(&["-V"])?.split_whitespace().take(2).map(String::from).collect();
+                let numbers = version.last().into_iter().flat_map(|text| text.split(['.', '+', '-']));
+                let numbers: Vec<u32> = numbers.map_while(|number| number.parse().ok()).collect();
                 Ok(Tool {
+                    loses_reset_values: numbers < vec![0, 71],
                     build: format!("{} sha256:{hash}", version.join(" ")),
                     has_readable: ask(&["-h", "write_rtlil"])?.contains("-readable"),
                     program: Program::Native(path),
@@ -94,13 +103,14 @@ impl Tool {
     /// No text of the user's is in the script: it is all in the workspace's file of arguments.
     pub fn read(&self, workspace: &Workspace, scope: Scope) -> Result<Output, Error> {
         let options = match scope {
-            Scope::Everything => "--dump-ast",
-            Scope::Hardware => "--ignore-assertions --ignore-timing --ignore-initial",
+            Scope::Everything => "--unroll-limit 100000 --dump-ast",
+            Scope::ShortLoops => "--unroll-limit 1000",
+            Scope::Hardware => "--unroll-limit 100000 --ignore-assertions --ignore-timing --ignore-initial",
         };
         let readable = if self.has_readable { "-readable" } else { "" };
         let script = format!(
             "read_slang -j 1 --single-unit --no-proc {options} --no-synthesis-define \
-             --no-default-translate-off-format --unroll-limit 100000 -f {ARGUMENTS}; write_rtlil {readable} {NETLIST}"
+             --no-default-translate-off-format -f {ARGUMENTS}; write_rtlil {readable} {NETLIST}"
         );
         let arguments = ["-q", "-l", LOG, "-p", &script];
         let folder = workspace.folder();

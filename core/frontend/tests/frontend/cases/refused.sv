@@ -1,0 +1,449 @@
+// Concurrent SVA of every kind.
+module top(input clk, input a, input b);
+  property follows; @(posedge clk) a |=> b; endproperty
+  a_named: assert property (follows); // refused: `assert property` (`a_named`)
+  assume property (@(posedge clk) a ##1 b); // refused: `assume property`
+  c_seen: cover property (@(posedge clk) a [*2]); // refused: `cover property` (`c_seen`)
+  restrict property (@(posedge clk) a); // refused: `restrict property`
+  always @(posedge clk) a_inner: assert property (b); // refused: `assert property` (`a_inner`)
+endmodule
+
+// Concurrent SVA from a macro.
+`define ASSERT(name, holds) name: assert property (@(posedge clk) holds);
+module top(input clk, input a);
+  `ASSERT(a_macro, a) // refused: (`a_macro`)
+endmodule
+
+// A checker.
+checker watch(a);
+  always_comb assert (a);
+endchecker
+module top(input a, input b);
+  watch w(a); // refused: watch w(a)
+  always_comb assert (b);
+endmodule
+
+// A program.
+program watch(input a);
+  initial assert (a);
+endprogram
+module top(input a, input b);
+  watch w(a); // refused: program
+  always_comb assert (b);
+endmodule
+
+// An assertion in an initial block.
+module top(input a);
+  initial assert (a); // refused: initial
+  always_comb assert (a);
+endmodule
+
+// An assertion of a parameter that fails.
+module top #(parameter N = 0) (input a);
+  initial assert (N > 0); // refused: assert
+  always_comb assert (a);
+endmodule
+
+// An assertion in a final block.
+module top(input a);
+  final assert (a); // refused: `final` block
+  always_comb assert (a);
+endmodule
+
+// An action block that assigns.
+module top(input clk, input a);
+  logic seen;
+  always @(posedge clk) assert (a) else seen <= 1; // refused: action block
+endmodule
+
+// A check that is written with $error.
+module top(input clk, input a);
+  always @(posedge clk) if (a) $error("high"); // refused: $error
+  always @(posedge clk) if (!a) $fatal(1, "low"); // refused: $fatal
+  always_comb assert (a);
+endmodule
+
+// The end of a simulation.
+module top(input clk, input a);
+  always @(posedge clk) if (a) $finish; // refused: $finish
+  always_comb assert (a);
+endmodule
+
+// Control of assertions.
+module top(input clk, input a);
+  always @(posedge clk) if (a) $assertoff; // refused: $assertoff
+  always_comb assert (a);
+endmodule
+
+// SymbiYosys's system functions.
+module top(input clk);
+  wire [3:0] pick = $anyconst; // refused: $anyconst
+  always @(posedge clk) assert ($initstate || pick); // refused: $initstate
+endmodule
+
+// Random numbers.
+module top(input clk);
+  logic [31:0] r;
+  always @(posedge clk) r <= $urandom; // refused: $urandom
+  always_comb assert (r);
+endmodule
+
+// Time.
+module top(input clk);
+  always @(posedge clk) assert ($time < 100); // refused: $time
+endmodule
+
+// A latch.
+module top(input a, input b);
+  logic l; always_latch if (a) l = b; // refused: latch
+  always_comb assert (l);
+endmodule
+
+// A latch that was not meant.
+module top(input a, input b);
+  logic l; always @* if (a) l = b; // refused: latch
+  always_comb assert (l);
+endmodule
+
+// A latch in always_comb.
+module top(input a, input b);
+  logic l; always_comb if (a) l = b; // refused: latch
+  always_comb assert (l);
+endmodule
+
+// A combinational loop.
+module top(input a);
+  wire p, q;
+  assign p = !(q && a), q = p; // refused: combinational loop
+  always_comb assert (p);
+endmodule
+
+// A tristate driver.
+module top(input a, input b);
+  wire t = a ? b : 1'bz; // refused: high-impedance
+  always_comb assert (t);
+endmodule
+
+// A tristate gate.
+module top(input a, input b);
+  wire t; bufif1 (t, a, b); // refused: tri
+  always_comb assert (t);
+endmodule
+
+// An inout port.
+module top(input a, inout pad); // refused: inout port `pad`
+  always_comb assert (a);
+endmodule
+
+// A net with a pull.
+module top(input a);
+  tri1 pulled; // refused: tri1
+  always_comb assert (pulled);
+endmodule
+
+// An open-drain driver.
+module top(input a);
+  wire w; assign (strong0, highz1) w = a; // refused: strength
+  always_comb assert (w == a);
+endmodule
+
+// An alias.
+module top(input a);
+  wire p = a, q;
+  alias p = q; // refused: alias
+  always_comb assert (q == a);
+endmodule
+
+// A delay.
+module top(input clk, input a);
+  logic r;
+  always @(posedge clk) begin #1 r <= a; end // refused: timing
+  always_comb assert (r);
+endmodule
+
+// A delay on a net.
+module top(input a);
+  wire w; assign #5 w = a; // refused: timing
+  always_comb assert (w);
+endmodule
+
+// A block that waits in its middle.
+module top(input clk, input a);
+  logic r;
+  always begin @(posedge clk) r <= a; @(posedge clk) r <= 0; end // refused: unsynthesizable
+  always_comb assert (r);
+endmodule
+
+// An initial block that goes on in time.
+module top(input clk, input a);
+  logic r;
+  initial begin r = 0; @(posedge clk) r = 1; end // refused: timing
+  always_comb assert (!r);
+endmodule
+
+// An initial value that comes from an input.
+module top(input clk, input a);
+  logic r = a; // refused: initial
+  always @(posedge clk) begin r <= r; assert (r); end
+endmodule
+
+// Force.
+module top(input clk, input a);
+  logic r;
+  always @(posedge clk) if (a) force r = 1; // refused: force
+  always_comb assert (r);
+endmodule
+
+// Both edges in one block.
+module top(input clk, input a);
+  logic r;
+  always @(edge clk) r <= a; // refused: edge
+  always_comb assert (r);
+endmodule
+
+// The clock as data.
+module top(input clk, input a);
+  logic r;
+  always @(posedge clk) r <= clk; // refused: the clock `clk` used as data
+  always_comb assert (r);
+endmodule
+
+// An asynchronous load.
+module top(input clk, input load, input a);
+  logic r;
+  always @(posedge clk or posedge load) if (load) r <= a; else r <= !r; // refused: not constant
+  always_comb assert (r);
+endmodule
+
+// An asynchronous set and reset.
+module top(input clk, input set, input clear, input a);
+  logic r;
+  always @(posedge clk or posedge set or posedge clear) if (clear) r <= 0; else if (set) r <= 1; else r <= a; // refused: asynchronous
+  always_comb assert (r);
+endmodule
+
+// A black box.
+(* blackbox *) module box(input a, output y); endmodule
+module top(input a);
+  wire y;
+  box u(a, y); // refused: black box `box`
+  always_comb assert (y);
+endmodule
+
+// A user-defined primitive.
+primitive flip(output y, input a); table 0 : 1; 1 : 0; endtable endprimitive
+module top(input a);
+  wire y;
+  flip (y, a); // refused: flip
+  always_comb assert (y);
+endmodule
+
+// A real number.
+module top(input clk);
+  real r; // refused: real
+  always @(posedge clk) begin r <= r + 0.5; assert (r < 3.0); end
+endmodule
+
+// A queue.
+module top(input clk, input a);
+  logic q[$];
+  always @(posedge clk) begin q.push_back(a); assert (q.size() < 3); end // refused: push_back
+endmodule
+
+// A function from C.
+module top(input [31:0] a);
+  import "DPI-C" function int model(int a);
+  always_comb assert (model(a) == a); // refused: model
+endmodule
+
+// A loop whose end is not known.
+module top(input [7:0] a);
+  logic [7:0] n;
+  always_comb begin n = a; while (n > 2) n = n - 3; end // refused: unroll
+  always_comb assert (n < 3);
+endmodule
+
+// A static function that remembers.
+module top(input clk, input a);
+  function logic last(input v); logic kept; last = kept; kept = v; endfunction // refused: kept
+  logic r;
+  always @(posedge clk) begin r <= last(a); assert (r); end
+endmodule
+
+// A side effect in an operand that may be skipped.
+module top(input clk, input a); // refused: side effect
+  logic [3:0] n;
+  logic r;
+  always @(posedge clk) begin r <= a && n++ > 2; assert (r); end
+endmodule
+
+// A supply net.
+module top(input a);
+  supply0 low; // refused: supply0
+  always_comb assert (a != low);
+endmodule
+
+// Delays on a net's declaration and on a gate.
+module top(input a);
+  wire #3 late = a; // refused: a delay on the net `late`
+  wire later;
+  buf #2 (later, a); // refused: a delay on a `buf` gate
+  always_comb assert (late == later);
+endmodule
+
+// An attribute that only Yosys takes for an initial value.
+module top(input clk);
+  (* init = 1'b0 *) logic r; // refused: `(* init *)` on `r`
+  always @(posedge clk) begin r <= r; assert (!r); end
+endmodule
+
+// A label that a loop repeats.
+module top(input clk, input [3:0] a);
+  always @(posedge clk)
+    for (int i = 0; i < 4; i++) a_each: assert (a[i]); // refused: a loop or a call repeats (`a_each`)
+endmodule
+
+// A label that calls repeat.
+module top(input clk, input [1:0] a);
+  task automatic look(input v); a_high: assert (v); endtask // refused: a loop or a call repeats (`a_high`)
+  always @(posedge clk) begin look(a[0]); look(a[1]); end
+endmodule
+
+// Patterns that are not constant.
+module top(input [3:0] a, input [3:0] b);
+  always_comb assert (a inside {1, b}); // refused: inside
+endmodule
+
+// A wildcard that is not constant.
+module top(input [3:0] a, input [3:0] b);
+  always_comb assert (a ==? b); // refused: ==?
+endmodule
+
+// A stream that takes part of a value.
+module top(input [3:0] a);
+  logic [1:0] high;
+  assign {>>{high}} = a; // refused: streaming
+  always_comb assert (high == a[3:2]);
+endmodule
+
+// Gaps in the reader.
+module top(input clk, input [3:0] a);
+  logic [3:0] n;
+  always @(posedge clk) repeat (2) n = n + a; // refused: repeat
+  always_comb assert (!$isunknown(a)); // refused: $isunknown
+endmodule
+
+// A sampled value in a block with an asynchronous reset.
+module top(input clk, input rst, input a);
+  logic r;
+  always @(posedge clk or posedge rst) if (rst) r <= 0; else r <= $past(a); // refused: $past
+  always_comb assert (r);
+endmodule
+
+// A variable of a package.
+package p; logic flag; endpackage // refused: flag
+module top(input clk, input a);
+  always @(posedge clk) begin p::flag <= a; assert (p::flag); end
+endmodule
+
+// Both kinds of assignment to one variable.
+module top(input clk, input a);
+  logic r;
+  always @(posedge clk) begin r <= a; r = 0; end // refused: blocking
+  always_comb assert (!r);
+endmodule
+
+// An asynchronous reset that is not the outermost condition.
+module top(input clk, input rst, input a);
+  logic r;
+  always @(posedge clk or posedge rst) begin r <= a; if (rst) r <= 0; end // refused: asynchronous
+  always_comb assert (r);
+endmodule
+
+// A reset of the wrong polarity.
+module top(input clk, input rst, input a);
+  logic r;
+  always @(posedge clk or posedge rst) if (!rst) r <= 0; else r <= a; // refused: polarity
+  always_comb assert (r);
+endmodule
+
+// A statement before an asynchronous reset.
+module top(input clk, input clear, input a);
+  logic r, early;
+  always @(posedge clk or posedge clear) begin early <= a; if (clear) r <= 0; else r <= a; end // refused: asynchronous
+  always_comb assert (r == early);
+endmodule
+
+// A fork.
+module top(input clk, input a);
+  logic r;
+  always @(posedge clk) fork r <= a; join // refused: fork
+  always_comb assert (r);
+endmodule
+
+// A disable.
+module top(input clk, input a);
+  logic r;
+  always @(posedge clk) begin : step if (a) disable step; r <= 1; end // refused: disable
+  always_comb assert (r);
+endmodule
+
+// A block that reads its own result.
+module top(input [3:0] a);
+  logic [3:0] n; always_comb n = n + a; // refused: loop
+  always_comb assert (n);
+endmodule
+
+// A z that is passed to a port.
+module leaf(input a, output y); assign y = a; endmodule
+module top(input a);
+  wire y; leaf u(1'bz, y); // refused: z
+  always_comb assert (y);
+endmodule
+
+// A switch.
+module top(input a);
+  wire p = a, q;
+  tran (p, q); // refused: tran
+  always_comb assert (q);
+endmodule
+
+// An inout port of an instance.
+module leaf(inout pad, input a); assign pad = a; endmodule
+module top(input a);
+  wire w; leaf u(w, a); // refused: inout
+  always_comb assert (w == a);
+endmodule
+
+// A clocking block.
+module top(input clk, input a);
+  clocking cb @(posedge clk); input a; endclocking // refused: clocking block
+  always @(posedge clk) assert (cb.a);
+endmodule
+
+// An assumption in a task that an initial block calls.
+module top(input clk);
+  logic r;
+  task automatic start; assume (!r); endtask // refused: initial
+  initial start();
+  always @(posedge clk) begin r <= r; assert (!r); end
+endmodule
+
+// An initial block that tests a register with no value yet.
+module top(input clk);
+  logic r;
+  initial if (r) assert (0); // refused: initial
+  always @(posedge clk) begin r <= r; assert (1); end
+endmodule
+
+// A string.
+module top(input clk, input a);
+  string s;
+  always @(posedge clk) begin if (a) s = "x"; assert (s != "x"); end // refused: string
+endmodule
+
+// A variable outside every module.
+logic flag; // refused: flag
+module top(input clk, input a);
+  always @(posedge clk) begin flag <= a; assert (flag); end
+endmodule

@@ -1,0 +1,22 @@
+//! The front end as its users meet it: files in, and a model or a reason out.
+
+mod btor;
+mod errors;
+mod files;
+mod icarus;
+mod memories;
+mod names;
+mod operators;
+mod refusals;
+mod resets;
+mod run;
+mod settings;
+mod sources;
+mod traps;
+mod verdicts;
+
+/// A generator for each of `quick` seeds, or of twenty times as many if `CAIRN_LONG` is set.
+fn seeded(quick: u64) -> impl Iterator<Item = (u64, fastrand::Rng)> {
+    let count = if std::env::var_os("CAIRN_LONG").is_some() { 20 * quick } else { quick };
+    (0..count).map(|seed| (seed, fastrand::Rng::with_seed(seed)))
+}
