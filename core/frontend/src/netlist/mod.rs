@@ -2,6 +2,7 @@
 
 pub mod arrays;
 pub mod clock;
+pub mod full_case;
 pub mod order;
 pub mod process;
 pub mod registers;
@@ -187,6 +188,8 @@ pub struct Branch {
 pub struct Decision {
     pub subject: Signal,
     pub branches: Vec<Branch>,
+    /// The sources say that some branch always matches, which may be false.
+    pub is_full: bool,
     pub span: Option<Span>,
 }
 

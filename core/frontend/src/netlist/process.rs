@@ -88,12 +88,10 @@ impl Lowering<'_> {
     }
 
     fn decision(&mut self, decision: &Decision) {
-        let Decision { subject, branches, span } = decision;
+        let Decision { branches, span, .. } = decision;
         let patterns: Vec<&[Bit]> =
             branches.iter().flat_map(|branch| &branch.patterns).map(Vec::as_slice).collect();
-        // With no branch for the rest, a complete `case` would seem to keep its old values: a latch.
-        let last = branches.iter().position(|branch| branch.patterns.is_empty());
-        let last = last.or_else(|| covers(subject, &patterns).then(|| branches.len() - 1));
+        let last = last_resort(decision);
         let mut fallback = last.map(|last| self.changes(&branches[last])).unwrap_or_default();
         let tested = &branches[..last.unwrap_or(branches.len())];
         let arms: Vec<_> =
@@ -137,6 +135,15 @@ impl Lowering<'_> {
         self.netlist.add_cell(kind, inputs, &output, &decision.span);
         output[0]
     }
+}
+
+/// The branch that is taken whenever no earlier one is. Without it, a complete `case` that has no
+/// default would seem to keep its old values: a latch.
+pub fn last_resort(decision: &Decision) -> Option<usize> {
+    let Decision { subject, branches, .. } = decision;
+    let patterns: Vec<_> = branches.iter().flat_map(|branch| &branch.patterns).map(Vec::as_slice).collect();
+    let default = branches.iter().position(|branch| branch.patterns.is_empty());
+    default.or_else(|| covers(subject, &patterns).then(|| branches.len() - 1))
 }
 
 /// Whether some pattern matches, whatever the subject's value. It may say no when in doubt.

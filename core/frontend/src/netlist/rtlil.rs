@@ -167,7 +167,9 @@ impl<'t> Parser<'t> {
     }
 
     fn decision(&mut self) -> Option<Decision> {
-        let mut decision = Decision { subject: self.signal()?, branches: Vec::new(), span: self.span() };
+        let is_full = self.attributes.contains_key("full_case");
+        let mut decision =
+            Decision { subject: self.signal()?, branches: Vec::new(), is_full, span: self.span() };
         self.advance()?;
         while self.keyword == "case" {
             let mut patterns = Vec::new();

@@ -31,8 +31,8 @@ pub fn apply(netlist: &mut Netlist, ast: &Ast) {
 
 /// For a Yosys that leaves undriven the bits which only an asynchronous reset assigns.
 pub fn refuse_lost_reset_values(netlist: &mut Netlist, ast: &Ast) {
-    let pairs =
-        netlist.connections.iter().flat_map(|connection| connection.target.iter().zip(&connection.source));
+    let buffers = netlist.cells.iter().filter(|cell| cell.kind == "$buf");
+    let pairs = buffers.flat_map(|cell| cell.port("Y").iter().zip(cell.port("A")));
     let undriven = pairs.filter(|(_, source)| source.net().is_none()).filter_map(|(target, _)| target.net());
     for wire in undriven.map(|net| netlist.wire_index(net)).collect::<BTreeSet<_>>() {
         let Wire { name, at, .. } = &netlist.wires[wire];

@@ -10,7 +10,7 @@ use std::cell::LazyCell;
 use cairn_model::Design;
 
 use crate::ast::{self, Ast};
-use crate::netlist::{Netlist, arrays, clock, order, process, registers, rtlil, screen, wiring};
+use crate::netlist::{Netlist, arrays, clock, full_case, order, process, registers, rtlil, screen, wiring};
 use crate::outline::Outline;
 use crate::translate::{self, Circuit};
 use crate::yosys::copy::Workspace;
@@ -103,6 +103,7 @@ fn design(tool: &Tool, workspace: &Workspace, recipe: &Recipe) -> Result<(Design
 
 /// Runs the passes. What they refuse is left in the netlist.
 fn prepare(mut netlist: Netlist, ast: &Ast, recipe: &Recipe, top: &str) -> Result<Circuit, Error> {
+    full_case::open(&mut netlist);
     screen::apply(&mut netlist, ast);
     process::lower(&mut netlist);
     let roots = wiring::resolve(&mut netlist);

@@ -447,3 +447,11 @@ logic flag; // refused: flag
 module top(input clk, input a);
   always @(posedge clk) begin flag <= a; assert (flag); end
 endmodule
+
+// A latch that a full case does not explain.
+module top(input [1:0] s, input a);
+  logic p, q;
+  always @* (* full_case *) case (s) 0: p = a; 1: if (a) p = 0; endcase // refused: latch
+  always_comb unique case (s) 0: q = a; 1: ; endcase // refused: latch
+  always_comb assert (p == q);
+endmodule

@@ -507,3 +507,23 @@ module top(input clk, input clear, input a);
   end
   always_comb if (clear) holds_cleared: assert (!r);
 endmodule
+
+// A full case that matches nothing gives any value in place of a latch, and is not trusted.
+module top(input clk, input [1:0] s, input [3:0] a);
+  logic [3:0] p, q, r, given, held = 1;
+  always @* (* full_case *) case (s) 0: p = a; 1: p = ~a; 2: case (a[0]) 0: p = 1; 1: p = 2; endcase endcase
+  always_comb unique case (s) 0: q = a; 1, 2: q = 0; endcase
+  always @* if (a[0]) r = 0; else priority case (s) 0: r[3:0] = a; 1, 2: r = 0; endcase
+  always_comb begin given = a; unique case (s) 0, 1, 2: given = 0; endcase end
+  always @(posedge clk) begin
+    unique case (s) 0, 1, 2: held <= 1; endcase
+    holds_held: assert (held == 1);
+    if (s == 0) holds_matched: assert (p == a && q == a && r == (a[0] ? 0 : a));
+    if (s == 3) begin
+      holds_given: assert (given == a);
+      fails_attribute: assert (p == a || p == ~a || p < 3);
+      fails_unique: assert (q == a || q == 0);
+      fails_priority: assert (r == a || r == 0);
+    end
+  end
+endmodule
