@@ -7,13 +7,17 @@ use serde::{Deserialize, Serialize};
 pub enum Finding {
     /// How near the search came: the registers that the goal waits for, where it ended.
     Nearest { cycles: u32, values: Vec<Fact> },
-    /// What blocked it: the goal is a few cycles away, once `moves` are made and `keep` is true.
-    Gap {
-        moves: Vec<Move>,
-        keep: Vec<Fact>,
-        /// The length of a loop that makes a step of every move and leaves `keep` true, if one is known.
-        period: Option<u32>,
-    },
+    /// What blocked it: the goal is a few cycles away once these long stretches are behind it, in order.
+    Gap { legs: Vec<Leg> },
+}
+
+/// A long stretch, which ends when `moves` are made and `keep` is true.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Leg {
+    pub moves: Vec<Move>,
+    pub keep: Vec<Fact>,
+    /// The length of a loop that makes a step of every move and leaves `keep` true, if one is known.
+    pub period: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,4 +33,6 @@ pub struct Move {
     pub from: String,
     pub to: String,
     pub rising: bool,
+    /// From `from` to `to`, or the most that this can hold.
+    pub distance: u32,
 }

@@ -10,5 +10,5 @@ mod outcome;
 
 pub use candidate::{Candidate, Evidence};
 pub use context::{Context, Miss, Occasion, Waypoint};
-pub use finding::{Fact, Finding, Move};
+pub use finding::{Fact, Finding, Leg, Move};
 pub use outcome::{Outcome, Role, Status};

@@ -55,7 +55,11 @@ impl State {
             })
         });
         let room = self.graph.waypoints().len() < MOST_CANDIDATES;
-        let questions = self.follow_ups().chain(self.unprompted()).filter(|_| room);
+        // Two proposals at once could give their candidates the same ids.
+        let proposing = self.open_tasks().any(|(_, open)| matches!(open.task.work, Work::Proposal { .. }));
+        let is_due =
+            |&(.., item): &(u32, StartId, Item)| room && !(proposing && matches!(item, Item::Propose(..)));
+        let questions = self.follow_ups().chain(self.unprompted()).filter(is_due);
         let (cost, _, item) =
             questions.chain(pairs).min_by_key(|&(cost, start, _)| (cost, Reverse(start)))?;
         let (plugin, limits, work) = match item {
@@ -129,6 +133,10 @@ impl State {
         let Some(source) = waypoint.source else {
             return Some(if here.last().is_none_or(|last| after.contains(&last)) { 0 } else { OUT_OF_ORDER });
         };
+        // The next link of a chain was ranked with the first.
+        if here.last().is_some_and(|last| after.contains(&last) && self.graph[last].source == Some(source)) {
+            return Some(0);
+        }
         let rank = PER_RANK * (waypoint.rank.clamp(1, 100) - 1);
         Some(match self[source].task.follows() {
             Some(miss) if self.job(miss).start == start => STEP + rank,

@@ -84,7 +84,9 @@ impl State {
             let unasked = self
                 .plugins(Calling::Proposer)
                 .find(|&plugin| !asked(plugin) && self.stop != Some(Stop::User));
-            if let Some(plugin) = unasked {
+            if self.open_tasks().any(|(_, open)| matches!(open.task.work, Work::Proposal { .. })) {
+                return Step::Wait;
+            } else if let Some(plugin) = unasked {
                 let work = Work::Proposal { about: About::Failure };
                 return Step::Start(Task {
                     plugin,
@@ -93,9 +95,8 @@ impl State {
                     limits: PROPOSAL_LIMITS,
                     work,
                 });
-            } else if self.open_tasks().all(|(_, open)| !open.task.is_closing()) {
-                return Step::Observe;
             }
+            return Step::Observe;
         }
         if self.open.is_empty() { Step::End(self.conclusion()) } else { Step::Wait }
     }

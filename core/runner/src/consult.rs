@@ -34,7 +34,7 @@ pub fn analyse(
         turns.answered();
         analyser.stop()
     });
-    let (findings, fault) = entries::<Finding>(&reply, turns);
+    let (findings, fault) = entries::<Finding>(&reply);
     Report {
         event: Event::AnalysisEnded { turn: turns.end(), findings, fault },
         blobs: Blobs::default(),
@@ -58,7 +58,7 @@ pub fn propose(
         };
         Proposer::propose(plugin, &request, turns.interrupt()).inspect(|_| turns.answered())
     });
-    let (candidates, fault) = entries::<Value>(&reply, turns);
+    let (candidates, fault) = entries::<Value>(&reply);
     let mut blobs = Blobs::default();
     let reply = reply.ok().filter(|reply| reply.len() <= LONGEST_REPLY).map(|reply| blobs.add(reply));
     let proposal = Proposal {
@@ -71,9 +71,11 @@ pub fn propose(
 }
 
 /// The list in a reply, or why there is none.
-fn entries<T: DeserializeOwned>(reply: &Result<String, Fault>, turns: &Turns) -> (Vec<T>, Option<String>) {
+fn entries<T: DeserializeOwned>(reply: &Result<String, Fault>) -> (Vec<T>, Option<String>) {
     match reply {
-        Err(fault) => (Vec::new(), turns.outcome(fault).1),
+        // Running out of time is no fault of the plugin.
+        Err(Fault::Interrupted) => (Vec::new(), None),
+        Err(fault) => (Vec::new(), Some(fault.to_string())),
         Ok(reply) if reply.len() > LONGEST_REPLY => {
             (Vec::new(), Some(format!("its reply is over {LONGEST_REPLY} bytes")))
         }

@@ -3,16 +3,17 @@
 use std::rc::Rc;
 
 use cairn_sdk::analyser::Miss;
-use cairn_sdk::exchange::{Fact, Finding, Move};
+use cairn_sdk::exchange::{Fact, Finding, Leg, Move};
 use cairn_sdk::model::blast::Start;
 use cairn_sdk::model::{Interpreter, NodeId};
 use cairn_sdk::{Analyser, solver};
-use cairn_search::gap::{Gap, GapSearch, Question, Step};
+use cairn_search::gap::{self, Gap, GapSearch, Question, Step};
 use cairn_search::names::Names;
 use cairn_search::shape::Shape;
 
 /// How many gaps to report for each unit of effort.
 const GAPS: usize = 3;
+const LEGS: usize = 8;
 /// How many of the registers nearest the goal show where the search ended.
 const NEAREST: usize = 8;
 
@@ -45,24 +46,33 @@ impl Analyser for GapAnalyser {
             unrolling.bit(cycle, goal)
         });
         let seed = u64::from(effort.saturating_sub(1));
-        let question =
-            Question { model, shape, start: Start::Initial, goal, pinned: Vec::new(), seed, solver };
+        let question = Question {
+            model,
+            shape,
+            start: Start::Initial,
+            goal,
+            pinned: Vec::new(),
+            legs: LEGS,
+            narrow: effort % 2 == 1,
+            seed,
+            solver,
+        };
         GapAnalyser { names, search: GapSearch::new(question), effort, nearest, gaps: Vec::new() }
     }
 
     fn step(&mut self, work: u32) -> bool {
-        match self.search.step(work.saturating_mul(self.effort)) {
+        match self.search.step(work.saturating_mul(2 * self.effort)) {
             Step::Exhausted => return false,
             Step::Working => {}
             Step::Found(gap) => self.gaps.push(gap),
         }
         // A gap with a loop behind it is seldom an illusion, so one of those is enough at first.
-        let paced = self.gaps.iter().filter(|gap| gap.period.is_some()).count();
+        let paced = self.gaps.iter().filter(|gap| gap.legs[0].period.is_some()).count();
         paced < self.effort as usize && self.gaps.len() < 2 * GAPS * self.effort as usize
     }
 
     fn stop(&mut self) -> Vec<Finding> {
-        self.gaps.sort_by_key(|gap| (gap.period.is_none(), gap.moves.len()));
+        self.gaps.sort_by_key(|gap| (gap.legs[0].period.is_none(), gap.legs[0].moves.len()));
         let gaps = self.gaps.iter().filter_map(|gap| self.finding(gap)).take(GAPS * self.effort as usize);
         self.nearest.clone().into_iter().chain(gaps).collect()
     }
@@ -70,18 +80,29 @@ impl Analyser for GapAnalyser {
 
 impl GapAnalyser {
     fn finding(&self, gap: &Gap) -> Option<Finding> {
-        let moves = gap.moves.iter().map(|step| {
+        Some(Finding::Gap { legs: gap.legs.iter().map(|leg| self.leg(leg)).collect::<Option<_>>()? })
+    }
+
+    fn leg(&self, leg: &gap::Leg) -> Option<Leg> {
+        let moves = leg.moves.iter().map(|step| {
             let Fact { signal, value: to } = fact(&self.names, step.register, step.to)?;
-            Some(Move { signal, from: self.names.value(step.register, step.from), to, rising: step.rising })
+            let distance = step.from.abs_diff(step.to).try_into().unwrap_or(u32::MAX);
+            Some(Move {
+                signal,
+                from: self.names.value(step.register, step.from),
+                to,
+                rising: step.rising,
+                distance,
+            })
         });
-        Some(Finding::Gap {
+        Some(Leg {
             moves: moves.collect::<Option<_>>()?,
-            keep: gap
+            keep: leg
                 .keep
                 .iter()
                 .filter_map(|&(register, value)| fact(&self.names, register, value))
                 .collect(),
-            period: gap.period.map(|period| period as u32),
+            period: leg.period.map(|period| period as u32),
         })
     }
 }

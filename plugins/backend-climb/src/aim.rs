@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use cairn_sdk::model::blast::{Circuit, Lit, Unrolling, Word};
 use cairn_sdk::model::{BinaryOp, Bv, Model, NodeId, cone};
-use cairn_search::gap::{Gap, Goal, Move};
+use cairn_search::gap::{Goal, Leg, Move};
 use cairn_search::sim::Sim;
 
 #[derive(Clone)]
@@ -35,10 +35,10 @@ impl Aim {
         Aim { model, terms: nodes.iter().copied().map(Term::Node).collect() }
     }
 
-    /// What the gap keeps comes first, or the climb takes the easy way that leads nowhere.
-    pub fn across(model: &'static Model, gap: &Gap) -> Aim {
-        let distances = gap.moves.iter().copied().map(Term::Distance);
-        Aim { model, terms: [Term::Unmet(gap.keep.clone())].into_iter().chain(distances).collect() }
+    /// What the leg keeps comes first, or the climb takes the easy way that leads nowhere.
+    pub fn across(model: &'static Model, leg: &Leg) -> Aim {
+        let distances = leg.moves.iter().copied().map(Term::Distance);
+        Aim { model, terms: [Term::Unmet(leg.keep.clone())].into_iter().chain(distances).collect() }
     }
 
     /// The registers that it exists to move.

@@ -200,6 +200,8 @@ impl Climb {
                 start: self.walk.start(),
                 goal: self.lower(),
                 pinned: self.levels.iter().flat_map(|level| level.aim.registers()).collect(),
+                legs: 1,
+                narrow: false,
                 seed: self.job.seed,
                 solver,
             };
@@ -228,9 +230,9 @@ impl Climb {
     fn cross(&mut self, gap: &Gap) {
         let approach = self.walk.adopt(&gap.approach);
         if self.walk.take(&approach) {
-            let aim = Aim::across(self.job.model, gap);
+            let aim = Aim::across(self.job.model, &gap.legs[0]);
             let height = aim.height(&self.walk.sim);
-            let rung = self.walk.last(gap.period.unwrap_or(1));
+            let rung = self.walk.last(gap.legs[0].period.unwrap_or(1));
             self.levels.push(Level { rung, ..Level::new(aim, Some(height)) });
             self.doing = Doing::Pumping;
         }

@@ -1,51 +1,78 @@
 //! Turns what blocked a search into a waypoint with a measure.
 
-use cairn_sdk::exchange::{Candidate, Evidence, Fact, Finding, Miss, Move};
+use cairn_sdk::exchange::{Candidate, Evidence, Fact, Finding, Leg, Miss, Move};
 
-use crate::{equals, id, plain};
+use crate::{List, equals, id, plain};
 
-pub fn candidates<'m>(miss: &'m Miss, after: Option<&'m String>) -> impl Iterator<Item = Candidate> + 'm {
-    miss.findings.iter().flat_map(move |finding| {
-        let Finding::Gap { moves, keep, period } = finding else { return Vec::new() };
-        // Which of several free counters counts the others' rounds is a guess, so both orders compete.
-        let reversed = (period.is_none() && moves.len() > 1).then(|| moves.iter().rev().cloned().collect());
-        let candidate = |moves: Vec<Move>| Candidate {
-            after: after.cloned().into_iter().collect(),
-            evidence: miss.events.iter().copied().map(Evidence::Event).collect(),
-            rationale: rationale(miss, &moves, keep, *period),
-            ..across(&moves, keep)
+/// Each gap becomes a chain, with a waypoint for each leg.
+pub fn add(list: &mut List, miss: &Miss, after: Option<&String>) {
+    let goal = miss.goal.as_ref().map_or("The failure".into(), |id| format!("Waypoint {id}"));
+    let candidate = |leg: &Leg, onward: &str| Candidate {
+        evidence: miss.events.iter().copied().map(Evidence::Event).collect(),
+        rationale: rationale(onward, leg),
+        ..across(leg)
+    };
+    for finding in &miss.findings {
+        let Finding::Gap { legs } = finding else { continue };
+        let Some((last, earlier)) =
+            legs.split_last().filter(|_| legs.iter().all(|leg| !leg.moves.is_empty()))
+        else {
+            continue;
         };
-        [moves.clone()].into_iter().chain(reversed).filter(|moves| !moves.is_empty()).map(candidate).collect()
-    })
+        let earlier = earlier.iter().map(|leg| candidate(leg, "The next long stretch"));
+        list.add_chain(after, earlier.chain([candidate(last, &goal)]));
+        // Which of several free counters counts the others' rounds is a guess, so both orders compete.
+        if let [leg @ Leg { period: None, .. }] = &legs[..] {
+            let reversed = Leg { moves: leg.moves.iter().rev().cloned().collect(), ..leg.clone() };
+            list.add_chain(after, [candidate(&reversed, &goal)]);
+        }
+    }
 }
 
 fn conjunction(facts: &[Fact]) -> Vec<String> {
     facts.iter().map(|fact| equals(&fact.signal, &fact.value)).collect()
 }
 
-fn across(moves: &[Move], keep: &[Fact]) -> Candidate {
-    let kept = conjunction(keep);
-    let arrived = moves.iter().map(|step| equals(&step.signal, &step.to));
-    let distance = |Move { signal, to, rising, .. }: &Move| match rising {
+fn distance(Move { signal, to, rising, .. }: &Move) -> String {
+    match rising {
         true => format!("{to} - {signal}"),
         false if plain(to) == "0" => format!("$unsigned({signal})"),
         false => format!("{signal} - {to}"),
-    };
-    let unkept = (!kept.is_empty()).then(|| format!("!({})", kept.join(" && ")));
+    }
+}
+
+/// Counters that move in step must be level from the start, so that is kept too, and one of them is
+/// the measure for all.
+fn across(Leg { moves, keep, period }: &Leg) -> Candidate {
+    let (lead, kept) = (&moves[0], conjunction(keep));
+    let (level, apart): (Vec<&Move>, Vec<&Move>) =
+        moves[1..].iter().partition(|step| period.is_some() && step.distance == lead.distance);
+    let relations = level.into_iter().map(|step| {
+        match step.rising == lead.rising && plain(&step.to) == plain(&lead.to) {
+            true => format!("{} == {}", step.signal, lead.signal),
+            false => format!("{} == {}", distance(step), distance(lead)),
+        }
+    });
+    let on_course: Vec<String> = kept.iter().cloned().chain(relations).collect();
+    let off_course = (!on_course.is_empty()).then(|| format!("!({})", on_course.join(" && ")));
     Candidate {
-        id: id(&moves[0].signal, &moves[0].to),
-        predicate: arrived.chain(kept).collect::<Vec<_>>().join(" && "),
-        measure: unkept.into_iter().chain(moves.iter().map(distance)).collect(),
+        id: id(&lead.signal, &lead.to),
+        predicate: moves
+            .iter()
+            .map(|step| equals(&step.signal, &step.to))
+            .chain(kept)
+            .collect::<Vec<_>>()
+            .join(" && "),
+        measure: off_course.into_iter().chain([lead].into_iter().chain(apart).map(distance)).collect(),
         ..Candidate::default()
     }
 }
 
-fn rationale(miss: &Miss, moves: &[Move], keep: &[Fact], period: Option<u32>) -> String {
-    let goal = miss.goal.as_ref().map_or("The failure".into(), |id| format!("Waypoint {id}"));
+fn rationale(onward: &str, Leg { moves, keep, period }: &Leg) -> String {
     let way =
         |step: &Move| format!("{} has gone from {} to {}", step.signal, plain(&step.from), plain(&step.to));
     let mut text = format!(
-        "{goal} is a few cycles away once {}",
+        "{onward} is a few cycles away once {}",
         moves.iter().map(way).collect::<Vec<_>>().join(" and ")
     );
     if !keep.is_empty() {

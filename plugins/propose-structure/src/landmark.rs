@@ -78,7 +78,9 @@ pub fn all(design: &Design, context: &Context) -> Vec<Landmark> {
     }
     for &register in shape.control.iter().take(REGISTERS) {
         let next = model.states()[model.as_state(register).expect("a register")].next;
-        if model.width(register) == 1 {
+        if model.as_const(next).is_some() {
+            continue;
+        } else if model.width(register) == 1 {
             let carries = cone::combinational(model, [next]).iter().any(|node| long_limits.contains(node));
             values.extend(
                 [0, 1].map(|value| (if carries { Kind::Carry } else { Kind::Mode }, register, value)),

@@ -8,6 +8,7 @@ use cairn_sdk::Proposer;
 use cairn_sdk::exchange::{Candidate, Context, Occasion};
 use cairn_sdk::model::{Design, Trace};
 
+/// Candidates, or chains of them, in one proposal.
 const MOST: usize = 5;
 
 pub struct Structure;
@@ -21,9 +22,7 @@ impl Proposer for Structure {
             new: 0,
         };
         match (&context.occasion, trace) {
-            (Occasion::Miss(miss), _) => {
-                from_gap::candidates(miss, context.path.last()).for_each(|c| drop(list.add(c)))
-            }
+            (Occasion::Miss(miss), _) => from_gap::add(&mut list, miss, context.path.last()),
             (Occasion::Failure, Some(trace)) => {
                 milestone::add(&mut list, design, &landmark::all(design, context), trace)
             }
@@ -42,22 +41,35 @@ struct List {
 }
 
 impl List {
-    /// Ranks a candidate and makes its id unique. Returns that id, or the id under which it is known.
-    fn add(&mut self, mut candidate: Candidate) -> Option<String> {
-        let same =
-            |known: &&Candidate| (&known.predicate, &known.after) == (&candidate.predicate, &candidate.after);
-        if let Some(known) = self.known.iter().filter(same).find(|known| known.measure == candidate.measure) {
-            return Some(known.id.clone());
-        } else if self.new == MOST {
-            return None;
+    /// Returns the id that it is given, or is known by. `None` once there are enough.
+    fn add(&mut self, candidate: Candidate) -> Option<String> {
+        let after = candidate.after.first().cloned();
+        self.add_chain(after.as_ref(), [candidate])
+    }
+
+    /// The links of a chain share one rank, and each gets an id of its own. Returns that of the last.
+    fn add_chain(
+        &mut self,
+        after: Option<&String>,
+        chain: impl IntoIterator<Item = Candidate>,
+    ) -> Option<String> {
+        let (mut last, count) = (after.cloned(), self.known.len());
+        for mut candidate in chain {
+            candidate.after = last.into_iter().collect();
+            let meaning = |c: &Candidate| (c.predicate.clone(), c.after.clone(), c.measure.clone());
+            if let Some(known) = self.known.iter().find(|known| meaning(known) == meaning(&candidate)) {
+                last = Some(known.id.clone());
+                continue;
+            } else if self.new == MOST {
+                return None;
+            }
+            let numbered = (2..).map(|number| format!("{}.{number}", candidate.id));
+            let mut ids = [candidate.id.clone()].into_iter().chain(numbered);
+            last = ids.find(|id| self.known.iter().all(|known| known.id != *id));
+            self.known.push(Candidate { id: last.clone()?, rank: Some(self.new as u32 + 1), ..candidate });
         }
-        let numbered = (2..).map(|number| format!("{}.{number}", candidate.id));
-        let mut ids = [candidate.id.clone()].into_iter().chain(numbered);
-        let id = ids.find(|id| self.known.iter().all(|known| known.id != *id))?;
-        self.new += 1;
-        (candidate.id, candidate.rank) = (id.clone(), Some(self.new as u32));
-        self.known.push(candidate);
-        Some(id)
+        self.new += usize::from(self.known.len() > count);
+        last
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod gap;
 pub mod names;
+pub mod narrow;
 pub mod probe;
 pub mod shape;
 pub mod sim;

@@ -4,6 +4,8 @@ use cairn_model::semantics::{mask, signed};
 use cairn_model::{BinaryOp, Model, NodeId, Op, Sort, UnaryOp, cone};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::narrow::Narrowing;
+
 /// A register this narrow has few enough values to be a state machine.
 const SMALL: u32 = 4;
 
@@ -15,8 +17,14 @@ pub struct Shape {
     pub counters: Vec<Counter>,
     /// The other registers that steer: small ones, and those that only ever load constants.
     pub control: Vec<NodeId>,
-    /// The operands of each comparison of a counter with a constant or other state.
+    /// The operands of each comparison that a long counter takes part in, and no input.
     pub comparisons: Vec<(NodeId, NodeId)>,
+    /// The nodes that test a long counter for all zeros or all ones.
+    pub tests: Vec<NodeId>,
+    /// The registers, neither counters nor control, that a long counter is compared with, each with
+    /// that counter's place.
+    pub bounds: Vec<(NodeId, usize)>,
+    pub narrowing: Narrowing,
 }
 
 /// A register whose next value adds to or subtracts from its own.
@@ -29,6 +37,8 @@ pub struct Counter {
     pub stride: u64,
     /// The constants that the design compares it with, each with a node that does.
     pub limits: Vec<(u64, NodeId)>,
+    /// The nodes through which its value flows to its next value, operands first.
+    pub feedback: Vec<NodeId>,
 }
 
 impl Counter {
@@ -65,17 +75,61 @@ impl Shape {
             }
         }
         let mut shape = Shape {
+            narrowing: Narrowing::new(model, &nodes),
+            tests: Vec::new(),
+            bounds: Vec::new(),
             nodes,
             reads_inputs: cone::reads_inputs(model),
             counters,
             control,
             comparisons: Vec::new(),
         };
+        shape.find_limits(model);
         shape.find_comparisons(model);
         shape
     }
 
     fn find_comparisons(&mut self, model: &Model) {
+        // The nodes that move with a long counter within the cycle.
+        let mut moves = vec![false; model.node_count()];
+        self.counters
+            .iter()
+            .filter(|counter| counter.is_long())
+            .for_each(|counter| moves[counter.node.index()] = true);
+        for node in model.nodes().filter(|&node| model.width(node) > SMALL) {
+            let is_array = matches!(model.op(node), Op::Read(..) | Op::Write(..));
+            moves[node.index()] |=
+                !is_array && model.op(node).operands().any(|operand| moves[operand.index()]);
+        }
+        let is_plain = |node: &NodeId| {
+            let is_known = self.control.contains(node) || moves[node.index()];
+            model.as_state(*node).is_some() && matches!(model.sort(*node), Sort::Bv(..=64)) && !is_known
+        };
+        for &node in self.nodes.iter().filter(|node| !self.reads_inputs[node.index()]) {
+            match *model.op(node) {
+                Op::Unary(UnaryOp::RedOr | UnaryOp::RedAnd, a) if moves[a.index()] => self.tests.push(node),
+                Op::Binary(BinaryOp::Eq | BinaryOp::Ult | BinaryOp::Slt, a, b)
+                    if (moves[a.index()] || moves[b.index()]) && !model.sort(a).is_array() =>
+                {
+                    self.comparisons.push((a, b));
+                    let [a, b] = [a, b].map(|side| register_behind(model, side));
+                    for (bound, other) in [(a, b), (b, a)].into_iter().filter(|(bound, _)| is_plain(bound)) {
+                        self.bounds.extend(
+                            self.counters
+                                .iter()
+                                .position(|counter| counter.node == other)
+                                .map(|place| (bound, place)),
+                        );
+                    }
+                }
+                _ => {}
+            }
+        }
+        self.bounds.sort();
+        self.bounds.dedup_by_key(|bound| bound.0);
+    }
+
+    fn find_limits(&mut self, model: &Model) {
         let places: FxHashMap<NodeId, usize> =
             self.counters.iter().enumerate().map(|(at, c)| (c.node, at)).collect();
         for &node in &self.nodes {
@@ -87,9 +141,7 @@ impl Shape {
                 }
                 Op::Binary(BinaryOp::Eq | BinaryOp::Ult | BinaryOp::Slt, a, b) => {
                     let (at, other) = counter(a).map_or((counter(b), a), |at| (Some(at), b));
-                    if at.is_some_and(|at| self.counters[at].is_long()) && !self.reads_inputs[node.index()] {
-                        self.comparisons.push((a, b));
-                    }
+
                     (at, model.as_const(other).and_then(|value| value.to_u64()))
                 }
                 _ => continue,
@@ -118,13 +170,21 @@ pub fn register_behind(model: &Model, mut node: NodeId) -> NodeId {
 
 fn counter(model: &Model, register: NodeId, next: NodeId) -> Option<Counter> {
     let width = model.width(register);
-    let mut found =
-        Counter { node: register, width, rises: false, falls: false, stride: u64::MAX, limits: Vec::new() };
+    let mut found = Counter {
+        node: register,
+        width,
+        rises: false,
+        falls: false,
+        stride: u64::MAX,
+        limits: Vec::new(),
+        feedback: Vec::new(),
+    };
     let mut seen = FxHashSet::default();
     // Each node comes with what the path to it adds: whether it rises, whether it falls, and by how much.
     let mut stack = vec![(next, false, false, 1)];
     while let Some((node, rises, falls, stride)) = stack.pop() {
-        if !seen.insert((node, rises, falls)) {
+        // One bit on top may count laps. With more, the sum is no value of the register.
+        if model.width(node) + 1 < width || !seen.insert((node, rises, falls)) {
             continue;
         }
         let step = |amount: NodeId, subtract: bool| {
@@ -152,7 +212,18 @@ fn counter(model: &Model, register: NodeId, next: NodeId) -> Option<Counter> {
             _ => {}
         }
     }
-    (found.rises || found.falls).then_some(found)
+    (found.rises || found.falls).then(|| Counter { feedback: feedback(model, register, next), ..found })
+}
+
+fn feedback(model: &Model, register: NodeId, next: NodeId) -> Vec<NodeId> {
+    let mut flows = FxHashSet::from_iter([register]);
+    let mut nodes = cone::combinational(model, [next]);
+    nodes.retain(|&node| {
+        let is_fed =
+            model.width(node) > 1 && model.op(node).operands().any(|operand| flows.contains(&operand));
+        is_fed && flows.insert(node)
+    });
+    nodes
 }
 
 /// The values that a register's multiplexers choose among, other than its own.

@@ -29,7 +29,7 @@ pub struct Unrolling<'m> {
     pub circuit: Circuit,
     model: &'m Model,
     start: Start,
-    stall: Option<usize>,
+    stalls: Vec<usize>,
     memories: Memories,
     terms: Vec<Term>,
     /// For each cycle and node, one more than its place in `terms`, or 0 before it is built.
@@ -40,7 +40,23 @@ impl<'m> Unrolling<'m> {
     /// The seed is the [`Circuit`]'s.
     pub fn new(model: &'m Model, start: Start, seed: u64) -> Unrolling<'m> {
         let (circuit, memories) = (Circuit::new(seed), Memories::default());
-        Unrolling { circuit, model, start, stall: None, memories, terms: Vec::new(), cycles: Vec::new() }
+        Unrolling {
+            circuit,
+            model,
+            start,
+            stalls: Vec::new(),
+            memories,
+            terms: Vec::new(),
+            cycles: Vec::new(),
+        }
+    }
+
+    pub fn model(&self) -> &'m Model {
+        self.model
+    }
+
+    pub fn start(&self) -> &Start {
+        &self.start
     }
 
     /// A bit-vector node in a cycle.
@@ -84,7 +100,7 @@ impl<'m> Unrolling<'m> {
     /// The cycle after this one starts in the same state, and not in its successor. With
     /// [`Unrolling::replace`], that makes a jump with both its ends in view.
     pub fn stall(&mut self, cycle: usize) {
-        self.stall = Some(cycle);
+        self.stalls.push(cycle);
     }
 
     /// The first `cycles` of a solution. What no query depended on is zero.
@@ -201,7 +217,9 @@ impl<'m> Unrolling<'m> {
         let state = self.model.states()[index];
         let sort = self.model.sort(state.node);
         Ok(match (&self.start, state.init) {
-            _ if cycle > 0 && self.stall == Some(cycle - 1) => self.built((cycle - 1, state.node))?.clone(),
+            _ if cycle > 0 && self.stalls.contains(&(cycle - 1)) => {
+                self.built((cycle - 1, state.node))?.clone()
+            }
             _ if cycle > 0 => self.built((cycle - 1, state.next))?.clone(),
             (Start::At(values), _) => match &values[index] {
                 Value::Bv(value) => Term::Word(Circuit::constant(value)),

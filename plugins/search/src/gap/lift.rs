@@ -1,47 +1,93 @@
-//! Shrinks the state at the end of a jump to the registers that the goal needs.
+//! Shrinks the state at the end of each jump to the registers that the rest of the run needs.
 
 use cairn_model::blast::{Answer, Circuit, Lit, Start, Unrolling};
 use cairn_model::{Bv, Interpreter, NodeId, Trace, Value};
 
-use super::{Move, Question};
+use super::{Leg, Question};
 
 /// Enough for a run whose inputs are all given.
 const CONFLICTS: u32 = 200;
 
-/// The control registers and counters, besides `moves`, whose values make the `departure` inputs
-/// reach the goal. `landed` holds the counters' values after the jump.
-pub fn needed(
-    question: &Question,
-    approach: &Trace,
-    landed: Vec<(NodeId, u64)>,
-    moves: &[Move],
-    departure: &[Vec<Bv>],
-) -> Vec<(NodeId, u64)> {
-    let Question { model, shape, .. } = question;
+const SMALL_CONTROL: usize = 8;
+
+/// A jump, and the real cycles after it.
+pub struct Stretch {
+    /// It keeps nothing yet.
+    pub leg: Leg,
+    /// The registers that may change, with their values after the jump.
+    pub landed: Vec<(NodeId, u64)>,
+    pub departure: Vec<Vec<Bv>>,
+}
+
+/// The legs with what they keep.
+pub fn legs(question: &Question, approach: &Trace, stretches: Vec<Stretch>) -> Vec<Leg> {
+    let model = question.model;
     let place = |register| model.as_state(register).expect("a register");
-    let mut run = match &question.start {
-        Start::At(state) => Interpreter::at(model, state),
-        _ => Interpreter::new(model, &approach.initial),
+    let follow = |state: &[Value], rows: &[Vec<Bv>]| {
+        let mut run = Interpreter::at(model, state);
+        for inputs in rows {
+            run.evaluate(inputs);
+            run.advance();
+        }
+        run.state()
     };
-    for inputs in &approach.inputs {
-        run.evaluate(inputs);
-        run.advance();
-    }
-    let mut state = run.state();
-    for (register, value) in landed {
-        state[place(register)] = Value::Bv(Bv::new(model.width(register), value));
+    let mut state = match &question.start {
+        Start::At(state) => follow(state, &approach.inputs),
+        _ => follow(&Interpreter::new(model, &approach.initial).state(), &approach.inputs),
+    };
+    // The states on both sides of each jump.
+    let mut sides = Vec::new();
+    for stretch in &stretches {
+        let before = state.clone();
+        for &(register, value) in &stretch.landed {
+            state[place(register)] = Value::Bv(Bv::new(model.width(register), value));
+        }
+        let next = follow(&state, &stretch.departure);
+        sides.push((before, std::mem::replace(&mut state, next)));
     }
 
-    let mut unrolling = Unrolling::new(model, Start::At(state.clone()), 0);
-    let registers = shape.control.iter().copied().chain(shape.counters.iter().map(|counter| counter.node));
+    let (mut legs, mut onward) = (Vec::new(), None);
+    for (Stretch { mut leg, landed, departure }, (before, after)) in stretches.into_iter().zip(sides).rev() {
+        let changed =
+            landed.iter().map(|&(register, _)| register).filter(|&r| before[place(r)] != after[place(r)]);
+        let moved: Vec<NodeId> = changed.collect();
+        let needed = needed(question, &after, &moved, &departure, onward.as_deref());
+        let value = |register| after[place(register)].bv().to_u64().expect("a word");
+        leg.keep = needed.into_iter().map(|register| (register, value(register))).collect();
+        onward = Some(
+            leg.end()
+                .map(|(register, _)| (register, before[place(register)].bv().clone()))
+                .collect::<Vec<_>>(),
+        );
+        legs.push(leg);
+    }
+    legs.reverse();
+    legs
+}
+
+/// The registers, besides those `moved`, whose values in `state` make `departure` lead to the values
+/// `onward`, or else to the goal.
+fn needed(
+    question: &Question,
+    state: &[Value],
+    moved: &[NodeId],
+    departure: &[Vec<Bv>],
+    onward: Option<&[(NodeId, Bv)]>,
+) -> Vec<NodeId> {
+    let Question { model, shape, .. } = question;
+    let mut unrolling = Unrolling::new(model, Start::At(state.to_vec()), 0);
+    let counters = shape.counters.iter().map(|counter| counter.node);
+    let registers =
+        shape.control.iter().copied().chain(shape.bounds.iter().map(|bound| bound.0)).chain(counters);
     let mut facts: Vec<(NodeId, Lit)> = Vec::new();
-    for register in registers.filter(|register| moves.iter().all(|moved| moved.register != *register)) {
-        let word = unrolling.circuit.free_word(model.width(register));
-        facts.push((
-            register,
-            unrolling.circuit.equal(&word, &Circuit::constant(state[place(register)].bv())),
-        ));
-        unrolling.replace(0, register, word);
+    // A register whose next value is constant, such as the phase of reset, needs no keeping.
+    for register in registers.filter(|register| !moved.contains(register)) {
+        let index = model.as_state(register).expect("a register");
+        if model.as_const(model.states()[index].next).is_none() {
+            let word = unrolling.circuit.free_word(model.width(register));
+            facts.push((register, unrolling.circuit.equal(&word, &Circuit::constant(state[index].bv()))));
+            unrolling.replace(0, register, word);
+        }
     }
     let mut success = Vec::new();
     for (cycle, inputs) in departure.iter().enumerate() {
@@ -50,12 +96,18 @@ pub fn needed(
         }
         success.push(unrolling.legal(cycle));
     }
-    success.push((question.goal)(&mut unrolling, departure.len() - 1));
+    for (register, value) in onward.unwrap_or_default() {
+        let word = unrolling.word(departure.len(), *register);
+        success.push(unrolling.circuit.equal(&word, &Circuit::constant(value)));
+    }
+    success.extend(onward.is_none().then(|| (question.goal)(&mut unrolling, departure.len() - 1)));
     let success = unrolling.circuit.all(success);
     unrolling.circuit.require(!success);
 
     let mut solver = (question.solver)();
-    let mut kept = 0;
+    // The data that the departure relies on came with the control state, so a small one is kept whole.
+    let control = facts.iter().take_while(|fact| shape.control.contains(&fact.0)).count();
+    let mut kept = if control <= SMALL_CONTROL { control } else { 0 };
     while kept < facts.len() {
         let mut fewer = facts.clone();
         fewer.remove(kept);
@@ -68,6 +120,5 @@ pub fn needed(
             kept += 1;
         }
     }
-    let value = |register| state[place(register)].bv().to_u64().expect("a word");
-    facts.into_iter().map(|(register, _)| (register, value(register))).collect()
+    facts.into_iter().map(|(register, _)| register).collect()
 }

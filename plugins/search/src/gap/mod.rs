@@ -1,12 +1,14 @@
 //! Asks what is missing between a state and a goal that short searches cannot reach.
 //!
-//! A run takes a few real cycles, lets some counters jump, and takes a few more to the goal. The
-//! jump stands for a long stretch, so its far end is a waypoint and its length is a measure.
+//! A run takes a few real cycles, lets some counters jump, and goes on to the goal, perhaps with more
+//! jumps. A jump stands for a long stretch, so its far end is a waypoint and its length is a measure.
 
-mod jump;
+mod free;
 mod lift;
+mod paced;
+mod sketch;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use cairn_model::blast::{Lit, Start, Unrolling};
@@ -14,12 +16,9 @@ use cairn_model::{Model, NodeId, Trace};
 
 use crate::NewSolver;
 use crate::shape::Shape;
-use jump::{Jump, Kind};
+use free::Free;
+use paced::Paced;
 
-/// The real cycles before and after the jump, in the order of trial.
-const SPANS: [(usize, usize); 4] = [(2, 4), (4, 6), (8, 8), (16, 12)];
-/// The longest loop that a paced jump repeats.
-const LONGEST_LOOP: usize = 8;
 /// How many of the nearest counters may jump.
 const COUNTERS: usize = 24;
 
@@ -34,18 +33,28 @@ pub struct Question {
     pub goal: Goal,
     /// Counters that may not jump freely, because moving them is the problem itself.
     pub pinned: Vec<NodeId>,
+    /// The most jumps.
+    pub legs: usize,
+    /// Data inputs have a few values, and uninitialised state is zero.
+    pub narrow: bool,
     pub seed: u64,
     pub solver: NewSolver,
 }
 
 pub struct Gap {
-    /// The real cycles before the jump.
+    /// The real cycles before the first jump.
     pub approach: Trace,
+    /// One for each jump, in order.
+    pub legs: Vec<Leg>,
+}
+
+#[derive(Clone)]
+pub struct Leg {
     /// The most significant first.
     pub moves: Vec<Move>,
-    /// The other registers that the goal needs, with their values at the jump.
+    /// The other registers that the rest of the run needs, with their values after the jump.
     pub keep: Vec<(NodeId, u64)>,
-    /// The jump repeats this many last cycles of the approach.
+    /// The jump repeats this many cycles before it.
     pub period: Option<usize>,
 }
 
@@ -63,47 +72,96 @@ pub enum Step {
     Exhausted,
 }
 
+#[derive(Clone, Copy)]
+enum Trial {
+    /// The real cycles in a stage, and how many stages there are. A jump may end each but the last.
+    Paced(usize, usize),
+    /// The real cycles before the jump, and after it.
+    Free(usize, usize),
+}
+
+/// The cheapest first, but a paced jump before a free one of the same size.
+const TRIALS: [Trial; 20] = {
+    use Trial::*;
+    [
+        Paced(2, 2),
+        Paced(2, 3),
+        Paced(2, 4),
+        Paced(4, 2),
+        Paced(2, 5),
+        Paced(2, 6),
+        Paced(4, 3),
+        Paced(2, 7),
+        Paced(8, 2),
+        Paced(4, 4),
+        Free(2, 4),
+        Free(4, 6),
+        Paced(2, 10),
+        Paced(4, 5),
+        Paced(8, 3),
+        Free(8, 8),
+        Paced(4, 7),
+        Paced(16, 2),
+        Free(16, 12),
+        Paced(8, 5),
+    ]
+};
+
 /// Enumerates gaps, the likeliest first.
 pub struct GapSearch {
     question: Question,
-    spans: std::slice::Iter<'static, (usize, usize)>,
-    jump: Option<(Jump, VecDeque<Kind>)>,
-    /// Where each gap so far ends.
+    trials: VecDeque<Trial>,
+    /// By the cycles in a stage.
+    paced: BTreeMap<usize, Paced>,
+    free: Option<Free>,
+    /// Where each leg of each gap so far ends.
     found: Vec<Vec<(NodeId, u64)>>,
+}
+
+impl Leg {
+    /// The values of its moves and of what it keeps.
+    pub fn end(&self) -> impl Iterator<Item = (NodeId, u64)> + '_ {
+        self.moves.iter().map(|step| (step.register, step.to)).chain(self.keep.iter().copied())
+    }
 }
 
 impl GapSearch {
     pub fn new(question: Question) -> GapSearch {
-        let spans = if question.shape.counters.is_empty() { &[] } else { &SPANS[..] };
-        GapSearch { question, spans: spans.iter(), jump: None, found: Vec::new() }
+        let counters = &question.shape.counters;
+        let suits = |trial: &Trial| match *trial {
+            Trial::Paced(_, stages) => {
+                stages <= 2 * question.legs + 1 && counters.iter().any(|counter| counter.is_long())
+            }
+            Trial::Free(..) => !counters.is_empty(),
+        };
+        let trials = TRIALS.into_iter().filter(suits).collect();
+        GapSearch { question, trials, paced: BTreeMap::new(), free: None, found: Vec::new() }
     }
 
-    /// Tries one kind of jump.
+    /// Puts one question to the solver, and a few more to polish its answer.
     pub fn step(&mut self, conflicts: u32) -> Step {
-        let Some((jump, kind)) =
-            self.jump.as_mut().and_then(|(jump, kinds)| Some((jump, kinds.pop_front()?)))
-        else {
-            let Some(&(before, after)) = self.spans.next() else { return Step::Exhausted };
-            // The first cycle from an initial state goes to reset.
-            let first = usize::from(matches!(self.question.start, Start::Initial));
-            let jump = Jump::new(&self.question, first + before, after);
-            let paced = (1..=before.min(LONGEST_LOOP)).map(Kind::Paced);
-            let free = jump.free_to_move().map(Kind::Alone).chain([Kind::Together]);
-            let kinds = paced.chain(free).collect();
-            self.jump = Some((jump, kinds));
-            return Step::Working;
+        let Some(&trial) = self.trials.front() else { return Step::Exhausted };
+        let (gap, spent) = match trial {
+            Trial::Paced(cycles, stages) => {
+                let paced = self.paced.entry(cycles).or_insert_with(|| Paced::new(&self.question, cycles));
+                let gap = paced.find(stages, conflicts);
+                let spent = gap.is_none();
+                (gap, spent)
+            }
+            Trial::Free(before, after) => {
+                let free = self.free.get_or_insert_with(|| Free::new(&self.question, before, after));
+                (free.find(conflicts), self.free.take_if(|free| free.is_spent()).is_some())
+            }
         };
-        let Some(gap) = jump.find(kind, conflicts) else { return Step::Working };
-        if let (Kind::Paced(_), Some((_, kinds))) = (kind, &mut self.jump) {
-            // The jump has ruled these moves out, so the same question gets another answer.
-            kinds.push_front(kind);
+        if spent {
+            self.trials.pop_front();
         }
-        let end: Vec<_> =
-            gap.moves.iter().map(|m| (m.register, m.to)).chain(gap.keep.iter().copied()).collect();
-        if self.found.contains(&end) {
+        let Some(gap) = gap else { return Step::Working };
+        let ends: Vec<_> = gap.legs.iter().flat_map(Leg::end).collect();
+        if self.found.contains(&ends) {
             return Step::Working;
         }
-        self.found.push(end);
+        self.found.push(ends);
         Step::Found(gap)
     }
 }

@@ -1,0 +1,174 @@
+//! An unrolling of real cycles and jumps, and the best solution of it so far.
+
+use cairn_model::blast::{Answer, Assignment, Circuit, Lit, Solver, Start, Unrolling, Word};
+use cairn_model::{Bv, Interpreter, NodeId};
+
+use super::{COUNTERS, Gap, Leg, Move, Question, lift};
+use crate::shape::Counter;
+
+/// A wish is worth this part of the conflicts that the question was.
+const WISH_SHARE: u32 = 5;
+
+/// A counter on both sides of a jump.
+pub struct Ends {
+    pub before: Word,
+    pub after: Word,
+    pub stays: Lit,
+    pub rises: Lit,
+}
+
+pub struct Jump {
+    /// It leaves from this cycle and lands in the next.
+    pub at: usize,
+    /// In the order of the shape's.
+    pub counters: Vec<Ends>,
+    /// Other registers that may change, with their values after it.
+    pub followers: Vec<(NodeId, Word)>,
+}
+
+pub struct Sketch {
+    pub question: Question,
+    pub unrolling: Unrolling<'static>,
+    solver: Solver,
+    pub jumps: Vec<Jump>,
+    /// For each cycle, that a legal run reaches the goal in it.
+    pub arrivals: Vec<Lit>,
+    alive: Lit,
+}
+
+/// A solution, which improves with each wish that can be granted.
+pub struct Draft {
+    pub solution: Assignment,
+    assumed: Vec<Lit>,
+    conflicts: u32,
+}
+
+impl Draft {
+    /// Lets later solutions do without the first so many assumptions.
+    pub fn without(mut self, count: usize) -> Draft {
+        self.assumed.drain(..count);
+        self
+    }
+}
+
+pub fn constant(counter: &Counter, value: u64) -> Word {
+    Circuit::constant(&Bv::new(counter.width, value))
+}
+
+impl Sketch {
+    pub fn new(question: &Question) -> Sketch {
+        let (mut question, from_reset) = (question.clone(), matches!(question.start, Start::Initial));
+        if from_reset && question.narrow {
+            question.start = Start::At(Interpreter::new(question.model, &Default::default()).state());
+        }
+        let unrolling = Unrolling::new(question.model, question.start.clone(), question.seed);
+        let solver = (question.solver)();
+        let mut sketch =
+            Sketch { question, unrolling, solver, jumps: Vec::new(), arrivals: Vec::new(), alive: Lit::TRUE };
+        // The first cycle from an initial state goes to reset.
+        sketch.run(usize::from(from_reset));
+        sketch
+    }
+
+    /// Adds real cycles. The goal counts once a jump is behind it.
+    pub fn run(&mut self, cycles: usize) {
+        for cycle in (self.arrivals.len()..).take(cycles) {
+            if self.question.narrow {
+                self.question.shape.narrowing.apply(&mut self.unrolling, cycle);
+            }
+            let legal = self.unrolling.legal(cycle);
+            self.alive = self.unrolling.circuit.and(self.alive, legal);
+            let goal = if self.jumps.is_empty() {
+                Lit::FALSE
+            } else {
+                (self.question.goal)(&mut self.unrolling, cycle)
+            };
+            self.arrivals.push(self.unrolling.circuit.and(self.alive, goal));
+        }
+    }
+
+    /// Adds a jump. `land` gives each counter's value after it, from the one before.
+    pub fn jump(&mut self, mut land: impl FnMut(&mut Unrolling, &Counter, &Word) -> Word) {
+        let (at, unrolling) = (self.arrivals.len(), &mut self.unrolling);
+        unrolling.stall(at);
+        let ends = |counter: &Counter| {
+            let before = unrolling.word(at, counter.node);
+            let after = land(unrolling, counter, &before);
+            unrolling.replace(at + 1, counter.node, after.clone());
+            let (stays, rises) =
+                (unrolling.circuit.equal(&before, &after), unrolling.circuit.less(&before, &after));
+            Ends { before, after, stays, rises }
+        };
+        self.jumps.push(Jump {
+            at,
+            followers: Vec::new(),
+            counters: self.question.shape.counters.iter().take(COUNTERS).map(ends).collect(),
+        });
+        self.arrivals.push(Lit::FALSE);
+    }
+
+    /// A run that arrives in one of the cycles from `first` on.
+    pub fn draft(&mut self, mut assumed: Vec<Lit>, first: usize, conflicts: u32) -> Option<Draft> {
+        assumed.push(self.unrolling.circuit.any(self.arrivals[first..].iter().copied()));
+        let solution = self.solve(&assumed, conflicts)?;
+        Some(Draft { solution, assumed, conflicts: conflicts / WISH_SHARE })
+    }
+
+    /// Whether the wish could be granted, with all earlier ones.
+    pub fn prefer(&mut self, draft: &mut Draft, wish: Lit) -> bool {
+        draft.assumed.push(wish);
+        let granted = draft.solution.covers(wish) && draft.solution.bit(wish)
+            || self.solve(&draft.assumed, draft.conflicts).map(|better| draft.solution = better).is_some();
+        draft.assumed.truncate(draft.assumed.len() - usize::from(!granted));
+        granted
+    }
+
+    fn solve(&mut self, assumed: &[Lit], conflicts: u32) -> Option<Assignment> {
+        match self.solver.solve(&self.unrolling.circuit, assumed, conflicts) {
+            Answer::Sat(assignment) => Some(assignment),
+            Answer::Unsat | Answer::Open => None,
+        }
+    }
+
+    /// `taken` has the place of each jump that the solution takes, the places of the counters that
+    /// it is about, and its period.
+    pub fn gap(&self, solution: &Assignment, taken: &[(usize, Vec<usize>, Option<usize>)]) -> Option<Gap> {
+        let value = |word: &Word| solution.word(word).to_u64().expect("a counter fits a word");
+        let counters = &self.question.shape.counters;
+        let arrival =
+            self.arrivals.iter().position(|&arrival| solution.bit(arrival)).expect("the run arrives");
+        let mut approach = self.unrolling.trace(solution, arrival + 1);
+        let rows = std::mem::take(&mut approach.inputs);
+        let is_real = |cycle: &usize| self.jumps.iter().all(|jump| jump.at != *cycle);
+        let real = |cycles: std::ops::Range<usize>| {
+            cycles.filter(is_real).map(|cycle| rows[cycle].clone()).collect()
+        };
+
+        let taken: Vec<_> = taken.iter().filter(|(place, ..)| self.jumps[*place].at < arrival).collect();
+        let cuts: Vec<usize> =
+            taken.iter().map(|(place, ..)| self.jumps[*place].at).chain([arrival + 1]).collect();
+        approach.inputs = real(0..cuts[0]);
+        let stretch =
+            |(&(place, moving, period), cycles): (&&(usize, Vec<usize>, Option<usize>), &[usize])| {
+                let ends = &self.jumps[*place].counters;
+                let moves = moving.iter().map(|&place| Move {
+                    register: counters[place].node,
+                    from: value(&ends[place].before),
+                    to: value(&ends[place].after),
+                    rising: solution.bit(ends[place].rises),
+                });
+                let landed =
+                    counters.iter().zip(ends).map(|(counter, ends)| (counter.node, value(&ends.after)));
+                let followers =
+                    self.jumps[*place].followers.iter().map(|(register, after)| (*register, value(after)));
+                lift::Stretch {
+                    leg: Leg { moves: moves.collect(), keep: Vec::new(), period: *period },
+                    landed: landed.chain(followers).collect(),
+                    departure: real(cycles[0]..cycles[1]),
+                }
+            };
+        let legs =
+            lift::legs(&self.question, &approach, taken.iter().zip(cuts.windows(2)).map(stretch).collect());
+        (!legs.is_empty()).then_some(Gap { approach, legs })
+    }
+}
