@@ -23,6 +23,8 @@ const LONGEST_RUNG: usize = 20;
 const LONGEST_WAIT: usize = 1 << 15;
 /// The most aims that wait on each other, the goal included.
 const DEEPEST: usize = 4;
+/// The climb crosses the first leg of a gap with at most so many, and then asks again.
+const LEGS: usize = 3;
 /// Simulated cycles in one unit of work.
 const CYCLES_PER_WORK: usize = 8;
 
@@ -200,8 +202,7 @@ impl Climb {
                 start: self.walk.start(),
                 goal: self.lower(),
                 pinned: self.levels.iter().flat_map(|level| level.aim.registers()).collect(),
-                legs: 1,
-                narrow: false,
+                legs: LEGS, narrow: self.job.seed.is_multiple_of(2),
                 seed: self.job.seed,
                 solver,
             };

@@ -1,0 +1,156 @@
+//! A folder to work in, and the program.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+
+/// A budget is wall time, so tests take turns at the machine.
+static MACHINE: Mutex<()> = Mutex::new(());
+
+pub struct Bench {
+    folder: TempDir,
+    hunts: std::cell::Cell<u32>,
+    _turn: MutexGuard<'static, ()>,
+}
+
+pub struct Run {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub struct Hunt {
+    pub run: Run,
+    pub out: PathBuf,
+    pub result: Value,
+}
+
+pub fn is_long() -> bool {
+    std::env::var_os("CAIRN_LONG").is_some()
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Run {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Run {
+            code: output.status.code().expect("no signal"),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+}
+
+impl Bench {
+    pub fn new() -> Bench {
+        let _turn = MACHINE.lock().unwrap_or_else(PoisonError::into_inner);
+        Bench {
+            folder: tempfile::Builder::new().prefix("cairn test ").tempdir().unwrap(),
+            hunts: 0.into(),
+            _turn,
+        }
+    }
+
+    /// With a copy of a design from `fixtures`.
+    pub fn with_fixture(name: &str) -> Bench {
+        let bench = Bench::new();
+        for entry in std::fs::read_dir(Path::new(ROOT).join("fixtures").join(name)).unwrap() {
+            let entry = entry.unwrap();
+            std::fs::copy(entry.path(), bench.path(entry.file_name())).unwrap();
+        }
+        bench
+    }
+
+    pub fn with_file(name: &str, text: &str) -> Bench {
+        let bench = Bench::new();
+        bench.write(name, text);
+        bench
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    /// Runs another program here, which must succeed.
+    pub fn tool(&self, program: &str, arguments: &[&str]) -> String {
+        let output = Command::new(program).args(arguments).current_dir(self.folder.path()).output();
+        let run =
+            Run::from(output.unwrap_or_else(|cause| panic!("this test needs `{program}` on PATH: {cause}")));
+        assert_eq!(run.code, 0, "{program}: {}{}", run.stdout, run.stderr);
+        run.stdout
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let home = std::env::var_os("CAIRN_TEST_HOME")
+            .unwrap_or(concat!(env!("CARGO_TARGET_TMPDIR"), "/home").into());
+        let mut command = Command::new(env!("CARGO_BIN_EXE_cairn"));
+        command.args(arguments).env("CAIRN_HOME", home).current_dir(self.folder.path());
+        command
+    }
+
+    pub fn cairn(&self, arguments: &[&str]) -> Run {
+        self.command(arguments).output().unwrap().into()
+    }
+
+    /// A hunt into a new folder, which must end with a verdict and that verdict's exit code.
+    pub fn hunt(&self, arguments: &[&str]) -> Hunt {
+        let name = format!("hunt {}", self.hunts.replace(self.hunts.get() + 1));
+        let run = self.cairn(&[&["hunt", "--json", "--out", &name], arguments].concat());
+        let result: Value =
+            serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{arguments:?}: {}", run.stderr));
+        let verdict = ["proved", "failure-confirmed", "", "inconclusive"][run.code as usize];
+        assert_eq!(result["verdict"], verdict, "{}", run.stderr);
+        let hunt = Hunt { run, out: self.path(name), result };
+        assert_eq!(hunt.file("result.json"), hunt.run.stdout);
+        hunt
+    }
+
+    pub fn events(&self, hunt: &Hunt, kind: &str) -> Vec<Value> {
+        let log = self.cairn(&["log", "--json", hunt.out.to_str().unwrap()]);
+        assert_eq!(log.code, 0, "{}", log.stderr);
+        let events = log.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        events.filter(|event| event["kind"] == kind).map(|mut event| event["payload"].take()).collect()
+    }
+}
+
+impl Hunt {
+    pub fn file(&self, name: &str) -> String {
+        std::fs::read_to_string(self.out.join(name)).unwrap_or_else(|cause| panic!("{name}: {cause}"))
+    }
+
+    #[track_caller]
+    pub fn ended(self, verdict: &str, reason: &str) -> Hunt {
+        let found = (self.result["verdict"].as_str().unwrap(), self.result["reason"].as_str().unwrap());
+        assert_eq!(found, (verdict, reason), "{}", self.run.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn confirmed(self) -> Hunt {
+        self.ended("failure-confirmed", "trace-replayed")
+    }
+
+    pub fn waypoints(&self) -> &[Value] {
+        self.result["waypoints"].as_array().unwrap()
+    }
+
+    pub fn waypoint(&self, id: &str) -> &Value {
+        self.waypoints()
+            .iter()
+            .find(|waypoint| waypoint["id"] == id)
+            .unwrap_or_else(|| panic!("no waypoint {id}"))
+    }
+
+    /// How many waypoints have this value in this field.
+    pub fn count(&self, field: &str, value: &str) -> usize {
+        self.waypoints().iter().filter(|waypoint| waypoint[field] == value).count()
+    }
+}

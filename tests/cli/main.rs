@@ -1,0 +1,11 @@
+//! The `cairn` program from end to end.
+
+mod bench;
+mod deep;
+mod errors;
+mod evidence;
+mod hints;
+mod icarus;
+mod rogue;
+mod small;
+mod verdicts;

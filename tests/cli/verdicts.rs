@@ -1,0 +1,91 @@
+//! Each verdict, and what must never lead to it.
+
+use crate::bench::Bench;
+use crate::icarus;
+use crate::small::{COUNTER, btor2, register, rtl};
+
+#[test]
+fn the_baseline_finds_a_shortest_trace() {
+    let bench = Bench::with_file("top.sv", COUNTER);
+    let hunt = bench.hunt(&rtl(&["-P", "LIMIT=7", "--baseline"])).confirmed();
+    assert_eq!((&hunt.result["cycles"], &hunt.result["exhaustive_depth"]), (&9.into(), &8.into()));
+    assert!(hunt.file("stimulus.csv").starts_with("rst,up,clear\n1,"));
+    assert!(hunt.waypoints().is_empty());
+}
+
+#[test]
+fn an_inductive_assertion_is_proved() {
+    let bench = Bench::with_file("top.sv", &register("r + {in[3:0], 1'b0}", "a_even : assert (!r[0]);"));
+    bench.hunt(&rtl(&[])).ended("proved", "certificate-checked");
+}
+
+#[test]
+fn a_bound_is_no_proof() {
+    let bench = Bench::with_file("top.sv", &register("r + 1", "a_not_full : assert (r != '1);"));
+    for flags in [&["--budget", "1"][..], &["--budget", "1", "--baseline"]] {
+        let hunt = bench.hunt(&rtl(flags)).ended("inconclusive", "budget-spent");
+        assert!(hunt.result["exhaustive_depth"].as_u64().unwrap() > 0);
+    }
+}
+
+#[test]
+fn assumptions_that_end_every_run_are_vacuous_and_never_a_pass() {
+    for assumption in ["0", "r < 5"] {
+        for assertion in ["r != 100", "1"] {
+            let checks = format!("assume ({assumption}); a : assert ({assertion});");
+            let bench = Bench::with_file("top.sv", &register("r + 1", &checks));
+            bench.hunt(&rtl(&[])).ended("inconclusive", "vacuous");
+            bench.hunt(&rtl(&["--baseline"])).ended("inconclusive", "vacuous");
+        }
+    }
+}
+
+#[test]
+fn an_assumption_on_the_command_line_changes_the_problem_and_is_listed() {
+    let bench = Bench::with_file("top.sv", &register("in", "a : assert (r != 5);"));
+    let free = bench.hunt(&rtl(&[])).confirmed();
+    let bound = bench.hunt(&rtl(&["--assume", "in != 5"])).ended("proved", "certificate-checked");
+    assert_ne!(free.result["revision"], bound.result["revision"]);
+    assert!(bound.file("report.md").contains("in != 5"));
+}
+
+#[test]
+fn other_assertions_are_never_assumed() {
+    let bench =
+        Bench::with_file("top.sv", &register("r + 1", "early : assert (r != 2); late : assert (r != 6);"));
+    assert_eq!(bench.hunt(&rtl(&[])).confirmed().result["cycles"], 4);
+    assert_eq!(bench.hunt(&rtl(&["--assertion", "late"])).confirmed().result["cycles"], 8);
+}
+
+#[test]
+fn uninitialised_state_that_the_trace_relies_on_is_named() {
+    let source = "module top (input logic clk, input logic rst, input logic [1:0] at);
+  logic [7:0] key, spare, words[4];
+  logic [3:0] age;
+  always_ff @(posedge clk) begin
+    age <= rst ? '0 : age + 1'b1;
+    key <= key;
+    spare <= spare + key;
+    if (!rst && age == 15) words[at] <= spare;
+  end
+  always @(posedge clk) if (!rst) a_locked : assert (!(age == 3 && key == 8'h5a && at == 2 && words[at] == 8'hc3));
+endmodule
+";
+    let bench = Bench::with_file("top.sv", source);
+    let hunt = bench.hunt(&rtl(&["--baseline"])).confirmed();
+    let initial = hunt.file("initial.csv");
+    assert!(initial.contains("key,5a\n") && initial.contains("words[2],c3\n"), "{initial}");
+    icarus::fails_on_last_row(&bench, &hunt);
+}
+
+#[test]
+fn a_btor2_witness_is_numbered_as_in_the_file() {
+    let bench = Bench::with_file("count.btor2", &btor2(3));
+let hunt = bench.hunt(&["count.btor2", "--baseline"]).confirmed();
+    let witness = hunt.file("trace.wit");
+    assert!(witness.starts_with("sat\nb0\n") && witness.ends_with(".\n"), "{witness}");
+    for cycle in 0..15 {
+        assert!(witness.contains(&format!("1 1 step@{cycle}\n2 0 poison@{cycle}\n")), "{witness}");
+    }
+    assert_eq!(hunt.result["cycles"], 16);
+}
