@@ -27,8 +27,11 @@ fn misbehave(bench: &Bench, mode: u32) -> (Hunt, Value) {
 #[test]
 fn a_forged_trace_is_rejected_and_recorded() {
     let bench = Bench::new();
-    for (mode, cause) in [(1, "does not reach the goal"), (2, "breaks the assumption no_poison"), (3, "does not reach the goal")]
-    {
+    for (mode, cause) in [
+        (1, "does not reach the goal"),
+        (2, "breaks the assumption no_poison"),
+        (3, "does not reach the goal"),
+    ] {
         let (hunt, end) = misbehave(&bench, mode);
         assert_eq!(end["outcome"], "error");
         assert!(end["rejected"][0]["reason"].as_str().unwrap().contains(cause), "{end}");

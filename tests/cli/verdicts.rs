@@ -81,7 +81,7 @@ endmodule
 #[test]
 fn a_btor2_witness_is_numbered_as_in_the_file() {
     let bench = Bench::with_file("count.btor2", &btor2(3));
-let hunt = bench.hunt(&["count.btor2", "--baseline"]).confirmed();
+    let hunt = bench.hunt(&["count.btor2", "--baseline"]).confirmed();
     let witness = hunt.file("trace.wit");
     assert!(witness.starts_with("sat\nb0\n") && witness.ends_with(".\n"), "{witness}");
     for cycle in 0..15 {

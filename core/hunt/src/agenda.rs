@@ -80,13 +80,15 @@ impl State {
         Some(Task { plugin, lane: Lane::Guided, cost, limits, work })
     }
 
-    /// In the order in which they try. The target comes with no measure, so it is left to exhaustive search.
+    /// In the order in which they try. The target comes with no measure, so it is left to exhaustive
+    /// search if a proposer can turn a miss into waypoints.
     fn backends(&self, for_waypoint: bool) -> Vec<usize> {
         let all = [Calling::Climbing, Calling::Exhaustive, Calling::Exploring]
             .into_iter()
             .flat_map(|c| self.plugins(c));
         let exhaustive: Vec<usize> = self.plugins(Calling::Exhaustive).collect();
-        if for_waypoint || exhaustive.is_empty() { all.collect() } else { exhaustive }
+        let is_unaided = exhaustive.is_empty() || self.plugins(Calling::Proposer).next().is_none();
+        if for_waypoint || is_unaided { all.collect() } else { exhaustive }
     }
 
     fn start_cost(&self, start: StartId) -> u32 {

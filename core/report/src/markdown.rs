@@ -139,9 +139,10 @@ impl Report<'_> {
         if let Some(deepest) = reached.iter().map(|(_, start)| start.cycles).max() {
             let onward = reached.iter().filter(|&&(id, _)| state.graph.leads_on(id)).count();
             let kept = count(reached.len(), "reached state");
-            facts += &format!(
-                " It kept {kept}, the deepest in cycle {deepest}, and {onward} of them led to another."
-            );
+            facts += &format!(" It kept {kept}, the deepest in cycle {deepest}.");
+            if onward > 0 {
+                facts += &format!(" Later searches got further from {onward}.");
+            }
         }
         let rows = state.settings.plugins.iter().enumerate().map(|(place, plugin)| {
             let tasks = || state.tasks.iter().filter(|task| task.task.plugin == place);

@@ -202,7 +202,8 @@ impl Climb {
                 start: self.walk.start(),
                 goal: self.lower(),
                 pinned: self.levels.iter().flat_map(|level| level.aim.registers()).collect(),
-                legs: LEGS, narrow: self.job.seed.is_multiple_of(2),
+                legs: LEGS,
+                narrow: self.job.seed.is_multiple_of(2),
                 seed: self.job.seed,
                 solver,
             };
