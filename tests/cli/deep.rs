@@ -40,11 +40,7 @@ fn waypoints_guide_the_search_with_no_exploration() {
 #[test]
 fn hints_guide_the_search_with_no_exploration_and_no_proposer() {
     let plans: [&[&str]; 4] = [
-        &[
-            "dut.wr_lap",
-            "dut.rd_lap && dut.wr_idx == 0 && dut.wr_lap && picked && !done",
-            "!dut.wr_lap && dut.rd_lap && dut.rd_idx == 0",
-        ],
+        &["dut.wr_lap", "dut.rd_lap", "!dut.wr_lap && dut.rd_lap"],
         &["dut.next_seq == 512", "dut.next_seq == 1022"],
         &["dut.credits == 24 && drained", "dut.credits == 1 && drained"],
         &["dut.retries == 6", "dut.retries == 6 && dut.timer == TIMEOUT"],

@@ -89,3 +89,68 @@ fn a_btor2_witness_is_numbered_as_in_the_file() {
     }
     assert_eq!(hunt.result["cycles"], 16);
 }
+
+#[test]
+fn an_assertion_that_is_never_run_is_vacuous_and_never_a_pass() {
+    // With no reset declared, a run can stay in reset for ever.
+    let bench = Bench::with_file("top.sv", &register("r + 1", "assume (0); a : assert (r != 5);"));
+    bench.hunt(&["top.sv"]).ended("inconclusive", "vacuous");
+    // So does every run, if the reset has the wrong level.
+    bench.write("top.sv", &register("r + 1", "a : assert (r != 5);"));
+    bench.hunt(&["top.sv", "--reset", "!rst"]).ended("inconclusive", "vacuous");
+    bench.write("top.sv", &register("r + 2", "if (r[0]) idle : assert (0); even : assert (!r[0]);"));
+    bench.hunt(&rtl(&["--assertion", "idle"])).ended("inconclusive", "vacuous");
+    bench.hunt(&rtl(&[])).ended("proved", "certificate-checked");
+}
+
+#[test]
+fn a_label_means_every_assertion_that_has_it() {
+    let source = "module leaf (input clk, input a);
+  always @(posedge clk) nested : assert (a);
+endmodule
+module top (input clk, input a);
+  leaf u (clk, a);
+  always @(posedge clk) nested : assert (a || !a);
+  always @(posedge clk) begin automatic logic t = a; twice : assert (t || !a); end
+  always @(posedge clk) begin automatic logic t = a; twice : assert (t); end
+endmodule
+";
+    let bench = Bench::with_file("top.sv", source);
+    bench.write("two.btor2", "1 sort bitvec 1\n2 input 1\n3 zero 1\n4 bad 3 same\n5 bad 2 same\n");
+    for (file, label, fails) in
+        [("top.sv", "nested", "u.nested"), ("top.sv", "twice", "twice#2"), ("two.btor2", "same", "same#2")]
+    {
+        assert_eq!(bench.hunt(&[file, "--assertion", label]).confirmed().result["assertion"]["name"], fails);
+    }
+    bench.hunt(&["top.sv", "--assertion", "top.nested"]).ended("proved", "certificate-checked");
+}
+
+#[test]
+fn the_report_names_the_configuration() {
+    let bench = Bench::with_file("top.sv", COUNTER);
+    let hunt = bench.hunt(&rtl(&["-P", "LIMIT=7", "-D", "FAST"])).confirmed();
+    assert!(hunt.file("report.md").contains("`top`, with `LIMIT=7`, and with `FORMAL`, `FAST=1` defined"));
+    assert_eq!((&hunt.result["top"], &hunt.result["parameters"]["LIMIT"]), (&"top".into(), &"7".into()));
+}
+
+#[test]
+fn initial_values_are_named_as_a_simulator_names_them() {
+    let source = "module top (input logic clk, input logic rst, input logic [1:0] at);
+  logic [7:0] partly[4], pair[2], rows[2][3];
+  initial partly[1] = 0;
+  always @(posedge clk) begin
+    if (at == 3) {partly[at], rows[at[0]][2]} <= '0;
+    {pair[0], pair[1]} <= {pair[0], pair[1]};
+  end
+  always @(posedge clk) if (!rst) a : assert (!(at == 0 && partly[at] == 7 && pair[1] == 8 && rows[at[0]][1] == 9));
+endmodule
+";
+    let bench = Bench::with_file("top.sv", source);
+    let hunt = bench.hunt(&rtl(&["--baseline"])).confirmed();
+    let initial = hunt.file("initial.csv");
+    assert!(
+        ["partly[0],7\n", "pair[1],8\n", "rows[0][1],9\n"].iter().all(|row| initial.contains(row)),
+        "{initial}"
+    );
+    icarus::fails_on_last_row(&bench, &hunt);
+}

@@ -17,7 +17,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Find a bug 400 cycles deep in a small FIFO, and compare with plain bounded search
+    /// Find a bug hundreds of cycles deep in a small FIFO, and compare with plain bounded search
     Demo {
         /// The folder for the design and the evidence [default: the first free cairn-demo, cairn-demo-2, ...]
         #[arg(long, value_name = "DIR")]

@@ -2,7 +2,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 /// A proposed waypoint, from a plugin, a model or a person alike.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "an object with an `id` and a `predicate`")]
 pub struct Candidate {
     /// A short name.
     pub id: String,

@@ -6,7 +6,7 @@ use cairn_model::btor2::{self, Line};
 use cairn_model::symbols::{Check, Interface, Kind, Location, Range, Signal, Symbols, Type};
 use cairn_model::{Design, Sort};
 
-use crate::naming::unique;
+use crate::naming::{unique, unique_check};
 use crate::{Error, Source, decode};
 
 pub fn read(source: &Source) -> Result<Design, Error> {
@@ -21,7 +21,7 @@ pub fn read(source: &Source) -> Result<Design, Error> {
         let mut taken = BTreeSet::new();
         let check = |(index, line): (usize, &Line)| {
             let name = line.symbol.clone().unwrap_or_else(|| format!("{prefix}{index}"));
-            Check { name: unique(name, &mut taken), text: None, at: Some(at(line)) }
+            Check { name: unique_check(name, &mut taken), at: Some(at(line)), ..Check::default() }
         };
         lines.iter().enumerate().map(check).collect()
     };

@@ -72,7 +72,7 @@ impl State {
                     .filter(|&&id| !self[id].followers.is_empty() && id < job);
                 let effort = 1 + earlier.count() as u32;
                 let limits =
-                    Limits { patience_ms: None, total_ms: Some(2 * FIRST_MS << effort.min(ROUNDS as u32)) };
+                    Limits { patience_ms: None, total_ms: Some((2 * FIRST_MS) << effort.min(ROUNDS as u32)) };
                 (plugin, limits, Work::Analysis { job, effort })
             }
             Item::Propose(about, plugin) => (plugin, PROPOSAL_LIMITS, Work::Proposal { about }),
@@ -83,12 +83,14 @@ impl State {
     /// In the order in which they try. The target comes with no measure, so it is left to exhaustive
     /// search if a proposer can turn a miss into waypoints.
     fn backends(&self, for_waypoint: bool) -> Vec<usize> {
-        let all = [Calling::Climbing, Calling::Exhaustive, Calling::Exploring]
-            .into_iter()
-            .flat_map(|c| self.plugins(c));
-        let exhaustive: Vec<usize> = self.plugins(Calling::Exhaustive).collect();
-        let is_unaided = exhaustive.is_empty() || self.plugins(Calling::Proposer).next().is_none();
-        if for_waypoint || is_unaided { all.collect() } else { exhaustive }
+        use Calling::*;
+        let is_aided = [Exhaustive, Proposer].into_iter().all(|c| self.plugins(c).next().is_some());
+        let order: &[Calling] = match (for_waypoint, is_aided) {
+            (true, _) => &[Climbing, Exhaustive, Exploring],
+            (false, true) => &[Exhaustive],
+            (false, false) => &[Exhaustive, Climbing, Exploring],
+        };
+        order.iter().flat_map(|&calling| self.plugins(calling)).collect()
     }
 
     fn start_cost(&self, start: StartId) -> u32 {
@@ -116,9 +118,16 @@ impl State {
         }
         let own = match goal {
             Some(goal) => self.waypoint_cost(start, goal)?,
+            // The end of a plan is where the target was expected.
+            None if self.ends_a_plan(start) => 0,
             None => STEP,
         };
         Some(self.start_cost(start) + own + RETRY * attempts.len() as u32)
+    }
+
+    fn ends_a_plan(&self, start: StartId) -> bool {
+        let start = &self.graph[start];
+        start.arrived && self.graph.successors(start.last()).next().is_none()
     }
 
     fn waypoint_cost(&self, start: StartId, goal: WaypointId) -> Option<u32> {
@@ -167,19 +176,20 @@ impl State {
         if round > 0 || attempts.iter().any(|&id| self[id].outcome() == Some(Outcome::Reached)) {
             job.seed = self.fresh_seed();
         }
-        let mut millis = FIRST_MS << round;
+        let (calling, mut millis) = (self.settings.plugins[plugin].calling, FIRST_MS << round);
         match goal {
             Some(goal) => {
                 job.bound = self.bound(start, goal);
                 millis *= if self.graph[goal].source.is_none() { 2 } else { 1 };
             }
+            None if calling != Calling::Exhaustive => {}
             None => {
                 job.back_off = self.back_off(start, attempts.len());
                 job.bound = Some(job.back_off + FIRST_BOUND * (round as u32 + 1));
                 millis /= 2;
             }
         }
-        let limits = match self.settings.plugins[plugin].calling {
+        let limits = match calling {
             // A climb is worth its time for as long as it gains height.
             Calling::Climbing => Limits { patience_ms: Some(millis), total_ms: Some(32 * millis) },
             _ => Limits { patience_ms: None, total_ms: Some(millis) },

@@ -152,6 +152,21 @@ pub enum Proof {
     /// No legal run has this many cycles.
     #[non_exhaustive]
     Exhaustion { cycles: u32 },
+    /// The induction holds, and so does another, that no assertion of the target is run after reset.
+    #[non_exhaustive]
+    Dormant { k: u32 },
+}
+
+impl Proof {
+    /// With a second proof, of [`crate::Problem::awake`].
+    pub fn dormant(self, _: &CheckedProof) -> Proof {
+        if let Proof::Induction { k } = self { Proof::Dormant { k } } else { self }
+    }
+
+    /// The target never fails only because it is never put to the test.
+    pub fn is_vacuous(&self) -> bool {
+        !matches!(self, Proof::Induction { .. })
+    }
 }
 
 impl From<&CheckedProof> for Proof {

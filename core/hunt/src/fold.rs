@@ -181,9 +181,8 @@ impl State {
 
         let job = self.job(id).clone();
         if job.goal.is_none() && job.is_unrestricted() {
-            // That every run dies is the more telling fact.
-            let dies = |proof: &Proof| matches!(proof, Proof::Exhaustion { .. });
-            self.proof = self.proof.filter(dies).or(proof).or(self.proof);
+            // Vacuity is the more telling fact.
+            self.proof = self.proof.filter(Proof::is_vacuous).or(proof).or(self.proof);
         }
         let first = self.first_cycle(&job);
         for (place, trace) in traces.iter().enumerate() {

@@ -81,10 +81,12 @@ impl Objection {
     }
 }
 
+/// One line. The alternate form adds the lines that point into the candidate's text.
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.objection.serialize(&mut *f)?;
-        write!(f, ": {}", self.reason)
+        let lines = if f.alternate() { usize::MAX } else { 1 };
+        write!(f, ": {}", self.reason.lines().take(lines).collect::<Vec<_>>().join("\n"))
     }
 }
 

@@ -116,11 +116,6 @@ impl Graph {
         })
     }
 
-    /// Whether any job from this start has led to another.
-    pub fn leads_on(&self, start: StartId) -> bool {
-        self.edges.neighbors(Node::Start(start.0)).any(|node| matches!(node, Node::Start(_)))
-    }
-
     pub(crate) fn waypoint_mut(&mut self, id: WaypointId) -> Option<&mut Waypoint> {
         self.waypoints.get_mut(id.0)
     }

@@ -1,7 +1,7 @@
 //! The design with its target, and what a candidate means in its model.
 
 use cairn_exchange::Candidate;
-use cairn_kernel::Kernel;
+use cairn_kernel::{Kernel, Query};
 use cairn_model::symbols::Symbols;
 use cairn_model::{Design, Model, NodeId};
 use cairn_sva::{Error, Expr};
@@ -55,6 +55,17 @@ impl Problem {
         let running = model.not(in_reset);
         let (goal, held) = (model.and(predicate, running), model.all(held));
         Ok(Compiled { predicate, goal, holding: model.any([held, in_reset, goal]), measure })
+    }
+
+    /// Whether any assertion of the target is ever run once reset is over. `None` if one has no guard.
+    pub fn awake(&self) -> Option<Query> {
+        let guards = self.target.iter().map(|&bad| self.design.symbols.assertions[bad].guard);
+        let guards: Vec<NodeId> = guards.collect::<Option<_>>()?;
+        Some(self.kernel.query(|model| {
+            let (any, in_reset) = (model.any(guards), self.in_reset(model));
+            let running = model.not(in_reset);
+            (model.and(any, running), model.boolean(true))
+        }))
     }
 
     pub(crate) fn in_reset(&self, model: &mut Model) -> NodeId {

@@ -137,7 +137,7 @@ impl State {
             candidate: waypoint.candidate().clone(),
             status: self.status(waypoint),
             rejection: if let Some(Ruling::Refused(refusal)) = &waypoint.ruling {
-                Some(refusal.to_string())
+                Some(format!("{refusal:#}"))
             } else {
                 None
             },

@@ -37,7 +37,7 @@ impl State {
         self.design.reset_cycles.saturating_add(LIFETIME)
     }
 
-    /// The checked proof that the target never fails, even if that is only because every run dies.
+    /// The checked proof that the target never fails, even if it is vacuous.
     pub fn proof(&self) -> Option<Proof> {
         self.proof
     }
@@ -46,8 +46,7 @@ impl State {
     pub(crate) fn is_settled(&self) -> bool {
         match self.proof {
             _ if self.suspect.is_some() => true,
-            Some(Proof::Exhaustion { .. }) => true,
-            Some(Proof::Induction { .. }) => self.longest >= self.lifetime(),
+            Some(proof) => proof.is_vacuous() || self.longest >= self.lifetime(),
             None => false,
         }
     }
@@ -57,7 +56,7 @@ impl State {
         let (verdict, reason) = match (&self.failure, self.proof, self.stop) {
             (Some(_), ..) => (Verdict::FailureConfirmed, "trace-replayed"),
             _ if self.suspect.is_some() => (Verdict::Inconclusive, "unfinished"),
-            (_, Some(Proof::Exhaustion { .. }), _) => (Verdict::Inconclusive, "vacuous"),
+            (_, Some(proof), _) if proof.is_vacuous() => (Verdict::Inconclusive, "vacuous"),
             (_, Some(_), _) if self.is_settled() => (Verdict::Proved, "certificate-checked"),
             (.., Some(Stop::Budget)) => (Verdict::Inconclusive, "budget-spent"),
             (.., Some(Stop::User)) => (Verdict::Inconclusive, "interrupted"),

@@ -51,6 +51,7 @@ impl Symbols {
             }
         };
         nodes.extend(self.signals.values_mut().map(|signal| &mut signal.node));
+        nodes.extend(self.assertions.iter_mut().filter_map(|check| check.guard.as_mut()));
         nodes.extend(self.unknowns.iter_mut().map(|unknown| &mut unknown.node));
         nodes.extend(self.origins.iter_mut().map(|(node, _)| node));
         nodes
@@ -222,13 +223,15 @@ impl Range {
 }
 
 /// An assertion or an assumption.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Check {
     /// The hierarchical label, or a made-up name where there is none. Unique among its kind.
     pub name: String,
     /// As the source has it, where that is known.
     pub text: Option<String>,
     pub at: Option<Location>,
+    /// For an assertion in RTL: one bit that is 1 when the code around it runs it.
+    pub guard: Option<NodeId>,
 }
 
 /// A value that the sources leave open in each cycle, such as an `x` or an undriven net.

@@ -38,9 +38,24 @@ impl Report<'_> {
                 .as_ref()
                 .map(|trace| format!("The trace is in {}.", codes(trace.files.iter().map(|file| file.0)))),
         );
+        blocks.extend(self.configuration());
         blocks.extend(self.state.design.warnings.iter().map(|warning| format!("Warning: {}", text(warning))));
         blocks.push("cairn is a debugger. This report signs nothing off.".into());
         blocks
+    }
+
+    fn configuration(&self) -> Option<String> {
+        let given = |kind| self.given(kind).into_iter().map(|(name, value)| format!("{name}={value}"));
+        let parameters: Vec<String> = given("parameters").collect();
+        let defines: Vec<String> = ["FORMAL".into()].into_iter().chain(given("defines")).collect();
+        let design = self.top().map(|top| {
+            let set =
+                if parameters.is_empty() { "its default parameters".into() } else { codes(&parameters) };
+            format!("The top module is {}, with {set}, and with {} defined.", code(top), codes(&defines))
+        });
+        let target = &self.state.design.target;
+        let target = (target.len() > 1).then(|| format!("The target is any of {}.", codes(target)));
+        design.into_iter().chain(target).reduce(|design, target| format!("{design} {target}"))
     }
 
     fn way(&self) -> Vec<String> {
@@ -61,15 +76,17 @@ impl Report<'_> {
     }
 
     fn scope(&self) -> Vec<String> {
-        let row = |Check { name, text: source, at }: Check| {
+        let row = |Check { name, text: source, at, .. }: Check| {
             [
                 text(&name),
                 source.as_deref().map(cell).unwrap_or_default(),
                 at.map(|at| text(&at.to_string())).unwrap_or_default(),
             ]
         };
-        let listed = table(["Name", "Condition", "Source"], self.assumptions().into_iter().map(row));
+        let listed = table(["Name", "Statement", "Source"], self.assumptions().into_iter().map(row));
         let mut blocks = vec![listed.unwrap_or("There are none.".into())];
+        let is_in_rtl = self.top().is_some() && self.assumptions().iter().any(|check| check.at.is_some());
+        blocks.extend(is_in_rtl.then(|| "A statement applies only where the code around it runs it.".into()));
         let free = self.unconstrained_inputs();
         blocks.extend((!free.is_empty()).then(|| format!("No assumption reads {} directly.", codes(free))));
         blocks.push("Whether the assumptions capture the real protocol is for the engineer to judge.".into());
@@ -130,19 +147,17 @@ impl Report<'_> {
         let state = self.state;
         let reached: Vec<_> = state.graph.starts().filter(|&(id, _)| id != StartId::RESET).collect();
         let mut facts = format!(
-            "The hunt took {} on {}, with seed {}. A backend claims that no run fails in the first {}.",
+            "The hunt took {} on {}, with seed {}.",
             seconds(state.elapsed_ms()),
             count(state.settings.jobs, "worker"),
             text(&state.settings.seed),
-            count(state.exhaustive_depth(), "cycle"),
         );
+        if let (depth @ 1.., None) = (state.exhaustive_depth(), state.proof()) {
+            facts += &format!(" A backend claims that no run fails in the first {}.", count(depth, "cycle"));
+        }
         if let Some(deepest) = reached.iter().map(|(_, start)| start.cycles).max() {
-            let onward = reached.iter().filter(|&&(id, _)| state.graph.leads_on(id)).count();
             let kept = count(reached.len(), "reached state");
             facts += &format!(" It kept {kept}, the deepest in cycle {deepest}.");
-            if onward > 0 {
-                facts += &format!(" Later searches got further from {onward}.");
-            }
         }
         let rows = state.settings.plugins.iter().enumerate().map(|(place, plugin)| {
             let tasks = || state.tasks.iter().filter(|task| task.task.plugin == place);
@@ -216,8 +231,8 @@ fn cell(source: &str) -> String {
     code(source).replace('|', "\\|")
 }
 
-fn codes<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
-    let names: Vec<&str> = names.into_iter().collect();
-    let listed = names.iter().take(LISTED).map(|name| code(name)).collect::<Vec<_>>().join(", ");
+fn codes(names: impl IntoIterator<Item: AsRef<str>>) -> String {
+    let names: Vec<_> = names.into_iter().collect();
+    let listed = names.iter().take(LISTED).map(|name| code(name.as_ref())).collect::<Vec<_>>().join(", ");
     if names.len() > LISTED { format!("{listed} and {} more", names.len() - LISTED) } else { listed }
 }

@@ -1,5 +1,7 @@
 //! The sentences and small facts that all forms of the report share.
 
+use std::collections::BTreeMap;
+
 use cairn_exchange::Outcome;
 use cairn_hunt::{Job, JobEnd, Proof, StartId, State, Verdict, Waypoint, WaypointId};
 use cairn_model::symbols::{Check, Interface};
@@ -80,7 +82,10 @@ impl Report<'_> {
             several => format!("each of the {} assertions", several.len()),
         };
         let depth = count(state.exhaustive_depth(), "cycle");
-        let covered = format!("Bounded search found no failure in the first {depth}, which is no proof.");
+        let covered = match state.exhaustive_depth() {
+            0 => "No bounded search covered a cycle.".into(),
+            _ => format!("Bounded search found no failure in the first {depth}, which is no proof."),
+        };
         match (conclusion.verdict, &state.failure, state.proof()) {
             (_, Some(failure), _) => {
                 let assertion = located(&self.problem.design.symbols.assertions[failure.assertion]);
@@ -95,6 +100,9 @@ impl Report<'_> {
                 "Inconclusive: the hunt is vacuous. The assumptions allow no run of {}, so nothing is shown about {target}.",
                 count(cycles, "cycle")
             ),
+            (.., Some(Proof::Dormant { .. })) => format!(
+                "Inconclusive: the hunt is vacuous. The condition around {target} is never true once reset is over. Check the assumptions, and the reset and its level."
+            ),
             _ => match conclusion.reason.as_str() {
                 "budget-spent" => format!(
                     "Inconclusive: the budget of {} is spent. {covered}",
@@ -107,6 +115,17 @@ impl Report<'_> {
         }
     }
 
+    /// The top module, if the design is RTL.
+    pub(crate) fn top(&self) -> Option<&str> {
+        if let Interface::Rtl { top, .. } = &self.problem.design.symbols.interface { Some(top) } else { None }
+    }
+
+    /// The `parameters` or `defines` that the design was read with. A bare macro has the value 1.
+    pub(crate) fn given(&self, kind: &str) -> BTreeMap<&str, &str> {
+        let pairs = self.state.design.recipe[kind].as_array().into_iter().flatten();
+        pairs.filter_map(|pair| Some((pair[0].as_str()?, pair[1].as_str().unwrap_or("1")))).collect()
+    }
+
     /// The design's, the engineer's, and that about reset.
     pub(crate) fn assumptions(&self) -> Vec<Check> {
         let symbols = &self.problem.design.symbols;
@@ -117,7 +136,7 @@ impl Report<'_> {
                 format!("cycles 0 to {}", reset.cycles - 1)
             };
             let text = format!("{} is {} in {when} alone", reset.name, u8::from(reset.active_high));
-            Check { name: "reset".into(), text: Some(text), at: None }
+            Check { name: "reset".into(), text: Some(text), ..Check::default() }
         });
         reset.into_iter().chain(symbols.assumptions.iter().cloned()).collect()
     }

@@ -82,7 +82,7 @@ impl Compiled {
     /// The job's model with the design's names.
     pub fn for_analyser(self, problem: &Problem) -> cairn_host::Design {
         let mut symbols = problem.design.symbols.clone();
-        let check = |name: &str| Check { name: name.into(), text: None, at: None };
+        let check = |name: &str| Check { name: name.into(), ..Check::default() };
         symbols.assertions = vec![check("goal")];
         symbols.assumptions.resize(self.model.constraints.len(), check("holding"));
         let (model, symbols) = Design { model: self.model, symbols }.to_texts();

@@ -6,7 +6,7 @@ use cairn_exchange::Outcome;
 use cairn_host::search::{self, Answer, Claim, Strategy};
 use cairn_host::{Backend, Fault, Kind, Plugin};
 use cairn_hunt::{Event, JobEnd, Problem, Proof, Rejected, Validation};
-use cairn_kernel::{Certificate, Rejection, ValidatedTrace};
+use cairn_kernel::{Certificate, CheckedProof, Rejection, ValidatedTrace};
 use cairn_ledger::Hash;
 use cairn_model::btor2::witness;
 
@@ -116,7 +116,7 @@ impl Judge<'_> {
             certificate,
             &turns.interrupt(),
         ) {
-            Ok(proof) => self.notes.proof = Some(Proof::from(&proof)),
+            Ok(proof) => self.notes.proof = self.unless_dormant(&proof, turns),
             Err(Rejection::Undecided) => {}
             Err(rejection) => self
                 .notes
@@ -129,7 +129,20 @@ impl Judge<'_> {
             {
                 Outcome::Vacuous
             }
+            Some(Proof::Dormant { .. }) => Outcome::Vacuous,
             _ => Outcome::Unreachable,
+        }
+    }
+
+    /// Tries the certificate of the target on its guards too. `None` if there was no time for that.
+    fn unless_dormant(&self, checked: &CheckedProof, turns: &Turns) -> Option<Proof> {
+        let (proof, job) = (Proof::from(checked), &self.order.job);
+        let is_verdict = job.goal.is_none() && job.is_unrestricted() && !proof.is_vacuous();
+        let Some(awake) = self.problem.awake().filter(|_| is_verdict) else { return Some(proof) };
+        match self.problem.kernel.check(&awake, None, checked.certificate(), &turns.interrupt()) {
+            Ok(never) => Some(proof.dormant(&never)),
+            Err(Rejection::Undecided) => None,
+            Err(_) => Some(proof),
         }
     }
 

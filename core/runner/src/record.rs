@@ -24,7 +24,10 @@ impl Record {
         let reader = reader(path)?;
         let state = fold(&reader, &mut |_, _, _| Ok(()))?;
         if state.events < 2 {
-            bail!("the hunt in {} stopped before it had a design", path.display());
+            bail!(
+                "the ledger in {} has no design: its hunt stopped early, or was killed and then copied without {LEDGER}-wal",
+                path.display()
+            );
         }
         let text = |blob: &Blob| anyhow::Ok(String::from_utf8(reader.get(&blob.parse()?)?)?);
         let design = Design::from_texts(&text(&state.design.revision)?, &text(&state.design.symbols)?);

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, bail};
 use cairn_frontend::Elaborated;
 use cairn_hunt::{Elaboration, Gate, Objection, Offer, Problem, Ruling, SourceRecord};
 use cairn_model::Design;
-use cairn_model::symbols::Check;
+use cairn_model::symbols::{Check, Interface, Symbols};
 
 use crate::journal::Journal;
 
@@ -23,7 +23,7 @@ pub struct Statement {
 impl Statement {
     pub fn new(elaborated: &Elaborated, assume: &[String]) -> Result<Statement> {
         let mut design = elaborated.design.clone();
-        let target = target(&design.symbols.assertions, elaborated.assertion.as_deref())?;
+        let target = target(&design.symbols, elaborated.assertion.as_deref())?;
         for (number, text) in (1..).zip(assume) {
             let node =
                 cairn_sva::parse(text).and_then(|expr| expr.condition(&mut design.model, &design.symbols));
@@ -34,7 +34,7 @@ impl Statement {
             design.symbols.assumptions.push(Check {
                 name: format!("--assume #{number}"),
                 text: Some(text.clone()),
-                at: None,
+                ..Check::default()
             });
         }
         // The hunt runs on the design as it is stored, so every reader numbers its parts alike.
@@ -70,7 +70,11 @@ impl Statement {
                     Objection::Malformed | Objection::Unresolved | Objection::IllTyped
                 )
             {
-                bail!("the hint `{}` is {refusal}", hint.candidate.id.escape_debug());
+                let name = match hint.candidate.id.as_str() {
+                    "" => format!("number {}", 1 + hints.iter().take_while(|other| **other != hint).count()),
+                    id => format!("`{}`", id.escape_debug()),
+                };
+                bail!("the hint {name} is {refusal:#}");
             }
             ordered.push(hint);
         }
@@ -95,19 +99,24 @@ impl Statement {
     }
 }
 
-/// A label with no path, or with the end of one, means that assertion in every instance that has it.
-fn target(assertions: &[Check], label: Option<&str>) -> Result<Vec<String>> {
-    let all: Vec<String> = assertions.iter().map(|check| check.name.clone()).collect();
+/// A label with no path, or with the end of one, means every assertion that has it. A path may start
+/// with the top module.
+fn target(symbols: &Symbols, label: Option<&str>) -> Result<Vec<String>> {
+    let all: Vec<String> = symbols.assertions.iter().map(|check| check.name.clone()).collect();
     let label = match label.map(str::trim) {
         _ if all.is_empty() => bail!("the design has no assertion, so there is nothing to hunt for"),
         None => return Ok(all),
-        Some(label) if all.iter().any(|name| name == label) => return Ok(vec![label.into()]),
         Some(label) => label,
     };
+    let top = if let Interface::Rtl { top, .. } = &symbols.interface { top.as_str() } else { "" };
     let ending = format!(".{label}");
-    let instances: Vec<String> = all.iter().filter(|name| name.ends_with(&ending)).cloned().collect();
-    if !instances.is_empty() {
-        return Ok(instances);
+    let is_meant = |name: &&String| {
+        let path = format!(".{top}.{name}");
+        path.ends_with(&ending) || path.rsplit_once('#').is_some_and(|(path, _)| path.ends_with(&ending))
+    };
+    let meant: Vec<String> = all.iter().filter(is_meant).cloned().collect();
+    if !meant.is_empty() {
+        return Ok(meant);
     }
     let advice = match cairn_sva::nearest(label, all.iter().map(String::as_str)) {
         Some(nearest) => format!("did you mean `{nearest}`?"),

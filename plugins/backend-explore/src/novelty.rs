@@ -46,7 +46,7 @@ impl Novelty {
         let flags = values.chain(bits.clone().filter(is_state).map(|node| (node, 1)));
         let unseen = bits
             .take(LANDMARKS)
-            .filter_map(|node| Some([false, true].map(|value| slot(node).map(|slot| (node, slot, value)))));
+            .flat_map(|node| [false, true].map(|value| slot(node).map(|slot| (node, slot, value))));
         Novelty {
             control: shape.control.iter().copied().filter_map(slot).take(CONTROL).collect(),
             flags: flags
@@ -54,7 +54,7 @@ impl Novelty {
                 .take(64 * FLAG_WORDS)
                 .collect(),
             seen: vec![FxHashMap::default(); counters.len() + 1],
-            unseen: unseen.flatten().flatten().collect(),
+            unseen: unseen.flatten().collect(),
             counters,
         }
     }

@@ -5,7 +5,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use serde_json::Value;
 
 use super::types::Types;
-use super::{Ast, Form, Obstacle, Runs, Site, declarations, list, reference, text};
+use super::{Ast, Form, Load, Obstacle, Runs, Site, declarations, list, loads, reference, text};
+
+const SAMPLING: [&str; 5] = ["$past", "$rose", "$fell", "$stable", "$changed"];
 
 /// Symbols are known by address here, since a name may be used before it is declared.
 #[derive(Default)]
@@ -26,6 +28,11 @@ pub struct Code {
     guarded_calls: HashSet<(u64, String)>,
     guarded_effects: BTreeSet<String>,
     reset_variables: HashSet<u64>,
+    /// A procedural block, and a variable that it assigns with `=`.
+    overwritten: HashSet<(u64, u64)>,
+    /// The same for a variable that it samples, with what to say if it does both.
+    sampled: HashMap<(u64, u64), Obstacle>,
+    loads: BTreeSet<Load>,
     obstacles: BTreeSet<Obstacle>,
 }
 
@@ -35,6 +42,10 @@ pub struct Context {
     module: String,
     subroutine: Option<u64>,
     runs: Runs,
+    /// The address of the procedural block.
+    block: u64,
+    /// The sampled-value function that this is an argument of.
+    sampling: Option<&'static str>,
     /// The counters of the enclosing loops.
     counters: Vec<u64>,
     /// The name of the block that holds nothing but the current statement.
@@ -104,7 +115,8 @@ impl Code {
                 let is_alone = is_clocked && is_check(only_statement(&node["body"]["stmt"]));
                 let events = list(&node["body"]["timing"], "events");
                 let has_asynchronous_reset = events.iter().any(|event| text(event, "edge") != "None");
-                return Some(Context { runs, is_alone, has_asynchronous_reset, ..context.clone() });
+                let block = node["addr"].as_u64().unwrap_or_default();
+                return Some(Context { runs, block, is_alone, has_asynchronous_reset, ..context.clone() });
             }
             "Block" => {
                 let (_, name) = reference(node, "block").filter(|(_, name)| !name.is_empty())?;
@@ -126,15 +138,25 @@ impl Code {
                 return Some(inner);
             }
             "NamedValue" | "HierarchicalValue" => {
-                let (address, _) = reference(node, "symbol")?;
-                self.export(Some(address).filter(|address| !context.counters.contains(address)));
+                let (address, name) =
+                    reference(node, "symbol").filter(|(address, _)| !context.counters.contains(address))?;
+                self.export(Some(address));
+                // Yosys samples the value that the block has just assigned.
+                let function = context.sampling?;
+                let what = format!("`{function}` of `{name}`, which the same block assigns with `=`,");
+                let obstacle = Obstacle { module: context.module.clone(), token: function.into(), what };
+                self.sampled.insert((context.block, address), obstacle);
             }
             "ElementSelect" => {
                 let (array, _) = reference(&node["value"], "symbol")?;
                 let index = types.parse(text(&node["selector"], "type"))?;
                 self.indices.insert((array, index.width(), index.is_signed()));
             }
+            "Call" if let Some(function) = SAMPLING.into_iter().find(|name| node["subroutine"] == *name) => {
+                return Some(Context { sampling: Some(function), ..context.clone() });
+            }
             "Call" => {
+                self.loads.extend(loads::load(node, &context.module, types));
                 let (callee, _) = reference(node, "subroutine")?;
                 self.calls.extend(context.subroutine.map(|caller| (caller, callee)));
                 self.guarded_calls.extend(context.is_guarded.then(|| (callee, context.module.clone())));
@@ -162,9 +184,12 @@ impl Code {
 
     fn assignment(&mut self, node: &Value, target: &Value, context: &Context, types: &Types) {
         let variables = assigned(target);
+        let addresses = variables.iter().filter_map(|variable| Some(reference(variable, "symbol")?.0));
         if context.has_asynchronous_reset {
-            let symbols = variables.iter().filter_map(|variable| reference(variable, "symbol"));
-            self.reset_variables.extend(symbols.map(|(address, _)| address));
+            self.reset_variables.extend(addresses.clone());
+        }
+        if node["isNonBlocking"] != true {
+            self.overwritten.extend(addresses.map(|address| (context.block, address)));
         }
         if context.subroutine.is_none() && context.runs == Runs::Always {
             let reals =
@@ -197,7 +222,8 @@ impl Code {
     }
 
     pub fn finish(mut self, names: &HashMap<u64, String>, ast: &mut Ast) {
-        ast.checks = self.checks;
+        (ast.checks, ast.loads) = (self.checks, self.loads);
+        ast.obstacles.extend(self.overwritten.iter().filter_map(|both| self.sampled.remove(both)));
         ast.temporaries
             .extend(self.counters.difference(&self.shared).filter_map(|counter| names.get(counter).cloned()));
         for (array, width, signed) in self.indices {

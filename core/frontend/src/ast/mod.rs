@@ -3,6 +3,7 @@
 
 mod code;
 mod declarations;
+mod loads;
 mod scopes;
 mod types;
 mod values;
@@ -12,6 +13,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use cairn_model::symbols::{Constant, Type};
 use serde::Deserialize;
 use serde_json::Value;
+
+pub use loads::Load;
 
 /// Names are hierarchical, as in [`cairn_model::symbols::Symbols`].
 #[derive(Default)]
@@ -35,6 +38,7 @@ pub struct Ast {
     pub checks: Vec<Site>,
     /// Variables that a block with an asynchronous reset assigns.
     pub reset_variables: BTreeSet<String>,
+    pub loads: BTreeSet<Load>,
     pub obstacles: BTreeSet<Obstacle>,
     /// Variables outside every module. Yosys stops if one is used.
     pub globals: BTreeSet<Obstacle>,

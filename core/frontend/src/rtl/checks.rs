@@ -6,7 +6,7 @@ use cairn_model::symbols::Check;
 
 use super::LazyOutline;
 use crate::ast::{Ast, Site};
-use crate::naming::{is_identifier, unique};
+use crate::naming::{is_identifier, unique_check};
 use crate::netlist::{Bit, Cell, Netlist, Span};
 use crate::outline;
 use crate::yosys::copy::Workspace;
@@ -49,10 +49,10 @@ pub fn describe(
         };
         let name = match label {
             Some(label) if used.insert(label.clone()) => label,
-            Some(label) => unique(label, &mut taken),
+            Some(label) => unique_check(label, &mut taken),
             None => {
                 let line = at.as_ref().map(|at| format!("_{}", at.line)).unwrap_or_default();
-                unique(format!("{}{keyword}{line}", scope(cell, netlist, &drivers)), &mut taken)
+                unique_check(format!("{}{keyword}{line}", scope(cell, netlist, &drivers)), &mut taken)
             }
         };
         if keyword == "cover" {
@@ -61,7 +61,7 @@ pub fn describe(
                 "{place}the cover `{name}` is ignored, because a cover cannot be a target yet"
             ));
         } else {
-            checks.insert(cell.id.clone(), Check { name, text, at });
+            checks.insert(cell.id.clone(), Check { name, text, at, guard: None });
         }
     }
     warnings.extend(covers);

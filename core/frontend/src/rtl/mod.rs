@@ -2,6 +2,7 @@
 
 mod checks;
 mod interface;
+mod loads;
 mod reader;
 mod statements;
 

@@ -8,7 +8,8 @@ use crate::yosys::log::{self, Diagnostic, Severity};
 use crate::{Error, Recipe, Refusal};
 
 /// Words of an error about legal code that the reader cannot lower.
-const LIMITS: [&str; 14] = [
+const LIMITS: [&str; 15] = [
+    "skipped entirely",
     "unsupported",
     "not supported",
     "high-impedance",
@@ -25,7 +26,7 @@ const LIMITS: [&str; 14] = [
     "unroll",
 ];
 /// Words of a warning that the reader has left something out or changed it.
-const OMISSIONS: [&str; 2] = ["will not be synthesized", "high-impedance"];
+const OMISSIONS: [&str; 3] = ["skipped entirely", "will not be synthesized", "high-impedance"];
 /// How an error starts when Yosys stops at a check of its own, which is no mistake of the user's.
 const CRASHES: [&str; 4] = ["Assert `", "Abort in", "Feature unimplemented", "Internal frontend error"];
 /// The most errors or warnings that are passed on.

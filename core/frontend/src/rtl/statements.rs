@@ -2,8 +2,8 @@
 
 use cairn_model::symbols::Location;
 
-use super::LazyOutline;
 use super::reader::Complaints;
+use super::{LazyOutline, loads};
 use crate::Refusal;
 use crate::ast::{Ast, Form, Obstacle, Runs};
 use crate::naming::is_identifier;
@@ -20,6 +20,8 @@ pub fn refusals(
         what: if module.is_empty() { what.clone() } else { format!("{what} in `{module}`") },
     };
     let mut refusals: Vec<_> = ast.obstacles.iter().map(in_module).collect();
+    refusals
+        .extend(ast.loads.iter().filter_map(|load| loads::obstacle(load, workspace).as_ref().map(in_module)));
     refusals.extend(ast.globals.iter().filter(|_| complaints.has_missing_wire).map(in_module));
     for site in &ast.checks {
         let form = &site.form;

@@ -206,7 +206,7 @@ fn add_check(words: &mut Words, symbols: &mut Symbols, check: Check, cell: &Cell
     match cell.text("FLAVOR") {
         "assert" => {
             words.model.bads.push(violated);
-            symbols.assertions.push(check);
+            symbols.assertions.push(Check { guard: Some(enabled), ..check });
         }
         "assume" => {
             let kept = words.model.not(violated);

@@ -9,6 +9,7 @@ use cairn_model::{Design, Model, NodeId, Op, cone};
 pub fn prune(design: Design) -> (Design, BTreeMap<NodeId, NodeId>) {
     let Design { model: old, mut symbols } = design;
     let mut named: Vec<_> = symbols.signals.values_mut().map(|signal| &mut signal.node).collect();
+    named.extend(symbols.assertions.iter_mut().filter_map(|check| check.guard.as_mut()));
     if let Interface::Rtl { ports, reset, .. } = &mut symbols.interface {
         named.extend(ports.iter_mut().map(|port| &mut port.node));
         named.extend(reset.iter_mut().map(|reset| &mut reset.phase));

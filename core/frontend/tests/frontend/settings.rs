@@ -114,3 +114,33 @@ fn readmemh_loads_a_file_beside_the_project() {
         assert_eq!([0, 1, 2, 3].map(|at| run.cycle(&[("at", at)]).get("q")), [10, 11, 12, 13]);
     }
 }
+
+#[test]
+fn a_memory_file_that_a_simulator_would_load_otherwise_is_refused() {
+    let load = |memory: &str, call: &str, file: &str| {
+        let top = format!(
+            "module top #(parameter FILE = \"m.hex\", parameter string NAME = \"m.hex\") (input a);
+               logic [7:0] {memory};
+               initial {call};
+               always_comb assert (a);
+             endmodule"
+        );
+        let folder = Folder::with(&[("top.sv", top.as_str()), ("m.hex", file)]);
+        elaborate(&folder.request(&["top.sv"])).map(drop).map_err(|error| error.to_string())
+    };
+    let four = "01 /* GG\n GG */ 0_2 // GG /*\n03\n04\n";
+    for call in ["$readmemh(FILE, m)", "$readmemh(NAME, m, 0, 7)", "$readmemh(\"m.hex\", m, 3, 0)"] {
+        assert_eq!(load("m[8]", call, four), Ok(()), "{call}");
+    }
+    for (memory, call, file, words) in [
+        ("m[2][2]", "$readmemh(FILE, m)", four, "several unpacked dimensions"),
+        ("m[4]", "$readmemh(FILE, m, 1, 2)", four, "outside its range, from m.hex:3"),
+        ("m[4]", "$readmemh(FILE, m, 0, 2)", "@3 01", "outside its range, from m.hex:1"),
+        ("m[4]", "$readmemh(NAME, m)", "01\nGG", "`GG`, which is no number, from m.hex:2"),
+        ("m[4]", "$readmemh(\"./m.hex\", m)", "0x", "`0x`, which is no number"),
+        ("m[4]", "$readmemb(FILE, m)", "012", "`012`, which is no number"),
+    ] {
+        let error = load(memory, call, file).expect_err(call);
+        assert!(error.contains("top.sv:3: ") && error.contains(words), "{error}");
+    }
+}

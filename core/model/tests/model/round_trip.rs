@@ -58,7 +58,7 @@ fn a_design_keeps_its_names_and_drops_unnamed_dead_logic() {
     let (both, bad) = (model.and(count, step), model.equal(count, step));
     model.bads.push(bad);
     let signal = Signal { node: both, kind: Kind::Wire, ty: Type::unsigned(4), at: None };
-    let assertions = vec![Check { name: "differ".into(), text: None, at: None }];
+    let assertions = vec![Check { name: "differ".into(), ..Check::default() }];
     let symbols = Symbols { signals: [("both".into(), signal)].into(), assertions, ..Symbols::default() };
     let (model, symbols) = Design { model, symbols }.to_texts();
     let read = Design::from_texts(&model, &symbols).unwrap();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cairn_model::symbols::{Kind, Type};
+use cairn_model::symbols::{Kind, Signal, Type};
 use cairn_model::{Bv, Design, Interpreter, NodeId, Op, Value};
 
 use super::Source;
@@ -12,19 +12,23 @@ pub fn values(design: &Design, first: &Interpreter, relied: &BTreeSet<Source>) -
     let (mut values, mut named) = (Vec::new(), BTreeSet::new());
     let registers = design.symbols.signals.iter().filter(|(_, signal)| signal.kind == Kind::Register);
     for (name, signal) in registers {
-        let parts = parts(design, signal.node);
+        // The elements of an array that became registers have names of their own.
+        if is_unpacked(&signal.ty) && design.model.as_state(signal.node).is_none() {
+            continue;
+        }
+        let (name, parts) = (source_name(name, signal), parts(design, signal.node));
         let within = |source: &&Source| matches!(source, Source::State(node) | Source::Word(node, _) if parts.contains(node));
         for source in relied.iter().filter(within).filter(|&source| named.insert(source)) {
-            let value = match (source, first.value(signal.node)) {
-                (Source::Word(_, address), Value::Array(array)) => (
-                    name.clone() + &subscripts(&signal.ty, array.fill().width(), address),
-                    format!("{:x}", array.read(address)),
-                ),
-                (_, Value::Array(array)) => (format!("{name}[*]"), format!("{:x}", array.fill())),
-                (_, Value::Bv(value)) => (name.clone(), format!("{value:x}")),
+            let rows = match (source, first.value(signal.node)) {
+                (Source::Word(_, address), Value::Array(array)) => {
+                    let (subscripts, ty) = word(&signal.ty, array.fill().width(), address);
+                    elements(name.clone() + &subscripts, ty, array.read(address))
+                }
+                (_, Value::Array(array)) => vec![(format!("{name}[*]"), format!("{:x}", array.fill()))],
+                (_, Value::Bv(value)) => elements(name.clone(), &signal.ty, value),
             };
-            if values.last() != Some(&value) {
-                values.push(value);
+            if !values.ends_with(&rows) {
+                values.extend(rows);
             }
         }
     }
@@ -43,6 +47,32 @@ pub fn values(design: &Design, first: &Interpreter, relied: &BTreeSet<Source>) -
     values
 }
 
+/// Without the marks of the states that the front end adds behind a variable.
+fn source_name(name: &str, signal: &Signal) -> String {
+    match &signal.at {
+        Some(at) if name.starts_with("$past") => format!("({name} at {at})"),
+        _ => name.replace("$start", "").replace("$stored", ""),
+    }
+}
+
+fn is_unpacked(ty: &Type) -> bool {
+    matches!(ty, Type::Array { packed: false, .. })
+}
+
+/// One row for each element of an unpacked array, and else just one.
+fn elements(name: String, ty: &Type, value: &Bv) -> Vec<(String, String)> {
+    let Type::Array { range, element, packed: false, .. } = ty else {
+        return vec![(name, format!("{value:x}"))];
+    };
+    let bits: Vec<bool> = value.bits().collect();
+    let indices = (0..).map(|place| range.left + place * (range.right - range.left).signum());
+    let parts = bits.rchunks(element.width() as usize).map(|bits| Bv::from_bits(bits.iter().copied()));
+    indices
+        .zip(parts)
+        .flat_map(|(index, part)| elements(format!("{name}[{index}]"), element, &part))
+        .collect()
+}
+
 /// The nodes that a register's value is put together from.
 fn parts(design: &Design, register: NodeId) -> BTreeSet<NodeId> {
     let (mut parts, mut stack) = (BTreeSet::new(), vec![register]);
@@ -57,10 +87,10 @@ fn parts(design: &Design, register: NodeId) -> BTreeSet<NodeId> {
     parts
 }
 
-/// The indices of a memory's word, as the source counts them.
-fn subscripts(mut ty: &Type, word_width: u32, address: &Bv) -> String {
+/// The indices of a memory's word, as the source counts them, and its type.
+fn word<'t>(mut ty: &'t Type, word_width: u32, address: &Bv) -> (String, &'t Type) {
     let Some(mut rest) = address.to_u64().filter(|&address| address < 1 << 62) else {
-        return format!("[{address}]");
+        return (format!("[{address}]"), if let Type::Array { element, .. } = ty { element } else { ty });
     };
     let mut text = String::new();
     while let Type::Array { range, element, .. } = ty
@@ -70,5 +100,5 @@ fn subscripts(mut ty: &Type, word_width: u32, address: &Bv) -> String {
         text += &format!("[{}]", range.low() + (rest / words) as i64);
         (ty, rest) = (element, rest % words);
     }
-    text
+    (text, ty)
 }

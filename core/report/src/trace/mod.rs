@@ -68,6 +68,10 @@ pub fn render(design: &Design, failure: &Failure) -> Rendered {
 }
 
 fn csv(header: Vec<String>, rows: Vec<Vec<String>>) -> String {
+    // A CSV writer would make one empty field of each.
+    if header.is_empty() {
+        return "\n".repeat(1 + rows.len());
+    }
     let mut writer = csv::Writer::from_writer(Vec::new());
     [header]
         .into_iter()

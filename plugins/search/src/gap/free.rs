@@ -2,7 +2,7 @@
 
 use cairn_model::blast::Lit;
 
-use super::sketch::{Sketch, constant};
+use super::sketch::{Sketch, Taken, constant};
 use super::{Gap, Question};
 use crate::shape::Counter;
 
@@ -63,7 +63,7 @@ impl Free {
         }
         let later = sketch.arrivals[sketch.jumps[0].at + 1..].to_vec();
         later.into_iter().find(|&arrival| sketch.prefer(&mut draft, arrival));
-        sketch.gap(&draft.solution, &[(0, moving, None)])
+        sketch.gap(&draft.solution, &[Taken { place: 0, moving, period: None }])
     }
 
     /// Only the counters at these places move.

@@ -6,7 +6,7 @@ use cairn_model::blast::{Lit, Unrolling, Word};
 use cairn_model::{BinaryOp, Op};
 use rustc_hash::FxHashMap;
 
-use super::sketch::{Jump, Sketch, constant};
+use super::sketch::{Jump, Sketch, Taken, constant};
 use super::{COUNTERS, Gap, Question};
 use crate::shape::{Counter, Shape};
 
@@ -76,7 +76,7 @@ impl Paced {
                 same.push(stays.is(stayed));
             }
             moving.reverse();
-            legs.push((place, moving, Some(period)));
+            legs.push(Taken { place, moving, period: Some(period) });
         }
         let again = sketch.unrolling.circuit.all(same);
         sketch.unrolling.circuit.require(!again);

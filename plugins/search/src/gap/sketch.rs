@@ -26,6 +26,15 @@ pub struct Jump {
     pub followers: Vec<(NodeId, Word)>,
 }
 
+/// A jump that a solution takes.
+pub struct Taken {
+    /// Among the sketch's jumps.
+    pub place: usize,
+    /// The places of the counters that it is about.
+    pub moving: Vec<usize>,
+    pub period: Option<usize>,
+}
+
 pub struct Sketch {
     pub question: Question,
     pub unrolling: Unrolling<'static>,
@@ -130,9 +139,7 @@ impl Sketch {
         }
     }
 
-    /// `taken` has the place of each jump that the solution takes, the places of the counters that
-    /// it is about, and its period.
-    pub fn gap(&self, solution: &Assignment, taken: &[(usize, Vec<usize>, Option<usize>)]) -> Option<Gap> {
+    pub fn gap(&self, solution: &Assignment, taken: &[Taken]) -> Option<Gap> {
         let value = |word: &Word| solution.word(word).to_u64().expect("a counter fits a word");
         let counters = &self.question.shape.counters;
         let arrival =
@@ -144,31 +151,32 @@ impl Sketch {
             cycles.filter(is_real).map(|cycle| rows[cycle].clone()).collect()
         };
 
-        let taken: Vec<_> = taken.iter().filter(|(place, ..)| self.jumps[*place].at < arrival).collect();
+        let taken: Vec<_> = taken.iter().filter(|jump| self.jumps[jump.place].at < arrival).collect();
         let cuts: Vec<usize> =
-            taken.iter().map(|(place, ..)| self.jumps[*place].at).chain([arrival + 1]).collect();
+            taken.iter().map(|jump| self.jumps[jump.place].at).chain([arrival + 1]).collect();
         approach.inputs = real(0..cuts[0]);
-        let stretch =
-            |(&(place, moving, period), cycles): (&&(usize, Vec<usize>, Option<usize>), &[usize])| {
-                let ends = &self.jumps[*place].counters;
-                let moves = moving.iter().map(|&place| Move {
-                    register: counters[place].node,
-                    from: value(&ends[place].before),
-                    to: value(&ends[place].after),
-                    rising: solution.bit(ends[place].rises),
-                });
-                let landed =
-                    counters.iter().zip(ends).map(|(counter, ends)| (counter.node, value(&ends.after)));
-                let followers =
-                    self.jumps[*place].followers.iter().map(|(register, after)| (*register, value(after)));
-                lift::Stretch {
-                    leg: Leg { moves: moves.collect(), keep: Vec::new(), period: *period },
-                    landed: landed.chain(followers).collect(),
-                    departure: real(cycles[0]..cycles[1]),
-                }
-            };
-        let legs =
-            lift::legs(&self.question, &approach, taken.iter().zip(cuts.windows(2)).map(stretch).collect());
+        let stretch = |(Taken { place, moving, period }, cycles): (&Taken, &[usize])| {
+            let ends = &self.jumps[*place].counters;
+            let moves = moving.iter().map(|&place| Move {
+                register: counters[place].node,
+                from: value(&ends[place].before),
+                to: value(&ends[place].after),
+                rising: solution.bit(ends[place].rises),
+            });
+            let landed = counters.iter().zip(ends).map(|(counter, ends)| (counter.node, value(&ends.after)));
+            let followers =
+                self.jumps[*place].followers.iter().map(|(register, after)| (*register, value(after)));
+            lift::Stretch {
+                leg: Leg { moves: moves.collect(), keep: Vec::new(), period: *period },
+                landed: landed.chain(followers).collect(),
+                departure: real(cycles[0]..cycles[1]),
+            }
+        };
+        let legs = lift::legs(
+            &self.question,
+            &approach,
+            taken.into_iter().zip(cuts.windows(2)).map(stretch).collect(),
+        );
         (!legs.is_empty()).then_some(Gap { approach, legs })
     }
 }

@@ -455,3 +455,19 @@ module top(input [1:0] s, input a);
   always_comb unique case (s) 0: q = a; 1: ; endcase // refused: latch
   always_comb assert (p == q);
 endmodule
+
+// A sample of what the same block has just assigned.
+module top(input clk, input [3:0] d);
+  logic [3:0] q = 0;
+  always @(posedge clk) begin q = d; assert ($past(q) == $past(d)); end // refused: `$past` of `q`
+endmodule
+
+// Encrypted code.
+module top(input a);
+  always_comb assert (a);
+`pragma protect begin_protected
+`pragma protect encoding=(enctype="base64", line_length=76, bytes=3)
+`pragma protect data_block
+YWJj // refused: protect
+`pragma protect end_protected
+endmodule

@@ -1,0 +1,49 @@
+//! The calls that fill a memory from a file.
+
+use cairn_model::symbols::Type;
+use serde_json::Value;
+
+use super::types::Types;
+use super::{list, text, values};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Load {
+    pub module: String,
+    /// `$readmemh` or `$readmemb`.
+    pub task: String,
+    pub file: String,
+    /// The memory has several unpacked dimensions.
+    pub is_nested: bool,
+    /// The first and last address, if both are given.
+    pub range: Option<(i64, i64)>,
+}
+
+pub fn load(call: &Value, module: &str, types: &Types) -> Option<Load> {
+    let task = Some(text(call, "subroutine")).filter(|task| task.starts_with("$readmem"))?;
+    let arguments = list(call, "arguments");
+    let ty = |place: usize| types.parse(text(arguments.get(place)?, "type"));
+    let constant = |place: usize| values::parse(text(arguments.get(place)?, "constant"), &ty(place)?);
+    let address = |place| {
+        let value = constant(place)?;
+        let (bits, width) = (value.to_u64()?, value.width().min(64));
+        Some(if ty(place)?.is_signed() { cairn_model::semantics::signed(bits, width) } else { bits as i64 })
+    };
+    // A string literal is a vector of bytes, the first on top. A `string` is printed in quotes.
+    let file = match constant(0) {
+        Some(vector) => {
+            let bits: Vec<bool> = vector.bits().collect();
+            let byte = |bits: &[bool]| bits.iter().rev().fold(0, |byte, &bit| byte << 1 | u8::from(bit));
+            let bytes: Vec<u8> = bits.chunks(8).rev().map(byte).filter(|&byte| byte != 0).collect();
+            String::from_utf8_lossy(&bytes).into()
+        }
+        None => text(arguments.first()?, "constant").trim_matches('"').into(),
+    };
+    let is_nested = matches!(ty(1)?, Type::Array { element, .. } if matches!(*element, Type::Array { packed: false, .. }));
+    Some(Load {
+        module: module.into(),
+        task: task.into(),
+        file,
+        is_nested,
+        range: address(2).zip(address(3)),
+    })
+}
