@@ -135,7 +135,7 @@ fn a_memory_file_that_a_simulator_would_load_otherwise_is_refused() {
     for (memory, call, file, words) in [
         ("m[2][2]", "$readmemh(FILE, m)", four, "several unpacked dimensions"),
         ("m[4]", "$readmemh(FILE, m, 1, 2)", four, "outside its range, from m.hex:3"),
-        ("m[4]", "$readmemh(FILE, m, 0, 2)", "@3 01", "outside its range, from m.hex:1"),
+        ("m[4]", "$readmemh(FILE, m, 0, 2)", "@2 01\n02", "outside its range, from m.hex:2"),
         ("m[4]", "$readmemh(NAME, m)", "01\nGG", "`GG`, which is no number, from m.hex:2"),
         ("m[4]", "$readmemh(\"./m.hex\", m)", "0x", "`0x`, which is no number"),
         ("m[4]", "$readmemb(FILE, m)", "012", "`012`, which is no number"),
