@@ -48,7 +48,7 @@ const OTHERS: [&str; 29] = [
     "{$onehot(a), $onehot0(b)}",
 ];
 
-fn source([a, b, y]: [u32; 3], [a_sign, b_sign]: [&str; 2]) -> String {
+fn source([a, b, y]: [u32; 3], [a_sign, b_sign]: [&str; 2], divides: bool) -> String {
     let mut text = format!(
         "module top(input {a_sign} [{}:0] a, input {b_sign} [{}:0] b, input [6:0] n, input signed [4:0] k);\n\
          wire [{}:0] wide = {{a, b}};\nalways_comb assert (1);\n",
@@ -62,7 +62,8 @@ fn source([a, b, y]: [u32; 3], [a_sign, b_sign]: [&str; 2]) -> String {
     // Icarus cuts a wider operand before it divides by it.
     let compound = COMPOUND.iter().map(|op| format!("begin @ = a; @ {op} {y}'(b); end"));
     let steps = ["@++", "@--", "++@", "--@"].iter().map(|step| format!("begin @ = a; {step}; end"));
-    for (index, statement) in values.chain(compound).chain(steps).enumerate() {
+    let statements = values.chain(compound).chain(steps).filter(|text| divides || !text.contains(['/', '%']));
+    for (index, statement) in statements.enumerate() {
         let statement = statement.replace('@', &format!("y{index}"));
         writeln!(text, "logic {a_sign} [{}:0] y{index}; always @* {statement}", y - 1).unwrap();
     }
@@ -75,8 +76,10 @@ fn every_operator_agrees_with_icarus() {
     for (seed, mut rng) in seeded(7) {
         let widths = fixed.get(seed as usize).copied();
         let widths = widths.unwrap_or_else(|| [(); 3].map(|()| rng.choice(WIDTHS).unwrap()));
+        // Icarus's division of several words never ends for some values, so it gets the fixed cases alone.
+        let divides = seed < fixed.len() as u64 || widths.iter().all(|&width| width <= 64);
         for signs in [["", ""], ["signed", ""], ["", "signed"], ["signed", "signed"]] {
-            let text = source(widths, signs);
+            let text = source(widths, signs, divides);
             let elaborated = built(attempt(&text, Request::default()));
             compare(&elaborated, seed, 100).unwrap_or_else(|fault| panic!("{text}{fault}"));
         }

@@ -138,7 +138,7 @@ fn a_memory_file_that_a_simulator_would_load_otherwise_is_refused() {
         ("m[4]", "$readmemh(FILE, m, 0, 2)", "@2 01\n02", "outside its range, from m.hex:2"),
         ("m[4]", "$readmemh(NAME, m)", "01\nGG", "`GG`, which is no number, from m.hex:2"),
         ("m[4]", "$readmemh(\"./m.hex\", m)", "0x", "`0x`, which is no number"),
-        ("m[4]", "$readmemb(FILE, m)", "012", "`012`, which is no number"),
+        ("m[4]", "$readmemb(FILE, m)", "0z1", "`0z1`, which is no number"),
     ] {
         let error = load(memory, call, file).expect_err(call);
         assert!(error.contains("top.sv:3: ") && error.contains(words), "{error}");
