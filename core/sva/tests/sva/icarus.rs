@@ -10,6 +10,7 @@ use crate::generate::{SIGNALS, expression};
 use crate::seeded;
 
 const EXPRESSIONS: usize = 400;
+const QUICK: u64 = 20;
 
 fn run(folder: &Path, program: &str, arguments: &[&str]) -> String {
     let output = Command::new(program).args(arguments).current_dir(folder).output();
@@ -21,7 +22,7 @@ fn run(folder: &Path, program: &str, arguments: &[&str]) -> String {
 #[test]
 fn width_sign_and_value_agree_with_icarus() {
     let folder = tempfile::tempdir().unwrap();
-    for (seed, mut rng) in seeded(20) {
+    for (seed, mut rng) in seeded(QUICK) {
         let (mut design, mut source) = (Design::default(), String::from("module top;\n"));
         for (name, left, right, signed) in SIGNALS {
             let (width, ones) = (left.abs_diff(right) as u32 + 1, rng.choice([1, 5, 5, 9]).unwrap());
@@ -32,6 +33,8 @@ fn width_sign_and_value_agree_with_icarus() {
         }
         // Alone it shows its width, and beside a wide signed zero its sign.
         let texts = (0..EXPRESSIONS).map(|count| expression(&mut rng, 1 + count as u32 % 3));
+        // Icarus's division of several words never ends for some values, so the further seeds do without.
+        let texts = texts.filter(|text| seed < QUICK || !text.contains(['/', '%']));
         let texts: Vec<_> = texts.flat_map(|text| [format!("({text}) + 80'sd0"), text]).collect();
         source += "initial begin #1;\n";
         texts.iter().for_each(|text| source += &format!("$display(\"%b\", {text});\n"));
