@@ -54,7 +54,7 @@ fn source([a, b, y]: [u32; 3], [a_sign, b_sign]: [&str; 2], divides: bool) -> St
          wire [{}:0] wide = {{a, b}};\nalways_comb assert (1);\n",
         a - 1,
         b - 1,
-        a + b - 1
+        (a + b).max(5) - 1
     );
     let unary = UNARY.iter().map(|op| format!("{op}a"));
     let binary = BINARY.iter().map(|op| format!("a {op} b"));
