@@ -198,7 +198,7 @@ impl State {
                 path.extend(job.goal.filter(|_| trace.reaches_goal).map(|goal| (goal, trace.cycles - 1)));
                 let origin = Some((id, place));
                 let start = Start { origin, cycles: trace.onward, first, arrived: trace.reaches_goal, path };
-                self.graph.add_start(job.start, start, &trace.state);
+                self.graph.add_start(start, &trace.state);
             }
         }
         Ok(())

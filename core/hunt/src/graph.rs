@@ -67,17 +67,11 @@ impl Start {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Node {
-    Waypoint(usize),
-    Start(usize),
-}
-
-/// An edge into a waypoint comes from what it is `after`, or from reset. An edge into a start comes
-/// from the start of the job that reached it.
+/// An edge into a waypoint comes from what it is `after`, or from reset, which is `None`. A start
+/// has its own origin and path.
 #[derive(Clone, Debug)]
 pub struct Graph {
-    edges: DiGraphMap<Node, ()>,
+    edges: DiGraphMap<Option<usize>, ()>,
     waypoints: Vec<Waypoint>,
     starts: Vec<Start>,
     /// Each start's state and last waypoint.
@@ -108,12 +102,7 @@ impl Graph {
 
     /// The waypoints that come straight after this one, or after reset.
     pub fn successors(&self, waypoint: Option<WaypointId>) -> impl Iterator<Item = WaypointId> {
-        self.edges.neighbors(waypoint.map_or(Node::Start(0), |id| Node::Waypoint(id.0))).filter_map(|node| {
-            match node {
-                Node::Waypoint(id) => Some(WaypointId(id)),
-                Node::Start(_) => None,
-            }
-        })
+        self.edges.neighbors(waypoint.map(|id| id.0)).flatten().map(WaypointId)
     }
 
     pub(crate) fn waypoint_mut(&mut self, id: WaypointId) -> Option<&mut Waypoint> {
@@ -125,17 +114,15 @@ impl Graph {
     }
 
     pub(crate) fn link(&mut self, waypoint: WaypointId, after: &[WaypointId]) {
-        let sources =
-            after.iter().map(|id| Node::Waypoint(id.0)).chain(after.is_empty().then_some(Node::Start(0)));
+        let sources = after.iter().map(|id| Some(id.0)).chain(after.is_empty().then_some(None));
         for source in sources {
-            self.edges.add_edge(source, Node::Waypoint(waypoint.0), ());
+            self.edges.add_edge(source, Some(waypoint.0), ());
         }
     }
 
     /// A state that is known already, with the same waypoint behind it, adds nothing.
-    pub(crate) fn add_start(&mut self, from: StartId, start: Start, state: &str) {
+    pub(crate) fn add_start(&mut self, start: Start, state: &str) {
         if self.known.insert((state.to_string(), start.last())) {
-            self.edges.add_edge(Node::Start(from.0), Node::Start(self.starts.len()), ());
             self.starts.push(start);
         }
     }

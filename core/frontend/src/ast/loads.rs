@@ -30,12 +30,7 @@ pub fn load(call: &Value, module: &str, types: &Types) -> Option<Load> {
     };
     // A string literal is a vector of bytes, the first on top. A `string` is printed in quotes.
     let file = match constant(0) {
-        Some(vector) => {
-            let bits: Vec<bool> = vector.bits().collect();
-            let byte = |bits: &[bool]| bits.iter().rev().fold(0, |byte, &bit| byte << 1 | u8::from(bit));
-            let bytes: Vec<u8> = bits.chunks(8).rev().map(byte).filter(|&byte| byte != 0).collect();
-            String::from_utf8_lossy(&bytes).into()
-        }
+        Some(vector) => String::from_utf8_lossy(&vector.to_big().to_bytes_be()).replace('\0', ""),
         None => text(arguments.first()?, "constant").trim_matches('"').into(),
     };
     let is_nested = matches!(ty(1)?, Type::Array { element, .. } if matches!(*element, Type::Array { packed: false, .. }));

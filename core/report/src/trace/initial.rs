@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use cairn_model::symbols::{Kind, Signal, Type};
-use cairn_model::{Bv, Design, Interpreter, NodeId, Op, Value};
+use cairn_model::{Bv, Design, Interpreter, NodeId, Op, Value, semantics};
 
 use super::Source;
 
@@ -64,9 +64,10 @@ fn elements(name: String, ty: &Type, value: &Bv) -> Vec<(String, String)> {
     let Type::Array { range, element, packed: false, .. } = ty else {
         return vec![(name, format!("{value:x}"))];
     };
-    let bits: Vec<bool> = value.bits().collect();
+    let width = element.width() as u32;
     let indices = (0..).map(|place| range.left + place * (range.right - range.left).signum());
-    let parts = bits.rchunks(element.width() as usize).map(|bits| Bv::from_bits(bits.iter().copied()));
+    let lows = (0..value.width() / width).rev().map(|place| place * width);
+    let parts = lows.map(|low| semantics::slice(value, low + width - 1, low));
     indices
         .zip(parts)
         .flat_map(|(index, part)| elements(format!("{name}[{index}]"), element, &part))
