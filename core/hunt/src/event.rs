@@ -53,15 +53,15 @@ pub struct PluginRecord {
     pub grants: Vec<String>,
 }
 
-/// What a plugin does. The first three are the strategies of backends, in the order in which they
-/// try a waypoint.
+/// What a plugin does. The first four are the strategies of backends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Calling {
     Climbing,
     Exhaustive,
     Exploring,
-    Analyser,
+Shortening,
+Analyser,
     Proposer,
 }
 

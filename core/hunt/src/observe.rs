@@ -19,7 +19,7 @@ impl State {
             let goal = |candidate| problem.compile(model, candidate).expect("it has passed the gate").goal;
             waypoints.iter().map(|&(_, candidate, _)| candidate).map(goal).collect()
         });
-        let guides = self.guides();
+        let (guides, is_shortened) = self.guides();
         let mut seen: BTreeMap<WaypointId, Sighting> = BTreeMap::new();
         for ((waypoint, candidate, passed), cycles) in waypoints.into_iter().zip(occurrences) {
             let mut cycles = cycles.into_iter().map(|cycle| cycle as u32);
@@ -31,8 +31,10 @@ impl State {
                     .find(|&cycle| cycle >= since)
                     .filter(|&cycle| candidate.within.is_none_or(|most| cycle - since <= most))
             });
+            // Shortening moves a waypoint, and may cut it out.
+            let guided = if is_shortened { guides.get(&waypoint).and(observed) } else { guided.copied() };
             if let Some((cycle, role)) =
-                guided.map(|&cycle| (cycle, Role::Guided)).or(observed.map(|cycle| (cycle, Role::Observed)))
+                guided.map(|cycle| (cycle, Role::Guided)).or(observed.map(|cycle| (cycle, Role::Observed)))
             {
                 seen.insert(waypoint, Sighting { waypoint, cycle, role });
             }
@@ -42,12 +44,15 @@ impl State {
         sightings
     }
 
-    /// The waypoints that a job on the way to the failure aimed at and the next started from, with their cycles.
-    fn guides(&self) -> BTreeMap<WaypointId, u32> {
-        let first = self.failure.as_ref().map(|failure| self.job(failure.job));
+    /// The waypoints that a job on the way to the failure aimed at and the next started from, with their
+    /// cycles, and whether the trace was shortened since.
+    fn guides(&self) -> (BTreeMap<WaypointId, u32>, bool) {
+        let last = self.failure.as_ref().map(|failure| self.job(failure.job));
+        let first = std::iter::successors(last, |job| job.shortens.map(|id| self.job(id))).last();
         let jobs =
             std::iter::successors(first, |job| self.graph[job.start].origin.map(|(id, _)| self.job(id)));
         let starts = jobs.filter(|job| job.back_off == 0).map(|job| &self.graph[job.start]);
-        starts.filter(|start| start.arrived).filter_map(|start| start.path.last().copied()).collect()
+        let guides = starts.filter(|start| start.arrived).filter_map(|start| start.path.last().copied());
+        (guides.collect(), last.is_some_and(|job| job.shortens.is_some()))
     }
 }

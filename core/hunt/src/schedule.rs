@@ -13,6 +13,8 @@ const MOST_ERRORS: u32 = 3;
 const EXPLORER_PATIENCE_MS: u64 = 250;
 /// An explorer whose jobs are shorter than this on average has nothing to offer.
 const SHORTEST_EXPLORATION_MS: u64 = 20;
+/// The least time that shortening may go without a gain.
+const SHORTENING_MS: u64 = 100;
 /// How many waypoints an explorer watches.
 const WATCHED: usize = 8;
 pub(crate) const PROPOSAL_LIMITS: Limits = Limits { patience_ms: None, total_ms: Some(10_000) };
@@ -71,7 +73,7 @@ impl State {
         if let Some((task, _)) = self.open_tasks().find(|(_, task)| task.granted_ms.is_none()) {
             return self.grant(task);
         } else if let (Some((job, trace)), None) = (self.suspect, &self.failure) {
-            return Step::Confirm { job, trace };
+            return self.shorten(job).unwrap_or(Step::Confirm { job, trace });
         } else if self.failure.is_some() && !self.observed {
             let asked = |plugin| {
                 self.tasks
@@ -99,6 +101,20 @@ impl State {
             return Step::Observe;
         }
         if self.open.is_empty() { Step::End(self.conclusion()) } else { Step::Wait }
+    }
+
+    /// Gives the failing trace of a job to the next backend that shortens, unless it is a shortest one.
+    fn shorten(&self, job: TaskId) -> Option<Step> {
+        if self.open_tasks().any(|(_, open)| open.task.is_closing()) {
+            return Some(Step::Wait);
+        }
+        let closing = || self.tasks.iter().rev().map(|asked| &asked.task).take_while(|task| task.is_closing());
+        let plugin = self.plugins(Calling::Shortening).find(|&plugin| closing().all(|task| task.plugin != plugin))?;
+        let patience = SHORTENING_MS.max(self.elapsed_ms() / 8);
+        let limits = Limits { patience_ms: Some(patience), total_ms: Some(8 * patience) };
+        let work = Work::Job(Job { shortens: Some(job), ..self.plain_job(StartId::RESET, None) });
+        (self[job].task.lane != Lane::Direct && self.stop != Some(Stop::User))
+            .then_some(Step::Start(Task { plugin, lane: Lane::Guided, cost: 0, limits, work }))
     }
 
     /// A lane's time so far, with that of its running turns, against its share.
@@ -183,7 +199,7 @@ impl State {
     pub(crate) fn plain_job(&self, start: StartId, goal: Option<WaypointId>) -> Job {
         let holding = goal.map(|goal| self.graph[goal].candidate().holding.clone()).unwrap_or_default();
         let revision = self.design.revision.clone();
-        Job { revision, start, back_off: 0, goal, holding, bound: None, seed: 0, watch: Vec::new() }
+        Job { revision, start, back_off: 0, goal, holding, bound: None, seed: 0, watch: Vec::new(), shortens: None }
     }
 
     /// For the next task. It is never 0, which asks for the plainest answer.

@@ -32,8 +32,8 @@ pub struct State {
     pub(crate) errors: Vec<u32>,
     /// The first candidate that the gate has not ruled on.
     pub(crate) gated: usize,
-    /// The first job with a trace that fails, and that trace's place.
-    pub(crate) suspect: Option<(TaskId, usize)>,
+    /// The first job with a trace that fails, or the last to shorten that, and the trace's place.
+    pub suspect: Option<(TaskId, usize)>,
     /// A checked proof that the target never fails.
     pub(crate) proof: Option<Proof>,
     /// The length of the longest validated trace.

@@ -46,7 +46,7 @@ pub enum Work {
     Proposal { about: About },
 }
 
-/// A search. All but `seed` and `watch` is the scope of its outcome.
+/// A search. All but `seed`, `watch` and `shortens` is the scope of its outcome.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Job {
     /// The model, which includes the assumptions.
@@ -62,6 +62,8 @@ pub struct Job {
     pub seed: u32,
     /// Waypoints that the backend may take as signs of progress.
     pub watch: Vec<WaypointId>,
+    /// The job whose failing trace it is given.
+    pub shortens: Option<TaskId>,
 }
 
 impl Job {
@@ -92,8 +94,8 @@ impl Task {
         }
     }
 
-    /// It explains a failure, and so runs after the search has stopped.
+    /// It shortens or explains a failure, and so runs after the search has stopped.
     pub fn is_closing(&self) -> bool {
-        self.work == Work::Proposal { about: About::Failure }
-    }
+        self.work == Work::Proposal { about: About::Failure } || self.job().is_some_and(|job| job.shortens.is_some())
+}
 }

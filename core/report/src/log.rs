@@ -1,6 +1,6 @@
 //! One event in one line.
 
-use cairn_hunt::{About, Event, Ruling, State, Stop, Turn, Work};
+use cairn_hunt::{About, Event, Job, Ruling, State, Stop, Turn, Work};
 
 use crate::words::{self, count, plain, seconds};
 
@@ -30,7 +30,8 @@ pub fn describe(state: &State, event: &Event) -> String {
         }
         Event::TaskStarted { id, task } => {
             let work = match &task.work {
-                Work::Job(job) => format!("seeks {}, seed {}", words::scope(state, job), job.seed),
+                Work::Job(Job { shortens: Some(job), .. }) => format!("shortens the trace of task {job}"),
+Work::Job(job) => format!("seeks {}, seed {}", words::scope(state, job), job.seed),
                 Work::Analysis { job, .. } => format!("analyses task {job}"),
                 Work::Proposal { about: About::Start } => "proposes from reset".into(),
                 Work::Proposal { about: About::Miss { job } } => format!("proposes after task {job}"),

@@ -183,7 +183,8 @@ impl<'d> Driver<'d, '_> {
             goal: job.goal.as_ref().map(candidate),
             watch: job.watch.iter().map(candidate).collect(),
             after: trace.map(|trace| (trace, state.first_cycle(job) as usize)),
-            reset_cycles: state.design.reset_cycles,
+            known: job.shortens.and(state.suspect).map(|(id, place)| self.traces[&id][place].clone()),
+reset_cycles: state.design.reset_cycles,
             lifetime: state.lifetime(),
         }
     }

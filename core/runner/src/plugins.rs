@@ -18,8 +18,8 @@ macro_rules! built_in {
     };
 }
 
-static BUILT_IN: [(&str, &[u8]); 5] =
-    built_in!["backend-bmc", "backend-climb", "backend-explore", "analyse-gap", "propose-structure"];
+static BUILT_IN: [(&str, &[u8]); 6] =
+    built_in!["backend-bmc", "backend-climb", "backend-explore", "backend-shorten", "analyse-gap", "propose-structure"];
 
 /// Each entry is a built-in plugin's name, the path of a component, or `none`. An empty list means
 /// all built-in plugins of that kind.
@@ -77,11 +77,11 @@ pub fn load(choice: &Choice, baseline: bool, home: &Path) -> Result<Vec<Loaded>>
         }
     }
     plugins.retain(|loaded| !baseline || loaded.calling() == Calling::Exhaustive);
-    if !plugins.iter().any(|loaded| loaded.calling().is_backend()) {
+    if !plugins.iter().any(|loaded| loaded.calling() < Calling::Shortening) {
         bail!(if baseline {
             "--baseline needs an exhaustive backend, such as bmc"
         } else {
-            "a hunt needs a backend"
+            "a hunt needs a backend that searches"
         });
     }
     Ok(plugins)
@@ -101,7 +101,8 @@ impl Loaded {
             Kind::Backend(Strategy::Exhaustive) => Calling::Exhaustive,
             Kind::Backend(Strategy::Exploring) => Calling::Exploring,
             Kind::Backend(Strategy::Climbing) => Calling::Climbing,
-            Kind::Analyser => Calling::Analyser,
+            Kind::Backend(Strategy::Shortening) => Calling::Shortening,
+Kind::Analyser => Calling::Analyser,
             Kind::Proposer => Calling::Proposer,
         }
     }

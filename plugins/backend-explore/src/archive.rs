@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use cairn_sdk::model::{Trace, Value};
 use cairn_search::sim::{Sim, Snapshot};
-use fastrand::Rng;
 
 /// Well under a plugin's memory limit.
 const MOST_BYTES: usize = 300 << 20;
@@ -29,8 +28,6 @@ enum Origin {
 pub struct Archive {
     entries: Vec<Entry>,
     rows: Vec<u64>,
-    /// One for each source of novelty, so that a wide counter cannot drown the rest. The last is for landmarks.
-    queues: Vec<Vec<EntryId>>,
     novel: usize,
     reach: u32,
     row_length: usize,
@@ -38,10 +35,9 @@ pub struct Archive {
 }
 
 impl Archive {
-    pub fn new(queues: usize, sim: &Sim) -> Archive {
+    pub fn new(sim: &Sim) -> Archive {
         let (row_length, entry_bytes) = (sim.row_length(), size_of::<Entry>() + sim.snapshot_bytes());
-        let queues = vec![Vec::new(); queues];
-        Archive { entries: Vec::new(), rows: Vec::new(), queues, novel: 0, reach: 0, row_length, entry_bytes }
+        Archive { entries: Vec::new(), rows: Vec::new(), novel: 0, reach: 0, row_length, entry_bytes }
     }
 
     /// How many novel states it has.
@@ -58,10 +54,6 @@ impl Archive {
         self.reach
     }
 
-    pub fn last_landmark(&self) -> Option<EntryId> {
-        self.queues.last()?.last().copied()
-    }
-
     pub fn state(&self, entry: EntryId) -> &Snapshot {
         &self.entry(entry).state
     }
@@ -75,29 +67,19 @@ impl Archive {
         EntryId(self.entries.len() as u32 - 1)
     }
 
-    pub fn add(&mut self, after: EntryId, rows: &[u64], state: Snapshot, queues: &[usize]) -> EntryId {
+    pub fn add(&mut self, after: EntryId, rows: &[u64], state: Snapshot) -> EntryId {
         let origin = Origin::After(after, self.rows.len()..self.rows.len() + rows.len());
         let cycles = self.entry(after).cycles + (rows.len() / self.row_length) as u32;
         let id = EntryId(self.entries.len() as u32);
         self.rows.extend(rows);
         self.entries.push(Entry { origin, cycles, picks: 0, state });
-        queues.iter().for_each(|&queue| self.queues[queue].push(id));
         (self.novel, self.reach) = (self.novel + 1, self.reach.max(cycles));
         id
     }
 
-    /// A recent and seldom-picked state, from any queue alike. The archive must not be empty.
-    pub fn pick(&mut self, rng: &mut Rng) -> EntryId {
-        let mut queues = std::iter::repeat_with(|| &self.queues[rng.usize(..self.queues.len())]);
-        let queue = queues.find(|queue| !queue.is_empty()).expect("the search is endless");
-        let mut recent = || {
-            let window = (2usize << rng.u32(..=queue.len().ilog2())).min(queue.len());
-            queue[queue.len() - 1 - rng.usize(..window)]
-        };
-        let picked =
-            [recent(), recent()].into_iter().min_by_key(|&entry| self.entry(entry).picks).expect("two");
-        self.entries[picked.0 as usize].picks += 1;
-        picked
+    /// How often it has been returned to.
+    pub fn picks(&mut self, entry: EntryId) -> &mut u32 {
+        &mut self.entries[entry.0 as usize].picks
     }
 
     /// Up to `cycles` rows that lead to an entry.

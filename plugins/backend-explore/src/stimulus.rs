@@ -10,6 +10,9 @@ use rustc_hash::FxHashMap;
 
 /// Inputs up to this wide may be bundles of unrelated bits.
 const BUNDLE: u32 = 8;
+/// A wider input may be data.
+const NIBBLE: u32 = 4;
+const UNIFORM: Source = Source::Noise { rarity: 1, inverted: false };
 
 struct Input {
     limbs: Range<usize>,
@@ -18,14 +21,31 @@ struct Input {
     partners: Vec<(Slot, u32)>,
     /// Registers of its width.
     peers: Vec<Slot>,
-    /// Each cycle draws from one of these.
-    pool: [Source; 3],
+    }
+
+/// How the inputs behave in one episode.
+pub struct Policy {
+    /// Rows to repeat, if any, and the place of the next.
+    pump: Vec<u64>,
+    pumped: usize,
+    /// Inputs that draw from one of three sources in each cycle, instead.
+    drawn: Vec<(usize, [Source; 3])>,
+    /// The same for the first cycle alone.
+    once: Vec<(usize, [Source; 3])>,
+}
+
+impl Policy {
+    pub fn period(&self, sim: &Sim) -> usize {
+        self.pump.len() / sim.row_length()
+    }
 }
 
 #[derive(Clone, Copy)]
 enum Source {
     Fixed(u64),
     Follow(Slot, u32),
+    /// What it would have been, with one bit changed.
+    Flip(u32),
     /// Each bit is 1 with a chance of one in two to this power, or 0 with that chance.
     Noise {
         rarity: u8,
@@ -37,10 +57,7 @@ pub struct Stimulus {
     inputs: Vec<Input>,
     /// For each constraint, the places in `inputs` of those that it reads.
     readers: Vec<Vec<usize>>,
-    /// Rows to repeat, if this episode pumps.
-    pump: Vec<u64>,
-    pumped: usize,
-}
+    }
 
 impl Stimulus {
     pub fn new(model: &Model, shape: &Shape, sim: &Sim) -> Stimulus {
@@ -66,7 +83,7 @@ impl Stimulus {
             let peers = model.states().iter().filter(|state| model.width(state.node) == width);
             let peers = peers.filter_map(|state| sim.slot(state.node)).collect();
             let partners = partners.remove(&node(input)).unwrap_or_default();
-            Input { limbs: sim.limbs(input), width, partners, peers, pool: [Source::Fixed(0); 3] }
+            Input { limbs: sim.limbs(input), width, partners, peers}
         };
         let places: FxHashMap<NodeId, usize> =
             sim.inputs().iter().enumerate().map(|(at, &input)| (node(input), at)).collect();
@@ -77,25 +94,47 @@ impl Stimulus {
                 .collect()
         };
         let readers = model.constraints.iter().map(readers).collect();
-        Stimulus { inputs: sim.inputs().iter().map(input).collect(), readers, pump: Vec::new(), pumped: 0 }
+        Stimulus { inputs: sim.inputs().iter().map(input).collect(), readers}
     }
 
-    /// Starts an episode, which repeats the rows of `pump` if there are any.
-    pub fn choose_policy(&mut self, rng: &mut Rng, pump: Vec<u64>) {
-        (self.pump, self.pumped) = (pump, 0);
-        for input in &mut self.inputs {
-            let steady = input.width == 1 || rng.bool();
-            input.pool =
-                if steady { [input.source(rng); 3] } else { std::array::from_fn(|_| input.source(rng)) };
+    /// Random inputs, or a loop of the last rows with a few inputs changed.
+    pub fn choose(&self, rng: &mut Rng, last_rows: impl FnOnce(usize) -> Vec<u64>) -> Policy {
+        let period = 1 + rng.usize(..8).min(rng.usize(..8)) * if rng.u8(..8) == 0 { 1 + rng.usize(..4) } else { 1 };
+        let pump = if rng.u8(..3) == 0 { Vec::new() } else { last_rows(period) };
+        if pump.is_empty() || self.inputs.is_empty() {
+            let drawn = self.inputs.iter().map(|input| input.sources(rng)).enumerate().collect();
+            return Policy { pump, pumped: 0, drawn, once: Vec::new() };
         }
+        let is_exact = rng.u8(..4) == 0;
+        let mut policy = self.repeat(rng, pump, is_exact);
+        for _ in 0..rng.usize(..3) {
+            let place = rng.usize(..self.inputs.len());
+            let input = &self.inputs[place];
+            let flips = input.width <= BUNDLE && rng.bool();
+            let sources = if flips { [Source::Flip(rng.u32(..input.width)); 3] } else { input.sources(rng) };
+            (if rng.u8(..3) == 0 { &mut policy.once } else { &mut policy.drawn }).push((place, sources));
+        }
+        policy
     }
 
-    pub fn draw(&mut self, rng: &mut Rng, sim: &Sim, row: &mut [u64]) {
-        if self.pump.is_empty() {
-            return self.inputs.iter().for_each(|input| input.set(input.pool[rng.usize(..3)], rng, sim, row));
+    /// Repeats rows. Unless that is exact, words that look like data are new in each cycle, because a
+    /// lost word goes unnoticed among equal ones.
+    pub fn repeat(&self, rng: &mut Rng, pump: Vec<u64>, is_exact: bool) -> Policy {
+        let is_data = |(_, input): &(usize, &Input)| {
+            !is_exact && input.width > NIBBLE && rng.u8(..8) < if input.partners.is_empty() { 7 } else { 1 }
+        };
+        let drawn = self.inputs.iter().enumerate().filter(is_data).map(|(place, _)| (place, [UNIFORM; 3]));
+        Policy { pump, pumped: 0, drawn: drawn.collect(), once: Vec::new() }
+    }
+
+    pub fn draw(&self, policy: &mut Policy, rng: &mut Rng, sim: &Sim, row: &mut [u64]) {
+        if !policy.pump.is_empty() {
+            row.copy_from_slice(&policy.pump[policy.pumped..][..row.len()]);
+            policy.pumped = (policy.pumped + row.len()) % policy.pump.len();
         }
-        row.copy_from_slice(&self.pump[self.pumped..][..row.len()]);
-        self.pumped = (self.pumped + row.len()) % self.pump.len();
+        for (place, sources) in policy.drawn.iter().copied().chain(policy.once.drain(..)) {
+            self.inputs[place].set(sources[rng.usize(..3)], rng, sim, row);
+        }
     }
 
     /// Draws some of the inputs that a broken assumption reads again, and more with each attempt.
@@ -111,6 +150,11 @@ impl Stimulus {
 }
 
 impl Input {
+    fn sources(&self, rng: &mut Rng) -> [Source; 3] {
+        let is_steady = self.width == 1 || rng.bool();
+        if is_steady { [self.source(rng); 3] } else { std::array::from_fn(|_| self.source(rng)) }
+    }
+
     fn source(&self, rng: &mut Rng) -> Source {
         let noise = |rng: &mut Rng| Source::Noise { rarity: rng.u8(1..6), inverted: rng.bool() };
         match rng.u8(..8) {
@@ -122,7 +166,7 @@ impl Input {
             0 | 4 => Source::Fixed([0, 0, 1, u64::MAX][rng.usize(..4)]),
             1 | 5 => Source::Fixed(rng.u64(..)),
             2 | 6 if self.width <= BUNDLE => noise(rng),
-            _ => Source::Noise { rarity: 1, inverted: false },
+            _ => UNIFORM,
         }
     }
 
@@ -130,6 +174,7 @@ impl Input {
         for (at, limb) in row[self.limbs.clone()].iter_mut().enumerate() {
             *limb = match source {
                 Source::Fixed(word) => word,
+Source::Flip(bit) => *limb ^ 1 << bit,
                 Source::Follow(slot, shift) => {
                     if at == 0 {
                         sim.word(slot) << shift

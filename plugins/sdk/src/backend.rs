@@ -31,6 +31,7 @@ pub struct Job {
     pub measure: Vec<NodeId>,
     pub watch: Vec<NodeId>,
     pub lifetime: u32,
+pub known: Option<Trace>,
 }
 
 pub enum Turn {
@@ -82,8 +83,9 @@ impl<B: Backend + Packaged> wire::Guest for Exported<B> {
         let (measure, watch) = nodes(&job.measure).zip(nodes(&job.watch)).ok_or("an id names no node")?;
         let &[goal] = &parsed.model.bads[..] else { return Err("a job has one bad".into()) };
         let model = Box::leak(Box::new(parsed.model));
-        let wire::Job { bound, seed, lifetime, .. } = job;
-        keep(B::start(Job { model, goal, bound, seed, measure, watch, lifetime }));
+        let known = job.known.map(|text| witness::parse(&text, model)).transpose().map_err(|error| error.to_string())?;
+let wire::Job { bound, seed, lifetime, .. } = job;
+        keep(B::start(Job { model, goal, bound, seed, measure, watch, lifetime, known }));
         Ok(())
     }
 

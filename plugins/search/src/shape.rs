@@ -15,6 +15,8 @@ pub struct Shape {
     /// For each node of the model, whether it depends on an input within the cycle.
     pub reads_inputs: Vec<bool>,
     pub counters: Vec<Counter>,
+    /// Wider registers that step through values by other logic, such as a shift or a Gray code.
+    pub walkers: Vec<NodeId>,
     /// The other registers that steer: small ones, and those that only ever load constants.
     pub control: Vec<NodeId>,
     /// The operands of each comparison that a long counter takes part in, and no input.
@@ -62,7 +64,7 @@ impl Shape {
             [cone::influence(model, roots), cone::influence(model, model.constraints.iter().copied())];
         let nodes: Vec<NodeId> =
             cones.concat().into_iter().map(|(node, _)| node).filter(|&node| seen.insert(node)).collect();
-        let (mut counters, mut control) = (Vec::new(), Vec::new());
+        let (mut counters, mut control, mut walkers) = (Vec::new(), Vec::new(), Vec::new());
         for &node in &nodes {
             let (Some(index), Sort::Bv(width @ ..=64)) = (model.as_state(node), model.sort(node)) else {
                 continue;
@@ -71,7 +73,7 @@ impl Shape {
             match counter(model, node, next).filter(|_| width > 1) {
                 Some(counter) => counters.push(counter),
                 None if width <= SMALL || loads_constants(model, node, next) => control.push(node),
-                None => {}
+                None => walkers.extend(walks(model, node, next).then_some(node)),
             }
         }
         let mut shape = Shape {
@@ -80,13 +82,19 @@ impl Shape {
             bounds: Vec::new(),
             nodes,
             reads_inputs: cone::reads_inputs(model),
-            counters,
-            control,
+            counters, walkers, control,
             comparisons: Vec::new(),
         };
         shape.find_limits(model);
         shape.find_comparisons(model);
         shape
+    }
+
+    /// The counters and the walkers, the nearest first.
+    pub fn progress(&self) -> impl Iterator<Item = NodeId> {
+        let counters = self.counters.iter().map(|counter| counter.node);
+        let all: FxHashSet<NodeId> = counters.chain(self.walkers.iter().copied()).collect();
+        self.nodes.iter().copied().filter(move |node| all.contains(node))
     }
 
     fn find_comparisons(&mut self, model: &Model) {
@@ -237,6 +245,22 @@ pub fn loads(model: &Model, register: NodeId, next: NodeId) -> Vec<NodeId> {
         }
     }
     leaves
+}
+
+/// Whether a register loads something that is computed from itself, and from no word of data.
+fn walks(model: &Model, register: NodeId, next: NodeId) -> bool {
+    loads(model, register, next).into_iter().any(|load| {
+        let (mut seen, mut stack) = (FxHashSet::default(), vec![load]);
+        while let Some(node) = stack.pop() {
+            match *model.op(node) {
+                _ if node == register || !seen.insert(node) => {}
+                Op::Input(_) | Op::State(_) | Op::Read(..) if model.width(node) > SMALL => return false,
+                Op::Ite(_, t, e) => stack.extend([t, e]),
+                ref op => stack.extend(op.operands()),
+            }
+        }
+        model.as_state(load).is_none() && cone::combinational(model, [load]).contains(&register)
+    })
 }
 
 fn loads_constants(model: &Model, register: NodeId, next: NodeId) -> bool {

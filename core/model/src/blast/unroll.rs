@@ -55,6 +55,11 @@ impl<'m> Unrolling<'m> {
         self.model
     }
 
+    /// Its nodes and gates so far.
+    pub fn size(&self) -> usize {
+        self.terms.len() + self.circuit.gate_count()
+    }
+
     pub fn start(&self) -> &Start {
         &self.start
     }

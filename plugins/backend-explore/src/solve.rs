@@ -1,0 +1,128 @@
+//! Short SAT searches from the state of the run, for what chance will not find.
+
+use cairn_sdk::model::blast::{Circuit, Lit, Start};
+use cairn_sdk::model::{Bv, Trace};
+use cairn_sdk::solver;
+use cairn_search::probe::{Found, Probe};
+
+use crate::novelty::{Cause, Lead};
+use crate::queue::Ongoing;
+use crate::{Explorer, PER_WORK, TURN};
+
+/// Rough costs, in simulated operators.
+const PER_GATE: u64 = 100;
+const PER_PROBE: u64 = 30_000;
+const CONFLICTS: u32 = 150;
+
+impl Explorer {
+    fn start_probe(&mut self, start: Start, seed: u64) -> Probe {
+        Probe::new(self.job.model, start, seed, solver())
+    }
+
+    fn find(&mut self, probe: &mut Probe, cycles: usize, wanted: Lit, conflicts: u32) -> Option<Trace> {
+        match probe.find(cycles, wanted, conflicts) {
+            Found::Trace(trace) => return Some(trace),
+            Found::Open => self.run.effort += u64::from(conflicts) * PER_WORK * 10,
+            Found::Nothing => {}
+        }
+        None
+    }
+
+    fn charge(&mut self, probe: &Probe) {
+        self.run.effort += PER_PROBE + PER_GATE * probe.unrolling.size() as u64;
+    }
+
+    /// Asks for the goal, or for some landmark not yet seen. `start` is `Initial` or the run's state.
+    pub fn probe(&mut self, start: Start, queue: usize) {
+        let is_initial = matches!(start, Start::Initial);
+        let seed = if self.rng.bool() { 0 } else { self.rng.u64(..) };
+        let mut probe = self.start_probe(start, seed);
+        let cycles = 3 << self.rng.u32(..).trailing_zeros().min(6).div_euclid(2);
+        if self.rng.u8(..4) != 0 {
+            (0..cycles).for_each(|cycle| self.shape.narrowing.apply(&mut probe.unrolling, cycle));
+        }
+        let mut wishes = self.run.novelty.some_unseen(&mut self.rng);
+        wishes.push((self.job.goal, true));
+        let mut wanted = Lit::FALSE;
+        for (cycle, &(node, value)) in (0..cycles).flat_map(|cycle| wishes.iter().map(move |wish| (cycle, wish))) {
+            let here = probe.unrolling.bit(cycle, node).is(value);
+            wanted = probe.unrolling.circuit.or(wanted, here);
+        }
+        let mut found = self.find(&mut probe, cycles, wanted, CONFLICTS);
+        if found.is_none() && (is_initial || std::mem::take(&mut self.cornered)) {
+            found = self.find(&mut probe, cycles, Lit::TRUE, 10 * CONFLICTS);
+        }
+        self.charge(&probe);
+        let Some(trace) = found else { return };
+        let rows = self.run.sim.rows(&trace);
+        if is_initial {
+            self.run.begin(trace.initial);
+        }
+        self.run.follow(&rows, queue);
+    }
+
+    /// Solves for one more of the steps that made the run's state novel, again and again. Between
+    /// them, simulation repeats the last for as long as that works.
+    pub fn streak(&mut self, queue: usize, mut cause: Cause) {
+        let until = self.run.effort + TURN;
+        let longest = 3 << self.rng.u32(..).trailing_zeros().min(8).div_euclid(2);
+        while self.run.may_go_on() {
+            if self.run.effort > until {
+                return self.run.queues[queue].ongoing = Some(Ongoing::Streak(self.run.at(), cause));
+            }
+            let lead = self.run.novelty.lead(cause);
+            let Some(rung) = self.rung(&lead, longest) else { return };
+            if !self.run.follow(&rung, queue) {
+                return;
+            }
+            for is_exact in [false, true] {
+                let (entry, _) = *self.run.queues[queue].states.last().expect("it has just gained one");
+                let (patience, policy) = (rung.len() / self.run.sim.row_length(), self.stimulus.repeat(&mut self.rng, rung.clone(), is_exact));
+                self.run.go_to(entry);
+                self.episode(queue, policy, patience);
+                if self.run.queues[queue].ongoing.is_some() {
+                    return;
+                }
+            }
+            let Some(&(entry, Some(newest))) = self.run.queues[queue].states.last() else { return };
+            self.run.go_to(entry);
+            cause = newest;
+        }
+    }
+
+    /// The fewest rows that follow a lead.
+    fn rung(&mut self, lead: &Lead, longest: usize) -> Option<Vec<u64>> {
+        let mut probe = self.start_probe(Start::At(self.run.sim.state()), 0);
+        self.run.effort += 4 * lead.known.len() as u64;
+        let trace = (1..=longest).find_map(|cycles| {
+            let word = probe.unrolling.word(cycles, lead.node);
+            let mut wanted = !is_among(&mut probe.unrolling.circuit, &word, &lead.known);
+            if let Some((node, value, is)) = lead.keep.filter(|_| wanted != Lit::FALSE) {
+                let (word, circuit) = (probe.unrolling.word(cycles, node), &mut probe.unrolling.circuit);
+                let kept = circuit.equal(&word, &Circuit::constant(&Bv::new(word.len() as u32, value)));
+                wanted = circuit.and(wanted, kept.is(is));
+            }
+            (wanted != Lit::FALSE).then(|| self.find(&mut probe, cycles, wanted, CONFLICTS)).flatten()
+        });
+        self.charge(&probe);
+        Some(self.run.sim.rows(&trace?))
+    }
+}
+
+/// `values` are in order, and agree above the bits of `word`.
+fn is_among(circuit: &mut Circuit, word: &[Lit], values: &[u64]) -> Lit {
+    let Some((&top, rest)) = word.split_last().filter(|_| !values.is_empty()) else {
+        return Lit::from(!values.is_empty());
+    };
+    if values.len() as u128 == 1 << word.len() {
+        return Lit::TRUE;
+    }
+    let (low, high) = values.split_at(values.partition_point(|value| value >> rest.len() & 1 == 0));
+    match top.known() {
+        Some(bit) => is_among(circuit, rest, if bit { high } else { low }),
+        None => {
+            let (high, low) = (is_among(circuit, rest, high), is_among(circuit, rest, low));
+            circuit.ite(top, high, low)
+        }
+    }
+}
