@@ -95,14 +95,20 @@ pub struct Hunt {
     /// Use only these proposers: structure, a .wasm file, or none
     #[arg(long = "proposer", value_name = "P", help_heading = "Search")]
     pub proposers: Vec<String>,
-    /// Use only these backends: bmc, climb, explore, or a .wasm file
+    /// Use only these analysers: gap, a .wasm file, or none
+    #[arg(long = "analyser", value_name = "A", help_heading = "Search")]
+    pub analysers: Vec<String>,
+    /// Use only these backends: bmc, climb, explore, shorten, or a .wasm file
     #[arg(long = "backend", value_name = "B", help_heading = "Search")]
     pub backends: Vec<String>,
+    /// Give a plugin a setting, such as explore.pump=off
+    #[arg(long = "set", value_name = "PLUGIN.KEY=VALUE", value_parser = setting, help_heading = "Search")]
+    pub settings: Vec<[String; 3]>,
     /// Let plugins from files use a capability
     #[arg(long = "grant", value_name = "CAPABILITY", value_parser = cairn_runner::CAPABILITIES, help_heading = "Search")]
     pub grants: Vec<String>,
     /// Run plain bounded search from reset, and nothing else
-    #[arg(long, conflicts_with_all = ["via", "waypoints", "proposers"], help_heading = "Search")]
+    #[arg(long, conflicts_with_all = ["via", "waypoints", "proposers", "analysers"], help_heading = "Search")]
     pub baseline: bool,
     /// Wall time for the search
     #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = budget, help_heading = "Search")]
@@ -118,6 +124,12 @@ pub struct Hunt {
 fn parameter(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
     Ok((name.trim().into(), value.trim().into()))
+}
+
+fn setting(text: &str) -> Result<[String; 3], &'static str> {
+    let parts = text.split_once('=').and_then(|(name, value)| Some((name.split_once('.')?, value)));
+    let ((plugin, key), value) = parts.ok_or("expected PLUGIN.KEY=VALUE")?;
+    Ok([plugin, key, value].map(|part| part.trim().into()))
 }
 
 fn budget(text: &str) -> Result<Duration, &'static str> {

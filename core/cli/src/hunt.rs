@@ -37,7 +37,9 @@ pub fn search(arguments: &Hunt, out: &Path) -> Result<Record> {
         hints: hints::gather(arguments.waypoints.as_deref(), &arguments.via)?,
         plugins: Choice {
             backends: arguments.backends.clone(),
+            analysers: arguments.analysers.clone(),
             proposers: arguments.proposers.clone(),
+            settings: arguments.settings.clone(),
             grants: arguments.grants.clone(),
         },
         baseline: arguments.baseline,

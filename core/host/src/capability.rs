@@ -1,4 +1,6 @@
-//! All that an instance can reach: its memory, a log and SAT solvers, each with a limit.
+//! All that an instance can reach: its settings, and its memory, a log and SAT solvers, each with a limit.
+
+use std::collections::BTreeMap;
 
 use cairn_model::blast::Sat;
 use cairn_sat::{Cadical, Interrupt};
@@ -6,7 +8,7 @@ use wasmtime::component::{Resource, ResourceTable};
 use wasmtime::{ResourceLimiter, Result, ensure};
 
 use crate::Fault;
-use crate::bindings::backend::cairn::plugin::{log, sat, types};
+use crate::bindings::backend::cairn::plugin::{log, sat, settings, types};
 
 const MOST_MEMORY: usize = 1 << 30;
 const MOST_TABLE: usize = 1 << 20;
@@ -20,6 +22,7 @@ const LONGEST_NOTE: usize = 1000;
 pub struct Sandbox {
     pub(crate) interrupt: Interrupt,
     pub(crate) last_note: Option<String>,
+    settings: BTreeMap<String, String>,
     solvers: ResourceTable,
     load: usize,
     memory: usize,
@@ -32,8 +35,8 @@ pub struct Solver {
 }
 
 impl Sandbox {
-    pub(crate) fn new(interrupt: Interrupt) -> Sandbox {
-        Sandbox { interrupt, last_note: None, solvers: ResourceTable::new(), load: 0, memory: 0 }
+    pub(crate) fn new(interrupt: Interrupt, settings: BTreeMap<String, String>) -> Sandbox {
+        Sandbox { interrupt, last_note: None, settings, solvers: ResourceTable::new(), load: 0, memory: 0 }
     }
 
     /// The solver, once it is known that it may take these literals.
@@ -75,6 +78,12 @@ impl log::Host for Sandbox {
         }
         self.last_note = Some(line);
         Ok(())
+    }
+}
+
+impl settings::Host for Sandbox {
+    fn get(&mut self, key: String) -> Result<Option<String>> {
+        Ok(self.settings.get(&key).cloned())
     }
 }
 

@@ -1,5 +1,7 @@
 //! A fresh instance of a plugin, for one task. After a [`Fault`] it is of no more use.
 
+use std::collections::BTreeMap;
+
 use cairn_sat::Interrupt;
 use wasmtime::component::InstancePre;
 use wasmtime::{Store, UpdateDeadline};
@@ -19,6 +21,12 @@ pub enum Fault {
     Broken(String),
 }
 
+/// What an instance is made from.
+pub(crate) struct Code {
+    pub linked: InstancePre<Sandbox>,
+    pub settings: BTreeMap<String, String>,
+}
+
 pub(crate) struct Instance<World> {
     store: Store<Sandbox>,
     world: World,
@@ -26,18 +34,18 @@ pub(crate) struct Instance<World> {
 
 impl<World> Instance<World> {
     pub(crate) fn new(
-        linked: &InstancePre<Sandbox>,
+        code: &Code,
         interrupt: Interrupt,
         bind: fn(&mut Store<Sandbox>, &wasmtime::component::Instance) -> wasmtime::Result<World>,
     ) -> Result<Instance<World>, Fault> {
-        let mut store = Store::new(linked.engine(), Sandbox::new(interrupt));
+        let mut store = Store::new(code.linked.engine(), Sandbox::new(interrupt, code.settings.clone()));
         store.limiter(|sandbox| sandbox);
         store.set_epoch_deadline(1);
         store.epoch_deadline_callback(|store| match (store.data().interrupt)() {
             true => Err(Fault::Interrupted.into()),
             false => Ok(UpdateDeadline::Continue(1)),
         });
-        let world = linked.instantiate(&mut store).and_then(|instance| bind(&mut store, &instance));
+        let world = code.linked.instantiate(&mut store).and_then(|instance| bind(&mut store, &instance));
         Ok(Instance { world: world.map_err(|cause| fault(&store, &cause))?, store })
     }
 
@@ -63,13 +71,12 @@ fn refused(reason: String) -> Fault {
 pub struct Backend(pub(crate) Instance<backend::Backend>);
 
 impl Backend {
-    pub(crate) fn new(linked: &InstancePre<Sandbox>, interrupt: Interrupt) -> Result<Backend, Fault> {
-        Instance::new(linked, interrupt, |store, instance| backend::Backend::new(store, instance))
-            .map(Backend)
+    pub(crate) fn new(code: &Code, interrupt: Interrupt) -> Result<Backend, Fault> {
+        Instance::new(code, interrupt, |store, instance| backend::Backend::new(store, instance)).map(Backend)
     }
 
     pub fn start(plugin: &Plugin, job: &search::Job, interrupt: Interrupt) -> Result<Backend, Fault> {
-        let mut this = Backend::new(&plugin.linked, interrupt)?;
+        let mut this = Backend::new(&plugin.code, interrupt)?;
         this.0.call(|world, store| world.cairn_plugin_search().call_start(store, job))?.map_err(refused)?;
         Ok(this)
     }
@@ -86,13 +93,13 @@ impl Backend {
 pub struct Analyser(pub(crate) Instance<analyser::Analyser>);
 
 impl Analyser {
-    pub(crate) fn new(linked: &InstancePre<Sandbox>, interrupt: Interrupt) -> Result<Analyser, Fault> {
-        Instance::new(linked, interrupt, |store, instance| analyser::Analyser::new(store, instance))
+    pub(crate) fn new(code: &Code, interrupt: Interrupt) -> Result<Analyser, Fault> {
+        Instance::new(code, interrupt, |store, instance| analyser::Analyser::new(store, instance))
             .map(Analyser)
     }
 
     pub fn start(plugin: &Plugin, miss: &analysis::Miss, interrupt: Interrupt) -> Result<Analyser, Fault> {
-        let mut this = Analyser::new(&plugin.linked, interrupt)?;
+        let mut this = Analyser::new(&plugin.code, interrupt)?;
         this.0
             .call(|world, store| world.cairn_plugin_analysis().call_start(store, miss))?
             .map_err(refused)?;
@@ -112,8 +119,8 @@ impl Analyser {
 pub struct Proposer(pub(crate) Instance<proposer::Proposer>);
 
 impl Proposer {
-    pub(crate) fn new(linked: &InstancePre<Sandbox>, interrupt: Interrupt) -> Result<Proposer, Fault> {
-        Instance::new(linked, interrupt, |store, instance| proposer::Proposer::new(store, instance))
+    pub(crate) fn new(code: &Code, interrupt: Interrupt) -> Result<Proposer, Fault> {
+        Instance::new(code, interrupt, |store, instance| proposer::Proposer::new(store, instance))
             .map(Proposer)
     }
 
@@ -122,7 +129,7 @@ impl Proposer {
         request: &proposal::Request,
         interrupt: Interrupt,
     ) -> Result<String, Fault> {
-        let mut this = Proposer::new(&plugin.linked, interrupt)?;
+        let mut this = Proposer::new(&plugin.code, interrupt)?;
         this.0
             .call(|world, store| world.cairn_plugin_proposal().call_propose(store, request))?
             .map_err(refused)

@@ -8,7 +8,7 @@ mod engine;
 mod instance;
 mod plugin;
 
-pub use bindings::backend::cairn::plugin::types::Design;
+pub use bindings::backend::cairn::plugin::types::{Design, Setting};
 pub use bindings::backend::exports::cairn::plugin::search;
 pub use bindings::{analyser::exports::cairn::plugin::analysis, proposer::exports::cairn::plugin::proposal};
 pub use engine::Host;
@@ -36,6 +36,7 @@ mod bindings {
             with: {
                 "cairn:plugin/types": super::backend::cairn::plugin::types,
                 "cairn:plugin/log": super::backend::cairn::plugin::log,
+                "cairn:plugin/settings": super::backend::cairn::plugin::settings,
                 "cairn:plugin/sat": super::backend::cairn::plugin::sat,
             },
         });
@@ -49,6 +50,7 @@ mod bindings {
             with: {
                 "cairn:plugin/types": super::backend::cairn::plugin::types,
                 "cairn:plugin/log": super::backend::cairn::plugin::log,
+                "cairn:plugin/settings": super::backend::cairn::plugin::settings,
                 "cairn:plugin/sat": super::backend::cairn::plugin::sat,
             },
         });

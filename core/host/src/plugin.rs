@@ -1,14 +1,14 @@
 //! A component that is compiled, allowed to run, and has said what it is.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cairn_sat::Interrupt;
-use wasmtime::component::InstancePre;
 
-use crate::capability::Sandbox;
+use crate::instance::Code;
 use crate::search::Strategy;
-use crate::{Analyser, Backend, CAPABILITIES, Fault, Host, Proposer};
+use crate::{Analyser, Backend, CAPABILITIES, Fault, Host, Proposer, Setting};
 
 const DESCRIBE_WITHIN: Duration = Duration::from_secs(5);
 const LONGEST_NAME: usize = 64;
@@ -19,7 +19,8 @@ pub struct Plugin {
     pub kind: Kind,
     /// Those that it imports, all of which were granted.
     pub capabilities: Vec<&'static str>,
-    pub(crate) linked: InstancePre<Sandbox>,
+    knows: Vec<Setting>,
+    pub(crate) code: Code,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +38,28 @@ pub enum Unusable {
     Ungranted(&'static str),
     #[error("it cannot say what it is: {0}")]
     Mute(Fault),
+}
+
+impl Plugin {
+    /// Gives it a setting, or says why it has none such.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
+        let keys: Vec<&str> = self.knows.iter().map(|setting| setting.key.as_str()).collect();
+        match self.knows.iter().find(|setting| setting.key == key) {
+            None if keys.is_empty() => Err("it has no settings".into()),
+            None => Err(format!("its settings are {keys:?}")),
+            Some(Setting { choices, .. })
+                if choices.is_empty() || choices.iter().any(|choice| choice == value) =>
+            {
+                self.code.settings.insert(key.into(), value.into());
+                Ok(())
+            }
+            Some(Setting { choices, .. }) => Err(format!("its values are {choices:?}")),
+        }
+    }
+
+    pub fn settings(&self) -> &BTreeMap<String, String> {
+        &self.code.settings
+    }
 }
 
 impl Host {
@@ -57,20 +80,21 @@ impl Host {
             return Err(Unusable::Ungranted(missing));
         }
         let linked = self.linker.instantiate_pre(&component).map_err(foreign)?;
+        let code = Code { linked, settings: BTreeMap::new() };
         let deadline = Instant::now() + DESCRIBE_WITHIN;
         let late: Interrupt = Arc::new(move || Instant::now() > deadline);
         let described = if exports("search") {
-            Backend::new(&linked, late)
+            Backend::new(&code, late)
                 .and_then(|mut it| it.0.call(|world, store| world.cairn_plugin_search().call_describe(store)))
                 .map(|(manifest, strategy)| (manifest, Kind::Backend(strategy)))
         } else if exports("analysis") {
-            Analyser::new(&linked, late)
+            Analyser::new(&code, late)
                 .and_then(|mut it| {
                     it.0.call(|world, store| world.cairn_plugin_analysis().call_describe(store))
                 })
                 .map(|manifest| (manifest, Kind::Analyser))
         } else if exports("proposal") {
-            Proposer::new(&linked, late)
+            Proposer::new(&code, late)
                 .and_then(|mut it| {
                     it.0.call(|world, store| world.cairn_plugin_proposal().call_describe(store))
                 })
@@ -85,7 +109,8 @@ impl Host {
             version: plain(&manifest.version),
             kind,
             capabilities,
-            linked,
+            knows: manifest.settings,
+            code,
         })
     }
 }

@@ -4,6 +4,8 @@
 //! What a verdict or a status rests on can be made only from the kernel's own types, or read from
 //! a ledger.
 
+use std::collections::BTreeMap;
+
 use cairn_exchange::{Finding, Outcome, Role};
 use cairn_kernel::{Certificate, CheckedProof, Failure, ValidatedTrace};
 use serde::{Deserialize, Serialize};
@@ -50,6 +52,7 @@ pub struct PluginRecord {
     pub version: String,
     pub calling: Calling,
     pub component: Blob,
+    pub settings: BTreeMap<String, String>,
     pub grants: Vec<String>,
 }
 
@@ -60,8 +63,8 @@ pub enum Calling {
     Climbing,
     Exhaustive,
     Exploring,
-Shortening,
-Analyser,
+    Shortening,
+    Analyser,
     Proposer,
 }
 

@@ -108,13 +108,20 @@ impl State {
         if self.open_tasks().any(|(_, open)| open.task.is_closing()) {
             return Some(Step::Wait);
         }
-        let closing = || self.tasks.iter().rev().map(|asked| &asked.task).take_while(|task| task.is_closing());
-        let plugin = self.plugins(Calling::Shortening).find(|&plugin| closing().all(|task| task.plugin != plugin))?;
+        let closing =
+            || self.tasks.iter().rev().map(|asked| &asked.task).take_while(|task| task.is_closing());
+        let plugin =
+            self.plugins(Calling::Shortening).find(|&plugin| closing().all(|task| task.plugin != plugin))?;
         let patience = SHORTENING_MS.max(self.elapsed_ms() / 8);
         let limits = Limits { patience_ms: Some(patience), total_ms: Some(8 * patience) };
         let work = Work::Job(Job { shortens: Some(job), ..self.plain_job(StartId::RESET, None) });
-        (self[job].task.lane != Lane::Direct && self.stop != Some(Stop::User))
-            .then_some(Step::Start(Task { plugin, lane: Lane::Guided, cost: 0, limits, work }))
+        (self[job].task.lane != Lane::Direct && self.stop != Some(Stop::User)).then_some(Step::Start(Task {
+            plugin,
+            lane: Lane::Guided,
+            cost: 0,
+            limits,
+            work,
+        }))
     }
 
     /// A lane's time so far, with that of its running turns, against its share.
@@ -199,7 +206,17 @@ impl State {
     pub(crate) fn plain_job(&self, start: StartId, goal: Option<WaypointId>) -> Job {
         let holding = goal.map(|goal| self.graph[goal].candidate().holding.clone()).unwrap_or_default();
         let revision = self.design.revision.clone();
-        Job { revision, start, back_off: 0, goal, holding, bound: None, seed: 0, watch: Vec::new(), shortens: None }
+        Job {
+            revision,
+            start,
+            back_off: 0,
+            goal,
+            holding,
+            bound: None,
+            seed: 0,
+            watch: Vec::new(),
+            shortens: None,
+        }
     }
 
     /// For the next task. It is never 0, which asks for the plainest answer.

@@ -96,6 +96,7 @@ impl Task {
 
     /// It shortens or explains a failure, and so runs after the search has stopped.
     pub fn is_closing(&self) -> bool {
-        self.work == Work::Proposal { about: About::Failure } || self.job().is_some_and(|job| job.shortens.is_some())
-}
+        self.work == Work::Proposal { about: About::Failure }
+            || self.job().is_some_and(|job| job.shortens.is_some())
+    }
 }

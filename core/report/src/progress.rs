@@ -15,7 +15,7 @@ pub fn line(state: &State, elapsed_ms: u64) -> String {
     let guided = state.tasks.iter().rfind(|task| task.task.lane == Lane::Guided);
     parts.extend(guided.map(|task| match &task.task.work {
         Work::Job(job) if job.shortens.is_some() => "shortening the failing trace".into(),
-Work::Job(job) => {
+        Work::Job(job) => {
             let cycle = state.first_cycle(job).saturating_add(task.reach);
             format!(
                 "trying {} from {}, at cycle {cycle}",

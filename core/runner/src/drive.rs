@@ -184,7 +184,7 @@ impl<'d> Driver<'d, '_> {
             watch: job.watch.iter().map(candidate).collect(),
             after: trace.map(|trace| (trace, state.first_cycle(job) as usize)),
             known: job.shortens.and(state.suspect).map(|(id, place)| self.traces[&id][place].clone()),
-reset_cycles: state.design.reset_cycles,
+            reset_cycles: state.design.reset_cycles,
             lifetime: state.lifetime(),
         }
     }

@@ -17,8 +17,8 @@ pub struct Order {
     /// The job begins after so many cycles of this trace, or else at reset.
     pub after: Option<(Arc<ValidatedTrace>, usize)>,
     /// The failing trace that it is to shorten.
-pub known: Option<Arc<ValidatedTrace>>,
-pub reset_cycles: u32,
+    pub known: Option<Arc<ValidatedTrace>>,
+    pub reset_cycles: u32,
     pub lifetime: u32,
 }
 
@@ -78,8 +78,8 @@ impl Compiled {
             measure,
             watch,
             lifetime,
-known: order.known.as_ref().map(|trace| btor2::witness::write(&trace.whole(), 0)),
-}
+            known: order.known.as_ref().map(|trace| btor2::witness::write(&trace.whole(), 0)),
+        }
     }
 
     /// The job's model with the design's names.

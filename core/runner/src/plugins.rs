@@ -18,15 +18,24 @@ macro_rules! built_in {
     };
 }
 
-static BUILT_IN: [(&str, &[u8]); 6] =
-    built_in!["backend-bmc", "backend-climb", "backend-explore", "backend-shorten", "analyse-gap", "propose-structure"];
+static BUILT_IN: [(&str, &[u8]); 6] = built_in![
+    "backend-bmc",
+    "backend-climb",
+    "backend-explore",
+    "backend-shorten",
+    "analyse-gap",
+    "propose-structure"
+];
 
 /// Each entry is a built-in plugin's name, the path of a component, or `none`. An empty list means
 /// all built-in plugins of that kind.
 #[derive(Clone, Debug, Default)]
 pub struct Choice {
     pub backends: Vec<String>,
+    pub analysers: Vec<String>,
     pub proposers: Vec<String>,
+    /// Each is a plugin's name, a key and a value.
+    pub settings: Vec<[String; 3]>,
     /// The capabilities that plugins from files may use. The built-in ones need no grant.
     pub grants: Vec<String>,
 }
@@ -42,7 +51,7 @@ pub fn load(choice: &Choice, baseline: bool, home: &Path) -> Result<Vec<Loaded>>
     let mut plugins = Vec::new();
     let kinds = [
         ("backend", "backend-", &choice.backends[..]),
-        ("analyser", "analyse-", &[]),
+        ("analyser", "analyse-", &choice.analysers),
         ("proposer", "propose-", &choice.proposers),
     ];
     for (kind, prefix, names) in kinds.into_iter().take(if baseline { 1 } else { kinds.len() }) {
@@ -76,6 +85,16 @@ pub fn load(choice: &Choice, baseline: bool, home: &Path) -> Result<Vec<Loaded>>
             }
         }
     }
+    for [name, key, value] in &choice.settings {
+        let is_named = |loaded: &&mut Loaded| {
+            loaded.plugin.name == *name
+                || loaded.plugin.name.split_once('-').is_some_and(|(_, short)| short == name)
+        };
+        let cannot = |cause| anyhow!("cannot set {name}.{key} to `{value}`: {cause}");
+        let loaded =
+            plugins.iter_mut().find(is_named).ok_or_else(|| cannot("no such plugin takes part".into()))?;
+        loaded.plugin.set(key, value).map_err(cannot)?;
+    }
     plugins.retain(|loaded| !baseline || loaded.calling() == Calling::Exhaustive);
     if !plugins.iter().any(|loaded| loaded.calling() < Calling::Shortening) {
         bail!(if baseline {
@@ -102,7 +121,7 @@ impl Loaded {
             Kind::Backend(Strategy::Exploring) => Calling::Exploring,
             Kind::Backend(Strategy::Climbing) => Calling::Climbing,
             Kind::Backend(Strategy::Shortening) => Calling::Shortening,
-Kind::Analyser => Calling::Analyser,
+            Kind::Analyser => Calling::Analyser,
             Kind::Proposer => Calling::Proposer,
         }
     }
@@ -113,6 +132,7 @@ Kind::Analyser => Calling::Analyser,
             version: self.plugin.version.clone(),
             calling: self.calling(),
             component: journal.put(&self.bytes)?,
+            settings: self.plugin.settings().clone(),
             grants: self.plugin.capabilities.iter().map(|grant| grant.to_string()).collect(),
         })
     }

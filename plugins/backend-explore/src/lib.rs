@@ -64,7 +64,9 @@ impl Backend for Explorer {
         match self.run.found.take() {
             Some(trace) => Turn::Answer(Claim::Reached(trace).into()),
             None if archive.is_full() => Turn::Answer(self.stop()),
-            None => Turn::Progress(Progress { depth: 0, reach: archive.reach(), advanced: archive.len() > known }),
+            None => {
+                Turn::Progress(Progress { depth: 0, reach: archive.reach(), advanced: archive.len() > known })
+            }
         }
     }
 

@@ -129,7 +129,9 @@ impl Novelty {
         let control = self.control.iter().fold(1, mix);
         for ((variable, table), value) in (0..).zip(&mut self.tables).zip(values().chain([control])) {
             let mut cause = table.judge(value, &flags).map(|given| Cause { variable, given });
-            if let Some(focus) = table.focus.as_mut().filter(|focus| table.newest == value && focus.len() < VALUES) {
+            if let Some(focus) =
+                table.focus.as_mut().filter(|focus| table.newest == value && focus.len() < VALUES)
+            {
                 for (other, value) in (0..).zip(values()).filter(|&(other, _)| other != variable) {
                     if focus.insert((other, value)) {
                         cause.get_or_insert(Cause { variable: other, given: Given::Focus(variable) });
@@ -147,8 +149,12 @@ impl Novelty {
             Given::Nothing => (seen.map(|(&value, _)| value).collect(), None),
             Given::Flag(flag, is) => {
                 let flag = usize::from(flag);
-                let with_flag = seen.filter(|(_, seen)| seen[usize::from(is)][flag / 64] >> (flag % 64) & 1 == 1);
-                (with_flag.map(|(&value, _)| value).collect(), Some((self.flag_nodes[flag], self.flags[flag].1, is)))
+                let with_flag =
+                    seen.filter(|(_, seen)| seen[usize::from(is)][flag / 64] >> (flag % 64) & 1 == 1);
+                (
+                    with_flag.map(|(&value, _)| value).collect(),
+                    Some((self.flag_nodes[flag], self.flags[flag].1, is)),
+                )
             }
             Given::Focus(slow) => {
                 let (table, (node, _)) = (&self.tables[usize::from(slow)], self.variables[usize::from(slow)]);
@@ -193,7 +199,10 @@ impl Table {
             for is in [true, false] {
                 let (seen, now) = (&mut seen[usize::from(is)][at], now[usize::from(is)][at]);
                 if now & !*seen != 0 {
-                    first.get_or_insert(Given::Flag(64 * at as u16 + (now & !*seen).trailing_zeros() as u16, is));
+                    first.get_or_insert(Given::Flag(
+                        64 * at as u16 + (now & !*seen).trailing_zeros() as u16,
+                        is,
+                    ));
                     *seen |= now;
                 }
             }

@@ -67,7 +67,8 @@ impl Run {
     }
 
     pub fn may_go_on(&self) -> bool {
-        self.found.is_none() && self.archive.cycles(self.at()) + self.rows.len() / self.sim.row_length() < self.bound
+        self.found.is_none()
+            && self.archive.cycles(self.at()) + self.rows.len() / self.sim.row_length() < self.bound
     }
 
     /// Computes this cycle, and says whether it is legal.
@@ -83,7 +84,8 @@ impl Run {
         if self.sim.word(self.goal) != 0 {
             self.found = Some(self.archive.trace(&self.sim, self.at(), &[&self.rows, row].concat()));
         }
-        let landmark = self.novelty.passes_landmark(&self.sim).then_some((self.novelty.landmark_queue(), None));
+        let landmark =
+            self.novelty.passes_landmark(&self.sim).then_some((self.novelty.landmark_queue(), None));
         self.novel.extend(landmark);
         self.keep();
         self.sim.advance();

@@ -44,7 +44,9 @@ impl Explorer {
         let mut wishes = self.run.novelty.some_unseen(&mut self.rng);
         wishes.push((self.job.goal, true));
         let mut wanted = Lit::FALSE;
-        for (cycle, &(node, value)) in (0..cycles).flat_map(|cycle| wishes.iter().map(move |wish| (cycle, wish))) {
+        for (cycle, &(node, value)) in
+            (0..cycles).flat_map(|cycle| wishes.iter().map(move |wish| (cycle, wish)))
+        {
             let here = probe.unrolling.bit(cycle, node).is(value);
             wanted = probe.unrolling.circuit.or(wanted, here);
         }
@@ -77,7 +79,10 @@ impl Explorer {
             }
             for is_exact in [false, true] {
                 let (entry, _) = *self.run.queues[queue].states.last().expect("it has just gained one");
-                let (patience, policy) = (rung.len() / self.run.sim.row_length(), self.stimulus.repeat(&mut self.rng, rung.clone(), is_exact));
+                let (patience, policy) = (
+                    rung.len() / self.run.sim.row_length(),
+                    self.stimulus.repeat(&mut self.rng, rung.clone(), is_exact),
+                );
                 self.run.go_to(entry);
                 self.episode(queue, policy, patience);
                 if self.run.queues[queue].ongoing.is_some() {

@@ -21,7 +21,7 @@ struct Input {
     partners: Vec<(Slot, u32)>,
     /// Registers of its width.
     peers: Vec<Slot>,
-    }
+}
 
 /// How the inputs behave in one episode.
 pub struct Policy {
@@ -57,7 +57,7 @@ pub struct Stimulus {
     inputs: Vec<Input>,
     /// For each constraint, the places in `inputs` of those that it reads.
     readers: Vec<Vec<usize>>,
-    }
+}
 
 impl Stimulus {
     pub fn new(model: &Model, shape: &Shape, sim: &Sim) -> Stimulus {
@@ -83,7 +83,7 @@ impl Stimulus {
             let peers = model.states().iter().filter(|state| model.width(state.node) == width);
             let peers = peers.filter_map(|state| sim.slot(state.node)).collect();
             let partners = partners.remove(&node(input)).unwrap_or_default();
-            Input { limbs: sim.limbs(input), width, partners, peers}
+            Input { limbs: sim.limbs(input), width, partners, peers }
         };
         let places: FxHashMap<NodeId, usize> =
             sim.inputs().iter().enumerate().map(|(at, &input)| (node(input), at)).collect();
@@ -94,12 +94,13 @@ impl Stimulus {
                 .collect()
         };
         let readers = model.constraints.iter().map(readers).collect();
-        Stimulus { inputs: sim.inputs().iter().map(input).collect(), readers}
+        Stimulus { inputs: sim.inputs().iter().map(input).collect(), readers }
     }
 
     /// Random inputs, or a loop of the last rows with a few inputs changed.
     pub fn choose(&self, rng: &mut Rng, last_rows: impl FnOnce(usize) -> Vec<u64>) -> Policy {
-        let period = 1 + rng.usize(..8).min(rng.usize(..8)) * if rng.u8(..8) == 0 { 1 + rng.usize(..4) } else { 1 };
+        let period =
+            1 + rng.usize(..8).min(rng.usize(..8)) * if rng.u8(..8) == 0 { 1 + rng.usize(..4) } else { 1 };
         let pump = if rng.u8(..3) == 0 { Vec::new() } else { last_rows(period) };
         if pump.is_empty() || self.inputs.is_empty() {
             let drawn = self.inputs.iter().map(|input| input.sources(rng)).enumerate().collect();
@@ -174,7 +175,7 @@ impl Input {
         for (at, limb) in row[self.limbs.clone()].iter_mut().enumerate() {
             *limb = match source {
                 Source::Fixed(word) => word,
-Source::Flip(bit) => *limb ^ 1 << bit,
+                Source::Flip(bit) => *limb ^ 1 << bit,
                 Source::Follow(slot, shift) => {
                     if at == 0 {
                         sim.word(slot) << shift

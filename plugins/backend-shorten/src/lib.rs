@@ -54,9 +54,12 @@ impl Backend for Shortener {
         }
         let Some(edit) = self.edits.pop_front() else { return Turn::Answer(self.stop()) };
         // The first cycle goes to reset, and the last to the failure.
-        let cycles = |back: &Range<usize>| length.saturating_sub(back.end).max(1)..length.saturating_sub(back.start.max(1));
+        let cycles = |back: &Range<usize>| {
+            length.saturating_sub(back.end).max(1)..length.saturating_sub(back.start.max(1))
+        };
         let halves = |back: &Range<usize>| {
-            let (middle, least) = (back.start.midpoint(back.end), if length > SHORT { length >> HALVINGS } else { 1 });
+            let (middle, least) =
+                (back.start.midpoint(back.end), if length > SHORT { length >> HALVINGS } else { 1 });
             [middle..back.end, back.start..middle].into_iter().take(if back.len() > least { 2 } else { 0 })
         };
         match edit {

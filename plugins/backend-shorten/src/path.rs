@@ -73,7 +73,9 @@ impl Path {
         }
         let heeded: Vec<usize> = (0..self.registers.len()).filter(|place| !ignored.contains(place)).collect();
         let hash = |value: &dyn Fn(usize) -> u64| {
-            let mix = |mixed: u64, &at: &usize| (mixed.rotate_left(23) ^ value(at)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            let mix = |mixed: u64, &at: &usize| {
+                (mixed.rotate_left(23) ^ value(at)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            };
             heeded.iter().fold(1, mix)
         };
         let place = |cycle: usize| (hash(&|at| self.places[cycle * self.registers.len() + at]), cycle);

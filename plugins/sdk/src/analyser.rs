@@ -9,6 +9,8 @@ use crate::bindings::{Exported, Packaged, types};
 use crate::instance::{keep, kept};
 
 pub trait Analyser: 'static {
+    const SETTINGS: &[crate::Setting] = &[];
+
     fn start(miss: Miss) -> Self;
 
     /// Does about as much as `work` conflicts of a SAT solver, and says whether there is more to do.
@@ -28,7 +30,7 @@ pub struct Miss {
 
 impl<A: Analyser + Packaged> wire::Guest for Exported<A> {
     fn describe() -> types::Manifest {
-        A::manifest()
+        A::manifest(A::SETTINGS)
     }
 
     fn start(miss: wire::Miss) -> Result<(), String> {

@@ -11,6 +11,7 @@ pub use wire::{Certificate, Progress, Strategy};
 
 pub trait Backend: 'static {
     const STRATEGY: Strategy;
+    const SETTINGS: &[crate::Setting] = &[];
 
     fn start(job: Job) -> Self;
 
@@ -31,7 +32,7 @@ pub struct Job {
     pub measure: Vec<NodeId>,
     pub watch: Vec<NodeId>,
     pub lifetime: u32,
-pub known: Option<Trace>,
+    pub known: Option<Trace>,
 }
 
 pub enum Turn {
@@ -73,7 +74,7 @@ impl From<Answer> for wire::Answer {
 
 impl<B: Backend + Packaged> wire::Guest for Exported<B> {
     fn describe() -> (types::Manifest, Strategy) {
-        (B::manifest(), B::STRATEGY)
+        (B::manifest(B::SETTINGS), B::STRATEGY)
     }
 
     fn start(job: wire::Job) -> Result<(), String> {
@@ -83,8 +84,12 @@ impl<B: Backend + Packaged> wire::Guest for Exported<B> {
         let (measure, watch) = nodes(&job.measure).zip(nodes(&job.watch)).ok_or("an id names no node")?;
         let &[goal] = &parsed.model.bads[..] else { return Err("a job has one bad".into()) };
         let model = Box::leak(Box::new(parsed.model));
-        let known = job.known.map(|text| witness::parse(&text, model)).transpose().map_err(|error| error.to_string())?;
-let wire::Job { bound, seed, lifetime, .. } = job;
+        let known = job
+            .known
+            .map(|text| witness::parse(&text, model))
+            .transpose()
+            .map_err(|error| error.to_string())?;
+        let wire::Job { bound, seed, lifetime, .. } = job;
         keep(B::start(Job { model, goal, bound, seed, measure, watch, lifetime, known }));
         Ok(())
     }

@@ -2,7 +2,23 @@
 
 use cairn_model::blast::{Sat, Solver};
 
-use crate::bindings::{log, sat};
+use crate::bindings::{log, sat, settings};
+
+/// A key that the user may set, and the values that it may have. If there are none, it may have any.
+pub type Setting = (&'static str, &'static [&'static str]);
+
+/// The values of a setting that [`is_on`] reads.
+pub const SWITCH: &[&str] = &["on", "off"];
+
+/// What the user gave for one of the plugin's `SETTINGS`.
+pub fn setting(key: &str) -> Option<String> {
+    settings::get(key)
+}
+
+/// A switch is on unless the user has turned it off.
+pub fn is_on(key: &str) -> bool {
+    setting(key).is_none_or(|value| value != "off")
+}
 
 /// A fresh solver. A plugin that calls this needs the `sat` capability.
 pub fn solver() -> Solver {

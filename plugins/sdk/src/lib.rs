@@ -9,7 +9,7 @@ pub mod proposer;
 
 pub use analyser::Analyser;
 pub use backend::Backend;
-pub use capability::{note, solver};
+pub use capability::{SWITCH, Setting, is_on, note, setting, solver};
 pub use proposer::Proposer;
 pub use {cairn_exchange as exchange, cairn_model as model, cairn_sva as sva};
 
@@ -37,6 +37,7 @@ pub mod bindings {
             with: {
                 "cairn:plugin/types@0.1.0": super::backend::cairn::plugin::types,
                 "cairn:plugin/log@0.1.0": super::backend::cairn::plugin::log,
+                "cairn:plugin/settings@0.1.0": super::backend::cairn::plugin::settings,
                 "cairn:plugin/sat@0.1.0": super::backend::cairn::plugin::sat,
             },
         });
@@ -52,20 +53,29 @@ pub mod bindings {
             with: {
                 "cairn:plugin/types@0.1.0": super::backend::cairn::plugin::types,
                 "cairn:plugin/log@0.1.0": super::backend::cairn::plugin::log,
+                "cairn:plugin/settings@0.1.0": super::backend::cairn::plugin::settings,
                 "cairn:plugin/sat@0.1.0": super::backend::cairn::plugin::sat,
             },
         });
     }
 
-    pub use backend::cairn::plugin::{log, sat, types};
+    pub use backend::cairn::plugin::{log, sat, settings, types};
 
     /// The name and version of the crate that holds a plugin.
     pub trait Packaged {
         const NAME: &str;
         const VERSION: &str;
 
-        fn manifest() -> types::Manifest {
-            types::Manifest { name: Self::NAME.into(), version: Self::VERSION.into() }
+        fn manifest(settings: &[crate::Setting]) -> types::Manifest {
+            let settings = settings.iter().map(|&(key, choices)| types::Setting {
+                key: key.into(),
+                choices: choices.iter().map(|&choice| choice.into()).collect(),
+            });
+            types::Manifest {
+                name: Self::NAME.into(),
+                version: Self::VERSION.into(),
+                settings: settings.collect(),
+            }
         }
     }
 

@@ -8,6 +8,8 @@ use crate::bindings::proposer::exports::cairn::plugin::proposal as wire;
 use crate::bindings::{Exported, Packaged, types};
 
 pub trait Proposer {
+    const SETTINGS: &[crate::Setting] = &[];
+
     /// Three to five ranked candidates, or fewer if there are no more. `trace` leads from reset to
     /// the state in question.
     fn propose(design: &Design, context: &Context, trace: Option<&Trace>) -> Vec<Candidate>;
@@ -15,7 +17,7 @@ pub trait Proposer {
 
 impl<P: Proposer + Packaged> wire::Guest for Exported<P> {
     fn describe() -> types::Manifest {
-        P::manifest()
+        P::manifest(P::SETTINGS)
     }
 
     fn propose(request: wire::Request) -> Result<String, String> {

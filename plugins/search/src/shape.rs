@@ -82,7 +82,9 @@ impl Shape {
             bounds: Vec::new(),
             nodes,
             reads_inputs: cone::reads_inputs(model),
-            counters, walkers, control,
+            counters,
+            walkers,
+            control,
             comparisons: Vec::new(),
         };
         shape.find_limits(model);
