@@ -15,7 +15,8 @@ pub enum Finding {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Leg {
     pub moves: Vec<Move>,
-    pub keep: Vec<Fact>,
+    /// Conditions.
+    pub keep: Vec<String>,
     /// The length of a loop that makes a step of every move and leaves `keep` true, if one is known.
     pub period: Option<u32>,
 }

@@ -19,7 +19,7 @@ const OTHER_START: u32 = 3;
 const ANALYSE_WAYPOINT: u32 = 3;
 const NEAR_MISS: u32 = 4;
 pub(crate) const EXPLORED: u32 = 4;
-const UNPROMPTED: u32 = 5;
+const UNPROMPTED: u32 = 12;
 const RETRY: u32 = 6;
 
 /// After so many rounds of all backends, a pair is given up.
@@ -30,7 +30,9 @@ const MOST_CANDIDATES: usize = 1000;
 const BACK_OFF: [u32; 4] = [0, 8, 24, 64];
 /// The first round's bound on a search for the target, and its time. Each round doubles the time.
 const FIRST_BOUND: u32 = 24;
-const FIRST_MS: u64 = 400;
+const FIRST_MS: u64 = 150;
+/// From reset, that search is only the occasion for an analysis: the direct lane does it in earnest.
+const GLANCE_MS: u64 = 3;
 
 #[derive(Clone, Copy)]
 enum Item {
@@ -72,7 +74,7 @@ impl State {
                     .filter(|&&id| !self[id].followers.is_empty() && id < job);
                 let effort = 1 + earlier.count() as u32;
                 let limits =
-                    Limits { patience_ms: None, total_ms: Some((2 * FIRST_MS) << effort.min(ROUNDS as u32)) };
+                    Limits { patience_ms: None, total_ms: Some(FIRST_MS << effort.min(ROUNDS as u32)) };
                 (plugin, limits, Work::Analysis { job, effort })
             }
             Item::Propose(about, plugin) => (plugin, PROPOSAL_LIMITS, Work::Proposal { about }),
@@ -86,7 +88,7 @@ impl State {
         use Calling::*;
         let is_aided = [Exhaustive, Proposer].into_iter().all(|c| self.plugins(c).next().is_some());
         let order: &[Calling] = match (for_waypoint, is_aided) {
-            (true, _) => &[Climbing, Exhaustive, Exploring],
+            (true, _) => &[Climbing, Exploring, Exhaustive],
             (false, true) => &[Exhaustive],
             (false, false) => &[Exhaustive, Climbing, Exploring],
         };
@@ -186,7 +188,7 @@ impl State {
             None => {
                 job.back_off = self.back_off(start, attempts.len());
                 job.bound = Some(job.back_off + FIRST_BOUND * (round as u32 + 1));
-                millis /= 2;
+                millis = if start == StartId::RESET { GLANCE_MS } else { millis };
             }
         }
         let limits = match calling {

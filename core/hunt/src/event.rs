@@ -104,6 +104,8 @@ pub struct Turn {
     /// Those that it completed in this turn.
     pub steps: u32,
     pub millis: u64,
+    /// It claims to have got further than before.
+    pub advanced: bool,
     /// The cycles from its start in which an exhaustive backend claims that no run reaches the goal.
     pub depth: u32,
     /// The length of the longest run that it claims to have.

@@ -156,6 +156,8 @@ impl State {
         (task.depth, task.reach) = (turn.depth, turn.reach);
         let lane = self.lane_ms.entry(task.task.lane).or_default();
         *lane = lane.saturating_add(turn.millis);
+        let barren = self.barren_ms.entry(task.task.lane).or_default();
+        *barren = barren.saturating_add(if turn.advanced { 0 } else { turn.millis });
         Ok(())
     }
 

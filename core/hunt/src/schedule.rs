@@ -6,15 +6,21 @@ use crate::*;
 
 /// A turn lasts this part of the hunt's age, within these limits.
 const TURNS_PER_AGE: u64 = 24;
-const TURN_MS: (u64, u64) = (15, 400);
+const TURN_MS: (u64, u64) = (10, 400);
+/// The direct lane gets one part in so many of all time but the opening, and in the opening less.
+const DIRECT_SHARE: u64 = 3;
+const OPENING_MS: u64 = 600;
+const OPENING_SHARE: u64 = 10;
 /// A plugin that has ended this many tasks in error gets no more.
 const MOST_ERRORS: u32 = 3;
 /// How long an explorer may find nothing new, times the next term of Luby's sequence.
 const EXPLORER_PATIENCE_MS: u64 = 250;
+/// Nor does it run for longer than this, or than all before it together.
+const EXPLORATION_MS: u64 = 1000;
 /// An explorer whose jobs are shorter than this on average has nothing to offer.
 const SHORTEST_EXPLORATION_MS: u64 = 20;
 /// The least time that shortening may go without a gain.
-const SHORTENING_MS: u64 = 100;
+const SHORTENING_MS: u64 = 40;
 /// How many waypoints an explorer watches.
 const WATCHED: usize = 8;
 pub(crate) const PROPOSAL_LIMITS: Limits = Limits { patience_ms: None, total_ms: Some(10_000) };
@@ -57,7 +63,7 @@ impl State {
         } else {
             vec![Lane::Guided, Lane::Direct, Lane::Explore]
         };
-        lanes.sort_by_key(|&lane| self.usage(lane));
+        lanes.sort_by_key(|&lane| self.standing(lane));
         lanes.into_iter().find_map(|lane| self.serve(lane)).unwrap_or_else(|| match running {
             0 => Step::End(Conclusion { reason: "nothing-left-to-try".into(), ..self.conclusion() }),
             _ => Step::Wait,
@@ -112,7 +118,7 @@ impl State {
             || self.tasks.iter().rev().map(|asked| &asked.task).take_while(|task| task.is_closing());
         let plugin =
             self.plugins(Calling::Shortening).find(|&plugin| closing().all(|task| task.plugin != plugin))?;
-        let patience = SHORTENING_MS.max(self.elapsed_ms() / 8);
+        let patience = SHORTENING_MS.max(self.elapsed_ms() / 16);
         let limits = Limits { patience_ms: Some(patience), total_ms: Some(8 * patience) };
         let work = Work::Job(Job { shortens: Some(job), ..self.plain_job(StartId::RESET, None) });
         (self[job].task.lane != Lane::Direct && self.stop != Some(Stop::User)).then_some(Step::Start(Task {
@@ -124,15 +130,24 @@ impl State {
         }))
     }
 
-    /// A lane's time so far, with that of its running turns, against its share.
-    fn usage(&self, lane: Lane) -> u64 {
-        let granted: u64 = self.open_in(lane).filter_map(|(_, task)| task.granted_ms).sum();
-        let share = match lane {
-            Lane::Direct => 1,
-            Lane::Guided if self.graph.waypoints().any(|(_, waypoint)| waypoint.source.is_none()) => 4,
-            Lane::Guided | Lane::Explore => 2,
+    /// The lane with the least goes next. The direct one gets its share whatever happens, and the others
+    /// pay double for turns in which they get no further.
+    fn standing(&self, lane: Lane) -> u64 {
+        let time = |lane| {
+            let granted: u64 = self.open_in(lane).filter_map(|(_, task)| task.granted_ms).sum();
+            self.lane_ms.get(&lane).unwrap_or(&0) + granted
         };
-        (self.lane_ms.get(&lane).unwrap_or(&0) + granted) * 4 / share
+        let paid = 1 + time(lane) + self.barren_ms.get(&lane).unwrap_or(&0);
+        match lane {
+            Lane::Direct => {
+                let all = time(Lane::Direct) + time(Lane::Guided) + time(Lane::Explore);
+                let due = (all / OPENING_SHARE).max(all.saturating_sub(OPENING_MS) / DIRECT_SHARE);
+                if time(lane) <= due { 0 } else { u64::MAX }
+            }
+            // A person's hints are better bets than cairn's own.
+            Lane::Guided if self.graph.waypoints().any(|(_, waypoint)| waypoint.source.is_none()) => paid,
+            Lane::Guided | Lane::Explore => 2 * paid,
+        }
     }
 
     fn open_in(&self, lane: Lane) -> impl Iterator<Item = (TaskId, &TaskState)> {
@@ -170,7 +185,8 @@ impl State {
     /// novelty even if that run is doomed.
     fn exploration(&self) -> Option<Task> {
         let restarts = self.attempts(Lane::Explore, StartId::RESET, None).len();
-        let earned = self.lane_ms.get(&Lane::Explore).unwrap_or(&0) / SHORTEST_EXPLORATION_MS;
+        let spent = *self.lane_ms.get(&Lane::Explore).unwrap_or(&0);
+        let earned = spent / SHORTEST_EXPLORATION_MS;
         let explorers: Vec<usize> = self.plugins(Calling::Exploring).collect();
         if explorers.is_empty() || restarts as u64 > earned + 2 * self.settings.jobs as u64 {
             return None;
@@ -180,8 +196,10 @@ impl State {
         watch.sort_by_key(|(_, waypoint)| (waypoint.source.is_some(), waypoint.rank));
         let watch = watch.into_iter().take(WATCHED).map(|(id, _)| id).collect();
         let job = Job { seed: self.fresh_seed(), watch, ..self.plain_job(StartId::RESET, None) };
-        let limits =
-            Limits { patience_ms: Some(EXPLORER_PATIENCE_MS * luby(restarts as u64 + 1)), total_ms: None };
+        let limits = Limits {
+            patience_ms: Some(EXPLORER_PATIENCE_MS * luby(restarts as u64 + 1)),
+            total_ms: Some(EXPLORATION_MS.max(spent)),
+        };
         let plugin = explorers[restarts % explorers.len()];
         Some(Task {
             plugin,

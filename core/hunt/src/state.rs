@@ -24,6 +24,8 @@ pub struct State {
     pub ended: Option<Conclusion>,
     /// The time of all turns in each lane.
     pub lane_ms: BTreeMap<Lane, u64>,
+    /// The part of that in which no task advanced.
+    pub(crate) barren_ms: BTreeMap<Lane, u64>,
     /// The tasks that have not ended.
     pub(crate) open: BTreeSet<TaskId>,
     /// The jobs of each lane, by start and goal.

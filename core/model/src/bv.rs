@@ -111,6 +111,18 @@ impl Bv {
         }
     }
 
+    /// The 64 bits from `low` up.
+    pub fn window(&self, low: u32) -> u64 {
+        match &self.bits {
+            Bits::Narrow(word) => word.checked_shr(low).unwrap_or(0),
+            Bits::Wide(big) => {
+                let mut limbs = big.iter_u64_digits().skip(low as usize / 64);
+                let [first, second] = [(); 2].map(|()| u128::from(limbs.next().unwrap_or(0)));
+                ((second << 64 | first) >> (low % 64)) as u64
+            }
+        }
+    }
+
     pub fn bit(&self, index: u32) -> bool {
         assert!(index < self.width, "bit {index} of {} bits", self.width);
         match &self.bits {

@@ -3,6 +3,7 @@
 //! This crate does no I/O and compiles to wasm32, so cairn and its plugins share it. Every walk is
 //! iterative, because real netlists are deep.
 
+pub mod aiger;
 pub mod blast;
 pub mod btor2;
 mod build;
@@ -12,6 +13,7 @@ mod design;
 mod interpret;
 mod model;
 mod op;
+mod rewrite;
 pub mod semantics;
 pub mod symbols;
 mod trace;

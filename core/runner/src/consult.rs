@@ -27,7 +27,7 @@ pub fn analyse(
         let miss = analysis::Miss { job: order.compile(problem).for_analyser(problem), furthest, effort };
         let mut analyser = Analyser::start(plugin, &miss, turns.interrupt())?;
         while analyser.step(WORK)? {
-            if !turns.stepped(true)? {
+            if !turns.stepped(false)? {
                 return analyser.stop();
             }
         }

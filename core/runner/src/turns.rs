@@ -13,7 +13,7 @@ use cairn_ledger::Hash;
 use cairn_sat::Interrupt;
 
 /// What every step is asked to do. It is constant, so the number of steps fixes a task's result.
-pub const WORK: u32 = 1000;
+pub const WORK: u32 = 300;
 /// How far a step may run past its task's time before it is discarded.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -67,7 +67,7 @@ impl Turns {
         cancel: Cancel,
     ) -> Turns {
         Turns {
-            turn: Turn { task, steps: 0, millis: 0, depth: 0, reach: 0 },
+            turn: Turn { task, steps: 0, millis: 0, advanced: false, depth: 0, reach: 0 },
             limits,
             longest_step,
             grants: channels.0,
@@ -92,7 +92,7 @@ impl Turns {
     /// Waits for the next turn.
     pub fn wait(&mut self) -> Result<(), Fault> {
         self.granted = self.grants.recv().map_err(|_| Fault::Interrupted)?;
-        (self.began, self.turn.steps) = (Instant::now(), 0);
+        (self.began, self.turn.steps, self.turn.advanced) = (Instant::now(), 0, false);
         self.ready()
     }
 
@@ -110,7 +110,7 @@ impl Turns {
         self.turn.steps += 1;
         let spent = self.spent + self.began.elapsed();
         if advanced {
-            self.advanced = spent;
+            (self.advanced, self.turn.advanced) = (spent, true);
         }
         let over = |limit: Option<u64>, time: Duration| {
             limit.is_some_and(|millis| time >= Duration::from_millis(millis))

@@ -6,7 +6,7 @@ use cairn_sdk::analyser::Miss;
 use cairn_sdk::exchange::{Fact, Finding, Leg, Move};
 use cairn_sdk::model::blast::Start;
 use cairn_sdk::model::{Interpreter, NodeId};
-use cairn_sdk::{Analyser, solver};
+use cairn_sdk::{Analyser, SWITCH, Setting, is_on, solver};
 use cairn_search::gap::{self, Gap, GapSearch, Question, Step};
 use cairn_search::names::Names;
 use cairn_search::shape::Shape;
@@ -28,6 +28,9 @@ pub struct GapAnalyser {
 cairn_sdk::analyser!(GapAnalyser);
 
 impl Analyser for GapAnalyser {
+    const SETTINGS: &[Setting] =
+        &[("loops", SWITCH), ("stagger", SWITCH), ("ranges", SWITCH), ("narrowing", SWITCH)];
+
     fn start(Miss { job, goal, furthest, effort }: Miss) -> GapAnalyser {
         let (model, names) = (&job.model, Names::new(job));
         let shape = Rc::new(Shape::new(model, [goal]));
@@ -53,7 +56,10 @@ impl Analyser for GapAnalyser {
             goal,
             pinned: Vec::new(),
             legs: LEGS,
-            narrow: effort % 2 == 1,
+            narrow: effort % 2 == 1 && is_on("narrowing"),
+            paces: is_on("loops"),
+            staggers: is_on("stagger"),
+            widens: is_on("ranges"),
             seed,
             solver,
         };
@@ -61,14 +67,13 @@ impl Analyser for GapAnalyser {
     }
 
     fn step(&mut self, work: u32) -> bool {
-        match self.search.step(work.saturating_mul(2 * self.effort)) {
+        match self.search.step(work) {
             Step::Exhausted => return false,
             Step::Working => {}
             Step::Found(gap) => self.gaps.push(gap),
         }
-        // A gap with a loop behind it is seldom an illusion, so one of those is enough at first.
-        let paced = self.gaps.iter().filter(|gap| gap.legs[0].period.is_some()).count();
-        paced < self.effort as usize && self.gaps.len() < 2 * GAPS * self.effort as usize
+        // Trying a gap is quicker than finding a better one, so the first is enough at first.
+        self.gaps.len() <= GAPS * (self.effort as usize - 1)
     }
 
     fn stop(&mut self) -> Vec<Finding> {
@@ -86,7 +91,7 @@ impl GapAnalyser {
     fn leg(&self, leg: &gap::Leg) -> Option<Leg> {
         let moves = leg.moves.iter().map(|step| {
             let Fact { signal, value: to } = fact(&self.names, step.register, step.to)?;
-            let distance = step.from.abs_diff(step.to).try_into().unwrap_or(u32::MAX);
+            let distance = step.distance().try_into().unwrap_or(u32::MAX);
             Some(Move {
                 signal,
                 from: self.names.value(step.register, step.from),
@@ -100,7 +105,7 @@ impl GapAnalyser {
             keep: leg
                 .keep
                 .iter()
-                .filter_map(|&(register, value)| fact(&self.names, register, value))
+                .filter_map(|(register, values)| self.names.within(*register, values))
                 .collect(),
             period: leg.period.map(|period| period as u32),
         })

@@ -1,17 +1,18 @@
 //! Something to make smaller, both in simulation and in a solver.
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use cairn_sdk::model::blast::{Circuit, Lit, Unrolling, Word};
 use cairn_sdk::model::{BinaryOp, Bv, Model, NodeId, cone};
-use cairn_search::gap::{Goal, Leg, Move};
+use cairn_search::gap::{Goal, Leg, Move, within};
 use cairn_search::sim::Sim;
 
 #[derive(Clone)]
 enum Term {
     Node(NodeId),
     /// 1 until all these nodes have these values.
-    Unmet(Vec<(NodeId, u64)>),
+    Unmet(Vec<(NodeId, RangeInclusive<u64>)>),
     /// How far a counter has yet to go.
     Distance(Move),
 }
@@ -28,7 +29,7 @@ pub type Height = Vec<Bv>;
 
 impl Aim {
     pub fn goal(model: &'static Model, goal: NodeId) -> Aim {
-        Aim { model, terms: Rc::new([Term::Unmet(vec![(goal, 1)])]) }
+        Aim { model, terms: Rc::new([Term::Unmet(vec![(goal, 1..=1)])]) }
     }
 
     pub fn measure(model: &'static Model, nodes: &[NodeId]) -> Aim {
@@ -55,7 +56,9 @@ impl Aim {
         let value = |node| sim.bv(node).to_u64().expect("a word");
         let term = |term: &Term| match *term {
             Term::Node(node) => sim.bv(node),
-            Term::Unmet(ref facts) => facts.iter().any(|&(node, wanted)| value(node) != wanted).into(),
+            Term::Unmet(ref facts) => {
+                facts.iter().any(|(node, wanted)| !wanted.contains(&value(*node))).into()
+            }
             Term::Distance(Move { register, to, rising, .. }) => {
                 let way = to.wrapping_sub(value(register));
                 Bv::new(self.model.width(register), if rising { way } else { way.wrapping_neg() })
@@ -80,10 +83,10 @@ impl Aim {
         match *term {
             Term::Node(node) => unrolling.word(cycle, node),
             Term::Unmet(ref facts) => {
-                let met = facts.iter().fold(Lit::TRUE, |met, &(node, wanted)| {
-                    let word = unrolling.word(cycle, node);
-                    let equal = unrolling.circuit.equal(&word, &constant(node, wanted));
-                    unrolling.circuit.and(met, equal)
+                let met = facts.iter().fold(Lit::TRUE, |met, (node, wanted)| {
+                    let word = unrolling.word(cycle, *node);
+                    let here = within(&mut unrolling.circuit, &word, wanted);
+                    unrolling.circuit.and(met, here)
                 });
                 Word::from([!met])
             }

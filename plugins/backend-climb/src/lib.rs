@@ -1,24 +1,35 @@
 //! Short SAT searches that climb along a measure.
 //!
 //! A *rung* is a few cycles that lower the measure. The solver finds one, and simulation repeats it
-//! for as long as it works. Where no rung is found, the climb lets time pass; failing that, it asks
-//! what is missing and climbs to that first.
+//! for as long as it works. Where no rung is found, the climb goes back a little or lets time
+//! pass; failing that, it asks what is missing and climbs to that first.
 
 mod aim;
+mod rung;
 mod walk;
 
 use cairn_sdk::backend::{Answer, Claim, Job, Progress, Strategy, Turn};
 use cairn_sdk::model::Trace;
 use cairn_sdk::model::blast::Lit;
-use cairn_sdk::{Backend, solver};
+use cairn_sdk::{Backend, SWITCH, Setting, is_on, solver};
 use cairn_search::gap::{self, Gap, GapSearch, Goal, Question};
-use cairn_search::probe::{Found, Probe};
+
 use cairn_search::shape::Shape;
 
 use aim::{Aim, Height};
+use rung::{RungSearch, Sought};
 use walk::{Mark, Walk};
 
-const LONGEST_RUNG: usize = 20;
+/// What is tried in turn when no known rung fits.
+const REMEDIES: [Remedy; 5] = [
+    Remedy::Solve { back: 0, cycles: [0, 5] },
+    Remedy::Solve { back: 4, cycles: [1, 8] },
+    Remedy::Wait,
+    Remedy::Solve { back: 0, cycles: [6, 20] },
+    Remedy::Solve { back: 14, cycles: [10, 24] },
+];
+/// How many rungs a level remembers.
+const RUNGS: usize = 4;
 /// The most cycles spent repeating one input in the hope that a timer runs out.
 const LONGEST_WAIT: usize = 1 << 15;
 /// The most aims that wait on each other, the goal included.
@@ -35,6 +46,8 @@ pub struct Climb {
     /// The goal first. Each later level serves the one before it.
     levels: Vec<Level>,
     doing: Doing,
+    pumps: bool,
+    backs_off: bool,
     /// The run that got lowest on the level that serves the goal, kept when the climb turned back.
     furthest: Option<Trace>,
 }
@@ -43,28 +56,40 @@ struct Level {
     aim: Aim,
     /// The lowest that it has been, or `None` before the first cycle.
     height: Option<Height>,
-    /// The last rung, which may fit again.
-    rung: Vec<u64>,
+    /// Those that may fit again, the shortest first, and how often they have.
+    rungs: Vec<Vec<u64>>,
+    repeats: usize,
     /// Where this level got stuck, and the ways on from there that are still to be tried.
     stuck: Option<(Mark, GapSearch)>,
 }
 
 enum Doing {
     Pumping,
-    Probing { probe: Box<Probe>, lower: Goal, cycle: usize },
+    /// With the remedy's place.
+    Solving(usize, Box<RungSearch>),
     Asking,
+}
+
+enum Remedy {
+    /// The shortest rung and the longest, from so many cycles back.
+    Solve {
+        back: usize,
+        cycles: [usize; 2],
+    },
+    Wait,
 }
 
 cairn_sdk::backend!(Climb);
 
 impl Level {
     fn new(aim: Aim, height: Option<Height>) -> Level {
-        Level { aim, height, rung: Vec::new(), stuck: None }
+        Level { aim, height, rungs: Vec::new(), repeats: 0, stuck: None }
     }
 }
 
 impl Backend for Climb {
     const STRATEGY: Strategy = Strategy::Climbing;
+    const SETTINGS: &[Setting] = &[("pump", SWITCH), ("back-off", SWITCH)];
 
     fn start(job: Job) -> Climb {
         let shape = Shape::new(job.model, job.measure.iter().copied().chain([job.goal])).into();
@@ -72,13 +97,22 @@ impl Backend for Climb {
         if !job.measure.is_empty() {
             levels.push(Level::new(Aim::measure(job.model, &job.measure), None));
         }
-        Climb { walk: Walk::new(&job), job, shape, levels, doing: Doing::Pumping, furthest: None }
+        Climb {
+            walk: Walk::new(&job),
+            job,
+            shape,
+            levels,
+            doing: Doing::Pumping,
+            pumps: is_on("pump"),
+            backs_off: is_on("back-off"),
+            furthest: None,
+        }
     }
 
     fn step(&mut self, work: u32) -> Turn {
         let advanced = match self.doing {
             Doing::Pumping => self.pump(work as usize * CYCLES_PER_WORK),
-            Doing::Probing { .. } => self.probe(work),
+            Doing::Solving(..) => self.solve(work),
             Doing::Asking => self.ask(work),
         };
         match self.walk.arrived.take() {
@@ -116,58 +150,91 @@ impl Climb {
         level.height.as_ref().map_or(std::rc::Rc::new(|_, _| Lit::TRUE), |height| level.aim.below(height))
     }
 
-    /// Repeats the last rung while it works, and then turns to the solver.
+    /// Repeats known rungs while one fits, and then turns to the solver.
     fn pump(&mut self, cycles: usize) -> bool {
-        let (rung, row, began) = (self.top().rung.clone(), self.walk.sim.row_length(), self.walk.cycles());
-        while self.walk.arrived.is_none() && self.walk.cycles() < began + cycles {
+        let (mut rungs, began) = (std::mem::take(&mut self.top().rungs), self.walk.cycles());
+        let (idle, mut fits) = (vec![0; self.walk.sim.row_length()], true);
+        while fits && self.walk.arrived.is_none() && self.walk.cycles() < began + cycles {
             let mark = self.walk.mark();
-            let idle = vec![0; row];
-            if rung.is_empty()
-                || !(self.walk.take(&rung)
-                    && (self.walk.look(&rung[..row]) || self.walk.look(&idle))
-                    && self.descend())
-            {
-                self.walk.back_to(&mark);
-                if self.top().height.as_ref().is_some_and(|height| height.iter().all(|term| term.is_zero())) {
-                    self.levels.pop();
-                } else {
-                    let probe =
-                        Box::new(Probe::new(self.job.model, self.walk.start(), self.job.seed, solver()));
-                    // The first cycle is left to reset, after which the measure starts to mean something.
-                    let cycle = usize::from(self.top().height.is_none());
-                    self.doing = Doing::Probing { probe, lower: self.lower(), cycle };
+            let fitting = rungs.iter_mut().position(|rung| {
+                let taken = self.pumps
+                    && self.walk.repeat(rung)
+                    && (self.walk.look(&rung[..idle.len()]) || self.walk.look(&idle));
+                taken && self.descend() || {
+                    self.walk.back_to(&mark);
+                    false
                 }
-                break;
-            }
+            });
+            // Now and then the solver is asked all the same, since it may know a shorter one.
+            self.top().repeats += 1;
+            fits = fitting.is_some_and(|place| {
+                rungs[place].len() == idle.len() || !self.top().repeats.is_power_of_two()
+            });
         }
-        self.walk.cycles() > began
+        self.top().rungs = rungs;
+        let advanced = self.walk.cycles() > began;
+        if !fits && self.top().height.as_ref().is_some_and(|height| height.iter().all(|term| term.is_zero()))
+        {
+            self.levels.pop();
+        } else if !fits {
+            return self.resort_to(0) || advanced;
+        }
+        advanced
     }
 
-    /// Looks for a rung one cycle longer than the last that was tried.
-    fn probe(&mut self, conflicts: u32) -> bool {
-        let Doing::Probing { probe, lower, cycle } = &mut self.doing else { unreachable!("not probing") };
-        let wanted = lower(&mut probe.unrolling, *cycle);
-        match probe.find(*cycle + 1, wanted, conflicts) {
-            Found::Trace(trace) => {
-                // The last cycle only shows the new height. The next rung chooses its inputs again.
-                let mut rung = self.walk.adopt(&trace);
-                let last = rung.split_off(rung.len() - self.walk.sim.row_length());
-                let mark = self.walk.mark();
-                if self.walk.take(&rung) && self.walk.look(&last) && self.descend() {
-                    (self.top().rung, self.doing) = (rung, Doing::Pumping);
+    /// Goes on to the first remedy that applies from this place on, and says whether that gained height.
+    fn resort_to(&mut self, first: usize) -> bool {
+        // A level that is stuck comes back to its mark, and the first cycle is left to reset.
+        let floor = self.levels.iter().flat_map(|level| &level.stuck).map(|(mark, _)| mark.cycles).max();
+        let room = self.walk.cycles().saturating_sub(floor.unwrap_or(1).max(1));
+        for (place, remedy) in REMEDIES.iter().enumerate().skip(first) {
+            match *remedy {
+                Remedy::Wait if self.wait() => {
+                    self.doing = Doing::Pumping;
                     return true;
                 }
-                self.walk.back_to(&mark);
+                Remedy::Solve { back, cycles: [shortest, longest] }
+                    if back == 0 || room > 0 && self.backs_off =>
+                {
+                    // Only after reset does the measure start to mean something.
+                    let (shortest, lower) = (shortest.max(self.top().height.is_none().into()), self.lower());
+                    let search = RungSearch::new(
+                        &self.job,
+                        &mut self.walk,
+                        lower,
+                        back.min(room),
+                        [shortest, longest],
+                    );
+                    self.doing = Doing::Solving(place, Box::new(search));
+                    return false;
+                }
+                _ => {}
             }
-            Found::Nothing if *cycle < LONGEST_RUNG => {
-                *cycle += 1;
-                return false;
-            }
-            Found::Nothing | Found::Open => {}
         }
-        let waited = self.wait();
-        self.doing = if waited { Doing::Pumping } else { Doing::Asking };
-        waited
+        self.doing = Doing::Asking;
+        false
+    }
+
+    fn solve(&mut self, conflicts: u32) -> bool {
+        let Doing::Solving(place, search) = &mut self.doing else { unreachable!("not solving") };
+        let (place, is_repeatable) = (*place, !search.went_back());
+        let trace = match search.step(&mut self.walk, conflicts) {
+            Sought::Working => return false,
+            Sought::Nothing => return self.resort_to(place + 1),
+            Sought::Found(trace) => trace,
+        };
+        // The next rung chooses the last cycle's inputs again.
+        let mut rung = self.walk.adopt(&trace);
+        let last = rung.split_off(rung.len() - self.walk.sim.row_length());
+        let descends = self.walk.take(&rung) && self.walk.look(&last) && self.descend();
+        let rung = self.walk.last(rung.len() / last.len());
+        let rungs = &mut self.top().rungs;
+        if is_repeatable && !rung.is_empty() && !rungs.contains(&rung) {
+            rungs.truncate(RUNGS - 1);
+            rungs.insert(rungs.partition_point(|known| known.len() < rung.len()), rung);
+        }
+        self.doing = if descends { Doing::Pumping } else { Doing::Asking };
+        descends
     }
 
     /// Repeats the last input, or none at all, in case time alone lowers the aim.
@@ -204,6 +271,9 @@ impl Climb {
                 pinned: self.levels.iter().flat_map(|level| level.aim.registers()).collect(),
                 legs: LEGS,
                 narrow: self.job.seed.is_multiple_of(2),
+                paces: true,
+                staggers: true,
+                widens: true,
                 seed: self.job.seed,
                 solver,
             };
@@ -234,8 +304,8 @@ impl Climb {
         if self.walk.take(&approach) {
             let aim = Aim::across(self.job.model, &gap.legs[0]);
             let height = aim.height(&self.walk.sim);
-            let rung = self.walk.last(gap.legs[0].period.unwrap_or(1));
-            self.levels.push(Level { rung, ..Level::new(aim, Some(height)) });
+            let rung = Some(self.walk.last(gap.legs[0].period.unwrap_or(1))).filter(|rung| !rung.is_empty());
+            self.levels.push(Level { rungs: rung.into_iter().collect(), ..Level::new(aim, Some(height)) });
             self.doing = Doing::Pumping;
         }
     }

@@ -9,6 +9,8 @@ use cairn_search::sim::{Sim, Slot, Snapshot};
 
 /// No witness grows longer than this.
 const LONGEST: usize = 1 << 20;
+/// The cycles from one snapshot to the next.
+const STRIDE: usize = 32;
 
 pub struct Walk {
     pub sim: Sim,
@@ -16,13 +18,14 @@ pub struct Walk {
     bound: usize,
     initial: BTreeMap<usize, Value>,
     rows: Vec<u64>,
+    snapshots: Vec<Snapshot>,
     /// The run, once its last cycle is the goal.
     pub arrived: Option<Trace>,
 }
 
 #[derive(Clone, PartialEq)]
 pub struct Mark {
-    rows: usize,
+    pub cycles: usize,
     pub state: Snapshot,
 }
 
@@ -31,7 +34,15 @@ impl Walk {
         let sim = Sim::new(job.model, job.measure.iter().copied().chain([job.goal]));
         let goal = sim.slot(job.goal).expect("the goal is one bit");
         let bound = job.bound.map_or(LONGEST, |bound| LONGEST.min(bound as usize));
-        Walk { sim, goal, bound, initial: BTreeMap::new(), rows: Vec::new(), arrived: None }
+        Walk {
+            sim,
+            goal,
+            bound,
+            initial: BTreeMap::new(),
+            rows: Vec::new(),
+            snapshots: Vec::new(),
+            arrived: None,
+        }
     }
 
     pub fn cycles(&self) -> usize {
@@ -66,10 +77,24 @@ impl Walk {
         rows.chunks(self.sim.row_length()).all(|row| {
             let legal = self.look(row);
             if legal {
-                self.sim.advance();
+                if self.cycles().is_multiple_of(STRIDE) {
+                    self.snapshots.truncate(self.cycles() / STRIDE);
+                    self.snapshots.push(self.sim.snapshot());
+                }
+                let end = self.rows.len();
                 self.rows.extend(row);
+                self.sim.note(&mut self.rows[end..]);
+                self.sim.advance();
             }
             legal
+        })
+    }
+
+    /// The same for rows that were taken before, in another state.
+    pub fn repeat(&mut self, rows: &mut [u64]) -> bool {
+        rows.chunks_mut(self.sim.row_length()).all(|row| {
+            self.sim.adapt(row);
+            self.take(row)
         })
     }
 
@@ -79,12 +104,24 @@ impl Walk {
         from.map_or(Vec::new(), |from| self.rows[from..].to_vec())
     }
 
+    /// Goes back over some of its cycles, and gives their rows.
+    pub fn undo(&mut self, cycles: usize) -> Vec<u64> {
+        let (kept, width) = (self.cycles() - cycles, self.sim.row_length());
+        let undone = self.rows.split_off(kept * width);
+        if cycles > 0 {
+            let again = self.rows.split_off(kept / STRIDE * STRIDE * width);
+            self.sim.restore(&self.snapshots[kept / STRIDE]);
+            self.take(&again);
+        }
+        undone
+    }
+
     pub fn mark(&self) -> Mark {
-        Mark { rows: self.rows.len(), state: self.sim.snapshot() }
+        Mark { cycles: self.cycles(), state: self.sim.snapshot() }
     }
 
     pub fn back_to(&mut self, mark: &Mark) {
-        self.rows.truncate(mark.rows);
+        self.rows.truncate(mark.cycles * self.sim.row_length());
         self.sim.restore(&mark.state);
     }
 

@@ -8,8 +8,10 @@ use cairn_search::sim::{Sim, Snapshot};
 
 /// Well under a plugin's memory limit.
 const MOST_BYTES: usize = 300 << 20;
+/// For one register of an initial state.
+const INITIAL_BYTES: usize = 100;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct EntryId(u32);
 
 struct Entry {
@@ -32,12 +34,21 @@ pub struct Archive {
     reach: u32,
     row_length: usize,
     entry_bytes: usize,
+    initial_bytes: usize,
 }
 
 impl Archive {
     pub fn new(sim: &Sim) -> Archive {
         let (row_length, entry_bytes) = (sim.row_length(), size_of::<Entry>() + sim.snapshot_bytes());
-        Archive { entries: Vec::new(), rows: Vec::new(), novel: 0, reach: 0, row_length, entry_bytes }
+        Archive {
+            entries: Vec::new(),
+            rows: Vec::new(),
+            novel: 0,
+            reach: 0,
+            row_length,
+            entry_bytes,
+            initial_bytes: 0,
+        }
     }
 
     /// How many novel states it has.
@@ -46,7 +57,7 @@ impl Archive {
     }
 
     pub fn is_full(&self) -> bool {
-        self.entries.len() * self.entry_bytes + self.rows.len() * 8 > MOST_BYTES
+        self.entries.len() * self.entry_bytes + self.rows.len() * 8 + self.initial_bytes > MOST_BYTES
     }
 
     /// The most cycles to any of its states.
@@ -63,6 +74,7 @@ impl Archive {
     }
 
     pub fn add_root(&mut self, initial: BTreeMap<usize, Value>, state: Snapshot) -> EntryId {
+        self.initial_bytes += INITIAL_BYTES * initial.len();
         self.entries.push(Entry { origin: Origin::Initial(initial), cycles: 0, picks: 0, state });
         EntryId(self.entries.len() as u32 - 1)
     }
@@ -87,14 +99,27 @@ impl Archive {
         self.way(entry, cycles * self.row_length).1
     }
 
+    /// The latest entry that is at least `cycles` before this one, or else its root, and the rows from there.
+    pub fn ancestor(&self, entry: EntryId, cycles: usize) -> (EntryId, Vec<u64>) {
+        let (ancestor, _) = self.way(entry, cycles * self.row_length);
+        (ancestor, self.last_rows(entry, self.cycles(entry) - self.cycles(ancestor)))
+    }
+
+    /// The initial state of the run to an entry.
+    pub fn initial(&self, mut entry: EntryId) -> &BTreeMap<usize, Value> {
+        loop {
+            match &self.entry(entry).origin {
+                Origin::Initial(initial) => return initial,
+                Origin::After(before, _) => entry = *before,
+            }
+        }
+    }
+
     /// The run to an entry, and `more` rows.
     pub fn trace(&self, sim: &Sim, entry: EntryId, more: &[u64]) -> Trace {
         let (root, mut rows) = self.way(entry, usize::MAX);
-        let Origin::Initial(initial) = &self.entry(root).origin else {
-            unreachable!("every way starts at a root")
-        };
         rows.extend(more);
-        sim.trace(initial, &rows)
+        sim.trace(self.initial(root), &rows)
     }
 
     /// The last `words` of the rows to an entry, and the entry where the walk back ended.

@@ -1,30 +1,29 @@
-//! What counts as new. A state is novel if it is the first with some value of a *variable* together
-//! with some value of a flag. A landmark is any one-bit node's first 0 or first 1.
+//! What counts as new. A state is novel if it is the first with some value of a variable together
+//! with some value of a flag. A landmark is passed when it is first 0, and when it is first 1.
 
-use cairn_sdk::model::{Model, NodeId, Sort};
-use cairn_search::shape::Shape;
+use cairn_sdk::model::NodeId;
 use cairn_search::sim::{Sim, Slot};
 use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-const VARIABLES: usize = 24;
-const FLAG_WORDS: usize = 4;
-const CONTROL: usize = 24;
-const LANDMARKS: usize = 2048;
+use crate::signs::{FLAGS, Signs};
+
 /// A variable with more values than this has shown that it counts.
 const VALUES: usize = 1 << 17;
+const SMALL: u64 = 1 << 16;
 
-/// The flags that have been false, and those that have been true.
-type Seen = [[u64; FLAG_WORDS]; 2];
+pub type Flags = [u64; FLAGS / 64];
 
 /// Why a state is novel: a variable has a value that it never had in these circumstances.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Cause {
+    /// The variable whose queue gets the state.
+    queue: u8,
     variable: u8,
     given: Given,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Given {
     Nothing,
     Flag(u16, bool),
@@ -37,13 +36,17 @@ pub struct Lead {
     pub node: NodeId,
     /// In order.
     pub known: Vec<u64>,
-    /// That a node has a value, or has not.
-    pub keep: Option<(NodeId, u64, bool)>,
+    /// That a node has a value.
+    pub keep: Option<(NodeId, u64)>,
 }
 
 #[derive(Default)]
 struct Table {
-    seen: FxHashMap<u64, Seen>,
+    /// Each value, with the flags that have been false with it and those that have been true.
+    seen: Vec<(u64, [Flags; 2])>,
+    /// Places in `seen`, by value: for the small values in a list, which is quicker.
+    small: Vec<u32>,
+    large: FxHashMap<u64, u32>,
     newest: u64,
     /// The other variables' values beside the newest of this one. It is kept only for a variable
     /// that is slow to move, since its next step may need all the others' steps over again.
@@ -52,48 +55,32 @@ struct Table {
 
 pub struct Novelty {
     variables: Vec<(NodeId, Slot)>,
-    /// Together these count as one more variable.
-    control: Vec<Slot>,
-    /// Each is true while its node has this value.
-    flags: Vec<(Slot, u64)>,
-    flag_nodes: Vec<NodeId>,
+    flags: Vec<(NodeId, Slot)>,
     tables: Vec<Table>,
-    unseen: Vec<(NodeId, Slot, bool)>,
+    /// In the state that was last judged.
+    values: Vec<u64>,
+    raised: Flags,
+    /// The landmarks that no run has passed.
+    pub unseen: Vec<(NodeId, Slot, bool)>,
 }
 
 impl Novelty {
-    pub fn new(model: &Model, shape: &Shape, sim: &Sim, watched: &[NodeId]) -> Novelty {
-        let is_bit = |node: &NodeId| model.sort(*node) == Sort::Bv(1) && model.as_const(*node).is_none();
-        let is_state = |node: &NodeId| !shape.reads_inputs[node.index()];
-        let slot = |node: NodeId| sim.slot(node);
-        let measures = watched.iter().copied().filter(|node| is_state(node) && !is_bit(node));
-        let variables = measures.chain(shape.progress()).filter_map(|node| Some((node, slot(node)?)));
-        let variables: Vec<_> = variables.take(VARIABLES).collect();
-
-        let registers =
-            shape.control.iter().copied().chain(shape.counters.iter().map(|counter| counter.node));
-        let small = registers.filter(|&node| (2..=3).contains(&model.width(node)));
-        let values = small
-            .flat_map(|node| (0..1 << model.width(node)).map(move |value| (node, value)))
-            .take(16 * FLAG_WORDS);
-        let bits = watched.iter().chain(&shape.nodes).copied().filter(is_bit);
-        let flags = values.chain(bits.clone().filter(is_state).map(|node| (node, 1)));
-        let flags = flags.filter_map(|(node, value)| Some((node, (slot(node)?, value))));
-        let (flag_nodes, flags) = flags.take(64 * FLAG_WORDS).unzip();
-        let unseen = bits
-            .take(LANDMARKS)
-            .flat_map(|node| [false, true].map(|value| slot(node).map(|slot| (node, slot, value))));
+    pub fn new(signs: &Signs, sim: &Sim) -> Novelty {
+        let slots = |nodes: &[NodeId]| -> Vec<_> {
+            nodes.iter().map(|&node| (node, sim.slot(node).expect("a sign fits a word"))).collect()
+        };
+        let unseen = slots(&signs.landmarks).into_iter();
         Novelty {
-            control: shape.control.iter().copied().filter_map(slot).take(CONTROL).collect(),
-            flags,
-            flag_nodes,
-            tables: (0..=variables.len()).map(|_| Table::default()).collect(),
-            unseen: unseen.flatten().collect(),
-            variables,
+            variables: slots(&signs.variables),
+            flags: slots(&signs.flags),
+            tables: signs.variables.iter().map(|_| Table::default()).collect(),
+            values: Vec::new(),
+            raised: Flags::default(),
+            unseen: unseen.flat_map(|(node, slot)| [false, true].map(|value| (node, slot, value))).collect(),
         }
     }
 
-    /// There is one for each variable, and then this one.
+    /// There is a queue for each variable, and then this one.
     pub fn landmark_queue(&self) -> usize {
         self.tables.len()
     }
@@ -108,58 +95,76 @@ impl Novelty {
         self.tables.get(queue).map_or(0, |table| table.seen.len())
     }
 
+    /// Makes every state novel again.
+    pub fn forget(&mut self) {
+        self.tables.fill_with(Table::default);
+    }
+
     /// Takes a queue's variable to be slow from now on, or not.
     pub fn focus(&mut self, queue: usize, is_slow: bool) {
-        if let Some(table) = self.tables[..self.variables.len()].get_mut(queue) {
+        if let Some(table) = self.tables.get_mut(queue) {
             table.focus = is_slow.then(|| table.focus.take().unwrap_or_default());
         }
     }
 
+    /// Whether a value of a variable would be novel with these flags.
+    #[inline]
+    pub fn is_novel(&self, variable: usize, value: u64, flags: &Flags) -> bool {
+        let table = &self.tables[variable];
+        table.seen.get(table.place(value)).map_or(table.seen.len() < VALUES, |(_, [low, high])| {
+            (0..flags.len()).fold(0, |new, at| new | flags[at] & !high[at] | !flags[at] & !low[at]) != 0
+        })
+    }
+
     /// Lists the queues for which the simulator's state is novel. It is not novel again.
     pub fn judge(&mut self, sim: &Sim, novel: &mut Vec<(usize, Option<Cause>)>) {
-        let mut flags = [0; FLAG_WORDS];
+        let mut flags = Flags::default();
         for (word, chunk) in flags.iter_mut().zip(self.flags.chunks(64)) {
-            let bits = chunk.iter().rev().map(|&(slot, value)| u64::from(sim.word(slot) == value));
-            *word = bits.fold(0, |word, bit| word << 1 | bit);
+            *word = chunk.iter().rfold(0, |word, &(_, slot)| word << 1 | sim.word(slot));
         }
-        let mix = |mixed: u64, &slot: &Slot| {
-            (mixed.rotate_left(23) ^ sim.word(slot)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-        };
-        let values = || self.variables.iter().map(|&(_, slot)| sim.word(slot));
-        let control = self.control.iter().fold(1, mix);
-        for ((variable, table), value) in (0..).zip(&mut self.tables).zip(values().chain([control])) {
-            let mut cause = table.judge(value, &flags).map(|given| Cause { variable, given });
+        self.raised = flags;
+        self.values.clear();
+        self.values.extend(self.variables.iter().map(|&(_, slot)| sim.word(slot)));
+        for ((variable, table), &value) in (0..).zip(&mut self.tables).zip(&self.values) {
+            let mut cause =
+                table.judge(value, &flags).map(|given| Cause { queue: variable, variable, given });
             if let Some(focus) =
                 table.focus.as_mut().filter(|focus| table.newest == value && focus.len() < VALUES)
             {
-                for (other, value) in (0..).zip(values()).filter(|&(other, _)| other != variable) {
+                for (other, &value) in (0..).zip(&self.values).filter(|&(other, _)| other != variable) {
                     if focus.insert((other, value)) {
-                        cause.get_or_insert(Cause { variable: other, given: Given::Focus(variable) });
+                        cause.get_or_insert(Cause {
+                            queue: variable,
+                            variable: other,
+                            given: Given::Focus(variable),
+                        });
                     }
                 }
             }
-            let has_node = |cause: &Cause| usize::from(cause.variable) < self.variables.len();
-            novel.extend(cause.map(|cause| (variable.into(), Some(cause).filter(has_node))));
+            novel.extend(cause.map(|cause| (variable.into(), Some(cause))));
         }
     }
 
-    pub fn lead(&self, Cause { variable, given }: Cause) -> Lead {
+    /// The value of the variable for which a state was novel, and each flag's.
+    pub fn last_judged(&self, cause: Cause) -> (u64, impl ExactSizeIterator<Item = bool>) {
+        let flags = (0..self.flags.len()).map(|flag| self.raised[flag / 64] >> (flag % 64) & 1 == 1);
+        (self.values[usize::from(cause.queue)], flags)
+    }
+
+    pub fn lead(&self, Cause { variable, given, .. }: Cause) -> Lead {
         let seen = self.tables[usize::from(variable)].seen.iter();
         let (mut known, keep): (Vec<u64>, _) = match given {
-            Given::Nothing => (seen.map(|(&value, _)| value).collect(), None),
+            Given::Nothing => (seen.map(|&(value, _)| value).collect(), None),
             Given::Flag(flag, is) => {
                 let flag = usize::from(flag);
                 let with_flag =
                     seen.filter(|(_, seen)| seen[usize::from(is)][flag / 64] >> (flag % 64) & 1 == 1);
-                (
-                    with_flag.map(|(&value, _)| value).collect(),
-                    Some((self.flag_nodes[flag], self.flags[flag].1, is)),
-                )
+                (with_flag.map(|&(value, _)| value).collect(), Some((self.flags[flag].0, is.into())))
             }
             Given::Focus(slow) => {
                 let (table, (node, _)) = (&self.tables[usize::from(slow)], self.variables[usize::from(slow)]);
                 let beside = table.focus.iter().flatten().filter(|&&(other, _)| other == variable);
-                (beside.map(|&(_, value)| value).collect(), Some((node, table.newest, true)))
+                (beside.map(|&(_, value)| value).collect(), Some((node, table.newest)))
             }
         };
         known.sort_unstable();
@@ -184,18 +189,42 @@ impl Novelty {
     }
 }
 
+impl Lead {
+    /// Whether the simulator's state follows it. That value is known from then on.
+    pub fn is_followed(&mut self, sim: &Sim) -> bool {
+        let value = |node| sim.word(sim.slot(node).expect("a sign fits a word"));
+        let place = self.known.binary_search(&value(self.node)).err();
+        let place = place.filter(|_| self.keep.is_none_or(|(node, kept)| value(node) == kept));
+        place.inspect(|&place| self.known.insert(place, value(self.node))).is_some()
+    }
+}
+
 impl Table {
-    fn judge(&mut self, value: u64, flags: &[u64; FLAG_WORDS]) -> Option<Given> {
+    /// Past the end of `seen` for a value that is not there.
+    #[inline]
+    fn place(&self, value: u64) -> usize {
+        let place = if value < SMALL { self.small.get(value as usize) } else { self.large.get(&value) };
+        *place.unwrap_or(&u32::MAX) as usize
+    }
+
+    fn judge(&mut self, value: u64, flags: &Flags) -> Option<Given> {
         let now = [flags.map(|word| !word), *flags];
-        let Some(seen) = self.seen.get_mut(&value) else {
+        let (place, end) = (self.place(value), self.seen.len() as u32);
+        let Some((_, seen)) = self.seen.get_mut(place) else {
             (self.seen.len() < VALUES).then_some(())?;
-            self.seen.insert(value, now);
+            self.seen.push((value, now));
+            if value < SMALL {
+                self.small.resize(self.small.len().max(value as usize + 1), u32::MAX);
+                self.small[value as usize] = end;
+            } else {
+                self.large.insert(value, end);
+            }
             self.newest = value;
             self.focus.iter_mut().for_each(FxHashSet::clear);
             return Some(Given::Nothing);
         };
         let mut first = None;
-        for at in 0..FLAG_WORDS {
+        for at in 0..flags.len() {
             for is in [true, false] {
                 let (seen, now) = (&mut seen[usize::from(is)][at], now[usize::from(is)][at]);
                 if now & !*seen != 0 {

@@ -1,41 +1,60 @@
-//! The novel states of one variable. Each queue gets its share of the effort, so that a wide counter
-//! cannot drown the rest.
+//! The novel states of one variable.
 
 use fastrand::Rng;
 
 use crate::archive::{Archive, EntryId};
-use crate::novelty::Cause;
-use crate::stimulus::Policy;
+use crate::novelty::{Cause, Novelty};
+
+/// What a landmark or a new edge is worth, where another novel state is worth 1.
+pub const EDGE: usize = 8;
 
 #[derive(Default)]
 pub struct Queue {
     pub states: Vec<(EntryId, Option<Cause>)>,
-    /// Its effort so far, weighted. The queue with the least goes next.
-    pub spent: u64,
-    /// The part of its effort that went to simulation, and the part that went to the solver.
-    pub simulated: u64,
-    pub solved: u64,
-    /// Its turns since it last gained a state, and since its variable last gained a value.
-    pub barren: u32,
+    /// For each flag and each of its values, the variable's least value and its greatest, each with the
+    /// place of the first state that had it. Bugs keep to such edges.
+    edges: Vec<Option<[(u64, usize); 2]>>,
+    pub worth: usize,
+    /// Its turns since its variable last gained a value.
     pub stuck: u32,
-    /// What was still finding novelty when its turn ended.
-    pub ongoing: Option<Ongoing>,
-}
-
-pub enum Ongoing {
-    Episode(EntryId, Policy),
-    Streak(EntryId, Cause),
 }
 
 impl Queue {
-    /// A recent and seldom-picked state.
-    pub fn pick(&self, rng: &mut Rng, archive: &mut Archive) -> (EntryId, Option<Cause>) {
-        let states = &self.states;
-        let mut recent = || {
-            let window = (2usize << rng.u32(..=states.len().ilog2())).min(states.len());
-            states[states.len() - 1 - rng.usize(..window)]
+    /// Adds the state that was last judged.
+    pub fn add(&mut self, entry: EntryId, cause: Option<Cause>, novelty: &Novelty) {
+        let place = self.states.len();
+        self.states.push((entry, cause));
+        let Some((value, flags)) = cause.map(|cause| novelty.last_judged(cause)) else {
+            return self.worth += EDGE;
         };
-        let picked = [recent(), recent()].into_iter().min_by_key(|&(entry, _)| *archive.picks(entry));
+        let mut worth = 1;
+        self.edges.resize(2 * flags.len(), None);
+        for (flag, is) in flags.enumerate() {
+            let [least, greatest] = self.edges[2 * flag + usize::from(is)].get_or_insert([(value, place); 2]);
+            if value < least.0 {
+                (*least, worth) = ((value, place), EDGE);
+            } else if value > greatest.0 {
+                (*greatest, worth) = ((value, place), EDGE);
+            }
+        }
+        self.worth += worth;
+    }
+
+    /// A seldom-picked state that is recent or, if `edges`, may be at an edge of a flag near the goal.
+    pub fn pick(&self, edges: bool, rng: &mut Rng, archive: &mut Archive) -> (EntryId, Option<Cause>) {
+        let within = |rng: &mut Rng, length: usize, least: usize| {
+            let window = least << rng.u32(..=(length / least).max(1).ilog2() + 1);
+            rng.usize(..window.min(length))
+        };
+        let at_edge = edges && !self.edges.is_empty() && rng.bool();
+        let mut candidate = || {
+            let edge = at_edge.then(|| self.edges[within(rng, self.edges.len(), 16)]).flatten();
+            match edge {
+                Some(ends) => self.states[ends[usize::from(rng.u8(..3) > 0)].1],
+                None => self.states[self.states.len() - 1 - within(rng, self.states.len(), 2)],
+            }
+        };
+        let picked = [candidate(), candidate()].into_iter().min_by_key(|&(entry, _)| *archive.picks(entry));
         let picked = picked.expect("there are two");
         *archive.picks(picked.0) += 1;
         picked

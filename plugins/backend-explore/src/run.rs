@@ -4,12 +4,17 @@ use std::collections::BTreeMap;
 
 use cairn_sdk::backend::Job;
 use cairn_sdk::model::{Trace, Value};
-use cairn_search::shape::Shape;
+
 use cairn_search::sim::{Sim, Slot};
 
 use crate::archive::{Archive, EntryId};
 use crate::novelty::{Cause, Novelty};
 use crate::queue::Queue;
+use crate::signs::Signs;
+
+/// In nanoseconds.
+const PER_OPERATOR: u64 = 4;
+const PER_ENTRY: u64 = 300;
 
 pub struct Run {
     pub sim: Sim,
@@ -17,8 +22,11 @@ pub struct Run {
     pub novelty: Novelty,
     pub queues: Vec<Queue>,
     pub found: Option<Trace>,
-    /// In simulated operators.
+    /// An estimate of nanoseconds.
     pub effort: u64,
+    pub spent: BTreeMap<(usize, String), u64>,
+    pub last: (usize, String), // DEBUG
+    //
     goal: Slot,
     bound: usize,
     /// Where the simulator is: some rows after an entry.
@@ -29,20 +37,22 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(job: &Job, shape: &Shape, sim: Sim) -> Run {
-        let watched: Vec<_> = job.measure.iter().chain(&job.watch).copied().collect();
-        let novelty = Novelty::new(job.model, shape, &sim, &watched);
+    pub fn new(job: &Job, signs: &Signs, sim: Sim) -> Run {
+        let novelty = Novelty::new(signs, &sim);
         Run {
             archive: Archive::new(&sim),
             queues: (0..=novelty.landmark_queue()).map(|_| Queue::default()).collect(),
             found: None,
             effort: 0,
+            spent: Default::default(),
+            last: Default::default(), // DEBUG
+            //
             goal: sim.slot(job.goal).expect("the goal is one bit"),
             bound: job.bound.map_or(usize::MAX, |bound| bound as usize),
             at: None,
             rows: Vec::new(),
             novel: Vec::new(),
-            sim_cost: sim.cost() as u64,
+            sim_cost: PER_OPERATOR * sim.cost() as u64,
             novelty,
             sim,
         }
@@ -50,8 +60,32 @@ impl Run {
 
     pub fn begin(&mut self, initial: BTreeMap<usize, Value>) {
         self.sim.begin(&initial);
+        self.effort += 10 * self.sim_cost;
         let root = self.archive.add_root(initial, self.sim.snapshot());
         self.go_to(root);
+    }
+
+    /// Starts the search again from the states that it has within a bound.
+    pub fn confine(&mut self, bound: usize) {
+        self.bound = bound;
+        self.novelty.forget();
+        let landmarks = self.novelty.landmark_queue();
+        self.queues[landmarks].states.retain(|&(entry, _)| self.archive.cycles(entry) < bound);
+        let mut entries: Vec<EntryId> = self.queues[..landmarks]
+            .iter_mut()
+            .flat_map(|queue| std::mem::take(queue).states)
+            .map(|state| state.0)
+            .collect();
+        entries.retain(|&entry| self.archive.cycles(entry) < bound);
+        entries.sort_by_key(|&entry| (self.archive.cycles(entry), entry));
+        entries.dedup();
+        for entry in entries {
+            self.go_to(entry);
+            self.novelty.judge(&self.sim, &mut self.novel);
+            self.novel
+                .drain(..)
+                .for_each(|(queue, cause)| self.queues[queue].add(entry, cause, &self.novelty));
+        }
     }
 
     pub fn go_to(&mut self, entry: EntryId) {
@@ -66,54 +100,45 @@ impl Run {
         self.at.expect("a run has begun")
     }
 
-    pub fn may_go_on(&self) -> bool {
-        self.found.is_none()
-            && self.archive.cycles(self.at()) + self.rows.len() / self.sim.row_length() < self.bound
+    /// Whether that is the state that it is in.
+    pub fn is_kept(&self) -> bool {
+        self.rows.is_empty()
     }
 
-    /// Computes this cycle, and says whether it is legal.
-    pub fn apply(&mut self, row: &[u64]) -> bool {
-        self.effort += self.sim_cost / 2;
-        self.sim.apply(row)
+    /// Takes rows for as long as they are legal, and says whether it took all.
+    pub fn follow(&mut self, rows: &[u64]) -> bool {
+        rows.chunks(self.sim.row_length()).all(|row| self.take(row))
     }
 
-    /// Moves on from a cycle that is computed and legal, and says whether that gave `queue` a state.
-    pub fn take(&mut self, row: &[u64], queue: usize) -> bool {
-        let before = self.queues[queue].states.len();
-        self.effort += self.sim_cost / 2 + self.novelty.cost() as u64;
-        if self.sim.word(self.goal) != 0 {
+    fn take(&mut self, row: &[u64]) -> bool {
+        self.effort += self.sim_cost + PER_OPERATOR * self.novelty.cost() as u64;
+        let cycles = self.archive.cycles(self.at()) + self.rows.len() / row.len();
+        if self.found.is_some() || cycles >= self.bound || !self.sim.apply(row) {
+            return false;
+        } else if self.sim.word(self.goal) != 0 {
             self.found = Some(self.archive.trace(&self.sim, self.at(), &[&self.rows, row].concat()));
         }
         let landmark =
             self.novelty.passes_landmark(&self.sim).then_some((self.novelty.landmark_queue(), None));
         self.novel.extend(landmark);
         self.keep();
-        self.sim.advance();
+        let end = self.rows.len();
         self.rows.extend(row);
+        self.sim.note(&mut self.rows[end..]);
+        self.sim.advance();
         self.novel.extend(landmark);
         self.novelty.judge(&self.sim, &mut self.novel);
         self.keep();
-        self.queues[queue].states.len() > before
-    }
-
-    /// Takes rows for as long as they are legal, and says whether that gave `queue` a state.
-    pub fn follow(&mut self, rows: &[u64], queue: usize) -> bool {
-        let mut gained = false;
-        for row in rows.chunks(self.sim.row_length()) {
-            if !self.may_go_on() || !self.apply(row) {
-                break;
-            }
-            gained |= self.take(row, queue);
-        }
-        gained
+        true
     }
 
     fn keep(&mut self) {
         if self.novel.is_empty() {
             return;
         }
+        self.effort += PER_ENTRY;
         let entry = self.archive.add(self.at(), &self.rows, self.sim.snapshot());
-        self.novel.drain(..).for_each(|(queue, cause)| self.queues[queue].states.push((entry, cause)));
+        self.novel.drain(..).for_each(|(queue, cause)| self.queues[queue].add(entry, cause, &self.novelty));
         self.at = Some(entry);
         self.rows.clear();
     }

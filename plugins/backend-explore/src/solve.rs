@@ -5,25 +5,37 @@ use cairn_sdk::model::{Bv, Trace};
 use cairn_sdk::solver;
 use cairn_search::probe::{Found, Probe};
 
-use crate::novelty::{Cause, Lead};
-use crate::queue::Ongoing;
-use crate::{Explorer, PER_WORK, TURN};
+use crate::arm::Ongoing;
+use crate::novelty::Lead;
+use crate::pump::Pump;
+use crate::{Explorer, TURN};
 
-/// Rough costs, in simulated operators.
-const PER_GATE: u64 = 100;
-const PER_PROBE: u64 = 30_000;
-const CONFLICTS: u32 = 150;
+/// Rough costs, in nanoseconds.
+const PER_GATE: u64 = 250;
+const PER_PROBE: u64 = 60_000;
+const PER_CONFLICT: u64 = 4_000;
+const PER_GATE_AND_CONFLICT: u64 = 6;
+const CONFLICTS: u32 = 100;
+const FIRST_SLICE: u32 = 16;
 
 impl Explorer {
     fn start_probe(&mut self, start: Start, seed: u64) -> Probe {
-        Probe::new(self.job.model, start, seed, solver())
+        Probe::new(self.signs.model, start, seed, solver())
     }
 
-    fn find(&mut self, probe: &mut Probe, cycles: usize, wanted: Lit, conflicts: u32) -> Option<Trace> {
-        match probe.find(cycles, wanted, conflicts) {
-            Found::Trace(trace) => return Some(trace),
-            Found::Open => self.run.effort += u64::from(conflicts) * PER_WORK * 10,
-            Found::Nothing => {}
+    /// The conflicts come in growing slices, which tells roughly how many it took.
+    fn find(&mut self, probe: &mut Probe, cycles: usize, wanted: Lit, mut conflicts: u32) -> Option<Trace> {
+        let mut slice = FIRST_SLICE;
+        while conflicts > 0 {
+            let found = probe.find(cycles, wanted, slice);
+            let spent = if let Found::Open = found { slice } else { slice / 4 };
+            self.run.effort += u64::from(spent)
+                * (PER_CONFLICT + probe.unrolling.circuit.gate_count() as u64 * PER_GATE_AND_CONFLICT);
+            match found {
+                Found::Trace(trace) => return Some(trace),
+                Found::Nothing => break,
+                Found::Open => (conflicts, slice) = (conflicts.saturating_sub(slice), 2 * slice),
+            }
         }
         None
     }
@@ -33,7 +45,7 @@ impl Explorer {
     }
 
     /// Asks for the goal, or for some landmark not yet seen. `start` is `Initial` or the run's state.
-    pub fn probe(&mut self, start: Start, queue: usize) {
+    pub fn probe(&mut self, start: Start) {
         let is_initial = matches!(start, Start::Initial);
         let seed = if self.rng.bool() { 0 } else { self.rng.u64(..) };
         let mut probe = self.start_probe(start, seed);
@@ -60,52 +72,43 @@ impl Explorer {
         if is_initial {
             self.run.begin(trace.initial);
         }
-        self.run.follow(&rows, queue);
+        self.run.follow(&rows);
     }
 
     /// Solves for one more of the steps that made the run's state novel, again and again. Between
     /// them, simulation repeats the last for as long as that works.
-    pub fn streak(&mut self, queue: usize, mut cause: Cause) {
+    pub fn streak(&mut self, mut lead: Lead) -> Option<Ongoing> {
         let until = self.run.effort + TURN;
         let longest = 3 << self.rng.u32(..).trailing_zeros().min(8).div_euclid(2);
-        while self.run.may_go_on() {
-            if self.run.effort > until {
-                return self.run.queues[queue].ongoing = Some(Ongoing::Streak(self.run.at(), cause));
+        self.run.effort += 10 * lead.known.len() as u64;
+        while self.run.effort < until {
+            let rung = self.rung(&lead, longest)?;
+            (self.run.follow(&rung) && lead.is_followed(&self.run.sim) && self.run.is_kept()).then_some(())?;
+            let rung = self.run.archive.last_rows(self.run.at(), rung.len() / self.run.sim.row_length());
+            let (mut pump, mut best) = (Pump::new(rung, &self.words, &mut self.rng), self.run.at());
+            let (run, rng) = (&mut self.run, &mut self.rng);
+            while run.effort < until
+                && (0..pump.period(run)).all(|_| pump.step(run, rng))
+                && run.is_kept()
+                && lead.is_followed(&run.sim)
+            {
+                best = run.at();
             }
-            let lead = self.run.novelty.lead(cause);
-            let Some(rung) = self.rung(&lead, longest) else { return };
-            if !self.run.follow(&rung, queue) {
-                return;
-            }
-            for is_exact in [false, true] {
-                let (entry, _) = *self.run.queues[queue].states.last().expect("it has just gained one");
-                let (patience, policy) = (
-                    rung.len() / self.run.sim.row_length(),
-                    self.stimulus.repeat(&mut self.rng, rung.clone(), is_exact),
-                );
-                self.run.go_to(entry);
-                self.episode(queue, policy, patience);
-                if self.run.queues[queue].ongoing.is_some() {
-                    return;
-                }
-            }
-            let Some(&(entry, Some(newest))) = self.run.queues[queue].states.last() else { return };
-            self.run.go_to(entry);
-            cause = newest;
+            run.go_to(best);
         }
+        Some(Ongoing::Streak(lead))
     }
 
     /// The fewest rows that follow a lead.
     fn rung(&mut self, lead: &Lead, longest: usize) -> Option<Vec<u64>> {
         let mut probe = self.start_probe(Start::At(self.run.sim.state()), 0);
-        self.run.effort += 4 * lead.known.len() as u64;
         let trace = (1..=longest).find_map(|cycles| {
             let word = probe.unrolling.word(cycles, lead.node);
             let mut wanted = !is_among(&mut probe.unrolling.circuit, &word, &lead.known);
-            if let Some((node, value, is)) = lead.keep.filter(|_| wanted != Lit::FALSE) {
+            if let Some((node, value)) = lead.keep.filter(|_| wanted != Lit::FALSE) {
                 let (word, circuit) = (probe.unrolling.word(cycles, node), &mut probe.unrolling.circuit);
                 let kept = circuit.equal(&word, &Circuit::constant(&Bv::new(word.len() as u32, value)));
-                wanted = circuit.and(wanted, kept.is(is));
+                wanted = circuit.and(wanted, kept);
             }
             (wanted != Lit::FALSE).then(|| self.find(&mut probe, cycles, wanted, CONFLICTS)).flatten()
         });

@@ -1,67 +1,72 @@
-//! Random inputs with a character that lasts for an episode.
+//! Random inputs with a character, another in each lane.
+//!
+//! A lane has a few *templates*, each of which says where every input comes from, and a *rhythm* that
+//! picks one in each cycle. Steady pressure, rare events, loops and transactions all come out of that.
 
 use std::ops::Range;
 
-use cairn_sdk::model::{BinaryOp, Model, NodeId, Op, cone};
+use cairn_sdk::model::blast::{Lit, Word};
+use cairn_sdk::model::{BinaryOp, Model, NodeId, Op};
+use cairn_search::lanes::Lanes;
+use cairn_search::lanes::bits::{ALL, Bits, NONE, select};
 use cairn_search::shape::Shape;
-use cairn_search::sim::{Sim, Slot};
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
+use crate::dice::Dice;
+
 /// Inputs up to this wide may be bundles of unrelated bits.
-const BUNDLE: u32 = 8;
-/// A wider input may be data.
-const NIBBLE: u32 = 4;
-const UNIFORM: Source = Source::Noise { rarity: 1, inverted: false };
+pub const BUNDLE: usize = 8;
+const TEMPLATES: usize = 4;
+/// How many of an input's constants, and of the words that it may follow, are in use at a time.
+const CHOICES: usize = 3;
 
-struct Input {
-    limbs: Range<usize>,
-    width: u32,
-    /// The constants and state that the design compares it with, each with the input's bit where it goes.
-    partners: Vec<(Slot, u32)>,
+pub struct Input {
+    /// In a row of the lanes.
+    bits: Range<usize>,
+    /// What the design compares it with, each at the input's own bits.
+    constants: Vec<Word>,
+    partners: Vec<Word>,
     /// Registers of its width.
-    peers: Vec<Slot>,
+    peers: Vec<Word>,
 }
 
-/// How the inputs behave in one episode.
-pub struct Policy {
-    /// Rows to repeat, if any, and the place of the next.
-    pump: Vec<u64>,
-    pumped: usize,
-    /// Inputs that draw from one of three sources in each cycle, instead.
-    drawn: Vec<(usize, [Source; 3])>,
-    /// The same for the first cycle alone.
-    once: Vec<(usize, [Source; 3])>,
+/// Where one input comes from under one template. Each lane is in one of these at most.
+#[derive(Clone, Default)]
+struct Source {
+    fixed: Vec<Bits>,
+    tape: Bits,
+    uniform: Bits,
+    follows: [Bits; CHOICES],
 }
 
-impl Policy {
-    pub fn period(&self, sim: &Sim) -> usize {
-        self.pump.len() / sim.row_length()
-    }
+struct Feed {
+    sources: [Source; TEMPLATES],
+    followed: Vec<Word>,
+    /// For each bit of a bundle, the lanes in which it flips in one cycle of 4, of 16, and of 64.
+    noise: Vec<[Bits; 3]>,
 }
 
-#[derive(Clone, Copy)]
-enum Source {
-    Fixed(u64),
-    Follow(Slot, u32),
-    /// What it would have been, with one bit changed.
-    Flip(u32),
-    /// Each bit is 1 with a chance of one in two to this power, or 0 with that chance.
-    Noise {
-        rarity: u8,
-        inverted: bool,
-    },
+/// The lanes of each kind of rhythm. The rest keep to the first template.
+struct Rhythm {
+    /// All templates at random, and the first with the others thrown in now and then.
+    mixed: Bits,
+    sprinkled: Bits,
+    /// Two, three or four in turn.
+    loops: [Bits; TEMPLATES - 1],
+    /// The second template until a random moment that is about so many cycles away.
+    phased: [(Bits, u32); 3],
 }
 
 pub struct Stimulus {
-    inputs: Vec<Input>,
-    /// For each constraint, the places in `inputs` of those that it reads.
-    readers: Vec<Vec<usize>>,
+    feeds: Vec<Feed>,
+    rhythm: Rhythm,
+    cycle: usize,
 }
 
-impl Stimulus {
-    pub fn new(model: &Model, shape: &Shape, sim: &Sim) -> Stimulus {
-        let mut partners: FxHashMap<NodeId, Vec<(Slot, u32)>> = FxHashMap::default();
+impl Input {
+    pub fn all(model: &Model, shape: &Shape, lanes: &Lanes) -> Vec<Input> {
+        let mut compared: FxHashMap<NodeId, Vec<(NodeId, u32)>> = FxHashMap::default();
         for &node in &shape.nodes {
             let Op::Binary(BinaryOp::Eq | BinaryOp::Ult | BinaryOp::Slt, a, b) = *model.op(node) else {
                 continue;
@@ -71,123 +76,143 @@ impl Stimulus {
             {
                 let (input, shift) = match *model.op(side) {
                     Op::Extend { arg, .. } => (arg, 0),
-                    Op::Slice { arg, low: low @ ..64, .. } => (arg, low),
+                    Op::Slice { arg, low, .. } => (arg, low),
                     _ => (side, 0),
                 };
-                partners.entry(input).or_default().extend(sim.slot(other).map(|slot| (slot, shift)));
+                compared.entry(input).or_default().push((other, shift));
             }
         }
-        let node = |input: usize| model.inputs()[input];
-        let input = |&input: &usize| {
-            let width = model.width(node(input));
-            let peers = model.states().iter().filter(|state| model.width(state.node) == width);
-            let peers = peers.filter_map(|state| sim.slot(state.node)).collect();
-            let partners = partners.remove(&node(input)).unwrap_or_default();
-            Input { limbs: sim.limbs(input), width, partners, peers }
+        let registers = shape
+            .nodes
+            .iter()
+            .filter(|&&node| model.as_state(node).is_some() && !model.sort(node).is_array());
+        let mut peers: FxHashMap<usize, Vec<Word>> = FxHashMap::default();
+        registers
+            .map(|&node| lanes.wires(node))
+            .for_each(|word| peers.entry(word.len()).or_default().push(word.clone()));
+        let input = |(input, bits): &(usize, Range<usize>)| {
+            let aligned =
+                compared.remove(&model.inputs()[*input]).into_iter().flatten().map(|(other, shift)| {
+                    let zeros = || std::iter::repeat(Lit::FALSE);
+                    let wires = zeros().take(shift as usize).chain(lanes.wires(other).iter().copied());
+                    wires.chain(zeros()).take(bits.len()).collect::<Word>()
+                });
+            let (constants, partners) =
+                aligned.partition(|word| word.iter().all(|wire| wire.known().is_some()));
+            let peers = peers.get(&bits.len()).filter(|_| bits.len() > 1).cloned().unwrap_or_default();
+            Input { bits: bits.clone(), constants, partners, peers }
         };
-        let places: FxHashMap<NodeId, usize> =
-            sim.inputs().iter().enumerate().map(|(at, &input)| (node(input), at)).collect();
-        let readers = |&constraint: &NodeId| {
-            cone::combinational(model, [constraint])
-                .iter()
-                .filter_map(|node| places.get(node).copied())
-                .collect()
-        };
-        let readers = model.constraints.iter().map(readers).collect();
-        Stimulus { inputs: sim.inputs().iter().map(input).collect(), readers }
+        lanes.inputs.iter().map(input).collect()
     }
 
-    /// Random inputs, or a loop of the last rows with a few inputs changed.
-    pub fn choose(&self, rng: &mut Rng, last_rows: impl FnOnce(usize) -> Vec<u64>) -> Policy {
-        let period =
-            1 + rng.usize(..8).min(rng.usize(..8)) * if rng.u8(..8) == 0 { 1 + rng.usize(..4) } else { 1 };
-        let pump = if rng.u8(..3) == 0 { Vec::new() } else { last_rows(period) };
-        if pump.is_empty() || self.inputs.is_empty() {
-            let drawn = self.inputs.iter().map(|input| input.sources(rng)).enumerate().collect();
-            return Policy { pump, pumped: 0, drawn, once: Vec::new() };
+    /// `taped` lanes take it from the tape in the first template.
+    fn feed(&self, taped: Bits, rng: &mut Rng, dice: &mut Dice) -> Feed {
+        let mut followed = rng.choose_multiple(self.partners.iter().cloned(), CHOICES);
+        followed.extend(rng.choice(&self.peers).filter(|_| followed.len() < CHOICES).cloned());
+        let constants = rng.choose_multiple(&self.constants, CHOICES);
+        let mut sources: [Source; TEMPLATES] = Default::default();
+        sources[0] = Source { tape: taped, ..self.source(!taped, &constants, followed.len(), dice) };
+        for template in 1..TEMPLATES {
+            let changed = select(taped, dice.rare(2), dice.half() | dice.half());
+            let (new, old) = (self.source(changed, &constants, followed.len(), dice), &sources[0]);
+            sources[template] = Source {
+                fixed: new
+                    .fixed
+                    .iter()
+                    .zip(&old.fixed)
+                    .map(|(&new, &old)| select(changed, new, old))
+                    .collect(),
+                tape: old.tape & !changed,
+                uniform: select(changed, new.uniform, old.uniform),
+                follows: std::array::from_fn(|at| select(changed, new.follows[at], old.follows[at])),
+            };
         }
-        let is_exact = rng.u8(..4) == 0;
-        let mut policy = self.repeat(rng, pump, is_exact);
-        for _ in 0..rng.usize(..3) {
-            let place = rng.usize(..self.inputs.len());
-            let input = &self.inputs[place];
-            let flips = input.width <= BUNDLE && rng.bool();
-            let sources = if flips { [Source::Flip(rng.u32(..input.width)); 3] } else { input.sources(rng) };
-            (if rng.u8(..3) == 0 { &mut policy.once } else { &mut policy.drawn }).push((place, sources));
-        }
-        policy
+        let noisy = dice.rare(2) & select(taped, dice.rare(2), ALL);
+        let rates = dice.share(noisy, [1; 3]);
+        let bits = self.bits.clone().filter(|_| self.bits.len() <= BUNDLE);
+        let noise = bits.map(|_| {
+            let this_bit = if self.bits.len() == 1 { ALL } else { dice.half() };
+            rates.map(|rate| rate & this_bit)
+        });
+        Feed { sources, followed, noise: noise.collect() }
     }
 
-    /// Repeats rows. Unless that is exact, words that look like data are new in each cycle, because a
-    /// lost word goes unnoticed among equal ones.
-    pub fn repeat(&self, rng: &mut Rng, pump: Vec<u64>, is_exact: bool) -> Policy {
-        let is_data = |(_, input): &(usize, &Input)| {
-            !is_exact && input.width > NIBBLE && rng.u8(..8) < if input.partners.is_empty() { 7 } else { 1 }
-        };
-        let drawn = self.inputs.iter().enumerate().filter(is_data).map(|(place, _)| (place, [UNIFORM; 3]));
-        Policy { pump, pumped: 0, drawn: drawn.collect(), once: Vec::new() }
+    fn source(&self, lanes: Bits, constants: &[&Word], followed: usize, dice: &mut Dice) -> Source {
+        let (width, weight) = (self.bits.len(), |applies: bool, weight: u32| weight * u32::from(applies));
+        let [_zero, ones, one, sparse, random, uniform, constant, follow] = dice.share(
+            lanes,
+            [
+                if width == 1 { 5 } else { 3 },
+                if width == 1 { 5 } else { 1 },
+                weight(width > 1, 1),
+                weight((2..=BUNDLE).contains(&width), 2),
+                weight(width > 1, 2),
+                if width > BUNDLE && followed + constants.len() < 2 { 6 } else { 2 },
+                weight(!constants.is_empty(), 5),
+                weight(followed > 0, if self.partners.is_empty() { 1 } else { 8 }),
+            ],
+        );
+        let evenly = |count: usize| std::array::from_fn::<_, CHOICES, _>(|at| u32::from(at < count.max(1)));
+        let chosen = dice.share(constant, evenly(constants.len()));
+        let fixed = (0..width).map(|bit| {
+            let constants = constants.iter().zip(chosen).filter(|(word, _)| word[bit] == Lit::TRUE);
+            let half = dice.half();
+            let plain =
+                ones | if bit == 0 { one } else { NONE } | random & half | sparse & half & dice.half();
+            constants.fold(plain, |bits, (_, lanes)| bits | lanes)
+        });
+        Source { fixed: fixed.collect(), tape: NONE, uniform, follows: dice.share(follow, evenly(followed)) }
+    }
+}
+
+impl Stimulus {
+    /// The `faithful` lanes follow the tape, with few changes. `length` is how long it will run.
+    pub fn new(inputs: &[Input], faithful: Bits, length: usize, rng: &mut Rng, dice: &mut Dice) -> Stimulus {
+        let rarity = inputs.len().clamp(4, 64).ilog2();
+        let feeds = inputs.iter().map(|input| input.feed(faithful & !dice.rare(rarity), rng, dice)).collect();
+        let [_steady, mixed, sprinkled, two, three, four, soon, later, late] =
+            dice.share(ALL, [6, 1, 2, 2, 1, 1, 2, 1, 1]);
+        let phased = [(soon, 1), (later, 3), (late, length.max(2).ilog2() - 1)];
+        Stimulus { feeds, rhythm: Rhythm { mixed, sprinkled, loops: [two, three, four], phased }, cycle: 0 }
     }
 
-    pub fn draw(&self, policy: &mut Policy, rng: &mut Rng, sim: &Sim, row: &mut [u64]) {
-        if !policy.pump.is_empty() {
-            row.copy_from_slice(&policy.pump[policy.pumped..][..row.len()]);
-            policy.pumped = (policy.pumped + row.len()) % policy.pump.len();
-        }
-        for (place, sources) in policy.drawn.iter().copied().chain(policy.once.drain(..)) {
-            self.inputs[place].set(sources[rng.usize(..3)], rng, sim, row);
-        }
-    }
-
-    /// Draws some of the inputs that a broken assumption reads again, and more with each attempt.
-    pub fn repair(&self, rng: &mut Rng, sim: &Sim, row: &mut [u64], attempt: usize) {
-        let readers = sim.broken().map_or(&[][..], |constraint| &self.readers[constraint]);
-        for _ in 0..attempt.min(2 * readers.len()) {
-            let input = &self.inputs[readers[rng.usize(..readers.len())]];
-            let source =
-                if input.width == 1 { Source::Fixed(!row[input.limbs.start] & 1) } else { input.source(rng) };
-            input.set(source, rng, sim, row);
+    /// Turns the tape's row into this cycle's.
+    pub fn draw(&mut self, inputs: &[Input], lanes: &Lanes, dice: &mut Dice, row: &mut [Bits]) {
+        let chosen = self.rhythm.templates(self.cycle, dice);
+        self.cycle += 1;
+        for (input, Feed { sources, followed, noise }) in inputs.iter().zip(&self.feeds) {
+            let now = |part: &dyn Fn(&Source) -> Bits| {
+                sources.iter().zip(chosen).fold(NONE, |bits, (source, lanes)| bits | part(source) & lanes)
+            };
+            let (tape, uniform, row) =
+                (now(&|source| source.tape), now(&|source| source.uniform), &mut row[input.bits.clone()]);
+            for (place, bit) in row.iter_mut().enumerate() {
+                *bit = *bit & tape | dice.half() & uniform | now(&|source| source.fixed[place]);
+            }
+            for (at, word) in followed.iter().enumerate() {
+                let follows = now(&|source| source.follows[at]);
+                row.iter_mut().zip(word.iter()).for_each(|(bit, &wire)| *bit |= lanes.bit(wire) & follows);
+            }
+            for (bit, [often, seldom, hardly]) in row.iter_mut().zip(noise) {
+                *bit ^= dice.rare(2) & (*often | dice.rare(2) & (*seldom | dice.rare(2) & *hardly));
+            }
         }
     }
 }
 
-impl Input {
-    fn sources(&self, rng: &mut Rng) -> [Source; 3] {
-        let is_steady = self.width == 1 || rng.bool();
-        if is_steady { [self.source(rng); 3] } else { std::array::from_fn(|_| self.source(rng)) }
-    }
-
-    fn source(&self, rng: &mut Rng) -> Source {
-        let noise = |rng: &mut Rng| Source::Noise { rarity: rng.u8(1..6), inverted: rng.bool() };
-        match rng.u8(..8) {
-            0..3 if self.width == 1 => Source::Fixed(0),
-            3..5 if self.width == 1 => Source::Fixed(1),
-            _ if self.width == 1 => noise(rng),
-            0..3 if let Some(&(slot, shift)) = rng.choice(&self.partners) => Source::Follow(slot, shift),
-            3 if let Some(&slot) = rng.choice(&self.peers) => Source::Follow(slot, 0),
-            0 | 4 => Source::Fixed([0, 0, 1, u64::MAX][rng.usize(..4)]),
-            1 | 5 => Source::Fixed(rng.u64(..)),
-            2 | 6 if self.width <= BUNDLE => noise(rng),
-            _ => UNIFORM,
+impl Rhythm {
+    /// The lanes that use each template in this cycle.
+    fn templates(&mut self, cycle: usize, dice: &mut Dice) -> [Bits; TEMPLATES] {
+        let (random, high, low) = (self.mixed | self.sprinkled & dice.rare(3), dice.half(), dice.half());
+        let mut chosen = [NONE, random & !high & low, random & high & !low, random & high & low];
+        for (period, lanes) in (2..).zip(self.loops) {
+            chosen[cycle % period] |= lanes;
         }
-    }
-
-    fn set(&self, source: Source, rng: &mut Rng, sim: &Sim, row: &mut [u64]) {
-        for (at, limb) in row[self.limbs.clone()].iter_mut().enumerate() {
-            *limb = match source {
-                Source::Fixed(word) => word,
-                Source::Flip(bit) => *limb ^ 1 << bit,
-                Source::Follow(slot, shift) => {
-                    if at == 0 {
-                        sim.word(slot) << shift
-                    } else {
-                        0
-                    }
-                }
-                Source::Noise { rarity, inverted } => {
-                    let rare = (0..rarity).fold(u64::MAX, |bits, _| bits & rng.u64(..));
-                    if inverted { !rare } else { rare }
-                }
-            };
+        for (lanes, power) in &mut self.phased {
+            chosen[1] |= *lanes;
+            *lanes &= !dice.rare(*power);
         }
+        chosen[0] = !(chosen[1] | chosen[2] | chosen[3]);
+        chosen
     }
 }

@@ -86,9 +86,11 @@ impl Path {
         let here = |sim: &Sim| latest.get(&hash(&|at| sim.word(registers[at]))).copied().unwrap_or(0);
         cycle = cycle.max(here(sim));
         while cycle < cycles.end {
-            let (state, mut best) = (sim.snapshot(), None::<(usize, &[u64], Snapshot)>);
+            let (state, mut best) = (sim.snapshot(), None::<(usize, Vec<u64>, Snapshot)>);
             let coming: Vec<&[u64]> = rows[cycle * width..].chunks(width).take(LOOKAHEAD).collect();
-            let merged: Vec<u64> = coming[0].iter().zip(coming[1]).map(|(this, next)| this | next).collect();
+            let mut merged: Vec<u64> =
+                coming[0].iter().zip(coming[1]).map(|(this, next)| this | next).collect();
+            merged[width - 1] = 0;
             let choices = || coming.iter().copied().chain([&merged[..]]);
             for (number, row) in choices().enumerate() {
                 if choices().take(number).any(|earlier| earlier == row) {
@@ -96,7 +98,9 @@ impl Path {
                 } else if number > 0 {
                     sim.restore(&state);
                 }
-                if sim.apply(row) {
+                let mut row = row.to_vec();
+                sim.adapt(&mut row);
+                if sim.apply(&row) {
                     sim.advance();
                     let reached = here(sim).max(if number == 0 { cycle + 1 } else { 0 });
                     if reached > best.as_ref().map_or(cycle, |best| best.0) {
@@ -115,12 +119,14 @@ impl Path {
     /// Puts `taken` in the place of some cycles, if the later rows lead from the simulator's state to the
     /// goal. Rows that have become illegal are left out.
     fn finish(&mut self, cycles: Range<usize>, mut taken: Vec<u64>) -> bool {
-        let width = self.sim.row_length();
-        for row in self.rows[cycles.end * width..].chunks(width) {
-            if !self.sim.apply(row) {
+        let (width, mut row) = (self.sim.row_length(), Vec::new());
+        for old in self.rows[cycles.end * width..].chunks(width) {
+            old.clone_into(&mut row);
+            self.sim.adapt(&mut row);
+            if !self.sim.apply(&row) {
                 continue;
             }
-            taken.extend(row);
+            taken.extend(&row);
             if self.sim.word(self.goal) != 0 {
                 self.rows.splice(cycles.start * width.., taken);
                 self.survey(cycles.start);
@@ -148,6 +154,7 @@ impl Path {
         for cycle in first..self.cycles() {
             self.snapshots.extend(cycle.is_multiple_of(STRIDE).then(|| self.sim.snapshot()));
             self.places.extend(self.registers.iter().map(|&slot| self.sim.word(slot)));
+            self.sim.note(&mut self.rows[cycle * width..][..width]);
             self.sim.apply(&self.rows[cycle * width..][..width]);
             if self.sim.word(self.goal) != 0 {
                 return self.rows.truncate((cycle + 1) * width);

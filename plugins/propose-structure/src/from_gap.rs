@@ -1,6 +1,6 @@
 //! Turns what blocked a search into a waypoint with a measure.
 
-use cairn_sdk::exchange::{Candidate, Evidence, Fact, Finding, Leg, Miss, Move};
+use cairn_sdk::exchange::{Candidate, Evidence, Finding, Leg, Miss, Move};
 
 use crate::{List, equals, id, plain};
 
@@ -29,10 +29,6 @@ pub fn add(list: &mut List, miss: &Miss, after: Option<&String>) {
     }
 }
 
-fn conjunction(facts: &[Fact]) -> Vec<String> {
-    facts.iter().map(|fact| equals(&fact.signal, &fact.value)).collect()
-}
-
 fn distance(Move { signal, to, rising, .. }: &Move) -> String {
     match rising {
         true => format!("{to} - {signal}"),
@@ -44,7 +40,7 @@ fn distance(Move { signal, to, rising, .. }: &Move) -> String {
 /// Counters that move in step must be level from the start, so that is kept too, and one of them is
 /// the measure for all.
 fn across(Leg { moves, keep, period }: &Leg) -> Candidate {
-    let (lead, kept) = (&moves[0], conjunction(keep));
+    let (lead, kept) = (&moves[0], keep.clone());
     let (level, apart): (Vec<&Move>, Vec<&Move>) =
         moves[1..].iter().partition(|step| period.is_some() && step.distance == lead.distance);
     let relations = level.into_iter().map(|step| {
@@ -69,14 +65,16 @@ fn across(Leg { moves, keep, period }: &Leg) -> Candidate {
 }
 
 fn rationale(onward: &str, Leg { moves, keep, period }: &Leg) -> String {
-    let way =
-        |step: &Move| format!("{} has gone from {} to {}", step.signal, plain(&step.from), plain(&step.to));
+    let way = |step: &Move| match step.distance {
+        0 => format!("{} starts from {} just then", step.signal, plain(&step.to)),
+        _ => format!("{} has gone from {} to {}", step.signal, plain(&step.from), plain(&step.to)),
+    };
     let mut text = format!(
         "{onward} is a few cycles away once {}",
         moves.iter().map(way).collect::<Vec<_>>().join(" and ")
     );
     if !keep.is_empty() {
-        text += &format!(", with {}", conjunction(keep).join(" and "));
+        text += &format!(", with {}", keep.join(" and "));
     }
     match period {
         Some(1) => text + ". Repeating one cycle leads there.",

@@ -35,7 +35,7 @@ impl<A: Analyser + Packaged> wire::Guest for Exported<A> {
 
     fn start(miss: wire::Miss) -> Result<(), String> {
         crate::capability::note_panics();
-        let job = Box::leak(Box::new(Design::from_texts(&miss.job.model, &miss.job.symbols)?));
+        let job = Box::leak(Box::new(Design::from_texts(&miss.job.model, &miss.job.symbols)?.simplified()));
         let &[goal] = &job.model.bads[..] else { return Err("a job has one bad".into()) };
         let furthest = miss.furthest.map(|text| witness::parse(&text, &job.model)).transpose();
         let furthest = furthest.map_err(|error| error.to_string())?;

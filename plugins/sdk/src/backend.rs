@@ -24,7 +24,7 @@ pub trait Backend: 'static {
 
 /// The fields mean what they do in the WIT.
 pub struct Job {
-    /// It lives as long as the instance, which serves this job alone.
+    /// Simplified. It lives as long as the instance, which serves this job alone.
     pub model: &'static Model,
     pub goal: NodeId,
     pub bound: Option<u32>,
@@ -80,10 +80,13 @@ impl<B: Backend + Packaged> wire::Guest for Exported<B> {
     fn start(job: wire::Job) -> Result<(), String> {
         crate::capability::note_panics();
         let parsed = btor2::parse(&job.model).map_err(|error| error.to_string())?;
-        let nodes = |ids: &[u32]| ids.iter().map(|&id| parsed.node(id)).collect::<Option<Vec<_>>>();
+        let (model, copies) = parsed.model.simplified();
+        let nodes = |ids: &[u32]| {
+            ids.iter().map(|&id| Some(copies[parsed.node(id)?.index()])).collect::<Option<Vec<_>>>()
+        };
         let (measure, watch) = nodes(&job.measure).zip(nodes(&job.watch)).ok_or("an id names no node")?;
-        let &[goal] = &parsed.model.bads[..] else { return Err("a job has one bad".into()) };
-        let model = Box::leak(Box::new(parsed.model));
+        let &[goal] = &model.bads[..] else { return Err("a job has one bad".into()) };
+        let model = Box::leak(Box::new(model));
         let known = job
             .known
             .map(|text| witness::parse(&text, model))

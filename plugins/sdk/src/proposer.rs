@@ -22,7 +22,7 @@ impl<P: Proposer + Packaged> wire::Guest for Exported<P> {
 
     fn propose(request: wire::Request) -> Result<String, String> {
         crate::capability::note_panics();
-        let design = Design::from_texts(&request.design.model, &request.design.symbols)?;
+        let design = Design::from_texts(&request.design.model, &request.design.symbols)?.simplified();
         let context = serde_json::from_str(&request.context).map_err(|error| error.to_string())?;
         let trace = request.trace.map(|text| witness::parse(&text, &design.model)).transpose();
         let trace = trace.map_err(|error| error.to_string())?;

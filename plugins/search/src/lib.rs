@@ -1,11 +1,13 @@
 //! Search techniques that the built-in plugins share. None of this is trusted.
 
 pub mod gap;
+pub mod lanes;
 pub mod names;
 pub mod narrow;
 pub mod probe;
 pub mod shape;
 pub mod sim;
+mod tie;
 
 use cairn_model::blast::Solver;
 

@@ -1,5 +1,8 @@
 //! Registers and their values in the design's own words.
 
+use std::ops::RangeInclusive;
+
+use cairn_model::semantics::mask;
 use cairn_model::symbols::{Kind, Location, Type};
 use cairn_model::{BinaryOp, Bv, Design, NodeId, Op};
 use rustc_hash::FxHashMap;
@@ -46,6 +49,22 @@ impl<'d> Names<'d> {
 
     pub fn of(&self, register: NodeId) -> Option<&Name<'d>> {
         self.registers.get(&register)
+    }
+
+    /// That a register has one of these values. `None` if it has no name, or they are all its values.
+    pub fn within(&self, register: NodeId, values: &RangeInclusive<u64>) -> Option<String> {
+        let (name, top) = (self.of(register)?, mask(self.design.model.width(register)));
+        let (signal, [low, high]) =
+            (&name.text, [*values.start(), *values.end()].map(|end| self.value(register, end)));
+        Some(match (*values.start(), *values.end()) {
+            (0, end) if end == top => return None,
+            (0, _) if top == 1 => format!("!{signal}"),
+            _ if top == 1 => signal.clone(),
+            _ if low == high => format!("{signal} == {low}"),
+            (0, _) => format!("{signal} <= {high}"),
+            (_, end) if end == top => format!("{signal} >= {low}"),
+            _ => format!("{signal} >= {low} && {signal} <= {high}"),
+        })
     }
 
     /// The member of the register's enum that has this value, or else a sized number.

@@ -59,9 +59,16 @@ impl Counter {
 impl Shape {
     /// The constraints' cones come after that of `roots`.
     pub fn new(model: &Model, roots: impl IntoIterator<Item = NodeId>) -> Shape {
+        Shape::with_more(model, roots, &[])
+    }
+
+    /// The cone of `more` counts as far as that of the constraints.
+    pub fn with_more(model: &Model, roots: impl IntoIterator<Item = NodeId>, more: &[NodeId]) -> Shape {
         let mut seen = FxHashSet::default();
-        let cones =
-            [cone::influence(model, roots), cone::influence(model, model.constraints.iter().copied())];
+        let cones = [
+            cone::influence(model, roots),
+            cone::influence(model, model.constraints.iter().chain(more).copied()),
+        ];
         let nodes: Vec<NodeId> =
             cones.concat().into_iter().map(|(node, _)| node).filter(|&node| seen.insert(node)).collect();
         let (mut counters, mut control, mut walkers) = (Vec::new(), Vec::new(), Vec::new());

@@ -6,6 +6,8 @@ use std::ops::Range;
 use cairn_model::semantics::{self, mask, narrow_binary, narrow_unary, signed};
 use cairn_model::{Array, BinaryOp, Bv, Interpreter, Model, NodeId, Op, Sort, Trace, UnaryOp, Value, cone};
 
+use crate::tie::Ties;
+
 /// The registers and memories in the cone.
 #[derive(Clone, PartialEq)]
 pub struct Snapshot {
@@ -39,7 +41,7 @@ struct Instruction {
     from: [u32; 3],
 }
 
-/// A *row* is one cycle's inputs, each in 64-bit limbs of its own.
+/// A *row* is one cycle's inputs, each in 64-bit limbs of its own, and a last limb for [`Sim::note`].
 pub struct Sim {
     model: &'static Model,
     /// Each node's place in `words` or `large`. The states come first in both.
@@ -55,6 +57,7 @@ pub struct Sim {
     inputs: Vec<usize>,
     limbs: Vec<Range<usize>>,
     constraints: Vec<u32>,
+    ties: Ties,
     scratch: Vec<u64>,
 }
 
@@ -89,9 +92,10 @@ impl Sim {
             inputs: Vec::new(),
             limbs: limbs.collect(),
             constraints: Vec::new(),
+            ties: Ties::default(),
             scratch: Vec::new(),
         };
-        for node in nodes {
+        for &node in &nodes {
             sim.compile(node);
             if !reads_inputs[node.index()] {
                 sim.settled = sim.program.len();
@@ -103,6 +107,9 @@ impl Sim {
                 _ => sim.large_states.push(index),
             }
         }
+        let (limb, word) =
+            (|input: usize| sim.limbs[input].start, |node: NodeId| sim.places[node.index()] as usize);
+        sim.ties = Ties::new(model, &nodes, &reads_inputs, limb, word);
         sim.constraints = model.constraints.iter().map(|node| sim.places[node.index()]).collect();
         sim
     }
@@ -155,7 +162,11 @@ impl Sim {
 
     /// Roughly the machine operations of one cycle.
     pub fn cost(&self) -> usize {
-        let cost = |instruction: &Instruction| if let Code::Large(_) = instruction.code { 30 } else { 1 };
+        let cost = |instruction: &Instruction| match instruction.code {
+            Code::Large(node) if matches!(self.model.op(node), Op::Slice { .. }) => 6,
+            Code::Large(_) => 30,
+            _ => 1,
+        };
         self.program.iter().map(cost).sum::<usize>()
             + self.word_nexts.len()
             + 30 * self.large_states.len()
@@ -167,9 +178,18 @@ impl Sim {
         &self.inputs
     }
 
-    /// At least 1, so that rows can be counted.
     pub fn row_length(&self) -> usize {
-        self.limbs.last().map_or(1, |last| last.end)
+        self.limbs.last().map_or(0, |last| last.end) + 1
+    }
+
+    /// Notes in a row which of its inputs equal the state that the design compares them with.
+    pub fn note(&self, row: &mut [u64]) {
+        self.ties.note(&self.words, row);
+    }
+
+    /// Makes the noted inputs of a row equal that state again.
+    pub fn adapt(&self, row: &mut [u64]) {
+        self.ties.adapt(&self.words, row);
     }
 
     /// Where an input lies in a row.
@@ -335,6 +355,11 @@ impl Sim {
         let mut at = part.start;
         while let Some(node) = self.execute_words(&mut at, part.end) {
             let value = match *self.model.op(node) {
+                Op::Slice { arg, high, low } if high - low < 64 => {
+                    let window = self.large[self.places[arg.index()] as usize].bv().window(low);
+                    self.words[self.places[node.index()] as usize] = window & mask(high - low + 1);
+                    continue;
+                }
                 Op::Read(array, index) => {
                     let (index, mut latest) = (self.bv(index), None);
                     let stored = self

@@ -21,6 +21,12 @@ impl Lit {
         Lit(self.0 ^ u32::from(!value))
     }
 
+    /// Twice its gate's place, and one more if it is negated, as in AIGER.
+    #[inline]
+    pub fn code(self) -> usize {
+        self.0 as usize
+    }
+
     pub(super) fn gate(self) -> usize {
         (self.0 >> 1) as usize
     }
@@ -45,7 +51,7 @@ impl Not for Lit {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Gate {
+pub enum Gate {
     False,
     Free,
     And(Lit, Lit),
@@ -71,6 +77,11 @@ impl Circuit {
 
     pub fn gate_count(&self) -> usize {
         self.gates.len()
+    }
+
+    /// Each with its output, operands first.
+    pub fn gates(&self) -> impl DoubleEndedIterator<Item = (Lit, Gate)> {
+        self.gates.iter().enumerate().map(|(place, &gate)| (Lit(2 * place as u32), gate))
     }
 
     pub fn free(&mut self) -> Lit {

@@ -6,7 +6,7 @@ mod solver;
 mod unroll;
 mod words;
 
-pub use circuit::{Circuit, Lit};
+pub use circuit::{Circuit, Gate, Lit};
 pub use solver::{Answer, Assignment, Sat, Solver};
 pub use unroll::{Start, Unrolling};
 pub use words::Word;

@@ -1,17 +1,18 @@
 //! One jump in which counters go anywhere in a direction that they can move in.
 
+use cairn_model::BinaryOp;
 use cairn_model::blast::Lit;
 
-use super::sketch::{Sketch, Taken, constant};
-use super::{Gap, Question};
+use super::sketch::{Draft, Lack, Sketch, Taken, constant};
+use super::{Gap, Question, Step, stagger};
 use crate::shape::Counter;
 
-/// More counters than this, jumping freely at once, describe no plan.
+/// More counters than this, jumping freely at once, describe no plan unless they step together.
 const MOST_MOVES: usize = 4;
 
 pub struct Free {
-    sketch: Sketch,
-    /// The places of the counters that may move, in the trials that are left: each alone, and then all.
+    pub sketch: Sketch,
+    /// The places of the counters that may move, in the trials that are left, the next last.
     trials: Vec<Vec<usize>>,
 }
 
@@ -21,27 +22,45 @@ impl Free {
         sketch.run(before);
         sketch.jump(|unrolling, counter, _| unrolling.circuit.free_word(counter.width));
         sketch.run(after);
+        let counters = &question.shape.counters;
         let is_free = |counter: &Counter| counter.width > 2 && !question.pinned.contains(&counter.node);
-        let all =
-            (0..sketch.jumps[0].counters.len()).filter(|&place| is_free(&question.shape.counters[place]));
-        let trials = [all.clone().collect()].into_iter().chain(all.rev().map(|place| vec![place])).collect();
+        let all = (0..sketch.jumps[0].counters.len()).filter(|&place| is_free(&counters[place]));
+        let (mut long, short): (Vec<_>, Vec<_>) = all.clone().partition(|&place| counters[place].is_long());
+        // What is missing is likeliest what takes longest.
+        long.sort_by_key(|&place| std::cmp::Reverse(counters[place].width));
+        let alone = |places: &[usize]| places.iter().map(|&place| vec![place]).collect();
+        let mut trials = [alone(&long), vec![long], alone(&short), vec![all.collect()]].concat();
+        trials.retain(|places| !places.is_empty());
+        trials.dedup();
+        trials.reverse();
         Free { sketch, trials }
     }
 
-    pub fn is_spent(&self) -> bool {
-        self.trials.is_empty()
+    /// Runs the next trial.
+    pub fn find(&mut self, conflicts: u32) -> Step {
+        let Some(places) = self.trials.pop() else { return Step::Exhausted };
+        let rules = self.rules(&places);
+        match self.sketch.draft(rules, 0, conflicts) {
+            Ok(draft) => return self.polish(draft, places).map_or(Step::Working, Step::Found),
+            Err(Lack::Undecided) => self.trials.insert(self.trials.len().saturating_sub(2), places),
+            Err(Lack::Impossible) => {}
+        }
+        Step::Working
     }
 
-    /// Runs the next trial.
-    pub fn find(&mut self, conflicts: u32) -> Option<Gap> {
-        let places = self.trials.pop()?;
-        let (rules, sketch) = (self.rules(&places), &mut self.sketch);
-        let shape = sketch.question.shape.clone();
-        let mut draft = sketch.draft(rules, 0, conflicts)?;
+    fn polish(&mut self, mut draft: Draft, mut places: Vec<usize>) -> Option<Gap> {
+        places.sort();
+        let (shape, sketch) = (self.sketch.question.shape.clone(), &mut self.sketch);
         // The farthest counters are asked to stay first, so that the nearest explain the goal.
         let mut moving: Vec<usize> = places.iter().rev().copied().collect();
         moving.retain(|&place| !sketch.prefer(&mut draft, sketch.jumps[0].counters[place].stays));
-        if moving.len() < places.len().clamp(1, 2) || moving.len() > MOST_MOVES {
+        if moving.len() < places.len().clamp(1, 2) {
+            return None;
+        }
+        let in_step = self.step_together(&moving);
+        let sketch = &mut self.sketch;
+        let in_step = moving.len() > 1 && sketch.question.staggers && sketch.prefer(&mut draft, in_step);
+        if moving.len() > MOST_MOVES && !in_step {
             return None;
         }
         // A narrow counter counts the rounds of a wide one more often than the reverse.
@@ -63,7 +82,29 @@ impl Free {
         }
         let later = sketch.arrivals[sketch.jumps[0].at + 1..].to_vec();
         later.into_iter().find(|&arrival| sketch.prefer(&mut draft, arrival));
-        sketch.gap(&draft.solution, &[Taken { place: 0, moving, period: None }])
+        let mut gap = sketch.gap(&draft.solution, &[Taken { place: 0, moving, period: None }])?;
+        if in_step {
+            gap.legs = stagger::legs(gap.legs.remove(0));
+        }
+        Some(gap)
+    }
+
+    /// That in the cycle before the jump, each of these counters goes by one the way that it then jumps.
+    fn step_together(&mut self, places: &[usize]) -> Lit {
+        let Sketch { question, unrolling, jumps, .. } = &mut self.sketch;
+        let steps: Vec<Lit> = places
+            .iter()
+            .map(|&place| {
+                let (counter, ends) = (&question.shape.counters[place], &jumps[0].counters[place]);
+                let (earlier, circuit) =
+                    (unrolling.word(jumps[0].at - 1, counter.node), &mut unrolling.circuit);
+                let [up, down] = [BinaryOp::Add, BinaryOp::Sub]
+                    .map(|op| circuit.binary(op, &earlier, &constant(counter, 1)));
+                let stepped = circuit.select(ends.rises, &up, &down);
+                circuit.equal(&stepped, &ends.before)
+            })
+            .collect();
+        unrolling.circuit.all(steps)
     }
 
     /// Only the counters at these places move.

@@ -1,9 +1,14 @@
-//! Shrinks the state at the end of each jump to the registers that the rest of the run needs.
+//! Shrinks the state at the end of each jump to the registers that the rest of the run needs, and widens
+//! their values to ranges.
 
-use cairn_model::blast::{Answer, Circuit, Lit, Start, Unrolling};
+use std::ops::RangeInclusive;
+
+use cairn_model::blast::{Answer, Circuit, Lit, Start, Unrolling, Word};
+use cairn_model::semantics::mask;
 use cairn_model::{Bv, Interpreter, NodeId, Trace, Value};
 
 use super::{Leg, Question};
+use crate::probe::{Found, Probe};
 
 /// Enough for a run whose inputs are all given.
 const CONFLICTS: u32 = 200;
@@ -51,14 +56,15 @@ pub fn legs(question: &Question, approach: &Trace, stretches: Vec<Stretch>) -> V
         let changed =
             landed.iter().map(|&(register, _)| register).filter(|&r| before[place(r)] != after[place(r)]);
         let moved: Vec<NodeId> = changed.collect();
-        let needed = needed(question, &after, &moved, &departure, onward.as_deref());
-        let value = |register| after[place(register)].bv().to_u64().expect("a word");
-        leg.keep = needed.into_iter().map(|register| (register, value(register))).collect();
-        onward = Some(
-            leg.end()
-                .map(|(register, _)| (register, before[place(register)].bv().clone()))
-                .collect::<Vec<_>>(),
-        );
+        let needed = needed(question, &after, &moved, &departure, onward.as_deref()).into_iter();
+        leg.keep = needed
+            .map(|register| (register, widen(question, &after, register, departure.len(), onward.as_deref())))
+            .collect();
+        leg.keep.retain(|(register, values)| *values != (0..=mask(model.width(*register))));
+        leg.keep.sort_by_key(|kept| kept.0);
+        let ends = leg.moves.iter().map(|step| step.register).chain(leg.keep.iter().map(|kept| kept.0));
+        onward =
+            Some(ends.map(|register| (register, before[place(register)].bv().clone())).collect::<Vec<_>>());
         legs.push(leg);
     }
     legs.reverse();
@@ -96,11 +102,7 @@ fn needed(
         }
         success.push(unrolling.legal(cycle));
     }
-    for (register, value) in onward.unwrap_or_default() {
-        let word = unrolling.word(departure.len(), *register);
-        success.push(unrolling.circuit.equal(&word, &Circuit::constant(value)));
-    }
-    success.extend(onward.is_none().then(|| (question.goal)(&mut unrolling, departure.len() - 1)));
+    success.push(arrives(question, &mut unrolling, departure.len(), onward));
     let success = unrolling.circuit.all(success);
     unrolling.circuit.require(!success);
 
@@ -121,4 +123,64 @@ fn needed(
         }
     }
     facts.into_iter().map(|(register, _)| register).collect()
+}
+
+/// The values around a register's own from which some inputs, if not the same, still lead on in so many
+/// cycles. Only a few are tried, so this is a guess.
+fn widen(
+    question: &Question,
+    state: &[Value],
+    register: NodeId,
+    cycles: usize,
+    onward: Option<&[(NodeId, Bv)]>,
+) -> RangeInclusive<u64> {
+    let Question { model, shape, .. } = question;
+    let (width, value) = (model.width(register), state[model.as_state(register).expect("a register")].bv());
+    let mut ends = [value.to_u64().expect("a word"); 2];
+    if !question.widens || shape.control.contains(&register) {
+        return ends[0]..=ends[1];
+    }
+    let mut probe = Probe::new(model, Start::At(state.to_vec()), 0, (question.solver)());
+    let word = probe.unrolling.circuit.free_word(width);
+    probe.unrolling.replace(0, register, word.clone());
+    let success = arrives(question, &mut probe.unrolling, cycles, onward);
+    for (end, extreme) in ends.iter_mut().zip([0, mask(width)]) {
+        let mut leads_on = |value: u64| {
+            let there = within(&mut probe.unrolling.circuit, &word, &(value..=value));
+            let wanted = probe.unrolling.circuit.and(there, success);
+            matches!(probe.find(cycles, wanted, CONFLICTS), Found::Trace(_))
+        };
+        // Steps that grow while they work, and then halve.
+        let (mut step, mut grows) = (1, true);
+        while step > 0 && *end != extreme {
+            let way = step.min(end.abs_diff(extreme));
+            let trial = if extreme == 0 { *end - way } else { *end + way };
+            let works = leads_on(trial);
+            (*end, grows) = (if works { trial } else { *end }, grows && works);
+            step = if grows { step.saturating_mul(4) } else { way / 2 };
+        }
+    }
+    ends[0]..=ends[1]
+}
+
+/// That so many cycles lead to the values `onward`, or else to the goal.
+fn arrives(
+    question: &Question,
+    unrolling: &mut Unrolling<'static>,
+    cycles: usize,
+    onward: Option<&[(NodeId, Bv)]>,
+) -> Lit {
+    let Some(onward) = onward else { return (question.goal)(unrolling, cycles - 1) };
+    onward.iter().fold(Lit::TRUE, |all, (register, value)| {
+        let word = unrolling.word(cycles, *register);
+        let here = unrolling.circuit.equal(&word, &Circuit::constant(value));
+        unrolling.circuit.and(all, here)
+    })
+}
+
+pub fn within(circuit: &mut Circuit, word: &Word, range: &RangeInclusive<u64>) -> Lit {
+    let [low, high] =
+        [range.start(), range.end()].map(|&end| Circuit::constant(&Bv::new(word.len() as u32, end)));
+    let (below, above) = (circuit.less(word, &low), circuit.less(&high, word));
+    circuit.and(!below, !above)
 }

@@ -7,8 +7,9 @@ mod free;
 mod lift;
 mod paced;
 mod sketch;
+mod stagger;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use cairn_model::blast::{Lit, Start, Unrolling};
@@ -17,6 +18,7 @@ use cairn_model::{Model, NodeId, Trace};
 use crate::NewSolver;
 use crate::shape::Shape;
 use free::Free;
+pub use lift::within;
 use paced::Paced;
 
 /// How many of the nearest counters may jump.
@@ -37,6 +39,10 @@ pub struct Question {
     pub legs: usize,
     /// Data inputs have a few values, and uninitialised state is zero.
     pub narrow: bool,
+    /// Jumps may repeat a loop; counters may start in turn; and what is kept may be a range.
+    pub paces: bool,
+    pub staggers: bool,
+    pub widens: bool,
     pub seed: u64,
     pub solver: NewSolver,
 }
@@ -52,8 +58,8 @@ pub struct Gap {
 pub struct Leg {
     /// The most significant first.
     pub moves: Vec<Move>,
-    /// The other registers that the rest of the run needs, with their values after the jump.
-    pub keep: Vec<(NodeId, u64)>,
+    /// The other registers that the rest of the run needs, with the values that will do.
+    pub keep: Vec<(NodeId, RangeInclusive<u64>)>,
     /// The jump repeats this many cycles before it.
     pub period: Option<usize>,
 }
@@ -80,48 +86,57 @@ enum Trial {
     Free(usize, usize),
 }
 
-/// The cheapest first, but a paced jump before a free one of the same size.
-const TRIALS: [Trial; 20] = {
+/// The cheapest first.
+const TRIALS: [Trial; 16] = {
     use Trial::*;
     [
         Paced(2, 2),
+        Free(2, 4),
         Paced(2, 3),
-        Paced(2, 4),
+        Free(4, 6),
         Paced(4, 2),
         Paced(2, 5),
-        Paced(2, 6),
-        Paced(4, 3),
-        Paced(2, 7),
         Paced(8, 2),
-        Paced(4, 4),
-        Free(2, 4),
-        Free(4, 6),
-        Paced(2, 10),
-        Paced(4, 5),
-        Paced(8, 3),
         Free(8, 8),
-        Paced(4, 7),
+        Paced(2, 7),
+        Paced(4, 4),
+        Paced(8, 3),
+        Paced(2, 10),
         Paced(16, 2),
         Free(16, 12),
+        Paced(4, 7),
         Paced(8, 5),
     ]
 };
+/// A trial is given up after so many steps.
+const MOST_STEPS: u64 = 60;
+/// Trial `n` begins when the others have paid `n` squared times this, in gates times conflicts.
+const ADMISSION: u64 = 1_000_000;
 
-/// Enumerates gaps, the likeliest first.
+/// Enumerates gaps, the likeliest first. The trials take turns, so a hard one holds up no other.
 pub struct GapSearch {
     question: Question,
-    trials: VecDeque<Trial>,
-    /// By the cycles in a stage.
-    paced: BTreeMap<usize, Paced>,
-    free: Option<Free>,
-    /// Where each leg of each gap so far ends.
-    found: Vec<Vec<(NodeId, u64)>>,
+    attempts: Vec<Attempt>,
+    /// What each gap so far moves and keeps.
+    found: Vec<Vec<Leg>>,
 }
 
-impl Leg {
-    /// The values of its moves and of what it keeps.
-    pub fn end(&self) -> impl Iterator<Item = (NodeId, u64)> + '_ {
-        self.moves.iter().map(|step| (step.register, step.to)).chain(self.keep.iter().copied())
+struct Attempt {
+    trial: Trial,
+    search: Option<Search>,
+    steps: u64,
+    price: u64,
+    paid: u64,
+}
+
+enum Search {
+    Paced(Paced),
+    Free(Free),
+}
+
+impl Move {
+    pub fn distance(&self) -> u64 {
+        self.from.abs_diff(self.to)
     }
 }
 
@@ -130,38 +145,56 @@ impl GapSearch {
         let counters = &question.shape.counters;
         let suits = |trial: &Trial| match *trial {
             Trial::Paced(_, stages) => {
-                stages <= 2 * question.legs + 1 && counters.iter().any(|counter| counter.is_long())
+                question.paces
+                    && stages <= 2 * question.legs + 1
+                    && counters.iter().any(|counter| counter.is_long())
             }
             Trial::Free(..) => !counters.is_empty(),
         };
-        let trials = TRIALS.into_iter().filter(suits).collect();
-        GapSearch { question, trials, paced: BTreeMap::new(), free: None, found: Vec::new() }
+        let attempts = (0..).zip(TRIALS.into_iter().filter(suits)).map(|(place, trial)| Attempt {
+            trial,
+            search: None,
+            steps: 0,
+            price: 4 + place,
+            paid: ADMISSION * place * place,
+        });
+        GapSearch { attempts: attempts.collect(), question, found: Vec::new() }
     }
 
     /// Puts one question to the solver, and a few more to polish its answer.
     pub fn step(&mut self, conflicts: u32) -> Step {
-        let Some(&trial) = self.trials.front() else { return Step::Exhausted };
-        let (gap, spent) = match trial {
-            Trial::Paced(cycles, stages) => {
-                let paced = self.paced.entry(cycles).or_insert_with(|| Paced::new(&self.question, cycles));
-                let gap = paced.find(stages, conflicts);
-                let spent = gap.is_none();
-                (gap, spent)
-            }
-            Trial::Free(before, after) => {
-                let free = self.free.get_or_insert_with(|| Free::new(&self.question, before, after));
-                (free.find(conflicts), self.free.take_if(|free| free.is_spent()).is_some())
-            }
+        let next = self.attempts.iter_mut().enumerate().min_by_key(|(_, attempt)| attempt.paid);
+        let Some((place, attempt)) = next else { return Step::Exhausted };
+        let search = attempt.search.get_or_insert_with(|| match attempt.trial {
+            Trial::Paced(cycles, stages) => Search::Paced(Paced::new(&self.question, cycles, stages)),
+            Trial::Free(before, after) => Search::Free(Free::new(&self.question, before, after)),
+        });
+        let (step, sketch) = match search {
+            Search::Paced(paced) => (paced.find(conflicts), &mut paced.sketch),
+            Search::Free(free) => (free.find(conflicts), &mut free.sketch),
         };
-        if spent {
-            self.trials.pop_front();
+        attempt.paid +=
+            attempt.price * sketch.unrolling.circuit.gate_count() as u64 * std::mem::take(&mut sketch.effort);
+        attempt.steps += 1;
+        if attempt.steps == MOST_STEPS || matches!(step, Step::Exhausted) {
+            self.attempts.remove(place);
         }
-        let Some(gap) = gap else { return Step::Working };
-        let ends: Vec<_> = gap.legs.iter().flat_map(Leg::end).collect();
-        if self.found.contains(&ends) {
-            return Step::Working;
+        let ends = |legs: &[Leg]| -> Vec<_> {
+            legs.iter()
+                .map(|leg| {
+                    (
+                        leg.moves.iter().map(|step| (step.register, step.to)).collect::<Vec<_>>(),
+                        leg.keep.clone(),
+                    )
+                })
+                .collect()
+        };
+        match step {
+            Step::Found(gap) if self.found.iter().all(|legs| ends(legs) != ends(&gap.legs)) => {
+                self.found.push(gap.legs.clone());
+                Step::Found(gap)
+            }
+            _ => Step::Working,
         }
-        self.found.push(ends);
-        Step::Found(gap)
     }
 }

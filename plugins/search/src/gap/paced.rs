@@ -6,8 +6,8 @@ use cairn_model::blast::{Lit, Unrolling, Word};
 use cairn_model::{BinaryOp, Op};
 use rustc_hash::FxHashMap;
 
-use super::sketch::{Jump, Sketch, Taken, constant};
-use super::{COUNTERS, Gap, Question};
+use super::sketch::{Draft, Jump, Lack, Sketch, Taken, constant};
+use super::{COUNTERS, Gap, Question, Step};
 use crate::shape::{Counter, Shape};
 
 const LONGEST_LOOP: usize = 8;
@@ -16,9 +16,13 @@ const FEWEST_REPEATS: usize = 2;
 
 /// Stages of real cycles, with an optional jump between each and the next.
 pub struct Paced {
-    sketch: Sketch,
+    pub sketch: Sketch,
     cycles: usize,
     choices: Vec<Choice>,
+    /// Every other question is for a run that takes all its jumps and ends each somewhere special, while
+    /// there may be one. Most of the solver's time goes to other runs.
+    may_be_bold: bool,
+    was_bold: bool,
 }
 
 /// What the solver decides about one jump.
@@ -26,33 +30,39 @@ struct Choice {
     /// For each length of the loop from 1, that the jump repeats it.
     periods: Vec<Lit>,
     taken: Lit,
-
+    /// It ends at an edge.
     snapped: Lit,
     repeats: Word,
 }
 
 impl Paced {
     /// `cycles` is the length of a stage.
-    pub fn new(question: &Question, cycles: usize) -> Paced {
+    pub fn new(question: &Question, cycles: usize, stages: usize) -> Paced {
         let mut sketch = Sketch::new(question);
         sketch.run(cycles);
-        Paced { sketch, cycles, choices: Vec::new() }
+        let mut paced = Paced { sketch, cycles, choices: Vec::new(), may_be_bold: true, was_bold: false };
+        (1..stages).for_each(|_| paced.add_stage());
+        paced
     }
 
-    /// A gap that ends in the last of so many stages, and differs from those before it.
-    pub fn find(&mut self, stages: usize, conflicts: u32) -> Option<Gap> {
-        let known = self.sketch.jumps.len().min(stages - 2);
-        while self.choices.len() + 1 < stages {
-            self.add_stage();
+    /// Looks for a gap that differs from those before it.
+    pub fn find(&mut self, conflicts: u32) -> Step {
+        self.was_bold = self.may_be_bold && !self.was_bold;
+        let bold =
+            self.choices.iter().filter(|_| self.was_bold).flat_map(|choice| [choice.taken, choice.snapped]);
+        let bold: Vec<Lit> = bold.collect();
+        match self.sketch.draft(bold.clone(), 0, conflicts) {
+            Ok(draft) => self.polish(draft.without(bold.len())).map_or(Step::Working, Step::Found),
+            Err(Lack::Impossible) if !self.was_bold => Step::Exhausted,
+            Err(lack) => {
+                self.may_be_bold &= lack == Lack::Undecided;
+                Step::Working
+            }
         }
+    }
+
+    fn polish(&mut self, mut draft: Draft) -> Option<Gap> {
         let (sketch, choices) = (&mut self.sketch, &self.choices);
-        // Most of the solver's time would go to runs that take few jumps or end them nowhere special.
-        let bold: Vec<Lit> = choices.iter().flat_map(|choice| [choice.taken, choice.snapped]).collect();
-        let first = sketch.jumps[known].at;
-        let mut draft = match sketch.draft(bold.clone(), first, conflicts) {
-            Some(draft) => draft.without(bold.len()),
-            None => sketch.draft(Vec::new(), first, conflicts)?,
-        };
         let taken: Vec<usize> = (0..choices.len())
             .rev()
             .filter(|&place| !sketch.prefer(&mut draft, !choices[place].taken))

@@ -6,8 +6,9 @@ use cairn_model::{Bv, Interpreter, NodeId};
 use super::{COUNTERS, Gap, Leg, Move, Question, lift};
 use crate::shape::Counter;
 
-/// A wish is worth this part of the conflicts that the question was.
-const WISH_SHARE: u32 = 5;
+/// What a wish is worth, and what an answer is taken to have cost.
+const WISH_CONFLICTS: u32 = 200;
+const ANSWER_CONFLICTS: u32 = 10;
 
 /// A counter on both sides of a jump.
 pub struct Ends {
@@ -43,13 +44,22 @@ pub struct Sketch {
     /// For each cycle, that a legal run reaches the goal in it.
     pub arrivals: Vec<Lit>,
     alive: Lit,
+    /// Roughly the conflicts since this was last taken.
+    pub effort: u64,
 }
 
 /// A solution, which improves with each wish that can be granted.
 pub struct Draft {
     pub solution: Assignment,
     assumed: Vec<Lit>,
-    conflicts: u32,
+}
+
+/// Why there is no draft.
+#[derive(PartialEq)]
+pub enum Lack {
+    Impossible,
+    /// Asking again goes on from there.
+    Undecided,
 }
 
 impl Draft {
@@ -72,8 +82,15 @@ impl Sketch {
         }
         let unrolling = Unrolling::new(question.model, question.start.clone(), question.seed);
         let solver = (question.solver)();
-        let mut sketch =
-            Sketch { question, unrolling, solver, jumps: Vec::new(), arrivals: Vec::new(), alive: Lit::TRUE };
+        let mut sketch = Sketch {
+            question,
+            unrolling,
+            solver,
+            jumps: Vec::new(),
+            arrivals: Vec::new(),
+            alive: Lit::TRUE,
+            effort: 0,
+        };
         // The first cycle from an initial state goes to reset.
         sketch.run(usize::from(from_reset));
         sketch
@@ -117,25 +134,28 @@ impl Sketch {
     }
 
     /// A run that arrives in one of the cycles from `first` on.
-    pub fn draft(&mut self, mut assumed: Vec<Lit>, first: usize, conflicts: u32) -> Option<Draft> {
+    pub fn draft(&mut self, mut assumed: Vec<Lit>, first: usize, conflicts: u32) -> Result<Draft, Lack> {
         assumed.push(self.unrolling.circuit.any(self.arrivals[first..].iter().copied()));
         let solution = self.solve(&assumed, conflicts)?;
-        Some(Draft { solution, assumed, conflicts: conflicts / WISH_SHARE })
+        Ok(Draft { solution, assumed })
     }
 
     /// Whether the wish could be granted, with all earlier ones.
     pub fn prefer(&mut self, draft: &mut Draft, wish: Lit) -> bool {
         draft.assumed.push(wish);
         let granted = draft.solution.covers(wish) && draft.solution.bit(wish)
-            || self.solve(&draft.assumed, draft.conflicts).map(|better| draft.solution = better).is_some();
+            || self.solve(&draft.assumed, WISH_CONFLICTS).map(|better| draft.solution = better).is_ok();
         draft.assumed.truncate(draft.assumed.len() - usize::from(!granted));
         granted
     }
 
-    fn solve(&mut self, assumed: &[Lit], conflicts: u32) -> Option<Assignment> {
-        match self.solver.solve(&self.unrolling.circuit, assumed, conflicts) {
-            Answer::Sat(assignment) => Some(assignment),
-            Answer::Unsat | Answer::Open => None,
+    fn solve(&mut self, assumed: &[Lit], conflicts: u32) -> Result<Assignment, Lack> {
+        let answer = self.solver.solve(&self.unrolling.circuit, assumed, conflicts);
+        self.effort += u64::from(if let Answer::Open = answer { conflicts } else { ANSWER_CONFLICTS });
+        match answer {
+            Answer::Sat(assignment) => Ok(assignment),
+            Answer::Unsat => Err(Lack::Impossible),
+            Answer::Open => Err(Lack::Undecided),
         }
     }
 

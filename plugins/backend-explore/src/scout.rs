@@ -1,0 +1,255 @@
+//! Many random runs at once. The lanes only look for what is new: a lane that sees something hands its
+//! inputs to the run, which replays them and keeps what it finds.
+
+use std::collections::BTreeMap;
+
+use cairn_sdk::model::blast::{Lit, Word};
+use cairn_sdk::model::{Bv, NodeId, Value};
+use cairn_search::lanes::Lanes;
+use cairn_search::lanes::bits::{ALL, Bits, LANES, NONE, Numbers, has, members, select, span};
+use cairn_search::shape::Shape;
+use fastrand::Rng;
+
+use crate::archive::EntryId;
+use crate::dice::Dice;
+use crate::novelty::Flags;
+use crate::repair::Repair;
+use crate::run::Run;
+use crate::signs::Signs;
+use crate::stimulus::{Input, Stimulus};
+
+pub const PARTIES: usize = 8;
+const PARTY: usize = LANES / PARTIES;
+/// How many variables are judged besides the queue's own.
+const OTHERS: usize = 2;
+/// In nanoseconds.
+const PER_GATE: u64 = 2;
+const PER_INPUT_BIT: u64 = 15;
+const PER_VARIABLE: u64 = 1_500;
+
+/// Lanes that start from one state.
+pub struct Party {
+    pub start: EntryId,
+    /// Rows of the run, which lanes may follow. After its end it goes on from `again`.
+    pub tape: Vec<u64>,
+    pub again: usize,
+}
+
+pub struct Trip {
+    pub parties: Vec<Party>,
+    pub queue: usize,
+    /// Most lanes keep close to the tape.
+    pub retraces: bool,
+    /// It ends after so many cycles that give the queue nothing, or at this effort of the run's.
+    pub patience: usize,
+    pub until: u64,
+}
+
+pub struct Scouts {
+    lanes: Lanes,
+    inputs: Vec<Input>,
+    repair: Repair,
+    dice: Dice,
+    goal: Lit,
+    variables: Vec<Word>,
+    flags: Vec<Lit>,
+    /// For each place in a row of the lanes, that bit's place in a row of the run.
+    places: Vec<usize>,
+    /// The registers with no initial value, by their places in the model's states.
+    open: Vec<(usize, NodeId)>,
+}
+
+/// What the lanes have done on this trip.
+struct Tracks {
+    /// For each cycle, the lanes that took it and their row.
+    cycles: Vec<(Bits, Vec<Bits>)>,
+    /// For each lane, the last state that the run kept of it, and after how many of the cycles.
+    kept: Vec<(EntryId, usize)>,
+    /// The lanes with an initial state of their own that the run has not seen, and the bits of `open`.
+    strangers: Bits,
+    initial: Vec<Vec<Bits>>,
+    alive: Bits,
+}
+
+impl Scouts {
+    pub fn new(signs: &Signs, shape: &Shape, goal: NodeId, run: &Run, rng: &mut Rng) -> Scouts {
+        let (model, lanes) = (
+            signs.model,
+            Lanes::new(signs.model, signs.all().chain([goal]).chain(shape.nodes.iter().copied())),
+        );
+        let places = lanes
+            .inputs
+            .iter()
+            .flat_map(|(input, bits)| (64 * run.sim.limbs(*input).start..).take(bits.len()));
+        let open = shape.nodes.iter().filter(|&&node| !model.sort(node).is_array());
+        let open = open.filter_map(|&node| Some((model.as_state(node)?, node)));
+        Scouts {
+            inputs: Input::all(model, shape, &lanes),
+            repair: Repair::new(&lanes),
+            dice: Dice::new(rng),
+            goal: lanes.wires(goal)[0],
+            variables: signs.variables.iter().map(|&node| lanes.wires(node).clone()).collect(),
+            flags: signs.flags.iter().map(|&node| lanes.wires(node)[0]).collect(),
+            places: places.collect(),
+            open: open.filter(|&(state, _)| model.states()[state].init.is_none()).collect(),
+            lanes,
+        }
+    }
+
+    pub fn has_choice_of_start(&self) -> bool {
+        !self.open.is_empty()
+    }
+
+    /// The effort of one cycle.
+    pub fn cost(&self) -> u64 {
+        let variables = (1 + OTHERS + self.flags.len() / 128) as u64;
+        PER_GATE * self.lanes.cost() as u64
+            + PER_INPUT_BIT * self.places.len() as u64
+            + PER_VARIABLE * variables
+    }
+
+    /// Says whether any lane could take a step.
+    pub fn go(&mut self, trip: &Trip, run: &mut Run, rng: &mut Rng) -> bool {
+        let mut tracks = self.set_out(trip, run);
+        let faithful = if trip.retraces { ALL } else { self.dice.share(ALL, [1, 2])[0] };
+        let mut stimulus = Stimulus::new(&self.inputs, faithful, trip.patience, rng, &mut self.dice);
+        let others = (0..self.variables.len()).filter(|&variable| variable != trip.queue);
+        // Each variable comes with the lane that was last novel in it, which is the cheapest to replay.
+        let mut judged: Vec<(usize, usize)> = rng
+            .choose_multiple(others, OTHERS)
+            .into_iter()
+            .map(|variable| (variable, rng.usize(..LANES)))
+            .collect();
+        judged.extend((trip.queue < self.variables.len()).then(|| (trip.queue, rng.usize(..LANES))));
+        let (began, mut stale, mut unseen) = (run.effort, 0, Vec::new());
+        let mut last = vec![NONE; self.places.len()];
+        while stale < trip.patience && run.effort < trip.until && run.found.is_none() {
+            let mut row = self.tape(trip, tracks.cycles.len(), run.sim.row_length());
+            stimulus.draw(&self.inputs, &self.lanes, &mut self.dice, &mut row);
+            let legal = self.repair.apply(&mut self.lanes, tracks.alive, &mut row, &last, &mut self.dice);
+            if legal == NONE {
+                return !tracks.cycles.is_empty();
+            }
+            self.lanes.finish();
+            if unseen.len() != 1 + run.novelty.unseen.len() {
+                let landmarks =
+                    run.novelty.unseen.iter().map(|&(node, _, value)| self.lanes.wires(node)[0].is(value));
+                unseen = [self.goal].into_iter().chain(landmarks).collect();
+            }
+            let passing = unseen
+                .iter()
+                .filter_map(|&wire| Some(self.lanes.bit(wire) & legal).filter(|&lanes| lanes != NONE));
+            let passing = passing.fold(NONE, |chosen, lanes| match members(lanes).next() {
+                Some(lane) if chosen & lanes == NONE => chosen | span(lane..lane + 1),
+                _ => chosen,
+            });
+            self.lanes.advance(legal);
+            last.iter_mut().zip(&row).for_each(|(last, &now)| *last = select(legal, now, *last));
+            tracks.cycles.push((legal, row));
+            run.effort += self.cost();
+
+            let states = run.queues[trip.queue].states.len();
+            members(passing).for_each(|lane| self.report(lane, &mut tracks, run));
+            self.judge(&mut judged, &mut tracks, run);
+            stale = if run.queues[trip.queue].states.len() > states { 0 } else { stale + 1 };
+            // A variable that is novel wherever it goes would leave all the work to the run.
+            if run.effort - began > 3 * self.cost() * (tracks.cycles.len() as u64 + 16) {
+                judged.retain(|&(variable, _)| variable == trip.queue);
+            }
+        }
+        true
+    }
+
+    fn set_out(&mut self, trip: &Trip, run: &mut Run) -> Tracks {
+        let mut roots = NONE;
+        for (first, party) in (0..).step_by(PARTY).zip(&trip.parties) {
+            run.go_to(party.start);
+            self.lanes.load(span(first..first + PARTY), &run.sim.state());
+            roots |= if run.archive.cycles(party.start) == 0 { span(first..first + PARTY) } else { NONE };
+        }
+        run.effort += 2 * self.cost();
+        // From reset, a lane draws anew a few of the registers that have no initial value, or many.
+        let (dice, mut strangers, mut initial) = (&mut self.dice, NONE, Vec::new());
+        let rates = dice.share(roots, [1; 4]);
+        for &(_, node) in self.open.iter().filter(|_| roots != NONE) {
+            let drawn =
+                rates[0] | dice.rare(2) & (rates[1] | dice.rare(2) & (rates[2] | dice.rare(2) & rates[3]));
+            let [random, ones, _zero] = dice.share(drawn, [2, 1, 1]);
+            let wires = self.lanes.wires(node).clone();
+            let bits: Vec<Bits> = wires
+                .iter()
+                .map(|&wire| select(drawn, ones | random & dice.half(), self.lanes.bit(wire)))
+                .collect();
+            wires.iter().zip(&bits).for_each(|(&wire, &bits)| self.lanes.set(wire, bits));
+            initial.push(bits);
+            strangers |= drawn;
+        }
+        self.lanes.settle();
+        let kept = trip.parties.iter().flat_map(|party| [(party.start, 0); PARTY]).collect();
+        Tracks { cycles: Vec::new(), kept, strangers, initial, alive: ALL }
+    }
+
+    fn tape(&self, trip: &Trip, cycle: usize, width: usize) -> Vec<Bits> {
+        let mut row = vec![NONE; self.places.len()];
+        for (first, Party { tape, again, .. }) in (0..).step_by(PARTY).zip(&trip.parties) {
+            let (length, lanes) = (tape.len() / width, span(first..first + PARTY));
+            let at = if cycle < length {
+                Some(cycle)
+            } else {
+                (cycle - length).checked_rem(length - again).map(|past| again + past)
+            };
+            let Some(limbs) = at.map(|at| &tape[at * width..][..width]) else { continue };
+            for (bit, place) in row.iter_mut().zip(&self.places) {
+                *bit |= lanes & Bits::splat((limbs[place / 64] >> (place % 64) & 1).wrapping_neg());
+            }
+        }
+        row
+    }
+
+    /// Reports one novel lane at most for each variable.
+    fn judge(&self, judged: &mut [(usize, usize)], tracks: &mut Tracks, run: &mut Run) {
+        let mut flags = [Flags::default(); LANES];
+        for (word, wires) in self.flags.chunks(64).enumerate() {
+            let numbers = self.lanes.numbers(wires);
+            flags.iter_mut().enumerate().for_each(|(lane, flags)| flags[word] = numbers.get(lane));
+        }
+        for (variable, latest) in judged {
+            let values: Numbers = self.lanes.numbers(&self.variables[*variable]);
+            let is_novel = |&lane: &usize| {
+                run.novelty.is_novel(*variable, values.get(lane), &flags[lane]) && has(tracks.alive, lane)
+            };
+            if let Some(lane) = (*latest..LANES).chain(0..*latest).find(is_novel) {
+                *latest = lane;
+                self.report(lane, tracks, run);
+            }
+        }
+    }
+
+    /// Has the run replay a lane. If it does not end in a state worth keeping, the lane is given up.
+    fn report(&self, lane: usize, tracks: &mut Tracks, run: &mut Run) {
+        let ((entry, first), this, width) = (tracks.kept[lane], span(lane..lane + 1), run.sim.row_length());
+        if has(tracks.strangers, lane) {
+            let mut initial: BTreeMap<usize, Value> = run.archive.initial(entry).clone();
+            for (&(state, _), bits) in self.open.iter().zip(&tracks.initial) {
+                initial.insert(state, Value::Bv(Bv::from_bits(bits.iter().map(|&bits| has(bits, lane)))));
+            }
+            tracks.strangers &= !this;
+            run.begin(initial);
+        } else {
+            run.go_to(entry);
+        }
+        let mut rows = Vec::new();
+        for (_, row) in tracks.cycles[first..].iter().filter(|(took, _)| has(*took, lane)) {
+            let start = rows.len();
+            rows.resize(start + width, 0);
+            for (&bits, place) in row.iter().zip(&self.places) {
+                rows[start + place / 64] |= u64::from(has(bits, lane)) << (place % 64);
+            }
+        }
+        if run.follow(&rows) && run.is_kept() {
+            tracks.kept[lane] = (run.at(), tracks.cycles.len());
+        } else {
+            tracks.alive &= !this;
+        }
+    }
+}
