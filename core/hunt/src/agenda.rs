@@ -33,6 +33,8 @@ const FIRST_BOUND: u32 = 24;
 const FIRST_MS: u64 = 150;
 /// From reset, that search is only the occasion for an analysis: the direct lane does it in earnest.
 const GLANCE_MS: u64 = 3;
+/// From a waypoint it is soon over or hopeless at first, and each round has four times as long.
+const LAST_STEP_MS: u64 = 25;
 
 #[derive(Clone, Copy)]
 enum Item {
@@ -188,7 +190,7 @@ impl State {
             None => {
                 job.back_off = self.back_off(start, attempts.len());
                 job.bound = Some(job.back_off + FIRST_BOUND * (round as u32 + 1));
-                millis = if start == StartId::RESET { GLANCE_MS } else { millis };
+                millis = if start == StartId::RESET { GLANCE_MS } else { LAST_STEP_MS << (2 * round) };
             }
         }
         let limits = match calling {

@@ -11,16 +11,20 @@ const TURN_MS: (u64, u64) = (10, 400);
 const DIRECT_SHARE: u64 = 3;
 const OPENING_MS: u64 = 600;
 const OPENING_SHARE: u64 = 10;
+/// A turn that gets no further costs its lane so many times its length on top.
+const BARREN_PRICE: u64 = 2;
 /// A plugin that has ended this many tasks in error gets no more.
 const MOST_ERRORS: u32 = 3;
 /// How long an explorer may find nothing new, times the next term of Luby's sequence.
 const EXPLORER_PATIENCE_MS: u64 = 250;
 /// Nor does it run for longer than this, or than all before it together.
-const EXPLORATION_MS: u64 = 1000;
+const EXPLORATION_MS: u64 = 3000;
 /// An explorer whose jobs are shorter than this on average has nothing to offer.
 const SHORTEST_EXPLORATION_MS: u64 = 20;
 /// The least time that shortening may go without a gain.
 const SHORTENING_MS: u64 = 40;
+/// A state so few cycles from reset is no help to an explorer.
+const NEAR_RESET: u32 = 16;
 /// How many waypoints an explorer watches.
 const WATCHED: usize = 8;
 pub(crate) const PROPOSAL_LIMITS: Limits = Limits { patience_ms: None, total_ms: Some(10_000) };
@@ -131,13 +135,13 @@ impl State {
     }
 
     /// The lane with the least goes next. The direct one gets its share whatever happens, and the others
-    /// pay double for turns in which they get no further.
+    /// pay more for turns in which they get no further.
     fn standing(&self, lane: Lane) -> u64 {
         let time = |lane| {
             let granted: u64 = self.open_in(lane).filter_map(|(_, task)| task.granted_ms).sum();
             self.lane_ms.get(&lane).unwrap_or(&0) + granted
         };
-        let paid = 1 + time(lane) + self.barren_ms.get(&lane).unwrap_or(&0);
+        let paid = 1 + time(lane) + BARREN_PRICE * self.barren_ms.get(&lane).unwrap_or(&0);
         match lane {
             Lane::Direct => {
                 let all = time(Lane::Direct) + time(Lane::Guided) + time(Lane::Explore);
@@ -156,9 +160,13 @@ impl State {
 
     fn serve(&self, lane: Lane) -> Option<Step> {
         let waiting = self.open_in(lane).filter(|(_, task)| task.granted_ms.is_none());
-        let room = self.open_in(lane).count() < self.settings.jobs.div_ceil(2);
+        let most = if lane == Lane::Explore { self.settings.jobs } else { self.settings.jobs.div_ceil(2) };
+        let room = self.open_in(lane).count() < most;
+        // A second explorer gets only the time that the first cannot use.
+        let next =
+            waiting.min_by_key(|(id, task)| if lane == Lane::Explore { id.0 as u64 } else { task.spent_ms });
         let direct = (lane == Lane::Direct).then(|| self.direct()).flatten();
-        match (direct, waiting.min_by_key(|(_, task)| task.spent_ms), lane) {
+        match (direct, next, lane) {
             (Some(task), ..) => Some(Step::Start(task)),
             (_, Some((task, _)), _) => Some(self.grant(task)),
             (_, _, Lane::Guided) if room => self.agenda().map(Step::Start),
@@ -182,9 +190,19 @@ impl State {
     }
 
     /// Explorers take turns to start afresh, because the first run to reach a value uses up its
-    /// novelty even if that run is doomed.
+    /// novelty even if that run is doomed. Every other one starts from the latest waypoint reached, if none has yet.
     fn exploration(&self) -> Option<Task> {
-        let restarts = self.attempts(Lane::Explore, StartId::RESET, None).len();
+        let jobs = self.attempts.iter().filter(|((lane, ..), _)| *lane == Lane::Explore);
+        let restarts: usize = jobs.map(|(_, jobs)| jobs.len()).sum();
+        let is_untried = |&(id, start): &(StartId, &Start)| {
+            start.arrived && start.cycles > NEAR_RESET && self.attempts(Lane::Explore, id, None).is_empty()
+        };
+        let start = self
+            .graph
+            .starts()
+            .rfind(is_untried)
+            .filter(|_| restarts % 2 == 1)
+            .map_or(StartId::RESET, |(id, _)| id);
         let spent = *self.lane_ms.get(&Lane::Explore).unwrap_or(&0);
         let earned = spent / SHORTEST_EXPLORATION_MS;
         let explorers: Vec<usize> = self.plugins(Calling::Exploring).collect();
@@ -195,7 +213,7 @@ impl State {
             self.graph.waypoints().filter(|(_, waypoint)| waypoint.passed().is_some()).collect();
         watch.sort_by_key(|(_, waypoint)| (waypoint.source.is_some(), waypoint.rank));
         let watch = watch.into_iter().take(WATCHED).map(|(id, _)| id).collect();
-        let job = Job { seed: self.fresh_seed(), watch, ..self.plain_job(StartId::RESET, None) };
+        let job = Job { seed: self.fresh_seed(), watch, ..self.plain_job(start, None) };
         let limits = Limits {
             patience_ms: Some(EXPLORER_PATIENCE_MS * luby(restarts as u64 + 1)),
             total_ms: Some(EXPLORATION_MS.max(spent)),

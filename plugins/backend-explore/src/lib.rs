@@ -11,9 +11,11 @@ mod repair;
 mod run;
 mod scout;
 mod signs;
+mod simulate;
 mod solve;
 mod stimulus;
 mod tally;
+mod variables;
 
 use cairn_sdk::backend::{Answer, Claim, Job, Progress, Strategy, Turn};
 use cairn_sdk::model::Trace;
@@ -26,17 +28,17 @@ use fastrand::Rng;
 use arm::{Arms, Method, Ongoing};
 use pump::{Pump, Words};
 use run::Run;
-use scout::{PARTIES, Party, Scouts, Trip};
+use scout::Scouts;
 use signs::Signs;
 
 /// Effort is an estimate of nanoseconds: so many are one unit of work, and one turn of an arm.
 const PER_WORK: u64 = 8_000;
 const TURN: u64 = 1_000_000;
-/// One trip of the scouts may take this long, or as long as their arm has had so far.
-const TRIP: u64 = 1_500_000;
-/// After a find, the search goes on for a much shorter one for this long, and this part of all the effort so far.
-const BETTERING: u64 = 60_000_000;
-const BETTERING_SHARE: u64 = 4;
+/// A trip of the scouts or a SAT search may take about this long, or as long as its arm has had so far.
+const ALLOWANCE: u64 = 1_500_000;
+/// After a find, the search goes on for a much shorter one: for this long, and then for a third of it after
+/// each success. A find that took far longer than this will not be bettered in it.
+const BETTERING: u64 = 160_000_000;
 /// A shorter trace is not worth that.
 const SHORT: usize = 100;
 /// A variable is slow after so many turns without a new value.
@@ -51,6 +53,8 @@ pub struct Explorer {
     scouts: Scouts,
     words: Words,
     rng: Rng,
+    /// For the arm whose turn it is.
+    allowance: u64,
     focuses: bool,
     edges: bool,
     /// The shortest run to the goal so far, and the effort at which the search for a shorter one ends.
@@ -71,6 +75,9 @@ impl Backend for Explorer {
         ("probes", SWITCH),
         ("flags", SWITCH),
         ("modes", SWITCH),
+        ("corners", SWITCH),
+        ("sums", SWITCH),
+        ("strides", SWITCH),
         ("ties", SWITCH),
         ("edges", SWITCH),
         ("focus", SWITCH),
@@ -81,8 +88,9 @@ impl Backend for Explorer {
 
     fn start(job: Job) -> Explorer {
         let roots = || [job.goal].into_iter().chain(job.measure.iter().chain(&job.watch).copied());
+        let farther = job.watch.iter().chain(&job.model.constraints).copied();
         let (shape, mut rng) = (
-            Shape::with_more(job.model, job.measure.iter().copied().chain([job.goal]), &job.watch),
+            Shape::of_cones(job.model, job.measure.iter().copied().chain([job.goal]), farther),
             Rng::with_seed(job.seed),
         );
         let signs = Signs::new(&job, &shape);
@@ -96,6 +104,7 @@ impl Backend for Explorer {
             words: Words::new(job.model, &shape, &run.sim),
             focuses: is_on("focus"),
             edges: is_on("edges"),
+            allowance: 0,
             cornered: false,
             best: None,
             job,
@@ -116,8 +125,10 @@ impl Backend for Explorer {
         }
         if let Some(trace) = self.run.found.take() {
             let (cycles, effort) = (trace.inputs.len(), self.run.effort);
-            let betters = cycles > SHORT && is_on("bettering");
-            self.best = Some((trace, effort + u64::from(betters) * (BETTERING + effort / BETTERING_SHARE)));
+            let betters =
+                cycles > SHORT && is_on("bettering") && (self.best.is_some() || effort < 2 * BETTERING);
+            let more = if self.best.is_some() { BETTERING / 3 } else { BETTERING };
+            self.best = Some((trace, effort + u64::from(betters) * more));
             if betters {
                 self.run.confine(cycles * 2 / 3);
                 self.arms = Arms::new(&self.signs);
@@ -133,10 +144,8 @@ impl Backend for Explorer {
 
     fn stop(&mut self) -> Answer {
         if let Some((trace, _)) = self.best.take() {
-            self.dump();
             return Claim::Reached(trace).into();
         }
-        self.dump();
         let Run { queues, archive, sim, .. } = &self.run;
         let last_landmark = queues.last().and_then(|landmarks| landmarks.states.last());
         let furthest = last_landmark.map(|&(entry, _)| archive.trace(sim, entry, &[]));
@@ -149,38 +158,11 @@ impl Backend for Explorer {
 }
 
 impl Explorer {
-    fn dump(&self) {
-        // DEBUG
-        cairn_sdk::note(&format!(
-            "effort {}ms flags {} scout cost {} sim {} reach {} last {:?}",
-            self.run.effort / 1000000,
-            self.signs.flags.len(),
-            self.scouts.cost(),
-            self.run.sim.cost(),
-            self.run.archive.reach(),
-            self.run.last
-        ));
-        for (q, queue) in self.run.queues.iter().enumerate() {
-            let arms: Vec<_> = self
-                .run
-                .spent
-                .iter()
-                .filter(|a| a.0.0 == q)
-                .map(|a| format!("{}:{}", a.0.1, a.1 / 1000000))
-                .collect();
-            cairn_sdk::note(&format!(
-                " q{q} {:?} values {} states {} {arms:?}",
-                self.signs.variables.get(q).map(|&n| (self.signs.model.op(n), self.signs.model.width(n))),
-                self.run.novelty.values(q),
-                queue.states.len()
-            ));
-        }
-    }
-
     /// Gives an arm one turn.
     fn serve(&mut self, place: usize) {
         let (arm, run) = (&mut self.arms.all[place], &mut self.run);
         let (queue, method, ongoing) = (arm.queue, arm.method, arm.ongoing.take());
+        self.allowance = ALLOWANCE.max(arm.spent);
         let finds = |run: &Run| run.queues[queue].worth + run.queues[run.novelty.landmark_queue()].worth;
         let (began, values, found) = (run.effort, run.novelty.values(queue), finds(run));
         let ongoing = match ongoing {
@@ -192,15 +174,12 @@ impl Explorer {
                 }
             }
             None if matches!(method, Method::Scout | Method::Retrace) => {
-                let effort = TRIP.max(arm.spent);
-                self.scout(queue, method == Method::Retrace, effort);
+                self.scout(queue, method == Method::Retrace);
                 None
             }
             None => self.begin(queue, method),
         };
         let run = &mut self.run;
-        *run.spent.entry((queue, format!("{method:?}"))).or_default() += run.effort - began;
-        run.last = (queue, format!("{method:?}")); // DEBUG
         self.arms.all[place].ongoing = ongoing.map(|ongoing| (run.at(), ongoing));
         self.arms.charge(place, run.effort - began, finds(run) - found);
         let (gained, stuck) = (run.novelty.values(queue) - values, &mut run.queues[queue].stuck);
@@ -216,74 +195,18 @@ impl Explorer {
         match (method, cause) {
             (Method::Pump, _) => {
                 let (period, patience) = (self.period(), self.patience(4, u64::MAX));
-                let rows = Some(self.run.archive.last_rows(entry, period)).filter(|rows| !rows.is_empty())?;
-                let pump = Pump::new(rows, &self.words, &mut self.rng);
+                let pump = Pump::new(&self.run, period, &self.words, &mut self.rng)?;
                 return self.pump(queue, pump, patience);
             }
             (Method::Streak, Some(cause)) => return self.streak(self.run.novelty.lead(cause)),
-            _ if self.rng.u8(..32) == 0 || self.run.archive.cycles(entry) == 0 => self.probe(Start::Initial),
-            _ => self.probe(Start::At(self.run.sim.state())),
-        }
-        None
-    }
-
-    /// The length of a loop.
-    fn period(&mut self) -> usize {
-        let rng = &mut self.rng;
-        1 + if rng.u8(..6) == 0 { rng.usize(..32) } else { rng.usize(..8).min(rng.usize(..8)) }
-    }
-
-    /// Mostly short, and now and then long enough to sit out a wait: each doubling gets the same effort.
-    fn patience(&mut self, least: usize, most: u64) -> usize {
-        let longest =
-            (4 * self.run.archive.reach() as usize).max(256).min(most.try_into().unwrap_or(usize::MAX));
-        let doublings = (longest / least).max(1).ilog2();
-        least << self.rng.u32(..).trailing_zeros() % (doublings + 1)
-    }
-
-    fn scout(&mut self, queue: usize, retraces: bool, effort: u64) {
-        let affordable = (2 * effort / self.scouts.cost()) as usize;
-        // Some trips are long enough to take the variable through all its values.
-        let (across, usual) = (self.run.novelty.values(queue) + 16, self.patience(16, affordable as u64));
-        let mut patience = if across < 4 * affordable && self.rng.u8(..4) == 0 { across } else { usual };
-        let from_reset = self.scouts.has_choice_of_start() && self.rng.bool();
-        let mut party = || {
-            let (entry, _) = self.run.queues[queue].pick(self.edges, &mut self.rng, &mut self.run.archive);
-            if retraces {
-                let (start, tape) =
-                    self.run.archive.ancestor(entry, if from_reset { 4 * affordable } else { patience });
-                return Party {
-                    start,
-                    again: (tape.len() / self.run.sim.row_length()).saturating_sub(1),
-                    tape,
-                };
+            _ if self.rng.u8(..32) == 0 || self.run.archive.cycles(entry) == 0 => {
+                self.probe(Start::Initial, 0)
             }
-            let period = self.period();
-            Party { start: entry, tape: self.run.archive.last_rows(entry, period), again: 0 }
-        };
-        let parties: Vec<Party> = (0..PARTIES).map(|_| party()).collect();
-        let longest = parties.iter().map(|party| party.again).max().unwrap_or(0);
-        patience = patience.max(longest + longest / 4 + 8);
-        let trip = Trip {
-            parties,
-            queue,
-            retraces,
-            patience,
-            until: self.run.effort + effort + patience as u64 * self.scouts.cost(),
-        };
-        self.cornered |= !self.scouts.go(&trip, &mut self.run, &mut self.rng);
-    }
-
-    /// Pumps until `patience` cycles in a row give the queue nothing.
-    fn pump(&mut self, queue: usize, mut pump: Pump, patience: usize) -> Option<Ongoing> {
-        let run = &mut self.run;
-        let (patience, mut stale, until) = (patience.max(2 * pump.period(run)), 0, run.effort + TURN);
-        while stale < patience {
-            let states = run.queues[queue].states.len();
-            pump.step(run, &mut self.rng).then_some(())?;
-            stale = if run.queues[queue].states.len() > states { 0 } else { stale + 1 };
-            if stale == 0 && run.effort > until {
-                return Some(Ongoing::Pump(pump));
+            _ => {
+                // The last cycles before a state may have spent what the goal needs.
+                let back = [0, 0, 6, 12][self.rng.usize(..4)];
+                self.run.go_to(self.run.archive.ancestor(entry, back).0);
+                self.probe(Start::At(self.run.sim.state()), back);
             }
         }
         None

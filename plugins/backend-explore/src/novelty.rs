@@ -4,7 +4,7 @@
 use cairn_sdk::model::NodeId;
 use cairn_search::sim::{Sim, Slot};
 use fastrand::Rng;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::signs::{FLAGS, Signs};
 
@@ -17,7 +17,7 @@ pub type Flags = [u64; FLAGS / 64];
 /// Why a state is novel: a variable has a value that it never had in these circumstances.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Cause {
-    /// The variable whose queue gets the state.
+    /// The variable whose queue gets the state. If that is another, it is slow and at its newest value.
     queue: u8,
     variable: u8,
     given: Given,
@@ -27,8 +27,6 @@ pub struct Cause {
 enum Given {
     Nothing,
     Flag(u16, bool),
-    /// Another variable is at its newest value.
-    Focus(u8),
 }
 
 /// How to go on from a novel state: give `node` a value that is not `known`, while `keep` holds.
@@ -36,8 +34,8 @@ pub struct Lead {
     pub node: NodeId,
     /// In order.
     pub known: Vec<u64>,
-    /// That a node has a value.
-    pub keep: Option<(NodeId, u64)>,
+    /// Nodes with their values.
+    pub keep: Vec<(NodeId, u64)>,
 }
 
 #[derive(Default)]
@@ -48,15 +46,15 @@ struct Table {
     small: Vec<u32>,
     large: FxHashMap<u64, u32>,
     newest: u64,
-    /// The other variables' values beside the newest of this one. It is kept only for a variable
-    /// that is slow to move, since its next step may need all the others' steps over again.
-    focus: Option<FxHashSet<(u8, u64)>>,
 }
 
 pub struct Novelty {
     variables: Vec<(NodeId, Slot)>,
     flags: Vec<(NodeId, Slot)>,
     tables: Vec<Table>,
+    /// For a variable that is slow to move, a second set of tables for the states in which it has its
+    /// newest value, since its next step may need all the others' steps over again.
+    focuses: Vec<Vec<Table>>,
     /// In the state that was last judged.
     values: Vec<u64>,
     raised: Flags,
@@ -74,6 +72,7 @@ impl Novelty {
             variables: slots(&signs.variables),
             flags: slots(&signs.flags),
             tables: signs.variables.iter().map(|_| Table::default()).collect(),
+            focuses: signs.variables.iter().map(|_| Vec::new()).collect(),
             values: Vec::new(),
             raised: Flags::default(),
             unseen: unseen.flat_map(|(node, slot)| [false, true].map(|value| (node, slot, value))).collect(),
@@ -98,22 +97,35 @@ impl Novelty {
     /// Makes every state novel again.
     pub fn forget(&mut self) {
         self.tables.fill_with(Table::default);
+        self.focuses.fill_with(Vec::new);
     }
 
     /// Takes a queue's variable to be slow from now on, or not.
     pub fn focus(&mut self, queue: usize, is_slow: bool) {
-        if let Some(table) = self.tables.get_mut(queue) {
-            table.focus = is_slow.then(|| table.focus.take().unwrap_or_default());
+        if let Some(focus) = self.focuses.get_mut(queue) {
+            focus.resize_with(if is_slow { self.tables.len() } else { 0 }, Table::default);
         }
     }
 
     /// Whether a value of a variable would be novel with these flags.
     #[inline]
     pub fn is_novel(&self, variable: usize, value: u64, flags: &Flags) -> bool {
-        let table = &self.tables[variable];
-        table.seen.get(table.place(value)).map_or(table.seen.len() < VALUES, |(_, [low, high])| {
-            (0..flags.len()).fold(0, |new, at| new | flags[at] & !high[at] | !flags[at] & !low[at]) != 0
-        })
+        self.tables[variable].lacks(value, flags)
+    }
+
+    /// The same beside a value of another variable, which may be slow.
+    #[inline]
+    pub fn is_novel_beside(
+        &self,
+        (slow, its_value): (usize, u64),
+        variable: usize,
+        value: u64,
+        flags: &Flags,
+    ) -> bool {
+        let table = self.focuses[slow]
+            .get(variable)
+            .filter(|_| self.tables[slow].newest == its_value && variable != slow);
+        table.is_some_and(|table| table.lacks(value, flags))
     }
 
     /// Lists the queues for which the simulator's state is novel. It is not novel again.
@@ -126,19 +138,19 @@ impl Novelty {
         self.values.clear();
         self.values.extend(self.variables.iter().map(|&(_, slot)| sim.word(slot)));
         for ((variable, table), &value) in (0..).zip(&mut self.tables).zip(&self.values) {
-            let mut cause =
-                table.judge(value, &flags).map(|given| Cause { queue: variable, variable, given });
-            if let Some(focus) =
-                table.focus.as_mut().filter(|focus| table.newest == value && focus.len() < VALUES)
+            let given = table.judge(value, &flags);
+            let (mut cause, focus) = (
+                given.map(|given| Cause { queue: variable, variable, given }),
+                &mut self.focuses[usize::from(variable)],
+            );
+            if given == Some(Given::Nothing) {
+                focus.fill_with(Table::default);
+            }
+            for ((other, beside), &its_value) in
+                (0..).zip(focus).zip(&self.values).filter(|_| table.newest == value)
             {
-                for (other, &value) in (0..).zip(&self.values).filter(|&(other, _)| other != variable) {
-                    if focus.insert((other, value)) {
-                        cause.get_or_insert(Cause {
-                            queue: variable,
-                            variable: other,
-                            given: Given::Focus(variable),
-                        });
-                    }
+                if let Some(given) = (other != variable).then(|| beside.judge(its_value, &flags)).flatten() {
+                    cause.get_or_insert(Cause { queue: variable, variable: other, given });
                 }
             }
             novel.extend(cause.map(|cause| (variable.into(), Some(cause))));
@@ -151,24 +163,20 @@ impl Novelty {
         (self.values[usize::from(cause.queue)], flags)
     }
 
-    pub fn lead(&self, Cause { variable, given, .. }: Cause) -> Lead {
-        let seen = self.tables[usize::from(variable)].seen.iter();
-        let (mut known, keep): (Vec<u64>, _) = match given {
-            Given::Nothing => (seen.map(|&(value, _)| value).collect(), None),
-            Given::Flag(flag, is) => {
-                let flag = usize::from(flag);
-                let with_flag =
-                    seen.filter(|(_, seen)| seen[usize::from(is)][flag / 64] >> (flag % 64) & 1 == 1);
-                (with_flag.map(|&(value, _)| value).collect(), Some((self.flags[flag].0, is.into())))
-            }
-            Given::Focus(slow) => {
-                let (table, (node, _)) = (&self.tables[usize::from(slow)], self.variables[usize::from(slow)]);
-                let beside = table.focus.iter().flatten().filter(|&&(other, _)| other == variable);
-                (beside.map(|&(_, value)| value).collect(), Some((node, table.newest)))
-            }
-        };
+    pub fn lead(&self, cause: Cause) -> Lead {
+        let [queue, variable] = [cause.queue, cause.variable].map(usize::from);
+        let focus = self.focuses[queue].get(variable).filter(|_| queue != variable);
+        let mut keep: Vec<_> =
+            focus.map(|_| (self.variables[queue].0, self.tables[queue].newest)).into_iter().collect();
+        let mut seen: Vec<_> = focus.unwrap_or(&self.tables[variable]).seen.iter().collect();
+        if let Given::Flag(flag, is) = cause.given {
+            let flag = usize::from(flag);
+            seen.retain(|(_, seen)| seen[usize::from(is)][flag / 64] >> (flag % 64) & 1 == 1);
+            keep.push((self.flags[flag].0, is.into()));
+        }
+        let mut known: Vec<u64> = seen.into_iter().map(|&(value, _)| value).collect();
         known.sort_unstable();
-        Lead { node: self.variables[usize::from(variable)].0, known, keep }
+        Lead { node: self.variables[variable].0, known, keep }
     }
 
     /// Whether the cycle last computed is the first at some landmark.
@@ -194,7 +202,7 @@ impl Lead {
     pub fn is_followed(&mut self, sim: &Sim) -> bool {
         let value = |node| sim.word(sim.slot(node).expect("a sign fits a word"));
         let place = self.known.binary_search(&value(self.node)).err();
-        let place = place.filter(|_| self.keep.is_none_or(|(node, kept)| value(node) == kept));
+        let place = place.filter(|_| self.keep.iter().all(|&(node, kept)| value(node) == kept));
         place.inspect(|&place| self.known.insert(place, value(self.node))).is_some()
     }
 }
@@ -205,6 +213,13 @@ impl Table {
     fn place(&self, value: u64) -> usize {
         let place = if value < SMALL { self.small.get(value as usize) } else { self.large.get(&value) };
         *place.unwrap_or(&u32::MAX) as usize
+    }
+
+    #[inline]
+    fn lacks(&self, value: u64, flags: &Flags) -> bool {
+        self.seen.get(self.place(value)).map_or(self.seen.len() < VALUES, |(_, [low, high])| {
+            (0..flags.len()).fold(0, |new, at| new | flags[at] & !high[at] | !flags[at] & !low[at]) != 0
+        })
     }
 
     fn judge(&mut self, value: u64, flags: &Flags) -> Option<Given> {
@@ -220,7 +235,7 @@ impl Table {
                 self.large.insert(value, end);
             }
             self.newest = value;
-            self.focus.iter_mut().for_each(FxHashSet::clear);
+
             return Some(Given::Nothing);
         };
         let mut first = None;

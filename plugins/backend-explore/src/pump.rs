@@ -19,12 +19,15 @@ pub struct Pump {
     /// The limbs that are new in each cycle, because a lost word goes unnoticed among equal ones.
     fresh: Vec<usize>,
     adapts: bool,
+    /// What each limb of `rows` grows by from one round to the next, as an address or a time does.
+    strides: Vec<u64>,
 }
 
 pub struct Words {
     /// The limbs of each wide input, and whether the design compares it with something, as it would a code.
     inputs: Vec<(Range<usize>, bool)>,
     ties: bool,
+    strides: bool,
 }
 
 impl Words {
@@ -43,24 +46,32 @@ impl Words {
         Words {
             inputs: wide.map(|(input, node)| (sim.limbs(input), tested.contains(&node))).collect(),
             ties: is_on("ties"),
+            strides: is_on("strides"),
         }
     }
 }
 
 impl Pump {
-    /// `rows` are not empty.
-    pub fn new(rows: Vec<u64>, words: &Words, rng: &mut Rng) -> Pump {
-        let is_exact = rng.u8(..4) == 0;
-        let data = words
-            .inputs
-            .iter()
-            .filter(|(_, is_code)| !is_exact && rng.u8(..8) < if *is_code { 1 } else { 7 });
-        Pump {
-            rows,
-            next: 0,
-            adapts: !is_exact && words.ties,
-            fresh: data.flat_map(|(limbs, _)| limbs.clone()).collect(),
+    /// Repeats the last cycles before the run's state, if there are any.
+    pub fn new(run: &Run, period: usize, words: &Words, rng: &mut Rng) -> Option<Pump> {
+        let (mut earlier, width) = (run.archive.last_rows(run.at(), 2 * period), run.sim.row_length());
+        let rows = Some(earlier.split_off(earlier.len().saturating_sub(period * width)))
+            .filter(|rows| !rows.is_empty())?;
+        let mut pump = Pump { next: 0, fresh: Vec::new(), adapts: false, strides: vec![0; rows.len()], rows };
+        match rng.u8(..8) {
+            0 => {}
+            1..3 if words.strides && earlier.len() == pump.rows.len() => {
+                let limbs =
+                    words.inputs.iter().flat_map(|(limbs, _)| (limbs.start..earlier.len()).step_by(width));
+                limbs.for_each(|limb| pump.strides[limb] = pump.rows[limb].wrapping_sub(earlier[limb]));
+            }
+            _ => {
+                let data =
+                    words.inputs.iter().filter(|(_, is_code)| rng.u8(..8) < if *is_code { 1 } else { 6 });
+                (pump.fresh, pump.adapts) = (data.flat_map(|(limbs, _)| limbs.clone()).collect(), words.ties);
+            }
         }
+        Some(pump)
     }
 
     pub fn period(&self, run: &Run) -> usize {
@@ -69,8 +80,12 @@ impl Pump {
 
     /// Takes one cycle, and says whether it could.
     pub fn step(&mut self, run: &mut Run, rng: &mut Rng) -> bool {
-        let exact = &self.rows[self.next..][..run.sim.row_length()];
-        self.next = (self.next + exact.len()) % self.rows.len();
+        let exact = &mut self.rows[self.next..][..run.sim.row_length()];
+        exact
+            .iter_mut()
+            .zip(&self.strides[self.next..])
+            .for_each(|(limb, &stride)| *limb = limb.wrapping_add(stride));
+        self.next = (self.next + exact.len()) % self.strides.len();
         let mut row = exact.to_vec();
         self.fresh.iter().for_each(|&limb| row[limb] = rng.u64(..));
         if self.adapts {

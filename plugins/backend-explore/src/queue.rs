@@ -40,22 +40,22 @@ impl Queue {
         self.worth += worth;
     }
 
-    /// A seldom-picked state that is recent or, if `edges`, may be at an edge of a flag near the goal.
+    /// A recent and seldom-picked state or, if `edges`, perhaps one at an edge of a flag near the goal.
     pub fn pick(&self, edges: bool, rng: &mut Rng, archive: &mut Archive) -> (EntryId, Option<Cause>) {
         let within = |rng: &mut Rng, length: usize, least: usize| {
             let window = least << rng.u32(..=(length / least).max(1).ilog2() + 1);
             rng.usize(..window.min(length))
         };
-        let at_edge = edges && !self.edges.is_empty() && rng.bool();
-        let mut candidate = || {
-            let edge = at_edge.then(|| self.edges[within(rng, self.edges.len(), 16)]).flatten();
-            match edge {
-                Some(ends) => self.states[ends[usize::from(rng.u8(..3) > 0)].1],
-                None => self.states[self.states.len() - 1 - within(rng, self.states.len(), 2)],
+        let edge = (edges && !self.edges.is_empty() && rng.bool())
+            .then(|| self.edges[within(rng, self.edges.len(), 16)]);
+        let picked = match edge.flatten() {
+            Some(ends) => self.states[ends[usize::from(rng.u8(..3) > 0)].1],
+            None => {
+                let [a, b] =
+                    [(); 2].map(|()| self.states[self.states.len() - 1 - within(rng, self.states.len(), 2)]);
+                if *archive.picks(b.0) < *archive.picks(a.0) { b } else { a }
             }
         };
-        let picked = [candidate(), candidate()].into_iter().min_by_key(|&(entry, _)| *archive.picks(entry));
-        let picked = picked.expect("there are two");
         *archive.picks(picked.0) += 1;
         picked
     }

@@ -24,9 +24,6 @@ pub struct Run {
     pub found: Option<Trace>,
     /// An estimate of nanoseconds.
     pub effort: u64,
-    pub spent: BTreeMap<(usize, String), u64>,
-    pub last: (usize, String), // DEBUG
-    //
     goal: Slot,
     bound: usize,
     /// Where the simulator is: some rows after an entry.
@@ -44,9 +41,6 @@ impl Run {
             queues: (0..=novelty.landmark_queue()).map(|_| Queue::default()).collect(),
             found: None,
             effort: 0,
-            spent: Default::default(),
-            last: Default::default(), // DEBUG
-            //
             goal: sim.slot(job.goal).expect("the goal is one bit"),
             bound: job.bound.map_or(usize::MAX, |bound| bound as usize),
             at: None,

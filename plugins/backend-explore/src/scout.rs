@@ -150,7 +150,7 @@ impl Scouts {
 
             let states = run.queues[trip.queue].states.len();
             members(passing).for_each(|lane| self.report(lane, &mut tracks, run));
-            self.judge(&mut judged, &mut tracks, run);
+            self.judge(trip.queue, &mut judged, &mut tracks, run);
             stale = if run.queues[trip.queue].states.len() > states { 0 } else { stale + 1 };
             // A variable that is novel wherever it goes would leave all the work to the run.
             if run.effort - began > 3 * self.cost() * (tracks.cycles.len() as u64 + 16) {
@@ -207,16 +207,25 @@ impl Scouts {
     }
 
     /// Reports one novel lane at most for each variable.
-    fn judge(&self, judged: &mut [(usize, usize)], tracks: &mut Tracks, run: &mut Run) {
+    fn judge(&self, queue: usize, judged: &mut [(usize, usize)], tracks: &mut Tracks, run: &mut Run) {
         let mut flags = [Flags::default(); LANES];
         for (word, wires) in self.flags.chunks(64).enumerate() {
             let numbers = self.lanes.numbers(wires);
             flags.iter_mut().enumerate().for_each(|(lane, flags)| flags[word] = numbers.get(lane));
         }
-        for (variable, latest) in judged {
-            let values: Numbers = self.lanes.numbers(&self.variables[*variable]);
+        let values: Vec<(usize, Numbers)> = judged
+            .iter()
+            .map(|&(variable, _)| (variable, self.lanes.numbers(&self.variables[variable])))
+            .collect();
+        for ((_, latest), (variable, own)) in judged.iter_mut().zip(&values) {
+            let others = if *variable == queue { &values[..] } else { &[] };
             let is_novel = |&lane: &usize| {
-                run.novelty.is_novel(*variable, values.get(lane), &flags[lane]) && has(tracks.alive, lane)
+                let (novelty, value, flags) = (&run.novelty, own.get(lane), &flags[lane]);
+                let beside = |(other, values): &(usize, Numbers)| {
+                    novelty.is_novel_beside((queue, value), *other, values.get(lane), flags)
+                };
+                (novelty.is_novel(*variable, value, flags) || others.iter().any(beside))
+                    && has(tracks.alive, lane)
             };
             if let Some(lane) = (*latest..LANES).chain(0..*latest).find(is_novel) {
                 *latest = lane;

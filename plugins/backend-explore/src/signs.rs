@@ -1,26 +1,24 @@
 //! What to watch in a model: *variables* that may measure progress, *flags* that tell circumstances
 //! apart, and *landmarks* that are worth reaching for their own sake.
 
-use std::collections::BTreeSet;
-
 use cairn_sdk::backend::Job;
 use cairn_sdk::is_on;
 use cairn_sdk::model::{BinaryOp, Bv, Model, NodeId, Op, Sort, UnaryOp, cone};
 use cairn_search::shape::Shape;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::tally::tallies;
-
-const REGISTERS: usize = 20;
-const DIFFERENCES: usize = 6;
+use crate::variables;
 
 pub const FLAGS: usize = 256;
 const LANDMARKS: usize = 2048;
 const CONTROL: usize = 24;
+const CORNERS: usize = 16;
 /// In bits.
 const MODE: u32 = 6;
 /// A word that is compared with more constants than this is decoded.
 const MANY: usize = 8;
+/// So many of the design's own variables come before those of the watched waypoints.
+const FOREMOST: usize = 2;
 
 pub struct Signs {
     /// The job's, with more logic.
@@ -36,64 +34,34 @@ pub struct Signs {
 impl Signs {
     pub fn new(job: &Job, shape: &Shape) -> Signs {
         let (given, mut model) = (job.model, job.model.clone());
-        let is_bit = |node: &NodeId| given.sort(*node) == Sort::Bv(1) && given.as_const(*node).is_none();
         let is_state = |node: &NodeId| !shape.reads_inputs[node.index()];
-        let watched = || job.measure.iter().chain(&job.watch).copied();
-
-        let is_variable = |node: &NodeId| is_state(node) && matches!(given.sort(*node), Sort::Bv(2..=64));
-        let mut variables: Vec<NodeId> = job.measure.iter().copied().filter(is_variable).collect();
-        let mut near: Vec<(NodeId, NodeId)> =
-            shape.progress().take(REGISTERS).map(|node| (node, node)).collect();
-        near.extend(tallies(&mut model, shape).into_iter().filter(|_| is_on("tallies")));
-        near.sort_by_cached_key(|&(root, _)| shape.nodes.iter().position(|&node| node == root));
-        let is_aimed = !variables.is_empty() || near.first().is_some_and(|(root, variable)| root != variable);
-        let mut near = near.into_iter().map(|(_, variable)| variable);
-        variables.extend(near.by_ref().take(2).chain(job.watch.iter().copied().filter(is_variable)));
-        variables.extend(near);
-        let moves = |node| given.as_const(node).is_none() && given.width(node) <= 64;
-        let compared =
-            shape.comparisons.iter().filter(|&&(a, b)| moves(a) && moves(b) && is_on("differences"));
-        let mut pairs = FxHashSet::default();
-        let registers = |a, b| {
-            cone::combinational(given, [a, b])
-                .into_iter()
-                .filter_map(|node| given.as_state(node))
-                .collect::<BTreeSet<_>>()
-        };
-        let compared = compared.filter(|&&(a, b)| pairs.insert(registers(a, b)));
-        variables.extend(compared.take(DIFFERENCES).map(|&(a, b)| model.binary(BinaryOp::Sub, a, b)));
-        // The registers that steer count as one variable, and each value of the nearest few as a flag.
-        variables.extend(control(&mut model, shape, 64));
-        let mode = control(&mut model, shape, MODE).filter(|&mode| model.width(mode) > 1 && is_on("modes"));
+        let is_variable = |node: &&NodeId| is_state(node) && matches!(given.sort(**node), Sort::Bv(2..=64));
+        let mut variables: Vec<NodeId> = job.measure.iter().filter(is_variable).copied().collect();
+        let own = variables::all(&mut model, shape);
+        let is_aimed = !variables.is_empty() || own.first().is_some_and(|first| first.is_distance);
+        let mut own = own.iter().map(|variable| variable.node);
+        let watched =
+            job.watch.iter().filter(is_variable).map(|&node| variables::coarse(&mut model, shape, node));
+        variables.extend(own.by_ref().take(FOREMOST).chain(watched));
+        // The registers that steer count as one more.
+        variables.extend(own.chain(control(&mut model, shape, 64)));
         let mut seen = FxHashSet::default();
         variables.retain(|&node| seen.insert(node));
 
-        let registers =
-            shape.control.iter().copied().chain(shape.counters.iter().map(|counter| counter.node));
-        let small = registers.filter(|&node| (2..=3).contains(&given.width(node)));
-        let small: Vec<_> = mode
-            .into_iter()
-            .chain(small)
-            .flat_map(|node| (0..1 << model.width(node)).map(move |value| (node, value)))
-            .collect();
-        let values = small.into_iter().take(FLAGS / 2).map(|(node, value)| {
-            let value = model.constant(Bv::new(model.width(node), value));
-            model.equal(node, value)
-        });
         let decoded = decoded(given, shape);
-        let is_plain = |node: &NodeId| !matches!(given.op(*node), Op::Unary(UnaryOp::Not, _));
-        let bits = watched().chain(shape.nodes.iter().copied().filter(is_plain));
-        let bits: Vec<NodeId> = bits.filter(|node| is_bit(node) && !decoded[node.index()]).collect();
-        let flags = bits
-            .iter()
-            .copied()
-            .filter(is_state)
-            .take(FLAGS / 8)
-            .chain(values)
-            .chain(bits.iter().copied().filter(is_state))
-            .filter(|&node| seen.insert(node));
-        let flags = flags.take(if is_on("flags") { FLAGS } else { 0 }).collect();
-        let landmarks = bits.into_iter().take(LANDMARKS).collect();
+        let is_plain = |node: &&NodeId| !matches!(given.op(**node), Op::Unary(UnaryOp::Not, _));
+        let bits = job.measure.iter().chain(&job.watch).chain(shape.nodes.iter().filter(is_plain)).copied();
+        let bits = bits.filter(|&node| {
+            given.sort(node) == Sort::Bv(1) && given.as_const(node).is_none() && !decoded[node.index()]
+        });
+        let bits: Vec<NodeId> = bits.collect();
+        let corners = if is_on("corners") { corners(&mut model, shape) } else { Vec::new() };
+        let mut flags: Vec<NodeId> = bits.iter().copied().filter(is_state).collect();
+        let nearest = flags.len().min(FLAGS / 8);
+        flags.splice(nearest..nearest, corners.iter().copied().chain(modes(&mut model, shape)));
+        flags.retain(|&node| seen.insert(node));
+        flags.truncate(if is_on("flags") { FLAGS } else { 0 });
+        let landmarks = corners.into_iter().chain(bits).take(LANDMARKS).collect();
         Signs { model: Box::leak(Box::new(model)), variables, is_aimed, flags, landmarks }
     }
 
@@ -111,6 +79,44 @@ fn control(model: &mut Model, shape: &Shape, mut room: u32) -> Option<NodeId> {
     let registers: Vec<NodeId> =
         shape.control.iter().filter(changes).take(CONTROL).filter(fits).copied().collect();
     registers.into_iter().reduce(|high, low| model.concat(high, low))
+}
+
+fn has_value(model: &mut Model, node: NodeId, value: Bv) -> NodeId {
+    let value = model.constant(value);
+    model.equal(node, value)
+}
+
+/// Each value of the nearest control registers together, and of each small register.
+fn modes(model: &mut Model, shape: &Shape) -> Vec<NodeId> {
+    let mode = control(model, shape, MODE).filter(|&mode| model.width(mode) > 1 && is_on("modes"));
+    let registers = shape.control.iter().copied().chain(shape.counters.iter().map(|counter| counter.node));
+    let words = mode.into_iter().chain(registers.filter(|&node| (2..=3).contains(&model.width(node))));
+    let values = words.flat_map(|node| (0..1 << model.width(node)).map(move |value| (node, value)));
+    let values: Vec<_> = values.take(FLAGS / 2).collect();
+    values
+        .into_iter()
+        .map(|(node, value)| has_value(model, node, Bv::new(model.width(node), value)))
+        .collect()
+}
+
+/// That a setting which a counter is compared with is all zeros, or all ones. It may be chosen long
+/// before any node of the design shows what that does.
+fn corners(model: &mut Model, shape: &Shape) -> Vec<NodeId> {
+    let is_setting = |&side: &NodeId| {
+        let cone = cone::combinational(model, [side]);
+        model.as_const(side).is_none() && shape.counters.iter().all(|counter| !cone.contains(&counter.node))
+    };
+    let settings: Vec<NodeId> =
+        shape.comparisons.iter().flat_map(|&(a, b)| [a, b]).filter(is_setting).take(CORNERS / 2).collect();
+    let corners = settings.into_iter().flat_map(|side| {
+        // Part of a word that is all zeros says nothing new: reset does that.
+        let whole = if let Op::Slice { arg, .. } = *model.op(side) { arg } else { side };
+        let is_set = model.unary(UnaryOp::RedOr, whole);
+        let [zeros, ones] =
+            [Bv::zero, Bv::ones].map(|corner| has_value(model, side, corner(model.width(side))));
+        [if whole == side { zeros } else { model.and(zeros, is_set) }, ones]
+    });
+    corners.collect()
 }
 
 /// For each node, whether it is or depends on one of a decoder's outputs other than its first and

@@ -15,8 +15,9 @@ const PER_GATE: u64 = 250;
 const PER_PROBE: u64 = 60_000;
 const PER_CONFLICT: u64 = 4_000;
 const PER_GATE_AND_CONFLICT: u64 = 6;
-const CONFLICTS: u32 = 100;
+
 const FIRST_SLICE: u32 = 16;
+const LAST_SLICE: u32 = 256;
 
 impl Explorer {
     fn start_probe(&mut self, start: Start, seed: u64) -> Probe {
@@ -24,47 +25,55 @@ impl Explorer {
     }
 
     /// The conflicts come in growing slices, which tells roughly how many it took.
-    fn find(&mut self, probe: &mut Probe, cycles: usize, wanted: Lit, mut conflicts: u32) -> Option<Trace> {
+    fn find(&mut self, probe: &mut Probe, cycles: usize, wanted: Lit, until: u64) -> Option<Trace> {
         let mut slice = FIRST_SLICE;
-        while conflicts > 0 {
+        loop {
             let found = probe.find(cycles, wanted, slice);
             let spent = if let Found::Open = found { slice } else { slice / 4 };
-            self.run.effort += u64::from(spent)
-                * (PER_CONFLICT + probe.unrolling.circuit.gate_count() as u64 * PER_GATE_AND_CONFLICT);
+            let gates = probe.unrolling.circuit.gate_count() as u64;
+            self.run.effort += u64::from(spent) * (PER_CONFLICT + gates * PER_GATE_AND_CONFLICT);
             match found {
                 Found::Trace(trace) => return Some(trace),
-                Found::Nothing => break,
-                Found::Open => (conflicts, slice) = (conflicts.saturating_sub(slice), 2 * slice),
+                Found::Open if self.run.effort < until && slice < LAST_SLICE => slice *= 2,
+                Found::Open | Found::Nothing => return None,
             }
         }
-        None
+    }
+
+    /// Whether a probe may grow by another cycle.
+    fn has_room(&self, probe: &Probe) -> bool {
+        PER_GATE * (probe.unrolling.size() as u64) < self.allowance
     }
 
     fn charge(&mut self, probe: &Probe) {
         self.run.effort += PER_PROBE + PER_GATE * probe.unrolling.size() as u64;
     }
 
-    /// Asks for the goal, or for some landmark not yet seen. `start` is `Initial` or the run's state.
-    pub fn probe(&mut self, start: Start) {
+    /// Asks for the goal, or for some landmark not yet seen. `start` is `Initial` or the run's state. It
+    /// looks a few cycles further than `back`.
+    pub fn probe(&mut self, start: Start, back: usize) {
         let is_initial = matches!(start, Start::Initial);
         let seed = if self.rng.bool() { 0 } else { self.rng.u64(..) };
         let mut probe = self.start_probe(start, seed);
-        let cycles = 3 << self.rng.u32(..).trailing_zeros().min(6).div_euclid(2);
-        if self.rng.u8(..4) != 0 {
-            (0..cycles).for_each(|cycle| self.shape.narrowing.apply(&mut probe.unrolling, cycle));
-        }
+        let most = back + (3 << self.rng.u32(..).trailing_zeros().min(6).div_euclid(2));
+        let (narrows, until) = (self.rng.u8(..4) != 0, self.run.effort + self.allowance);
         let mut wishes = self.run.novelty.some_unseen(&mut self.rng);
         wishes.push((self.job.goal, true));
-        let mut wanted = Lit::FALSE;
-        for (cycle, &(node, value)) in
-            (0..cycles).flat_map(|cycle| wishes.iter().map(move |wish| (cycle, wish)))
-        {
-            let here = probe.unrolling.bit(cycle, node).is(value);
-            wanted = probe.unrolling.circuit.or(wanted, here);
+        let (mut wanted, mut cycles) = (Lit::FALSE, 0);
+        while cycles < most && (cycles < 2 || self.has_room(&probe)) {
+            if narrows {
+                self.shape.narrowing.apply(&mut probe.unrolling, cycles);
+            }
+            for &(node, value) in &wishes {
+                let here = probe.unrolling.bit(cycles, node).is(value);
+                wanted = probe.unrolling.circuit.or(wanted, here);
+            }
+            probe.unrolling.legal(cycles);
+            cycles += 1;
         }
-        let mut found = self.find(&mut probe, cycles, wanted, CONFLICTS);
+        let mut found = self.find(&mut probe, cycles, wanted, until);
         if found.is_none() && (is_initial || std::mem::take(&mut self.cornered)) {
-            found = self.find(&mut probe, cycles, Lit::TRUE, 10 * CONFLICTS);
+            found = self.find(&mut probe, cycles, Lit::TRUE, until + self.allowance);
         }
         self.charge(&probe);
         let Some(trace) = found else { return };
@@ -84,8 +93,9 @@ impl Explorer {
         while self.run.effort < until {
             let rung = self.rung(&lead, longest)?;
             (self.run.follow(&rung) && lead.is_followed(&self.run.sim) && self.run.is_kept()).then_some(())?;
-            let rung = self.run.archive.last_rows(self.run.at(), rung.len() / self.run.sim.row_length());
-            let (mut pump, mut best) = (Pump::new(rung, &self.words, &mut self.rng), self.run.at());
+            let period = rung.len() / self.run.sim.row_length();
+            let (mut pump, mut best) =
+                (Pump::new(&self.run, period, &self.words, &mut self.rng)?, self.run.at());
             let (run, rng) = (&mut self.run, &mut self.rng);
             while run.effort < until
                 && (0..pump.period(run)).all(|_| pump.step(run, rng))
@@ -102,15 +112,17 @@ impl Explorer {
     /// The fewest rows that follow a lead.
     fn rung(&mut self, lead: &Lead, longest: usize) -> Option<Vec<u64>> {
         let mut probe = self.start_probe(Start::At(self.run.sim.state()), 0);
+        let until = self.run.effort + self.allowance;
         let trace = (1..=longest).find_map(|cycles| {
+            (cycles < 3 || self.run.effort < until && self.has_room(&probe)).then_some(())?;
             let word = probe.unrolling.word(cycles, lead.node);
             let mut wanted = !is_among(&mut probe.unrolling.circuit, &word, &lead.known);
-            if let Some((node, value)) = lead.keep.filter(|_| wanted != Lit::FALSE) {
+            for &(node, value) in lead.keep.iter().take(if wanted == Lit::FALSE { 0 } else { usize::MAX }) {
                 let (word, circuit) = (probe.unrolling.word(cycles, node), &mut probe.unrolling.circuit);
                 let kept = circuit.equal(&word, &Circuit::constant(&Bv::new(word.len() as u32, value)));
                 wanted = circuit.and(wanted, kept);
             }
-            (wanted != Lit::FALSE).then(|| self.find(&mut probe, cycles, wanted, CONFLICTS)).flatten()
+            (wanted != Lit::FALSE).then(|| self.find(&mut probe, cycles, wanted, until)).flatten()
         });
         self.charge(&probe);
         Some(self.run.sim.rows(&trace?))

@@ -6,12 +6,12 @@
 use std::ops::Range;
 
 use cairn_sdk::model::blast::{Lit, Word};
-use cairn_sdk::model::{BinaryOp, Model, NodeId, Op};
+use cairn_sdk::model::{BinaryOp, Model, NodeId, Op, cone};
 use cairn_search::lanes::Lanes;
 use cairn_search::lanes::bits::{ALL, Bits, NONE, select};
 use cairn_search::shape::Shape;
 use fastrand::Rng;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dice::Dice;
 
@@ -29,6 +29,8 @@ pub struct Input {
     partners: Vec<Word>,
     /// Registers of its width.
     peers: Vec<Word>,
+    /// The design does arithmetic on it, so its extremes as a signed number matter.
+    is_number: bool,
 }
 
 /// Where one input comes from under one template. Each lane is in one of these at most.
@@ -90,6 +92,13 @@ impl Input {
         registers
             .map(|&node| lanes.wires(node))
             .for_each(|word| peers.entry(word.len()).or_default().push(word.clone()));
+        let arithmetic = shape
+            .nodes
+            .iter()
+            .map(|&node| model.op(node))
+            .filter(|op| matches!(op, Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul, ..)));
+        let numbers: FxHashSet<NodeId> =
+            cone::combinational(model, arithmetic.flat_map(Op::operands)).into_iter().collect();
         let input = |(input, bits): &(usize, Range<usize>)| {
             let aligned =
                 compared.remove(&model.inputs()[*input]).into_iter().flatten().map(|(other, shift)| {
@@ -100,7 +109,13 @@ impl Input {
             let (constants, partners) =
                 aligned.partition(|word| word.iter().all(|wire| wire.known().is_some()));
             let peers = peers.get(&bits.len()).filter(|_| bits.len() > 1).cloned().unwrap_or_default();
-            Input { bits: bits.clone(), constants, partners, peers }
+            Input {
+                bits: bits.clone(),
+                constants,
+                partners,
+                peers,
+                is_number: bits.len() > BUNDLE && numbers.contains(&model.inputs()[*input]),
+            }
         };
         lanes.inputs.iter().map(input).collect()
     }
@@ -139,11 +154,13 @@ impl Input {
 
     fn source(&self, lanes: Bits, constants: &[&Word], followed: usize, dice: &mut Dice) -> Source {
         let (width, weight) = (self.bits.len(), |applies: bool, weight: u32| weight * u32::from(applies));
-        let [_zero, ones, one, sparse, random, uniform, constant, follow] = dice.share(
+        let [_zero, ones, most, least, one, sparse, random, uniform, constant, follow] = dice.share(
             lanes,
             [
                 if width == 1 { 5 } else { 3 },
                 if width == 1 { 5 } else { 1 },
+                weight(self.is_number, 4),
+                weight(self.is_number, 4),
                 weight(width > 1, 1),
                 weight((2..=BUNDLE).contains(&width), 2),
                 weight(width > 1, 2),
@@ -157,8 +174,12 @@ impl Input {
         let fixed = (0..width).map(|bit| {
             let constants = constants.iter().zip(chosen).filter(|(word, _)| word[bit] == Lit::TRUE);
             let half = dice.half();
-            let plain =
-                ones | if bit == 0 { one } else { NONE } | random & half | sparse & half & dice.half();
+            let signed = if bit + 1 == width { least } else { most };
+            let plain = ones
+                | signed
+                | if bit == 0 { one } else { NONE }
+                | random & half
+                | sparse & half & dice.half();
             constants.fold(plain, |bits, (_, lanes)| bits | lanes)
         });
         Source { fixed: fixed.collect(), tape: NONE, uniform, follows: dice.share(follow, evenly(followed)) }
@@ -171,7 +192,7 @@ impl Stimulus {
         let rarity = inputs.len().clamp(4, 64).ilog2();
         let feeds = inputs.iter().map(|input| input.feed(faithful & !dice.rare(rarity), rng, dice)).collect();
         let [_steady, mixed, sprinkled, two, three, four, soon, later, late] =
-            dice.share(ALL, [6, 1, 2, 2, 1, 1, 2, 1, 1]);
+            dice.share(ALL, [8, 1, 2, 2, 1, 1, 2, 1, 1]);
         let phased = [(soon, 1), (later, 3), (late, length.max(2).ilog2() - 1)];
         Stimulus { feeds, rhythm: Rhythm { mixed, sprinkled, loops: [two, three, four], phased }, cycle: 0 }
     }

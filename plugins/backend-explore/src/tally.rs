@@ -1,14 +1,15 @@
-//! How near a wide conjunction is to being true.
+//! Counts of bits: how near a wide conjunction is to being true, and how full a set is.
 
-use cairn_sdk::model::{BinaryOp, Bv, Model, NodeId, Op, Sort, UnaryOp};
+use cairn_sdk::model::{BinaryOp, Bv, Model, NodeId, Op, Sort, UnaryOp, cone};
 use cairn_search::shape::{Shape, loads};
 use rustc_hash::FxHashSet;
 
 const TALLIES: usize = 2;
 const FEWEST_BITS: usize = 8;
+const MOST_BITS: usize = 1024;
 
 /// The nearest wide conjunctions, each with a node that counts its true bits.
-pub fn tallies(model: &mut Model, shape: &Shape) -> Vec<(NodeId, NodeId)> {
+pub fn conjunctions(model: &mut Model, shape: &Shape) -> Vec<(NodeId, NodeId)> {
     let (mut tallies, mut inner) = (Vec::new(), FxHashSet::default());
     for &root in shape.nodes.iter().filter(|node| !shape.reads_inputs[node.index()]) {
         if tallies.len() == TALLIES || model.sort(root) != Sort::Bv(1) {
@@ -27,12 +28,30 @@ pub fn tallies(model: &mut Model, shape: &Shape) -> Vec<(NodeId, NodeId)> {
             }
             inner.insert(node);
         }
-        if bits.len() >= FEWEST_BITS {
+        if (FEWEST_BITS..=MOST_BITS).contains(&bits.len()) {
             let bits = unbroken(model, &bits).unwrap_or(bits);
             tallies.push((root, count(model, &bits)));
         }
     }
     tallies
+}
+
+/// The nearest wide registers that have bits added to them, each with a node that counts its members.
+pub fn sets(model: &mut Model, shape: &Shape) -> Vec<(NodeId, NodeId)> {
+    let is_set = |&register: &NodeId| {
+        let (Some(state), Sort::Bv(width)) = (model.as_state(register), model.sort(register)) else {
+            return false;
+        };
+        let adds = |node: &NodeId| matches!(*model.op(*node), Op::Binary(BinaryOp::Or, a, b) if a == register || b == register);
+        (FEWEST_BITS + 1..=MOST_BITS).contains(&(width as usize))
+            && cone::combinational(model, [model.states()[state].next]).iter().any(adds)
+    };
+    let sets: Vec<NodeId> = shape.nodes.iter().copied().filter(is_set).take(TALLIES).collect();
+    let members = |set: NodeId| {
+        let bits: Vec<NodeId> = (0..model.width(set)).map(|bit| model.slice(set, bit, bit)).collect();
+        (set, count(model, &bits))
+    };
+    sets.into_iter().map(members).collect()
 }
 
 /// In a shift register a gap never closes, so only the ones since the last gap count.

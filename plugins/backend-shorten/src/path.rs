@@ -154,8 +154,8 @@ impl Path {
         for cycle in first..self.cycles() {
             self.snapshots.extend(cycle.is_multiple_of(STRIDE).then(|| self.sim.snapshot()));
             self.places.extend(self.registers.iter().map(|&slot| self.sim.word(slot)));
-            self.sim.note(&mut self.rows[cycle * width..][..width]);
             self.sim.apply(&self.rows[cycle * width..][..width]);
+            self.sim.note(&mut self.rows[cycle * width..][..width]);
             if self.sim.word(self.goal) != 0 {
                 return self.rows.truncate((cycle + 1) * width);
             }

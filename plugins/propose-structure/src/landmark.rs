@@ -1,6 +1,6 @@
 //! Values of registers that the design's structure marks out.
 
-use cairn_sdk::exchange::{Candidate, Context, Evidence};
+use cairn_sdk::exchange::{Candidate, Evidence};
 use cairn_sdk::model::{Bv, Design, Interpreter, NodeId, cone};
 use cairn_search::names::Names;
 use cairn_search::shape::{Shape, loads};
@@ -56,14 +56,8 @@ impl Landmark {
 }
 
 /// The landmarks in the target's cone of influence, the most promising first.
-pub fn all(design: &Design, context: &Context) -> Vec<Landmark> {
+pub fn all(design: &Design, shape: &Shape) -> Vec<Landmark> {
     let (model, names) = (&design.model, Names::new(design));
-    let bads = design.symbols.assertions.iter().zip(&model.bads);
-    let shape = Shape::new(
-        model,
-        bads.filter(|(check, _)| context.target.contains(&check.name)).map(|(_, &bad)| bad),
-    );
-
     let mut values = Vec::new();
     let mut long_limits = Vec::new();
     for counter in shape.counters.iter().take(REGISTERS) {

@@ -1,12 +1,14 @@
 //! Proposes waypoints from a design's counters, flags and findings. It reads no meaning into names.
 
+mod ascent;
 mod from_gap;
 mod landmark;
 mod milestone;
 
-use cairn_sdk::Proposer;
 use cairn_sdk::exchange::{Candidate, Context, Occasion};
 use cairn_sdk::model::{Design, Trace};
+use cairn_sdk::{Proposer, SWITCH, Setting};
+use cairn_search::shape::Shape;
 
 /// Candidates, or chains of them, in one proposal.
 const MOST: usize = 5;
@@ -16,17 +18,20 @@ pub struct Structure;
 cairn_sdk::proposer!(Structure);
 
 impl Proposer for Structure {
-    fn propose(design: &Design, context: &Context, trace: Option<&Trace>) -> Vec<Candidate> {
+    const SETTINGS: &[Setting] = &[("bare", SWITCH)];
+
+    fn propose(design: &'static Design, context: &Context, trace: Option<&Trace>) -> Vec<Candidate> {
         let mut list = List {
             known: context.waypoints.iter().map(|waypoint| waypoint.candidate.clone()).collect(),
             new: 0,
         };
+        let bads = design.symbols.assertions.iter().zip(&design.model.bads);
+        let bads = bads.filter(|(check, _)| context.target.contains(&check.name)).map(|(_, &bad)| bad);
+        let shape = || Shape::of_goal(&design.model, bads);
         match (&context.occasion, trace) {
             (Occasion::Miss(miss), _) => from_gap::add(&mut list, miss, context.path.last()),
-            (Occasion::Failure, Some(trace)) => {
-                milestone::add(&mut list, design, &landmark::all(design, context), trace)
-            }
-            _ => landmark::all(design, context)
+            (Occasion::Failure, Some(trace)) => milestone::add(&mut list, design, &shape(), context, trace),
+            _ => landmark::all(design, &shape())
                 .iter()
                 .for_each(|landmark| drop(list.add(landmark.candidate()))),
         }

@@ -1,12 +1,27 @@
-//! The landmarks that a failing trace passes, which help to tell its story.
+//! The summits and landmarks that a failing trace passes, which tell its story.
 
-use cairn_sdk::exchange::Candidate;
+use cairn_sdk::exchange::{Candidate, Context, Status};
 use cairn_sdk::model::{Design, Interpreter, Trace};
+use cairn_search::shape::Shape;
 
-use crate::landmark::{Kind, Landmark};
-use crate::{List, equals, id};
+use crate::landmark::{self, Kind};
+use crate::{List, ascent, equals, id};
 
-pub fn add(list: &mut List, design: &Design, landmarks: &[Landmark], trace: &Trace) {
+const SUMMITS: usize = 3;
+/// What happens in the first few cycles, or to a mere mode, is told only if the story is shorter than this.
+const ENOUGH: usize = 3;
+
+pub fn add(list: &mut List, design: &'static Design, shape: &Shape, context: &Context, trace: &Trace) {
+    let reached = context.waypoints.iter().filter(|known| known.status == Status::Checked);
+    let told: Vec<&str> = reached.clone().flat_map(|known| known.candidate.predicate.split(" && ")).collect();
+    let is_news = |candidate: &Candidate| !told.contains(&&candidate.predicate[..]);
+    ascent::summits(design, shape, trace)
+        .into_iter()
+        .take(SUMMITS)
+        .filter(is_news)
+        .for_each(|summit| drop(list.add(summit)));
+
+    let landmarks = landmark::all(design, shape);
     let reset = design.symbols.reset().map_or(0, |reset| reset.cycles as usize);
     // For each landmark, the first cycle at it, and whether it is later back at its value after reset.
     let mut passes = vec![(None, false); landmarks.len()];
@@ -27,7 +42,14 @@ pub fn add(list: &mut List, design: &Design, landmarks: &[Landmark], trace: &Tra
     let mut passed: Vec<_> = passed.collect();
     // What took longest to happen says most.
     passed.sort_by_key(|&(landmark, first, _)| (landmark.kind == Kind::Mode, std::cmp::Reverse(first)));
-    for (landmark, _, returns) in passed {
+    for (landmark, first, returns) in passed {
+        let is_slight = landmark.kind == Kind::Mode || 16 * first < trace.inputs.len();
+        let is_known = list.known[context.waypoints.len()..]
+            .iter()
+            .any(|known| known.predicate == landmark.candidate().predicate);
+        if is_slight && list.new >= ENOUGH || is_known || !is_news(&landmark.candidate()) && list.new > 1 {
+            continue;
+        }
         let Some(there) = list.add(landmark.candidate()) else { continue };
         if returns && matches!(landmark.kind, Kind::Carry | Kind::End) {
             list.add(Candidate {

@@ -51,6 +51,12 @@ impl<'d> Names<'d> {
         self.registers.get(&register)
     }
 
+    /// The shortest name of any signal that is exactly this node.
+    pub fn of_wire(&self, node: NodeId) -> Option<String> {
+        let signals = self.design.symbols.signals.iter().filter(|(_, signal)| signal.node == node);
+        signals.map(|(name, _)| cairn_sva::spell(name)).min_by_key(String::len)
+    }
+
     /// That a register has one of these values. `None` if it has no name, or they are all its values.
     pub fn within(&self, register: NodeId, values: &RangeInclusive<u64>) -> Option<String> {
         let (name, top) = (self.of(register)?, mask(self.design.model.width(register)));

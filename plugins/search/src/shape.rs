@@ -8,6 +8,8 @@ use crate::narrow::Narrowing;
 
 /// A register this narrow has few enough values to be a state machine.
 const SMALL: u32 = 4;
+/// A register this wide has too many values to see them all.
+const WIDE: u32 = 13;
 
 /// The cone of influence of some roots. Every list has the nearest first.
 pub struct Shape {
@@ -15,7 +17,8 @@ pub struct Shape {
     /// For each node of the model, whether it depends on an input within the cycle.
     pub reads_inputs: Vec<bool>,
     pub counters: Vec<Counter>,
-    /// Wider registers that step through values by other logic, such as a shift or a Gray code.
+    /// Wider registers that step through values by other logic, such as a shift or a Gray code, and those
+    /// that the assumptions measure an input against, such as a time.
     pub walkers: Vec<NodeId>,
     /// The other registers that steer: small ones, and those that only ever load constants.
     pub control: Vec<NodeId>,
@@ -35,6 +38,8 @@ pub struct Counter {
     pub width: u32,
     pub rises: bool,
     pub falls: bool,
+    /// It is wide and adds up whole words, as an accumulator does.
+    pub sums: bool,
     /// The size of one step.
     pub stride: u64,
     /// The constants that the design compares it with, each with a node that does.
@@ -59,18 +64,25 @@ impl Counter {
 impl Shape {
     /// The constraints' cones come after that of `roots`.
     pub fn new(model: &Model, roots: impl IntoIterator<Item = NodeId>) -> Shape {
-        Shape::with_more(model, roots, &[])
+        Shape::of_cones(model, roots, model.constraints.iter().copied())
     }
 
-    /// The cone of `more` counts as far as that of the constraints.
-    pub fn with_more(model: &Model, roots: impl IntoIterator<Item = NodeId>, more: &[NodeId]) -> Shape {
+    /// Without the constraints' cones.
+    pub fn of_goal(model: &Model, roots: impl IntoIterator<Item = NodeId>) -> Shape {
+        Shape::of_cones(model, roots, [])
+    }
+
+    /// The cone of `farther` comes after that of `roots`.
+    pub fn of_cones(
+        model: &Model,
+        roots: impl IntoIterator<Item = NodeId>,
+        farther: impl IntoIterator<Item = NodeId>,
+    ) -> Shape {
         let mut seen = FxHashSet::default();
-        let cones = [
-            cone::influence(model, roots),
-            cone::influence(model, model.constraints.iter().chain(more).copied()),
-        ];
+        let cones = [cone::influence(model, roots), cone::influence(model, farther)];
         let nodes: Vec<NodeId> =
             cones.concat().into_iter().map(|(node, _)| node).filter(|&node| seen.insert(node)).collect();
+        let (paces, reads_inputs) = (paces(model), cone::reads_inputs(model));
         let (mut counters, mut control, mut walkers) = (Vec::new(), Vec::new(), Vec::new());
         for &node in &nodes {
             let (Some(index), Sort::Bv(width @ ..=64)) = (model.as_state(node), model.sort(node)) else {
@@ -80,7 +92,7 @@ impl Shape {
             match counter(model, node, next).filter(|_| width > 1) {
                 Some(counter) => counters.push(counter),
                 None if width <= SMALL || loads_constants(model, node, next) => control.push(node),
-                None => walkers.extend(walks(model, node, next).then_some(node)),
+                None => walkers.extend((walks(model, node, next) || paces.contains(&node)).then_some(node)),
             }
         }
         let mut shape = Shape {
@@ -88,7 +100,7 @@ impl Shape {
             tests: Vec::new(),
             bounds: Vec::new(),
             nodes,
-            reads_inputs: cone::reads_inputs(model),
+            reads_inputs,
             counters,
             walkers,
             control,
@@ -192,6 +204,7 @@ fn counter(model: &Model, register: NodeId, next: NodeId) -> Option<Counter> {
         width,
         rises: false,
         falls: false,
+        sums: false,
         stride: u64::MAX,
         limits: Vec::new(),
         feedback: Vec::new(),
@@ -229,7 +242,15 @@ fn counter(model: &Model, register: NodeId, next: NodeId) -> Option<Counter> {
             _ => {}
         }
     }
-    (found.rises || found.falls).then(|| Counter { feedback: feedback(model, register, next), ..found })
+    (found.rises || found.falls).then(|| {
+let feedback = feedback(model, register, next);
+let is_word = |mut node: NodeId| {
+while let Op::Extend { arg, .. } = *model.op(node) { node = arg; }
+model.width(node) > SMALL && model.as_const(node).is_none()
+};
+let adds_words = |&node: &NodeId| matches!(*model.op(node), Op::Binary(BinaryOp::Add | BinaryOp::Sub, a, b) if is_word(a) && is_word(b));
+Counter { sums: width >= WIDE && feedback.iter().any(adds_words), feedback, ..found }
+})
 }
 
 fn feedback(model: &Model, register: NodeId, next: NodeId) -> Vec<NodeId> {
@@ -270,6 +291,18 @@ fn walks(model: &Model, register: NodeId, next: NodeId) -> bool {
         }
         model.as_state(load).is_none() && cone::combinational(model, [load]).contains(&register)
     })
+}
+
+/// The registers that the assumptions add, subtract or order.
+fn paces(model: &Model) -> FxHashSet<NodeId> {
+    let nodes = cone::combinational(model, model.constraints.iter().copied()).into_iter();
+    let arithmetic = nodes.filter(|&node| {
+        matches!(model.op(node), Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Ult, ..))
+    });
+    arithmetic
+        .flat_map(|node| model.op(node).operands())
+        .map(|operand| register_behind(model, operand))
+        .collect()
 }
 
 fn loads_constants(model: &Model, register: NodeId, next: NodeId) -> bool {

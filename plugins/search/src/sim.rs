@@ -182,13 +182,16 @@ impl Sim {
         self.limbs.last().map_or(0, |last| last.end) + 1
     }
 
-    /// Notes in a row which of its inputs equal the state that the design compares them with.
+    /// Notes in the row last applied which of its inputs equal what the design compares them with.
     pub fn note(&self, row: &mut [u64]) {
         self.ties.note(&self.words, row);
     }
 
-    /// Makes the noted inputs of a row equal that state again.
-    pub fn adapt(&self, row: &mut [u64]) {
+    /// Makes the noted inputs of a row equal that again.
+    pub fn adapt(&mut self, row: &mut [u64]) {
+        if self.ties.is_late(row) {
+            self.apply(row);
+        }
         self.ties.adapt(&self.words, row);
     }
 

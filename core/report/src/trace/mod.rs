@@ -2,6 +2,7 @@
 
 mod initial;
 mod reliance;
+mod sources;
 mod vcd;
 mod witness;
 
@@ -9,7 +10,8 @@ use cairn_kernel::Failure;
 use cairn_model::symbols::Interface;
 use cairn_model::{Design, Interpreter};
 
-use reliance::{Reliance, Source};
+use reliance::Reliance;
+use sources::Source;
 
 pub struct Rendered {
     pub files: Vec<(&'static str, String)>,

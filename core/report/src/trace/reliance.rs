@@ -8,18 +8,9 @@ use std::rc::Rc;
 
 use cairn_model::semantics::{binary, extend, slice, unary};
 use cairn_model::{BinaryOp, Bv, Design, Interpreter, Model, NodeId, Op, Sort, UnaryOp, cone};
-use rpds::{RedBlackTreeMap, RedBlackTreeSet};
+use rpds::RedBlackTreeMap;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Source {
-    /// A register, or a whole memory.
-    State(NodeId),
-    Word(NodeId, Bv),
-    /// By its place in the design's unknowns.
-    Unknown(usize),
-}
-
-type Sources = RedBlackTreeSet<Source>;
+use super::sources::{Register, Source, Sources};
 
 /// The bits of a word that are open, and why.
 #[derive(Clone)]
@@ -53,13 +44,7 @@ pub struct Reliance<'d> {
     doubts: Vec<Doubt>,
     begun: bool,
     relied: Sources,
-}
-
-fn union(a: &Sources, b: &Sources) -> Sources {
-    let (small, large) = if a.size() < b.size() { (a, b) } else { (b, a) };
-    let mut both = large.clone();
-    small.iter().filter(|source| !large.contains(source)).for_each(|source| both.insert_mut(source.clone()));
-    both
+    register: Register,
 }
 
 fn wholly(width: u32, sources: Sources) -> Doubt {
@@ -75,15 +60,15 @@ impl Doubt {
         if let Doubt::Memory(memory) = self { Memory::clone(memory) } else { Memory::default() }
     }
 
-    fn sources(&self) -> Sources {
+    fn sources(&self, register: &Register) -> Sources {
         match self {
-            Doubt::None => Sources::new(),
+            Doubt::None => Sources::default(),
             Doubt::Word(open) => open.sources.clone(),
             Doubt::Memory(memory) => {
                 let whole = memory
                     .unwritten
-                    .map_or(memory.all.clone(), |node| memory.all.insert(Source::State(node)));
-                memory.written.values().flatten().fold(whole, |all, open| union(&all, &open.sources))
+                    .map_or(memory.all.clone(), |node| memory.all.union(&register.one(Source::State(node))));
+                memory.written.values().flatten().fold(whole, |all, open| all.union(&open.sources))
             }
         }
     }
@@ -97,8 +82,9 @@ impl<'d> Reliance<'d> {
             model,
             cone::influence(model, checks.iter().copied()).into_iter().map(|(node, _)| node),
         );
+        let register = Register::default();
         let unknowns = design.symbols.unknowns.iter().enumerate().map(|(place, unknown)| {
-            (unknown.node, wholly(model.width(unknown.node), Sources::new().insert(Source::Unknown(place))))
+            (unknown.node, wholly(model.width(unknown.node), register.one(Source::Unknown(place))))
         });
         let doubts = vec![Doubt::None; model.node_count()];
         Reliance {
@@ -108,7 +94,8 @@ impl<'d> Reliance<'d> {
             unknowns: unknowns.collect(),
             doubts,
             begun: false,
-            relied: Sources::new(),
+            relied: Sources::default(),
+            register,
         }
     }
 
@@ -125,7 +112,7 @@ impl<'d> Reliance<'d> {
         }
         for check in &self.checks {
             if let Some(open) = self.doubts[check.index()].word() {
-                self.relied = union(&self.relied, &open.sources);
+                self.relied = self.relied.union(&open.sources);
             }
         }
         let next: Vec<Doubt> = self.model.states().iter().map(|state| self.of(state.next).clone()).collect();
@@ -138,7 +125,7 @@ impl<'d> Reliance<'d> {
     }
 
     pub fn sources(&self) -> BTreeSet<Source> {
-        self.relied.iter().cloned().collect()
+        self.register.list(&self.relied)
     }
 
     fn of(&self, node: NodeId) -> &Doubt {
@@ -152,7 +139,7 @@ impl<'d> Reliance<'d> {
                 Doubt::Memory(Rc::new(Memory { all: fill.sources.clone(), ..Memory::default() }))
             }
             (Some(doubt), _) => doubt.clone(),
-            (None, Sort::Bv(width)) => wholly(width, Sources::new().insert(Source::State(state.node))),
+            (None, Sort::Bv(width)) => wholly(width, self.register.one(Source::State(state.node))),
             (None, Sort::Array { .. }) => {
                 Doubt::Memory(Rc::new(Memory { unwritten: Some(state.node), ..Memory::default() }))
             }
@@ -165,8 +152,10 @@ impl<'d> Reliance<'d> {
             self.of(node).word().map_or_else(|| Bv::zero(self.model.width(node)), |open| open.bits.clone())
         };
         let certain = |node| matches!(self.of(node), Doubt::None);
-        let all_sources =
-            || op.operands().fold(Sources::new(), |all, operand| union(&all, &self.of(operand).sources()));
+        let all_sources = || {
+            op.operands()
+                .fold(Sources::default(), |all, operand| all.union(&self.of(operand).sources(&self.register)))
+        };
         let (and, or) =
             (|a: &Bv, b: &Bv| binary(BinaryOp::And, a, b), |a: &Bv, b: &Bv| binary(BinaryOp::Or, a, b));
         let not = |a: &Bv| unary(UnaryOp::Not, a);
@@ -178,22 +167,22 @@ impl<'d> Reliance<'d> {
             Op::Ite(c, t, e) if certain(c) => return self.of(if run.holds(c) { t } else { e }).clone(),
             // Once an open address is among the sources, the other words that it might pick do not matter.
             Op::Read(memory, at) => {
-                let word = read(&self.of(memory).memory(), value(at), width);
+                let word = read(&self.register, &self.of(memory).memory(), value(at), width);
                 return if certain(at) {
                     word
                 } else {
-                    wholly(width, union(&word.sources(), &self.of(at).sources()))
+                    wholly(width, word.sources(&self.register).union(&self.of(at).sources(&self.register)))
                 };
             }
             Op::Write(memory, at, word) => {
                 let mut memory = self.of(memory).memory();
                 memory.written.insert_mut(value(at).clone(), self.of(word).word().cloned());
-                memory.all = union(&memory.all, &self.of(at).sources());
+                memory.all = memory.all.union(&self.of(at).sources(&self.register));
                 return Doubt::Memory(Rc::new(memory));
             }
             Op::Ite(c, t, e) if self.model.sort(node).is_array() => {
                 let mut memory = self.of(if run.holds(c) { t } else { e }).memory();
-                memory.all = union(&memory.all, &self.of(c).sources());
+                memory.all = memory.all.union(&self.of(c).sources(&self.register));
                 return Doubt::Memory(Rc::new(memory));
             }
             Op::Ite(_, t, e) => or(&or(&open(t), &open(e)), &binary(BinaryOp::Xor, value(t), value(e))),
@@ -222,11 +211,11 @@ impl<'d> Reliance<'d> {
     }
 }
 
-fn read(memory: &Memory, address: &Bv, width: u32) -> Doubt {
+fn read(register: &Register, memory: &Memory, address: &Bv, width: u32) -> Doubt {
     let word = match (memory.written.get(address), memory.unwritten) {
         (Some(word), _) => word.clone().map_or(Doubt::None, Doubt::Word),
-        (None, Some(state)) => wholly(width, Sources::new().insert(Source::Word(state, address.clone()))),
+        (None, Some(state)) => wholly(width, register.one(Source::Word(state, address.clone()))),
         (None, None) => Doubt::None,
     };
-    if memory.all.is_empty() { word } else { wholly(width, union(&word.sources(), &memory.all)) }
+    if memory.all.is_empty() { word } else { wholly(width, word.sources(register).union(&memory.all)) }
 }

@@ -136,9 +136,10 @@ fn widen(
 ) -> RangeInclusive<u64> {
     let Question { model, shape, .. } = question;
     let (width, value) = (model.width(register), state[model.as_state(register).expect("a register")].bv());
-    let mut ends = [value.to_u64().expect("a word"); 2];
+    let value = value.to_u64().expect("a word");
+    let mut ends = [value; 2];
     if !question.widens || shape.control.contains(&register) {
-        return ends[0]..=ends[1];
+        return value..=value;
     }
     let mut probe = Probe::new(model, Start::At(state.to_vec()), 0, (question.solver)());
     let word = probe.unrolling.circuit.free_word(width);
@@ -160,7 +161,9 @@ fn widen(
             step = if grows { step.saturating_mul(4) } else { way / 2 };
         }
     }
-    ends[0]..=ends[1]
+    // The values of a register that does not count have no order that means anything.
+    let counts = shape.counters.iter().any(|counter| counter.node == register);
+    if counts || ends == [0, mask(width)] { ends[0]..=ends[1] } else { value..=value }
 }
 
 /// That so many cycles lead to the values `onward`, or else to the goal.

@@ -1,0 +1,72 @@
+//! Sends scouts and pumps out from the states of a queue.
+
+use crate::arm::Ongoing;
+use crate::pump::Pump;
+use crate::scout::{PARTIES, Party, Trip};
+use crate::{Explorer, TURN};
+
+impl Explorer {
+    /// The length of a loop.
+    pub fn period(&mut self) -> usize {
+        let rng = &mut self.rng;
+        1 + if rng.u8(..6) == 0 { rng.usize(..32) } else { rng.usize(..8).min(rng.usize(..8)) }
+    }
+
+    /// Mostly short, and now and then long enough to sit out a wait: each doubling gets the same effort.
+    pub fn patience(&mut self, least: usize, most: u64) -> usize {
+        let longest =
+            (4 * self.run.archive.reach() as usize).max(256).min(most.try_into().unwrap_or(usize::MAX));
+        let doublings = (longest / least).max(1).ilog2();
+        least << self.rng.u32(..).trailing_zeros() % (doublings + 1)
+    }
+
+    pub fn scout(&mut self, queue: usize, retraces: bool) {
+        let effort = self.allowance;
+        let affordable = (2 * effort / self.scouts.cost()) as usize;
+        // Some trips are long enough to take the variable through all its values.
+        let (across, usual) = (self.run.novelty.values(queue) + 16, self.patience(16, affordable as u64));
+        let mut patience =
+            if across < 4 * affordable && self.rng.usize(..across.max(192)) < 48 { across } else { usual };
+        let from_reset = self.scouts.has_choice_of_start() && self.rng.bool();
+        let mut party = || {
+            let (entry, _) = self.run.queues[queue].pick(self.edges, &mut self.rng, &mut self.run.archive);
+            if retraces {
+                let (start, tape) =
+                    self.run.archive.ancestor(entry, if from_reset { 4 * affordable } else { patience });
+                return Party {
+                    start,
+                    again: (tape.len() / self.run.sim.row_length()).saturating_sub(1),
+                    tape,
+                };
+            }
+            let period = self.period();
+            Party { start: entry, tape: self.run.archive.last_rows(entry, period), again: 0 }
+        };
+        let parties: Vec<Party> = (0..PARTIES).map(|_| party()).collect();
+        let longest = parties.iter().map(|party| party.again).max().unwrap_or(0);
+        patience = patience.max(longest + longest / 4 + 8);
+        let trip = Trip {
+            parties,
+            queue,
+            retraces,
+            patience,
+            until: self.run.effort + effort + patience as u64 * self.scouts.cost(),
+        };
+        self.cornered |= !self.scouts.go(&trip, &mut self.run, &mut self.rng);
+    }
+
+    /// Pumps until `patience` cycles in a row give the queue nothing.
+    pub fn pump(&mut self, queue: usize, mut pump: Pump, patience: usize) -> Option<Ongoing> {
+        let run = &mut self.run;
+        let (patience, mut stale, until) = (patience.max(2 * pump.period(run)), 0, run.effort + TURN);
+        while stale < patience {
+            let states = run.queues[queue].states.len();
+            pump.step(run, &mut self.rng).then_some(())?;
+            stale = if run.queues[queue].states.len() > states { 0 } else { stale + 1 };
+            if stale == 0 && run.effort > until {
+                return Some(Ongoing::Pump(pump));
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,112 @@
+//! The registers that climb through many values on a failing trace, and what would have sent them back.
+
+use cairn_sdk::exchange::{Candidate, Evidence};
+use cairn_sdk::model::{BinaryOp, Design, Model, NodeId, Op, Trace, cone};
+use cairn_search::names::Names;
+use cairn_search::shape::Shape;
+use cairn_search::sim::Sim;
+use rustc_hash::FxHashSet;
+
+use crate::{equals, id, plain};
+
+/// How many of the nearest are looked at, and the fewest values that make a climb.
+const REGISTERS: usize = 12;
+const FEWEST_VALUES: usize = 6;
+/// A register that changes more often than this for each new value wanders, and does not climb.
+const CHANGES_PER_VALUE: usize = 16;
+
+struct Ascent {
+    register: NodeId,
+    values: FxHashSet<u64>,
+    latest: u64,
+    changes: usize,
+    /// Its last new value, and the cycle of that.
+    summit: (u64, usize),
+    /// The conditions that load it with a constant and have been false since it first moved: until
+    /// now, and until the summit.
+    setbacks: Vec<NodeId>,
+    avoided: Vec<NodeId>,
+}
+
+/// A waypoint at the top of each climb that goes on late into the trace, the nearest to the target first.
+pub fn summits(design: &'static Design, shape: &Shape, trace: &Trace) -> Vec<Candidate> {
+    let (model, names) = (&design.model, Names::new(design));
+    let ascents = shape.progress().take(REGISTERS).map(|register| Ascent {
+        register,
+        values: FxHashSet::default(),
+        latest: 0,
+        changes: 0,
+        summit: (0, 0),
+        setbacks: setbacks(design, register),
+        avoided: Vec::new(),
+    });
+    let mut ascents: Vec<Ascent> = ascents.collect();
+    let mut sim = Sim::new(model, ascents.iter().map(|ascent| ascent.register));
+    let word = |sim: &Sim, node| sim.word(sim.slot(node).expect("it fits a word"));
+    let (rows, reset) = (sim.rows(trace), design.symbols.reset().map_or(0, |reset| reset.cycles as usize));
+    sim.begin(&trace.initial);
+    // The last cycle is the failure itself.
+    for (cycle, row) in rows.chunks(sim.row_length()).enumerate().take(trace.inputs.len() - 1) {
+        sim.apply(row);
+        for ascent in ascents.iter_mut().filter(|_| cycle >= reset) {
+            let value = word(&sim, ascent.register);
+            ascent.changes += usize::from(std::mem::replace(&mut ascent.latest, value) != value);
+            if ascent.values.insert(value) {
+                ascent.summit = (value, cycle);
+                ascent.avoided.clone_from(&ascent.setbacks);
+            }
+            ascent.setbacks.retain(|&setback| ascent.values.len() < 2 || word(&sim, setback) == 0);
+        }
+        sim.advance();
+    }
+    ascents
+        .retain(|ascent| ascent.values.len() >= FEWEST_VALUES && 3 * ascent.summit.1 >= trace.inputs.len());
+    ascents.retain(|ascent| ascent.changes <= CHANGES_PER_VALUE * ascent.values.len());
+    ascents.iter().filter_map(|ascent| candidate(&names, ascent)).collect()
+}
+
+fn candidate(names: &Names, ascent: &Ascent) -> Option<Candidate> {
+    let (name, value) = (names.of(ascent.register)?, names.value(ascent.register, ascent.summit.0));
+    let (signal, avoided) = (&name.text, ascent.avoided.iter().filter_map(|&setback| names.of_wire(setback)));
+    let avoided: Vec<String> = avoided.collect();
+    let mut rationale = format!(
+        "On the way to the failure {signal} goes through {} values, and {} is the last new one.",
+        ascent.values.len(),
+        plain(&value)
+    );
+    if !avoided.is_empty() {
+        rationale += &format!(" It would be set back by {}, which stays false.", avoided.join(" or "));
+    }
+    Some(Candidate {
+        id: id(signal, &value),
+        predicate: equals(signal, &value),
+        holding: avoided.iter().map(|setback| format!("!{setback}")).collect(),
+        rationale,
+        evidence: name.at.map(|at| Evidence::Source(at.to_string())).into_iter().collect(),
+        ..Candidate::default()
+    })
+}
+
+/// The conditions, other than reset, under which a register loads a constant before all else.
+fn setbacks(design: &Design, register: NodeId) -> Vec<NodeId> {
+    let model: &Model = &design.model;
+    let (mut next, mut conditions) =
+        (model.states()[model.as_state(register).expect("a register")].next, Vec::new());
+    while let Op::Ite(condition, constant, otherwise) = *model.op(next)
+        && model.as_const(constant).is_some()
+    {
+        conditions.push(condition);
+        next = otherwise;
+    }
+    let mut setbacks = Vec::new();
+    while let Some(condition) = conditions.pop() {
+        match *model.op(condition) {
+            Op::Binary(BinaryOp::Or, a, b) => conditions.extend([a, b]),
+            _ => setbacks.push(condition),
+        }
+    }
+    let reset = design.symbols.reset().map(|reset| reset.phase);
+    setbacks
+        .retain(|&setback| reset.is_none_or(|phase| !cone::combinational(model, [setback]).contains(&phase)));
+    setbacks
+}

@@ -1,0 +1,105 @@
+"""The results as Markdown."""
+
+from collections.abc import Iterable
+from statistics import geometric_mean, median
+
+from cases import GROUPS, Case
+from tools import PEERS, Run
+
+OTHERS = ("baseline", *PEERS)
+# In an ablation, a case is named if it takes so many times as long, or its trace is so many times as long.
+NOTABLE = 1.8
+
+
+def of(runs: Iterable[Run], tool: str, case: Case) -> list[Run]:
+    return [run for run in runs if (run.tool, run.case, run.group) == (tool, case.name, case.group)]
+
+
+def typical(runs: list[Run]) -> float:
+    return median(run.charged for run in runs)
+
+
+def seconds(value: float) -> str:
+    return f"{value:.2f}" if value < 10 else f"{value:.0f}"
+
+
+def cell(runs: list[Run]) -> str:
+    misses = sum(run.cycles is None for run in runs)
+    if misses == len(runs):
+        return f"over {runs[0].limit:.0f}" if runs else ""
+    return seconds(typical(runs)) + (f" ({misses} of {len(runs)} missed)" if misses else "")
+
+
+def table(header: list[str], rows: list[list[str]]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])
+
+
+def lead(runs: list[Run], case: Case) -> float | None:
+    peers = [typical(found) for tool in PEERS if (found := of(runs, tool, case))]
+    return min(peers) / typical(of(runs, "cairn", case)) if peers else None
+
+
+def comparison(runs: list[Run], cases: list[Case]) -> str:
+    cases = [case for case in cases if of(runs, "cairn", case)]
+    text = ""
+    for group in GROUPS:
+        members = [case for case in cases if case.group == group]
+        if members:
+            text += f"## {group}\n\n{(with_bugs if members[0].has_bug else without_bugs)(runs, members)}\n"
+    leads = [found for case in cases if case.group in ("warm-up", "hard") and (found := lead(runs, case))]
+    if leads:
+        text += f"The geometric mean of the lead on {len(leads)} warm-up and hard designs is {geometric_mean(leads):.0f}.\n"
+    return text
+
+
+def with_bugs(runs: list[Run], cases: list[Case]) -> str:
+    others = [tool for tool in OTHERS if any(of(runs, tool, case) for case in cases)]
+    rows = []
+    for case in cases:
+        own, ahead = of(runs, "cairn", case), lead(runs, case)
+        rows.append(
+            [
+                f"`{case.name}`",
+                cell(own),
+                seconds(max(run.charged for run in own)),
+                *(cell(of(runs, tool, case)) for tool in others),
+                "" if ahead is None else f"{ahead:.1f}" if ahead < 10 else f"{ahead:.0f}",
+                str(longest(own)),
+                str(case.known_cycles or ""),
+                f"{max(run.megabytes for run in own):.0f}",
+                f"{max(run.ledger_megabytes for run in own):.1f}",
+            ]
+        )
+    header = ["Input", "cairn, s", "Worst seed", *others, "Lead", "Longest trace", "Known", "MB", "Ledger MB"]
+    return table(header, rows)
+
+
+def without_bugs(runs: list[Run], cases: list[Case]) -> str:
+    rows = []
+    for case in cases:
+        own = of(runs, "cairn", case)
+        failures = sum(run.cycles is not None for run in own)
+        rows.append([f"`{case.name}`", str(len(own)), seconds(max(run.seconds for run in own)), str(failures)])
+    return table(["Input", "Hunts", "Longest, s", "Reported as failing"], rows)
+
+
+def longest(runs: list[Run]) -> int:
+    return max(run.cycles or 0 for run in runs)
+
+
+def ablation(runs: list[Run], cases: list[Case], variants: dict[str, str]) -> str:
+    """The first variant is the one that the others are compared with."""
+    whole, rows = next(iter(variants.values())), []
+    for label, tool in variants.items():
+        pairs = [(case, of(runs, tool, case), of(runs, whole, case)) for case in cases if of(runs, tool, case)]
+        costs = []
+        for case, own, full in pairs:
+            if typical(own) > NOTABLE * typical(full):
+                costs.append(f"`{case.name}` {seconds(typical(full))} → {cell(own)}")
+            elif longest(own) > NOTABLE * longest(full) > 0:
+                costs.append(f"`{case.name}` {longest(full)} → {longest(own)} cycles")
+        if pairs:
+            mean = geometric_mean(typical(own) for _, own, _ in pairs)
+            misses = sum(run.cycles is None for _, own, _ in pairs for run in own)
+            rows.append([label, seconds(mean), str(misses), "; ".join(costs)])
+    return table(["Without", "Mean, s", "Misses", "What suffers most"], rows)
