@@ -26,7 +26,9 @@ def write(case: Case, converter: Path, folder: Path) -> None:
     top, reset, files = design["top"], design["reset"], " ".join(design["files"])
     yosys(f"read_slang --top {top} {files}; proc; write_json ports.json", folder)
     ports = json.loads((folder / "ports.json").read_text())["modules"][top]["ports"]
-    free = [f"input [{len(port['bits']) - 1}:0] {name}" for name, port in ports.items() if name != reset["signal"]]
+    free = [
+        f"input [{len(port['bits']) - 1}:0] {name}" for name, port in ports.items() if name != reset["signal"]
+    ]
     (folder / "wrapper.sv").write_text(
         f"module wrapper ({', '.join(free)});\n"
         "  logic first_cycle = 1;\n"

@@ -11,26 +11,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
 
+import ablation
 import cases
 import overhead
 import plot
 import tables
 from tools import PEERS, SERIAL, Programs, Run
 
-EXPLORER = "scouts retrace pump streaks probes flags modes corners edges focus differences tallies sums ties strides bettering"
-# What each variant of cairn does without, and its command.
-VARIANTS = {
-    "nothing": "whole",
-    "exploration": "whole --backend bmc --backend climb --backend shorten",
-    "proposals": "whole --proposer none",
-    "the climb": "whole --backend bmc --backend explore --backend shorten",
-    "shortening": "whole --backend bmc --backend climb --backend explore",
-    **{
-        f"`{plugin}.{key}`": f"whole --set {plugin}.{key}=off"
-        for plugin, keys in [("explore", EXPLORER), ("gap", "loops stagger ranges narrowing"), ("climb", "pump back-off"), ("structure", "bare")]
-        for key in keys.split()
-    },
-}
 TOOLS = ("cairn", "baseline", *PEERS, "ablation", "profile")
 
 
@@ -40,10 +27,18 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--out", type=Path, default=Path("cairn-bench"), help="the folder for the results")
     parser.add_argument("--models", type=Path, help="a folder of BTOR2 models with an index.csv")
     parser.add_argument("--ric3", type=Path, help="the rIC3 program, if you have it")
-    parser.add_argument("--tools", nargs="+", choices=TOOLS, default=["cairn", "baseline", *PEERS], help="default: all but the last two")
+    parser.add_argument(
+        "--tools",
+        nargs="+",
+        choices=TOOLS,
+        default=["cairn", "baseline", *PEERS],
+        help="default: all but the last two",
+    )
     parser.add_argument("--only", nargs="+", metavar="NAME", help="these groups and inputs alone")
     parser.add_argument("--seeds", type=int, default=10, help="for cairn; the others run once (default: 10)")
-    parser.add_argument("--limit", type=float, default=600, help="seconds for an input with a bug (default: 600)")
+    parser.add_argument(
+        "--limit", type=float, default=600, help="seconds for an input with a bug (default: 600)"
+    )
     parser.add_argument("--safe-limit", type=float, default=10, help="seconds for one without (default: 10)")
     return parser.parse_args()
 
@@ -54,9 +49,14 @@ def wanted(options: argparse.Namespace, case: cases.Case) -> list[Run]:
         return [Run("cairn", case.name, case.group, 1, options.safe_limit)] * ("cairn" in options.tools)
     runs = [("cairn", seed) for seed in seeds if "cairn" in options.tools]
     if case.group in cases.COMPARED:
-        runs += [(tool, 0) for tool in ("baseline", *PEERS) if tool in options.tools and (tool != "ric3" or options.ric3)]
-        runs += [(tool, seed) for tool in VARIANTS.values() for seed in seeds if "ablation" in options.tools]
-    return [Run(tool, case.name, case.group, seed, options.limit) for tool, seed in runs]
+        runs += [
+            (tool, 0)
+            for tool in ("baseline", *PEERS)
+            if tool in options.tools and (tool != "ric3" or options.ric3)
+        ]
+    if "ablation" in options.tools:
+        runs += [(tool, seed) for tool in ablation.tools(case) for seed in seeds]
+    return [Run(tool, case.name, case.group, seed, options.limit) for tool, seed in dict.fromkeys(runs)]
 
 
 def main() -> None:
@@ -77,7 +77,10 @@ def main() -> None:
             run = programs.measure(*job)
             runs.append(run)
             print(json.dumps(asdict(run)) + "\n", end="", file=kept, flush=True)
-            print(f"{run.tool}, {run.case} ({run.group}), seed {run.seed}: {tables.cell([run])}", file=sys.stderr)
+            print(
+                f"{run.tool}, {run.case} ({run.group}), seed {run.seed}: {tables.cell([run])}",
+                file=sys.stderr,
+            )
 
         # The first hunt on a machine fetches Yosys and compiles the plugins.
         programs.measure(Run("cairn", "", "", 0, 0.01), everything[0])
@@ -85,11 +88,11 @@ def main() -> None:
             with ThreadPoolExecutor(len(os.sched_getaffinity(0)) if is_serial else 1) as pool:
                 list(pool.map(measure, [job for job in todo if (job[0].tool in SERIAL) == is_serial]))
 
-    report = tables.comparison(runs, everything)
-    if any(run.tool == VARIANTS["nothing"] for run in runs):
-        report += "\n## Ablation\n\n" + tables.ablation(runs, everything, VARIANTS)
+    report = tables.comparison(runs, everything) + ablation.report(runs, everything)
     if "profile" in options.tools:
-        report += "\n## Profile\n\n" + overhead.table(programs, [case for case in chosen if case.group == "hard"], options.seeds)
+        report += "\n## Profile\n\n" + overhead.table(
+            programs, [case for case in chosen if case.group == "hard"], options.seeds
+        )
     (options.out / "results.md").write_text(report)
     (options.out / "results.svg").write_text(plot.svg(runs, everything))
     print(report)

@@ -27,7 +27,9 @@ def part(stack: str) -> str:
     if re.search(PARTS["Front end"], stack):
         return "Front end"
     frames = stack.splitlines()
-    return next((name for frame in frames for name, words in PARTS.items() if re.search(words, frame)), "Other")
+    return next(
+        (name for frame in frames for name, words in PARTS.items() if re.search(words, frame)), "Other"
+    )
 
 
 def table(programs: Programs, cases: list[Case], seeds: int) -> str:
@@ -36,9 +38,24 @@ def table(programs: Programs, cases: list[Case], seeds: int) -> str:
         samples: Counter[str] = Counter()
         for seed in range(1, 1 + seeds):
             with tempfile.TemporaryDirectory() as folder:
-                record = ["perf", "record", "--quiet", "--freq", "1000", "--call-graph", "dwarf,16384"]
-                subprocess.run(record + programs.hunt(case, seed, 60, Path(folder)), cwd=folder, capture_output=True, check=False)
-                script = ["perf", "script", "--no-inline", "--fields", "ip,sym,dso"]
+                record = [
+                    "perf",
+                    "record",
+                    "--quiet",
+                    "--output",
+                    "perf.data",
+                    "--freq",
+                    "1000",
+                    "--call-graph",
+                    "dwarf,16384",
+                ]
+                subprocess.run(
+                    record + programs.hunt(case, seed, 60, Path(folder)),
+                    cwd=folder,
+                    capture_output=True,
+                    check=False,
+                )
+                script = ["perf", "script", "--input", "perf.data", "--no-inline", "--fields", "ip,sym,dso"]
                 stacks = subprocess.run(script, cwd=folder, capture_output=True, text=True, check=True).stdout
             samples.update(part(stack) for stack in stacks.split("\n\n") if stack.strip())
         rows.append([f"`{case.name}`", *(f"{samples[name] / samples.total():.1%}" for name in names)])

@@ -37,7 +37,10 @@ def svg(runs: list[Run], cases: list[Case]) -> str:
     parts = []
     for power in POWERS:
         x = x_of(10.0**power)
-        parts += [f'<path d="M{x} {TOP - 12}V{bottom}" stroke="#ddd"/>', text(x, bottom + 12, "middle", f"{10.0**power:g} s")]
+        parts += [
+            f'<path d="M{x} {TOP - 12}V{bottom}" stroke="#ddd"/>',
+            text(x, bottom + 12, "middle", f"{10.0**power:g} s"),
+        ]
     shown = [mark for tool, mark in MARKS.items() if any(run.tool == tool for run in runs)]
     legend = [(name, colour, True) for name, colour, _ in shown] + [("not found by then", "#333", False)]
     for place, (name, colour, is_filled) in enumerate(legend):
@@ -48,8 +51,14 @@ def svg(runs: list[Run], cases: list[Case]) -> str:
         for tool, (_, colour, offset) in MARKS.items():
             if own := of(runs, tool, case):
                 times = [x_of(run.charged) for run in own]
-                parts.append(f'<path d="M{min(times)} {y + offset}H{max(times)}" stroke="{colour}" stroke-width="2"/>')
+                parts.append(
+                    f'<path d="M{min(times)} {y + offset}H{max(times)}" stroke="{colour}" stroke-width="2"/>'
+                )
                 parts.append(dot(x_of(typical(own)), y + offset, colour, typical(own) < own[0].limit))
     size = f'width="{right + 30}" height="{bottom + 30}"'
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12" fill="#222">'
-    return "\n".join([head, "<title>Time to the failure</title>", f'<rect {size} fill="white"/>', *parts, "</svg>\n"])
+    head = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12" fill="#222">'
+    )
+    return "\n".join(
+        [head, "<title>Time to the failure</title>", f'<rect {size} fill="white"/>', *parts, "</svg>\n"]
+    )

@@ -7,8 +7,6 @@ from cases import GROUPS, Case
 from tools import PEERS, Run
 
 OTHERS = ("baseline", *PEERS)
-# In an ablation, a case is named if it takes so many times as long, or its trace is so many times as long.
-NOTABLE = 1.8
 
 
 def of(runs: Iterable[Run], tool: str, case: Case) -> list[Run]:
@@ -79,27 +77,11 @@ def without_bugs(runs: list[Run], cases: list[Case]) -> str:
     for case in cases:
         own = of(runs, "cairn", case)
         failures = sum(run.cycles is not None for run in own)
-        rows.append([f"`{case.name}`", str(len(own)), seconds(max(run.seconds for run in own)), str(failures)])
+        rows.append(
+            [f"`{case.name}`", str(len(own)), seconds(max(run.seconds for run in own)), str(failures)]
+        )
     return table(["Input", "Hunts", "Longest, s", "Reported as failing"], rows)
 
 
 def longest(runs: list[Run]) -> int:
     return max(run.cycles or 0 for run in runs)
-
-
-def ablation(runs: list[Run], cases: list[Case], variants: dict[str, str]) -> str:
-    """The first variant is the one that the others are compared with."""
-    whole, rows = next(iter(variants.values())), []
-    for label, tool in variants.items():
-        pairs = [(case, of(runs, tool, case), of(runs, whole, case)) for case in cases if of(runs, tool, case)]
-        costs = []
-        for case, own, full in pairs:
-            if typical(own) > NOTABLE * typical(full):
-                costs.append(f"`{case.name}` {seconds(typical(full))} → {cell(own)}")
-            elif longest(own) > NOTABLE * longest(full) > 0:
-                costs.append(f"`{case.name}` {longest(full)} → {longest(own)} cycles")
-        if pairs:
-            mean = geometric_mean(typical(own) for _, own, _ in pairs)
-            misses = sum(run.cycles is None for _, own, _ in pairs for run in own)
-            rows.append([label, seconds(mean), str(misses), "; ".join(costs)])
-    return table(["Without", "Mean, s", "Misses", "What suffers most"], rows)

@@ -72,7 +72,9 @@ class Programs:
             if code not in (0, 1, 3):
                 raise SystemExit(f"cairn failed on {case.name}:\n{output}")
             cycles = json.loads((folder / "out" / "result.json").read_text())["cycles"]
-            return replace(run, cycles=cycles, ledger_megabytes=(folder / "out" / "ledger.db").stat().st_size / 1e6)
+            return replace(
+                run, cycles=cycles, ledger_megabytes=(folder / "out" / "ledger.db").stat().st_size / 1e6
+            )
 
     def peer(self, run: Run, folder: Path) -> Run:
         if run.tool == "ric3":

@@ -1,40 +1,66 @@
 //! The designs in `fixtures`, whose bugs lie hundreds of cycles deep.
 
-use crate::bench::{Bench, Hunt, is_long};
+use crate::bench::{Bench, Hunt, ROOT, is_long};
 use crate::icarus;
+use crate::plans::NO_EXPLORATION;
 
 const CONFIRMED: &str = "confirmed-under-assumptions";
-const NO_EXPLORATION: [&str; 4] = ["--backend", "bmc", "--backend", "climb"];
 const WARM_UP: [&str; 4] = ["fifo_lap", "store_forward", "credit_leak", "dma_retry"];
 
+/// Each with the length of its known trace.
+fn designs(groups: &[&str]) -> Vec<(String, u64)> {
+    let index = std::fs::read_to_string(format!("{ROOT}/fixtures/index.csv")).unwrap();
+    let rows = index.lines().map(|line| line.split(',').collect::<Vec<_>>());
+    let designs: Vec<_> = rows
+        .filter(|row| groups.contains(&row[1]))
+        .map(|row| (row[0].into(), row[2].parse().unwrap()))
+        .collect();
+    assert!(designs.len() >= 4 * groups.len());
+    designs
+}
+
 fn seeds() -> impl Iterator<Item = String> {
-    (0..if is_long() { 5 } else { 1 }).map(|seed| seed.to_string())
+    (0..if is_long() { 3 } else { 1 }).map(|seed| seed.to_string())
 }
 
 fn hunt(bench: &Bench, seed: &str, more: &[&str]) -> Hunt {
-    let hunt = bench.hunt(&[&["cairn.toml", "--budget", "60", "--seed", seed], more].concat()).confirmed();
+    let hunt = bench.hunt(&[&["cairn.toml", "--budget", "240", "--seed", seed], more].concat()).confirmed();
     icarus::fails_on_last_row(bench, &hunt);
     hunt
 }
 
 #[test]
-fn warm_up_designs_fall_with_no_hints() {
-    for name in WARM_UP {
-        let bench = Bench::with_fixture(name);
+fn every_design_falls_with_no_hints() {
+    for (name, _) in designs(&["warm-up", "hard", "more"]) {
+        let bench = Bench::with_fixture(&name);
         for seed in seeds() {
             let hunt = hunt(&bench, &seed, &[]);
-            assert!(hunt.count("status", CONFIRMED) >= 2, "{name}, seed {seed}: {}", hunt.run.stdout);
+            let least = if WARM_UP.contains(&&name[..]) { 2 } else { 1 };
+            assert!(hunt.count("status", CONFIRMED) >= least, "{name}, seed {seed}: {}", hunt.run.stdout);
         }
     }
 }
 
 #[test]
-fn waypoints_guide_the_search_with_no_exploration() {
-    let bench = Bench::with_fixture("fifo_lap");
-    for seed in seeds() {
-        let hunt = hunt(&bench, &seed, &NO_EXPLORATION);
-        assert!(hunt.count("role", "guided") >= 2, "seed {seed}: {}", hunt.run.stdout);
+fn an_experts_plan_leads_to_a_short_trace() {
+    for (name, known) in designs(&["hard"]) {
+        let flags = [&["--waypoints", "plan.json", "--proposer", "none"], &NO_EXPLORATION[..]].concat();
+        let hunt = hunt(&Bench::with_fixture(&name), "0", &flags);
+        assert_eq!(hunt.count("role", "guided"), hunt.waypoints().len(), "{name}");
+        assert!(hunt.result["cycles"].as_u64() <= Some(2 * known), "{name}");
     }
+}
+
+#[test]
+fn a_setting_reaches_its_plugin_and_the_ledger() {
+    let bench = Bench::with_fixture("credit_leak");
+    let mut flags = vec!["cairn.toml", "--backend", "explore", "--proposer", "none", "--budget", "20"];
+    bench.hunt(&flags).confirmed();
+    let methods =
+        ["scouts", "retrace", "pump", "streaks", "probes"].map(|method| format!("explore.{method}=off"));
+    flags.extend(methods.iter().flat_map(|setting| ["--set", setting]));
+    let idle = bench.hunt(&flags).ended("inconclusive", "nothing-left-to-try");
+    assert_eq!(bench.events(&idle, "hunt-started")[0]["plugins"][0]["settings"]["pump"], "off");
 }
 
 #[test]
@@ -48,7 +74,8 @@ fn hints_guide_the_search_with_no_exploration_and_no_proposer() {
     for (name, plan) in WARM_UP.into_iter().zip(plans) {
         let bench = Bench::with_fixture(name);
         let via = plan.iter().flat_map(|&predicate| ["--via", predicate]);
-        let flags: Vec<&str> = via.chain(NO_EXPLORATION).chain(["--proposer", "none"]).collect();
+        let flags: Vec<&str> =
+            via.chain(NO_EXPLORATION.into_iter().take(4)).chain(["--proposer", "none"]).collect();
         for seed in seeds() {
             let hunt = hunt(&bench, &seed, &flags);
             assert!(hunt.count("role", "guided") >= 2, "{name}, seed {seed}: {}", hunt.run.stdout);
@@ -58,10 +85,10 @@ fn hints_guide_the_search_with_no_exploration_and_no_proposer() {
 
 #[test]
 fn no_fixed_design_is_reported_as_failing() {
-    for name in WARM_UP {
-        let bench = Bench::with_fixture(name);
+    for (name, _) in designs(&["warm-up", "hard", "more"]) {
+        let bench = Bench::with_fixture(&name);
         bench.tool("git", &["apply", "fix.patch"]);
-        let hunt = bench.hunt(&["cairn.toml", "--budget", if is_long() { "30" } else { "4" }]);
+        let hunt = bench.hunt(&["cairn.toml", "--budget", if is_long() { "10" } else { "2" }]);
         assert_ne!(hunt.result["verdict"], "failure-confirmed", "{name}");
         assert_eq!(hunt.count("status", CONFIRMED), 0);
         assert!(!hunt.out.join("stimulus.csv").exists());

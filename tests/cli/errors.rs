@@ -11,7 +11,7 @@ fn each_slip_is_named() {
     bench.write("quiet.sv", "module top (input logic clk, input logic rst);\nendmodule\n");
     bench.write("hints.json", "[{\"id\": ");
     bench.write("plugin.wasm", "no component");
-    let cases: [(Vec<&str>, &[&str]); 16] = [
+    let cases: [(Vec<&str>, &[&str]); 22] = [
         (vec!["absent.sv"], &["absent.sv"]),
         (vec!["broken.sv", "--top", "top"], &["broken.sv:4"]),
         (vec!["top.sv", "--top", "summit"], &["summit"]),
@@ -27,6 +27,12 @@ fn each_slip_is_named() {
         (rtl(&["--waypoints", "absent.json"]), &["absent.json"]),
         (rtl(&["--backend", "magic"]), &["magic", "bmc"]),
         (rtl(&["--backend", "plugin.wasm"]), &["plugin.wasm"]),
+        (rtl(&["--backend", "shorten"]), &["a backend that searches"]),
+        (rtl(&["--analyser", "magic"]), &["magic", "gap"]),
+        (rtl(&["--set", "pump=off"]), &["PLUGIN.KEY=VALUE"]),
+        (rtl(&["--set", "magic.pump=off"]), &["magic", "no such plugin"]),
+        (rtl(&["--set", "climb.pomp=off"]), &["pomp", "pump"]),
+        (rtl(&["--set", "backend-climb.pump=no"]), &["`no`", "off"]),
         (rtl(&["--budget", "soon"]), &["--budget", "soon"]),
     ];
     for (arguments, causes) in cases {

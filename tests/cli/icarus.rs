@@ -23,7 +23,12 @@ pub fn fails_on_last_row(bench: &Bench, hunt: &Hunt) {
     let mut bench_text = String::from("module bench;\n  reg clk = 0;\n");
     ports.iter().for_each(|port| writeln!(bench_text, "  reg [255:0] {port};").unwrap());
     let connections: String = ports.iter().map(|port| format!(", .{port}({port})")).collect();
-    writeln!(bench_text, "  top top(.clk(clk){connections});\n  initial begin").unwrap();
+    let parameters = hunt.result["parameters"].as_object().unwrap().iter();
+    let parameters: Vec<_> =
+        parameters.map(|(name, value)| format!(".{name}({})", value.as_str().unwrap())).collect();
+    let parameters =
+        if parameters.is_empty() { String::new() } else { format!("#({})", parameters.join(", ")) };
+    writeln!(bench_text, "  top {parameters} top(.clk(clk){connections});\n  initial begin").unwrap();
     if hunt.out.join("initial.csv").exists() {
         for (signal, value) in
             hunt.file("initial.csv").lines().skip(1).map(|line| line.split_once(',').unwrap())

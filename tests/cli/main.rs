@@ -6,6 +6,7 @@ mod errors;
 mod evidence;
 mod hints;
 mod icarus;
+mod plans;
 mod rogue;
 mod small;
 mod verdicts;

@@ -15,8 +15,10 @@ use crate::*;
 const STEP: u32 = 1;
 const PER_RANK: u32 = 2;
 const OUT_OF_ORDER: u32 = 2;
+const FAILED_PLAN: u32 = 2;
 const OTHER_START: u32 = 3;
 const ANALYSE_WAYPOINT: u32 = 3;
+const REPLAN: u32 = 3;
 const NEAR_MISS: u32 = 4;
 pub(crate) const EXPLORED: u32 = 4;
 const UNPROMPTED: u32 = 12;
@@ -126,7 +128,8 @@ impl State {
             None if self.ends_a_plan(start) => 0,
             None => STEP,
         };
-        Some(self.start_cost(start) + own + RETRY * attempts.len() as u32)
+        let retry = if start == StartId::RESET && goal.is_none() { REPLAN } else { RETRY };
+        Some(self.start_cost(start) + own + retry * attempts.len() as u32)
     }
 
     fn ends_a_plan(&self, start: StartId) -> bool {
@@ -221,7 +224,12 @@ impl State {
                 }
                 None => return None,
             };
-            Some((self[id].task.cost + goal.map_or(0, |_| ANALYSE_WAYPOINT), start, item))
+            let doubt = if goal.is_some() {
+                ANALYSE_WAYPOINT
+            } else {
+                FAILED_PLAN * u32::from(self.ends_a_plan(start))
+            };
+            Some((self[id].task.cost + doubt, start, item))
         })
     }
 

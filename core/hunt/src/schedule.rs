@@ -22,7 +22,7 @@ const EXPLORATION_MS: u64 = 3000;
 /// An explorer whose jobs are shorter than this on average has nothing to offer.
 const SHORTEST_EXPLORATION_MS: u64 = 20;
 /// The least time that shortening may go without a gain.
-const SHORTENING_MS: u64 = 40;
+const SHORTENING_MS: u64 = 120;
 /// A state so few cycles from reset is no help to an explorer.
 const NEAR_RESET: u32 = 16;
 /// How many waypoints an explorer watches.
@@ -160,7 +160,11 @@ impl State {
 
     fn serve(&self, lane: Lane) -> Option<Step> {
         let waiting = self.open_in(lane).filter(|(_, task)| task.granted_ms.is_none());
-        let most = if lane == Lane::Explore { self.settings.jobs } else { self.settings.jobs.div_ceil(2) };
+        let most = if lane == Lane::Explore && self.elapsed_ms() > 2 * OPENING_MS {
+            self.settings.jobs
+        } else {
+            self.settings.jobs.div_ceil(2)
+        };
         let room = self.open_in(lane).count() < most;
         // A second explorer gets only the time that the first cannot use.
         let next =

@@ -11,7 +11,7 @@ use crate::{Error, Hash};
 /// The most plain bytes in a blob, which bounds what a hostile ledger can make a reader inflate.
 pub const MAX_BLOB: usize = 512 << 20;
 
-pub(crate) fn put(database: &Connection, bytes: &[u8]) -> Result<Hash, Error> {
+pub(crate) fn put(database: &Connection, bytes: &[u8], level: Compression) -> Result<Hash, Error> {
     if bytes.len() > MAX_BLOB {
         return Err(Error::BlobTooLarge(bytes.len()));
     }
@@ -19,7 +19,7 @@ pub(crate) fn put(database: &Connection, bytes: &[u8]) -> Result<Hash, Error> {
     let name = hash.to_string();
     if !database.prepare_cached("SELECT 1 FROM blobs WHERE hash = ?")?.exists([&name])? {
         let mut data = Vec::new();
-        ZlibEncoder::new(bytes, Compression::fast()).read_to_end(&mut data).expect("memory can be read");
+        ZlibEncoder::new(bytes, level).read_to_end(&mut data).expect("memory can be read");
         let mut insert = database.prepare_cached("INSERT INTO blobs (hash, size, data) VALUES (?, ?, ?)")?;
         insert.execute((name, bytes.len() as i64, data))?;
     }

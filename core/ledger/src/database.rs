@@ -26,6 +26,8 @@ pub(crate) fn create(path: &Path) -> Result<Connection, Error> {
     }
     let draft = atomic::draft(path, &[], atomic::ORDINARY)?;
     let database = connect(draft.path(), OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    // Most of a ledger is a few large blobs, and every page of them is a system call or two.
+    database.pragma_update(None, "page_size", 16384)?;
     database.execute_batch(&format!("BEGIN; {SCHEMA} COMMIT; PRAGMA journal_mode = WAL;"))?;
     database.close().map_err(|(_, cause)| cause)?;
     atomic::publish(draft, path)?;

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use flate2::Compression;
 use rusqlite::Connection;
 use serde_json::Value;
 
@@ -26,7 +27,12 @@ impl Writer {
 
     /// Stores a blob, unless it is there already.
     pub fn put(&mut self, bytes: &[u8]) -> Result<Hash, Error> {
-        blob::put(&self.database, bytes)
+        blob::put(&self.database, bytes, Compression::fast())
+    }
+
+    /// The same in less time and more room.
+    pub fn put_uncompressed(&mut self, bytes: &[u8]) -> Result<Hash, Error> {
+        blob::put(&self.database, bytes, Compression::none())
     }
 
     pub fn get(&self, hash: &Hash) -> Result<Vec<u8>, Error> {

@@ -36,6 +36,11 @@ impl<'w> Journal<'w> {
         Ok(self.writer.put(bytes)?.to_string())
     }
 
+    /// Compressing the plugins would take a tenth of a short hunt.
+    pub fn put_component(&mut self, bytes: &[u8]) -> Result<Blob> {
+        Ok(self.writer.put_uncompressed(bytes)?.to_string())
+    }
+
     pub fn text(&self, blob: &Blob) -> Result<String> {
         Ok(String::from_utf8(self.writer.get(&blob.parse()?)?)?)
     }

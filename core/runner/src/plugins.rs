@@ -131,7 +131,7 @@ impl Loaded {
             name: self.plugin.name.clone(),
             version: self.plugin.version.clone(),
             calling: self.calling(),
-            component: journal.put(&self.bytes)?,
+            component: journal.put_component(&self.bytes)?,
             settings: self.plugin.settings().clone(),
             grants: self.plugin.capabilities.iter().map(|grant| grant.to_string()).collect(),
         })

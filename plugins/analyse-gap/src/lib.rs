@@ -72,8 +72,10 @@ impl Analyser for GapAnalyser {
             Step::Working => {}
             Step::Found(gap) => self.gaps.push(gap),
         }
-        // Trying a gap is quicker than finding a better one, so the first is enough at first.
-        self.gaps.len() <= GAPS * (self.effort as usize - 1)
+        // Trying a gap is quicker than finding a better one, so the first is enough at first. Later only
+        // those with a loop behind them count, which are seldom illusions.
+        let counts = |gap: &&Gap| self.effort == 1 || gap.legs[0].period.is_some();
+        self.gaps.iter().filter(counts).count() < (self.effort as usize).div_ceil(2)
     }
 
     fn stop(&mut self) -> Vec<Finding> {

@@ -17,7 +17,7 @@ impl Explorer {
         let longest =
             (4 * self.run.archive.reach() as usize).max(256).min(most.try_into().unwrap_or(usize::MAX));
         let doublings = (longest / least).max(1).ilog2();
-        least << self.rng.u32(..).trailing_zeros() % (doublings + 1)
+        least << (self.rng.u32(..).trailing_zeros() % (doublings + 1))
     }
 
     pub fn scout(&mut self, queue: usize, retraces: bool) {

@@ -1,6 +1,6 @@
 //! Counts of bits: how near a wide conjunction is to being true, and how full a set is.
 
-use cairn_sdk::model::{BinaryOp, Bv, Model, NodeId, Op, Sort, UnaryOp, cone};
+use cairn_sdk::model::{BinaryOp, Bv, Model, NodeId, Op, Sort, UnaryOp};
 use cairn_search::shape::{Shape, loads};
 use rustc_hash::FxHashSet;
 
@@ -36,22 +36,13 @@ pub fn conjunctions(model: &mut Model, shape: &Shape) -> Vec<(NodeId, NodeId)> {
     tallies
 }
 
-/// The nearest wide registers that have bits added to them, each with a node that counts its members.
+/// The nearest sets, each with a node that counts its members.
 pub fn sets(model: &mut Model, shape: &Shape) -> Vec<(NodeId, NodeId)> {
-    let is_set = |&register: &NodeId| {
-        let (Some(state), Sort::Bv(width)) = (model.as_state(register), model.sort(register)) else {
-            return false;
-        };
-        let adds = |node: &NodeId| matches!(*model.op(*node), Op::Binary(BinaryOp::Or, a, b) if a == register || b == register);
-        (FEWEST_BITS + 1..=MOST_BITS).contains(&(width as usize))
-            && cone::combinational(model, [model.states()[state].next]).iter().any(adds)
-    };
-    let sets: Vec<NodeId> = shape.nodes.iter().copied().filter(is_set).take(TALLIES).collect();
     let members = |set: NodeId| {
         let bits: Vec<NodeId> = (0..model.width(set)).map(|bit| model.slice(set, bit, bit)).collect();
         (set, count(model, &bits))
     };
-    sets.into_iter().map(members).collect()
+    shape.sets.iter().copied().take(TALLIES).map(members).collect()
 }
 
 /// In a shift register a gap never closes, so only the ones since the last gap count.

@@ -17,69 +17,91 @@ const CHANGES_PER_VALUE: usize = 16;
 
 struct Ascent {
     register: NodeId,
+    /// Its values are its numbers of ones.
+    is_set: bool,
     values: FxHashSet<u64>,
+    first: Option<u64>,
     latest: u64,
     changes: usize,
     /// Its last new value, and the cycle of that.
     summit: (u64, usize),
-    /// The conditions that load it with a constant and have been false since it first moved: until
-    /// now, and until the summit.
-    setbacks: Vec<NodeId>,
+    /// The conditions that load it with a constant, each with whether it has been false since the register
+    /// last had its first value, and those of which that was so at the summit.
+    setbacks: Vec<(NodeId, bool)>,
     avoided: Vec<NodeId>,
 }
 
 /// A waypoint at the top of each climb that goes on late into the trace, the nearest to the target first.
 pub fn summits(design: &'static Design, shape: &Shape, trace: &Trace) -> Vec<Candidate> {
     let (model, names) = (&design.model, Names::new(design));
-    let ascents = shape.progress().take(REGISTERS).map(|register| Ascent {
+    let numbers = shape.progress().filter(|register| !shape.sets.contains(register));
+    let ascents = shape.sets.iter().copied().chain(numbers).take(REGISTERS).map(|register| Ascent {
         register,
+        is_set: shape.sets.contains(&register),
         values: FxHashSet::default(),
+        first: None,
         latest: 0,
         changes: 0,
         summit: (0, 0),
-        setbacks: setbacks(design, register),
+        setbacks: setbacks(design, register).into_iter().map(|setback| (setback, true)).collect(),
         avoided: Vec::new(),
     });
     let mut ascents: Vec<Ascent> = ascents.collect();
     let mut sim = Sim::new(model, ascents.iter().map(|ascent| ascent.register));
-    let word = |sim: &Sim, node| sim.word(sim.slot(node).expect("it fits a word"));
     let (rows, reset) = (sim.rows(trace), design.symbols.reset().map_or(0, |reset| reset.cycles as usize));
     sim.begin(&trace.initial);
     // The last cycle is the failure itself.
     for (cycle, row) in rows.chunks(sim.row_length()).enumerate().take(trace.inputs.len() - 1) {
         sim.apply(row);
-        for ascent in ascents.iter_mut().filter(|_| cycle >= reset) {
-            let value = word(&sim, ascent.register);
-            ascent.changes += usize::from(std::mem::replace(&mut ascent.latest, value) != value);
-            if ascent.values.insert(value) {
-                ascent.summit = (value, cycle);
-                ascent.avoided.clone_from(&ascent.setbacks);
-            }
-            ascent.setbacks.retain(|&setback| ascent.values.len() < 2 || word(&sim, setback) == 0);
-        }
+        ascents.iter_mut().filter(|_| cycle >= reset).for_each(|ascent| ascent.follow(&sim, cycle));
         sim.advance();
     }
-    ascents
-        .retain(|ascent| ascent.values.len() >= FEWEST_VALUES && 3 * ascent.summit.1 >= trace.inputs.len());
-    ascents.retain(|ascent| ascent.changes <= CHANGES_PER_VALUE * ascent.values.len());
+    ascents.retain(|Ascent { values, changes, summit, .. }| {
+        values.len() >= FEWEST_VALUES
+            && *changes <= CHANGES_PER_VALUE * values.len()
+            && 3 * summit.1 >= trace.inputs.len()
+    });
     ascents.iter().filter_map(|ascent| candidate(&names, ascent)).collect()
 }
 
+impl Ascent {
+    fn follow(&mut self, sim: &Sim, cycle: usize) {
+        let bits = sim.bv(self.register);
+        let value = if self.is_set { bits.bits().filter(|&bit| bit).count() as u64 } else { bits.window(0) };
+        self.changes += usize::from(std::mem::replace(&mut self.latest, value) != value);
+        if self.values.insert(value) {
+            self.summit = (value, cycle);
+            self.avoided =
+                self.setbacks.iter().filter(|setback| setback.1).map(|setback| setback.0).collect();
+        }
+        let is_back = *self.first.get_or_insert(value) == value;
+        for (setback, is_avoided) in &mut self.setbacks {
+            *is_avoided = (is_back || *is_avoided) && sim.bv(*setback).is_zero();
+        }
+    }
+}
+
 fn candidate(names: &Names, ascent: &Ascent) -> Option<Candidate> {
-    let (name, value) = (names.of(ascent.register)?, names.value(ascent.register, ascent.summit.0));
-    let (signal, avoided) = (&name.text, ascent.avoided.iter().filter_map(|&setback| names.of_wire(setback)));
-    let avoided: Vec<String> = avoided.collect();
+    let name = names.of(ascent.register)?;
+    let (signal, value) = &match ascent.is_set {
+        true => (format!("$countones({})", name.text), ascent.summit.0.to_string()),
+        false => (name.text.clone(), names.value(ascent.register, ascent.summit.0)),
+    };
+    let avoided: Vec<String> = ascent.avoided.iter().filter_map(|&setback| names.of_wire(setback)).collect();
     let mut rationale = format!(
         "On the way to the failure {signal} goes through {} values, and {} is the last new one.",
         ascent.values.len(),
-        plain(&value)
+        plain(value)
     );
     if !avoided.is_empty() {
-        rationale += &format!(" It would be set back by {}, which stays false.", avoided.join(" or "));
+        rationale += &format!(
+            " It would be set back by {}, which stays false on the last way up.",
+            avoided.join(" or ")
+        );
     }
     Some(Candidate {
-        id: id(signal, &value),
-        predicate: equals(signal, &value),
+        id: id(signal, value),
+        predicate: equals(signal, value),
         holding: avoided.iter().map(|setback| format!("!{setback}")).collect(),
         rationale,
         evidence: name.at.map(|at| Evidence::Source(at.to_string())).into_iter().collect(),

@@ -21,6 +21,16 @@ pub fn add(list: &mut List, miss: &Miss, after: Option<&String>) {
         else {
             continue;
         };
+        // A gap that ends where the run already is has been tried.
+        let here = list.known.iter().find(|known| Some(&known.id) == after);
+        if earlier.is_empty()
+            && here.is_some_and(|here| {
+                here.predicate.split(" && ").next() == across(last).predicate.split(" && ").next()
+            })
+            && last.period.is_none()
+        {
+            continue;
+        }
         let earlier = earlier.iter().map(|leg| candidate(leg, "The next long stretch"));
         list.add_chain(after, earlier.chain([candidate(last, &goal)]));
         // Which of several free counters counts the others' rounds is a guess, so both orders compete.

@@ -52,6 +52,13 @@ impl List {
         self.add_chain(after.as_ref(), [candidate])
     }
 
+    /// The same for one that only marks a place on a trace, so that its measure makes no difference.
+    fn mention(&mut self, candidate: Candidate) -> Option<String> {
+        let same =
+            self.known.iter().find(|known| known.predicate == candidate.predicate && known.after.is_empty());
+        same.map(|known| known.id.clone()).or_else(|| self.add(candidate))
+    }
+
     /// The links of a chain share one rank, and each gets an id of its own. Returns that of the last.
     fn add_chain(
         &mut self,

@@ -12,14 +12,12 @@ const SUMMITS: usize = 3;
 const ENOUGH: usize = 3;
 
 pub fn add(list: &mut List, design: &'static Design, shape: &Shape, context: &Context, trace: &Trace) {
+    // What a waypoint that was reached already says is no news.
     let reached = context.waypoints.iter().filter(|known| known.status == Status::Checked);
-    let told: Vec<&str> = reached.clone().flat_map(|known| known.candidate.predicate.split(" && ")).collect();
+    let told: Vec<&str> = reached.flat_map(|known| known.candidate.predicate.split(" && ")).collect();
     let is_news = |candidate: &Candidate| !told.contains(&&candidate.predicate[..]);
-    ascent::summits(design, shape, trace)
-        .into_iter()
-        .take(SUMMITS)
-        .filter(is_news)
-        .for_each(|summit| drop(list.add(summit)));
+    let summits = ascent::summits(design, shape, trace).into_iter().take(SUMMITS);
+    summits.filter(is_news).for_each(|summit| drop(list.mention(summit)));
 
     let landmarks = landmark::all(design, shape);
     let reset = design.symbols.reset().map_or(0, |reset| reset.cycles as usize);
@@ -44,13 +42,10 @@ pub fn add(list: &mut List, design: &'static Design, shape: &Shape, context: &Co
     passed.sort_by_key(|&(landmark, first, _)| (landmark.kind == Kind::Mode, std::cmp::Reverse(first)));
     for (landmark, first, returns) in passed {
         let is_slight = landmark.kind == Kind::Mode || 16 * first < trace.inputs.len();
-        let is_known = list.known[context.waypoints.len()..]
-            .iter()
-            .any(|known| known.predicate == landmark.candidate().predicate);
-        if is_slight && list.new >= ENOUGH || is_known || !is_news(&landmark.candidate()) && list.new > 1 {
+        if is_slight && list.new >= ENOUGH || !is_news(&landmark.candidate()) && list.new > 1 {
             continue;
         }
-        let Some(there) = list.add(landmark.candidate()) else { continue };
+        let Some(there) = list.mention(landmark.candidate()) else { continue };
         if returns && matches!(landmark.kind, Kind::Carry | Kind::End) {
             list.add(Candidate {
                 id: id(&landmark.signal, "wraps"),

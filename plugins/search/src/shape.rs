@@ -20,6 +20,8 @@ pub struct Shape {
     /// Wider registers that step through values by other logic, such as a shift or a Gray code, and those
     /// that the assumptions measure an input against, such as a time.
     pub walkers: Vec<NodeId>,
+    /// Wide registers that have bits added to them.
+    pub sets: Vec<NodeId>,
     /// The other registers that steer: small ones, and those that only ever load constants.
     pub control: Vec<NodeId>,
     /// The operands of each comparison that a long counter takes part in, and no input.
@@ -97,6 +99,7 @@ impl Shape {
         }
         let mut shape = Shape {
             narrowing: Narrowing::new(model, &nodes),
+            sets: nodes.iter().copied().filter(|&node| is_set(model, node)).collect(),
             tests: Vec::new(),
             bounds: Vec::new(),
             nodes,
@@ -291,6 +294,14 @@ fn walks(model: &Model, register: NodeId, next: NodeId) -> bool {
         }
         model.as_state(load).is_none() && cone::combinational(model, [load]).contains(&register)
     })
+}
+
+fn is_set(model: &Model, register: NodeId) -> bool {
+    let (Some(state), Sort::Bv(9..=1024)) = (model.as_state(register), model.sort(register)) else {
+        return false;
+    };
+    let adds = |node: &NodeId| matches!(*model.op(*node), Op::Binary(BinaryOp::Or, a, b) if a == register || b == register);
+    cone::combinational(model, [model.states()[state].next]).iter().any(adds)
 }
 
 /// The registers that the assumptions add, subtract or order.

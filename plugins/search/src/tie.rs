@@ -59,7 +59,9 @@ impl Ties {
         ties.truncate(64 / NOTE);
         ties.iter_mut().for_each(|tie| tie.partners.truncate((1 << NOTE) - 1));
         Ties {
-            late: ties.iter().rfold(0, |late, tie| late << NOTE | u64::from(tie.is_late) * ((1 << NOTE) - 1)),
+            late: ties
+                .iter()
+                .rfold(0, |late, tie| late << NOTE | if tie.is_late { (1 << NOTE) - 1 } else { 0 }),
             ties,
         }
     }

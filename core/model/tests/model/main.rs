@@ -6,6 +6,7 @@ mod build;
 mod generate;
 mod operators;
 mod random;
+mod rewrite;
 mod round_trip;
 mod syntax;
 

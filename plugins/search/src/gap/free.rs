@@ -1,14 +1,21 @@
 //! One jump in which counters go anywhere in a direction that they can move in.
 
+use std::collections::BTreeSet;
+
 use cairn_model::BinaryOp;
-use cairn_model::blast::Lit;
+use cairn_model::blast::{Lit, Start};
 
 use super::sketch::{Draft, Lack, Sketch, Taken, constant};
 use super::{Gap, Question, Step, stagger};
+use crate::probe::{Found, Probe};
 use crate::shape::Counter;
 
 /// More counters than this, jumping freely at once, describe no plan unless they step together.
 const MOST_MOVES: usize = 4;
+/// A long counter that goes no farther than this on its own could have gone there in real cycles.
+const SHORT_WAY: u64 = 4;
+const CEILINGS: usize = 3;
+const CEILING_CONFLICTS: u32 = 50;
 
 pub struct Free {
     pub sketch: Sketch,
@@ -23,6 +30,15 @@ impl Free {
         sketch.jump(|unrolling, counter, _| unrolling.circuit.free_word(counter.width));
         sketch.run(after);
         let counters = &question.shape.counters;
+        for (counter, ends) in counters.iter().zip(&sketch.jumps[0].counters) {
+            for top in ceilings(question, counter) {
+                let circuit = &mut sketch.unrolling.circuit;
+                let [was_above, is_above] =
+                    [&ends.before, &ends.after].map(|value| circuit.less(&constant(counter, top), value));
+                let rule = circuit.implies(is_above, was_above);
+                circuit.require(rule);
+            }
+        }
         let is_free = |counter: &Counter| counter.width > 2 && !question.pinned.contains(&counter.node);
         let all = (0..sketch.jumps[0].counters.len()).filter(|&place| is_free(&counters[place]));
         let (mut long, short): (Vec<_>, Vec<_>) = all.clone().partition(|&place| counters[place].is_long());
@@ -83,7 +99,12 @@ impl Free {
         let later = sketch.arrivals[sketch.jumps[0].at + 1..].to_vec();
         later.into_iter().find(|&arrival| sketch.prefer(&mut draft, arrival));
         let mut gap = sketch.gap(&draft.solution, &[Taken { place: 0, moving, period: None }])?;
-        if in_step {
+        if let [step] = gap.legs[0].moves[..]
+            && step.distance() <= SHORT_WAY
+            && shape.counters.iter().any(|counter| counter.node == step.register && counter.is_long())
+        {
+            return None;
+        } else if in_step {
             gap.legs = stagger::legs(gap.legs.remove(0));
         }
         Some(gap)
@@ -119,4 +140,18 @@ impl Free {
         });
         rules.collect()
     }
+}
+
+/// The values that the design compares a counter with, and from which it never steps higher.
+fn ceilings(question: &Question, counter: &Counter) -> Vec<u64> {
+    let is_ceiling = |&top: &u64| {
+        let mut probe = Probe::new(question.model, Start::Anywhere, 0, (question.solver)());
+        probe.unrolling.replace(0, counter.node, constant(counter, top));
+        let next = probe.unrolling.word(1, counter.node);
+        let passes = probe.unrolling.circuit.less(&constant(counter, top), &next);
+        matches!(probe.find(1, passes, CEILING_CONFLICTS), Found::Nothing)
+    };
+    let limits: BTreeSet<u64> =
+        counter.limits.iter().map(|limit| limit.0).filter(|_| counter.rises).collect();
+    limits.into_iter().rev().take(CEILINGS).filter(is_ceiling).collect()
 }

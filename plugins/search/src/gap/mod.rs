@@ -125,6 +125,7 @@ struct Attempt {
     trial: Trial,
     search: Option<Search>,
     steps: u64,
+    /// It rises with each step, so that one that may be hopeless gives way.
     price: u64,
     paid: u64,
 }
@@ -175,7 +176,7 @@ impl GapSearch {
         };
         attempt.paid +=
             attempt.price * sketch.unrolling.circuit.gate_count() as u64 * std::mem::take(&mut sketch.effort);
-        attempt.steps += 1;
+        (attempt.steps, attempt.price) = (attempt.steps + 1, attempt.price + 1);
         if attempt.steps == MOST_STEPS || matches!(step, Step::Exhausted) {
             self.attempts.remove(place);
         }
