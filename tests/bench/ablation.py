@@ -15,9 +15,9 @@ UNEXPLORED = backends("bmc", "climb", "shorten")
 # A technique, the flags that leave it out, and its inputs.
 PARTS = [
     ("Exploration", UNEXPLORED, "ack_stride delay_line"),
-    ("Proposals", "--proposer none", "timer_ring id_pool"),
+    ("Proposals", "--proposer none", "timer_ring bank_throttle"),
     ("The climb", backends("bmc", "explore", "shorten"), "timer_ring id_pool"),
-    ("Shortening", backends("bmc", "climb", "explore"), "store_forward sack_window"),
+    ("Shortening", backends("bmc", "climb", "explore"), "store_forward"),
 ]
 SWITCHES = {
     "explore.scouts": "elastic_skip " + FIFOS,
@@ -35,7 +35,7 @@ SWITCHES = {
     "explore.sums": "tone_filter",
     "explore.ties": "ack_stride rolling_code",
     "explore.strides": "time_shaper sack_window",
-    "explore.bettering": "fifo_lap arbitrated_top_n2_w8_d128_e0",
+    "explore.rivals": "fifo_lap arbitrated_top_n2_w8_d128_e0",
     "gap.loops": "credit_leak store_forward",
     "gap.stagger": "timer_ring",
     "gap.ranges": "id_pool",

@@ -1,14 +1,16 @@
 """Measures cairn and its peers, and writes `results.md` and `results.svg`.
 
-Each run is kept in `runs.jsonl` and is not made again, so an interrupted benchmark goes on where it was.
+Each run is kept in `runs.jsonl`, so an interrupted benchmark goes on where it was. The results have the latest
+of each, less those of another build of cairn.
 """
 
 import argparse
+import hashlib
 import json
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import ablation
@@ -69,13 +71,19 @@ def main() -> None:
     options.out.mkdir(parents=True, exist_ok=True)
     with (options.out / "runs.jsonl").open("a+") as kept:
         kept.seek(0)
-        runs = [Run(**json.loads(line)) for line in kept]
-        done = {run.key for run in runs}
-        todo = [(run, case) for case in chosen for run in wanted(options, case) if run.key not in done]
+        build = hashlib.sha256((programs.folder / "cairn").read_bytes()).hexdigest()[:12]
+        known = (Run(**json.loads(line)) for line in kept)
+        latest = {run.key: run for run in known if run.build in ("", build)}
+        todo = []
+        for case in chosen:
+            for run in wanted(options, case):
+                run = run if run.tool in PEERS else replace(run, build=build)
+                if run.key not in latest or not latest[run.key].answers(run):
+                    todo.append((run, case))
 
         def measure(job: tuple[Run, cases.Case]) -> None:
             run = programs.measure(*job)
-            runs.append(run)
+            latest[run.key] = run
             print(json.dumps(asdict(run)) + "\n", end="", file=kept, flush=True)
             print(
                 f"{run.tool}, {run.case} ({run.group}), seed {run.seed}: {tables.cell([run])}",
@@ -88,6 +96,7 @@ def main() -> None:
             with ThreadPoolExecutor(len(os.sched_getaffinity(0)) if is_serial else 1) as pool:
                 list(pool.map(measure, [job for job in todo if (job[0].tool in SERIAL) == is_serial]))
 
+    runs = list(latest.values())
     report = tables.comparison(runs, everything) + ablation.report(runs, everything)
     if "profile" in options.tools:
         report += "\n## Profile\n\n" + overhead.table(

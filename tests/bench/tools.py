@@ -20,6 +20,7 @@ PEERS = ("bmc3", "pdr", "ric3")
 SERIAL = ("baseline", "bmc3", "pdr")
 # cairn ends by itself, and then writes its report.
 GRACE_SECONDS = 60
+RIC3_UNSAFE = 10
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Run:
     group: str
     seed: int
     limit: float
+    # Of cairn's program, for the runs of cairn.
+    build: str = ""
     seconds: float = 0
     megabytes: float = 0
     # The length of the failing trace, 0 if the tool does not tell it, or None if it found none.
@@ -38,6 +41,11 @@ class Run:
     @property
     def key(self) -> tuple[str, str, str, int]:
         return self.tool, self.case, self.group, self.seed
+
+    def answers(self, wanted: "Run") -> bool:
+        """A find stands under any limit that it meets, and a miss under no longer one."""
+        fits = self.limit >= wanted.limit if self.cycles is None else self.seconds <= wanted.limit
+        return (self.key, self.build) == (wanted.key, wanted.build) and fits
 
     @property
     def charged(self) -> float:
@@ -69,7 +77,7 @@ class Programs:
             flags = ["--baseline"] if run.tool == "baseline" else run.tool.split()[1:]
             command = self.hunt(case, run.seed, run.limit, folder) + flags
             run, code, output = timed(run, command, folder, run.limit + GRACE_SECONDS)
-            if code not in (0, 1, 3):
+            if code not in (1, 3) and (code != 0 or case.has_bug):
                 raise SystemExit(f"cairn failed on {case.name}:\n{output}")
             cycles = json.loads((folder / "out" / "result.json").read_text())["cycles"]
             return replace(
@@ -77,16 +85,20 @@ class Programs:
             )
 
     def peer(self, run: Run, folder: Path) -> Run:
-        if run.tool == "ric3":
-            run, code, _ = timed(run, [str(self.ric3), "model.aig"], folder, run.limit)
-            return replace(run, cycles=0 if code == 10 else None)
         # Without `fold`, ABC ignores the assumptions.
-        command = ["yosys-abc", "-c", f"read model.aig; fold; strash; {run.tool}"]
-        run, code, output = timed(run, command, folder, run.limit)
-        frame = re.search(r"asserted in frame (\d+)", output)
-        if code == 0 and not frame:
-            raise SystemExit(f"ABC ended on {run.case} with no failure:\n{output}")
-        return replace(run, cycles=int(frame[1]) + 1 if frame else None)
+        abc = ["yosys-abc", "-c", f"read model.aig; fold; strash; {run.tool}"]
+        run, code, output = timed(
+            run, [str(self.ric3), "model.aig"] if run.tool == "ric3" else abc, folder, run.limit
+        )
+        if run.seconds >= run.limit:
+            return run
+        if run.tool == "ric3" and code == RIC3_UNSAFE:
+            return replace(run, cycles=0)
+        if frame := re.search(r"asserted in frame (\d+)", output):
+            return replace(run, cycles=int(frame[1]) + 1)
+        raise SystemExit(
+            f"{run.tool} ended on {run.case} after {run.seconds:.0f} s with code {code}:\n{output}"
+        )
 
 
 def timed(run: Run, command: list[str], folder: Path, limit: float) -> tuple[Run, int, str]:

@@ -75,14 +75,26 @@ endmodule
 ";
 
 #[test]
-fn a_detour_is_cut_from_the_trace_and_its_waypoint_with_it() {
+fn a_detour_is_cut_from_the_trace_and_only_its_own_waypoint_with_it() {
     let bench = Bench::with_file("top.sv", DETOUR);
-    let detour = ["--via", "other == 200", "--proposer", "none", "--backend", "climb", "--jobs", "1"];
+    let detour = [
+        "--via",
+        "other == 200",
+        "--via",
+        "count == 40",
+        "--proposer",
+        "none",
+        "--backend",
+        "climb",
+        "--jobs",
+        "1",
+    ];
     let long = bench.hunt(&rtl(&detour)).confirmed();
-    assert!(long.result["cycles"].as_u64() >= Some(252) && long.count("role", "guided") == 1);
+    assert!(long.result["cycles"].as_u64() >= Some(252) && long.count("role", "guided") == 2);
 
     let short = bench.hunt(&rtl(&[&detour[..], &["--backend", "shorten"]].concat())).confirmed();
     icarus::fails_on_last_row(&bench, &short);
     assert_eq!(short.result["cycles"], 52);
     assert!(short.waypoint("via-1")["status"] == "checked" && short.waypoint("via-1")["role"].is_null());
+    assert!(short.waypoint("via-2")["role"] == "guided" && short.waypoint("via-2")["cycle"] == 41);
 }

@@ -123,10 +123,11 @@ impl State {
             require(job.back_off <= start.cycles.saturating_sub(start.first.max(1)), "it backs off too far")?;
             require(job.goal.iter().chain(&job.watch).all(|&id| self.has_passed(id)), "no such waypoint")?;
             let held = job.goal.map_or(&[][..], |goal| &self.graph[goal].candidate().holding);
-            require(
-                job.shortens.is_none_or(|id| self.suspect.is_some_and(|(job, _)| job == id)),
-                "it shortens no failing trace",
-            )?;
+            let is_suspect = |id| self.failure.is_none() && self.suspect.is_some_and(|(job, _)| job == id);
+            let is_whole = job.goal.is_none() && job.is_unrestricted();
+            let shortens =
+                job.shortens.map_or(calling != Calling::Shortening, |id| is_suspect(id) && is_whole);
+            require(shortens, "it shortens no failing trace")?;
             require(job.holding == held, "it holds what its goal does not")?;
             if let Some(waypoint) = job.goal.and_then(|goal| self.graph.waypoint_mut(goal)) {
                 waypoint.jobs.push(id);
@@ -199,7 +200,7 @@ impl State {
             self.longest = self.longest.max(trace.cycles);
             if trace.fails {
                 let is_shorter = |(known, place): (TaskId, usize)| {
-                    job.shortens == Some(known)
+                    job.shortens.is_some()
                         && self[known].job_end().is_some_and(|end| trace.cycles < end.traces[place].cycles)
                 };
                 if self.failure.is_none() && self.suspect.is_none_or(is_shorter) {

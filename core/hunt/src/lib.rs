@@ -2,6 +2,7 @@
 //! [`State::next`] says what to do now. This crate does no I/O and has no clock.
 
 mod agenda;
+mod closing;
 mod event;
 mod fold;
 mod gate;

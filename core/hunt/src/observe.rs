@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use cairn_exchange::Role;
 use cairn_kernel::Failure;
 
-use crate::{Problem, Sighting, State, WaypointId};
+use crate::{Calling, Problem, Sighting, State, TaskId, WaypointId};
 
 impl State {
     /// In the order of their cycles. `failure` is the hunt's confirmed one.
@@ -24,6 +24,9 @@ impl State {
         for ((waypoint, candidate, passed), cycles) in waypoints.into_iter().zip(occurrences) {
             let mut cycles = cycles.into_iter().map(|cycle| cycle as u32);
             let guided = guides.get(&waypoint).filter(|&&aimed| cycles.clone().any(|cycle| cycle == aimed));
+            let before = passed.after.iter().filter_map(|before| Some(seen.get(before)?.cycle)).max();
+            let moved =
+                guides.get(&waypoint).and_then(|_| cycles.clone().find(|&cycle| Some(cycle) >= before));
             let since =
                 passed.after.iter().try_fold(0, |since, before| Some(seen.get(before)?.cycle.max(since)));
             let observed = since.and_then(|since| {
@@ -31,8 +34,8 @@ impl State {
                     .find(|&cycle| cycle >= since)
                     .filter(|&cycle| candidate.within.is_none_or(|most| cycle - since <= most))
             });
-            // Shortening moves a waypoint, and may cut it out.
-            let guided = if is_shortened { guides.get(&waypoint).and(observed) } else { guided.copied() };
+            // Shortening moves a waypoint, and may cut it out or those before it.
+            let guided = if is_shortened { moved } else { guided.copied() };
             if let Some((cycle, role)) =
                 guided.map(|cycle| (cycle, Role::Guided)).or(observed.map(|cycle| (cycle, Role::Observed)))
             {
@@ -47,12 +50,16 @@ impl State {
     /// The waypoints that a job on the way to the failure aimed at and the next started from, with their
     /// cycles, and whether the trace was shortened since.
     fn guides(&self) -> (BTreeMap<WaypointId, u32>, bool) {
-        let last = self.failure.as_ref().map(|failure| self.job(failure.job));
-        let first = std::iter::successors(last, |job| job.shortens.map(|id| self.job(id))).last();
-        let jobs =
-            std::iter::successors(first, |job| self.graph[job.start].origin.map(|(id, _)| self.job(id)));
+        let edited = |id: &TaskId| {
+            self.job(*id).shortens.filter(|_| self.plugin_of(&self[*id].task).calling == Calling::Shortening)
+        };
+        let last = self.failure.as_ref().map(|failure| failure.job);
+        let first = std::iter::successors(last, edited).last();
+        let jobs = std::iter::successors(first.map(|id| self.job(id)), |job| {
+            self.graph[job.start].origin.map(|(id, _)| self.job(id))
+        });
         let starts = jobs.filter(|job| job.back_off == 0).map(|job| &self.graph[job.start]);
         let guides = starts.filter(|start| start.arrived).filter_map(|start| start.path.last().copied());
-        (guides.collect(), last.is_some_and(|job| job.shortens.is_some()))
+        (guides.collect(), first != last)
     }
 }

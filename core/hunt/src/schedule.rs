@@ -21,8 +21,7 @@ const EXPLORER_PATIENCE_MS: u64 = 250;
 const EXPLORATION_MS: u64 = 3000;
 /// An explorer whose jobs are shorter than this on average has nothing to offer.
 const SHORTEST_EXPLORATION_MS: u64 = 20;
-/// The least time that shortening may go without a gain.
-const SHORTENING_MS: u64 = 120;
+
 /// A state so few cycles from reset is no help to an explorer.
 const NEAR_RESET: u32 = 16;
 /// How many waypoints an explorer watches.
@@ -79,61 +78,6 @@ impl State {
         self.stop == Some(Stop::User) || !task.is_closing() && (self.stop.is_some() || self.is_settled())
     }
 
-    fn wind_up(&self) -> Step {
-        if let Some((task, _)) = self.open_tasks().find(|(_, task)| task.granted_ms.is_none()) {
-            return self.grant(task);
-        } else if let (Some((job, trace)), None) = (self.suspect, &self.failure) {
-            return self.shorten(job).unwrap_or(Step::Confirm { job, trace });
-        } else if self.failure.is_some() && !self.observed {
-            let asked = |plugin| {
-                self.tasks
-                    .iter()
-                    .rev()
-                    .map(|t| &t.task)
-                    .take_while(|t| t.is_closing())
-                    .any(|t| t.plugin == plugin)
-            };
-            let unasked = self
-                .plugins(Calling::Proposer)
-                .find(|&plugin| !asked(plugin) && self.stop != Some(Stop::User));
-            if self.open_tasks().any(|(_, open)| matches!(open.task.work, Work::Proposal { .. })) {
-                return Step::Wait;
-            } else if let Some(plugin) = unasked {
-                let work = Work::Proposal { about: About::Failure };
-                return Step::Start(Task {
-                    plugin,
-                    lane: Lane::Guided,
-                    cost: 0,
-                    limits: PROPOSAL_LIMITS,
-                    work,
-                });
-            }
-            return Step::Observe;
-        }
-        if self.open.is_empty() { Step::End(self.conclusion()) } else { Step::Wait }
-    }
-
-    /// Gives the failing trace of a job to the next backend that shortens, unless it is a shortest one.
-    fn shorten(&self, job: TaskId) -> Option<Step> {
-        if self.open_tasks().any(|(_, open)| open.task.is_closing()) {
-            return Some(Step::Wait);
-        }
-        let closing =
-            || self.tasks.iter().rev().map(|asked| &asked.task).take_while(|task| task.is_closing());
-        let plugin =
-            self.plugins(Calling::Shortening).find(|&plugin| closing().all(|task| task.plugin != plugin))?;
-        let patience = SHORTENING_MS.max(self.elapsed_ms() / 16);
-        let limits = Limits { patience_ms: Some(patience), total_ms: Some(8 * patience) };
-        let work = Work::Job(Job { shortens: Some(job), ..self.plain_job(StartId::RESET, None) });
-        (self[job].task.lane != Lane::Direct && self.stop != Some(Stop::User)).then_some(Step::Start(Task {
-            plugin,
-            lane: Lane::Guided,
-            cost: 0,
-            limits,
-            work,
-        }))
-    }
-
     /// The lane with the least goes next. The direct one gets its share whatever happens, and the others
     /// pay more for turns in which they get no further.
     fn standing(&self, lane: Lane) -> u64 {
@@ -179,7 +123,7 @@ impl State {
         }
     }
 
-    fn grant(&self, task: TaskId) -> Step {
+    pub(crate) fn grant(&self, task: TaskId) -> Step {
         Step::Grant { task, millis: (self.elapsed_ms() / TURNS_PER_AGE).clamp(TURN_MS.0, TURN_MS.1) }
     }
 

@@ -62,7 +62,7 @@ pub struct Job {
     pub seed: u32,
     /// Waypoints that the backend may take as signs of progress.
     pub watch: Vec<WaypointId>,
-    /// The job whose failing trace it is given.
+    /// The job whose failing trace it is given, to find a shorter one.
     pub shortens: Option<TaskId>,
 }
 

@@ -30,7 +30,9 @@ pub fn describe(state: &State, event: &Event) -> String {
         }
         Event::TaskStarted { id, task } => {
             let work = match &task.work {
-                Work::Job(Job { shortens: Some(job), .. }) => format!("shortens the trace of task {job}"),
+                Work::Job(Job { shortens: Some(job), .. }) => {
+                    format!("seeks a shorter trace than that of task {job}")
+                }
                 Work::Job(job) => format!("seeks {}, seed {}", words::scope(state, job), job.seed),
                 Work::Analysis { job, .. } => format!("analyses task {job}"),
                 Work::Proposal { about: About::Start } => "proposes from reset".into(),

@@ -109,9 +109,11 @@ impl Turns {
     pub fn stepped(&mut self, advanced: bool) -> Result<bool, Fault> {
         self.turn.steps += 1;
         let spent = self.spent + self.began.elapsed();
-        if advanced {
-            (self.advanced, self.turn.advanced) = (spent, true);
+        // Patience starts once the task has read its model.
+        if advanced || self.advanced.is_zero() {
+            self.advanced = spent;
         }
+        self.turn.advanced |= advanced;
         let over = |limit: Option<u64>, time: Duration| {
             limit.is_some_and(|millis| time >= Duration::from_millis(millis))
         };

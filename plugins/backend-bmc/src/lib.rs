@@ -8,6 +8,8 @@ use cairn_search::probe::{Found, Probe};
 
 /// Induction is tried with k = 1, 2, 4 and so on up to this, each once the search is twice as deep.
 const DEEPEST_INDUCTION: u32 = 16;
+/// A proof is tried only once at each depth, so it gets the work of so many steps.
+const PROOF_STEPS: u32 = 4;
 
 pub struct Bmc {
     job: Job,
@@ -54,7 +56,7 @@ impl Backend for Bmc {
             && (cycles < self.job.lifetime || cycles.is_power_of_two());
         let wants_run = cycles >= self.job.lifetime && self.live_run.is_none();
         if may_end || wants_run {
-            match self.probe.find(cycles as usize, Lit::TRUE, work) {
+            match self.probe.find(cycles as usize, Lit::TRUE, PROOF_STEPS * work) {
                 Found::Nothing => {
                     return Turn::Answer(
                         self.answer(Claim::Unreachable(Some(Certificate::Exhaustion(cycles)))),
@@ -66,7 +68,7 @@ impl Backend for Bmc {
         }
         let k = cycles / 2;
         if self.inductive.is_none() && cycles.is_power_of_two() && (1..=DEEPEST_INDUCTION).contains(&k) {
-            self.inductive = self.steps_by_induction(k as usize, work).then_some(k);
+            self.inductive = self.steps_by_induction(k as usize, PROOF_STEPS * work).then_some(k);
         }
         self.progress(true)
     }

@@ -11,7 +11,7 @@ const MOST_BYTES: usize = 300 << 20;
 /// For one register of an initial state.
 const INITIAL_BYTES: usize = 100;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub struct EntryId(u32);
 
 struct Entry {

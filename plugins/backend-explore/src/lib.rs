@@ -18,7 +18,7 @@ mod tally;
 mod variables;
 
 use cairn_sdk::backend::{Answer, Claim, Job, Progress, Strategy, Turn};
-use cairn_sdk::model::Trace;
+
 use cairn_sdk::model::blast::Start;
 use cairn_sdk::{Backend, SWITCH, Setting, is_on};
 use cairn_search::shape::Shape;
@@ -34,13 +34,8 @@ use signs::Signs;
 /// Effort is an estimate of nanoseconds: so many are one unit of work, and one turn of an arm.
 const PER_WORK: u64 = 8_000;
 const TURN: u64 = 1_000_000;
-/// A trip of the scouts or a SAT search may take about this long, or as long as its arm has had so far.
-const ALLOWANCE: u64 = 1_500_000;
-/// After a find, the search goes on for a much shorter one: for this long, and then for a third of it after
-/// each success. A find that took far longer than this will not be bettered in it.
-const BETTERING: u64 = 160_000_000;
-/// A shorter trace is not worth that.
-const SHORT: usize = 100;
+/// A trip of the scouts or a SAT search may take about as long as its arm has had so far, within these limits.
+const ALLOWANCE: (u64, u64) = (1_500_000, 40_000_000);
 /// A variable is slow after so many turns without a new value.
 const SLOW: u32 = 24;
 
@@ -57,8 +52,7 @@ pub struct Explorer {
     allowance: u64,
     focuses: bool,
     edges: bool,
-    /// The shortest run to the goal so far, and the effort at which the search for a shorter one ends.
-    best: Option<(Trace, u64)>,
+    pumps: bool,
     /// No scout could take a step, so the assumptions need the solver.
     cornered: bool,
 }
@@ -81,7 +75,7 @@ impl Backend for Explorer {
         ("ties", SWITCH),
         ("edges", SWITCH),
         ("focus", SWITCH),
-        ("bettering", SWITCH),
+        ("rivals", SWITCH),
         ("differences", SWITCH),
         ("tallies", SWITCH),
     ];
@@ -106,7 +100,7 @@ impl Backend for Explorer {
             edges: is_on("edges"),
             allowance: 0,
             cornered: false,
-            best: None,
+            pumps: is_on("pump"),
             job,
             signs,
             shape,
@@ -116,6 +110,9 @@ impl Backend for Explorer {
     }
 
     fn step(&mut self, work: u32) -> Turn {
+        if self.job.known.is_some() && !is_on("rivals") {
+            return Turn::Answer(Claim::Unknown.into());
+        }
         let (known, until) = (self.run.archive.len(), self.run.effort + u64::from(work) * PER_WORK);
         while self.run.effort < until && self.run.found.is_none() {
             match self.arms.next(&self.run.queues) {
@@ -123,29 +120,17 @@ impl Backend for Explorer {
                 None => return Turn::Answer(self.stop()),
             }
         }
-        if let Some(trace) = self.run.found.take() {
-            let (cycles, effort) = (trace.inputs.len(), self.run.effort);
-            let betters =
-                cycles > SHORT && is_on("bettering") && (self.best.is_some() || effort < 2 * BETTERING);
-            let more = if self.best.is_some() { BETTERING / 3 } else { BETTERING };
-            self.best = Some((trace, effort + u64::from(betters) * more));
-            if betters {
-                self.run.confine(cycles * 2 / 3);
-                self.arms = Arms::new(&self.signs);
+        let archive = &self.run.archive;
+        match self.run.found.take() {
+            Some(trace) => Turn::Answer(Claim::Reached(trace).into()),
+            None if archive.is_full() => Turn::Answer(self.stop()),
+            None => {
+                Turn::Progress(Progress { depth: 0, reach: archive.reach(), advanced: archive.len() > known })
             }
         }
-        let archive = &self.run.archive;
-        if archive.is_full() || self.best.as_ref().is_some_and(|&(_, end)| self.run.effort >= end) {
-            return Turn::Answer(self.stop());
-        }
-        let advanced = archive.len() > known || self.best.is_some();
-        Turn::Progress(Progress { depth: 0, reach: archive.reach(), advanced })
     }
 
     fn stop(&mut self) -> Answer {
-        if let Some((trace, _)) = self.best.take() {
-            return Claim::Reached(trace).into();
-        }
         let Run { queues, archive, sim, .. } = &self.run;
         let last_landmark = queues.last().and_then(|landmarks| landmarks.states.last());
         let furthest = last_landmark.map(|&(entry, _)| archive.trace(sim, entry, &[]));
@@ -162,7 +147,7 @@ impl Explorer {
     fn serve(&mut self, place: usize) {
         let (arm, run) = (&mut self.arms.all[place], &mut self.run);
         let (queue, method, ongoing) = (arm.queue, arm.method, arm.ongoing.take());
-        self.allowance = ALLOWANCE.max(arm.spent);
+        self.allowance = arm.spent.clamp(ALLOWANCE.0, ALLOWANCE.1);
         let finds = |run: &Run| run.queues[queue].worth + run.queues[run.novelty.landmark_queue()].worth;
         let (began, values, found) = (run.effort, run.novelty.values(queue), finds(run));
         let ongoing = match ongoing {
@@ -194,7 +179,8 @@ impl Explorer {
         self.run.go_to(entry);
         match (method, cause) {
             (Method::Pump, _) => {
-                let (period, patience) = (self.period(), self.patience(4, u64::MAX));
+                let (period, patience) =
+                    (self.period(), self.patience(4, 8 * self.allowance / self.run.sim_cost));
                 let pump = Pump::new(&self.run, period, &self.words, &mut self.rng)?;
                 return self.pump(queue, pump, patience);
             }

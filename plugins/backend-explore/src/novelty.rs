@@ -94,12 +94,6 @@ impl Novelty {
         self.tables.get(queue).map_or(0, |table| table.seen.len())
     }
 
-    /// Makes every state novel again.
-    pub fn forget(&mut self) {
-        self.tables.fill_with(Table::default);
-        self.focuses.fill_with(Vec::new);
-    }
-
     /// Takes a queue's variable to be slow from now on, or not.
     pub fn focus(&mut self, queue: usize, is_slow: bool) {
         if let Some(focus) = self.focuses.get_mut(queue) {

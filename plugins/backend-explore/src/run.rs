@@ -30,7 +30,8 @@ pub struct Run {
     at: Option<EntryId>,
     rows: Vec<u64>,
     novel: Vec<(usize, Option<Cause>)>,
-    sim_cost: u64,
+    /// Of one cycle.
+    pub sim_cost: u64,
 }
 
 impl Run {
@@ -57,29 +58,6 @@ impl Run {
         self.effort += 10 * self.sim_cost;
         let root = self.archive.add_root(initial, self.sim.snapshot());
         self.go_to(root);
-    }
-
-    /// Starts the search again from the states that it has within a bound.
-    pub fn confine(&mut self, bound: usize) {
-        self.bound = bound;
-        self.novelty.forget();
-        let landmarks = self.novelty.landmark_queue();
-        self.queues[landmarks].states.retain(|&(entry, _)| self.archive.cycles(entry) < bound);
-        let mut entries: Vec<EntryId> = self.queues[..landmarks]
-            .iter_mut()
-            .flat_map(|queue| std::mem::take(queue).states)
-            .map(|state| state.0)
-            .collect();
-        entries.retain(|&entry| self.archive.cycles(entry) < bound);
-        entries.sort_by_key(|&entry| (self.archive.cycles(entry), entry));
-        entries.dedup();
-        for entry in entries {
-            self.go_to(entry);
-            self.novelty.judge(&self.sim, &mut self.novel);
-            self.novel
-                .drain(..)
-                .for_each(|(queue, cause)| self.queues[queue].add(entry, cause, &self.novelty));
-        }
     }
 
     pub fn go_to(&mut self, entry: EntryId) {

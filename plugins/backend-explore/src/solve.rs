@@ -97,7 +97,8 @@ impl Explorer {
             let (mut pump, mut best) =
                 (Pump::new(&self.run, period, &self.words, &mut self.rng)?, self.run.at());
             let (run, rng) = (&mut self.run, &mut self.rng);
-            while run.effort < until
+            while self.pumps
+                && run.effort < until
                 && (0..pump.period(run)).all(|_| pump.step(run, rng))
                 && run.is_kept()
                 && lead.is_followed(&run.sim)

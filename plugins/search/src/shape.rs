@@ -10,6 +10,8 @@ use crate::narrow::Narrowing;
 const SMALL: u32 = 4;
 /// A register this wide has too many values to see them all.
 const WIDE: u32 = 13;
+/// So many of the nearest registers may be walkers or sets, which takes a walk through the cone of each to tell.
+const NEAREST: usize = 512;
 
 /// The cone of influence of some roots. Every list has the nearest first.
 pub struct Shape {
@@ -86,7 +88,8 @@ impl Shape {
             cones.concat().into_iter().map(|(node, _)| node).filter(|&node| seen.insert(node)).collect();
         let (paces, reads_inputs) = (paces(model), cone::reads_inputs(model));
         let (mut counters, mut control, mut walkers) = (Vec::new(), Vec::new(), Vec::new());
-        for &node in &nodes {
+        let registers = || nodes.iter().copied().filter(|&node| model.as_state(node).is_some());
+        for (place, node) in registers().enumerate() {
             let (Some(index), Sort::Bv(width @ ..=64)) = (model.as_state(node), model.sort(node)) else {
                 continue;
             };
@@ -94,12 +97,14 @@ impl Shape {
             match counter(model, node, next).filter(|_| width > 1) {
                 Some(counter) => counters.push(counter),
                 None if width <= SMALL || loads_constants(model, node, next) => control.push(node),
-                None => walkers.extend((walks(model, node, next) || paces.contains(&node)).then_some(node)),
+                None => walkers.extend(
+                    (place < NEAREST && walks(model, node, next) || paces.contains(&node)).then_some(node),
+                ),
             }
         }
         let mut shape = Shape {
             narrowing: Narrowing::new(model, &nodes),
-            sets: nodes.iter().copied().filter(|&node| is_set(model, node)).collect(),
+            sets: registers().take(NEAREST).filter(|&node| is_set(model, node)).collect(),
             tests: Vec::new(),
             bounds: Vec::new(),
             nodes,
@@ -245,15 +250,20 @@ fn counter(model: &Model, register: NodeId, next: NodeId) -> Option<Counter> {
             _ => {}
         }
     }
-    (found.rises || found.falls).then(|| {
-let feedback = feedback(model, register, next);
-let is_word = |mut node: NodeId| {
-while let Op::Extend { arg, .. } = *model.op(node) { node = arg; }
-model.width(node) > SMALL && model.as_const(node).is_none()
-};
-let adds_words = |&node: &NodeId| matches!(*model.op(node), Op::Binary(BinaryOp::Add | BinaryOp::Sub, a, b) if is_word(a) && is_word(b));
-Counter { sums: width >= WIDE && feedback.iter().any(adds_words), feedback, ..found }
-})
+    (found.rises || found.falls).then_some(())?;
+    let feedback = feedback(model, register, next);
+    let sums = width >= WIDE && feedback.iter().any(|&node| adds_words(model, node));
+    Some(Counter { sums, feedback, ..found })
+}
+
+fn adds_words(model: &Model, node: NodeId) -> bool {
+    let is_word = |mut node: NodeId| {
+        while let Op::Extend { arg, .. } = *model.op(node) {
+            node = arg;
+        }
+        model.width(node) > SMALL && model.as_const(node).is_none()
+    };
+    matches!(*model.op(node), Op::Binary(BinaryOp::Add | BinaryOp::Sub, a, b) if is_word(a) && is_word(b))
 }
 
 fn feedback(model: &Model, register: NodeId, next: NodeId) -> Vec<NodeId> {

@@ -6,7 +6,7 @@ use cairn_model::BinaryOp;
 use cairn_model::blast::{Lit, Start};
 
 use super::sketch::{Draft, Lack, Sketch, Taken, constant};
-use super::{Gap, Question, Step, stagger};
+use super::{COUNTERS, Gap, Question, Step, stagger};
 use crate::probe::{Found, Probe};
 use crate::shape::Counter;
 
@@ -30,6 +30,11 @@ impl Free {
         sketch.jump(|unrolling, counter, _| unrolling.circuit.free_word(counter.width));
         sketch.run(after);
         let counters = &question.shape.counters;
+        // A solution must have a value for every input that a later wish may read.
+        counters
+            .iter()
+            .take(COUNTERS)
+            .for_each(|counter| drop(sketch.unrolling.word(sketch.jumps[0].at - 1, counter.node)));
         for (counter, ends) in counters.iter().zip(&sketch.jumps[0].counters) {
             for top in ceilings(question, counter) {
                 let circuit = &mut sketch.unrolling.circuit;
@@ -56,7 +61,7 @@ impl Free {
     pub fn find(&mut self, conflicts: u32) -> Step {
         let Some(places) = self.trials.pop() else { return Step::Exhausted };
         let rules = self.rules(&places);
-        match self.sketch.draft(rules, 0, conflicts) {
+        match self.sketch.draft(rules, conflicts) {
             Ok(draft) => return self.polish(draft, places).map_or(Step::Working, Step::Found),
             Err(Lack::Undecided) => self.trials.insert(self.trials.len().saturating_sub(2), places),
             Err(Lack::Impossible) => {}
@@ -107,7 +112,7 @@ impl Free {
         } else if in_step {
             gap.legs = stagger::legs(gap.legs.remove(0));
         }
-        Some(gap)
+        (!gap.legs.is_empty()).then_some(gap)
     }
 
     /// That in the cycle before the jump, each of these counters goes by one the way that it then jumps.

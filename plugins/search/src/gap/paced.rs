@@ -51,7 +51,7 @@ impl Paced {
         let bold =
             self.choices.iter().filter(|_| self.was_bold).flat_map(|choice| [choice.taken, choice.snapped]);
         let bold: Vec<Lit> = bold.collect();
-        match self.sketch.draft(bold.clone(), 0, conflicts) {
+        match self.sketch.draft(bold.clone(), conflicts) {
             Ok(draft) => self.polish(draft.without(bold.len())).map_or(Step::Working, Step::Found),
             Err(Lack::Impossible) if !self.was_bold => Step::Exhausted,
             Err(lack) => {

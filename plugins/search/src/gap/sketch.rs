@@ -133,9 +133,9 @@ impl Sketch {
         self.arrivals.push(Lit::FALSE);
     }
 
-    /// A run that arrives in one of the cycles from `first` on.
-    pub fn draft(&mut self, mut assumed: Vec<Lit>, first: usize, conflicts: u32) -> Result<Draft, Lack> {
-        assumed.push(self.unrolling.circuit.any(self.arrivals[first..].iter().copied()));
+    /// A run that arrives.
+    pub fn draft(&mut self, mut assumed: Vec<Lit>, conflicts: u32) -> Result<Draft, Lack> {
+        assumed.push(self.unrolling.circuit.any(self.arrivals.iter().copied()));
         let solution = self.solve(&assumed, conflicts)?;
         Ok(Draft { solution, assumed })
     }

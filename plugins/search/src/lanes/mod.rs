@@ -8,7 +8,7 @@ mod memory;
 
 use std::ops::Range;
 
-use cairn_model::blast::{Circuit, Gate, Lit, Start, Unrolling, Word};
+use cairn_model::blast::{Gate, Lit, Start, Unrolling, Word};
 use cairn_model::{Model, NodeId, Op, Value, cone};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -110,7 +110,7 @@ impl Lanes {
             row.extend(word.iter());
         }
         let constraints =
-            model.constraints.iter().map(|node| (words[node][0], support(circuit, words[node][0], &row)));
+            model.constraints.iter().map(|node| (words[node][0], support(&gates, words[node][0], &row)));
         Lanes {
             values: [NONE, ALL].repeat(circuit.gate_count()),
             registers: states().collect(),
@@ -260,15 +260,19 @@ fn as_choice(out: Lit, gate: Gate) -> Option<[u32; 4]> {
     Some(wires.map(|wire| wire.code() as u32))
 }
 
-fn support(circuit: &Circuit, root: Lit, row: &[Lit]) -> Vec<usize> {
-    let mut needed = vec![false; circuit.gate_count()];
-    needed[root.code() / 2] = true;
-    for [out, operands @ ..] in circuit.gates().rev().filter_map(|(out, gate)| as_choice(out, gate)) {
-        if needed[out as usize / 2] {
-            operands.into_iter().for_each(|operand| needed[operand as usize / 2] = true);
+/// The places in a row that a wire depends on. The row's wires are in order.
+fn support(gates: &[[u32; 4]], root: Lit, row: &[Lit]) -> Vec<usize> {
+    let (mut seen, mut stack, mut places) = (FxHashSet::default(), vec![root.code() as u32 & !1], Vec::new());
+    while let Some(wire) = stack.pop() {
+        match gates.binary_search_by_key(&wire, |&[out, ..]| out) {
+            Ok(gate) => stack.extend(
+                gates[gate][1..].iter().map(|operand| operand & !1).filter(|&operand| seen.insert(operand)),
+            ),
+            Err(_) => places.extend(row.binary_search_by_key(&(wire as usize), |input| input.code())),
         }
     }
-    (0..row.len()).filter(|&place| needed[row[place].code() / 2]).collect()
+    places.sort();
+    places
 }
 
 #[inline]
