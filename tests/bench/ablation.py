@@ -26,7 +26,7 @@ SWITCHES = {
     "explore.streaks": "sack_window time_shaper",
     "explore.probes": "capture_ring rolling_code",
     "explore.flags": FIFOS,
-    "explore.modes": "fifo_lap arbitrated_top_n2_w8_d128_e0",
+    "explore.modes": "fifo_lap " + PONYLINK,
     "explore.corners": "capture_ring",
     "explore.edges": "tone_filter shift_register_top_w32_d128_e0",
     "explore.focus": "pause_tuner elastic_skip",

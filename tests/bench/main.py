@@ -18,7 +18,7 @@ import cases
 import overhead
 import plot
 import tables
-from tools import PEERS, SERIAL, Programs, Run
+from tools import PEERS, RIC3_ENGINES, SERIAL, Programs, Run
 
 TOOLS = ("cairn", "baseline", *PEERS, "ablation", "profile")
 
@@ -28,7 +28,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--programs", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--out", type=Path, default=Path("cairn-bench"), help="the folder for the results")
     parser.add_argument("--models", type=Path, help="a folder of BTOR2 models with an index.csv")
-    parser.add_argument("--ric3", type=Path, help="the rIC3 program, if you have it")
+    parser.add_argument("--ric3", type=Path, help="the rIC3 program, for the tools ric3 and portfolio")
     parser.add_argument(
         "--tools",
         nargs="+",
@@ -54,7 +54,7 @@ def wanted(options: argparse.Namespace, case: cases.Case) -> list[Run]:
         runs += [
             (tool, 0)
             for tool in ("baseline", *PEERS)
-            if tool in options.tools and (tool != "ric3" or options.ric3)
+            if tool in options.tools and (tool not in RIC3_ENGINES or options.ric3)
         ]
     if "ablation" in options.tools:
         runs += [(tool, seed) for tool in ablation.tools(case) for seed in seeds]

@@ -10,10 +10,11 @@ from tools import Run
 # Each tool's name, colour, and offset within a row.
 MARKS = {
     "cairn": ("cairn", "#0072b2", 0),
-    "baseline": ("cairn --baseline", "#777777", -6),
+    "baseline": ("baseline", "#777777", -6),
     "bmc3": ("ABC bmc3", "#e69f00", -2),
     "pdr": ("ABC pdr", "#009e73", 2),
-    "ric3": ("rIC3", "#cc79a7", 6),
+    "ric3": ("rIC3 ic3", "#cc79a7", 6),
+    "portfolio": ("rIC3 portfolio", "#d55e00", 0),
 }
 LEFT, DECADE, TOP, ROW = 250, 115, 50, 24
 POWERS = range(-2, 4)
@@ -44,7 +45,7 @@ def svg(runs: list[Run], cases: list[Case]) -> str:
     shown = [mark for tool, mark in MARKS.items() if any(run.tool == tool for run in runs)]
     legend = [(name, colour, True) for name, colour, _ in shown] + [("not found by then", "#333", False)]
     for place, (name, colour, is_filled) in enumerate(legend):
-        parts += [dot(30 + 135 * place, 16, colour, is_filled), text(40 + 135 * place, 16, "start", name)]
+        parts += [dot(20 + 118 * place, 16, colour, is_filled), text(30 + 118 * place, 16, "start", name)]
     for place, case in enumerate(cases):
         y = TOP + ROW * place
         parts += [f'<path d="M{LEFT} {y}H{right}" stroke="#eee"/>', text(LEFT - 10, y, "end", case.name)]

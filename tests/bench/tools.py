@@ -15,9 +15,10 @@ from pathlib import Path
 import aiger
 from cases import Case
 
-PEERS = ("bmc3", "pdr", "ric3")
+RIC3_ENGINES = {"ric3": "ic3", "portfolio": "portfolio"}
+PEERS = ("bmc3", "pdr", *RIC3_ENGINES)
 # These use one core each, so as many run side by side as there are cores.
-SERIAL = ("baseline", "bmc3", "pdr")
+SERIAL = ("baseline", "bmc3", "pdr", "ric3")
 # cairn ends by itself, and then writes its report.
 GRACE_SECONDS = 60
 RIC3_UNSAFE = 10
@@ -85,14 +86,15 @@ class Programs:
             )
 
     def peer(self, run: Run, folder: Path) -> Run:
-        # Without `fold`, ABC ignores the assumptions.
-        abc = ["yosys-abc", "-c", f"read model.aig; fold; strash; {run.tool}"]
-        run, code, output = timed(
-            run, [str(self.ric3), "model.aig"] if run.tool == "ric3" else abc, folder, run.limit
-        )
+        if run.tool in RIC3_ENGINES:
+            command = [str(self.ric3), "--engine", RIC3_ENGINES[run.tool], "model.aig"]
+        else:
+            # Without `fold`, ABC ignores the assumptions.
+            command = ["yosys-abc", "-c", f"read model.aig; fold; strash; {run.tool}"]
+        run, code, output = timed(run, command, folder, run.limit)
         if run.seconds >= run.limit:
             return run
-        if run.tool == "ric3" and code == RIC3_UNSAFE:
+        if run.tool in RIC3_ENGINES and code == RIC3_UNSAFE:
             return replace(run, cycles=0)
         if frame := re.search(r"asserted in frame (\d+)", output):
             return replace(run, cycles=int(frame[1]) + 1)

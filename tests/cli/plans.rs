@@ -46,7 +46,9 @@ fn a_plan_names_what_must_be_kept_while_a_counter_comes_round() {
 
 #[test]
 fn one_long_stretch_leads_to_the_next() {
-    let hunt = planned(&Bench::with_fixture("fifo_lap"), &["cairn.toml"]);
+    // Shortening may cut the waypoints out.
+    let flags = [&["cairn.toml"], &NO_EXPLORATION[..4]].concat();
+    let hunt = Bench::with_fixture("fifo_lap").hunt(&flags).confirmed();
     assert!(guides(&hunt).len() >= 2, "{}", hunt.run.stdout);
 }
 

@@ -115,7 +115,7 @@ impl State {
                 Outcome::Unreachable | Outcome::Vacuous | Outcome::UnreachedWithinBound if goal.is_some() => {
                     true
                 }
-                Outcome::Unreachable | Outcome::Vacuous => self.back_off(start, attempts.len()) == 0,
+                Outcome::Unreachable | Outcome::Vacuous => self.back_off(start, attempts) == 0,
                 _ => false,
             };
             if closed {
@@ -171,9 +171,12 @@ impl State {
         Some(waypoint.candidate().within?.saturating_add(since + 1).saturating_sub(start.cycles))
     }
 
-    fn back_off(&self, start: StartId, attempt: usize) -> u32 {
-        let start = &self.graph[start];
-        BACK_OFF[attempt % BACK_OFF.len()].min(start.cycles.saturating_sub(start.first.max(1)))
+    /// A search that ran out of time within a few cycles says nothing against its start.
+    fn back_off(&self, start: StartId, attempts: &[TaskId]) -> u32 {
+        let is_hasty =
+            |id: TaskId| self[id].outcome() == Some(Outcome::Timeout) && self[id].depth < BACK_OFF[1];
+        let (start, misses) = (&self.graph[start], attempts.iter().filter(|&&id| !is_hasty(id)).count());
+        BACK_OFF[misses % BACK_OFF.len()].min(start.cycles.saturating_sub(start.first.max(1)))
     }
 
     fn attempt(&self, start: StartId, goal: Option<WaypointId>, backends: &[usize]) -> (usize, Limits, Work) {
@@ -191,7 +194,7 @@ impl State {
             }
             None if calling != Calling::Exhaustive => {}
             None => {
-                job.back_off = self.back_off(start, attempts.len());
+                job.back_off = self.back_off(start, attempts);
                 job.bound = Some(job.back_off + FIRST_BOUND * (round as u32 + 1));
                 millis = if start == StartId::RESET { GLANCE_MS } else { LAST_STEP_MS << (2 * round) };
             }
