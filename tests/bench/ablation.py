@@ -1,4 +1,4 @@
-"""What each technique buys: cairn with it and without, on the inputs that it is there for."""
+"""What each technique buys: cairn with it and without, on an input that it is there for."""
 
 from cases import COMPARED, Case
 from tables import cell, longest, of, table
@@ -9,57 +9,67 @@ def backends(*names: str) -> str:
     return " ".join(f"--backend {name}" for name in names)
 
 
-FIFOS = "arbitrated_top_n2_w8_d128_e0 shift_register_top_w32_d128_e0"
-PONYLINK = "ponylink-slaveTXlen-sat"
-UNEXPLORED = backends("bmc", "climb", "shorten")
-# A technique, the flags that leave it out, and its inputs.
+SHIFTER = "shift_register_top_w32_d128_e0"
+# A technique, the flags that leave it out, and its input.
 PARTS = [
-    ("Exploration", UNEXPLORED, "ack_stride delay_line"),
-    ("Proposals", "--proposer none", "timer_ring bank_throttle"),
-    ("The climb", backends("bmc", "explore", "shorten"), "timer_ring id_pool"),
+    ("Exploration", backends("bmc", "climb", "shorten"), "ack_stride"),
+    ("Proposals", "--proposer none", "timer_ring"),
+    ("The climb", backends("bmc", "explore", "shorten"), "id_pool"),
     ("Shortening", backends("bmc", "climb", "explore"), "store_forward"),
 ]
 SWITCHES = {
-    "explore.scouts": "elastic_skip " + FIFOS,
-    "explore.retrace": "time_shaper " + PONYLINK,
-    "explore.pump": "delay_line rolling_code",
-    "explore.streaks": "sack_window time_shaper",
-    "explore.probes": "capture_ring rolling_code",
-    "explore.flags": FIFOS,
-    "explore.modes": "fifo_lap " + PONYLINK,
+    "explore.scouts": SHIFTER,
+    "explore.retrace": "time_shaper",
+    "explore.pump": "delay_line",
+    "explore.streaks": "time_shaper",
+    "explore.probes": "capture_ring",
+    "explore.flags": SHIFTER,
+    "explore.modes": "fifo_lap",
     "explore.corners": "capture_ring",
-    "explore.edges": "tone_filter shift_register_top_w32_d128_e0",
-    "explore.focus": "pause_tuner elastic_skip",
-    "explore.differences": "elastic_skip capture_ring",
-    "explore.tallies": "sack_window " + PONYLINK,
+    "explore.edges": SHIFTER,
+    "explore.focus": "pause_tuner",
+    "explore.differences": "elastic_skip",
+    "explore.tallies": "sack_window",
     "explore.sums": "tone_filter",
-    "explore.ties": "ack_stride rolling_code",
-    "explore.strides": "time_shaper sack_window",
-    "explore.rivals": "fifo_lap arbitrated_top_n2_w8_d128_e0",
-    "gap.loops": "credit_leak store_forward",
+    "explore.ties": "ack_stride",
+    "explore.strides": "time_shaper",
+    "explore.rivals": "fifo_lap",
     "gap.stagger": "timer_ring",
     "gap.ranges": "id_pool",
-    "gap.narrowing": "store_forward dma_retry",
-    "climb.pump": "dma_retry id_pool",
-    "climb.back-off": "timer_ring id_pool",
-    "structure.bare": "bank_throttle shared_buffer",
+    "gap.narrowing": "store_forward/larger",
+    "climb.pump": "dma_retry",
+    "climb.back-off": "timer_ring",
+    "structure.bare": "bank_throttle",
 }
-VARIANTS = PARTS + [(f"`{key}`", f"--set {key}=off", inputs) for key, inputs in SWITCHES.items()]
+# Exploration hides what loops buy, so they get a design that has only hints, and those stop short of the bug.
+HINTED = (
+    backends("bmc", "climb")
+    + " --proposer none --via dut.wr_lap --via dut.rd_lap --via !dut.wr_lap&&dut.rd_lap"
+)
+# A technique, its input, and cairn with it and without.
+VARIANTS = [
+    *((technique, name, "cairn", f"cairn {flags}") for technique, flags, name in PARTS),
+    *((f"`{key}`", name, "cairn", f"cairn --set {key}=off") for key, name in SWITCHES.items()),
+    ("`loops`, with hints alone", "fifo_lap", f"cairn {HINTED}", f"cairn {HINTED} --set climb.loops=off"),
+]
+
+
+def label(case: Case) -> str:
+    return case.name if case.group in COMPARED else f"{case.name}/{case.group}"
 
 
 def tools(case: Case) -> list[str]:
-    """The variants of cairn to run on a case, the whole one first."""
-    variants = [f"cairn {flags}" for _, flags, inputs in VARIANTS if case.name in inputs.split()]
-    return ["cairn", *variants] if variants and case.group in COMPARED else []
+    """The variants of cairn to run on a case."""
+    return [tool for _, name, *pair in VARIANTS if label(case) == name for tool in pair]
 
 
 def report(runs: list[Run], cases: list[Case]) -> str:
-    rows = []
-    for technique, flags, _ in VARIANTS:
-        for case in cases:
-            if without := of(runs, f"cairn {flags}", case):
-                whole = of(runs, "cairn", case)
-                traces = [str(longest(some) or "") for some in (whole, without)]
-                rows.append([technique, f"`{case.name}`", cell(whole), cell(without), *traces])
+    rows, labelled = [], {label(case): case for case in cases}
+    for technique, name, *pair in VARIANTS:
+        both = [of(runs, tool, labelled[name]) if name in labelled else [] for tool in pair]
+        if all(both):
+            rows.append(
+                [technique, f"`{name}`", *map(cell, both), *(str(longest(some) or "") for some in both)]
+            )
     header = ["Technique", "Input", "With, s", "Without, s", "Longest trace with", "Without"]
     return "\n## Ablation\n\n" + table(header, rows) if rows else ""

@@ -57,6 +57,7 @@ impl Analyser for GapAnalyser {
             pinned: Vec::new(),
             legs: LEGS,
             narrow: effort % 2 == 1 && is_on("narrowing"),
+            wary: effort > 1,
             paces: is_on("loops"),
             staggers: is_on("stagger"),
             widens: is_on("ranges"),

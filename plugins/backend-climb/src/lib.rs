@@ -89,7 +89,7 @@ impl Level {
 
 impl Backend for Climb {
     const STRATEGY: Strategy = Strategy::Climbing;
-    const SETTINGS: &[Setting] = &[("pump", SWITCH), ("back-off", SWITCH)];
+    const SETTINGS: &[Setting] = &[("pump", SWITCH), ("back-off", SWITCH), ("loops", SWITCH)];
 
     fn start(job: Job) -> Climb {
         let shape = Shape::new(job.model, job.measure.iter().copied().chain([job.goal])).into();
@@ -271,7 +271,9 @@ impl Climb {
                 pinned: self.levels.iter().flat_map(|level| level.aim.registers()).collect(),
                 legs: LEGS,
                 narrow: self.job.seed.is_multiple_of(2),
-                paces: true,
+                // With no measure to go by, an illusion would cost the whole climb.
+                wary: self.levels.len() == 1,
+                paces: is_on("loops"),
                 staggers: true,
                 widens: true,
                 seed: self.job.seed,

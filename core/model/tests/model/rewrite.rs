@@ -44,7 +44,7 @@ fn first_failure(model: &Model) -> Option<usize> {
 #[test]
 fn abc_finds_the_same_first_failure_in_the_aiger() {
     let (folder, mut seen) = (tempfile::tempdir().unwrap(), [0; 3]);
-    for seed in seeds(150) {
+    for seed in seeds(150).take(1000) {
         let model = generate::model(&mut Random(seed), &[2, 3, 5], &[1, 2, 3], 30);
         std::fs::write(folder.path().join("model.aig"), aiger::write(&model).unwrap()).unwrap();
         let fold = if model.constraints.is_empty() { "" } else { "fold;" };

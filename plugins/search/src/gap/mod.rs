@@ -39,6 +39,8 @@ pub struct Question {
     pub legs: usize,
     /// Data inputs have a few values, and uninitialised state is zero.
     pub narrow: bool,
+    /// Free jumps, which are quick to find and often illusions, wait until the others have had their chance.
+    pub wary: bool,
     /// Jumps may repeat a loop; counters may start in turn; and what is kept may be a range.
     pub paces: bool,
     pub staggers: bool,
@@ -152,7 +154,9 @@ impl GapSearch {
             }
             Trial::Free(..) => !counters.is_empty(),
         };
-        let attempts = (0..).zip(TRIALS.into_iter().filter(suits)).map(|(place, trial)| Attempt {
+        let mut trials: Vec<Trial> = TRIALS.into_iter().filter(suits).collect();
+        trials.sort_by_key(|trial| question.wary && matches!(trial, Trial::Free(..)));
+        let attempts = (0..).zip(trials).map(|(place, trial)| Attempt {
             trial,
             search: None,
             steps: 0,
