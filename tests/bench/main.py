@@ -71,7 +71,9 @@ def main() -> None:
     options.out.mkdir(parents=True, exist_ok=True)
     with (options.out / "runs.jsonl").open("a+") as kept:
         kept.seek(0)
-        build = hashlib.sha256((programs.folder / "cairn").read_bytes()).hexdigest()[:12]
+        # In pieces, since a child's peak memory starts at that of this process.
+        with (programs.folder / "cairn").open("rb") as program:
+            build = hashlib.file_digest(program, "sha256").hexdigest()[:12]
         known = (Run(**json.loads(line)) for line in kept)
         latest = {run.key: run for run in known if run.build in ("", build)}
         todo = []
