@@ -25,7 +25,8 @@ def cell(runs: list[Run]) -> str:
     misses = sum(run.cycles is None for run in runs)
     if misses == len(runs):
         return f"over {runs[0].limit:.0f}" if runs else ""
-    return seconds(typical(runs)) + (f" ({misses} of {len(runs)} missed)" if misses else "")
+    time = f"over {typical(runs):.0f}" if 2 * misses >= len(runs) else seconds(typical(runs))
+    return time + (f" ({misses} of {len(runs)} missed)" if misses else "")
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:

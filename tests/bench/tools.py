@@ -44,8 +44,8 @@ class Run:
         return self.tool, self.case, self.group, self.seed
 
     def answers(self, wanted: "Run") -> bool:
-        """A find stands under any limit that it meets, and a miss under no longer one."""
-        fits = self.limit >= wanted.limit if self.cycles is None else self.seconds <= wanted.limit
+        """A find stands under any limit, and a miss under no longer one."""
+        fits = self.cycles is not None or self.limit >= wanted.limit
         return (self.key, self.build) == (wanted.key, wanted.build) and fits
 
     @property
