@@ -71,6 +71,7 @@ fn hints_guide_the_search_with_no_exploration_and_no_proposer() {
         &["dut.credits == 24 && drained", "dut.credits == 1 && drained"],
         &["dut.retries == 6", "dut.retries == 6 && dut.timer == TIMEOUT"],
     ];
+    let mut guided = 0;
     for (name, plan) in WARM_UP.into_iter().zip(plans) {
         let bench = Bench::with_fixture(name);
         let via = plan.iter().flat_map(|&predicate| ["--via", predicate]);
@@ -78,9 +79,14 @@ fn hints_guide_the_search_with_no_exploration_and_no_proposer() {
             via.chain(NO_EXPLORATION.into_iter().take(4)).chain(["--proposer", "none"]).collect();
         for seed in seeds() {
             let hunt = hunt(&bench, &seed, &flags);
-            assert!(hunt.count("role", "guided") >= 2, "{name}, seed {seed}: {}", hunt.run.stdout);
+            let jobs = hunt.waypoints().iter().map(|hint| hint["jobs"].as_array().unwrap());
+            let reached = jobs.filter(|jobs| jobs.iter().any(|job| job["outcome"] == "reached"));
+            assert!(reached.count() >= 2, "{name}, seed {seed}: {}", hunt.run.stdout);
+            guided += hunt.count("role", "guided");
         }
     }
+    // A climb from reset may get there before the last step of a plan does, but not on most designs.
+    assert!(guided >= 4 * seeds().count(), "only {guided} hints were guides");
 }
 
 #[test]
