@@ -41,4 +41,4 @@ def write(case: Case, converter: Path, folder: Path) -> None:
 
 
 def yosys(script: str, folder: Path) -> None:
-    subprocess.run(["yosys", "-q", "-p", script], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(["yosys", "-qq", "-p", script], cwd=folder, check=True, stdout=subprocess.DEVNULL)

@@ -190,7 +190,13 @@ impl State {
         match goal {
             Some(goal) => {
                 job.bound = self.bound(start, goal);
-                millis *= if self.graph[goal].source.is_none() { 2 } else { 1 };
+                let waypoint = &self.graph[goal];
+                millis *= match waypoint.source {
+                    Some(_) => 1,
+                    // The climb gains no height until it has found a measure of its own.
+                    None if calling == Calling::Climbing && waypoint.candidate().measure.is_empty() => 8,
+                    None => 2,
+                };
             }
             None if calling != Calling::Exhaustive => {}
             None => {
