@@ -22,11 +22,11 @@ def seconds(value: float) -> str:
 
 
 def cell(runs: list[Run]) -> str:
+    if not runs:
+        return ""
     misses = sum(run.cycles is None for run in runs)
-    if misses == len(runs):
-        return f"over {runs[0].limit:.0f}" if runs else ""
     time = f"over {typical(runs):.0f}" if 2 * misses >= len(runs) else seconds(typical(runs))
-    return time + (f" ({misses} of {len(runs)} missed)" if misses else "")
+    return time + (f" ({misses} of {len(runs)} missed)" if 0 < misses < len(runs) else "")
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:
