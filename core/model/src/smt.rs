@@ -17,6 +17,8 @@ pub struct Script<'m> {
     pub text: String,
     /// What a solution chooses, in the order of declaration: inputs, and the states that the start leaves open.
     pub choices: Vec<Place>,
+    /// Words are declared and asserted equal to their terms. Z3 goes deep several times faster so.
+    pub equates: bool,
     model: &'m Model,
     start: Start,
     defined: FxHashSet<Place>,
@@ -34,7 +36,14 @@ pub fn name((cycle, node): Place) -> String {
 
 impl<'m> Script<'m> {
     pub fn new(model: &'m Model, start: Start) -> Script<'m> {
-        Script { text: String::new(), choices: Vec::new(), model, start, defined: FxHashSet::default() }
+        Script {
+            text: String::new(),
+            choices: Vec::new(),
+            equates: false,
+            model,
+            start,
+            defined: FxHashSet::default(),
+        }
     }
 
     /// Defines a node in a cycle, and gives its symbol.
@@ -49,6 +58,9 @@ impl<'m> Script<'m> {
             if self.defined.insert(place) {
                 let (symbol, sort) = (name(place), sort(self.model.sort(place.1)));
                 let written = match self.definition(place) {
+                    Some(term) if self.equates && !sort.contains("Array") && !term.starts_with('#') => {
+                        writeln!(self.text, "(declare-fun {symbol} () {sort})(assert (= {symbol} {term}))")
+                    }
                     Some(term) => writeln!(self.text, "(define-fun {symbol} () {sort} {term})"),
                     None => {
                         self.choices.push(place);

@@ -23,6 +23,7 @@ pub enum Reply {
 impl Dialogue {
     pub fn new(tool: &str, model: &'static Model, start: Start) -> Dialogue {
         let mut script = Script::new(model, start);
+        script.equates = true;
         script.text = format!("(set-option :produce-models true)\n(set-logic {})\n", smt::logic(model));
         Dialogue { script, run: Run::start(tool, Vec::new()), cycles: 0, is_waiting: false }
     }

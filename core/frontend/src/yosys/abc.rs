@@ -11,7 +11,7 @@ use crate::Error;
 /// Yosys starts ABC only for a design that has a gate.
 const DESIGN: &str = "module \\m\nwire input 1 \\a\nwire output 2 \\y\n\
                       cell $_NOT_ \\g\nconnect \\A \\a\nconnect \\Y \\y\nend\nend\n";
-const SCRIPT: &str = "read_rtlil .design; abc -nocleanup -script +source,script.abc;quit";
+const SCRIPT: &str = "read_rtlil .design; abc -script +source,script.abc;quit";
 /// Yosys moves two descriptors aside and two into their place before ABC runs, and moves them back after.
 const MOVES_BEFORE: u32 = 4;
 
@@ -46,7 +46,10 @@ impl Abc {
     fn start(&self, folder: &Path) -> wasmtime::Result<()> {
         let mut wasi = WasiCtxBuilder::new();
         wasi.allow_blocking_current_thread(true).args(&["yosys", "-q", "-p", SCRIPT]);
-        wasi.inherit_stdout().inherit_stderr().preopened_dir(folder, ".", FsPerms::ReadWrite)?;
+        wasi.inherit_stdout().inherit_stderr();
+        for name in [".", "/tmp"] {
+            wasi.preopened_dir(folder, name, FsPerms::ReadWrite)?;
+        }
         let mut store = Store::new(self.0.engine(), (wasi.build_p1(), 0));
         let mut linker = Linker::<(p1::WasiP1Ctx, u32)>::new(self.0.engine());
         p1::add_to_linker_sync(&mut linker, |(wasi, _)| wasi)?;

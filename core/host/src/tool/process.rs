@@ -35,7 +35,7 @@ pub struct News {
 pub struct Input {
     bytes: VecDeque<u8>,
     /// Somebody waits for its replies.
-    is_dialogue: bool,
+    pub is_dialogue: bool,
     pub is_closed: bool,
 }
 

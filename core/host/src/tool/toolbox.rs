@@ -21,6 +21,8 @@ use crate::{BadSettings, UserSettings};
 /// How long a tool runs in one `wait`. No turn is shorter.
 const SLICE: Duration = Duration::from_millis(10);
 const SLICES_PER_WEIGHING: u64 = 16;
+/// A tool's chatter is held back for this part of the run's age, so that it makes few records.
+const AGE_PER_NEWS: u64 = 16;
 const VERSION_WITHIN: Duration = Duration::from_secs(2);
 /// A hunt that is younger than this fetches and compiles nothing.
 const YOUTH: Duration = Duration::from_secs(2);
@@ -211,6 +213,9 @@ pub(super) struct Session {
     toolbox: Arc<Toolbox>,
     tool: Arc<Tool>,
     slices: u64,
+    /// What the plugin has yet to hear, and the slice in which it last heard anything.
+    held: Option<News>,
+    told: u64,
 }
 
 impl Session {
@@ -228,7 +233,16 @@ impl Session {
         let (description, folder) = (tool.description.clone(), Folder::new(files)?);
         Ok((
             description,
-            Session { process: None, folder, input: Input::default(), toolbox, tool, slices: 0 },
+            Session {
+                process: None,
+                folder,
+                input: Input::default(),
+                toolbox,
+                tool,
+                slices: 0,
+                held: None,
+                told: 0,
+            },
         ))
     }
 
@@ -251,6 +265,15 @@ impl Session {
         if self.slices.is_multiple_of(SLICES_PER_WEIGHING) {
             self.folder.check_size()?;
         }
-        news
+        if let Some(News { output, errors, exit }) = news? {
+            let held = self.held.get_or_insert_default();
+            held.output += &output;
+            held.errors += &errors;
+            held.exit = exit;
+        }
+        let is_due = self.input.is_dialogue || self.slices > self.told + self.told / AGE_PER_NEWS;
+        let news = self.held.take_if(|news| is_due || news.exit.is_some());
+        self.told = if news.is_some() { self.slices } else { self.told };
+        Ok(news)
     }
 }
