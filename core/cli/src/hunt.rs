@@ -19,10 +19,16 @@ pub fn run(arguments: Hunt) -> Result<u8> {
     Ok(exit_code(&record.state, true))
 }
 
-pub fn resume(Resume { dir, budget, jobs, sources, json, launcher }: Resume) -> Result<u8> {
+pub fn resume(Resume { dir, budget, necessity, jobs, sources, json, launcher }: Resume) -> Result<u8> {
     let launch = machine::launch(&launcher)?;
-    let options =
-        Resumption { home: machine::home()?, budget, jobs: machine::jobs(jobs, &launch), launch, sources };
+    let options = Resumption {
+        home: machine::home()?,
+        budget,
+        necessity,
+        jobs: machine::jobs(jobs, &launch),
+        launch,
+        sources,
+    };
     let (record, has_searched) =
         cairn_runner::resume(&ledger_of(&dir)?, &options, machine::stop_signal(), &mut Screen::new())?;
     output::publish(&record, output::folder_of(&dir), json)?;
@@ -55,7 +61,12 @@ pub fn search(arguments: &Hunt, out: &Path) -> Result<Record> {
             scope: arguments.scope.clone(),
             usage,
         }),
-        hints: hints::gather(arguments.waypoints.as_deref(), &arguments.via, &State::default())?,
+        hints: hints::gather(
+            arguments.waypoints.as_deref(),
+            &arguments.via,
+            &arguments.helpers,
+            &State::default(),
+        )?,
         plugins: Choice {
             backends: arguments.backends.clone(),
             analysers: arguments.analysers.clone(),
@@ -65,6 +76,7 @@ pub fn search(arguments: &Hunt, out: &Path) -> Result<Record> {
         },
         baseline: arguments.baseline,
         budget: arguments.budget,
+        necessity: arguments.necessity,
         seed: arguments.seed,
         jobs: machine::jobs(arguments.jobs, &launch),
         launch,

@@ -6,6 +6,7 @@ mod checkout;
 mod cluster;
 mod crew;
 mod drive;
+mod exhibits;
 mod grants;
 mod journal;
 mod plugins;
@@ -61,6 +62,8 @@ pub struct Options {
     pub plugins: Choice,
     pub baseline: bool,
     pub budget: Duration,
+    /// For asking which waypoints a failure needs. `None` is a small part of the hunt's time.
+    pub necessity: Option<Duration>,
     pub seed: u64,
     pub jobs: usize,
     pub launch: Option<Launch>,
@@ -118,7 +121,7 @@ pub fn hunt(
         .for_each(|line| watcher.news(line));
     let mut journal = Journal::draft(&out.join(LEDGER), key, watcher)?;
     let settings = Settings {
-        run: this_run(options.budget, options.jobs, &options.launch),
+        run: this_run(options.budget, options.necessity, options.jobs, &options.launch),
         seed: options.seed.to_string(),
         baseline: options.baseline,
         plugins: plugins.iter().map(|plugin| plugin.record(&mut journal)).collect::<Result<_>>()?,
@@ -155,8 +158,9 @@ pub fn toolbox(home: &Path) -> Result<Arc<cairn_host::Toolbox>> {
     Ok(Arc::new(cairn_host::Toolbox::new(home, cairn_frontend::Abc::version())?))
 }
 
-fn this_run(budget: Duration, jobs: usize, launch: &Option<Launch>) -> Run {
+fn this_run(budget: Duration, necessity: Option<Duration>, jobs: usize, launch: &Option<Launch>) -> Run {
     let (cairn, build) = (env!("CARGO_PKG_VERSION").into(), BUILD.into());
     let launcher = launch.as_ref().map(Launch::name);
-    Run { cairn, build, launcher, solver: Cadical::signature(), budget_ms: budget.as_millis() as u64, jobs }
+    let (budget_ms, necessity_ms) = (budget.as_millis() as u64, necessity.map(|it| it.as_millis() as u64));
+    Run { cairn, build, launcher, solver: Cadical::signature(), budget_ms, jobs, necessity_ms }
 }

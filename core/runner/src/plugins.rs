@@ -24,11 +24,12 @@ macro_rules! built_in {
     };
 }
 
-pub(crate) static BUILT_IN: [(&str, &[u8]); 10] = built_in![
+pub(crate) static BUILT_IN: [(&str, &[u8]); 11] = built_in![
     "backend-bmc",
     "backend-climb",
     "backend-explore",
     "backend-shorten",
+    "backend-induction",
     "backend-abc",
     "backend-bmc3",
     "backend-smt",
