@@ -78,6 +78,7 @@ fn hunt<'c>(plugin: &'c Profile, arguments: &Check, case: &'c Case, out: &Path) 
         plugins: Choice { backends, analysers, proposers, settings, grants },
         baseline: false,
         budget: BUDGET,
+        necessity: None,
         seed: 0,
         jobs: 1,
         launch: None,
