@@ -33,6 +33,7 @@ pub fn resume_until(arguments: &Resume, stop: &AtomicBool) -> Result<(Record, bo
         budget: arguments.budget,
         jobs: machine::jobs(arguments.jobs, &launch),
         launch,
+        necessity: arguments.necessity,
         sources: arguments.sources.clone(),
         advising: Advising { model: arguments.model.settings(), ..Advising::default() },
     };
@@ -74,7 +75,12 @@ pub fn search_until<'s>(
             scope: arguments.scope.clone(),
             usage,
         }),
-        hints: hints::gather(arguments.waypoints.as_deref(), &arguments.via, &State::default())?,
+        hints: hints::gather(
+            arguments.waypoints.as_deref(),
+            &arguments.via,
+            &arguments.helpers,
+            &State::default(),
+        )?,
         plugins: Choice {
             backends: arguments.backends.clone(),
             analysers: arguments.analysers.clone(),
@@ -84,6 +90,7 @@ pub fn search_until<'s>(
         },
         baseline: arguments.baseline,
         budget: arguments.budget,
+        necessity: arguments.necessity,
         seed: arguments.seed,
         jobs: machine::jobs(arguments.jobs, &launch),
         launch,

@@ -114,6 +114,7 @@ impl Progress<'_> {
             .with("measure", clipped(&it.measure))
             .with("holding", clipped(&it.holding))
             .with("within", it.within)
+            .with("unreachable", it.unreachable.then_some(true))
             .with("status", status)
             .with("why", rejection)
             .with(
@@ -132,6 +133,7 @@ impl Progress<'_> {
 
     fn by_start(&self, jobs: impl Iterator<Item = TaskId>) -> Vec<Vec<TaskId>> {
         let mut groups: BTreeMap<StartId, Vec<TaskId>> = BTreeMap::new();
+        let jobs = jobs.filter(|&id| self.state.job(id).question.is_none());
         for id in jobs.filter(|&id| self.state[id].outcome().is_some_and(|it| it != Outcome::Cancelled)) {
             groups.entry(self.state.job(id).start).or_default().push(id);
         }

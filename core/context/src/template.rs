@@ -21,6 +21,8 @@ every step. Then come distances, slowest first, such as `LIMIT - count`, `~count
 only at one moment, the climb may pass it: stop just before, and give c a waypoint of its own, with no measure.
 - holding: conditions true in every cycle of this leg, from its first, such as not raising what resets the progress.
 - within: the most cycles for this leg, or null. rank: 1 for the best plan, with one rank for a whole chain.
+- unreachable: false. If you believe that the target cannot be reached, true marks a state that no run gets to, as a \
+helper for a proof. It is used only once it is proved.
 - rationale: one sentence. evidence: source lines or events shown to you, such as \"a.sv:12\" or \"event 40\".
 
 Signals need their full path, as listed; parameters and enum members do not. Use operators, selects, concatenations, \
@@ -44,13 +46,14 @@ pub const SCHEMA: &str = r#"{"type":"object","additionalProperties":false,
 "required":["critique","candidates","inspect","changes"],"properties":{
 "critique":{"type":"string"},
 "candidates":{"type":"array","minItems":1,"items":{"type":"object","additionalProperties":false,
-"required":["id","predicate","after","measure","holding","within","rank","rationale","evidence"],"properties":{
+"required":["id","predicate","after","measure","holding","within","unreachable","rank","rationale","evidence"],"properties":{
 "id":{"type":"string"},
 "predicate":{"type":"string"},
 "after":{"type":"array","items":{"type":"string"}},
 "measure":{"type":"array","items":{"type":"string"}},
 "holding":{"type":"array","items":{"type":"string"}},
 "within":{"anyOf":[{"type":"integer"},{"type":"null"}]},
+"unreachable":{"type":"boolean"},
 "rank":{"type":"integer"},
 "rationale":{"type":"string"},
 "evidence":{"type":"array","items":{"type":"string"}}}}},

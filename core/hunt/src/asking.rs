@@ -2,7 +2,7 @@
 //!
 //! A call is slow and may cost money, so the next one waits until there is news of the last one's candidates.
 
-use cairn_exchange::{Outcome, TroubleKind};
+use cairn_exchange::{Outcome, Status, TroubleKind};
 
 use crate::*;
 
@@ -76,7 +76,7 @@ impl State {
 
     /// The model lane's step, if it has one. `is_idle` says that no other lane has anything to do.
     pub(crate) fn consult(&self, is_idle: bool) -> Option<Step> {
-        match self.question() {
+        match self.open_question() {
             Some((task, TaskState { granted_ms: None, .. })) => Some(self.grant(task)),
             Some(_) => self.is_paused().then_some(Step::Wait),
             None => Some(Step::Start(Task {
@@ -119,16 +119,20 @@ impl State {
         };
         let arrival = |id| self.graph.starts().find(|(_, start)| start.arrived && start.last() == Some(id));
         let waypoint = &self.graph[id];
+        let jobs: Vec<TaskId> =
+            waypoint.jobs.iter().copied().filter(|&job| self[job].task.lane == Lane::Guided).collect();
         match arrival(id) {
             // The second search for the target comes after the analysis of the first.
             Some((start, _)) => {
                 self.graph.successors(Some(id)).next().is_some()
                     || has_ended(self.attempts(Lane::Guided, start, None), 2)
             }
-            None if waypoint.jobs.iter().any(|&job| self[job].ending.is_none()) => false,
+            None if waypoint.candidate().unreachable => self.status(waypoint) != Status::Proposed,
+            None if self.status(waypoint) == Status::Refuted => true,
+            None if jobs.iter().any(|&job| self[job].ending.is_none()) => false,
             None => {
                 waypoint.passed().is_some_and(|it| it.after.iter().any(|&before| arrival(before).is_none()))
-                    || has_ended(&waypoint.jobs, MISSES)
+                    || has_ended(&jobs, MISSES)
             }
         }
     }

@@ -94,14 +94,19 @@ impl State {
         self.heard.iter().find(|heard| heard.event == waypoint.event).map(|heard| &heard.counsel)
     }
 
+    /// A model has offered it as a step on the way.
+    pub(crate) fn is_advised(&self, waypoint: &Waypoint) -> bool {
+        self.counsel_of(waypoint).is_some() && !waypoint.candidate().unreachable
+    }
+
     /// The task that waits for the model.
-    pub fn question(&self) -> Option<(TaskId, &TaskState)> {
+    pub fn open_question(&self) -> Option<(TaskId, &TaskState)> {
         self.open_tasks().find(|(_, open)| open.task.lane == Lane::Model)
     }
 
     /// Whether the search and its clock stand still.
     pub fn is_paused(&self) -> bool {
-        self.run().consultation.as_ref().is_some_and(|it| it.waits) && self.question().is_some()
+        self.run().consultation.as_ref().is_some_and(|it| it.waits) && self.open_question().is_some()
     }
 
     pub(crate) fn hear(&mut self, Proposal { turn, offers, counsel, .. }: &Proposal) {

@@ -56,8 +56,7 @@ impl Doubt {
 impl State {
     /// A person or a model should hear at once why their hint leads nowhere.
     pub(crate) fn urgent_doubt(&self) -> Option<Doubt> {
-        let hints =
-            self.graph.waypoints().filter(|(_, it)| it.source.is_none() || self.counsel_of(it).is_some());
+        let hints = self.graph.waypoints().filter(|(_, it)| it.is_hint() || self.is_advised(it));
         let is_out_of_reach = |&&id: &&TaskId| self[id].job_end().is_some_and(|end| end.proof.is_some());
         let doubts = hints.filter_map(|(waypoint, hint)| {
             let start = self.job(*hint.jobs.iter().find(is_out_of_reach)?).start;
@@ -79,7 +78,8 @@ impl State {
             let (job, Proof::Exhaustion { cycles }) = (task.task.job()?, task.job_end()?.proof?) else {
                 return None;
             };
-            (job.holding.is_empty() && job.back_off == 0).then_some(Doubt::Runs { start: job.start, cycles })
+            (job.holding.is_empty() && job.back_off == 0 && job.question.is_none())
+                .then_some(Doubt::Runs { start: job.start, cycles })
         });
         let is_dead = |(doubt, _): &(Doubt, _)| matches!(doubt, Doubt::Runs { start: StartId::RESET, .. });
         let waypoints = self.graph.waypoints().filter(|_| !self.examined.iter().any(is_dead));
@@ -90,7 +90,10 @@ impl State {
 
     fn doubt_about(&self, id: WaypointId, waypoint: &Waypoint) -> Option<Doubt> {
         let is_refuted = || !self.is_settled() && self.status(waypoint) == Status::Refuted;
-        if self.is_reached(waypoint) || waypoint.source.is_some() && !is_refuted() {
+        if self.is_reached(waypoint)
+            || waypoint.candidate().unreachable
+            || !waypoint.is_hint() && !is_refuted()
+        {
             return None;
         }
         let after = &waypoint.passed()?.after;

@@ -16,7 +16,7 @@ pub fn line(state: &State, elapsed_ms: u64) -> String {
     if state.run().launcher.is_some() {
         parts.push(format!("{} up", words::count(state.cluster.workers(), "worker")));
     }
-    parts.extend(state.question().map(|_| "the model is thinking".into()));
+    parts.extend(state.open_question().map(|_| "the model is thinking".into()));
     let explored =
         state.open_tasks().filter(|(_, open)| open.task.lane == Lane::Explore).map(|(_, open)| open.reach);
     parts.extend(explored.max().map(|reach| format!("explored to cycle {reach}")));

@@ -1,6 +1,7 @@
 //! The verdict and the way to it, for a terminal.
 
 use cairn_exchange::Status;
+use cairn_hunt::Necessity;
 
 use crate::Report;
 use crate::counsel::label;
@@ -18,11 +19,13 @@ impl Report<'_> {
         let predicate = |it: &cairn_hunt::Waypoint| plain(&(label(state, it) + &it.candidate().predicate));
         let is_single = state.cases.is_empty();
         let chain = self.chain().into_iter().filter(|_| is_single).map(|(waypoint, sighting)| {
+            let necessity = self.necessity(sighting.waypoint).filter(|&it| it != Necessity::Unknown);
             format!(
-                "  cycle {:>6}  {:<8}  {}",
+                "  cycle {:>6}  {:<8}  {}{}",
                 sighting.cycle,
                 sighting.role.to_string(),
-                predicate(waypoint)
+                predicate(waypoint),
+                necessity.map(|it| format!("  ({it})")).unwrap_or_default()
             )
         });
         let tried = state.graph.waypoints().filter(|_| state.catches.is_empty() && is_single).filter_map(

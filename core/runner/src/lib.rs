@@ -7,6 +7,7 @@ mod checkout;
 mod cluster;
 mod crew;
 mod drive;
+mod exhibits;
 mod grants;
 mod inquiry;
 mod journal;
@@ -69,6 +70,8 @@ pub struct Options {
     pub plugins: Choice,
     pub baseline: bool,
     pub budget: Duration,
+    /// For asking which waypoints a failure needs. `None` is a small part of the hunt's time.
+    pub necessity: Option<Duration>,
     pub seed: u64,
     pub jobs: usize,
     pub launch: Option<Launch>,
@@ -134,7 +137,10 @@ pub fn hunt(
     let mut note = |it: &Text| Ok(Note { name: it.name.clone(), bytes: journal.put(it.text.as_bytes())? });
     let notes = options.advising.notes.iter().map(&mut note).collect::<Result<_>>()?;
     let settings = Settings {
-        run: this_run(options.budget, options.jobs, &options.launch, assistant),
+        run: Run {
+            consultation: assistant.map(|it| it.consultation),
+            ..this_run(options.budget, options.necessity, options.jobs, &options.launch)
+        },
         seed: options.seed.to_string(),
         baseline: options.baseline,
         plugins: plugins.iter().map(|plugin| plugin.record(&mut journal)).collect::<Result<_>>()?,
@@ -178,17 +184,18 @@ pub fn toolbox(home: &Path) -> Result<Arc<cairn_host::Toolbox>> {
     Ok(Arc::new(cairn_host::Toolbox::new(home, cairn_frontend::Abc::version())?))
 }
 
-fn this_run(budget: Duration, jobs: usize, launch: &Option<Launch>, assistant: Option<Assistant>) -> Run {
+fn this_run(budget: Duration, necessity: Option<Duration>, jobs: usize, launch: &Option<Launch>) -> Run {
     let (cairn, build) = (env!("CARGO_PKG_VERSION").into(), BUILD.into());
     let launcher = launch.as_ref().map(Launch::name);
-    let consultation = assistant.map(|it| it.consultation);
+    let (budget_ms, necessity_ms) = (budget.as_millis() as u64, necessity.map(|it| it.as_millis() as u64));
     Run {
         cairn,
         build,
         launcher,
-        consultation,
         solver: Cadical::signature(),
-        budget_ms: budget.as_millis() as u64,
+        budget_ms,
         jobs,
+        necessity_ms,
+        consultation: None,
     }
 }

@@ -12,6 +12,7 @@ use cairn_ledger::{Error, Inbox, Key, Letter, Parcel, Reader, Writer};
 use crate::journal::{Journal, split};
 use crate::record::Record;
 use crate::revision::{self, FrontEnd};
+use crate::stage::Findings;
 use crate::task::advise::Papers;
 use crate::task::consult::MOST;
 use crate::{Watcher, statement};
@@ -189,7 +190,7 @@ impl<'p> Post<'p> {
         let Record { state, stage, failures, .. } = Record::open(self.ledger)?;
         let mut journal = Journal::new(self.ledger, writer, state, watcher)?;
         journal.take_letters()?;
-        Ok(Delivery::Appended(Box::new(journal.close(stage, failures)?)))
+        Ok(Delivery::Appended(Box::new(journal.close(stage, Findings { failures, ..Findings::default() })?)))
     }
 }
 

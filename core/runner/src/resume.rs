@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use cairn_hunt::Event;
+use cairn_hunt::{Event, Run};
 use cairn_ledger::{Reader, Writer};
 
 use crate::assistant::{Advising, Assistant};
@@ -18,6 +18,8 @@ pub struct Resumption {
     pub home: PathBuf,
     /// `None` is as much as the hunt started with.
     pub budget: Option<Duration>,
+    /// With it, even a hunt that has its failure goes on, to ask which waypoints that needs.
+    pub necessity: Option<Duration>,
     pub jobs: usize,
     pub launch: Option<Launch>,
     /// Where the sources are now, if they have moved.
@@ -49,7 +51,7 @@ pub fn resume(
         folder.display(),
         cairn_report::plain(&differences.join(", "))
     );
-    let mut plugins = plugins::restore(&reader, &state.settings.plugins, &options.home)?;
+    let mut plugins = plugins::restore(&reader, &state.settings.plugins, &options.home, true)?;
     let assistant = Assistant::rejoin(
         &options.advising.model,
         &options.home,
@@ -62,14 +64,16 @@ pub fn resume(
     let mut journal = Journal::new(ledger, writer, state, watcher)?;
     journal.take_letters()?;
     let state = journal.state();
-    if state.ended.is_some() && state.is_settled() && state.approved.is_none() {
-        return Ok((journal.close(stage, findings.failures)?, false));
+    let asks = options.necessity.is_some() && !state.catches.is_empty();
+    if state.ended.is_some() && state.is_settled() && state.approved.is_none() && !asks {
+        return Ok((journal.close(stage, findings)?, false));
     }
     let launcher = options.launch.as_ref().map(|it| Launcher::open(it, &state.settings.plugins, &reader));
     let launcher = launcher.transpose()?;
     journal.withdraw_report()?;
     assistant.iter().for_each(|it| journal.news(&it.notice));
-    journal.append(Event::HuntResumed(crate::this_run(budget, options.jobs, &options.launch, assistant)))?;
+    let run = crate::this_run(budget, options.necessity, options.jobs, &options.launch);
+    journal.append(Event::HuntResumed(Run { consultation: assistant.map(|it| it.consultation), ..run }))?;
     let tool = options.advising.front_end(&options.home);
     Ok((drive::drive(journal, (stage, findings), &plugins, launcher, &tool, stop)?, true))
 }
