@@ -106,8 +106,21 @@ impl Bench {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cairn"));
-        command.args(arguments).env("CAIRN_HOME", home()).current_dir(self.folder.path());
+        let home = Some(self.path("own home")).filter(|own| own.exists()).unwrap_or_else(home);
+        command.args(arguments).env("CAIRN_HOME", home).current_dir(self.folder.path());
         command
+    }
+
+    /// From now on its commands have a home of their own, for settings and plugins. They share the caches.
+    pub fn own_home(&self) -> PathBuf {
+        let own = self.path("own home");
+        if std::fs::create_dir(&own).is_ok() {
+            for cache in ["yosys", "cache"] {
+                std::fs::create_dir_all(home().join(cache)).unwrap();
+                std::os::unix::fs::symlink(home().join(cache), own.join(cache)).unwrap();
+            }
+        }
+        own
     }
 
     pub fn cairn(&self, arguments: &[&str]) -> Run {

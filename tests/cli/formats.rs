@@ -84,6 +84,8 @@ fn every_event_candidate_and_result_fits_its_schema() {
         &bench,
         bench.hunt_with_approver(&["--all", "--from", "run.csv", "--via", "up && clear && count == 1"]).dir(),
     );
+    let flaky = bench.launcher("[ $number = 0 ] && exit 1");
+    check(&bench, bench.hunt_with_approver(&["-P", "LIMIT=3", "--launcher", flaky]).dir());
     assert_eq!(kinds, cairn_hunt::event_kinds().into_iter().collect());
 }
 

@@ -22,11 +22,11 @@ fn plan() -> String {
     Value::from_iter((20..1000).step_by(20).map(hint)).to_string()
 }
 
-fn spawn(bench: &Bench, arguments: &[&str]) -> Child {
+pub fn spawn(bench: &Bench, arguments: &[&str]) -> Child {
     bench.command(arguments).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
-fn wait_until(mut holds: impl FnMut() -> bool) {
+pub fn wait_until(mut holds: impl FnMut() -> bool) {
     let began = Instant::now();
     while !holds() {
         assert!(began.elapsed() < Duration::from_secs(120), "it never happens");

@@ -3,10 +3,14 @@
 use serde_json::Value;
 
 use crate::bench::{Bench, Hunt, ROOT};
-use crate::small::btor2;
+use crate::small::{btor2, far};
+
+pub fn test_plugin(name: &str) -> String {
+    format!("{ROOT}/tests/plugins/dist/{name}.wasm")
+}
 
 fn rogue() -> String {
-    format!("{ROOT}/tests/plugins/dist/backend-rogue.wasm")
+    test_plugin("backend-rogue")
 }
 
 /// The hunt with the rogue alone, and its first job's end. Beside an honest backend it changes nothing.
@@ -69,6 +73,82 @@ fn a_plugin_that_hangs_hoards_or_crashes_ends_its_own_job() {
     for (mode, cause) in [(9, "a solution where there is none"), (10, "the rogue gives up")] {
         let (_, end) = misbehave(&bench, mode);
         assert!(end["outcome"] == "error" && end["fault"].as_str().unwrap().contains(cause), "{end}");
+    }
+}
+
+/// A hunt with the rogue in the plugin folder, which must find the failure. Gives the end of its first job.
+fn dropped_in(bench: &Bench, vice: u32) -> Value {
+    let vice = format!("rogue.vice={vice}");
+    let hunt = bench.hunt(&["count.btor2", "--grant", "sat", "--set", &vice, "--budget", "8"]).confirmed();
+    assert!(!hunt.run.stderr.contains('\x1b') && hunt.run.stderr.len() < 10_000, "{}", hunt.run.stderr);
+    assert!(hunt.result["exhaustive_depth"].as_u64() < hunt.result["cycles"].as_u64());
+    assert!(hunt.result["plugins"].as_array().unwrap().iter().any(|it| it["name"] == "backend-rogue"));
+
+    let alone = ["--backend", "backend-rogue", "--proposer", "none", "--analyser", "none", "--budget", "0.5"];
+    let hunt = bench.hunt(&[&["count.btor2", "--grant", "sat", "--set", &vice], &alone[..]].concat());
+    assert!(hunt.result["verdict"] == "inconclusive" && hunt.result["proof"].is_null(), "{vice}");
+    assert!(hunt.out.join("ledger.db").metadata().unwrap().len() < 16 << 20);
+    let direct = bench.events(&hunt, "task-started").into_iter().find(|it| it["task"]["lane"] == "direct");
+    let direct = &direct.unwrap()["id"];
+    bench.events(&hunt, "job-ended").into_iter().find(|end| end["turn"]["task"] == *direct).unwrap()
+}
+
+fn with_rogue_backend() -> Bench {
+    let bench = Bench::with_file("count.btor2", &btor2(1));
+    bench.install(&rogue(), "rogue.wasm");
+    bench
+}
+
+#[test]
+fn a_bound_is_never_a_proof() {
+    let bench = with_rogue_backend();
+    for (vice, outcome) in [(11, "unknown"), (12, "error"), (13, "timeout"), (14, "error")] {
+        let end = dropped_in(&bench, vice);
+        assert!(end["outcome"] == outcome && end["proof"].is_null(), "{vice}: {end}");
+        assert_eq!(end["rejected"].as_array().unwrap().is_empty(), outcome != "error");
+    }
+}
+
+#[test]
+fn a_flood_bad_literals_or_a_spent_stack_end_one_job() {
+    let bench = with_rogue_backend();
+    for (vice, outcome, cause) in [
+        (15, "timeout", ""),
+        (16, "error", "breaks the assumption"),
+        (17, "error", "does not end with 0"),
+        (18, "error", "assumes the literal 0"),
+        (19, "out-of-resources", "too large"),
+        (20, "out-of-resources", "too large"),
+        (21, "error", "stack"),
+    ] {
+        let end = dropped_in(&bench, vice);
+        assert!(end["outcome"] == outcome && end.to_string().contains(cause), "{vice}: {end}");
+    }
+}
+
+#[test]
+fn a_proposer_or_analyser_that_misbehaves_is_recorded_and_the_hunt_goes_on() {
+    let bench = Bench::with_file("far.btor2", &far(1000));
+    for (name, vice, recorded) in [
+        ("propose-rogue", "trap", "the rogue gives up"),
+        ("propose-rogue", "hoard", "over 1 GiB"),
+        ("propose-rogue", "flood", "its reply is over"),
+        ("propose-rogue", "nonsense", "unresolved"),
+        ("propose-rogue", "loop", "overran"),
+        ("analyse-rogue", "trap", "the rogue gives up"),
+        ("analyse-rogue", "flood", "its reply is over"),
+        ("analyse-rogue", "loop", "overran"),
+    ] {
+        if vice == "loop" && !crate::bench::is_long() {
+            continue;
+        }
+        bench.install(&test_plugin(name), "rogue.wasm");
+        // With no explorer, the failure is found only by way of the honest analyser and proposer.
+        let flags = ["--backend", "bmc", "--backend", "climb", "--budget", "30", "--jobs", "1"];
+        let hunt =
+            bench.hunt(&[&["far.btor2", "--set", &format!("{name}.vice={vice}")], &flags[..]].concat());
+        let log = bench.ok(&["log", "--json", hunt.confirmed().dir()]);
+        assert!(log.contains(recorded), "{name} {vice}");
     }
 }
 

@@ -57,6 +57,27 @@ pub fn btor2(first_input_width: u32) -> String {
     )
 }
 
+/// Fails once `step` has been 1 in `limit` cycles since the last `clear`.
+pub fn far(limit: u32) -> String {
+    format!(
+        "1 sort bitvec 1
+2 sort bitvec 32
+3 input 1 step
+4 input 1 clear
+5 state 2 count
+6 zero 2
+7 init 2 5 6
+8 uext 2 3 31
+9 add 2 5 8
+10 ite 2 4 6 9
+11 next 2 5 10
+12 constd 2 {limit}
+13 eq 1 5 12
+14 bad 13 full
+"
+    )
+}
+
 /// The arguments for a design in `top.sv`, and more.
 pub fn rtl<'a>(more: &[&'a str]) -> Vec<&'a str> {
     [&["top.sv", "--top", "top", "--reset", "rst"], more].concat()

@@ -12,6 +12,7 @@ use crate::output::print;
 const SDK: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sdk.rs"));
 const MANIFEST: &str = include_str!("manifest.toml");
 const TARGET: &str = "wasm32-unknown-unknown";
+const COMPONENT: &[u8] = b"\0asm\x0d";
 const LONGEST_NAME: usize = 64;
 
 pub fn create(kind: &str, folder: &Path) -> Result<u8> {
@@ -54,7 +55,9 @@ pub fn create(kind: &str, folder: &Path) -> Result<u8> {
 /// Nothing is written unless it is a plugin that loads.
 pub fn pack(module: &Path, out: Option<PathBuf>) -> Result<u8> {
     let cannot = || format!("cannot pack {}", module.display());
-    let component = cairn_pack::pack(&cairn_runner::read_plugin(module)?).with_context(cannot)?;
+    let bytes = cairn_runner::read_plugin(module)?;
+    ensure!(!bytes.starts_with(COMPONENT), "{}: it is a component already", cannot());
+    let component = cairn_pack::pack(&bytes).with_context(cannot)?;
     let profile = cairn_runner::Shelf::open(&machine::home()?)?.examine(&component).with_context(cannot)?;
     let out = out.unwrap_or_else(|| format!("{}.wasm", profile.name.replace('/', "_")).into());
     ensure!(
