@@ -111,10 +111,13 @@ fn a_killed_job_is_an_outcome_and_ctrl_c_cancels_the_rest() {
     let child = bench.endless("");
     bench.signal("KILL", &bench.launches()[0]);
     bench.wait_for("job-placed", 2);
+    // As `scancel` and a time limit do.
+    bench.signal("TERM", &bench.launches()[1]);
+    bench.wait_for("job-placed", 3);
     bench.signal("INT", child.id());
     let run = Run::from(child.wait_with_output().unwrap());
     run.says(3, "worker 0 is lost: its launcher ended with signal: 9");
-    assert!(bench.launches().len() == 2 && !bench.has_workers());
+    assert!(bench.launches().len() == 3 && !bench.has_workers());
 
     let hunt = Hunt { run, out: bench.path("out"), result: bench.status("out") }
         .ended("inconclusive", "interrupted");

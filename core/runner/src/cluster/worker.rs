@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, Scope};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use cairn_host::{Backend, Fault, Plugin, Tether};
 use cairn_hunt::TaskId;
 use cairn_ledger::Hash;
@@ -66,10 +66,11 @@ pub fn serve(home: &Path, stop: &AtomicBool) -> Result<()> {
                 Order::Call(task, call) => {
                     if let Call::Start { plugin, .. } = &call {
                         let plugin = backends.get(plugin).context("it has no such backend")?;
-                        tenants.insert(task, admit(scope, task, plugin.clone())?);
+                        tenants.insert(task, admit(scope, task, plugin.clone(), stop)?);
                     }
                     let Some(Tenant { calls, .. }) = tenants.get(&task) else { bail!("it has no such job") };
-                    calls.send(call).context("a job failed inside cairn itself")?;
+                    let is_heard = calls.send(call).is_ok() || stop.load(Ordering::Relaxed);
+                    ensure!(is_heard, "a job failed inside cairn itself");
                 }
                 Order::Drop(task) => drop(tenants.remove(&task)),
             }
@@ -78,17 +79,22 @@ pub fn serve(home: &Path, stop: &AtomicBool) -> Result<()> {
     })
 }
 
-fn admit<'s>(scope: &'s Scope<'s, '_>, task: TaskId, plugin: Arc<Plugin>) -> Result<Tenant> {
+fn admit<'s>(
+    scope: &'s Scope<'s, '_>,
+    task: TaskId,
+    plugin: Arc<Plugin>,
+    stop: &'s AtomicBool,
+) -> Result<Tenant> {
     let ((calls, asked), lease) = (mpsc::channel(), Arc::new(()));
     let held = Arc::downgrade(&lease);
     let interrupt: Interrupt = Arc::new(move || held.strong_count() == 0);
     thread::Builder::new()
         .stack_size(STACK)
-        .spawn_scoped(scope, move || answer(task, &plugin, interrupt.into(), asked))?;
+        .spawn_scoped(scope, move || answer(task, &plugin, interrupt.into(), asked, stop))?;
     Ok(Tenant { calls, _lease: lease })
 }
 
-fn answer(task: TaskId, plugin: &Plugin, tether: Tether, asked: Receiver<Call>) {
+fn answer(task: TaskId, plugin: &Plugin, tether: Tether, asked: Receiver<Call>, stop: &AtomicBool) {
     let mut running: Option<Backend> = None;
     for call in asked {
         let result = match (call, &mut running) {
@@ -102,6 +108,10 @@ fn answer(task: TaskId, plugin: &Plugin, tether: Tether, asked: Receiver<Call>) 
             (Call::Stop, Some(backend)) => backend.stop().map(Returned::Stopped),
             (_, None) => Err(Fault::Broken("it has not started".into())),
         };
+        // A queue's signal also ends the job's tools. What comes of that is no answer: the job is lost.
+        if stop.load(Ordering::Relaxed) || (tether.interrupt)() {
+            return;
+        }
         say(&News::Reply(task, Reply { result: result.map_err(Into::into), calls: tether.calls.export() }));
     }
 }
