@@ -5,7 +5,7 @@ use std::process::Child;
 
 use serde_json::Value;
 
-use crate::bench::{Bench, Hunt, Run};
+use crate::bench::{Bench, Hunt, ROOT, Run};
 use crate::people::FEW_PLUGINS;
 use crate::resuming::{spawn, wait_until};
 use crate::rogue::test_plugin;
@@ -13,6 +13,27 @@ use crate::small::{btor2, far};
 
 /// No hunt finds the failure of `far` with this.
 const ENDLESS: u32 = u32::MAX;
+
+/// Two counters that move in step are never full and empty.
+const TWINS: &str = "\
+1 sort bitvec 1
+2 sort bitvec 3
+3 input 1 step
+4 uext 2 3 2
+5 zero 2
+6 state 2 left
+7 state 2 right
+8 init 2 6 5
+9 init 2 7 5
+10 add 2 6 4
+11 add 2 7 4
+12 next 2 6 10
+13 next 2 7 11
+14 redand 1 6
+15 redor 1 7
+16 and 1 14 -15
+17 bad 16 apart
+";
 
 impl Bench {
     /// A launcher that runs `prelude` and then its worker. `$number` counts its launches from 0.
@@ -78,6 +99,31 @@ fn a_deep_bug_is_found_on_workers_and_replays_without_them() {
     assert!(bench.launches().len() <= 3 && !bench.has_workers());
     assert_eq!(bench.events(&hunt, "hunt-started")[0]["run"]["launcher"], "sh");
     bench.replays(&hunt);
+}
+
+#[test]
+fn a_tool_runs_on_a_worker_and_its_proof_is_checked_at_home() {
+    let bench = Bench::with_file("twins.btor2", TWINS);
+    bench.cairn(&["tools"]).says(0, "abc");
+    let hunt =
+        |more: &[&str]| bench.hunt(&[&["twins.btor2", "--launcher", bench.launcher("")], more].concat());
+    let proved = hunt(&["--backend", "abc"]).ended("proved", "certificate-checked");
+    let ends = ends_on_workers(&bench, &proved);
+    assert!(ends.iter().any(|end| end["turn"]["calls"].is_string() && end["proof"].is_object()), "{ends:?}");
+    assert!(!bench.has_workers());
+    bench.replays(&proved);
+
+    // With another hash, it is somebody else's plugin, and the user's word for it must reach the worker.
+    bench.rebuild(&format!("{ROOT}/plugins/dist/backend-abc.wasm"), "theirs.wasm");
+    let lent = ["--backend", "theirs", "--grant", "tool"];
+    hunt(&lent).ended("proved", "certificate-checked");
+    for (grant, verdict) in [(&[][..], "inconclusive"), (&lent[2..], "proved")] {
+        let begun = hunt(&[&lent[..], &["--budget", "0.001"]].concat());
+        let resumed = bench
+            .resume(begun.dir(), &[&["--launcher", bench.launcher(""), "--budget", "60"], grant].concat());
+        assert_eq!(resumed.result["verdict"], verdict);
+        assert_eq!(resumed.run.stderr.contains("no grant of `tool`"), grant.is_empty());
+    }
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn an_honest_plugin_of_each_kind_conforms() {
 #[ignore = "slow"]
 fn every_built_in_plugin_that_needs_no_setting_conforms() {
     let bench = Bench::new();
-    for name in ["climb", "explore", "shorten"] {
+    for name in ["climb", "explore", "shorten", "induction", "abc", "bmc3"] {
         bench.cairn(&["plugin", "check", name]).says(0, "conforms");
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::bench::{Bench, Hunt};
+use crate::bench::{Bench, Hunt, ROOT};
 use crate::rogue::test_plugin;
 use crate::small::btor2;
 
@@ -19,7 +19,8 @@ impl Bench {
     }
 
     /// The same plugin with another hash: it has an empty custom section more.
-    fn rebuild(&self, from: &str, name: &str) {
+    pub fn rebuild(&self, from: &str, name: &str) {
+        self.install(from, name);
         let bytes = [std::fs::read(self.path(from)).unwrap(), vec![0, 2, 1, b'x']].concat();
         std::fs::write(self.own_home().join("plugins").join(name), bytes).unwrap();
     }
@@ -71,6 +72,8 @@ fn what_is_broken_in_the_folder_is_told_and_stops_no_hunt() {
     bench.install(&rogue, "a.wasm");
     bench.install(&rogue, "copy.wasm");
     bench.rebuild(&rogue, "namesake.wasm");
+    // `--grant` gives no tool to a plugin that is not named, even one that is all but built in.
+    bench.rebuild(&format!("{ROOT}/plugins/dist/backend-bmc3.wasm"), "tooled.wasm");
     let folder = bench.own_home().join("plugins");
     std::fs::write(folder.join("cut.wasm"), &std::fs::read(&rogue).unwrap()[..5000]).unwrap();
     std::fs::write(folder.join("module.wasm"), b"\0asm\x01\0\0\0").unwrap();
@@ -79,7 +82,7 @@ fn what_is_broken_in_the_folder_is_told_and_stops_no_hunt() {
     std::fs::File::create(folder.join("huge.wasm")).unwrap().set_len(1 << 30).unwrap();
     bench.tool("mkfifo", &["own home/plugins/pipe.wasm"]);
 
-    let hunt = bench.hunt(&["count.btor2", "--grant", "sat"]).confirmed();
+    let hunt = bench.hunt(&["count.btor2", "--grant", "sat", "--grant", "tool"]).confirmed();
     let left_out = hunt.result["plugins_left_out"].as_array().unwrap();
     let due = [
         ("cut.wasm", "not a WebAssembly component"),
@@ -88,6 +91,7 @@ fn what_is_broken_in_the_folder_is_told_and_stops_no_hunt() {
         ("other.wasm", "no backend, analyser or proposer"),
         ("pipe.wasm", "no regular file"),
         ("namesake.wasm", "another plugin is named backend-rogue"),
+        ("tooled.wasm", "the `tool` capability, which is not granted"),
     ];
     assert_eq!(left_out.len(), due.len(), "{left_out:?}");
     for (found, (file, reason)) in left_out.iter().zip(due) {

@@ -19,7 +19,9 @@ pub fn run(arguments: Hunt) -> Result<u8> {
     Ok(exit_code(&record.state, true))
 }
 
-pub fn resume(Resume { dir, budget, necessity, jobs, sources, json, launcher }: Resume) -> Result<u8> {
+pub fn resume(
+    Resume { dir, budget, necessity, jobs, sources, json, launcher, grants }: Resume,
+) -> Result<u8> {
     let launch = machine::launch(&launcher)?;
     let options = Resumption {
         home: machine::home()?,
@@ -27,6 +29,7 @@ pub fn resume(Resume { dir, budget, necessity, jobs, sources, json, launcher }: 
         necessity,
         jobs: machine::jobs(jobs, &launch),
         launch,
+        grants,
         sources,
     };
     let (record, has_searched) =

@@ -64,6 +64,10 @@ impl Plugin {
         self.code.toolbox = Some(Access { toolbox, is_built_in });
     }
 
+    pub fn has_tools(&self) -> bool {
+        self.code.toolbox.is_some()
+    }
+
     pub fn settings(&self) -> &BTreeMap<String, String> {
         &self.code.settings
     }

@@ -20,10 +20,12 @@ crate::id!(
     WorkerId
 );
 
+type Line = BTreeMap<TaskId, usize>;
+
 #[derive(Clone, Debug, Default)]
 pub struct Cluster {
-    /// Those that are up, each with its open jobs in the order of their next turns.
-    workers: BTreeMap<WorkerId, Vec<TaskId>>,
+    /// Those that are up, each with its open jobs and how many turns it has given to others since their last.
+    workers: BTreeMap<WorkerId, Line>,
     /// The open jobs that have been given a worker, even if it is lost since.
     seats: BTreeMap<TaskId, WorkerId>,
     /// The hunt's age when the last one came.
@@ -48,13 +50,22 @@ impl Cluster {
         self.lost += 1;
     }
 
-    /// After a turn, a job goes to the back of its worker's line. When it ends, it leaves.
-    pub(crate) fn requeue(&mut self, task: TaskId, is_open: bool) {
-        if let Some(line) = self.seats.get(&task).and_then(|worker| self.workers.get_mut(worker)) {
-            line.retain(|&other| other != task);
-            line.extend(is_open.then_some(task));
+    pub(crate) fn count_turn(&mut self, task: TaskId) {
+        for (&id, passed) in self.line_of(task).into_iter().flatten() {
+            *passed = if id == task { 0 } else { *passed + 1 };
         }
     }
+
+    fn line_of(&mut self, task: TaskId) -> Option<&mut Line> {
+        self.workers.get_mut(self.seats.get(&task)?)
+    }
+}
+
+/// The lanes share a worker's time as they do at home. But one that is owed more than its workers can give
+/// would starve the jobs beside it, so each of n jobs is passed over at most n (n - 1) times in a row.
+fn overdue(line: &Line) -> Option<TaskId> {
+    let (&task, &passed) = line.iter().max_by_key(|&(_, passed)| passed)?;
+    (passed >= line.len() * (line.len() - 1)).then_some(task)
 }
 
 impl State {
@@ -72,10 +83,16 @@ impl State {
     /// Whether a turn of this task would begin at once. A job whose worker is lost needs one to say so.
     pub(crate) fn can_run(&self, task: TaskId) -> bool {
         match self.cluster.seats.get(&task).map(|worker| self.cluster.workers.get(worker)) {
-            Some(Some(line)) => line.first() == Some(&task) && !self.is_busy(line),
+            Some(Some(line)) => !self.is_busy(line) && overdue(line).is_none_or(|first| first == task),
             Some(None) => true,
             None => !self.needs_worker(task) || self.vacancy().is_some(),
         }
+    }
+
+    /// A worker is never idle while it has a job, even if no lane asks for that.
+    pub(crate) fn fill_in(&self) -> Option<Step> {
+        let mut jobs = self.cluster.workers.values().flat_map(Line::keys);
+        jobs.find(|&&task| self.can_run(task)).map(|&task| self.grant(task))
     }
 
     /// The worker to give a job before its first turn. A job that closes the hunt waits for none: it shares
@@ -98,27 +115,27 @@ impl State {
         free.min_by_key(|(_, line)| line.len()).map(|(&id, _)| id)
     }
 
-    fn is_busy(&self, line: &[TaskId]) -> bool {
-        line.iter().any(|&task| self[task].granted_ms.is_some())
+    fn is_busy(&self, line: &Line) -> bool {
+        line.keys().any(|&task| self[task].granted_ms.is_some())
     }
 
     pub(crate) fn join(&mut self, worker: WorkerId) -> Checked {
         require(self.run().launcher.is_some(), "its run has no launcher")?;
         (self.cluster.joined, self.cluster.joined_ms) = (self.cluster.joined + 1, self.elapsed_ms());
-        require(self.cluster.workers.insert(worker, Vec::new()).is_none(), "that worker is there already")
+        require(self.cluster.workers.insert(worker, Line::new()).is_none(), "that worker is there already")
     }
 
     pub(crate) fn place(&mut self, task: TaskId, worker: WorkerId) -> Checked {
         require(self.open.contains(&task) && self[task].task.job().is_some(), "it places no open job")?;
         require(self.cluster.seats.insert(task, worker).is_none(), "its job has a worker already")?;
-        self.cluster.workers.get_mut(&worker).ok_or("no such worker is up")?.insert(0, task);
+        self.cluster.workers.get_mut(&worker).ok_or("no such worker is up")?.insert(task, 0);
         Ok(())
     }
 
     /// At the end of a task. A lost job counts as never tried, but on the guided lane, which comes back to
     /// any miss by itself.
     pub(crate) fn unseat(&mut self, turn: &Turn) -> Checked {
-        self.cluster.requeue(turn.task, false);
+        self.cluster.line_of(turn.task).map(|line| line.remove(&turn.task));
         let had_worker = self.cluster.seats.remove(&turn.task).is_some();
         if turn.halt != Some(Halt::Lost) {
             return Ok(());

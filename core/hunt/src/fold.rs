@@ -106,7 +106,7 @@ impl State {
                     "its task is not waiting",
                 )?;
                 self.tasks[task.0].granted_ms = Some(millis);
-                self.cluster.requeue(task, true);
+                self.cluster.count_turn(task);
             }
             Event::WorkerJoined { worker, .. } => self.join(worker)?,
             Event::WorkerLost { worker, .. } => self.cluster.lose(worker),

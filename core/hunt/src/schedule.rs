@@ -87,9 +87,11 @@ impl State {
         };
         lanes.sort_by_key(|&lane| self.standing(lane));
         let step = lanes.into_iter().find_map(|lane| self.serve(lane));
-        step.or_else(|| self.prove(true)).unwrap_or_else(|| match self.is_searching() {
-            false => self.end(),
-            true => Step::Wait,
+        step.or_else(|| self.prove(true)).or_else(|| self.fill_in()).unwrap_or_else(|| {
+            match self.is_searching() {
+                false => self.end(),
+                true => Step::Wait,
+            }
         })
     }
 

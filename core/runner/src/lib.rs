@@ -106,9 +106,9 @@ pub fn hunt(
         "the runner's key cannot be an approver's; `cairn key new` makes another"
     );
     let launcher = options.launch.as_ref().map(|launch| {
-        let records: Vec<_> = plugins.iter().map(|it| it.describe(it.hash())).collect();
+        let records = plugins.iter().map(|it| (it.describe(it.hash()), &it.plugin));
         let store: recording::Loose = plugins.iter().map(|it| (it.hash(), it.bytes.to_vec())).collect();
-        Launcher::open(launch, &records, &store)
+        Launcher::open(launch, records, &store)
     });
     let launcher = launcher.transpose()?;
 

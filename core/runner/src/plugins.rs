@@ -136,22 +136,23 @@ pub(crate) fn kind(calling: Calling) -> (&'static str, &'static str) {
     }]
 }
 
-/// The plugins of a hunt, from its ledger. They are compiled here, like any others. In a replay, which is
-/// not `live`, they reach nothing outside the sandbox.
+/// The plugins of a hunt, from its ledger. They are compiled here, like any others. `lent` are the components that
+/// may use tools in this run with no lasting grant. In a replay it is `None`, and none reaches outside the sandbox.
 pub(crate) fn restore(
     store: &dyn Store,
     records: &[PluginRecord],
     home: &Path,
-    live: bool,
+    lent: Option<&[Blob]>,
 ) -> Result<Vec<Arc<Plugin>>> {
     let host = host(home)?;
-    let outside = if live { Some((crate::toolbox(home)?, Shelf::open(home)?)) } else { None };
+    let outside = if lent.is_some() { Some((crate::toolbox(home)?, Shelf::open(home)?)) } else { None };
     let restore = |record: &PluginRecord| {
         let bytes = store.bytes(&record.component)?;
         let mut loaded = Loaded { plugin: host.load(&bytes, &["sat", "tool"])?, bytes: bytes.into() };
+        let is_lent = lent.is_some_and(|lent| lent.contains(&record.component));
         // A ledger grants nothing that reaches outside the sandbox.
         if let Some((toolbox, _)) =
-            outside.as_ref().filter(|(_, it)| !it.ungranted(&loaded).contains(&"tool"))
+            outside.as_ref().filter(|(_, it)| is_lent || !it.ungranted(&loaded).contains(&"tool"))
         {
             loaded.give_tools(toolbox);
         }

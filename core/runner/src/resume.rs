@@ -21,6 +21,8 @@ pub struct Resumption {
     pub necessity: Option<Duration>,
     pub jobs: usize,
     pub launch: Option<Launch>,
+    /// The capabilities that the hunt's plugins may use in this run, besides those that are granted for good.
+    pub grants: Vec<String>,
     /// Where the sources are now, if they have moved.
     pub sources: Option<PathBuf>,
 }
@@ -48,7 +50,9 @@ pub fn resume(
         folder.display(),
         cairn_report::plain(&differences.join(", "))
     );
-    let plugins = plugins::restore(&reader, &state.settings.plugins, &options.home, true)?;
+    let lent = state.settings.plugins.iter().filter(|_| options.grants.iter().any(|it| it == "tool"));
+    let lent: Vec<_> = lent.map(|it| it.component.clone()).collect();
+    let plugins = plugins::restore(&reader, &state.settings.plugins, &options.home, Some(&lent))?;
     let budget = options.budget.unwrap_or(Duration::from_millis(state.settings.run.budget_ms));
 
     let mut journal = Journal::new(ledger, writer, state, watcher)?;
@@ -58,7 +62,8 @@ pub fn resume(
     if state.ended.is_some() && state.is_settled() && state.approved.is_none() && !asks {
         return Ok((journal.close(stage, findings)?, false));
     }
-    let launcher = options.launch.as_ref().map(|it| Launcher::open(it, &state.settings.plugins, &reader));
+    let backends = state.settings.plugins.iter().cloned().zip(plugins.iter().map(|it| &**it));
+    let launcher = options.launch.as_ref().map(|it| Launcher::open(it, backends, &reader));
     let launcher = launcher.transpose()?;
     journal.withdraw_report()?;
     journal.append(Event::HuntResumed(crate::this_run(

@@ -132,6 +132,9 @@ pub struct Resume {
     pub jobs: Option<NonZeroU16>,
     #[command(flatten)]
     pub launcher: Launcher,
+    /// Let the hunt's plugins use a capability in this run
+    #[arg(long = "grant", value_name = "CAPABILITY", value_parser = cairn_runner::CAPABILITIES)]
+    pub grants: Vec<String>,
     /// The folder of the sources, if they or the hunt have moved
     #[arg(long, value_name = "DIR")]
     pub sources: Option<PathBuf>,

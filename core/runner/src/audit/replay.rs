@@ -106,7 +106,7 @@ struct Player<'p> {
 impl Player<'_> {
     fn play(mut self, home: &Path) -> Result<()> {
         self.take("settings of a run")?;
-        let plugins = plugins::restore(self.reader, &self.state.settings.plugins, home, false)?;
+        let plugins = plugins::restore(self.reader, &self.state.settings.plugins, home, None)?;
         let Event::DesignElaborated(stated) = &self.events[1] else {
             unreachable!("the fold has checked that")
         };

@@ -9,7 +9,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use cairn_host::UserSettings;
+use cairn_host::{Plugin, UserSettings};
 use cairn_hunt::{Event, PluginRecord, State, WorkerId};
 use serde::Deserialize;
 
@@ -64,15 +64,21 @@ pub struct Launcher {
 
 impl Launcher {
     /// Launches the first worker, and waits a moment to see that the command works.
-    pub(crate) fn open(launch: &Launch, records: &[PluginRecord], store: &dyn Store) -> Result<Launcher> {
-        let backends = records.iter().cloned().enumerate().filter(|(_, it)| it.calling.is_backend());
-        let plugins: BTreeMap<_, _> = backends.collect();
-        let components = plugins.values().map(|it| Ok((it.component.clone(), store.bytes(&it.component)?)));
-        let components = components.collect::<Result<_>>()?;
+    pub(crate) fn open<'p>(
+        launch: &Launch,
+        plugins: impl Iterator<Item = (PluginRecord, &'p Plugin)>,
+        store: &dyn Store,
+    ) -> Result<Launcher> {
+        let mut cargo = Cargo::default();
+        for (place, (record, plugin)) in plugins.enumerate().filter(|(_, (it, _))| it.calling.is_backend()) {
+            cargo.components.insert(record.component.clone(), store.bytes(&record.component)?);
+            cargo.with_tools.extend(plugin.has_tools().then(|| record.component.clone()));
+            cargo.plugins.insert(place, record);
+        }
         let program = launch.program.clone().map_or_else(std::env::current_exe, Ok)?;
         let mut this = Launcher {
             launch: Launch { program: Some(program), ..launch.clone() },
-            cargo: Arc::new(Cargo { plugins, components }),
+            cargo: Arc::new(cargo),
             workers: BTreeMap::new(),
             launched: 0,
             leaving: Vec::new(),

@@ -24,10 +24,12 @@ const GRACE: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(5)];
 /// So many of the launcher's last lines are kept, with at most so many bytes.
 const WORDS: (usize, u64) = (3, 300);
 
-/// The hunt's backends by their places, and their components.
+/// What each worker is given, as in [`Order::Load`].
+#[derive(Default)]
 pub struct Cargo {
     pub plugins: BTreeMap<usize, PluginRecord>,
     pub components: BTreeMap<Blob, Vec<u8>>,
+    pub with_tools: Vec<Blob>,
 }
 
 pub struct Process {
@@ -150,7 +152,8 @@ fn listen(output: impl Read, link: &Link, log: &Log, cargo: &Cargo) -> Result<()
                 log.get().hello = Some((format!("{:.255}", plain(&host)), Instant::now()));
                 let lacking = cargo.components.iter().filter(|(name, _)| !components.contains(name));
                 let components = lacking.map(|(name, bytes)| (name.clone(), hex::encode(bytes))).collect();
-                link.send(&Order::Load { plugins: cargo.plugins.clone(), components });
+                let (plugins, with_tools) = (cargo.plugins.clone(), cargo.with_tools.clone());
+                link.send(&Order::Load { plugins, components, with_tools });
             }
             // A login or a prolog may print a banner, and an end may cut a line short.
             (_, false) => {

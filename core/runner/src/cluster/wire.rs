@@ -14,10 +14,13 @@ pub const LONGEST_LINE: u64 = 256 << 20;
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Order {
-    /// The hunt's backends by their places, and in hexadecimal the components that the worker lacks.
     Load {
+        /// The hunt's backends, by their places.
         plugins: BTreeMap<usize, PluginRecord>,
+        /// In hexadecimal, those that the worker lacks.
         components: BTreeMap<Blob, String>,
+        /// Those that the user has let use tools.
+        with_tools: Vec<Blob>,
     },
     Call(TaskId, Call),
     /// The job has ended, perhaps in the middle of a call.

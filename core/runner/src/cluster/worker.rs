@@ -55,12 +55,13 @@ pub fn serve(home: &Path, stop: &AtomicBool) -> Result<()> {
                 Ok(_) | Err(RecvTimeoutError::Disconnected) => break,
             };
             match serde_json::from_slice(&line).context("its input is not from a hunt")? {
-                Order::Load { plugins, components } => {
+                Order::Load { plugins, components, with_tools } => {
                     for (name, digits) in components {
                         store.insert(name, hex::decode(digits)?);
                     }
                     let (places, records): (Vec<_>, Vec<_>) = plugins.into_iter().unzip();
-                    backends.extend(places.into_iter().zip(plugins::restore(&store, &records, home, true)?));
+                    let plugins = plugins::restore(&store, &records, home, Some(&with_tools))?;
+                    backends.extend(places.into_iter().zip(plugins));
                     say(&News::Ready);
                 }
                 Order::Call(task, call) => {
