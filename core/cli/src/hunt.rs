@@ -34,6 +34,7 @@ pub fn resume_until(arguments: &Resume, stop: &AtomicBool) -> Result<(Record, bo
         jobs: machine::jobs(arguments.jobs, &launch),
         launch,
         necessity: arguments.necessity,
+        grants: arguments.grants.clone(),
         sources: arguments.sources.clone(),
         advising: Advising { model: arguments.model.settings(), ..Advising::default() },
     };

@@ -64,6 +64,10 @@ impl Plugin {
         self.code.toolbox = Some(Access { toolbox, is_built_in });
     }
 
+    pub fn has_tools(&self) -> bool {
+        self.code.toolbox.is_some()
+    }
+
     /// Until then, it can only replay its posts.
     pub fn connect(&mut self, endpoint: Arc<crate::Endpoint>) {
         self.code.endpoint = Some(endpoint);

@@ -14,7 +14,7 @@ use cairn_ledger::Hash;
 use serde::Deserialize;
 
 use crate::plugins::BUILT_IN;
-use crate::{FrontEnd, Grants, Watcher};
+use crate::{FrontEnd, Grants, Resumption, Watcher};
 
 const HOW: &str = "give --endpoint and --model, or a table [model] in your settings.toml";
 const CALLS: u32 = 10;
@@ -109,8 +109,7 @@ impl Assistant {
     /// The same for a hunt's stored plugins. A ledger grants nothing, so each must be this program's own or have
     /// the user's grant.
     pub fn rejoin(
-        given: &ModelSettings,
-        home: &Path,
+        Resumption { home, grants: lent, advising: Advising { model: given, .. }, .. }: &Resumption,
         records: &[PluginRecord],
         plugins: &mut [Arc<Plugin>],
         watcher: &mut dyn Watcher,
@@ -120,7 +119,7 @@ impl Assistant {
         let is_foreign = |record: &&PluginRecord| {
             let is_built_in =
                 BUILT_IN.iter().any(|(_, bytes)| Hash::of(bytes).to_string() == record.component);
-            !is_built_in && !grants.of(&record.component).contains("http")
+            !is_built_in && !grants.of(&record.component).iter().chain(lent).any(|it| it == "http")
         };
         let lack = match (records.iter().find(is_adviser), records.iter().filter(is_adviser).find(is_foreign))
         {
@@ -131,10 +130,9 @@ impl Assistant {
             }
             (None, _) => return Ok(None),
             _ if settings.is_none() => "you have configured no endpoint".into(),
-            (_, Some(it)) => format!(
-                "its {} is not this cairn's own. If you trust it, put `{} = [\"http\"]` under [grants] in your settings.toml",
-                it.name, it.component
-            ),
+            (_, Some(it)) => {
+                format!("its {} is not this cairn's own; add --grant http if you trust it", it.name)
+            }
             _ => {
                 let advisers = records.iter().zip(plugins).filter(|(record, _)| is_adviser(record));
                 let advisers = advisers.map(|(_, it)| Arc::get_mut(it).expect("no task has it yet"));

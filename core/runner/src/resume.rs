@@ -22,6 +22,8 @@ pub struct Resumption {
     pub necessity: Option<Duration>,
     pub jobs: usize,
     pub launch: Option<Launch>,
+    /// The capabilities that the hunt's plugins may use in this run, besides those that are granted for good.
+    pub grants: Vec<String>,
     /// Where the sources are now, if they have moved.
     pub sources: Option<PathBuf>,
     /// Its notes are not used: a hunt keeps those that it started with.
@@ -51,14 +53,10 @@ pub fn resume(
         folder.display(),
         cairn_report::plain(&differences.join(", "))
     );
-    let mut plugins = plugins::restore(&reader, &state.settings.plugins, &options.home, true)?;
-    let assistant = Assistant::rejoin(
-        &options.advising.model,
-        &options.home,
-        &state.settings.plugins,
-        &mut plugins,
-        watcher,
-    )?;
+    let lent = state.settings.plugins.iter().filter(|_| options.grants.iter().any(|it| it == "tool"));
+    let lent: Vec<_> = lent.map(|it| it.component.clone()).collect();
+    let mut plugins = plugins::restore(&reader, &state.settings.plugins, &options.home, Some(&lent))?;
+    let assistant = Assistant::rejoin(options, &state.settings.plugins, &mut plugins, watcher)?;
     let budget = options.budget.unwrap_or(Duration::from_millis(state.settings.run.budget_ms));
 
     let mut journal = Journal::new(ledger, writer, state, watcher)?;
@@ -68,7 +66,8 @@ pub fn resume(
     if state.ended.is_some() && state.is_settled() && state.approved.is_none() && !asks {
         return Ok((journal.close(stage, findings)?, false));
     }
-    let launcher = options.launch.as_ref().map(|it| Launcher::open(it, &state.settings.plugins, &reader));
+    let backends = state.settings.plugins.iter().cloned().zip(plugins.iter().map(|it| &**it));
+    let launcher = options.launch.as_ref().map(|it| Launcher::open(it, backends, &reader));
     let launcher = launcher.transpose()?;
     journal.withdraw_report()?;
     assistant.iter().for_each(|it| journal.news(&it.notice));

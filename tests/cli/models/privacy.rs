@@ -121,6 +121,26 @@ fn whoever_resumes_a_hunt_asks_their_own_model_or_none() {
 }
 
 #[test]
+fn another_plugin_posts_only_with_the_users_grant_whatever_a_ledger_says() {
+    let (bench, server) =
+        (Bench::with_file("top.sv", COUNTER), Server::scripted("openai", vec![Reply::Says(plan())]));
+    // An empty custom section makes it other code.
+    let other = [&include_bytes!("../../../plugins/dist/propose-llm.wasm")[..], b"\0\x02\x01x"].concat();
+    std::fs::write(bench.path("other.wasm"), other).unwrap();
+    let flags = [&server.flags()[..], &["--proposer", "other.wasm", "-P", "LIMIT=3000", "--budget", "0.001"]]
+        .concat();
+    bench.cairn(&hunt("out", &flags)).says(2, "add --grant http");
+    bench.cairn(&hunt("out", &[&flags[..], &["--grant", "http"]].concat())).says(3, "Inconclusive");
+
+    let resume = [&["resume", "out", "--wait-for-model"][..], &server.flags()].concat();
+    bench.cairn(&[&resume[..], &["--budget", "0.001"]].concat()).says(3, "is not this cairn's own");
+    assert!(server.requests().is_empty());
+    bench
+        .cairn(&[&resume[..], &["--budget", "60", "--grant", "http"]].concat())
+        .says(1, "[model-written, scripted; ");
+}
+
+#[test]
 fn a_setting_that_makes_no_sense_is_refused_without_quoting_a_secret() {
     let (bench, server) =
         (Bench::with_file("top.sv", COUNTER), Server::scripted("openai", vec![Reply::Refuses]));
