@@ -4,46 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use cairn_kernel::{Certificate, Kernel, Query};
-use cairn_model::{Array, Bv, Interpreter, Model, NodeId, Sort, Value};
+use cairn_model::{Interpreter, Sort, Value};
 
+use crate::every::{bits, combinations};
 use crate::random::{Random, seeds};
 use crate::{generate, never};
 
 const MOST_STATE_BITS: u32 = 8;
 
-fn bits(sort: Sort) -> u32 {
-    match sort {
-        Sort::Bv(width) => width,
-        Sort::Array { index, word } => word << index,
-    }
-}
-
-/// Every combination of values of the nodes.
-fn combinations(model: &Model, nodes: &[NodeId]) -> Vec<Vec<Value>> {
-    let decode = |mut number: u64| {
-        let mut take = |width| {
-            let value = Bv::new(width, number);
-            number >>= width;
-            value
-        };
-        let value = |&node| match model.sort(node) {
-            Sort::Bv(width) => Value::Bv(take(width)),
-            Sort::Array { index, word } => {
-                let mut array = Array::filled(index, Bv::zero(word));
-                (0..1 << index).for_each(|at| array.write(Bv::new(index, at), take(word)));
-                Value::Array(array)
-            }
-        };
-        nodes.iter().map(value).collect()
-    };
-    (0..1 << nodes.iter().map(|&node| bits(model.sort(node))).sum::<u32>()).map(decode).collect()
-}
-
 type States = BTreeSet<usize>;
 
 struct Graph {
     states: Vec<Vec<Value>>,
-    /// For each state, its legal cycles: where each leads, and whether it has the goal.
+    /// For each state, its legal cycles: where each leads, and whether it has the goal or breaks a helper.
     cycles: Vec<Vec<(usize, bool)>>,
 }
 
@@ -59,7 +32,8 @@ impl Graph {
                 run.evaluate(&row.iter().map(|value| value.bv().clone()).collect::<Vec<_>>());
                 let legal =
                     model.constraints.iter().all(|&node| run.holds(node)) && run.holds(query.holding());
-                let goal = run.holds(query.goal());
+                let goal =
+                    run.holds(query.goal()) || query.helpers().iter().any(|&helper| !run.holds(helper));
                 run.advance();
                 legal.then(|| (graph.number(&run.state()), goal))
             };
@@ -110,7 +84,7 @@ impl Graph {
 #[test]
 fn exactly_the_true_certificates_are_accepted() {
     let mut seen = BTreeMap::new();
-    for seed in seeds(600) {
+    for seed in seeds(900) {
         let random = &mut Random(seed);
         let model = generate::model(random, &[1, 2, 3], &[1], 16);
         if model.states().iter().map(|state| bits(model.sort(state.node))).sum::<u32>() > MOST_STATE_BITS {
@@ -122,6 +96,16 @@ fn exactly_the_true_certificates_are_accepted() {
             true => kernel.target(),
             false => kernel.query(|_| (random.pick(&flags), random.pick(&flags))),
         };
+        let mut helpers = model.clone();
+        let mut literal = |model: &mut cairn_model::Model| {
+            let flag = random.pick(&flags);
+            if random.one_in(2) { model.not(flag) } else { flag }
+        };
+        let [a, b, c, d] = [(); 4].map(|()| literal(&mut helpers));
+        let (either, both) = (helpers.any([a, b, c]), helpers.and(a, d));
+        let forms = [vec![], vec![either], vec![helpers.not(both)], vec![helpers.or(both, b), either]];
+        helpers.constraints = forms[seed as usize % forms.len()].clone();
+        let query = query.with_helpers(&helpers).unwrap();
         let graph = Graph::new(&query);
         let begin =
             |state: &Vec<Value>| Interpreter::new(&model, &(0..).zip(state.clone()).collect()).state();
@@ -138,9 +122,9 @@ fn exactly_the_true_certificates_are_accepted() {
                 let accepted = kernel.check(&query, after.as_ref(), certificate, &never()).is_ok();
                 assert!(!(accepted && graph.reaches_goal(start)), "seed {seed}: {certificate:?} is unsound");
                 assert_eq!(accepted, graph.bears_out(start, certificate), "seed {seed}: {certificate:?}");
-                *seen.entry((kind, after.is_some(), accepted)).or_insert(0) += 1;
+                *seen.entry((kind, after.is_some(), query.helpers().is_empty(), accepted)).or_insert(0) += 1;
             }
         }
     }
-    assert!(seen.len() == 8 && seen.values().all(|&count| count >= 20), "{seen:?}");
+    assert!(seen.len() == 16 && seen.values().all(|&count| count >= 10), "{seen:?}");
 }

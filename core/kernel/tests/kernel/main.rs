@@ -3,8 +3,11 @@
 mod brute_force;
 mod certificates;
 mod counter;
+#[path = "../../../model/tests/model/every.rs"]
+mod every;
 #[path = "../../../model/tests/model/generate.rs"]
 mod generate;
+mod helpers;
 mod misuse;
 mod observers;
 #[path = "../../../model/tests/model/random.rs"]

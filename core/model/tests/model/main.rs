@@ -9,6 +9,7 @@ mod operators;
 mod random;
 mod rewrite;
 mod round_trip;
+mod smt;
 mod syntax;
 
 use cairn_model::blast::{Answer, Assignment, Circuit, Lit, Solver};

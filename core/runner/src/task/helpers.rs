@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use cairn_host::search::Invariant;
-use cairn_model::Model;
 use cairn_model::btor2::{self, Written};
+use cairn_model::{Model, Sort};
 
 const LONGEST: usize = 64 << 20;
 
@@ -28,7 +28,7 @@ pub fn restate(
         return Err("its definitions add more than logic".into());
     }
     let helper = |&id: &u32| match after.node(id) {
-        Some(node) if after.model.sort(node) == cairn_model::Sort::Bv(1) => Ok(node),
+        Some(node) if after.model.sort(node) == Sort::Bv(1) => Ok(node),
         _ => Err(format!("its helper {id} is no node of one bit")),
     };
     let helpers = invariant.helpers.iter().map(helper).collect::<Result<Vec<_>, _>>()?;
@@ -44,4 +44,46 @@ pub fn restate(
     }
     model.constraints = model.graft(&after.model, |place| shared.get(&place).copied(), &helpers)?;
     Ok(btor2::write(&model, []).text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The writer puts the second state first, since the other starts at its value.
+    fn restated(definitions: &str, helper: u32) -> Result<Model, String> {
+        let mut job = Model::default();
+        let [copy, origin, free] = [1, 1, 2].map(|width| job.add_state(Sort::Bv(width)));
+        let one = job.boolean(true);
+        job.set_init(copy, origin);
+        job.set_init(origin, one);
+        let written = btor2::write(&job, []);
+        let ids =
+            [("BIT", 1), ("ONE", written.id(one)), ("COPY", written.id(copy)), ("FREE", written.id(free))];
+        let definitions =
+            ids.iter().fold(definitions.to_string(), |text, (name, id)| text.replace(name, &id.to_string()));
+        let invariant = Invariant { definitions, helpers: vec![helper], k: 1 };
+        restate(&job, 3, &written, &invariant).map(|text| btor2::parse(&text).unwrap().model)
+    }
+
+    #[test]
+    fn a_state_keeps_its_place_in_the_job() {
+        let helpers = restated("90 output COPY\r\n", 90).unwrap();
+        assert_eq!(helpers.constraints, [helpers.states()[0].node]);
+    }
+
+    #[test]
+    fn definitions_add_logic_alone() {
+        let start = "91 sort bitvec 2\n92 zero 91\n93 init 91 FREE 92";
+        for line in
+            ["91 input BIT", "91 state BIT\n92 next BIT 91 91", "91 constraint -ONE", "91 bad ONE", start]
+        {
+            let cause = restated(&format!("90 not BIT COPY\n{line}"), 90).unwrap_err();
+            assert_eq!(cause, "its definitions add more than logic", "{line}");
+        }
+        assert!(restated("\n90 next BIT COPY ONE", 90).unwrap_err().starts_with("line 2 of its definitions"));
+        assert!(restated("ONE zero BIT", 2).unwrap_err().contains("defined twice"));
+        assert!(restated("90 output FREE", 90).unwrap_err().contains("no node of one bit"));
+        assert!(restated("", 90).unwrap_err().contains("no node of one bit"));
+    }
 }
