@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
+use super::loose::LooseEnds;
 use super::types::Types;
 use super::{Ast, Load, Obstacle, declarations, list, loads, reference, text};
 
@@ -32,6 +33,7 @@ pub struct Code {
     /// The same for a variable that it samples, with what to say if it does both.
     sampled: HashMap<(u64, u64), Obstacle>,
     loads: BTreeSet<Load>,
+    pub loose: LooseEnds,
     obstacles: BTreeSet<Obstacle>,
 }
 
@@ -125,11 +127,12 @@ impl Code {
                 return Some(Context { label: Some(name.into()), ..context.clone() });
             }
             kind if kind.ends_with("Loop") => {
-                let counters =
-                    list(node, "initializers").iter().filter_map(|step| reference(&step["left"], "symbol"));
+                let changed =
+                    |key| list(node, key).iter().filter_map(|it| Some(reference(target(it)?, "symbol")?.0));
                 let mut inner = context.clone();
-                inner.counters.extend(counters.map(|(address, _)| address));
-                self.counters.extend(&inner.counters);
+                inner.counters.extend(changed("initializers"));
+                self.counters.extend(changed("initializers"));
+                inner.counters.extend(changed("steps").filter(|_| list(node, "initializers").is_empty()));
                 return Some(inner);
             }
             "NamedValue" | "HierarchicalValue" => {
@@ -180,6 +183,12 @@ impl Code {
     fn assignment(&mut self, node: &Value, target: &Value, context: &Context, types: &Types) {
         let variables = assigned(target);
         let addresses = variables.iter().filter_map(|variable| Some(reference(variable, "symbol")?.0));
+        match context.runs {
+            Runs::Initially => self.loose.initialised.extend(addresses.clone()),
+            _ => self.loose.driven.extend(addresses.clone()),
+        }
+        let read = assigned(&node["right"]).into_iter().filter_map(|it| Some(reference(it, "symbol")?.0));
+        self.loose.connect(reference(target, "symbol").unwrap_or_default().1, &context.module, read);
         if context.has_asynchronous_reset {
             self.reset_variables.extend(addresses.clone());
         }
@@ -223,6 +232,7 @@ impl Code {
 
     pub fn finish(mut self, names: &HashMap<u64, String>, ast: &mut Ast) {
         ast.loads = self.loads;
+        ast.obstacles.extend(self.loose.obstacles());
         ast.obstacles.extend(self.overwritten.iter().filter_map(|both| self.sampled.remove(both)));
         ast.temporaries
             .extend(self.counters.difference(&self.shared).filter_map(|counter| names.get(counter).cloned()));
@@ -259,7 +269,7 @@ fn is_check(node: &Value) -> bool {
 }
 
 /// What an expression changes, if it is an assignment, an increment or a decrement.
-fn target(node: &Value) -> Option<&Value> {
+pub fn target(node: &Value) -> Option<&Value> {
     match text(node, "kind") {
         "Assignment" => Some(&node["left"]),
         "UnaryOp" if text(node, "op").ends_with("crement") => Some(&node["operand"]),
@@ -271,6 +281,7 @@ fn target(node: &Value) -> Option<&Value> {
 fn assigned(target: &Value) -> Vec<&Value> {
     match text(target, "kind") {
         "ElementSelect" | "RangeSelect" | "MemberAccess" => assigned(&target["value"]),
+        "Conversion" => assigned(&target["operand"]),
         "Concatenation" => list(target, "operands").iter().flat_map(assigned).collect(),
         _ => vec![target],
     }
