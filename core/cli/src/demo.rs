@@ -50,7 +50,7 @@ pub fn run(out: Option<PathBuf>) -> Result<u8> {
         "In the same {}, plain bounded search (--baseline) {found}. The trace has {} cycles.\nThe report is {}\n",
         seconds(millis),
         failure.cycles,
-        out.join("report.md").display(),
+        out.join("report.html").display(),
     ))?;
     Ok(0)
 }

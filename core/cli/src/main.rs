@@ -13,6 +13,7 @@ mod machine;
 mod output;
 mod post;
 mod screen;
+mod why;
 
 use std::process::ExitCode;
 
@@ -54,6 +55,7 @@ fn main() -> ExitCode {
         Command::Reject(arguments) => post::decide(&arguments, false),
         Command::Key(command) => key::run(command),
         Command::Report { dir, json } => inspect::report(&dir, json),
+        Command::Why(arguments) => why::run(arguments),
     });
     ExitCode::from(match result {
         Ok(Ok(code)) => code,

@@ -38,7 +38,7 @@ pub fn publish(record: &Record, folder: &Path, json: bool) -> Result<()> {
     let report = write(record, folder)?;
     print(&match json {
         true => report.json(),
-        false => format!("{}The report is {}\n", report.summary(), folder.join("report.md").display()),
+        false => format!("{}The report is {}\n", report.summary(), folder.join("report.html").display()),
     })
 }
 

@@ -5,10 +5,12 @@
 
 mod candidate;
 mod context;
+mod explanation;
 mod finding;
 mod outcome;
 
 pub use candidate::{Candidate, Evidence};
 pub use context::{Context, Miss, Occasion, Waypoint};
+pub use explanation::{Explanation, Passage, SourceLine, Suspect};
 pub use finding::{Fact, Finding, Leg, Move};
 pub use outcome::{Outcome, Role, Status};

@@ -98,10 +98,10 @@ impl Analyser {
             .map(Analyser)
     }
 
-    pub fn start(plugin: &Plugin, miss: &analysis::Miss, interrupt: Interrupt) -> Result<Analyser, Fault> {
+    pub fn start(plugin: &Plugin, task: &analysis::Task, interrupt: Interrupt) -> Result<Analyser, Fault> {
         let mut this = Analyser::new(&plugin.code, interrupt)?;
         this.0
-            .call(|world, store| world.cairn_plugin_analysis().call_start(store, miss))?
+            .call(|world, store| world.cairn_plugin_analysis().call_start(store, task))?
             .map_err(refused)?;
         Ok(this)
     }

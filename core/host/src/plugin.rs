@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use cairn_sat::Interrupt;
 
+use crate::analysis::Topic;
 use crate::instance::Code;
 use crate::search::Strategy;
 use crate::{Analyser, Backend, CAPABILITIES, Fault, Host, Proposer, Setting};
@@ -26,7 +27,7 @@ pub struct Plugin {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Backend(Strategy),
-    Analyser,
+    Analyser(Topic),
     Proposer,
 }
 
@@ -92,7 +93,7 @@ impl Host {
                 .and_then(|mut it| {
                     it.0.call(|world, store| world.cairn_plugin_analysis().call_describe(store))
                 })
-                .map(|manifest| (manifest, Kind::Analyser))
+                .map(|(manifest, topic)| (manifest, Kind::Analyser(topic)))
         } else if exports("proposal") {
             Proposer::new(&code, late)
                 .and_then(|mut it| {

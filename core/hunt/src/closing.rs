@@ -22,6 +22,8 @@ impl State {
             return self.grant(task);
         } else if let (Some(suspect), None) = (self.suspect, self.catch()) {
             return self.shorten(suspect).unwrap_or(Step::Confirm(suspect));
+        } else if let Some(step) = self.explain() {
+            return step;
         } else if self.catch().is_some_and(|catch| catch.sightings.is_none()) {
             let asked = |plugin| {
                 let tasks = self.tasks[self.round..].iter().rev().filter(|t| !t.is_void).map(|t| &t.task);

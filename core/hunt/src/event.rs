@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use cairn_exchange::{Finding, Outcome, Role};
+use cairn_exchange::{Explanation, Finding, Outcome, Role};
 use cairn_kernel::{Certificate, CheckedProof, ValidatedTrace};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -43,6 +43,7 @@ pub enum Event {
     RecordingRead(Reading),
     TargetClosed { target: usize },
     AssumptionsExamined { doubt: Doubt, conflict: Option<Conflict> },
+    FailureExplained { turn: Turn, explanation: Option<Explanation>, fault: Option<String> },
 }
 
 impl Event {
@@ -50,6 +51,7 @@ impl Event {
     pub fn turn(&self) -> Option<&Turn> {
         match self {
             Event::TurnEnded(turn) | Event::AnalysisEnded { turn, .. } => Some(turn),
+            Event::FailureExplained { turn, .. } => Some(turn),
             Event::JobEnded(end) => Some(&end.turn),
             Event::Proposed(proposal) => proposal.turn.as_ref(),
             _ => None,
@@ -131,6 +133,7 @@ pub enum Calling {
     Shortening,
     Analyser,
     Proposer,
+    Explainer,
 }
 
 impl Calling {

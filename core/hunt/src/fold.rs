@@ -112,6 +112,9 @@ impl State {
             Event::AnalysisEnded { turn, findings, fault } => {
                 self.end_task(turn, Ending::Analysis(findings), fault.is_some())?;
             }
+            Event::FailureExplained { turn, explanation, fault } => {
+                self.end_task(turn, Ending::Explanation(explanation), fault.is_some())?;
+            }
             Event::Proposed(proposal) => self.propose(proposal)?,
             Event::Gated { waypoint, ruling } => self.rule(waypoint, ruling)?,
             Event::FailureConfirmed(confirmation) => self.confirm(confirmation)?,
@@ -172,6 +175,7 @@ impl State {
             Work::Job(_) => calling.is_backend(),
             Work::Analysis { .. } => calling == Calling::Analyser,
             Work::Proposal { .. } => calling == Calling::Proposer,
+            Work::Explanation { catch } => calling == Calling::Explainer && catch < self.catches.len(),
         };
         require(suits, "its plugin does other work")?;
         if let Some(job) = task.follows() {
@@ -246,6 +250,7 @@ impl State {
             (Work::Job(_), Ending::Job(_))
                 | (Work::Analysis { .. }, Ending::Analysis(_))
                 | (Work::Proposal { .. }, Ending::Proposal(_))
+                | (Work::Explanation { .. }, Ending::Explanation(_))
         );
         require(suits, "its task is of another kind")?;
         task.ending = Some((ending, self.events));

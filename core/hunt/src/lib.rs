@@ -11,6 +11,7 @@ mod cover;
 mod doubt;
 mod earliest;
 mod event;
+mod explaining;
 mod fold;
 mod gate;
 mod graph;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
 
-use cairn_exchange::{self as exchange, Context, Finding, Miss, Occasion, Outcome};
+use cairn_exchange::{self as exchange, Context, Explanation, Finding, Miss, Occasion, Outcome};
 
 use crate::graph::Graph;
 use crate::*;
@@ -104,6 +104,7 @@ pub enum Ending {
     Analysis(Vec<Finding>),
     /// How many candidates it offered.
     Proposal(usize),
+    Explanation(Option<Explanation>),
     /// Its run was killed.
     Lost,
 }
@@ -196,7 +197,7 @@ impl State {
                     match ending {
                         Ending::Job(_) => {}
                         Ending::Analysis(found) => findings.extend_from_slice(found),
-                        Ending::Proposal(_) | Ending::Lost => continue,
+                        Ending::Proposal(_) | Ending::Explanation(_) | Ending::Lost => continue,
                     }
                     events.push(*event);
                 }

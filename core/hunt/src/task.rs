@@ -47,6 +47,7 @@ pub enum Work {
     Job(Job),
     Analysis { job: TaskId, effort: u32 },
     Proposal { about: About },
+    Explanation { catch: usize },
 }
 
 /// A search. All but `seed`, `covered`, `watch` and `shortens` is the scope of its outcome.
@@ -109,7 +110,7 @@ impl Task {
 
     /// It shortens or explains a failure, and so runs after the search has stopped.
     pub fn is_closing(&self) -> bool {
-        self.work == Work::Proposal { about: About::Failure }
+        matches!(self.work, Work::Proposal { about: About::Failure } | Work::Explanation { .. })
             || self.job().is_some_and(|job| job.shortens.is_some())
     }
 }

@@ -8,6 +8,7 @@ pub mod blast;
 pub mod btor2;
 mod build;
 mod bv;
+pub mod code;
 pub mod cone;
 mod design;
 mod interpret;

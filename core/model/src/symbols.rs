@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::code::Code;
 use crate::{Bv, NodeId};
 
 /// Names are hierarchical and leave out the top module, as in `dut.slot[2].count`.
@@ -31,6 +32,8 @@ pub struct Symbols {
     /// For a design whose cycle is one global step, and whose clocks are signals like any other.
     #[serde(default)]
     pub steps: Option<Steps>,
+    #[serde(default)]
+    pub code: Code,
 }
 
 impl Symbols {
@@ -70,6 +73,7 @@ impl Symbols {
         nodes.extend(self.unknowns.iter_mut().map(|unknown| &mut unknown.node));
         nodes.extend(self.origins.iter_mut().map(|(node, _)| node));
         nodes.extend(&mut self.choices);
+        nodes.extend(self.code.nodes_mut());
         for Domain { level, tick, states, .. } in self.steps.iter_mut().flat_map(|steps| &mut steps.domains) {
             nodes.extend([level, tick].into_iter().chain(states));
         }

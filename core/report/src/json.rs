@@ -43,6 +43,7 @@ impl Report<'_> {
             "unconstrained_inputs": self.unconstrained_inputs(),
             "legality": self.traces.first().map(|trace| self.legality_json(trace)),
             "waypoints": state.graph.waypoints().map(|(_, waypoint)| self.waypoint(waypoint)).collect::<Vec<_>>(),
+            "explanations": self.explanations_json(0),
             "requests": self.requests_json(),
             "revisions": self.revisions_json(),
             "warnings": state.design.warnings,

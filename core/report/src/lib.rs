@@ -6,13 +6,16 @@
 mod advice;
 mod changes;
 mod finding;
+mod html;
 mod json;
 mod listing;
 mod log;
 mod markdown;
 mod markup;
+mod outlook;
 pub mod progress;
 mod scope;
+mod story;
 mod summary;
 mod targets;
 mod trace;
@@ -28,8 +31,16 @@ pub use scope::{omission, opening};
 pub use words::{count, plain, seconds};
 
 /// Every file that a report may have.
-pub const FILES: [&str; 7] =
-    ["result.json", "report.md", "stimulus.csv", "initial.csv", "trace.wit", "trace.aiw", "trace.vcd"];
+pub const FILES: [&str; 8] = [
+    "result.json",
+    "report.md",
+    "report.html",
+    "stimulus.csv",
+    "initial.csv",
+    "trace.wit",
+    "trace.aiw",
+    "trace.vcd",
+];
 
 /// The folder that has a folder of trace files for each target with a verdict of its own.
 pub const TARGETS: &str = "targets";
@@ -39,15 +50,25 @@ pub struct Report<'r> {
     problem: &'r Problem,
     /// One for each of the hunt's catches. The first is the hunt's own.
     traces: Vec<trace::Rendered>,
+    failures: &'r [Failure],
+    /// Paths and texts.
+    sources: &'r [(String, String)],
 }
 
 impl<'r> Report<'r> {
     /// `failures` are those that `state` has confirmed.
-    pub fn new(state: &'r State, problem: &'r Problem, failures: &[Failure]) -> Report<'r> {
+    pub fn new(
+        state: &'r State,
+        problem: &'r Problem,
+        failures: &'r [Failure],
+        sources: &'r [(String, String)],
+    ) -> Report<'r> {
         Report {
             state,
             problem,
             traces: failures.iter().map(|it| trace::render(&problem.design, it)).collect(),
+            failures,
+            sources,
         }
     }
 
@@ -59,6 +80,8 @@ impl<'r> Report<'r> {
         let files = traces.flat_map(|(folder, trace)| {
             trace.files.iter().map(move |(name, text)| (format!("{folder}{name}"), text.clone()))
         });
-        files.chain([("report.md".into(), self.markdown()), ("result.json".into(), self.json())]).collect()
+        let pages =
+            [("report.md", self.markdown()), ("report.html", self.html()), ("result.json", self.json())];
+        files.chain(pages.map(|(name, text)| (name.into(), text))).collect()
     }
 }

@@ -53,6 +53,7 @@ pub fn describe(state: &State, event: &Event) -> String {
                 Work::Proposal { about: About::Start } => "proposes from reset".into(),
                 Work::Proposal { about: About::Miss { job } } => format!("proposes after task {job}"),
                 Work::Proposal { about: About::Failure } => "proposes for the failing trace".into(),
+                Work::Explanation { .. } => "explains the failing trace".into(),
             };
             let limits = [("at most", task.limits.total_ms), ("patience", task.limits.patience_ms)];
             let limits =
@@ -73,6 +74,12 @@ pub fn describe(state: &State, event: &Event) -> String {
         }
         Event::AnalysisEnded { turn: ended, findings, fault: trouble } => {
             format!("{}: {}{}", turn(ended), count(findings.len(), "finding"), fault(trouble))
+        }
+        Event::FailureExplained { turn: ended, explanation, fault: trouble } => {
+            let (steps, suspects) =
+                explanation.as_ref().map_or((0, 0), |it| (it.story.len(), it.suspects.len()));
+            let (steps, suspects) = (count(steps, "step"), count(suspects, "suspect"));
+            format!("{}: a story of {steps}, and {suspects}{}", turn(ended), fault(trouble))
         }
         Event::Proposed(proposal) => {
             let source = proposal.turn.as_ref().map_or(format!("a person, {}", author()), turn);

@@ -9,37 +9,47 @@ use crate::Report;
 use crate::markup::{LISTED, cell, code, codes, table, text};
 use crate::words::{self, count, seconds};
 
+/// The sections that `report.html` draws in its own way, adds to, or begins its records with.
+pub const STORY: &str = "## The story";
+pub const SUSPECTS: &str = "## Suspects";
+pub const WAYS: [&str; 2] = ["## The way to the failure", "## The way to the cover"];
+pub const CHANGES: &str = "## Changes to the problem";
+pub const CANDIDATES: &str = "## All candidates";
+pub const SEARCH: &str = "## The search";
+
 impl Report<'_> {
     pub(crate) fn markdown(&self) -> String {
-        let sections = [
+        let filled = self.sections().into_iter().filter(|(_, blocks)| !blocks.is_empty());
+        filled
+            .map(|(title, blocks)| format!("{title}\n\n{}\n", blocks.join("\n\n")))
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    /// Titles and blocks. `report.html` has the same words.
+    pub(crate) fn sections(&self) -> Vec<(&'static str, Vec<String>)> {
+        vec![
             ("# Hunt report", self.verdict()),
             ("## Targets", self.targets()),
             ("## Where the hunt started", self.outset().iter().map(|line| text(line)).collect()),
-            (
-                if self.state.design.aim.is_for_covers {
-                    "## The way to the cover"
-                } else {
-                    "## The way to the failure"
-                },
-                self.way(),
-            ),
+            ("## How far it came", self.distance()),
+            ("## What blocked it", self.obstacles()),
+            ("## What to try next", self.advice()),
+            (STORY, self.story()),
+            (SUSPECTS, self.suspects()),
+            (WAYS[usize::from(self.state.design.aim.is_for_covers)], self.way()),
             ("## Assumptions", self.scope()),
             (
                 "## Assumptions that may be too tight",
                 self.conflicts().iter().map(|line| text(line)).collect(),
             ),
             ("## Left out of the model", self.omissions()),
-            ("## Changes to the problem", self.changes()),
+            (CHANGES, self.changes()),
             ("## Legality of the trace", self.legality()),
-            ("## All candidates", self.candidates()),
-            ("## The search", self.search()),
+            (CANDIDATES, self.candidates()),
+            (SEARCH, self.search()),
             ("## Evidence", self.evidence()),
-        ];
-        let filled = sections.into_iter().filter(|(_, blocks)| !blocks.is_empty());
-        filled
-            .map(|(title, blocks)| format!("{title}\n\n{}\n", blocks.join("\n\n")))
-            .collect::<Vec<_>>()
-            .join("\n")
+        ]
     }
 
     fn verdict(&self) -> Vec<String> {
@@ -205,7 +215,7 @@ impl Report<'_> {
         table(["Id", "Predicate", "After", "Proposed by", "Status", "Results"], rows).into_iter().collect()
     }
 
-    fn results(&self, waypoint: &Waypoint) -> String {
+    pub(crate) fn results(&self, waypoint: &Waypoint) -> String {
         if let Some(Ruling::Refused(refusal)) = &waypoint.ruling {
             return format!("rejected as {}", text(&refusal.to_string()));
         }

@@ -29,6 +29,7 @@ pub fn line(state: &State, elapsed_ms: u64) -> String {
         }
         Work::Analysis { .. } => "asking what is missing".into(),
         Work::Proposal { .. } => "asking for waypoints".into(),
+        Work::Explanation { .. } => "explaining the failing trace".into(),
     }));
     plain(&parts.join(" | "))
 }
@@ -78,6 +79,7 @@ pub fn news(state: &State, event: &Event) -> Vec<String> {
             rejected.chain(fault).map(|trouble| about(end.turn.task, &trouble)).chain(reached).collect()
         }
         Event::AnalysisEnded { turn, fault: Some(fault), .. }
+        | Event::FailureExplained { turn, fault: Some(fault), .. }
         | Event::Proposed(cairn_hunt::Proposal { turn: Some(turn), fault: Some(fault), .. }) => {
             vec![about(turn.task, fault)]
         }

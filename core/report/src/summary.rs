@@ -35,6 +35,7 @@ impl Report<'_> {
             lines.push(format!("  and {} more in the report", waypoints.len() - LISTED));
         }
         if let Some(trace) = self.traces.first().filter(|_| is_single) {
+            lines.extend(self.story_lines());
             if !trace.initial.is_empty() {
                 lines.push(format!(
                     "The trace relies on {}.",

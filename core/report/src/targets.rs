@@ -102,6 +102,7 @@ impl Report<'_> {
                 "proof": row.proof,
                 "folder": row.folder,
                 "legality": row.catch.map(|at| self.legality_json(&self.traces[at])),
+                "explanations": row.catch.map(|at| self.explanations_json(at)).unwrap_or_default(),
                 "fails_on_original": retrial.map(|it| matches!(it, Retrial::Fails(_))),
             })
         };

@@ -10,6 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use cairn_exchange::Outcome;
 use cairn_host::Plugin;
+use cairn_host::analysis::Subject;
 use cairn_hunt::{About, Event, Gate, Origin, Problem, State, Step, Stop, Task, TaskId, Work};
 use cairn_kernel::Failure;
 use cairn_model::Trace;
@@ -18,7 +19,7 @@ use cairn_model::btor2::witness;
 use crate::record::Store;
 use crate::stage::{Findings, Stage};
 use crate::task::turns::{Blobs, Cancel, Grant, Report, Turns};
-use crate::task::{consult, judge};
+use crate::task::{consult, explain, judge};
 use crate::{recording, retrial};
 
 /// A step may take a quarter of the budget, or this long if that is more.
@@ -164,6 +165,16 @@ impl<'c> Crew<'c> {
                 };
                 let context = state.context(about);
                 Box::new(move |turns| consult::propose(&stage.texts, &plugin, &context, trace, turns))
+            }
+            Work::Explanation { catch } => {
+                let (failure, sources) =
+                    (&self.findings.failures[catch], stage.sources(store, &state.design)?);
+                let subject = Subject::Check(failure.assertion() as u32);
+                let earlier: Vec<_> = state.explanations(catch).map(|(_, said)| said).collect();
+                let asked =
+                    explain::question(stage.texts.clone(), &sources, failure.trace(), subject, &earlier);
+                let cycles = state.catches[catch].failure.cycles;
+                Box::new(move |turns| explain::run(&plugin, &asked, cycles, turns))
             }
         };
         let (id, (grants, granted), cancel) = (TaskId(state.tasks.len()), mpsc::channel(), Cancel::default());

@@ -161,8 +161,9 @@ impl<'w> Journal<'w> {
     }
 
     pub fn close(self, stage: Arc<Stage>, failures: Vec<Failure>) -> Result<Record> {
+        let sources = stage.sources(&self, &self.state.design)?;
         let lock = self.writer.close(&self.ledger.with_file_name(CHECKPOINT))?;
-        Ok(Record { state: self.state, stage, failures, _lock: lock })
+        Ok(Record { state: self.state, stage, failures, sources, _lock: lock })
     }
 
     fn now_ms(&self) -> u64 {

@@ -16,6 +16,7 @@ mod revision;
 mod stage;
 mod statement;
 mod task;
+mod why;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -38,6 +39,7 @@ pub use record::{Record, ledger_of, read_log, report_files};
 pub use recording::Outset;
 pub use resume::{Resumption, resume};
 pub use revision::FrontEnd;
+pub use why::Inquiry;
 
 /// A hash of the source code that this program was built from.
 pub const BUILD: &str = env!("CAIRN_BUILD");

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use cairn_host::analysis::Topic;
 use cairn_host::search::Strategy;
 use cairn_host::{CAPABILITIES, Host, Kind, Plugin, Unusable};
 use cairn_hunt::{Blob, Calling, PluginRecord};
@@ -20,12 +21,13 @@ macro_rules! built_in {
     };
 }
 
-static BUILT_IN: [(&str, &[u8]); 6] = built_in![
+static BUILT_IN: [(&str, &[u8]); 7] = built_in![
     "backend-bmc",
     "backend-climb",
     "backend-explore",
     "backend-shorten",
     "analyse-gap",
+    "analyse-cause",
     "propose-structure"
 ];
 
@@ -79,7 +81,9 @@ pub fn load(choice: &Choice, baseline: bool, home: &Path) -> Result<Vec<Loaded>>
             })?;
             if !matches!(
                 (kind, plugin.kind),
-                ("backend", Kind::Backend(_)) | ("analyser", Kind::Analyser) | ("proposer", Kind::Proposer)
+                ("backend", Kind::Backend(_))
+                    | ("analyser", Kind::Analyser(_))
+                    | ("proposer", Kind::Proposer)
             ) {
                 bail!("cannot use {name}: it is no {kind}");
             } else if plugins.iter().all(|known: &Loaded| known.bytes != bytes) {
@@ -145,7 +149,8 @@ impl Loaded {
             Kind::Backend(Strategy::Exploring) => Calling::Exploring,
             Kind::Backend(Strategy::Climbing) => Calling::Climbing,
             Kind::Backend(Strategy::Shortening) => Calling::Shortening,
-            Kind::Analyser => Calling::Analyser,
+            Kind::Analyser(Topic::Misses) => Calling::Analyser,
+            Kind::Analyser(Topic::Causes) => Calling::Explainer,
             Kind::Proposer => Calling::Proposer,
         }
     }

@@ -17,6 +17,7 @@ pub struct Record {
     pub(crate) stage: Arc<Stage>,
     /// One for each of the catches of `state`.
     pub(crate) failures: Vec<Failure>,
+    pub(crate) sources: Vec<(String, String)>,
     /// A writer keeps it, so that the ledger stays as it is while the report is written.
     pub(crate) _lock: Option<Lock>,
 }
@@ -30,11 +31,12 @@ impl Record {
         let stage = Stage::load(&reader, &state.design)?;
         let failures =
             state.catches.iter().map(|it| stage.confirm(&reader, &it.failure)).collect::<Result<_>>()?;
-        Ok(Record { state, stage, failures, _lock: None })
+        let sources = stage.sources(&reader, &state.design)?;
+        Ok(Record { state, stage, failures, sources, _lock: None })
     }
 
     pub fn report(&self) -> Report<'_> {
-        Report::new(&self.state, &self.stage.problem, &self.failures)
+        Report::new(&self.state, &self.stage.problem, &self.failures, &self.sources)
     }
 }
 

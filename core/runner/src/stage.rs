@@ -1,6 +1,6 @@
 //! One revision of the problem, and what the kernel has found true of it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -11,6 +11,9 @@ use cairn_model::btor2::witness;
 
 use crate::record::Store;
 use crate::task::job::Order;
+
+/// A longer source is generated, and nobody reads its lines.
+const LONGEST_SOURCE: usize = 4 << 20;
 
 pub struct Stage {
     pub problem: Problem,
@@ -42,6 +45,21 @@ impl Stage {
 
     pub(crate) fn reset_cycles(&self) -> u32 {
         self.problem.design.symbols.reset().map_or(0, |reset| reset.cycles)
+    }
+
+    /// The paths and texts of the files that the symbols have lines of.
+    pub(crate) fn sources(&self, store: &dyn Store, design: &Elaboration) -> Result<Vec<(String, String)>> {
+        let symbols = &self.problem.design.symbols;
+        let checks = symbols.assertions.iter().chain(&symbols.assumptions).map(|check| &check.at);
+        let places = symbols.signals.values().map(|signal| &signal.at).chain(checks).flatten();
+        let files: BTreeSet<_> =
+            places.chain(symbols.origins.iter().map(|it| &it.1)).map(|at| &at.file).collect();
+        let mut sources = Vec::new();
+        for source in design.sources.iter().filter(|source| files.contains(&source.path)) {
+            let bytes = Some(store.bytes(&source.bytes)?).filter(|bytes| bytes.len() <= LONGEST_SOURCE);
+            sources.extend(bytes.map(|bytes| (source.path.clone(), cairn_frontend::decode(&bytes))));
+        }
+        Ok(sources)
     }
 
     /// Has the kernel replay a recorded failure.

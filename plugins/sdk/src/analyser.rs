@@ -29,12 +29,13 @@ pub struct Miss {
 }
 
 impl<A: Analyser + Packaged> wire::Guest for Exported<A> {
-    fn describe() -> types::Manifest {
-        A::manifest(A::SETTINGS)
+    fn describe() -> (types::Manifest, wire::Topic) {
+        (A::manifest(A::SETTINGS), wire::Topic::Misses)
     }
 
-    fn start(miss: wire::Miss) -> Result<(), String> {
+    fn start(task: wire::Task) -> Result<(), String> {
         crate::capability::note_panics();
+        let wire::Task::Miss(miss) = task else { return Err("it analyses misses alone".into()) };
         let job = Box::leak(Box::new(Design::from_texts(&miss.job.model, &miss.job.symbols)?.simplified()));
         let &[goal] = &job.model.bads[..] else { return Err("a job has one bad".into()) };
         let furthest = miss.furthest.map(|text| witness::parse(&text, &job.model)).transpose();

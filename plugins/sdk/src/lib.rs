@@ -4,12 +4,14 @@
 pub mod analyser;
 pub mod backend;
 mod capability;
+pub mod explainer;
 mod instance;
 pub mod proposer;
 
 pub use analyser::Analyser;
 pub use backend::Backend;
 pub use capability::{SWITCH, Setting, is_on, note, setting, solver};
+pub use explainer::Explainer;
 pub use proposer::Proposer;
 pub use {cairn_exchange as exchange, cairn_model as model, cairn_sva as sva};
 
@@ -87,6 +89,9 @@ pub mod bindings {
 #[macro_export]
 macro_rules! export {
     ($world:ident, $export:ident, $plugin:ty) => {
+        $crate::export!($world, $export, $plugin, bindings);
+    };
+    ($world:ident, $export:ident, $plugin:ty, $carrier:ident) => {
         impl $crate::bindings::Packaged for $plugin {
             const NAME: &str = env!("CARGO_PKG_NAME");
             const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -96,7 +101,7 @@ macro_rules! export {
         #[cfg(target_arch = "wasm32")]
         #[allow(unsafe_code)]
         const _: () = {
-            type Exported = $crate::bindings::Exported<$plugin>;
+            type Exported = $crate::$carrier::Exported<$plugin>;
             $crate::bindings::$world::$export!(Exported);
         };
     };
@@ -115,6 +120,14 @@ macro_rules! backend {
 macro_rules! analyser {
     ($plugin:ty) => {
         $crate::export!(analyser, export_analyser, $plugin);
+    };
+}
+
+/// Makes a type that implements [`Explainer`] this crate's plugin.
+#[macro_export]
+macro_rules! explainer {
+    ($plugin:ty) => {
+        $crate::export!(analyser, export_analyser, $plugin, explainer);
     };
 }
 

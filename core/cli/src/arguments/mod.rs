@@ -53,6 +53,8 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Tell why a signal has its value in a cycle of a hunt's trace
+    Why(crate::why::Why),
     /// Check a hunt's signatures, and have the kernel check its results again
     #[command(after_help = AUDIT_CODES)]
     Verify(Verify),

@@ -110,6 +110,15 @@ pub struct Cell {
     pub parameters: BTreeMap<String, Constant>,
     pub ports: BTreeMap<String, Signal>,
     pub span: Option<Span>,
+    pub assigns: Option<Assigns>,
+}
+
+/// What a multiplexer of a process chooses between.
+#[derive(Clone, Debug)]
+pub struct Assigns {
+    pub wire: String,
+    /// The first lines of the branches that give its `B` and its `A`, if they assign the wire.
+    pub branches: [Option<u32>; 2],
 }
 
 impl Cell {
@@ -193,6 +202,7 @@ pub struct Branch {
     pub patterns: Vec<Signal>,
     pub assignments: Vec<Connection>,
     pub decisions: Vec<Decision>,
+    pub line: Option<u32>,
 }
 
 /// The first branch that matches is taken.

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Bit, Branch, Connection, Decision, Netlist, Signal};
+use super::{Assigns, Bit, Branch, Connection, Decision, Netlist, Signal};
 
 /// The most steps spent on showing that a decision's patterns match every value.
 const COVER_STEPS: u32 = 1 << 18;
@@ -102,14 +102,26 @@ impl Lowering<'_> {
         let changed = arms.iter().flat_map(|(_, changes)| changes.keys()).chain(fallback.keys());
         for piece in changed.copied().collect::<BTreeSet<_>>() {
             let before = self.values.get(&piece).cloned();
+            let mut rest_from =
+                last.filter(|_| fallback.contains_key(&piece)).and_then(|at| branches[at].line);
             let otherwise = fallback.remove(&piece).or(before.clone());
             let mut result = otherwise.clone();
-            for (taken, changes) in arms.iter().rev() {
+            for ((taken, changes), branch) in arms.iter().zip(tested).rev() {
                 let Some(value) = changes.get(&piece).or(before.as_ref()) else { continue };
+                let from = branch.line.filter(|_| changes.contains_key(&piece));
                 result = Some(match result {
-                    None => value.clone(),
+                    None => {
+                        rest_from = from;
+                        value.clone()
+                    }
                     Some(rest) if rest == *value || (exclusive && otherwise.as_ref() == Some(value)) => rest,
-                    Some(rest) => self.netlist.add_mux(*taken, value, &rest, span),
+                    Some(rest) => {
+                        let chosen = self.netlist.add_mux(*taken, value, &rest, span);
+                        let wire = self.netlist.wire_of(piece).name.clone();
+                        let mux = self.netlist.cells.last_mut().expect("it was added");
+                        mux.assigns = Some(Assigns { wire, branches: [from, rest_from.take()] });
+                        chosen
+                    }
                 });
             }
             self.set(piece, result.expect("a branch set the piece"));

@@ -164,7 +164,7 @@ impl<'t> Parser<'t> {
 
     /// Stops at the first statement that is not its own.
     fn branch(&mut self, patterns: Vec<Signal>) -> Option<Branch> {
-        let mut branch = Branch { patterns, ..Branch::default() };
+        let mut branch = Branch { patterns, line: self.span().map(|span| span.at.line), ..Branch::default() };
         loop {
             self.advance()?;
             match self.keyword {

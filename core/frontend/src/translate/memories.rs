@@ -90,6 +90,7 @@ pub fn write(words: &mut Words, memory: &Memory, state: NodeId, cells: &[&Cell])
         let (word, enabled) = (words.concat(&pieces), words.model.any(write.lanes.iter().map(|(_, on)| *on)));
         let written = words.model.write(array, index, word);
         array = words.model.ite(enabled, written, array);
+        words.note(cell, array);
         done.push(write);
     }
     words.model.set_next(state, array);

@@ -2,6 +2,7 @@
 
 mod cells;
 mod checks;
+mod code;
 mod draft;
 mod inputs;
 mod latches;
@@ -131,6 +132,7 @@ fn logic<'c>(
             ("$memrd_v2", Some((memory, state))) => Some(memories::read(words, memory, *state, cell)),
             _ => cells::translate(words, cell).or_else(|| inputs::source(words, draft, cell)),
         };
+        node.inspect(|node| words.note(cell, *node));
         match (node, cell.at()) {
             (None, _) => words.refuse(format!("logic that Yosys lowers to a `{}` cell", cell.kind)),
             (Some(node), Some(at)) if words.model.op(node).operands().next().is_some() => {
@@ -144,6 +146,7 @@ fn logic<'c>(
         let wire = &netlist.wires[register.wire];
         words.at = register.span.as_ref().map(|span| span.at.clone()).or(wire.at.clone());
         connect(words, register, *state, wire);
+        words.note_store(*state, &register.next, wire, words.at.clone());
         origins.extend(wire.at.clone().or(words.at.clone()).map(|at| (*state, at)));
         if !register.shown.is_empty() {
             let (variable, shown) = (words.word(&register.next), words.word(&register.shown));
@@ -164,6 +167,8 @@ fn logic<'c>(
     domains.zip(circuit.time.domains()).for_each(|(domain, nets)| domain.level = words.word(&[nets.level]));
     symbols.signals = signals::name(words, circuit, ast, &states, &arrays);
     symbols.origins = origins.into_iter().collect();
+    symbols.code = std::mem::take(&mut words.code);
+    symbols.code.outputs = code::outputs(netlist, ast);
     temporaries
 }
 

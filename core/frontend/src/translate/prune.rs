@@ -8,6 +8,7 @@ use cairn_model::{Design, Model, NodeId, Op, cone};
 pub fn prune(design: Design) -> (Design, BTreeMap<NodeId, NodeId>) {
     let Design { model: old, mut symbols } = design;
     let (unknowns, origins) = (std::mem::take(&mut symbols.unknowns), std::mem::take(&mut symbols.origins));
+    let code = std::mem::take(&mut symbols.code);
     let named = symbols.nodes_mut();
     let checks = old.bads.iter().chain(&old.constraints).copied();
     let roots = named.iter().map(|node| **node).chain(checks);
@@ -31,9 +32,10 @@ pub fn prune(design: Design) -> (Design, BTreeMap<NodeId, NodeId>) {
     model.bads = old.bads.iter().map(|node| new[node]).collect();
     model.constraints = old.constraints.iter().map(|node| new[node]).collect();
     named.into_iter().for_each(|node| *node = new[node]);
-    (symbols.unknowns, symbols.origins) = (unknowns, origins);
+    (symbols.unknowns, symbols.origins, symbols.code) = (unknowns, origins, code);
     let renumber = |node: &mut NodeId| new.get(node).map(|copy| *node = *copy).is_some();
     symbols.unknowns.retain_mut(|unknown| renumber(&mut unknown.node));
     symbols.origins.retain_mut(|(node, _)| renumber(node));
+    symbols.code.retain(renumber);
     (Design { model, symbols }, new)
 }

@@ -72,11 +72,12 @@ impl Verification {
             }
             None => self.not_established.push("That the recorded sources are yours: give --sources.".into()),
         }
-        let record = Record { state, stage, failures: findings.failures, _lock: None };
+        let sources = stage.sources(&reader, &state.design)?;
+        let record = Record { state, stage, failures: findings.failures, sources, _lock: None };
         self.folder(files, &record)?;
         self.not_established.extend([
             "That the model is what the sources and the approved diffs say: only `cairn replay` shows that.".into(),
-            "Times, depths, SVA covers, advice on assumptions, and negative outcomes with no certificate: those are the runner's word.".into(),
+            "Times, depths, SVA covers, explanations, advice on assumptions, and negative outcomes with no certificate: those are the runner's word.".into(),
         ]);
         if let Some(recording) = &record.state.design.recording {
             let file = plain(&recording.file.path);
@@ -149,7 +150,7 @@ impl Verification {
                 "result.json" => {
                     serde_json::from_str(&found).is_ok_and(|found: Value| facts(&found) == facts(&result))
                 }
-                file => ["report.md", "trace.vcd"].contains(&file) && due.is_some(),
+                file => ["report.md", "report.html", "trace.vcd"].contains(&file) && due.is_some(),
             };
             if due == Some(&found) {
                 matching.push(name);

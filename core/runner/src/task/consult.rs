@@ -25,7 +25,7 @@ pub fn analyse(
 ) -> Report {
     let reply = turns.wait().and_then(|()| {
         let miss = analysis::Miss { job: order.compile(problem).for_analyser(problem), furthest, effort };
-        let mut analyser = Analyser::start(plugin, &miss, turns.interrupt())?;
+        let mut analyser = Analyser::start(plugin, &analysis::Task::Miss(miss), turns.interrupt())?;
         while analyser.step(WORK)? {
             if !turns.stepped(false)? {
                 return analyser.stop();

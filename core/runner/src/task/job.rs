@@ -93,6 +93,7 @@ impl Compiled {
         let mut symbols = problem.design.symbols.clone();
         let check = |name: &str| Check { name: name.into(), ..Check::default() };
         symbols.assertions = vec![check("goal")];
+        symbols.code = Default::default();
         symbols.assumptions.resize(self.model.constraints.len(), check("holding"));
         let (model, symbols) = Design { model: self.model, symbols }.to_texts();
         cairn_host::Design { model, symbols }

@@ -1,0 +1,123 @@
+//! The design as it is written: every operator of the sources is a gate of its own, on its own line.
+//! So a change to one gate is a change to one line, which a change to a node of the model is not.
+
+use std::collections::BTreeSet;
+
+use cairn_sdk::model::symbols::Symbols;
+use cairn_sdk::model::{BinaryOp, Bv, NodeId, Sort, UnaryOp};
+
+use crate::text::Line;
+
+#[derive(Clone, PartialEq)]
+pub enum Kind {
+    Constant(Bv),
+    /// By its place among the model's inputs.
+    Input(usize),
+    /// By its place in [`Circuit::registers`].
+    Register(usize),
+    Unary(UnaryOp),
+    Binary(BinaryOp),
+    Slice {
+        low: u32,
+    },
+    Extend {
+        signed: bool,
+    },
+    /// Condition, then, else.
+    Choice,
+    Read,
+    Write,
+    /// Hands its operand on to one choice of the sources.
+    Condition,
+    /// Hands its operand on to a variable.
+    Assignment,
+}
+
+pub struct Gate {
+    pub kind: Kind,
+    /// They come before it.
+    pub operands: Vec<usize>,
+    pub sort: Sort,
+    /// The model's node with the same value.
+    pub node: Option<NodeId>,
+    pub line: Option<Line>,
+    /// What a choice, its condition or an assignment is for.
+    pub variable: Option<&'static str>,
+}
+
+impl Gate {
+    pub fn width(&self) -> u32 {
+        self.sort.word_width()
+    }
+
+    pub fn is_word(&self) -> bool {
+        matches!(self.sort, Sort::Bv(..=64))
+    }
+
+    pub fn is_leaf(&self) -> bool {
+        self.operands.is_empty()
+    }
+}
+
+/// Or a memory.
+pub struct Register {
+    pub gate: usize,
+    pub next: usize,
+    /// Its place among the model's states.
+    pub state: usize,
+}
+
+/// The subject, the assumptions, and all that they depend on.
+#[derive(Default)]
+pub struct Circuit {
+    pub gates: Vec<Gate>,
+    pub registers: Vec<Register>,
+    pub subject: usize,
+    pub assumptions: Vec<usize>,
+}
+
+impl std::ops::Index<usize> for Circuit {
+    type Output = Gate;
+
+    fn index(&self, gate: usize) -> &Gate {
+        &self.gates[gate]
+    }
+}
+
+impl Circuit {
+    /// The gates of the modules' output ports, or the registers if it has none of those.
+    pub fn outputs(&self, symbols: &Symbols) -> Vec<usize> {
+        let ports = symbols.code.outputs.iter().filter_map(|name| symbols.signals.get(name));
+        let ports: BTreeSet<_> = ports.map(|signal| Some(signal.node)).collect();
+        let is_word =
+            |gate: &usize| !self[*gate].sort.is_array() && !matches!(self[*gate].kind, Kind::Constant(_));
+        let outputs: Vec<_> =
+            (0..self.gates.len()).filter(|&gate| ports.contains(&self[gate].node)).filter(is_word).collect();
+        if outputs.is_empty() {
+            self.registers.iter().map(|it| it.gate).filter(is_word).collect()
+        } else {
+            outputs
+        }
+    }
+
+    /// For each gate, whether any of `roots` depends on it, in any cycle.
+    pub fn influence(&self, mut roots: Vec<usize>) -> Vec<bool> {
+        let mut reached = vec![false; self.gates.len()];
+        while let Some(gate) = roots.pop() {
+            match self[gate].kind {
+                _ if std::mem::replace(&mut reached[gate], true) => {}
+                Kind::Register(register) => roots.push(self.registers[register].next),
+                _ => roots.extend(&self[gate].operands),
+            }
+        }
+        reached
+    }
+
+    /// The gate without the bits that were added at its top.
+    pub fn bare(&self, mut gate: usize) -> usize {
+        while let Kind::Extend { .. } = self[gate].kind {
+            gate = self[gate].operands[0];
+        }
+        gate
+    }
+}

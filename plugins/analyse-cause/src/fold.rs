@@ -1,0 +1,125 @@
+//! Folds the changes of one register into a few words.
+
+use std::collections::BTreeMap;
+
+use cairn_sdk::model::Bv;
+use cairn_sdk::model::symbols::Type;
+
+use crate::walk::Update;
+use crate::words::{Words, listed, times};
+
+/// So many values are listed one by one, also as one round of a loop.
+const LISTED: usize = 5;
+/// A count has so many steps on average before it starts again.
+const SHORTEST_COUNT: usize = 3;
+
+pub struct Folder<'f> {
+    pub words: &'f Words,
+    pub ty: Option<&'static Type>,
+}
+
+/// The item that comes most often, and how often.
+pub fn commonest<T: Ord>(items: impl Iterator<Item = T>) -> Option<(T, usize)> {
+    let mut counts = BTreeMap::new();
+    items.for_each(|item| *counts.entry(item).or_insert(0) += 1);
+    counts.into_iter().max_by_key(|(_, count)| *count)
+}
+
+impl Folder<'_> {
+    /// What follows the register's name, or `None` if the changes have no pattern. They are in order.
+    pub fn fold(&self, updates: &[Update]) -> Option<String> {
+        let few = || {
+            let values: Vec<_> = updates.iter().map(|it| self.show(&it.new)).collect();
+            (values.len() <= LISTED).then(|| format!("is set to {}", values.join(", then ")))
+        };
+        self.count(updates).or_else(few).or_else(|| self.round(updates)).or_else(|| self.drift(updates))
+    }
+
+    pub fn jumble(&self, updates: &[Update]) -> String {
+        format!(
+            "changes {}, and ends at {}",
+            times(updates.len()),
+            self.show(&updates[updates.len() - 1].new)
+        )
+    }
+
+    /// Whether the last change is unlike all before it, though those are alike.
+    pub fn ends_otherwise(&self, updates: &[Update]) -> bool {
+        let kind = |update: &Update| (update.source, self.step(update).map(i128::signum));
+        let Some((last, rest)) = updates.split_last().filter(|_| updates.len() > 1) else { return false };
+        rest.iter().all(|update| kind(update) != kind(last))
+            && self.count(updates).is_none_or(|_| rest.len() > 1)
+    }
+
+    pub fn show(&self, value: &Bv) -> String {
+        self.words.value(self.ty, value)
+    }
+
+    fn step(&self, update: &Update) -> Option<i128> {
+        Some(self.words.number(self.ty, &update.new)? - self.words.number(self.ty, &update.old)?)
+    }
+
+    /// Steps of one size, in one stretch or in several that each start again.
+    fn count(&self, updates: &[Update]) -> Option<String> {
+        let (step, steps) = commonest(updates.iter().filter_map(|update| self.step(update)))?;
+        let is_step = |update: &Update| self.step(update) == Some(step);
+        let runs = updates
+            .chunk_by(|a, b| is_step(a) && is_step(b) && a.new == b.old)
+            .filter(|run| is_step(&run[0]));
+        let runs: Vec<(&Bv, &Bv)> = runs.map(|run| (&run[0].old, &run[run.len() - 1].new)).collect();
+        let others = updates.len() - steps;
+        (steps >= SHORTEST_COUNT * runs.len() && others <= runs.len()).then_some(())?;
+        let by = if step.abs() > 1 { format!(" in steps of {}", step.abs()) } else { String::new() };
+        let way = if step < 0 { "down" } else { "up" };
+        let span = |(from, to): (&Bv, &Bv)| format!("from {} to {}", self.show(from), self.show(to));
+        let ((usual, same), last) = (commonest(runs.iter().copied())?, runs[runs.len() - 1]);
+        let text = match runs.len() - same {
+            0 if same == 1 => format!("counts {}{by}", span(usual)),
+            0 => format!("counts {}{by}, {}", span(usual), times(same)),
+            1 if usual != last && same > 1 => {
+                format!("counts {}{by}, {}, and then {}", span(usual), times(same), span(last))
+            }
+            1 if runs.len() == 2 => format!("counts {}{by}, and then {}", span(runs[0]), span(last)),
+            _ => format!("counts {way}{by} {}, the last time {}", times(runs.len()), span(last)),
+        };
+        let end = updates.last().filter(|update| !is_step(update));
+        Some(text + &end.map(|end| format!(", and is set to {}", self.show(&end.new))).unwrap_or_default())
+    }
+
+    /// The same few values again and again, for the most part.
+    fn round(&self, updates: &[Update]) -> Option<String> {
+        let values: Vec<&Bv> = updates.iter().map(|update| &update.new).collect();
+        let repeats = |period: usize| {
+            values.iter().rev().zip(values.iter().rev().skip(period)).take_while(|(a, b)| a == b)
+        };
+        let lengths = (1..=LISTED).map(|period| (period, repeats(period).count() + period));
+        let (period, length) = lengths
+            .into_iter()
+            .find(|&(period, length)| length >= 2 * period && 4 * length >= 3 * values.len())?;
+        let (looped, end) = (&values[values.len() - length..], self.show(values[values.len() - 1]));
+        let round: Vec<String> = looped[..period].iter().map(|value| self.show(value)).collect();
+        let end = if length % period == 0 { String::new() } else { format!(", and ends at {end}") };
+        Some(match period {
+            1 => format!("is set to {} {}", round[0], times(length)),
+            2 => format!("goes to {} and back to {}, {}{end}", round[0], round[1], times(length / period)),
+            _ => format!("goes through {}, {}{end}", listed(&round), times(length / period)),
+        })
+    }
+
+    /// Steps of any size one way, or small steps both ways.
+    fn drift(&self, updates: &[Update]) -> Option<String> {
+        let steps: Vec<i128> = updates.iter().map(|update| self.step(update)).collect::<Option<_>>()?;
+        let (up, all) = (steps.iter().filter(|step| **step > 0).count(), steps.len());
+        let span = format!("from {} to {}", self.show(&updates[0].old), self.show(&updates[all - 1].new));
+        let is_small =
+            |step: &i128| step.unsigned_abs().leading_zeros() + updates[0].old.width() / 2 >= i128::BITS;
+        match up {
+            0 => Some(format!("falls {span} in {all} steps")),
+            _ if up == all => Some(format!("rises {span} in {all} steps")),
+            _ if steps.iter().all(is_small) => {
+                Some(format!("goes {span}, in {up} steps up and {} down", all - up))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Tells the story of a value on a trace, and ranks the lines to suspect.
+//!
+//! It runs the trace, walks back from the value, and then runs the trace again with one line after another
+//! changed. Its work is counted in gates and not in time, so it ends by itself, and alike everywhere.
+
+mod circuit;
+mod deciding;
+mod facts;
+mod fold;
+mod machine;
+mod site;
+mod story;
+mod suspects;
+mod text;
+mod trial;
+mod unshare;
+mod walk;
+mod words;
+
+use cairn_sdk::Explainer;
+use cairn_sdk::exchange::Explanation;
+use cairn_sdk::explainer::{self, Question};
+use cairn_sdk::model::Design;
+
+use facts::Teller;
+use machine::{Frame, Machine};
+use site::Site;
+use story::Subject;
+use suspects::Suspects;
+use text::Text;
+use trial::Original;
+use walk::Walk;
+use words::{Name, Names, Words};
+
+/// So many gates are computed in the time of one conflict, and a walk takes so many times as long as a run.
+const GATES_PER_WORK: usize = 4000;
+const WALK: usize = 6;
+
+pub struct Cause {
+    design: &'static Design,
+    subject: Subject,
+    words: Words,
+    machine: Machine,
+    original: Original,
+    /// The state and the values of the first run.
+    run: (Frame, Frame),
+    walk: Walk,
+    /// Once the walk is over.
+    suspects: Option<Suspects>,
+    is_done: bool,
+}
+
+cairn_sdk::explainer!(Cause);
+
+impl Explainer for Cause {
+    fn start(Question { design, sources, trace, subject, node, .. }: Question) -> Cause {
+        let symbols = &design.symbols;
+        let words = Words { symbols, names: Names::new(symbols), text: Text::new(sources) };
+        let circuit = unshare::build(design, &words.text, &words.names, node);
+        let subject = match subject {
+            explainer::Subject::Check(place) => Subject::Check(&symbols.assertions[place as usize]),
+            explainer::Subject::Signal(text) => {
+                Subject::Signal(Name { ty: Some(&symbols.signals[&text].ty), text })
+            }
+        };
+        let sites = (0..circuit.gates.len()).map(|gate| Site::of(&circuit, &words.names, gate)).collect();
+        let is_added =
+            circuit.registers.iter().map(|it| words.name(&circuit, it.gate, None).is_none()).collect();
+        let outputs = circuit.outputs(symbols);
+        let machine = Machine::new(circuit, &design.model, trace);
+        Cause {
+            original: Original { outputs, digests: Vec::new(), value: None },
+            run: (machine.kept[0].clone(), machine.blank.clone()),
+            walk: Walk::new(&machine, sites, is_added),
+            suspects: None,
+            is_done: false,
+            design,
+            subject,
+            words,
+            machine,
+        }
+    }
+
+    fn step(&mut self, work: u32) -> bool {
+        let mut cycles = (work as usize * GATES_PER_WORK).div_ceil(self.machine.circuit.gates.len());
+        while cycles > 0 && !self.is_done {
+            cycles = cycles.saturating_sub(self.advance());
+        }
+        !self.is_done
+    }
+
+    fn stop(&mut self) -> Explanation {
+        let mut explanation = Explanation { is_partial: !self.is_done, ..Explanation::default() };
+        if self.original.digests.len() == self.machine.cycles() {
+            let teller = Teller::new(&self.machine, &self.words);
+            explanation.suspects =
+                self.suspects.iter().flat_map(|it| it.ranked(&teller, &self.subject)).collect();
+            explanation.story =
+                teller.story(&self.design.model, &self.subject, &self.walk, &explanation.suspects);
+        }
+        explanation
+    }
+}
+
+impl Cause {
+    /// Does a little, and gives how many cycles could have been run in that time.
+    fn advance(&mut self) -> usize {
+        if self.original.digests.len() < self.machine.cycles() {
+            self.run_cycle();
+        } else if self.walk.left > 0 {
+            self.walk.step(&self.machine);
+            return WALK * self.machine.stretch;
+        } else if let Some(suspects) = &mut self.suspects {
+            self.is_done = !suspects.step(&self.machine, &self.original);
+        } else if matches!(self.subject, Subject::Check(check) if check.is_cover) {
+            // Nothing is wrong where a cover is met.
+            self.is_done = true;
+        } else {
+            let is_design = self.machine.circuit.influence(self.original.outputs.clone());
+            self.suspects =
+                Some(Suspects::new(&self.machine, &self.words, &self.subject, &self.walk, &is_design));
+        }
+        1
+    }
+
+    fn run_cycle(&mut self) {
+        let (machine, (state, frame), cycle) =
+            (&mut self.machine, &mut self.run, self.original.digests.len());
+        machine.step(frame, state, cycle);
+        self.original.digests.push(machine.digest(frame, &self.original.outputs));
+        if (cycle + 1) % machine.stretch == 0 {
+            machine.kept.push(state.clone());
+        }
+        if let Subject::Signal(_) = self.subject {
+            self.original.value = Some(machine.bv(frame, machine.circuit.subject));
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! What only the text of the sources says: on which lines a variable is assigned.
+
+use std::collections::BTreeMap;
+
+use cairn_sdk::exchange::SourceLine;
+use cairn_sdk::explainer::Source;
+use cairn_sdk::model::symbols::Location;
+use cairn_sdk::sva::token::tokens;
+
+const ASSIGNS: [&str; 15] =
+    ["=", "<=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", ">>>=", "++", "--"];
+/// A statement may begin after any of these.
+const OPENERS: [&str; 7] = [";", "begin", "end", "else", "endcase", ")", ":"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Line {
+    pub file: &'static str,
+    pub number: u32,
+}
+
+impl From<&'static Location> for Line {
+    fn from(at: &'static Location) -> Line {
+        Line { file: &at.file, number: at.line }
+    }
+}
+
+impl From<Line> for SourceLine {
+    fn from(line: Line) -> SourceLine {
+        SourceLine { file: line.file.into(), line: line.number }
+    }
+}
+
+pub struct Text(BTreeMap<&'static str, File>);
+
+struct File {
+    lines: Vec<&'static str>,
+    /// By the variable's name, with one entry for each statement.
+    assignments: BTreeMap<String, Vec<u32>>,
+}
+
+impl Text {
+    pub fn new(sources: &'static [Source]) -> Text {
+        let file =
+            |text: &'static str| File { lines: text.lines().collect(), assignments: assignments(text) };
+        Text(sources.iter().map(|source| (source.path.as_str(), file(&source.text))).collect())
+    }
+
+    /// In ascending order.
+    pub fn assignments(&self, file: &str, variable: &str) -> &[u32] {
+        self.0.get(file).and_then(|file| file.assignments.get(variable)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn assigns(&self, line: Line, variable: &str) -> bool {
+        self.assignments(line.file, variable).contains(&line.number)
+    }
+
+    pub fn mentions(&self, line: Line, word: &str) -> bool {
+        let text =
+            self.0.get(line.file).and_then(|file| file.lines.get(line.number.checked_sub(1)? as usize));
+        text.is_some_and(|text| tokens(text, 0).any(|token| token.text.trim_start_matches('\\') == word))
+    }
+}
+
+/// The words outside brackets before a statement's first `=` or `<=` are what it assigns.
+fn assignments(text: &str) -> BTreeMap<String, Vec<u32>> {
+    let mut found: BTreeMap<String, Vec<u32>> = BTreeMap::new();
+    let (mut targets, mut depth, mut is_value) = (Vec::new(), 0u32, false);
+    let (mut line, mut counted) = (1, 0);
+    for token in tokens(text, 0) {
+        let offset = token.place.offset as usize;
+        (line, counted) = (line + text[counted..offset].matches('\n').count() as u32, offset);
+        match &*token.text {
+            "(" | "[" => depth += 1,
+            ")" | "]" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        match &*token.text {
+            _ if depth > 0 => {}
+            word if is_value => is_value = word != ";",
+            word if OPENERS.contains(&word) => targets.clear(),
+            word if ASSIGNS.contains(&word) => {
+                targets.drain(..).for_each(|(name, line)| found.entry(name).or_default().push(line));
+                is_value = true;
+            }
+            word => targets.push((word.trim_start_matches('\\').to_string(), line)),
+        }
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_comparison_or_an_index_is_no_target() {
+        let found = super::assignments(
+            "if (a <= b) q[i] <= a <= b; else {q, r} <= 0; // q = 1;\r\ncase (s)\n  A: r = s ? q : b;\nendcase i++;",
+        );
+        let lines = |name: &str| found.get(name).cloned().unwrap_or_default();
+        assert_eq!(["q", "r", "i", "a", "A"].map(lines), [vec![1, 1], vec![1, 3], vec![4], vec![], vec![]]);
+    }
+}

@@ -1,0 +1,87 @@
+//! Runs the trace again with one line's effect changed.
+
+use cairn_sdk::model::Bv;
+
+use crate::machine::{Frame, Machine};
+use crate::site::{Action, Site};
+
+/// A change that shows in more cycles than this is no fix, whatever it averts.
+pub const MOST_DISTURBED: u32 = 512;
+
+/// The run as it was.
+pub struct Original {
+    /// The gates by which a change shows, and their digest in each cycle.
+    pub outputs: Vec<usize>,
+    pub digests: Vec<u64>,
+    /// What a signal is in the last cycle. A check has none.
+    pub value: Option<Bv>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Change {
+    pub gate: usize,
+    pub site: Site,
+    pub case: usize,
+    pub action: Action,
+    /// It acts whenever the gate has that case, from this cycle on, or in this cycle alone.
+    pub from: usize,
+    pub is_single: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Outcome {
+    /// The check is not reached, or the signal has this other value.
+    Averted(Bv),
+    /// Before that, the stimulus breaks the assumption at this place.
+    Illegal {
+        assumption: usize,
+        cycle: usize,
+    },
+    Useless,
+}
+
+pub struct Trial {
+    pub change: Change,
+    /// The cycles in which it acted, and in which an output differed.
+    pub acted: u32,
+    pub disturbed: u32,
+    cycle: usize,
+    state: Frame,
+    frame: Frame,
+}
+
+impl Trial {
+    pub fn new(machine: &Machine, change: Change) -> Trial {
+        let stretch = change.from / machine.stretch;
+        let (state, frame) = (machine.kept[stretch].clone(), machine.blank.clone());
+        Trial { change, acted: 0, disturbed: 0, cycle: stretch * machine.stretch, state, frame }
+    }
+
+    /// Runs one cycle.
+    pub fn step(&mut self, machine: &Machine, original: &Original) -> Option<Outcome> {
+        let (Change { gate, site, case, action, from, is_single }, cycle) = (self.change, self.cycle);
+        let is_spent = is_single && cycle > from;
+        if is_spent && cycle % machine.stretch == 0 && self.state == machine.kept[cycle / machine.stretch] {
+            return Some(Outcome::Useless);
+        }
+        machine.step_with(&mut self.frame, &mut self.state, cycle, gate, |frame| {
+            if cycle >= from && !is_spent && site.case(&machine.circuit, frame, gate) == case {
+                machine.set(frame, gate, site.changed(machine, frame, gate, action));
+                self.acted += 1;
+            }
+        });
+        self.cycle += 1;
+        self.disturbed +=
+            u32::from(machine.digest(&self.frame, &original.outputs) != original.digests[cycle]);
+        let (circuit, words) = (&machine.circuit, &self.frame.words);
+        if let Some(assumption) = circuit.assumptions.iter().position(|&holds| words[holds] == 0) {
+            return Some(Outcome::Illegal { assumption, cycle });
+        } else if original.value.is_none() && words[circuit.subject] != 0
+            || !is_single && self.disturbed > MOST_DISTURBED
+        {
+            return Some(Outcome::Useless);
+        }
+        let value = (self.cycle == machine.cycles()).then(|| machine.bv(&self.frame, circuit.subject))?;
+        Some(if Some(&value) == original.value.as_ref() { Outcome::Useless } else { Outcome::Averted(value) })
+    }
+}
