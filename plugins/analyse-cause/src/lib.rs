@@ -108,7 +108,7 @@ impl Cause {
         if self.original.digests.len() < self.machine.cycles() {
             self.run_cycle();
         } else if self.walk.left > 0 {
-            self.walk.step(&self.machine);
+            self.walk.step(&self.machine, &self.original.outputs);
             return WALK * self.machine.stretch;
         } else if let Some(suspects) = &mut self.suspects {
             self.is_done = !suspects.step(&self.machine, &self.original);

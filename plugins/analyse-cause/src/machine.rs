@@ -105,7 +105,7 @@ impl Machine {
         self.step_with(frame, state, cycle, self.circuit.gates.len(), |_| ());
     }
 
-    /// `change` comes just after `gate` is computed.
+    /// `change` comes just after `gate` is computed. Past the end of the trace, the inputs stay as they are.
     pub fn step_with(
         &self,
         frame: &mut Frame,
@@ -122,7 +122,7 @@ impl Machine {
             }
         }
         for &(gate, input) in &self.inputs {
-            self.set(frame, gate, self.trace.inputs[cycle][input].clone());
+            self.set(frame, gate, self.trace.inputs[cycle.min(self.cycles() - 1)][input].clone());
         }
         let cut = self.program.partition_point(|instruction| instruction.to as usize <= gate);
         self.execute(frame, 0..cut);

@@ -243,9 +243,11 @@ impl Teller<'_> {
                 let name = &self.words.symbols.assumptions[*assumption].name;
                 format!("the stimulus is no longer legal: it breaks {name} in cycle {cycle}")
             }
-            (Outcome::Averted(value), Subject::Signal(name)) => {
+            (Outcome::Differs(value), Subject::Signal(name)) => {
                 format!("{} is {}", name.text, self.words.value(name.ty, value))
             }
+            (Outcome::Delayed(1), _) => "the failure comes 1 cycle later".into(),
+            (Outcome::Delayed(cycles), _) => format!("the failure comes {cycles} cycles later"),
             _ => "the trace no longer fails".into(),
         };
         let shows = match found.disturbed {

@@ -7,6 +7,8 @@ use crate::site::{Action, Site};
 
 /// A change that shows in more cycles than this is no fix, whatever it averts.
 pub const MOST_DISTURBED: u32 = 512;
+/// A run that no longer fails goes on for so many cycles, in case the failure is only put off.
+const OVERTIME: usize = 32;
 
 /// The run as it was.
 pub struct Original {
@@ -30,13 +32,17 @@ pub struct Change {
 
 #[derive(Clone, PartialEq)]
 pub enum Outcome {
-    /// The check is not reached, or the signal has this other value.
-    Averted(Bv),
+    /// The check is not reached.
+    Averted,
+    /// The signal has this other value.
+    Differs(Bv),
     /// Before that, the stimulus breaks the assumption at this place.
     Illegal {
         assumption: usize,
         cycle: usize,
     },
+    /// The check is reached so many cycles later, if the last inputs stay as they are.
+    Delayed(usize),
     Useless,
 }
 
@@ -71,17 +77,19 @@ impl Trial {
             }
         });
         self.cycle += 1;
-        self.disturbed +=
-            u32::from(machine.digest(&self.frame, &original.outputs) != original.digests[cycle]);
-        let (circuit, words) = (&machine.circuit, &self.frame.words);
-        if let Some(assumption) = circuit.assumptions.iter().position(|&holds| words[holds] == 0) {
-            return Some(Outcome::Illegal { assumption, cycle });
-        } else if original.value.is_none() && words[circuit.subject] != 0
-            || !is_single && self.disturbed > MOST_DISTURBED
-        {
-            return Some(Outcome::Useless);
-        }
-        let value = (self.cycle == machine.cycles()).then(|| machine.bv(&self.frame, circuit.subject))?;
-        Some(if Some(&value) == original.value.as_ref() { Outcome::Useless } else { Outcome::Averted(value) })
+        let digest = machine.digest(&self.frame, &original.outputs);
+        self.disturbed += u32::from(original.digests.get(cycle).is_some_and(|&known| known != digest));
+        let broken = machine.circuit.assumptions.iter().position(|&holds| self.frame.words[holds] == 0);
+        let (value, over) = (machine.bv(&self.frame, machine.circuit.subject), self.cycle.checked_sub(machine.cycles()));
+        Some(match (broken, &original.value, over) {
+            (Some(assumption), _, None | Some(0)) => Outcome::Illegal { assumption, cycle },
+            _ if !is_single && self.disturbed > MOST_DISTURBED => Outcome::Useless,
+            (_, Some(known), Some(_)) if *known == value => Outcome::Useless,
+            (_, Some(_), Some(_)) => Outcome::Differs(value),
+            (None, None, None | Some(0)) if !value.is_zero() => Outcome::Useless,
+            (None, None, Some(over)) if !value.is_zero() => Outcome::Delayed(over),
+            (Some(_), ..) | (.., Some(OVERTIME)) => Outcome::Averted,
+            _ => return None,
+        })
     }
 }

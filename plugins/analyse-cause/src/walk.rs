@@ -38,7 +38,7 @@ impl Need {
 /// Of one case of one site.
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
-    /// The cycles in which it had an effect on any register, and the first of those.
+    /// The cycles in which it had an effect on any register or output, and the first of those.
     pub live: u32,
     pub first: u32,
     /// The cycles in which the subject hung on it, and the last of those with the hops from there.
@@ -118,7 +118,7 @@ impl Walk {
     }
 
     /// Walks the last stretch that is left.
-    pub fn step(&mut self, machine: &Machine) {
+    pub fn step(&mut self, machine: &Machine, outputs: &[usize]) {
         let stretch = (self.left - 1) / machine.stretch;
         let (cycles, mut state) = (stretch * machine.stretch..self.left, machine.kept[stretch].clone());
         let mut frames = std::mem::take(&mut self.frames);
@@ -128,7 +128,7 @@ impl Walk {
             if cycle + 1 == machine.cycles() {
                 self.needs[machine.circuit.subject] = Need { bits: ALL, hops: 0, is_critical: true };
             }
-            self.live[machine.circuit.subject] = ALL;
+            outputs.iter().chain([&machine.circuit.subject]).for_each(|&gate| self.live[gate] = ALL);
             self.gates(machine, frame, cycle as u32);
         }
         (self.frames, self.left) = (frames, cycles.start);
