@@ -84,6 +84,7 @@ impl<'t> Teller<'t> {
     pub fn facts_at(&self, frame: &Frame, roots: &[usize], at: Option<Line>, reach: Reach) -> Vec<Fact> {
         let (circuit, mut facts, mut looks) = (&self.machine.circuit, Vec::<Fact>::new(), 0);
         for &root in roots {
+            let known = facts.len();
             let (line, mut open) = (circuit[root].line.or(at), VecDeque::from([root]));
             while let Some(place) = open.pop_front().filter(|_| facts.len() < FACTS && looks < LOOKS) {
                 let (gate, is_own) = (&circuit[place], place == root || circuit[place].line == line);
@@ -106,6 +107,8 @@ impl<'t> Teller<'t> {
                     _ => self.machine.deciding(frame, place, ALL, |operand, _, _| open.push_back(operand)),
                 }
             }
+            let position = |fact: &Fact| self.words.text.position(line?, bare_name(&fact.name));
+            facts[known..].sort_by_cached_key(|fact| position(fact).unwrap_or(usize::MAX));
         }
         facts
     }

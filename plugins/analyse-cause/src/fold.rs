@@ -35,20 +35,22 @@ impl Folder<'_> {
         self.count(updates).or_else(few).or_else(|| self.round(updates)).or_else(|| self.drift(updates))
     }
 
+    /// For changes with no pattern.
     pub fn jumble(&self, updates: &[Update]) -> String {
-        format!(
-            "changes {}, and ends at {}",
-            times(updates.len()),
-            self.show(&updates[updates.len() - 1].new)
-        )
+        let (all, end) = (times(updates.len()), self.show(&updates[updates.len() - 1].new));
+        format!("changes {all}{}, and ends at {end}", self.range(updates).unwrap_or_default())
     }
 
-    /// Whether the last change is unlike all before it, though those are alike.
+    fn range(&self, updates: &[Update]) -> Option<String> {
+        let values = updates.iter().filter_map(|it| Some((self.words.number(self.ty, &it.new)?, &it.new)));
+        Some(format!(" between {} and {}", self.show(values.clone().min()?.1), self.show(values.max()?.1)))
+    }
+
+    /// Whether the last change comes from another line than all before it, or goes the other way.
     pub fn ends_otherwise(&self, updates: &[Update]) -> bool {
         let kind = |update: &Update| (update.source, self.step(update).map(i128::signum));
         let Some((last, rest)) = updates.split_last().filter(|_| updates.len() > 1) else { return false };
         rest.iter().all(|update| kind(update) != kind(last))
-            && self.count(updates).is_none_or(|_| rest.len() > 1)
     }
 
     pub fn show(&self, value: &Bv) -> String {
@@ -117,7 +119,8 @@ impl Folder<'_> {
             0 => Some(format!("falls {span} in {all} steps")),
             _ if up == all => Some(format!("rises {span} in {all} steps")),
             _ if steps.iter().all(is_small) => {
-                Some(format!("goes {span}, in {up} steps up and {} down", all - up))
+                let (range, end) = (self.range(updates)?, self.show(&updates[all - 1].new));
+                Some(format!("moves{range}, in {up} steps up and {} down, and ends at {end}", all - up))
             }
             _ => None,
         }

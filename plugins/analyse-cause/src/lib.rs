@@ -7,6 +7,7 @@ mod circuit;
 mod deciding;
 mod facts;
 mod fold;
+mod hypothesis;
 mod machine;
 mod site;
 mod story;
@@ -93,10 +94,10 @@ impl Explainer for Cause {
         let mut explanation = Explanation { is_partial: !self.is_done, ..Explanation::default() };
         if self.original.digests.len() == self.machine.cycles() {
             let teller = Teller::new(&self.machine, &self.words);
-            explanation.suspects =
-                self.suspects.iter().flat_map(|it| it.ranked(&teller, &self.subject)).collect();
-            explanation.story =
-                teller.story(&self.design.model, &self.subject, &self.walk, &explanation.suspects);
+            let ranked = self.suspects.as_ref().map(|suspects| suspects.ranked(&teller, &self.subject));
+            let (suspects, close) = ranked.unwrap_or_default();
+            explanation.story = teller.story(&self.design.model, &self.subject, &self.walk, &suspects[..close]);
+            explanation.suspects = suspects;
         }
         explanation
     }

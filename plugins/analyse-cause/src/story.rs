@@ -15,9 +15,9 @@ use crate::text::Line;
 use crate::walk::{History, Update, Walk};
 use crate::words::{Name, times};
 
-const STEPS: usize = 12;
+const STEPS: usize = 13;
 const WIRES: usize = 2;
-const SUSPECTS: usize = 2;
+const SUSPECTS: usize = 3;
 /// Changes with no pattern count as so many hops further away, and nothing further than this is told.
 const JUMBLED: u32 = 2;
 const FARTHEST: u32 = 5;
@@ -34,6 +34,7 @@ fn passage(cycles: (u32, u32), Sentence { text, signals }: Sentence, at: Option<
 }
 
 impl Teller<'_> {
+    /// `suspects` are those that stand out.
     pub fn story(&self, model: &Model, subject: &Subject, walk: &Walk, suspects: &[Suspect]) -> Vec<Passage> {
         // Each has its distance from the subject, by which it comes earlier within a cycle.
         let mut story = self.ending(subject);
@@ -51,7 +52,7 @@ impl Teller<'_> {
         told.truncate(STEPS - SUSPECTS - story.len());
         story.extend(told.into_iter().map(|(hops, passage)| (WIRES as u32 + 1 + 2 * hops, passage)));
         for Suspect { at, cycle, fact, signals, .. } in suspects.iter().take(SUSPECTS) {
-            let is_it = |it: &Passage| it.text == *fact || it.at.as_ref() == Some(at) && it.first == *cycle;
+            let is_it = |it: &Passage| it.text == *fact || it.at.as_ref() == Some(at) && it.last == *cycle;
             let (text, signals, at) = (fact.clone(), signals.clone(), Some(at.clone()));
             let own = Passage { first: *cycle, last: *cycle, text, signals, at };
             if !story.iter().any(|(_, known)| is_it(known)) {
@@ -178,6 +179,7 @@ impl Teller<'_> {
             0 => return Vec::new(),
             all if circuit[gate].sort.is_array() => all.min(WRITES),
             1 => 1,
+            2 if hops > 1 => 0,
             _ => usize::from(folder.ends_otherwise(&updates) || hops <= 1 && folder.fold(&updates).is_none()),
         };
         let (before, last) = updates.split_at(updates.len() - apart);

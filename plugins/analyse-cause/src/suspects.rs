@@ -6,13 +6,11 @@
 
 use std::collections::BTreeMap;
 
-use cairn_sdk::exchange::{Explanation, Suspect};
-use cairn_sdk::model::code::bare_name;
+use cairn_sdk::exchange::Suspect;
 
-use crate::circuit::Kind;
-use crate::facts::{Reach, Teller};
+use crate::facts::Teller;
 use crate::machine::Machine;
-use crate::site::{Action, Site};
+use crate::site::Action;
 use crate::story::Subject;
 use crate::text::Line;
 use crate::trial::{Change, MOST_DISTURBED, Original, Outcome, Trial};
@@ -34,6 +32,8 @@ const GUESS: f64 = 0.5;
 const OVERFLOW: f64 = -1.0;
 /// The line is blamed only along with the one that was tested.
 const ALONG: f64 = 0.3;
+/// A suspect this close to the first has a place in the story.
+const CLOSE: f64 = 1.0;
 
 /// All trials together may compute so many gates, or so many whole runs if that is more.
 const LEAST_WORK: usize = 12_000_000;
@@ -41,13 +41,14 @@ const RUNS: usize = 10;
 const MOST_TRIALS: usize = 2000;
 const LISTED: usize = 8;
 
-struct Finding {
+/// A change that had an effect on the subject.
+pub struct Finding {
     cost: f64,
-    change: Change,
-    tally: Tally,
-    outcome: Outcome,
-    acted: u32,
-    disturbed: u32,
+    pub change: Change,
+    pub tally: Tally,
+    pub outcome: Outcome,
+    pub acted: u32,
+    pub disturbed: u32,
 }
 
 pub struct Suspects {
@@ -71,7 +72,12 @@ impl Suspects {
     ) -> Suspects {
         let (symbols, last) = (words.symbols, machine.cycles() as u32 - 1);
         let checks = symbols.assertions.iter().chain(&symbols.assumptions);
-        let checks: Vec<Line> = checks.filter_map(|check| check.at.as_ref().map(Line::from)).collect();
+        let mut checks: Vec<Line> = checks.filter_map(|check| check.at.as_ref().map(Line::from)).collect();
+        // To change a check, or the `if` that only guards one, is to stop looking.
+        let guards: Vec<_> = symbols.assertions.iter().filter_map(|check| check.guard).collect();
+        let gates = machine.circuit.gates.iter().filter(|gate| gate.node.is_some_and(|node| guards.contains(&node)));
+        let is_unnamed = |node| words.names.of(node).iter().all(|(name, _)| symbols.resets().iter().any(|it| name.ends_with(&it.name)));
+        checks.extend(gates.filter(|gate| gate.node.is_some_and(is_unnamed)).filter_map(|gate| gate.line));
         let (is_check, mut agenda) = (matches!(subject, Subject::Check(_)), Vec::new());
         for (gate, (site, tallies)) in walk.sites.iter().zip(&walk.tallies).enumerate() {
             let Some((site, line)) =
@@ -142,7 +148,8 @@ impl Suspects {
         Some((cost, tally, Trial::new(machine, change)))
     }
 
-    pub fn ranked(&self, teller: &Teller, subject: &Subject) -> Vec<Suspect> {
+    /// Also how many of them stand out.
+    pub fn ranked(&self, teller: &Teller, subject: &Subject) -> (Vec<Suspect>, usize) {
         let mut ranked: Vec<(f64, Suspect)> = Vec::new();
         for (&line, found) in &self.found {
             let (own, along) = teller.suspect(line, found, subject);
@@ -150,112 +157,19 @@ impl Suspects {
         }
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cycle.cmp(&a.1.cycle)));
         let mut suspects: Vec<Suspect> = Vec::new();
-        for (_, suspect) in ranked {
-            if suspects.len() < LISTED.min(Explanation::MOST_SUSPECTS)
+        let (best, mut close) = (ranked.first().map_or(0.0, |it| it.0), 0);
+        for (cost, suspect) in ranked {
+            if suspects.len() < LISTED
                 && suspects.iter().all(|it| it.at != suspect.at)
             {
                 suspects.push(suspect);
+                close += usize::from(cost <= best + CLOSE);
             }
         }
-        suspects
+        (suspects, close)
     }
 }
 
 fn ln(count: u32) -> f64 {
     f64::from(count).ln()
-}
-
-impl Teller<'_> {
-    /// With another line that the same test speaks against: the declaration of what overflows, or the
-    /// assignment that a condition skips.
-    fn suspect(&self, line: Line, found: &Finding, subject: &Subject) -> (Suspect, Option<Suspect>) {
-        let (circuit, Change { gate, action, .. }) = (&self.machine.circuit, found.change);
-        let frame = self.machine.frame(found.tally.last as usize);
-        let mut sentence = self.describe(&frame, gate, Reach::Read);
-        let part = self.words.expression(circuit, gate);
-        let width = circuit[gate].width();
-        if action == Action::Saturate {
-            sentence.text +=
-                &format!(": {} overflows its {width} bits", part.as_deref().unwrap_or("a result"));
-        }
-        let test = self.test(&frame, part, found, subject);
-        let (fact, signals, cycle) = (sentence.text + ".", sentence.signals, found.tally.last);
-        let own = Suspect { at: line.into(), cycle, fact, test, signals };
-        let along = match (action, &circuit[gate].kind) {
-            (Action::Saturate, _) => self.declared_with(line, width).map(|(name, at)| {
-                (at, format!("{name} has {width} bits, too few for what line {} gives it.", line.number))
-            }),
-            (_, Kind::Condition) => self.skipped(&frame, gate).map(|at| {
-                (at, format!("This assignment is skipped by the condition in line {}.", line.number))
-            }),
-            _ => None,
-        };
-        let along = along.map(|(at, fact)| Suspect { at: at.into(), fact, ..own.clone() });
-        (own, along)
-    }
-
-    /// A variable of this width that a line assigns, and where it is declared.
-    fn declared_with(&self, line: Line, width: u32) -> Option<(&'static str, Line)> {
-        let signals = self.words.symbols.signals.iter().filter(|(name, signal)| {
-            signal.ty.width() == u64::from(width) && self.words.text.assigns(line, bare_name(name))
-        });
-        let places =
-            signals.filter_map(|(name, signal)| Some((name.as_str(), Line::from(signal.at.as_ref()?))));
-        places.filter(|(_, at)| at.file == line.file && *at <= line).max_by_key(|(_, at)| *at)
-    }
-
-    fn test(
-        &self,
-        frame: &crate::machine::Frame,
-        part: Option<String>,
-        found: &Finding,
-        subject: &Subject,
-    ) -> String {
-        let (Change { gate, site, action, .. }, circuit) = (found.change, &self.machine.circuit);
-        let variable = self.variable(gate).map(|name| name.text);
-        let (part, scope) = match (&circuit[gate].kind, variable) {
-            (Kind::Assignment, _) => ("the assigned value".into(), String::new()),
-            (Kind::Condition, Some(variable)) => ("the condition".into(), format!(" for {variable}")),
-            _ => (part.unwrap_or("a part of the line".into()), String::new()),
-        };
-        let how = match action {
-            Action::Invert => format!("taken as {}{scope}", frame.words[gate] == 0),
-            Action::Raise => "raised by 1".into(),
-            Action::Lower => "lowered by 1".into(),
-            Action::Clear => "taken as 0".into(),
-            Action::Saturate => format!("held at {}", {
-                let value = site.changed(self.machine, frame, gate, action);
-                let is_signed = site == Site::Arithmetic { is_signed: true };
-                let word = value.window(0);
-                if is_signed {
-                    cairn_sdk::model::semantics::signed(word, value.width()).to_string()
-                } else {
-                    word.to_string()
-                }
-            }),
-        };
-        let when = match found.acted.min(found.tally.live) {
-            ..=1 => "in that cycle",
-            _ => "in every such cycle",
-        };
-        let then = match (&found.outcome, subject) {
-            (Outcome::Illegal { assumption, cycle }, _) => {
-                let name = &self.words.symbols.assumptions[*assumption].name;
-                format!("the stimulus is no longer legal: it breaks {name} in cycle {cycle}")
-            }
-            (Outcome::Differs(value), Subject::Signal(name)) => {
-                format!("{} is {}", name.text, self.words.value(name.ty, value))
-            }
-            (Outcome::Delayed(1), _) => "the failure comes 1 cycle later".into(),
-            (Outcome::Delayed(cycles), _) => format!("the failure comes {cycles} cycles later"),
-            _ => "the trace no longer fails".into(),
-        };
-        let shows = match found.disturbed {
-            _ if matches!(found.outcome, Outcome::Illegal { .. }) => String::new(),
-            0 => ", and no output changes".into(),
-            1 => ", and outputs change in 1 cycle".into(),
-            cycles => format!(", and outputs change in {cycles} cycles"),
-        };
-        format!("With {part} {how} {when}, {then}{shows}.")
-    }
 }

@@ -54,10 +54,10 @@ impl Text {
         self.assignments(line.file, variable).contains(&line.number)
     }
 
-    pub fn mentions(&self, line: Line, word: &str) -> bool {
-        let text =
-            self.0.get(line.file).and_then(|file| file.lines.get(line.number.checked_sub(1)? as usize));
-        text.is_some_and(|text| tokens(text, 0).any(|token| token.text.trim_start_matches('\\') == word))
+    /// How many tokens come before a word on a line.
+    pub fn position(&self, line: Line, word: &str) -> Option<usize> {
+        let text = self.0.get(line.file)?.lines.get(line.number.checked_sub(1)? as usize)?;
+        tokens(text, 0).position(|token| token.text.trim_start_matches('\\') == word)
     }
 }
 

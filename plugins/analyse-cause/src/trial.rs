@@ -67,13 +67,14 @@ impl Trial {
     pub fn step(&mut self, machine: &Machine, original: &Original) -> Option<Outcome> {
         let (Change { gate, site, case, action, from, is_single }, cycle) = (self.change, self.cycle);
         let is_spent = is_single && cycle > from;
-        if is_spent && cycle % machine.stretch == 0 && self.state == machine.kept[cycle / machine.stretch] {
+        let kept = machine.kept.get(cycle / machine.stretch).filter(|_| cycle % machine.stretch == 0);
+        if is_spent && cycle < machine.cycles() && kept == Some(&self.state) {
             return Some(Outcome::Useless);
         }
         machine.step_with(&mut self.frame, &mut self.state, cycle, gate, |frame| {
             if cycle >= from && !is_spent && site.case(&machine.circuit, frame, gate) == case {
                 machine.set(frame, gate, site.changed(machine, frame, gate, action));
-                self.acted += 1;
+                self.acted += u32::from(cycle < machine.cycles());
             }
         });
         self.cycle += 1;

@@ -1,0 +1,105 @@
+//! A suspect in words: what its line did, how that was changed, and what came of it.
+
+use cairn_sdk::exchange::Suspect;
+use cairn_sdk::model::code::bare_name;
+use cairn_sdk::model::semantics::signed;
+
+use crate::circuit::Kind;
+use crate::facts::{Reach, Teller};
+use crate::machine::Frame;
+use crate::site::{Action, Site};
+use crate::story::Subject;
+use crate::suspects::Finding;
+use crate::text::Line;
+use crate::trial::{Change, Outcome};
+
+impl Teller<'_> {
+    /// With another line that the same test speaks against: the declaration of what overflows, or the
+    /// assignment that a condition skips.
+    pub fn suspect(&self, line: Line, found: &Finding, subject: &Subject) -> (Suspect, Option<Suspect>) {
+        let (circuit, Change { gate, action, .. }) = (&self.machine.circuit, found.change);
+        let frame = self.machine.frame(found.tally.last as usize);
+        let mut sentence = self.describe(&frame, gate, Reach::Read);
+        let part = self.words.expression(circuit, gate);
+        let width = circuit[gate].width();
+        if action == Action::Saturate {
+            sentence.text +=
+                &format!(": {} overflows its {width} bits", part.as_deref().unwrap_or("a result"));
+        }
+        let test = self.test(&frame, part, found, subject);
+        let (fact, signals, cycle) = (sentence.text + ".", sentence.signals, found.tally.last);
+        let own = Suspect { at: line.into(), cycle, fact, test, signals };
+        let along = match (action, &circuit[gate].kind) {
+            (Action::Saturate, _) => self.declared_with(line, width).map(|(name, at)| {
+                (at, format!("{name} has {width} bits, too few for what line {} gives it.", line.number))
+            }),
+            (_, Kind::Condition) => self.skipped(&frame, gate).map(|at| {
+                (at, format!("This assignment is skipped by the condition in line {}.", line.number))
+            }),
+            _ => None,
+        };
+        let along = along.map(|(at, fact)| Suspect { at: at.into(), fact, ..own.clone() });
+        (own, along)
+    }
+
+    /// A variable of this width that a line assigns, and where it is declared.
+    fn declared_with(&self, line: Line, width: u32) -> Option<(&'static str, Line)> {
+        let signals = self.words.symbols.signals.iter().filter(|(name, signal)| {
+            signal.ty.width() == u64::from(width) && self.words.text.assigns(line, bare_name(name))
+        });
+        let places =
+            signals.filter_map(|(name, signal)| Some((name.as_str(), Line::from(signal.at.as_ref()?))));
+        places.filter(|(_, at)| at.file == line.file && *at <= line).max_by_key(|(_, at)| *at)
+    }
+
+    fn test(
+        &self,
+        frame: &Frame,
+        part: Option<String>,
+        found: &Finding,
+        subject: &Subject,
+    ) -> String {
+        let (Change { gate, site, action, .. }, circuit) = (found.change, &self.machine.circuit);
+        let variable = self.variable(gate).map(|name| name.text);
+        let own = self.words.name(circuit, gate, circuit[gate].line).filter(|_| self.statement(gate) == gate);
+        let part = own.filter(|_| action != Action::Saturate).map(|name| name.text).or(part);
+        let (part, scope) = match (&circuit[gate].kind, variable) {
+            (Kind::Assignment, _) => ("the assigned value".into(), String::new()),
+            (Kind::Condition, Some(variable)) => ("the condition".into(), format!(" for {variable}")),
+            _ => (part.unwrap_or("a part of the line".into()), String::new()),
+        };
+        let how = match action {
+            Action::Invert => format!("taken as {}{scope}", frame.words[gate] == 0),
+            Action::Raise => "raised by 1".into(),
+            Action::Lower => "lowered by 1".into(),
+            Action::Clear => "taken as 0".into(),
+            Action::Saturate => match site.changed(self.machine, frame, gate, action).window(0) {
+                end if site == (Site::Arithmetic { is_signed: true }) => format!("held at {}", signed(end, circuit[gate].width())),
+                end => format!("held at {end}"),
+            },
+        };
+        let when = match found.acted.min(found.tally.live) {
+            ..=1 => "in that cycle",
+            _ => "in every such cycle",
+        };
+        let then = match (&found.outcome, subject) {
+            (Outcome::Illegal { assumption, cycle }, _) => {
+                let name = &self.words.symbols.assumptions[*assumption].name;
+                format!("the stimulus is no longer legal: it breaks {name} in cycle {cycle}")
+            }
+            (Outcome::Differs(value), Subject::Signal(name)) => {
+                format!("{} is {}", name.text, self.words.value(name.ty, value))
+            }
+            (Outcome::Delayed(1), _) => "the failure comes 1 cycle later".into(),
+            (Outcome::Delayed(cycles), _) => format!("the failure comes {cycles} cycles later"),
+            _ => "the trace no longer fails".into(),
+        };
+        let shows = match found.disturbed {
+            _ if matches!(found.outcome, Outcome::Illegal { .. }) => String::new(),
+            0 => ", and no output changes".into(),
+            1 => ", and outputs change in 1 cycle".into(),
+            cycles => format!(", and outputs change in {cycles} cycles"),
+        };
+        format!("With {part} {how} {when}, {then}{shows}.")
+    }
+}
