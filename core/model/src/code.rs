@@ -23,6 +23,8 @@ pub struct Operation {
     /// Its result without leading zeros, or the register that it stores to.
     pub node: NodeId,
     pub at: Option<Location>,
+    /// The first operation from the same text. A loop, a function or a module may have many copies.
+    pub original: u32,
     /// The operations that give its operands. Some may be gone.
     pub reads: Vec<u32>,
     pub form: Form,

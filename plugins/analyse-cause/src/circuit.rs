@@ -8,7 +8,7 @@ use cairn_sdk::model::{BinaryOp, Bv, NodeId, Sort, UnaryOp};
 
 use crate::text::Line;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Kind {
     Constant(Bv),
     /// By its place among the model's inputs.
@@ -41,6 +41,8 @@ pub struct Gate {
     /// The model's node with the same value.
     pub node: Option<NodeId>,
     pub line: Option<Line>,
+    /// The first operation from the text that it comes from.
+    pub original: Option<u32>,
     /// What a choice, its condition or an assignment is for.
     pub variable: Option<&'static str>,
 }

@@ -107,7 +107,7 @@ impl<'t> Teller<'t> {
                     _ => self.machine.deciding(frame, place, ALL, |operand, _, _| open.push_back(operand)),
                 }
             }
-            let position = |fact: &Fact| self.words.text.position(line?, bare_name(&fact.name));
+            let position = |fact: &Fact| Some(self.words.text.find(line?, bare_name(&fact.name))?.0);
             facts[known..].sort_by_cached_key(|fact| position(fact).unwrap_or(usize::MAX));
         }
         facts

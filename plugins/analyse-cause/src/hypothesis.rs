@@ -17,7 +17,7 @@ impl Teller<'_> {
     /// With another line that the same test speaks against: the declaration of what overflows, or the
     /// assignment that a condition skips.
     pub fn suspect(&self, line: Line, found: &Finding, subject: &Subject) -> (Suspect, Option<Suspect>) {
-        let (circuit, Change { gate, action, .. }) = (&self.machine.circuit, found.change);
+        let (circuit, gate, action) = (&self.machine.circuit, found.tally.gate, found.change.action);
         let frame = self.machine.frame(found.tally.last as usize);
         let mut sentence = self.describe(&frame, gate, Reach::Read);
         let part = self.words.expression(circuit, gate);
@@ -52,14 +52,9 @@ impl Teller<'_> {
         places.filter(|(_, at)| at.file == line.file && *at <= line).max_by_key(|(_, at)| *at)
     }
 
-    fn test(
-        &self,
-        frame: &Frame,
-        part: Option<String>,
-        found: &Finding,
-        subject: &Subject,
-    ) -> String {
-        let (Change { gate, site, action, .. }, circuit) = (found.change, &self.machine.circuit);
+    fn test(&self, frame: &Frame, part: Option<String>, found: &Finding, subject: &Subject) -> String {
+        let (Change { site, action, .. }, gate, circuit) =
+            (found.change, found.tally.gate, &self.machine.circuit);
         let variable = self.variable(gate).map(|name| name.text);
         let own = self.words.name(circuit, gate, circuit[gate].line).filter(|_| self.statement(gate) == gate);
         let part = own.filter(|_| action != Action::Saturate).map(|name| name.text).or(part);
@@ -73,8 +68,11 @@ impl Teller<'_> {
             Action::Raise => "raised by 1".into(),
             Action::Lower => "lowered by 1".into(),
             Action::Clear => "taken as 0".into(),
+            Action::Fill => "taken as all ones".into(),
             Action::Saturate => match site.changed(self.machine, frame, gate, action).window(0) {
-                end if site == (Site::Arithmetic { is_signed: true }) => format!("held at {}", signed(end, circuit[gate].width())),
+                end if site == (Site::Arithmetic { is_signed: true }) => {
+                    format!("held at {}", signed(end, circuit[gate].width()))
+                }
                 end => format!("held at {end}"),
             },
         };

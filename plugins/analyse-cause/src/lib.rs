@@ -25,7 +25,6 @@ use cairn_sdk::model::Design;
 
 use facts::Teller;
 use machine::{Frame, Machine};
-use site::Site;
 use story::Subject;
 use suspects::Suspects;
 use text::Text;
@@ -64,7 +63,7 @@ impl Explainer for Cause {
                 Subject::Signal(Name { ty: Some(&symbols.signals[&text].ty), text })
             }
         };
-        let sites = (0..circuit.gates.len()).map(|gate| Site::of(&circuit, &words.names, gate)).collect();
+        let families = site::families(&circuit, &words.names);
         let is_added =
             circuit.registers.iter().map(|it| words.name(&circuit, it.gate, None).is_none()).collect();
         let outputs = circuit.outputs(symbols);
@@ -72,7 +71,7 @@ impl Explainer for Cause {
         Cause {
             original: Original { outputs, digests: Vec::new(), value: None },
             run: (machine.kept[0].clone(), machine.blank.clone()),
-            walk: Walk::new(&machine, sites, is_added),
+            walk: Walk::new(&machine, families, is_added),
             suspects: None,
             is_done: false,
             design,
@@ -96,7 +95,7 @@ impl Explainer for Cause {
             let teller = Teller::new(&self.machine, &self.words);
             let ranked = self.suspects.as_ref().map(|suspects| suspects.ranked(&teller, &self.subject));
             let (suspects, close) = ranked.unwrap_or_default();
-            explanation.story = teller.story(&self.design.model, &self.subject, &self.walk, &suspects[..close]);
+            explanation.story = teller.story(&self.design.model, &self.subject, &self.walk, &close);
             explanation.suspects = suspects;
         }
         explanation
@@ -109,10 +108,10 @@ impl Cause {
         if self.original.digests.len() < self.machine.cycles() {
             self.run_cycle();
         } else if self.walk.left > 0 {
-            self.walk.step(&self.machine, &self.original.outputs);
+            self.walk.step(&self.machine, &self.original);
             return WALK * self.machine.stretch;
         } else if let Some(suspects) = &mut self.suspects {
-            self.is_done = !suspects.step(&self.machine, &self.original);
+            self.is_done = !suspects.step(&self.machine, &self.original, &self.walk.families);
         } else if matches!(self.subject, Subject::Check(check) if check.is_cover) {
             // Nothing is wrong where a cover is met.
             self.is_done = true;

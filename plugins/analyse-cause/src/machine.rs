@@ -102,17 +102,17 @@ impl Machine {
 
     /// Computes a cycle from its state, and moves the state on.
     pub fn step(&self, frame: &mut Frame, state: &mut Frame, cycle: usize) {
-        self.step_with(frame, state, cycle, self.circuit.gates.len(), |_| ());
+        self.step_with(frame, state, cycle, &[], |_, _| ());
     }
 
-    /// `change` comes just after `gate` is computed. Past the end of the trace, the inputs stay as they are.
+    /// `change` comes just after each of `gates` is computed. Past the end of the trace, the inputs stay as they are.
     pub fn step_with(
         &self,
         frame: &mut Frame,
         state: &mut Frame,
         cycle: usize,
-        gate: usize,
-        change: impl FnOnce(&mut Frame),
+        gates: &[usize],
+        mut change: impl FnMut(&mut Frame, usize),
     ) {
         let (mut words, mut large) = (state.words.iter(), state.large.iter());
         for register in &self.circuit.registers {
@@ -124,10 +124,13 @@ impl Machine {
         for &(gate, input) in &self.inputs {
             self.set(frame, gate, self.trace.inputs[cycle.min(self.cycles() - 1)][input].clone());
         }
-        let cut = self.program.partition_point(|instruction| instruction.to as usize <= gate);
-        self.execute(frame, 0..cut);
-        change(frame);
-        self.execute(frame, cut..self.program.len());
+        let mut done = 0;
+        for &gate in gates {
+            let cut = self.program.partition_point(|instruction| instruction.to as usize <= gate);
+            self.execute(frame, std::mem::replace(&mut done, cut)..cut);
+            change(frame, gate);
+        }
+        self.execute(frame, done..self.program.len());
         state.words.clear();
         state.large.clear();
         for register in &self.circuit.registers {

@@ -5,6 +5,7 @@
 use cairn_sdk::model::BinaryOp::*;
 use cairn_sdk::model::semantics::{self, mask, signed};
 use cairn_sdk::model::{Bv, UnaryOp};
+use rustc_hash::FxHashMap;
 
 use crate::circuit::{Circuit, Kind};
 use crate::machine::{Frame, Machine};
@@ -16,7 +17,7 @@ const FITS: usize = 0;
 const TOO_GREAT: usize = 1;
 const TOO_SMALL: usize = 2;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Site {
     /// One bit, whose value is its case.
     Bit,
@@ -37,12 +38,32 @@ pub enum Action {
     Raise,
     Lower,
     Clear,
+    Fill,
     /// Stop at the end of the range, and do not wrap.
     Saturate,
 }
 
+/// The copies of one operator of the sources, such as in each round of a loop. A fix changes them all.
+pub struct Family {
+    pub site: Site,
+    pub gates: Vec<usize>,
+}
+
+pub fn families(circuit: &Circuit, names: &Names) -> Vec<Family> {
+    let (mut families, mut places) = (Vec::new(), FxHashMap::default());
+    for (place, gate) in circuit.gates.iter().enumerate() {
+        let Some(site) = Site::of(circuit, names, place) else { continue };
+        let alone = (gate.original.is_none() && gate.kind != Kind::Assignment).then_some(place);
+        let key = (site, &gate.kind, gate.line, gate.original, gate.variable, alone);
+        let family = *places.entry(key).or_insert(families.len());
+        families.extend((family == families.len()).then(|| Family { site, gates: Vec::new() }));
+        families[family].gates.push(place);
+    }
+    families
+}
+
 impl Site {
-    pub fn of(circuit: &Circuit, names: &Names, place: usize) -> Option<Site> {
+    fn of(circuit: &Circuit, names: &Names, place: usize) -> Option<Site> {
         let gate = &circuit[place];
         let is_narrow = gate.is_word() && gate.operands.iter().all(|&operand| circuit[operand].is_word());
         let is_signed = |&gate: &usize| {
@@ -60,7 +81,7 @@ impl Site {
             }
             Kind::Assignment if matches!(first.kind, Kind::Slice { low: 0 }) && gate.width() > 1 => {
                 let whole = first.operands[0];
-                if circuit[whole].is_word() {
+                if circuit[whole].is_word() && !circuit[whole].is_leaf() {
                     Site::Arithmetic { is_signed: is_signed(&whole) }
                 } else {
                     Site::Word
@@ -107,7 +128,9 @@ impl Site {
         match self {
             Site::Bit | Site::Logic | Site::Comparison => &[Action::Invert],
             Site::Arithmetic { .. } if case != FITS => &[Action::Saturate],
-            Site::Arithmetic { .. } | Site::Word => &[Action::Lower, Action::Raise, Action::Clear],
+            Site::Arithmetic { .. } | Site::Word => {
+                &[Action::Lower, Action::Raise, Action::Clear, Action::Fill]
+            }
         }
     }
 
@@ -120,6 +143,7 @@ impl Site {
             Action::Raise => semantics::binary(Add, &value, &one),
             Action::Lower => semantics::binary(Sub, &value, &one),
             Action::Clear => Bv::zero(width),
+            Action::Fill => Bv::ones(width),
             Action::Saturate => {
                 let most = mask(width) >> u32::from(self == Site::Arithmetic { is_signed: true });
                 Bv::new(

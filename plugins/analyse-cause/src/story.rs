@@ -108,11 +108,12 @@ impl Teller<'_> {
         while let Some(Fact { gate, name, value }) = open.pop_front().filter(|_| steps.len() <= WIRES) {
             let (gate, own) = (circuit.bare(gate), Name { text: name, ty: None });
             let source = self.machine.way(&frame, gate, 0, drop);
-            let at = if circuit[source].kind == Kind::Assignment {
-                circuit[source].line
-            } else {
-                circuit[gate].line
-            };
+            let at =
+                if circuit[source].variable.is_some() && circuit[source].variable == circuit[gate].variable {
+                    circuit[source].line
+                } else {
+                    circuit[gate].line
+                };
             let facts = self.facts(&frame, &[gate], Reach::Deciding);
             let sentence = Sentence::about(&own, &format!("is {value}")).with("with", &facts);
             if at.is_some() && sentence.signals.len() > 1 && circuit[gate].kind != Kind::Read {

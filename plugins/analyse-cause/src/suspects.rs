@@ -10,10 +10,10 @@ use cairn_sdk::exchange::Suspect;
 
 use crate::facts::Teller;
 use crate::machine::Machine;
-use crate::site::Action;
+use crate::site::{Action, Family};
 use crate::story::Subject;
 use crate::text::Line;
-use crate::trial::{Change, MOST_DISTURBED, Original, Outcome, Trial};
+use crate::trial::{Change, Original, Outcome, Trial};
 use crate::walk::{Tally, Walk};
 use crate::words::Words;
 
@@ -75,19 +75,26 @@ impl Suspects {
         let mut checks: Vec<Line> = checks.filter_map(|check| check.at.as_ref().map(Line::from)).collect();
         // To change a check, or the `if` that only guards one, is to stop looking.
         let guards: Vec<_> = symbols.assertions.iter().filter_map(|check| check.guard).collect();
-        let gates = machine.circuit.gates.iter().filter(|gate| gate.node.is_some_and(|node| guards.contains(&node)));
-        let is_unnamed = |node| words.names.of(node).iter().all(|(name, _)| symbols.resets().iter().any(|it| name.ends_with(&it.name)));
+        let gates =
+            machine.circuit.gates.iter().filter(|gate| gate.node.is_some_and(|node| guards.contains(&node)));
+        let is_unnamed = |node| {
+            words
+                .names
+                .of(node)
+                .iter()
+                .all(|(name, _)| symbols.resets().iter().any(|it| name.ends_with(&it.name)))
+        };
         checks.extend(gates.filter(|gate| gate.node.is_some_and(is_unnamed)).filter_map(|gate| gate.line));
         let (is_check, mut agenda) = (matches!(subject, Subject::Check(_)), Vec::new());
-        for (gate, (site, tallies)) in walk.sites.iter().zip(&walk.tallies).enumerate() {
-            let Some((site, line)) =
-                site.zip(machine.circuit[gate].line).filter(|it| !checks.contains(&it.1))
-            else {
+        for (family, (&Family { site, ref gates }, tallies)) in
+            walk.families.iter().zip(&walk.tallies).enumerate()
+        {
+            let Some(line) = machine.circuit[gates[0]].line.filter(|line| !checks.contains(line)) else {
                 continue;
             };
-            let is_in_checker =
-                is_check && !is_design[gate] && checks.iter().any(|check| check.file == line.file);
+            let is_beside = is_check && checks.iter().any(|check| check.file == line.file);
             for (case, &tally) in tallies.iter().enumerate().filter(|(_, tally)| tally.critical > 0) {
+                let is_in_checker = is_beside && !is_design[tally.gate];
                 let is_in_reset = symbols.reset().is_some_and(|reset| tally.last < reset.cycles);
                 let cost = LIVE * ln(tally.live)
                     + CRITICAL * ln(tally.critical)
@@ -99,10 +106,10 @@ impl Suspects {
                         + match action {
                             Action::Invert => 0.0,
                             Action::Saturate => OVERFLOW,
-                            Action::Raise | Action::Lower | Action::Clear => GUESS,
+                            Action::Raise | Action::Lower | Action::Clear | Action::Fill => GUESS,
                         };
                     let change =
-                        Change { gate, site, case, action, from: tally.first as usize, is_single: false };
+                        Change { family, site, case, action, from: tally.first as usize, is_single: false };
                     let single = Change { from: tally.last as usize, is_single: true, ..change };
                     agenda.push((cost, change, tally));
                     agenda.push((cost + SINGLE, single, tally));
@@ -116,18 +123,20 @@ impl Suspects {
     }
 
     /// Runs one cycle of a trial, and says whether there is more to do.
-    pub fn step(&mut self, machine: &Machine, original: &Original) -> bool {
+    pub fn step(&mut self, machine: &Machine, original: &Original, families: &[Family]) -> bool {
         if self.running.is_none() {
             self.running = self.next(machine);
         }
         let Some((cost, tally, trial)) = &mut self.running else { return false };
         self.work = self.work.saturating_sub(1);
-        let Some(outcome) = trial.step(machine, original) else { return true };
+        let Some(outcome) = trial.step(machine, original, &families[trial.change.family].gates) else {
+            return true;
+        };
         let (change, acted, disturbed, tally) = (trial.change, trial.acted, trial.disturbed, *tally);
         // Nothing is known of what comes after the stimulus has become illegal.
         let unknown = if let Outcome::Illegal { cycle, .. } = outcome { machine.cycles() - cycle } else { 0 };
-        let cost = *cost + DISTURBED * ln((disturbed + unknown as u32).clamp(1, MOST_DISTURBED));
-        let line = machine.circuit[change.gate].line.expect("it is a site");
+        let cost = *cost + DISTURBED * ln(1.max(disturbed + unknown as u32));
+        let line = machine.circuit[tally.gate].line.expect("it is a site");
         if outcome != Outcome::Useless && self.found.get(&line).is_none_or(|known| cost < known.cost) {
             self.found.insert(line, Finding { cost, change, tally, outcome, acted, disturbed });
         }
@@ -139,8 +148,8 @@ impl Suspects {
     fn next(&mut self, machine: &Machine) -> Option<(f64, Tally, Trial)> {
         let mut costs: Vec<f64> = self.found.values().map(|found| found.cost).collect();
         costs.sort_by(f64::total_cmp);
-        let is_worthwhile = |(cost, change, _): &(f64, Change, Tally)| {
-            let known = machine.circuit[change.gate].line.and_then(|line| self.found.get(&line));
+        let is_worthwhile = |(cost, change, tally): &(f64, Change, Tally)| {
+            let known = machine.circuit[tally.gate].line.and_then(|line| self.found.get(&line));
             let mut rivals = known.map(|known| known.cost).into_iter().chain(costs.get(LISTED - 1).copied());
             rivals.all(|rival| *cost < rival) && machine.cycles() - change.from <= self.work
         };
@@ -148,22 +157,22 @@ impl Suspects {
         Some((cost, tally, Trial::new(machine, change)))
     }
 
-    /// Also how many of them stand out.
-    pub fn ranked(&self, teller: &Teller, subject: &Subject) -> (Vec<Suspect>, usize) {
+    /// Also those that stand out, and were tested themselves.
+    pub fn ranked(&self, teller: &Teller, subject: &Subject) -> (Vec<Suspect>, Vec<Suspect>) {
         let mut ranked: Vec<(f64, Suspect)> = Vec::new();
-        for (&line, found) in &self.found {
+        let mut found: Vec<_> = self.found.iter().collect();
+        found.sort_by(|a, b| a.1.cost.total_cmp(&b.1.cost).then(b.1.tally.last.cmp(&a.1.tally.last)));
+        let mut close = Vec::new();
+        for &(&line, found) in found.iter().take(LISTED) {
             let (own, along) = teller.suspect(line, found, subject);
+            close.extend(ranked.first().is_none_or(|best| found.cost <= best.0 + CLOSE).then(|| own.clone()));
             ranked.extend([(found.cost, own)].into_iter().chain(along.map(|it| (found.cost + ALONG, it))));
         }
-        ranked.sort_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cycle.cmp(&a.1.cycle)));
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut suspects: Vec<Suspect> = Vec::new();
-        let (best, mut close) = (ranked.first().map_or(0.0, |it| it.0), 0);
-        for (cost, suspect) in ranked {
-            if suspects.len() < LISTED
-                && suspects.iter().all(|it| it.at != suspect.at)
-            {
+        for (_, suspect) in ranked {
+            if suspects.len() < LISTED && suspects.iter().all(|it| it.at != suspect.at) {
                 suspects.push(suspect);
-                close += usize::from(cost <= best + CLOSE);
             }
         }
         (suspects, close)

@@ -12,7 +12,7 @@ const ASSIGNS: [&str; 15] =
 /// A statement may begin after any of these.
 const OPENERS: [&str; 7] = [";", "begin", "end", "else", "endcase", ")", ":"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Line {
     pub file: &'static str,
     pub number: u32,
@@ -54,10 +54,12 @@ impl Text {
         self.assignments(line.file, variable).contains(&line.number)
     }
 
-    /// How many tokens come before a word on a line.
-    pub fn position(&self, line: Line, word: &str) -> Option<usize> {
+    /// How many tokens come before a word on a line, and whether a bracket follows it.
+    pub fn find(&self, line: Line, word: &str) -> Option<(usize, bool)> {
         let text = self.0.get(line.file)?.lines.get(line.number.checked_sub(1)? as usize)?;
-        tokens(text, 0).position(|token| token.text.trim_start_matches('\\') == word)
+        let mut tokens = tokens(text, 0);
+        let position = tokens.position(|token| token.text.trim_start_matches('\\') == word)?;
+        Some((position, tokens.next().is_some_and(|token| token.text == "[")))
     }
 }
 

@@ -21,11 +21,11 @@ pub struct Original {
 
 #[derive(Clone, Copy)]
 pub struct Change {
-    pub gate: usize,
+    pub family: usize,
     pub site: Site,
     pub case: usize,
     pub action: Action,
-    /// It acts whenever the gate has that case, from this cycle on, or in this cycle alone.
+    /// It acts wherever a gate of the family has that case, from this cycle on, or in this cycle alone.
     pub from: usize,
     pub is_single: bool,
 }
@@ -64,24 +64,27 @@ impl Trial {
     }
 
     /// Runs one cycle.
-    pub fn step(&mut self, machine: &Machine, original: &Original) -> Option<Outcome> {
-        let (Change { gate, site, case, action, from, is_single }, cycle) = (self.change, self.cycle);
+    pub fn step(&mut self, machine: &Machine, original: &Original, gates: &[usize]) -> Option<Outcome> {
+        let (Change { site, case, action, from, is_single, .. }, cycle) = (self.change, self.cycle);
         let is_spent = is_single && cycle > from;
         let kept = machine.kept.get(cycle / machine.stretch).filter(|_| cycle % machine.stretch == 0);
         if is_spent && cycle < machine.cycles() && kept == Some(&self.state) {
             return Some(Outcome::Useless);
         }
-        machine.step_with(&mut self.frame, &mut self.state, cycle, gate, |frame| {
+        let mut has_acted = false;
+        machine.step_with(&mut self.frame, &mut self.state, cycle, gates, |frame, gate| {
             if cycle >= from && !is_spent && site.case(&machine.circuit, frame, gate) == case {
                 machine.set(frame, gate, site.changed(machine, frame, gate, action));
-                self.acted += u32::from(cycle < machine.cycles());
+                has_acted = true;
             }
         });
+        self.acted += u32::from(has_acted && cycle < machine.cycles());
         self.cycle += 1;
         let digest = machine.digest(&self.frame, &original.outputs);
         self.disturbed += u32::from(original.digests.get(cycle).is_some_and(|&known| known != digest));
         let broken = machine.circuit.assumptions.iter().position(|&holds| self.frame.words[holds] == 0);
-        let (value, over) = (machine.bv(&self.frame, machine.circuit.subject), self.cycle.checked_sub(machine.cycles()));
+        let (value, over) =
+            (machine.bv(&self.frame, machine.circuit.subject), self.cycle.checked_sub(machine.cycles()));
         Some(match (broken, &original.value, over) {
             (Some(assumption), _, None | Some(0)) => Outcome::Illegal { assumption, cycle },
             _ if !is_single && self.disturbed > MOST_DISTURBED => Outcome::Useless,

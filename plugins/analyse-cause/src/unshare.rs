@@ -147,6 +147,7 @@ impl Builder<'_> {
             Some(operation) => operation.at.as_ref().map(Line::from),
             None => self.origins.get(&node).copied().filter(|_| !operands.is_empty()),
         };
+        let original = within.map(|operation| operation.original);
         let kind = match *model.op(node) {
             Op::Const(ref value) => Kind::Constant(value.clone()),
             Op::Input(place) => Kind::Input(place as usize),
@@ -166,7 +167,15 @@ impl Builder<'_> {
                 Kind::Write
             }
         };
-        self.push(Gate { kind, operands, sort: model.sort(node), node: Some(node), line, variable: None })
+        self.push(Gate {
+            kind,
+            operands,
+            sort: model.sort(node),
+            node: Some(node),
+            line,
+            original,
+            variable: None,
+        })
     }
 
     fn choice(&mut self, operation: &'static Operation, operands: Vec<usize>) -> usize {
@@ -174,9 +183,18 @@ impl Builder<'_> {
         let (line, variable) = (operation.at.as_ref().map(Line::from), variable.as_deref());
         let (sort, mut given) = (self.design.model.sort(operation.node), operands[1..].iter());
         let mut parts = vec![self.wrap(Kind::Condition, operands[0], line, variable)];
+        let original = Some(operation.original);
+        self.circuit.gates[parts[0]].original = original;
         for arm in arms {
-            let plain =
-                |kind, operands, sort| Gate { kind, operands, sort, node: None, line: None, variable: None };
+            let plain = |kind, operands, sort| Gate {
+                kind,
+                operands,
+                sort,
+                node: None,
+                line: None,
+                original: None,
+                variable: None,
+            };
             let mut value = match &arm.value {
                 Operand::Constant(it) => {
                     self.push(plain(Kind::Constant(it.clone()), Vec::new(), Sort::Bv(it.width())))
@@ -199,6 +217,7 @@ impl Builder<'_> {
             sort,
             node: Some(operation.node),
             line,
+            original,
             variable,
         })
     }
@@ -254,7 +273,7 @@ impl Builder<'_> {
         variable: Option<&'static str>,
     ) -> usize {
         let sort = self.circuit[operand].sort;
-        self.push(Gate { kind, operands: vec![operand], sort, node: None, line, variable })
+        self.push(Gate { kind, operands: vec![operand], sort, node: None, line, original: None, variable })
     }
 
     fn push(&mut self, gate: Gate) -> usize {

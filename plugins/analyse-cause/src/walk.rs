@@ -7,12 +7,15 @@ use cairn_sdk::model::Bv;
 use crate::circuit::Kind;
 use crate::deciding::{ALL, Bits};
 use crate::machine::{Frame, Machine};
-use crate::site::{CASES, Site};
+use crate::site::{CASES, Family};
+use crate::trial::Original;
 
 /// Why a register kept its value counts as so many registers further from the subject than why it changed.
 const KEEPING: u32 = 2;
 /// A story has no room for registers further away than this, nor has memory for more updates.
 const FARTHEST: u32 = 8;
+/// So far away is what the story need not tell, though a suspect may lie there.
+const ASIDE: u32 = 6;
 const MOST_UPDATES: usize = 1 << 20;
 
 /// What the subject's value takes from a gate.
@@ -35,16 +38,28 @@ impl Need {
     }
 }
 
-/// Of one case of one site.
+/// Of one case of one family.
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
     /// The cycles in which it had an effect on any register or output, and the first of those.
     pub live: u32,
     pub first: u32,
-    /// The cycles in which the subject hung on it, and the last of those with the hops from there.
+    /// The cycles in which the subject hung on it, the last of those, and the gate there.
     pub critical: u32,
     pub last: u32,
-    pub hops: u32,
+    pub gate: usize,
+}
+
+impl Tally {
+    /// The cycles come in falling order.
+    fn count(&mut self, gate: usize, cycle: u32, is_critical: bool) {
+        self.live += u32::from(self.live == 0 || cycle < self.first);
+        self.first = cycle;
+        if is_critical && self.critical == 0 {
+            (self.last, self.gate) = (cycle, gate);
+        }
+        self.critical = self.live.min(self.critical + u32::from(is_critical));
+    }
 }
 
 /// A change of a register or of a memory's word, on which the subject depends.
@@ -90,8 +105,10 @@ impl History {
 pub struct Walk {
     /// The cycles before this one are left.
     pub left: usize,
-    pub sites: Vec<Option<Site>>,
+    pub families: Vec<Family>,
     pub tallies: Vec<[Tally; CASES]>,
+    /// For each gate.
+    family: Vec<Option<usize>>,
     pub histories: Vec<History>,
     /// The registers of monitors and the like, which are no step of a story.
     is_added: Vec<bool>,
@@ -102,23 +119,28 @@ pub struct Walk {
 }
 
 impl Walk {
-    pub fn new(machine: &Machine, sites: Vec<Option<Site>>, is_added: Vec<bool>) -> Walk {
+    pub fn new(machine: &Machine, families: Vec<Family>, is_added: Vec<bool>) -> Walk {
+        let mut family = vec![None; machine.circuit.gates.len()];
+        for (place, own) in families.iter().enumerate() {
+            own.gates.iter().for_each(|&gate| family[gate] = Some(place));
+        }
         let history = History { hops: u32::MAX, updates: Vec::new(), need: NONE, words: BTreeMap::new() };
         Walk {
             left: machine.cycles(),
-            tallies: vec![Default::default(); sites.len()],
+            tallies: vec![Default::default(); families.len()],
             histories: vec![history; is_added.len()],
-            needs: vec![NONE; sites.len()],
-            live: vec![0; sites.len()],
+            needs: vec![NONE; family.len()],
+            live: vec![0; family.len()],
             frames: vec![machine.blank.clone(); machine.stretch.min(machine.cycles())],
             room: MOST_UPDATES,
-            sites,
+            families,
+            family,
             is_added,
         }
     }
 
     /// Walks the last stretch that is left.
-    pub fn step(&mut self, machine: &Machine, outputs: &[usize]) {
+    pub fn step(&mut self, machine: &Machine, original: &Original) {
         let stretch = (self.left - 1) / machine.stretch;
         let (cycles, mut state) = (stretch * machine.stretch..self.left, machine.kept[stretch].clone());
         let mut frames = std::mem::take(&mut self.frames);
@@ -128,7 +150,12 @@ impl Walk {
             if cycle + 1 == machine.cycles() {
                 self.needs[machine.circuit.subject] = Need { bits: ALL, hops: 0, is_critical: true };
             }
-            outputs.iter().chain([&machine.circuit.subject]).for_each(|&gate| self.live[gate] = ALL);
+            // A design that should have held the stimulus back is at fault through the assumptions.
+            let hops = if cycle + 1 == machine.cycles() { 1 } else { ASIDE };
+            for &assumption in machine.circuit.assumptions.iter().filter(|_| original.value.is_none()) {
+                self.needs[assumption].add(Need { bits: 1, hops, is_critical: true });
+            }
+            original.outputs.iter().chain([&machine.circuit.subject]).for_each(|&gate| self.live[gate] = ALL);
             self.gates(machine, frame, cycle as u32);
         }
         (self.frames, self.left) = (frames, cycles.start);
@@ -178,13 +205,17 @@ impl Walk {
             }
             if gate.is_leaf() || live == 0 && need.bits == 0 {
                 continue;
-            } else if let Some(site) = self.sites[place].filter(|_| live != 0) {
-                let tally = &mut self.tallies[place][site.case(&machine.circuit, frame, place)];
-                (tally.live, tally.first) = (tally.live + 1, cycle);
-                if need.is_critical && tally.critical == 0 {
-                    (tally.last, tally.hops) = (cycle, need.hops);
-                }
-                tally.critical += u32::from(need.is_critical);
+            } else if let Some(family) = self.family[place].filter(|_| live != 0 || need.is_critical) {
+                let case = self.families[family].site.case(&machine.circuit, frame, place);
+                self.tallies[family][case].count(place, cycle, need.is_critical);
+            }
+            // A choice between equal values decides nothing alone, but may along with its copies.
+            let condition = gate.operands[0];
+            if need.is_critical
+                && gate.kind == Kind::Choice
+                && self.family[condition].is_some_and(|it| self.families[it].gates.len() > 1)
+            {
+                self.needs[condition].add(Need { bits: 1, hops: need.hops + ASIDE, ..need });
             }
             if live != 0 {
                 machine.deciding(frame, place, live, |operand, bits, is_critical| {

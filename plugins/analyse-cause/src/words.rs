@@ -59,7 +59,7 @@ impl Words {
         let mut names = names.iter().filter(|(name, _)| !name.replace(STORED, "").contains('$'));
         let distance = |(name, signal): &&(&str, &Signal)| {
             let (line, at) = line.zip(signal.at.as_ref())?;
-            let is_used = at.file == line.file && self.text.position(line, bare_name(name)).is_some();
+            let is_used = at.file == line.file && self.text.find(line, bare_name(name)).is_some();
             line.number.checked_sub(at.line).filter(|_| is_used)
         };
         let near = names.clone().filter_map(|it| Some((distance(&it)?, it))).min_by_key(|it| it.0);
@@ -67,13 +67,16 @@ impl Words {
         Some(Name { text: spell(&name.replace(STORED, "")), ty: Some(&signal.ty) })
     }
 
-    /// Also for some bits of a named vector, unless those are just its low part, and for the register behind a `$past`.
+    /// Also for some bits of a named vector, if the line selects from it, and for the register behind a `$past`.
     pub fn term(&self, circuit: &Circuit, place: usize, line: Option<Line>) -> Option<Name> {
         let gate = &circuit[place];
         self.name(circuit, place, line).or_else(|| match gate.kind {
-            Kind::Slice { low } if low > 0 || gate.width() == 1 => {
+            Kind::Slice { low } => {
                 let Name { text, ty } = self.name(circuit, gate.operands[0], line)?;
-                let Type::Vector { range, .. } = ty? else { return None };
+                let (Type::Vector { range, .. }, (_, true)) = (ty?, self.text.find(line?, bare_name(&text))?)
+                else {
+                    return None;
+                };
                 let index = |bit: u32| range.right + i64::from(bit) * (range.left - range.right).signum();
                 let high = if gate.width() > 1 {
                     format!("{}:", index(low + gate.width() - 1))
@@ -155,7 +158,9 @@ impl Printer<'_> {
                 Some(self.words.value(term(circuit.bare(beside)).and_then(|it| it.ty), value))
             }
             _ if let Some(name) = term(bare).filter(|_| circuit[bare].line != self.line) => Some(name.text),
-            Kind::Binary(BinaryOp::Eq | BinaryOp::Ult | BinaryOp::Slt) if gate != beside && circuit[beside].width() == 1 => {
+            Kind::Binary(BinaryOp::Eq | BinaryOp::Ult | BinaryOp::Slt)
+                if gate != beside && circuit[beside].width() == 1 =>
+            {
                 self.operation(bare)
             }
             _ => self.operation(bare).map(|text| if text.contains(' ') { format!("({text})") } else { text }),

@@ -110,6 +110,8 @@ pub struct Cell {
     pub parameters: BTreeMap<String, Constant>,
     pub ports: BTreeMap<String, Signal>,
     pub span: Option<Span>,
+    /// Where its text begins and ends, as Yosys has it.
+    pub extent: Option<String>,
     pub assigns: Option<Assigns>,
 }
 

@@ -145,6 +145,9 @@ impl<'t> Parser<'t> {
 
     fn cell(&mut self) -> Option<()> {
         let mut cell = Cell { kind: self.name()?, id: self.name()?, span: self.span(), ..Cell::default() };
+        if let Some(Constant::Text(extent)) = self.attributes.remove("src") {
+            cell.extent = Some(extent);
+        }
         loop {
             self.advance()?;
             match self.keyword {

@@ -83,6 +83,7 @@ pub fn resolve(netlist: &mut Netlist, hooks: &[Hook]) {
             parameters: [("FLAVOR".into(), Constant::Text("assert".into()))].into(),
             ports: [("A".into(), vec![is_alone]), ("EN".into(), vec![Bit::One])].into(),
             span,
+            ..Cell::default()
         });
     }
 }

@@ -1,6 +1,8 @@
 //! Notes each operation of the sources as it is translated, for those who explain a trace.
 
-use cairn_model::code::{Arm, Form, Operand, Operation, bare_name};
+use std::collections::{BTreeMap, HashMap};
+
+use cairn_model::code::{Arm, Code, Form, Operand, Operation, bare_name};
 use cairn_model::symbols::Location;
 use cairn_model::{Bv, NodeId, Op};
 
@@ -8,30 +10,26 @@ use super::words::{Value, Words, ZERO};
 use crate::ast::Ast;
 use crate::netlist::{Bit, Cell, Direction, Netlist, Wire};
 
-impl Words {
-    /// `node` is the cell's result, or the memory after its write.
-    pub fn note(&mut self, cell: &Cell, mut node: NodeId) {
-        while let Op::Extend { arg, signed: false, .. } = *self.model.op(node) {
-            node = arg;
-        }
-        if self.model.as_const(node).is_some() {
-            return;
-        }
-        // Yosys gives the line of a write to an array to the cell that enables it.
-        let enabler = self.drivers_of(cell.port("EN").iter().chain(cell.port("S"))).pop();
-        let at = cell.at().or_else(|| self.code.operations[&enabler?].at.clone());
-        let reads = self.drivers_of(cell.inputs().flat_map(|(_, bits)| bits));
-        let form = self.choice(cell, self.model.width(node)).unwrap_or(Form::Expression);
-        let number = self.add(Operation { node, at, reads, form });
-        cell.output().iter().filter_map(|bit| bit.net()).for_each(|net| self.drivers[net] = Some(number));
+#[derive(Default)]
+pub struct Notes {
+    operations: BTreeMap<u32, Operation>,
+    /// For each net, the operation that drives it.
+    drivers: Vec<Option<u32>>,
+    /// The first operation of each kind from each piece of text.
+    originals: HashMap<(String, String), u32>,
+}
+
+impl Notes {
+    pub fn new(net_count: usize) -> Notes {
+        Notes { drivers: vec![None; net_count], ..Notes::default() }
     }
 
     /// `at` is the block that assigns the register.
-    pub fn note_store(&mut self, state: NodeId, next: &[Bit], wire: &Wire, at: Option<Location>) {
+    pub fn store(&mut self, state: NodeId, next: &[Bit], wire: &Wire, at: Option<Location>) {
         let reads = self.drivers_of(next);
         // An asynchronous reset or an enable is a choice that stands at the block's own line.
         let mut open = reads.clone();
-        while let Some(operation) = open.pop().and_then(|number| self.code.operations.get_mut(&number)) {
+        while let Some(operation) = open.pop().and_then(|number| self.operations.get_mut(&number)) {
             if let Form::Choice { variable: variable @ None, arms, .. } = &mut operation.form
                 && operation.at == at
             {
@@ -40,13 +38,35 @@ impl Words {
                 open.extend(&operation.reads);
             }
         }
-        self.add(Operation { node: state, at, reads, form: Form::Store });
+        let number = self.operations.len() as u32;
+        self.operations
+            .insert(number, Operation { node: state, at, original: number, reads, form: Form::Store });
     }
 
-    fn add(&mut self, operation: Operation) -> u32 {
-        let number = self.code.operations.len() as u32;
-        self.code.operations.insert(number, operation);
-        number
+    pub fn finish(self, netlist: &Netlist, ast: &Ast) -> Code {
+        let top = netlist.wires.iter().filter(|wire| wire.direction == Some(Direction::Output));
+        let inner = ast
+            .instances
+            .iter()
+            .flat_map(|(path, instance)| instance.outputs.iter().map(move |port| format!("{path}.{port}")));
+        Code {
+            operations: self.operations,
+            outputs: top.map(|wire| wire.name.clone()).chain(inner).collect(),
+        }
+    }
+
+    fn add(&mut self, cell: &Cell, node: NodeId, form: Form) {
+        // Yosys gives the line of a write to an array to the cell that enables it.
+        let enabler = self.drivers_of(cell.port("EN").iter().chain(cell.port("S"))).pop();
+        let at = cell.at().or_else(|| self.operations[&enabler?].at.clone());
+        let choice =
+            cell.assigns.as_ref().map(|it| format!("{at:?} {} {:?}", bare_name(&it.wire), it.branches));
+        let (number, text) = (self.operations.len() as u32, cell.extent.clone().or(choice));
+        let original =
+            text.map_or(number, |text| *self.originals.entry((cell.kind.clone(), text)).or_insert(number));
+        let reads = self.drivers_of(cell.inputs().flat_map(|(_, bits)| bits));
+        self.operations.insert(number, Operation { node, at, original, reads, form });
+        cell.output().iter().filter_map(|bit| bit.net()).for_each(|net| self.drivers[net] = Some(number));
     }
 
     fn drivers_of<'b>(&self, bits: impl IntoIterator<Item = &'b Bit>) -> Vec<u32> {
@@ -54,6 +74,19 @@ impl Words {
         drivers.sort_unstable();
         drivers.dedup();
         drivers
+    }
+}
+
+impl Words {
+    /// `node` is the cell's result, or the memory after its write.
+    pub fn note(&mut self, cell: &Cell, mut node: NodeId) {
+        while let Op::Extend { arg, signed: false, .. } = *self.model.op(node) {
+            node = arg;
+        }
+        if self.model.as_const(node).is_none() {
+            let form = self.choice(cell, self.model.width(node)).unwrap_or(Form::Expression);
+            self.notes.add(cell, node, form);
+        }
     }
 
     /// `None` if a bit of it is `x`, or its condition is constant.
@@ -74,13 +107,4 @@ impl Words {
         let variable = cell.assigns.as_ref().map(|assigns| bare_name(&assigns.wire).into());
         Some(Form::Choice { condition, arms, variable })
     }
-}
-
-pub fn outputs(netlist: &Netlist, ast: &Ast) -> Vec<String> {
-    let top = netlist.wires.iter().filter(|wire| wire.direction == Some(Direction::Output));
-    let inner = ast
-        .instances
-        .iter()
-        .flat_map(|(path, instance)| instance.outputs.iter().map(move |port| format!("{path}.{port}")));
-    top.map(|wire| wire.name.clone()).chain(inner).collect()
 }

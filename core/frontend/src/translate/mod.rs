@@ -146,7 +146,7 @@ fn logic<'c>(
         let wire = &netlist.wires[register.wire];
         words.at = register.span.as_ref().map(|span| span.at.clone()).or(wire.at.clone());
         connect(words, register, *state, wire);
-        words.note_store(*state, &register.next, wire, words.at.clone());
+        words.notes.store(*state, &register.next, wire, words.at.clone());
         origins.extend(wire.at.clone().or(words.at.clone()).map(|at| (*state, at)));
         if !register.shown.is_empty() {
             let (variable, shown) = (words.word(&register.next), words.word(&register.shown));
@@ -167,8 +167,7 @@ fn logic<'c>(
     domains.zip(circuit.time.domains()).for_each(|(domain, nets)| domain.level = words.word(&[nets.level]));
     symbols.signals = signals::name(words, circuit, ast, &states, &arrays);
     symbols.origins = origins.into_iter().collect();
-    symbols.code = std::mem::take(&mut words.code);
-    symbols.code.outputs = code::outputs(netlist, ast);
+    symbols.code = std::mem::take(&mut words.notes).finish(netlist, ast);
     temporaries
 }
 

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use cairn_model::code::Code;
 use cairn_model::symbols::{Location, Unknown};
 use cairn_model::{BinaryOp, Bv, Model, NodeId, Op};
 
+use super::code::Notes;
 use crate::Refusal;
 use crate::netlist::Bit;
 
@@ -31,16 +31,14 @@ pub struct Words {
     pub refusals: Vec<Refusal>,
     /// The line that is being translated.
     pub at: Option<Location>,
-    pub code: Code,
-    /// For each net, the operation in `code` that drives it.
-    pub drivers: Vec<Option<u32>>,
+    pub notes: Notes,
     nets: Vec<Value>,
     parts: HashMap<(NodeId, u32, u32), NodeId>,
 }
 
 impl Words {
     pub fn new(net_count: usize) -> Words {
-        Words { nets: vec![Value::Open; net_count], drivers: vec![None; net_count], ..Words::default() }
+        Words { nets: vec![Value::Open; net_count], notes: Notes::new(net_count), ..Words::default() }
     }
 
     pub fn refuse(&mut self, what: impl Into<String>) {
