@@ -17,6 +17,7 @@ mod plugin;
 mod post;
 mod screen;
 mod tools;
+mod why;
 
 use std::process::ExitCode;
 
@@ -64,6 +65,7 @@ fn main() -> ExitCode {
         Command::Plugin(command) => plugin::run(command),
         Command::Worker => cairn_runner::serve(&machine::home()?, machine::stop_signal()).map(|()| 0),
         Command::Report { dir, json } => inspect::report(&dir, json),
+        Command::Why(arguments) => why::run(arguments),
     });
     ExitCode::from(match result {
         Ok(Ok(code)) => code,

@@ -6,6 +6,7 @@
 mod advice;
 mod candidate;
 mod context;
+mod explanation;
 mod finding;
 mod outcome;
 
@@ -14,5 +15,6 @@ pub use advice::{
 };
 pub use candidate::{Candidate, Evidence};
 pub use context::{Context, Miss, Occasion, Waypoint};
+pub use explanation::{Explanation, Passage, SourceLine, Suspect};
 pub use finding::{Fact, Finding, Leg, Move};
 pub use outcome::{Outcome, Role, Status};

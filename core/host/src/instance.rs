@@ -114,10 +114,10 @@ impl Analyser {
         Instance::new(code, tether, |store, instance| analyser::Analyser::new(store, instance)).map(Analyser)
     }
 
-    pub fn start(plugin: &Plugin, miss: &analysis::Miss, tether: Tether) -> Result<Analyser, Fault> {
+    pub fn start(plugin: &Plugin, task: &analysis::Task, tether: Tether) -> Result<Analyser, Fault> {
         let mut this = Analyser::new(&plugin.code, tether)?;
         this.0
-            .call(|world, store| world.cairn_plugin_analysis().call_start(store, miss))?
+            .call(|world, store| world.cairn_plugin_analysis().call_start(store, task))?
             .map_err(refused)?;
         Ok(this)
     }

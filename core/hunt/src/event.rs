@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use cairn_exchange::{Finding, Outcome, Role};
+use cairn_exchange::{Explanation, Finding, Outcome, Role};
 use cairn_kernel::{Certificate, CheckedProof, ValidatedTrace};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -46,6 +46,7 @@ pub enum Event {
     WorkerJoined { worker: WorkerId, host: String, queued_ms: u64 },
     WorkerLost { worker: WorkerId, cause: String },
     JobPlaced { task: TaskId, worker: WorkerId },
+    FailureExplained { turn: Turn, explanation: Option<Explanation>, fault: Option<String> },
 }
 
 impl Event {
@@ -53,6 +54,7 @@ impl Event {
     pub fn turn(&self) -> Option<&Turn> {
         match self {
             Event::TurnEnded(turn) | Event::AnalysisEnded { turn, .. } => Some(turn),
+            Event::FailureExplained { turn, .. } => Some(turn),
             Event::JobEnded(end) => Some(&end.turn),
             Event::Proposed(proposal) => proposal.turn.as_ref(),
             _ => None,
@@ -176,6 +178,7 @@ pub enum Calling {
     Proposer,
     /// A proposer that asks a language model.
     Adviser,
+    Explainer,
 }
 
 impl Calling {

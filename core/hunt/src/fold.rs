@@ -119,6 +119,9 @@ impl State {
                 self.hear(&proposal);
                 self.propose(proposal)?
             }
+            Event::FailureExplained { turn, explanation, fault } => {
+                self.end_task(&turn, Ending::Explanation(explanation), fault.is_some())?;
+            }
             Event::Gated { waypoint, ruling } => self.rule(waypoint, ruling)?,
             Event::FailureConfirmed(confirmation) => self.confirm(confirmation)?,
             Event::WaypointsObserved { sightings } => self.sight(sightings)?,
@@ -180,6 +183,7 @@ impl State {
             Work::Job(_) => calling.is_backend(),
             Work::Analysis { .. } => calling == Calling::Analyser,
             Work::Proposal { .. } => matches!(calling, Calling::Proposer | Calling::Adviser),
+            Work::Explanation { catch } => calling == Calling::Explainer && catch < self.catches.len(),
         };
         require(suits, "its plugin does other work")?;
         if let Some(job) = task.follows() {
@@ -255,6 +259,7 @@ impl State {
             (Work::Job(_), Ending::Job(_))
                 | (Work::Analysis { .. }, Ending::Analysis(_))
                 | (Work::Proposal { .. }, Ending::Proposal(_))
+                | (Work::Explanation { .. }, Ending::Explanation(_))
         );
         require(suits, "its task is of another kind")?;
         task.ending = Some((ending, self.events));

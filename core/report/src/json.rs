@@ -46,6 +46,7 @@ impl Report<'_> {
             "unconstrained_inputs": self.unconstrained_inputs(),
             "legality": self.traces.first().map(|trace| self.legality_json(trace)),
             "waypoints": state.graph.waypoints().map(|(id, waypoint)| self.waypoint(id, waypoint)).collect::<Vec<_>>(),
+            "explanations": self.explanations_json(0),
             "model": self.model_json(),
             "requests": self.requests_json(),
             "revisions": self.revisions_json(),

@@ -7,15 +7,18 @@ mod advice;
 mod changes;
 mod counsel;
 mod finding;
+mod html;
 mod json;
 mod listing;
 mod log;
 mod markdown;
 mod markup;
 mod obligation;
+mod outlook;
 pub mod progress;
 mod proofs;
 mod scope;
+mod story;
 mod summary;
 mod targets;
 mod trace;
@@ -34,8 +37,16 @@ pub use scope::{omission, opening};
 pub use words::{basis, count, plain, seconds, start};
 
 /// Every file that a report may have.
-pub const FILES: [&str; 7] =
-    ["result.json", "report.md", "stimulus.csv", "initial.csv", "trace.wit", "trace.aiw", "trace.vcd"];
+pub const FILES: [&str; 8] = [
+    "result.json",
+    "report.md",
+    "report.html",
+    "stimulus.csv",
+    "initial.csv",
+    "trace.wit",
+    "trace.aiw",
+    "trace.vcd",
+];
 
 /// The folder that has a folder of trace files for each target with a verdict of its own.
 pub const TARGETS: &str = "targets";
@@ -46,16 +57,26 @@ pub struct Report<'r> {
     exhibits: Option<&'r Exhibits>,
     /// One for each of the hunt's catches. The first is the hunt's own.
     traces: Vec<trace::Rendered>,
+    failures: &'r [Failure],
+    /// Paths and texts.
+    sources: &'r [(String, String)],
 }
 
 impl<'r> Report<'r> {
     /// `failures` are those that `state` has confirmed.
-    pub fn new(state: &'r State, problem: &'r Problem, failures: &[Failure]) -> Report<'r> {
+    pub fn new(
+        state: &'r State,
+        problem: &'r Problem,
+        failures: &'r [Failure],
+        sources: &'r [(String, String)],
+    ) -> Report<'r> {
         Report {
             state,
             problem,
             exhibits: None,
             traces: failures.iter().map(|it| trace::render(&problem.design, it)).collect(),
+            failures,
+            sources,
         }
     }
 
@@ -72,6 +93,8 @@ impl<'r> Report<'r> {
         let files = self.exhibit_files().into_iter().chain(traces.flat_map(|(folder, trace)| {
             trace.files.iter().map(move |(name, text)| (format!("{folder}{name}"), text.clone()))
         }));
-        files.chain([("report.md".into(), self.markdown()), ("result.json".into(), self.json())]).collect()
+        let pages =
+            [("report.md", self.markdown()), ("report.html", self.html()), ("result.json", self.json())];
+        files.chain(pages.map(|(name, text)| (name.into(), text))).collect()
     }
 }

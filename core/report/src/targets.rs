@@ -113,6 +113,7 @@ impl Report<'_> {
                 "waypoints": row.catch.map(|at| self.necessities_json(&self.state.catches[at])),
                 "folder": row.folder,
                 "legality": row.catch.map(|at| self.legality_json(&self.traces[at])),
+                "explanations": row.catch.map(|at| self.explanations_json(at)).unwrap_or_default(),
                 "fails_on_original": retrial.map(|it| matches!(it, Retrial::Fails(_))),
             })
         };

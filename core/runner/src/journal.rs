@@ -165,8 +165,10 @@ impl<'w> Journal<'w> {
 
     pub fn close(self, stage: Arc<Stage>, findings: Findings) -> Result<Record> {
         let exhibits = crate::exhibits::gather(&self, &self.state, &stage.problem, Some(&findings));
+        let sources = stage.sources(&self, &self.state.design);
         let lock = self.writer.close(&self.ledger.with_file_name(CHECKPOINT))?;
-        Ok(Record { state: self.state, stage, failures: findings.failures, exhibits: exhibits?, _lock: lock })
+        let (exhibits, sources) = (exhibits?, sources?);
+        Ok(Record { state: self.state, stage, failures: findings.failures, exhibits, sources, _lock: lock })
     }
 
     fn now_ms(&self) -> u64 {

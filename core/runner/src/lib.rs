@@ -23,6 +23,7 @@ mod stage;
 mod statement;
 mod task;
 mod wish;
+mod why;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -54,6 +55,7 @@ pub use resume::{Resumption, resume};
 pub use revision::FrontEnd;
 pub use shelf::{Profile, Shelf, read_plugin};
 pub use wish::plea;
+pub use why::Inquiry;
 
 /// A hash of the source code that this program was built from.
 pub const BUILD: &str = env!("CAIRN_BUILD");

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use cairn_host::analysis::Topic;
 use cairn_host::search::Strategy;
 use cairn_host::{Host, Kind, Plugin, Toolbox, Unusable};
 use cairn_hunt::{Blob, Calling, LeftOut, PluginRecord};
@@ -24,7 +25,7 @@ macro_rules! built_in {
     };
 }
 
-pub(crate) static BUILT_IN: [(&str, &[u8]); 12] = built_in![
+pub(crate) static BUILT_IN: [(&str, &[u8]); 13] = built_in![
     "backend-bmc",
     "backend-climb",
     "backend-explore",
@@ -35,6 +36,7 @@ pub(crate) static BUILT_IN: [(&str, &[u8]); 12] = built_in![
     "backend-smt",
     "backend-command",
     "analyse-gap",
+    "analyse-cause",
     "propose-structure",
     "propose-llm"
 ];
@@ -194,7 +196,8 @@ impl Loaded {
             Kind::Backend(Strategy::Climbing) => Calling::Climbing,
             Kind::Backend(Strategy::Shortening) => Calling::Shortening,
             Kind::Backend(Strategy::Proving) => Calling::Proving,
-            Kind::Analyser => Calling::Analyser,
+            Kind::Analyser(Topic::Misses) => Calling::Analyser,
+            Kind::Analyser(Topic::Causes) => Calling::Explainer,
             Kind::Proposer if self.plugin.capabilities.contains(&"http") => Calling::Adviser,
             Kind::Proposer => Calling::Proposer,
         }

@@ -18,6 +18,7 @@ pub struct Record {
     /// One for each of the catches of `state`.
     pub(crate) failures: Vec<Failure>,
     pub(crate) exhibits: Exhibits,
+    pub(crate) sources: Vec<(String, String)>,
     /// A writer keeps it, so that the ledger stays as it is while the report is written.
     pub(crate) _lock: Option<Lock>,
 }
@@ -32,11 +33,12 @@ impl Record {
         let failures =
             state.catches.iter().map(|it| stage.confirm(&reader, &it.failure)).collect::<Result<_>>()?;
         let exhibits = crate::exhibits::gather(&reader, &state, &stage.problem, None)?;
-        Ok(Record { state, stage, failures, exhibits, _lock: None })
+        let sources = stage.sources(&reader, &state.design)?;
+        Ok(Record { state, stage, failures, exhibits, sources, _lock: None })
     }
 
     pub fn report(&self) -> Report<'_> {
-        Report::new(&self.state, &self.stage.problem, &self.failures).with(&self.exhibits)
+        Report::new(&self.state, &self.stage.problem, &self.failures, &self.sources).with(&self.exhibits)
     }
 }
 

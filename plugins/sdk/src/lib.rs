@@ -5,6 +5,7 @@ pub mod adviser;
 pub mod analyser;
 pub mod backend;
 mod capability;
+pub mod explainer;
 mod instance;
 pub mod proposer;
 pub mod tool;
@@ -13,6 +14,7 @@ pub use adviser::Adviser;
 pub use analyser::Analyser;
 pub use backend::Backend;
 pub use capability::{SWITCH, Setting, is_on, note, setting, solver};
+pub use explainer::Explainer;
 pub use proposer::Proposer;
 pub use {cairn_exchange as exchange, cairn_model as model, cairn_sva as sva};
 
@@ -123,6 +125,14 @@ macro_rules! backend {
 macro_rules! analyser {
     ($plugin:ty) => {
         $crate::export!(analyser, export_analyser, $plugin);
+    };
+}
+
+/// Makes a type that implements [`Explainer`] this crate's plugin.
+#[macro_export]
+macro_rules! explainer {
+    ($plugin:ty) => {
+        $crate::export!(analyser, export_analyser, $plugin, explainer);
     };
 }
 

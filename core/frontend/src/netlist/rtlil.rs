@@ -145,6 +145,9 @@ impl<'t> Parser<'t> {
 
     fn cell(&mut self) -> Option<()> {
         let mut cell = Cell { kind: self.name()?, id: self.name()?, span: self.span(), ..Cell::default() };
+        if let Some(Constant::Text(extent)) = self.attributes.remove("src") {
+            cell.extent = Some(extent);
+        }
         loop {
             self.advance()?;
             match self.keyword {
@@ -164,7 +167,7 @@ impl<'t> Parser<'t> {
 
     /// Stops at the first statement that is not its own.
     fn branch(&mut self, patterns: Vec<Signal>) -> Option<Branch> {
-        let mut branch = Branch { patterns, ..Branch::default() };
+        let mut branch = Branch { patterns, line: self.span().map(|span| span.at.line), ..Branch::default() };
         loop {
             self.advance()?;
             match self.keyword {

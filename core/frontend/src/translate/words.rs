@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use cairn_model::symbols::{Location, Unknown};
 use cairn_model::{BinaryOp, Bv, Model, NodeId, Op};
 
+use super::code::Notes;
 use crate::Refusal;
 use crate::netlist::Bit;
 
@@ -30,13 +31,14 @@ pub struct Words {
     pub refusals: Vec<Refusal>,
     /// The line that is being translated.
     pub at: Option<Location>,
+    pub notes: Notes,
     nets: Vec<Value>,
     parts: HashMap<(NodeId, u32, u32), NodeId>,
 }
 
 impl Words {
     pub fn new(net_count: usize) -> Words {
-        Words { nets: vec![Value::Open; net_count], ..Words::default() }
+        Words { nets: vec![Value::Open; net_count], notes: Notes::new(net_count), ..Words::default() }
     }
 
     pub fn refuse(&mut self, what: impl Into<String>) {

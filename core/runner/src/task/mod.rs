@@ -2,6 +2,7 @@
 
 pub mod advise;
 pub mod consult;
+pub mod explain;
 mod helpers;
 pub mod job;
 pub mod judge;
