@@ -4,12 +4,13 @@ use anyhow::Result;
 use cairn_frontend::{Aim, Elaborated, Request};
 use cairn_report::Listing;
 
-use crate::arguments::{Design, Targets};
+use crate::arguments::{Design, Targets, Yosys};
 use crate::machine;
 use crate::output::print;
 
 pub fn targets(arguments: &Targets) -> Result<u8> {
-    let Elaborated { design, recipe, warnings, aim, .. } = elaborate(&arguments.design, Aim::default())?;
+    let request = request(&arguments.design, Aim::default());
+    let Elaborated { design, recipe, warnings, aim, .. } = elaborate(&request, &arguments.design.yosys)?;
     let listing = Listing {
         symbols: &design.symbols,
         recipe: &serde_json::to_value(recipe)?,
@@ -19,12 +20,12 @@ pub fn targets(arguments: &Targets) -> Result<u8> {
     print(&if arguments.json { listing.json() } else { listing.text() }).map(|()| 0)
 }
 
-pub fn elaborate(arguments: &Design, aim: Aim) -> Result<Elaborated> {
+pub fn request(arguments: &Design, aim: Aim) -> Request {
     let define = |text: &String| match text.split_once('=') {
         Some((name, value)) => (name.trim().into(), Some(value.into())),
         None => (text.trim().into(), None),
     };
-    let request = Request {
+    Request {
         inputs: arguments.inputs.clone(),
         top: arguments.top.clone(),
         file_lists: arguments.file_lists.clone(),
@@ -39,7 +40,10 @@ pub fn elaborate(arguments: &Design, aim: Aim) -> Result<Elaborated> {
         include_dirs: arguments.include_dirs.clone(),
         cuts: arguments.cut.clone(),
         blackboxes: arguments.blackbox.clone(),
-    };
-    let tool = machine::front_end(&arguments.yosys)?;
-    Ok(cairn_frontend::elaborate(&request, &tool.yosys, &mut |news| (tool.progress)(news))?)
+    }
+}
+
+pub fn elaborate(request: &Request, yosys: &Yosys) -> Result<Elaborated> {
+    let tool = machine::front_end(yosys)?;
+    Ok(cairn_frontend::elaborate(request, &tool.yosys, &mut |news| (tool.progress)(news))?)
 }

@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-use anyhow::Result;
-use cairn_frontend::Aim;
+use anyhow::{Result, ensure};
+use cairn_frontend::{Aim, Request};
 use cairn_hunt::{State, Stop, Usage, Verdict};
 use cairn_ledger::Key;
-use cairn_runner::{Advising, Choice, Options, Outset, Record, Resumption, ledger_of};
+use cairn_runner::{Advising, Choice, Earlier, Options, Outset, Record, Resumption, ledger_of};
 
 use crate::arguments::{Hunt, Resume};
 use crate::screen::Screen;
@@ -76,6 +76,7 @@ pub fn search_until<'s>(
             scope: arguments.scope.clone(),
             usage,
         }),
+        like: arguments.like.as_deref().map(Earlier::open).transpose()?,
         hints: hints::gather(
             arguments.waypoints.as_deref(),
             &arguments.via,
@@ -111,6 +112,16 @@ pub fn search_until<'s>(
         assumed: arguments.assume.clone(),
         skipped: arguments.skipped.clone(),
     };
-    let design = design::elaborate(&arguments.design, aim)?;
+    let mut request = design::request(&arguments.design, aim);
+    if let Some(earlier) =
+        options.like.as_ref().filter(|_| request.inputs.is_empty() && request.file_lists.is_empty())
+    {
+        ensure!(
+            request == Request::default(),
+            "with no INPUT, --like takes the design and target as they were; to change those, give the inputs too"
+        );
+        request = earlier.request()?;
+    }
+    let design = design::elaborate(&request, &arguments.design.yosys)?;
     cairn_runner::hunt(&design, &options, out, stop(), &mut Screen::new())
 }

@@ -61,6 +61,7 @@ fn main() -> ExitCode {
         Command::Reject(arguments) => post::decide(&arguments, false),
         Command::Tools { json } => tools::list(json),
         Command::Abc { prepare_after } => tools::abc(prepare_after),
+        Command::Completions { shell } => output::print(&arguments::completions(shell)).map(|()| 0),
         Command::Key(command) => key::run(command),
         Command::Plugin(command) => plugin::run(command),
         Command::Worker => cairn_runner::serve(&machine::home()?, machine::stop_signal()).map(|()| 0),

@@ -247,7 +247,9 @@ fn results(record: &Record, dir: &Path) -> Result<String> {
     let waypoints = whole["waypoints"].as_array().into_iter().flatten();
     let is_wanted = |it: &&Value| it["status"] != "proposed" || !it["provenance"]["model"].is_null();
     result["waypoints"] = waypoints.filter(is_wanted).map(|it| part(it, &WAYPOINT)).collect();
-    result["files"] = cairn_runner::report_files(&dir.join(cairn_runner::LEDGER)).into();
+    let files = cairn_runner::report_files(&dir.join(cairn_runner::LEDGER)).into_iter();
+    result["files"] =
+        files.filter(|name| name == cairn_report::SCRIPT || !cairn_report::is_in_bundle(name)).collect();
     result["dir"] = dir.to_string_lossy().into();
     Ok(result.to_string())
 }

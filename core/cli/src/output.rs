@@ -1,10 +1,11 @@
 //! The output folder, and standard output.
 
 use std::io::{ErrorKind, Write};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use cairn_report::Report;
+use cairn_report::{BUNDLE, Report, SCRIPT};
 use cairn_runner::{CHECKPOINT, LEDGER, Record, report_files};
 
 /// A folder in which a hunt overwrites nothing: the given one, or the first free one named after `stem`.
@@ -14,7 +15,7 @@ pub fn folder(given: Option<PathBuf>, stem: &str) -> Result<PathBuf> {
         return Ok(names.find(|name| !Path::new(name).exists()).expect("the names have no end").into());
     };
     let report = report_files(&folder.join(LEDGER));
-    let mut names = [LEDGER, CHECKPOINT].into_iter().chain(report.iter().map(String::as_str));
+    let mut names = [LEDGER, CHECKPOINT].into_iter().chain(report.iter().map(String::as_str)).chain([BUNDLE]);
     match names.find(|name| folder.join(name).symlink_metadata().is_ok()) {
         Some(LEDGER) => bail!(
             "{} already holds a hunt, and evidence is never overwritten; give another --out",
@@ -51,12 +52,13 @@ pub fn write<'r>(record: &'r Record, folder: &Path) -> Result<Report<'r>> {
         std::fs::remove_file(folder.join(name)).ok();
         name.rsplit_once('/').and_then(|(parent, _)| std::fs::remove_dir(folder.join(parent)).ok());
     }
-    for (name, text) in files {
+    for (name, bytes) in files {
         // A folder from someone else may have a link under this name, and a rename does not follow it.
         let (path, draft) = (folder.join(&name), folder.join(format!(".draft.{}", std::process::id())));
+        let mode = if name == SCRIPT { 0o777 } else { 0o666 };
         let written = make_folders(folder, &name)
-            .and_then(|()| std::fs::File::create_new(&draft))
-            .and_then(|mut file| file.write_all(text.as_bytes()));
+            .and_then(|()| std::fs::File::options().write(true).create_new(true).mode(mode).open(&draft))
+            .and_then(|mut file| file.write_all(&bytes));
         written
             .and_then(|()| std::fs::rename(&draft, &path))
             .with_context(|| format!("cannot write {}", path.display()))?;

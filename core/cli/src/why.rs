@@ -1,36 +1,17 @@
 //! `cairn why`.
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result};
-use cairn_runner::{Inquiry, Record};
-use clap::Args;
+use cairn_runner::Record;
 
+use crate::arguments::Why;
 use crate::machine;
 use crate::output::print;
 
-#[derive(Args)]
-pub struct Why {
-    dir: PathBuf,
-    /// A signal or any expression, and a cycle of the trace [default: the failure, and the last cycle]
-    #[arg(value_name = "SIGNAL@CYCLE")]
-    value: Option<String>,
-    /// Ask about the trace of this assertion or cover [default: the first that was found]
-    #[arg(long, value_name = "LABEL")]
-    target: Option<String>,
-    /// The analyser to ask: a built-in one, or a .wasm file
-    #[arg(long, value_name = "A", default_value = "cause")]
-    analyser: String,
-    /// Print the explanation as JSON
-    #[arg(long)]
-    json: bool,
-}
-
 pub fn run(Why { dir, value, target, analyser, json }: Why) -> Result<u8> {
     let (expression, cycle) = value.as_deref().map(split).transpose()?.unzip();
-    let inquiry = Inquiry { target, expression, cycle: cycle.flatten(), analyser };
+    let asked = cairn_runner::Why { target, expression, cycle: cycle.flatten(), analyser };
     let record = Record::open(&dir)?;
-    let explanation = record.why(&inquiry, &machine::home()?)?;
+    let explanation = record.why(&asked, &machine::home()?)?;
     print(&match json {
         true => format!("{:#}\n", serde_json::to_value(&explanation)?),
         false => record.report().account(&explanation),

@@ -13,6 +13,7 @@ mod progress;
 mod record;
 mod sources;
 mod statement;
+pub mod summary;
 mod template;
 
 use cairn_hunt::{Origin, Problem, State};

@@ -49,6 +49,8 @@ impl State {
             return Step::Retry;
         } else if self.is_searching() {
             return Step::Wait;
+        } else if let Some(step) = self.summarise() {
+            return step;
         } else if let Some(case) = self.catch().and_then(|catch| catch.failure.target) {
             return Step::Close(case);
         }

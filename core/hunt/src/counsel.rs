@@ -19,6 +19,9 @@ pub struct Consultation {
     pub timeout_ms: u32,
     /// The search and its clock stand still while the model thinks.
     pub waits: bool,
+    /// It is asked to put the explanation of a failure in its own words.
+    #[serde(default)]
+    pub summarises: bool,
 }
 
 /// A specification or a description of the bug, for a model to read.

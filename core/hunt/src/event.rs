@@ -63,6 +63,7 @@ impl Event {
 
     pub fn turn_mut(&mut self) -> Option<&mut Turn> {
         match self {
+            Event::FailureExplained { turn, .. } => Some(turn),
             Event::TurnEnded(turn) | Event::AnalysisEnded { turn, .. } => Some(turn),
             Event::JobEnded(end) => Some(&mut end.turn),
             Event::Proposed(proposal) => proposal.turn.as_mut(),
@@ -178,6 +179,7 @@ pub enum Calling {
     Proposer,
     /// A proposer that asks a language model.
     Adviser,
+    /// An analyser that tells why a value on a trace is what it is.
     Explainer,
 }
 

@@ -27,6 +27,31 @@ impl State {
         Some(Step::Start(Task { plugin, lane: Lane::Guided, cost: 0, limits, work }))
     }
 
+    /// Once the analysers have ended.
+    pub(crate) fn summarise(&self) -> Option<Step> {
+        self.run().consultation.as_ref().filter(|it| it.summarises && self.stop != Some(Stop::User))?;
+        self.catch().and(self.explanations(self.closed).next())?;
+        let work = Work::Proposal { about: About::Failure };
+        let is_asked = self.tasks[self.round..]
+            .iter()
+            .any(|it| it.task.lane == Lane::Model && it.task.work == work && !it.is_void);
+        let task =
+            Task { plugin: self.adviser()?, lane: Lane::Model, cost: 0, limits: Limits::default(), work };
+        (!is_asked).then_some(Step::Start(task))
+    }
+
+    /// What a language model made of the explanation of the catch at this place.
+    pub fn summaries(&self, catch: usize) -> impl Iterator<Item = &Counsel> {
+        let is_about = move |id: TaskId| {
+            let explained =
+                self.tasks[..id.0].iter().rfind(|it| matches!(it.task.work, Work::Explanation { .. }));
+            self[id].task.is_closing()
+                && explained.is_some_and(|it| it.task.work == Work::Explanation { catch })
+        };
+        let heard = self.heard.iter().filter(|it| it.revision == self.earlier.len());
+        heard.filter(move |it| it.task.is_some_and(is_about)).map(|it| &it.counsel)
+    }
+
     /// What has been said of the catch at this place, and by whom.
     pub fn explanations(&self, catch: usize) -> impl Iterator<Item = (&PluginRecord, &Explanation)> {
         self.explainers(catch).filter_map(|task| match &task.ending {

@@ -28,6 +28,8 @@ pub enum Usage {
     Snapshot,
     /// Its state is a hint.
     Towards,
+    /// It is an earlier hunt's failure, on sources that have changed since. The search does not go on from it.
+    Like,
 }
 
 /// A recorded run, replayed on the current revision.
@@ -41,6 +43,12 @@ pub struct Reading {
     pub trace: Option<Validation>,
     /// Why there is no trace.
     pub fault: Option<String>,
+}
+
+impl Usage {
+    pub fn is_replayed(self) -> bool {
+        matches!(self, Usage::Run | Usage::Like)
+    }
 }
 
 impl Recording {
@@ -72,7 +80,9 @@ impl State {
     /// A run that has failed one target is read again for the others.
     pub(crate) fn is_reading_due(&self) -> bool {
         let is_cut = |reading: &Reading| reading.trace.as_ref().is_some_and(|trace| trace.fails);
-        self.usage() == Some(Usage::Run) && self.suspect.is_none() && self.readings.last().is_none_or(is_cut)
+        self.usage().is_some_and(Usage::is_replayed)
+            && self.suspect.is_none()
+            && self.readings.last().is_none_or(is_cut)
     }
 
     pub(crate) fn read(&mut self, reading: Reading) -> Checked {
@@ -84,7 +94,7 @@ impl State {
             self.longest = self.longest.max(cycles);
             if trace.fails {
                 self.suspect = Some(origin);
-            } else {
+            } else if self.usage() == Some(Usage::Run) {
                 // With `first` at its end, no job backs off into what was recorded.
                 let root = StartId(self.graph.starts().len());
                 let start = Start {

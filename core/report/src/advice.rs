@@ -50,7 +50,18 @@ pub fn conflict(state: &State, doubt: Doubt, conflict: &Conflict) -> String {
 /// What came of it, without its notes.
 pub fn reading(state: &State, reading: &Reading) -> String {
     let file = state.design.recording.as_ref().map_or("", |recording| &recording.file.path);
+    let is_like = state.design.recording.as_ref().is_some_and(|it| it.usage == Usage::Like);
     match (&reading.trace, &reading.fault) {
+        (Some(trace), _) if is_like && trace.fails => {
+            format!("The earlier stimulus still reaches the target, in cycle {}.", trace.cycles - 1)
+        }
+        (Some(_), _) if is_like => {
+            "The earlier stimulus no longer reaches the target. That alone shows no fix.".into()
+        }
+        (_, fault) if is_like => format!(
+            "The earlier stimulus cannot be replayed: {}. That alone shows no fix.",
+            fault.as_deref().unwrap_or_default()
+        ),
         (Some(trace), _) if trace.fails => {
             format!("The run in {file} reaches the target in cycle {}.", trace.cycles - 1)
         }
@@ -90,6 +101,7 @@ impl Report<'_> {
         let Some(Recording { file, usage, .. }) = &self.state.design.recording else { return Vec::new() };
         let mut lines = match usage {
             Usage::Run => self.state.readings.iter().map(|it| reading(self.state, it)).collect(),
+            Usage::Like => Vec::new(),
             Usage::Snapshot => vec![format!("Cycle 0 is the snapshot in {}.", file.path)],
             Usage::Towards => vec![format!("The snapshot in {} is the hint `snapshot`.", file.path)],
         };
@@ -97,6 +109,17 @@ impl Report<'_> {
             lines.push("The trace was found from reset, and does not begin with that run.".into());
         }
         lines.into_iter().chain(notes(self.state)).collect()
+    }
+
+    /// What became of the stimulus of `--like`, in a sentence that starts with a space.
+    pub(crate) fn likeness(&self) -> String {
+        let is_like = self.state.design.recording.as_ref().is_some_and(|it| it.usage == Usage::Like);
+        self.state
+            .readings
+            .first()
+            .filter(|_| is_like)
+            .map(|it| format!(" {}", reading(self.state, it)))
+            .unwrap_or_default()
     }
 
     /// Whether the hunt's first trace begins with the recorded run.

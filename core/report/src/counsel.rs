@@ -20,7 +20,7 @@ pub fn rationale(state: &State, waypoint: &Waypoint) -> String {
     format!("{}{}{}", label(state, waypoint), candidate.rationale, doubts.unwrap_or_default())
 }
 
-fn miscited(counsel: &Counsel, candidate: Option<&String>) -> String {
+pub fn miscited(counsel: &Counsel, candidate: Option<&String>) -> String {
     let cited = counsel.miscited.iter().filter(|it| it.candidate.as_ref() == candidate);
     cited.map(|it| format!(" [cairn: there is no {}]", it.cited)).collect()
 }

@@ -11,7 +11,7 @@ impl Report<'_> {
     /// The verdict in a few sentences.
     pub fn headline(&self) -> String {
         let finding = if self.state.design.aim.is_for_all { self.tally() } else { self.finding() };
-        finding + &self.reservations() + &self.limits() + &self.caveat()
+        finding + &self.likeness() + &self.reservations() + &self.limits() + &self.caveat()
     }
 
     /// Of the hunt's first trace.

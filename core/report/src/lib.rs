@@ -4,11 +4,14 @@
 #![recursion_limit = "256"]
 
 mod advice;
+mod bundle;
 mod changes;
 mod counsel;
+mod exhibits;
 mod finding;
 mod html;
 mod json;
+mod junit;
 mod listing;
 mod log;
 mod markdown;
@@ -22,31 +25,29 @@ mod story;
 mod summary;
 mod targets;
 mod trace;
+mod view;
 mod words;
 
 use cairn_hunt::{Problem, State};
 use cairn_kernel::Failure;
 
 pub use advice::conflict;
+pub use bundle::{BUNDLE, SCRIPT, is_in_bundle};
 pub use changes::request;
+pub use exhibits::{Deciding, Exhibits};
 pub use listing::Listing;
 pub use log::describe;
 pub use obligation::Obligation;
-pub use proofs::{CERTIFICATES, DETOURS, Exhibits, is_certificate};
+pub use proofs::{CERTIFICATES, DETOURS, is_certificate};
 pub use scope::{omission, opening};
 pub use words::{basis, count, plain, seconds, start};
 
-/// Every file that a report may have.
-pub const FILES: [&str; 8] = [
-    "result.json",
-    "report.md",
-    "report.html",
-    "stimulus.csv",
-    "initial.csv",
-    "trace.wit",
-    "trace.aiw",
-    "trace.vcd",
-];
+/// The files that give a trace to other tools. All but the first have its inputs alone.
+pub const TRACES: [&str; 4] = ["trace.vcd", "stimulus.csv", "trace.wit", "trace.aiw"];
+pub const INITIAL: &str = "initial.csv";
+
+/// The other files that the folder of a report or of one trace may have.
+pub const PAGES: [&str; 6] = ["result.json", "report.md", "report.html", "junit.xml", "trace.gtkw", INITIAL];
 
 /// The folder that has a folder of trace files for each target with a verdict of its own.
 pub const TARGETS: &str = "targets";
@@ -54,12 +55,10 @@ pub const TARGETS: &str = "targets";
 pub struct Report<'r> {
     state: &'r State,
     problem: &'r Problem,
-    exhibits: Option<&'r Exhibits>,
+    exhibits: &'r Exhibits,
     /// One for each of the hunt's catches. The first is the hunt's own.
-    traces: Vec<trace::Rendered>,
     failures: &'r [Failure],
-    /// Paths and texts.
-    sources: &'r [(String, String)],
+    traces: Vec<trace::Rendered>,
 }
 
 impl<'r> Report<'r> {
@@ -68,33 +67,38 @@ impl<'r> Report<'r> {
         state: &'r State,
         problem: &'r Problem,
         failures: &'r [Failure],
-        sources: &'r [(String, String)],
+        exhibits: &'r Exhibits,
     ) -> Report<'r> {
-        Report {
-            state,
-            problem,
-            exhibits: None,
-            traces: failures.iter().map(|it| trace::render(&problem.design, it)).collect(),
-            failures,
-            sources,
-        }
-    }
-
-    /// Its files then include these.
-    pub fn with(self, exhibits: &'r Exhibits) -> Report<'r> {
-        Report { exhibits: Some(exhibits), ..self }
+        let traces = failures.iter().map(|it| trace::render(&problem.design, it)).collect();
+        Report { state, problem, exhibits, failures, traces }
     }
 
     /// Paths and contents. `result.json` comes last, so a program that sees it can read the others.
-    pub fn files(&self) -> Vec<(String, String)> {
-        let of_targets =
-            self.rows().into_iter().filter_map(|row| Some((row.folder? + "/", &self.traces[row.catch?])));
-        let traces = of_targets.chain(self.traces.first().map(|trace| (String::new(), trace)));
-        let files = self.exhibit_files().into_iter().chain(traces.flat_map(|(folder, trace)| {
-            trace.files.iter().map(move |(name, text)| (format!("{folder}{name}"), text.clone()))
-        }));
-        let pages =
-            [("report.md", self.markdown()), ("report.html", self.html()), ("result.json", self.json())];
-        files.chain(pages.map(|(name, text)| (name.into(), text))).collect()
+    pub fn files(&self) -> Vec<(String, Vec<u8>)> {
+        let mut files = self.exhibit_files();
+        for (folder, catch) in self.folders() {
+            let own =
+                self.traces[catch].files.iter().cloned().chain([("trace.gtkw", self.saved_view(catch))]);
+            files.extend(own.map(|(name, text)| (format!("{folder}{name}"), text)));
+        }
+        let pages = [
+            ("report.md", self.markdown()),
+            ("report.html", self.html()),
+            ("junit.xml", self.junit()),
+            ("result.json", self.json()),
+        ];
+        files.extend(pages.map(|(name, text)| (name.into(), text)));
+        self.bundle().into_iter().chain(files.into_iter().map(|(name, text)| (name, text.into()))).collect()
+    }
+
+    /// The text of one of the first trace's files.
+    pub fn trace_file(&self, name: &str) -> Option<&str> {
+        self.traces.first()?.files.iter().find(|file| file.0 == name).map(|file| file.1.as_str())
+    }
+
+    /// The start of the paths of each trace's files, with its place among the catches.
+    fn folders(&self) -> Vec<(String, usize)> {
+        let of_targets = self.rows().into_iter().filter_map(|row| Some((row.folder? + "/", row.catch?)));
+        of_targets.chain(self.traces.first().map(|_| (String::new(), 0))).collect()
     }
 }

@@ -2,24 +2,17 @@
 
 use cairn_exchange::Outcome;
 use cairn_hunt::{Antecedent, Catch, Job, Necessity, Proof, Question, TaskId, Verdict, WaypointId};
-use cairn_kernel::Failure;
+
 use serde_json::{Value, json};
 
 use crate::markup::{cell, table, text};
 use crate::scope::listed;
 use crate::words::{self, count};
-use crate::{Obligation, Report, trace};
+use crate::{Exhibits, Report, trace};
 
 pub const CERTIFICATES: &str = "certificates";
 /// The folder that has a folder of trace files for each trace that avoids a waypoint.
 pub const DETOURS: &str = "without";
-
-/// What a report shows besides the failures, each with its job.
-#[derive(Default)]
-pub struct Exhibits {
-    pub certificates: Vec<(TaskId, Obligation)>,
-    pub detours: Vec<(TaskId, Failure)>,
-}
 
 /// Whether a report could have a certificate at this path.
 pub fn is_certificate(path: &str) -> bool {
@@ -56,7 +49,7 @@ pub fn evidence(necessity: Necessity) -> Option<String> {
 
 impl Report<'_> {
     pub(crate) fn exhibit_files(&self) -> Vec<(String, String)> {
-        let Some(Exhibits { certificates, detours }) = self.exhibits else { return Vec::new() };
+        let Exhibits { certificates, detours, .. } = self.exhibits;
         let certificates =
             certificates.iter().map(|(id, it)| (certificate(*id), it.smtlib(&self.heading(*id))));
         let detours = detours.iter().flat_map(|(id, failure)| {
@@ -66,7 +59,7 @@ impl Report<'_> {
         certificates.chain(detours).collect()
     }
 
-    fn heading(&self, id: TaskId) -> Vec<String> {
+    pub(crate) fn heading(&self, id: TaskId) -> Vec<String> {
         let job = self.state.job(id);
         let assumptions =
             self.assumptions().into_iter().map(|it| format!("Assumed: {}", words::located(&it)));

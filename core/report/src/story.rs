@@ -4,6 +4,7 @@ use cairn_exchange::{Explanation, Passage, SourceLine};
 use serde_json::{Value, json};
 
 use crate::Report;
+use crate::counsel::miscited;
 use crate::markup::{cell, table, text};
 use crate::words::plain;
 
@@ -27,17 +28,22 @@ impl Report<'_> {
     }
 
     /// Each with the words that say whose it is.
-    pub(crate) fn summaries(&self, catch: usize) -> impl Iterator<Item = (String, &str)> {
-        self.state.explanations(catch).filter_map(|(plugin, said)| {
-            Some((
-                format!("In the words of {}, which nothing has checked", plugin.name),
-                said.summary.as_deref()?,
-            ))
-        })
+    pub(crate) fn summaries(&self, catch: usize) -> impl Iterator<Item = (String, String)> {
+        let plugins = self
+            .state
+            .explanations(catch)
+            .filter_map(|(plugin, said)| Some((plugin.name.clone(), said.summary.clone()?)));
+        let models = self.state.summaries(catch).filter(|it| !it.remarks.critique.is_empty());
+        let models = models.map(|it| {
+            (format!("the model {}", it.author), it.remarks.critique.clone() + &miscited(it, None))
+        });
+        plugins
+            .chain(models)
+            .map(|(whose, words)| (format!("In the words of {whose}, which nothing has checked"), words))
     }
 
     pub(crate) fn quote(&self, at: &SourceLine) -> Option<String> {
-        let (_, source) = self.sources.iter().find(|(path, _)| *path == at.file)?;
+        let (_, source) = self.exhibits.texts.iter().find(|(path, _)| *path == at.file)?;
         let line = plain(source.lines().nth(at.line.checked_sub(1)? as usize)?);
         Some(if line.chars().count() > QUOTED { format!("{line:.QUOTED$}…") } else { line })
     }

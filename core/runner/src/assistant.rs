@@ -53,6 +53,7 @@ pub struct ModelSettings {
     /// In seconds.
     pub timeout: Option<f64>,
     pub wait: Option<bool>,
+    pub summarise: Option<bool>,
     pub schema: Option<bool>,
     pub options: Option<serde_json::Map<String, serde_json::Value>>,
 }
@@ -89,6 +90,7 @@ impl ModelSettings {
             most_tokens: own.most_tokens.or(table.most_tokens),
             timeout: own.timeout.or(table.timeout),
             wait: own.wait.or(table.wait),
+            summarise: own.summarise.or(table.summarise),
             ..table
         };
         ensure!(whole.endpoint.is_some() || self.name.is_none(), "the model has no endpoint; {HOW}");
@@ -166,6 +168,7 @@ impl Assistant {
             most_tokens: settings.most_tokens.unwrap_or(TOKENS),
             timeout_ms: (timeout * 1000.0) as u32,
             waits: settings.wait.unwrap_or(false),
+            summarises: settings.summarise.unwrap_or(false),
         };
         let Consultation { context_tokens, most_calls, most_tokens, ref model, .. } = consultation;
         ensure!(context_tokens >= FEWEST_TOKENS, "a prompt needs at least {FEWEST_TOKENS} tokens");

@@ -95,7 +95,7 @@ impl<'c> Crew<'c> {
                     Some(imported) => imported,
                     None => recording::import(store, recording, &problem.design)?,
                 };
-                let report = recording::read(&imported, problem, target);
+                let report = recording::read(&imported, problem, target, recording.usage);
                 self.imported = report.traces.iter().any(|trace| trace.fails()).then_some(imported);
                 let origin = Origin::Reading(state.readings.len());
                 self.findings.traces.extend(report.traces.iter().map(|trace| (origin, trace.clone())));
@@ -176,8 +176,8 @@ impl<'c> Crew<'c> {
                     consult::analyse(&stage.problem, &plugin, &order, furthest, effort, turns)
                 })
             }
-            Work::Proposal { .. } if task.lane == Lane::Model => {
-                let question = advise::Question::new(state, store, self.findings)?;
+            Work::Proposal { about } if task.lane == Lane::Model => {
+                let question = advise::Question::new(state, store, self.findings, about)?;
                 Box::new(move |turns| question.ask(&stage, &plugin, turns))
             }
             Work::Proposal { about } => {

@@ -1,31 +1,25 @@
-//! Gathers a hunt's certificates, and the traces that avoid its waypoints, for the output folder.
+//! Gathers from a ledger's blobs what a report shows: certificates, detours, deciding jobs and sources.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow};
-use cairn_hunt::{JobEnd, Origin, Problem, Proof, Question, StartId, State, TaskId};
+use cairn_hunt::{JobEnd, Origin, Problem, Proof, Question, State, TaskId};
 use cairn_model::blast::Start;
 use cairn_model::btor2::{self, witness};
-use cairn_report::{Exhibits, Obligation};
+use cairn_report::{Deciding, Exhibits, Obligation};
 
 use crate::record::Store;
-use crate::stage::Findings;
+use crate::stage::{Findings, Stage};
 
-/// No certificate is checked here: that is for the solver that reads it. The kernel replays each trace.
-pub fn gather(
-    store: &dyn Store,
-    state: &State,
-    problem: &Problem,
-    known: Option<&Findings>,
-) -> Result<Exhibits> {
-    let mut clerk = Clerk { store, state, problem, findings: Findings::default() };
-    known.inspect(|known| clerk.findings.traces.clone_from(&known.traces));
-    let mut exhibits = Exhibits::default();
+/// No certificate is checked here: that is for the solver that reads it. The kernel replays each trace that is not `known`.
+pub fn gather(store: &dyn Store, state: &State, stage: &Stage, known: &Findings) -> Result<Exhibits> {
+    let (problem, findings) =
+        (&stage.problem, Findings { traces: known.traces.clone(), ..Findings::default() });
+    let mut clerk = Clerk { store, state, problem, findings };
+    let (mut certificates, mut detours) = (Vec::new(), Vec::new());
     for (id, end, proof) in state.certified() {
         let obligation = clerk.obligation(id, end, proof);
-        exhibits
-            .certificates
-            .push((id, obligation.with_context(|| format!("task {id} has no certificate"))?));
+        certificates.push((id, obligation.with_context(|| format!("task {id} has no certificate"))?));
     }
     for catch in &state.catches {
         let assertion = catch.failure.assertion;
@@ -34,12 +28,35 @@ pub fn gather(
             let end = state[id].job_end().expect("it has answered");
             let origin =
                 Origin::Job(id, end.traces.iter().position(|it| it.reaches_goal).expect("it has arrived"));
-            clerk.replay(origin)?;
-            let trace = clerk.findings.traces[&origin].whole();
-            exhibits.detours.push((id, problem.kernel.narrowed(vec![assertion]).confirm(trace)?));
+            let trace = clerk.findings.recall(store, state, problem, origin)?.whole();
+            detours.push((id, problem.kernel.narrowed(vec![assertion]).confirm(trace)?));
         }
     }
-    Ok(exhibits)
+    let deciding =
+        deciding(state).into_iter().map(|(id, trace)| clerk.job(id, trace)).collect::<Result<_>>()?;
+    let sources = state.design.sources.iter().map(|it| Ok((it.path.clone(), store.bytes(&it.bytes)?)));
+    let (sources, texts) = (sources.collect::<Result<_>>()?, stage.sources(store, &state.design)?);
+    Ok(Exhibits { certificates, detours, deciding, sources, texts })
+}
+
+/// The jobs that the failures and proofs rest on, each with the place of its trace if it is for that.
+fn deciding(state: &State) -> BTreeMap<TaskId, Option<usize>> {
+    let failing = |id: TaskId| Some((id, Some(state[id].job_end()?.traces.iter().position(|it| it.fails)?)));
+    let proofs = state.certified().filter(|&(id, ..)| state.job(id).is_whole()).map(|(id, ..)| (id, None));
+    let mut left: Vec<_> =
+        state.catches.iter().filter_map(|it| failing(it.failure.job?)).chain(proofs).collect();
+    let mut found = BTreeMap::new();
+    while let Some((id, trace)) = left.pop() {
+        let job = state.job(id);
+        if found.insert(id, trace).is_none() {
+            left.extend(job.shortens.and_then(failing));
+            left.extend(job.invariants.iter().filter_map(|&it| Some((state.refutation(it)?, None))));
+            if let Some(Origin::Job(before, place)) = state.graph[job.start].origin {
+                left.push((before, Some(place)));
+            }
+        }
+    }
+    found
 }
 
 struct Clerk<'c> {
@@ -54,7 +71,10 @@ impl Clerk<'_> {
     /// Its states are in the order that the kernel gave them.
     fn obligation(&mut self, id: TaskId, end: &JobEnd, proof: Proof) -> Result<Obligation> {
         let (state, problem, job) = (self.state, self.problem, self.state.job(id));
-        state.graph[job.start].origin.map(|origin| self.replay(origin)).transpose()?;
+        state.graph[job.start]
+            .origin
+            .map(|origin| self.findings.recall(self.store, state, problem, origin))
+            .transpose()?;
         let order = self.findings.order(state, job);
         let (_, query) = order.query(problem);
         let (mut model, mut premises) = (query.model().clone(), vec![query.holding()]);
@@ -75,30 +95,14 @@ impl Clerk<'_> {
         Ok(Obligation { model, start, claims, proof })
     }
 
-    /// With the traces that lead to it.
-    fn replay(&mut self, origin: Origin) -> Result<()> {
+    /// It leans on no invariant.
+    fn job(&mut self, task: TaskId, trace: Option<usize>) -> Result<Deciding> {
         let (state, problem) = (self.state, self.problem);
-        let start = |origin: &Origin| origin.job().map_or(StartId::RESET, |job| state.job(job).start);
-        let chain = std::iter::successors(Some(origin), |origin| state.graph[start(origin)].origin);
-        let missing: Vec<Origin> =
-            chain.take_while(|origin| !self.findings.traces.contains_key(origin)).collect();
-        for origin in missing.into_iter().rev() {
-            let recorded = state.validation(origin);
-            let text = self.store.text(&recorded.witness)?;
-            let trace = match origin.job().map(|job| self.findings.order(state, state.job(job))) {
-                Some(order) => {
-                    order.compile(problem).replay(problem, &order, &text).map_err(|it| anyhow!(it))?
-                }
-                None => {
-                    let kernel = problem.kernel_for(state.target_of(origin));
-                    kernel.extend(&kernel.target(), None, witness::parse(&text, &problem.design.model)?)?
-                }
-            };
-            let is_as_recorded =
-                (trace.cycles(), trace.reaches_goal()) == (recorded.cycles as usize, recorded.reaches_goal);
-            anyhow::ensure!(is_as_recorded, "a trace does not end as the ledger says");
-            self.findings.traces.insert(origin, Arc::new(trace));
-        }
-        Ok(())
+        let trace =
+            trace.map(|place| self.findings.recall(self.store, state, problem, Origin::Job(task, place)));
+        let trace = trace.transpose()?;
+        let job = self.findings.order(state, state.job(task)).compile(problem);
+        let witness = trace.map(|it| (witness::write(&job.own_part(it.whole()), 0), it.reaches_goal()));
+        Ok(Deciding { task, model: btor2::write(&job.model, []).text, witness })
     }
 }

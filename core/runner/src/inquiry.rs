@@ -10,7 +10,6 @@ use cairn_exchange::Context;
 use cairn_hunt::{Event, FEWEST_TOKENS, Origin, Proposal};
 use cairn_kernel::ValidatedTrace;
 use cairn_ledger::Reader;
-use cairn_model::btor2::witness;
 use cairn_model::symbols::Type;
 use cairn_model::{Interpreter, Trace};
 use serde::Serialize;
@@ -19,7 +18,6 @@ use serde_json::Value;
 use crate::record::{self, Record, Store, ledger_of};
 use crate::stage::Findings;
 use crate::task::advise::Papers;
-use crate::task::judge::explain;
 
 /// The most values that one question gets.
 const MOST_VALUES: usize = 4096;
@@ -159,33 +157,12 @@ impl Inquiry {
         Ok(self.trace(best.with_context(|| format!("the hunt has no trace{towards} yet"))?)?.whole())
     }
 
-    /// Has the kernel replay a recorded trace, after those that it goes on from.
     fn trace(&self, origin: Origin) -> Result<Arc<ValidatedTrace>> {
-        if let Some(known) = self.findings.borrow().traces.get(&origin) {
-            return Ok(known.clone());
-        }
-        let (state, problem) = (&self.record.state, &self.record.stage.problem);
-        let text = self.reader.text(&state.validation(origin).witness)?;
-        let trace = match origin.job().map(|id| state.job(id)) {
-            Some(job) => {
-                state.graph[job.start].origin.map(|before| self.trace(before)).transpose()?;
-                let order = self.findings.borrow().order(state, job);
-                order.compile(problem).replay(problem, &order, &text)
-            }
-            None => {
-                let (kernel, run) = (
-                    problem.kernel_for(state.target_of(origin)),
-                    witness::parse(&text, &problem.design.model)?,
-                );
-                kernel.extend(&kernel.target(), None, run).map_err(|it| explain(problem, it))
-            }
-        };
-        let trace = Arc::new(trace.map_err(|cause| anyhow!("a recorded trace does not hold: {cause}"))?);
-        ensure!(
-            trace.cycles() == state.validation(origin).cycles as usize,
-            "a recorded trace has another length"
-        );
-        self.findings.borrow_mut().traces.insert(origin, trace.clone());
-        Ok(trace)
+        self.findings.borrow_mut().recall(
+            &self.reader,
+            &self.record.state,
+            &self.record.stage.problem,
+            origin,
+        )
     }
 }

@@ -163,12 +163,11 @@ impl<'w> Journal<'w> {
         self.watcher.tick(&self.state, elapsed);
     }
 
-    pub fn close(self, stage: Arc<Stage>, findings: Findings) -> Result<Record> {
-        let exhibits = crate::exhibits::gather(&self, &self.state, &stage.problem, Some(&findings));
-        let sources = stage.sources(&self, &self.state.design);
+    pub fn close(mut self, stage: Arc<Stage>, findings: Findings) -> Result<Record> {
+        let state = std::mem::take(&mut self.state);
+        let record = Record::new(&self, state, stage, findings);
         let lock = self.writer.close(&self.ledger.with_file_name(CHECKPOINT))?;
-        let (exhibits, sources) = (exhibits?, sources?);
-        Ok(Record { state: self.state, stage, failures: findings.failures, exhibits, sources, _lock: lock })
+        Ok(Record { _lock: lock, ..record? })
     }
 
     fn now_ms(&self) -> u64 {

@@ -11,6 +11,7 @@ mod exhibits;
 mod grants;
 mod inquiry;
 mod journal;
+mod like;
 mod plugins;
 mod post;
 mod record;
@@ -22,8 +23,8 @@ mod shelf;
 mod stage;
 mod statement;
 mod task;
-mod wish;
 mod why;
+mod wish;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -47,6 +48,7 @@ pub use cluster::{Launch, serve};
 pub use grants::Grants;
 pub use inquiry::{Inquiry, Prompt, Values};
 use journal::Journal;
+pub use like::Earlier;
 pub use plugins::Choice;
 pub use post::{Delivery, Post};
 pub use record::{Record, ledger_of, read_log, report_files};
@@ -54,8 +56,8 @@ pub use recording::Outset;
 pub use resume::{Resumption, resume};
 pub use revision::FrontEnd;
 pub use shelf::{Profile, Shelf, read_plugin};
+pub use why::Why;
 pub use wish::plea;
-pub use why::Inquiry;
 
 /// A hash of the source code that this program was built from.
 pub const BUILD: &str = env!("CAIRN_BUILD");
@@ -63,11 +65,11 @@ pub const LEDGER: &str = "ledger.db";
 pub const CHECKPOINT: &str = "checkpoint";
 
 /// How to hunt.
-#[derive(Clone, Debug)]
 pub struct Options {
     /// Holds the key and the caches.
     pub home: PathBuf,
     pub from: Option<Outset>,
+    pub like: Option<Earlier>,
     pub hints: Vec<Offer>,
     pub plugins: Choice,
     pub baseline: bool,
@@ -102,14 +104,17 @@ pub fn hunt(
     watcher: &mut dyn Watcher,
 ) -> Result<Record> {
     let mut loose = recording::Loose::new();
-    let recorded = options.from.as_ref().map(|from| from.open(&mut loose)).transpose()?;
+    let from = options.from.clone().or_else(|| options.like.as_ref()?.outset());
+    let recorded = from.map(|from| from.open(&mut loose)).transpose()?;
     let (mut elaboration, stage) = statement::state(design, recorded, &loose)?;
     let (reading, towards) = statement::outset(&elaboration, &stage.problem, &loose)?;
-    let hints = statement::vet(
+    let mut hints = statement::vet(
         &stage.problem,
         &State::default(),
         &[&options.hints[..], towards.as_slice()].concat(),
     )?;
+    // A change may have made nonsense of an earlier waypoint, so those are left to the hunt's own gate.
+    hints.extend(options.like.iter().flat_map(Earlier::hints));
     let model = options.advising.model.complete(&options.home)?;
     let (mut plugins, left_out) =
         plugins::load(&options.plugins, options.baseline, model.is_some(), &options.home)?;
@@ -134,6 +139,7 @@ pub fn hunt(
     cairn_report::opening(&stage.problem.design.symbols, &elaboration)
         .iter()
         .for_each(|line| watcher.news(line));
+    options.like.iter().flat_map(|it| it.warnings(&elaboration)).for_each(|line| watcher.news(&line));
     assistant.iter().for_each(|it| watcher.news(&it.notice));
     let mut journal = Journal::draft(&out.join(LEDGER), key, watcher)?;
     let mut note = |it: &Text| Ok(Note { name: it.name.clone(), bytes: journal.put(it.text.as_bytes())? });

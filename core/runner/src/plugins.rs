@@ -142,7 +142,7 @@ fn drop_in(shelf: &Shelf, kinds: &[&str], grants: &[String], plugins: &mut Vec<L
 
 pub(crate) fn kind(calling: Calling) -> (&'static str, &'static str) {
     KINDS[match calling {
-        Calling::Analyser => 1,
+        Calling::Analyser | Calling::Explainer => 1,
         Calling::Proposer | Calling::Adviser => 2,
         _ => 0,
     }]

@@ -7,10 +7,10 @@ use anyhow::{Result, anyhow, bail, ensure};
 use cairn_hunt::{Blob, Event, Stamp, State};
 use cairn_kernel::Failure;
 use cairn_ledger::{Entry, Lock, Reader};
-use cairn_report::{CERTIFICATES, DETOURS, Exhibits, FILES, Report, TARGETS};
+use cairn_report::{BUNDLE, CERTIFICATES, DETOURS, Exhibits, PAGES, Report, TARGETS, TRACES};
 
 use crate::LEDGER;
-use crate::stage::Stage;
+use crate::stage::{Findings, Stage};
 
 pub struct Record {
     pub state: State,
@@ -18,7 +18,7 @@ pub struct Record {
     /// One for each of the catches of `state`.
     pub(crate) failures: Vec<Failure>,
     pub(crate) exhibits: Exhibits,
-    pub(crate) sources: Vec<(String, String)>,
+
     /// A writer keeps it, so that the ledger stays as it is while the report is written.
     pub(crate) _lock: Option<Lock>,
 }
@@ -32,13 +32,21 @@ impl Record {
         let stage = Stage::load(&reader, &state.design)?;
         let failures =
             state.catches.iter().map(|it| stage.confirm(&reader, &it.failure)).collect::<Result<_>>()?;
-        let exhibits = crate::exhibits::gather(&reader, &state, &stage.problem, None)?;
-        let sources = stage.sources(&reader, &state.design)?;
-        Ok(Record { state, stage, failures, exhibits, sources, _lock: None })
+        Record::new(&reader, state, stage, Findings { failures, ..Findings::default() })
+    }
+
+    pub(crate) fn new(
+        store: &dyn Store,
+        state: State,
+        stage: Arc<Stage>,
+        findings: Findings,
+    ) -> Result<Record> {
+        let exhibits = crate::exhibits::gather(store, &state, &stage, &findings)?;
+        Ok(Record { state, stage, failures: findings.failures, exhibits, _lock: None })
     }
 
     pub fn report(&self) -> Report<'_> {
-        Report::new(&self.state, &self.stage.problem, &self.failures, &self.sources).with(&self.exhibits)
+        Report::new(&self.state, &self.stage.problem, &self.failures, &self.exhibits)
     }
 }
 
@@ -72,7 +80,8 @@ pub fn ledger_of(path: &Path) -> Result<PathBuf> {
     Ok(ledger)
 }
 
-/// The files of a report that lie beside a ledger, by their paths from there. No link leads it elsewhere.
+/// The files of a report that lie beside a ledger, by their paths from there, but for the copies of the sources.
+/// No link leads it elsewhere.
 pub fn report_files(ledger: &Path) -> Vec<String> {
     let is_folder = |path: &Path| path.symlink_metadata().is_ok_and(|it| it.is_dir());
     let listed = |folder: &str| {
@@ -87,7 +96,14 @@ pub fn report_files(ledger: &Path) -> Vec<String> {
     let inner =
         [TARGETS, DETOURS].into_iter().flat_map(listed).filter(|it| is_folder(&ledger.with_file_name(it)));
     let folders = [String::new()].into_iter().chain(inner.map(|folder| folder + "/"));
-    let names = folders.flat_map(|folder| FILES.map(|name| format!("{folder}{name}")));
+    let names =
+        folders.flat_map(|folder| PAGES.iter().chain(&TRACES).map(move |name| format!("{folder}{name}")));
+    let below = |paths: &[String]| paths.iter().flat_map(|path| listed(path)).collect::<Vec<_>>();
+    let first = listed(BUNDLE);
+    let second = below(&first);
+    let names = names.chain(
+        [below(&second), second, first].concat().into_iter().filter(|it| cairn_report::is_in_bundle(it)),
+    );
     let names =
         names.chain(listed(CERTIFICATES).into_iter().filter(|name| cairn_report::is_certificate(name)));
     names.filter(|name| ledger.with_file_name(name).symlink_metadata().is_ok()).collect()

@@ -15,12 +15,12 @@ use cairn_model::symbols::Interface;
 use cairn_model::{Bv, Design, Interpreter, Value};
 use cairn_observed::{Imported, MAX_BYTES, Observation, Start};
 
+use cairn_report::{INITIAL, TRACES};
+
 use crate::record::Store;
 use crate::task::judge::{explain, validation};
 use crate::task::turns::{Blobs, Report};
 use crate::{LEDGER, Record};
-
-const INITIAL: &str = "initial.csv";
 
 /// Where a hunt starts, if not at reset.
 #[derive(Clone, Debug)]
@@ -60,14 +60,8 @@ impl Outset {
 
     /// The trace, and then any first values that go with it.
     fn files(&self) -> Result<Vec<(String, Vec<u8>)>> {
-        let (path, is_run) = (&self.path, self.usage == Usage::Run);
-        let names = |is_wave: bool| {
-            let is_trace = |name: &&str| ![INITIAL, "result.json", "report.md"].contains(name);
-            cairn_report::FILES
-                .into_iter()
-                .filter(is_trace)
-                .filter(move |name| (*name == "trace.vcd") == is_wave)
-        };
+        let (path, is_run) = (&self.path, self.usage.is_replayed());
+        let names = |is_wave: bool| if is_wave { &TRACES[..1] } else { &TRACES[1..] }.iter().copied();
         if path.join(LEDGER).exists() || path.ends_with(LEDGER) {
             let record = Record::open(path)?;
             ensure!(
@@ -75,10 +69,8 @@ impl Outset {
                 "that hunt began in a snapshot, so its trace does not start at reset; add --snapshot"
             );
             let report = record.report();
-            let (files, is_wave) = (report.files(), !is_run || report.needs_waveform());
-            let find = |name: &str| {
-                files.iter().find(|file| file.0 == name).map(|it| (it.0.clone(), it.1.clone().into_bytes()))
-            };
+            let is_wave = !is_run || report.needs_waveform();
+            let find = |name: &str| Some((name.to_string(), report.trace_file(name)?.into()));
             let trace = names(is_wave).find_map(find).context("that hunt has no trace")?;
             return Ok([trace].into_iter().chain(find(INITIAL).filter(|_| !is_wave)).collect());
         }
@@ -118,7 +110,7 @@ pub fn import(
         initial: initial.as_deref(),
         at: recording.at.as_deref(),
         scope: recording.scope.as_deref(),
-        is_snapshot: recording.usage != Usage::Run,
+        is_snapshot: !recording.usage.is_replayed(),
     };
     Ok(cairn_observed::import(design, &observation))
 }
@@ -128,6 +120,7 @@ pub fn read(
     imported: &Result<Imported, cairn_observed::Error>,
     problem: &Problem,
     target: Option<Vec<usize>>,
+    usage: Usage,
 ) -> Report {
     let (mut blobs, mut traces, kernel) = (Blobs::default(), Vec::new(), problem.kernel_for(&target));
     let mut reading = Reading { target, notes: Vec::new(), disagreement: None, trace: None, fault: None };
@@ -140,8 +133,10 @@ pub fn read(
         let failing = failing.and_then(|trace| kernel.extend(&kernel.target(), None, trace).ok());
         failing.map_or_else(|| kernel.extend(&kernel.target(), None, trace.clone()), Ok).map_err(
             |rejection| match rejection {
-                Rejection::Assumption { .. } => explain(problem, rejection) + "; --at takes an earlier time",
-                _ => rejection.to_string(),
+                Rejection::Assumption { .. } if usage == Usage::Run => {
+                    explain(problem, rejection) + "; --at takes an earlier time"
+                }
+                _ => explain(problem, rejection),
             },
         )
     });
@@ -175,7 +170,7 @@ pub fn hint(store: &dyn Store, recording: &Recording, design: &Design) -> Result
 
 /// Notes how a snapshot is read, and has the model start in it if that is its use.
 pub fn settle(store: &dyn Store, recording: &mut Recording, design: &mut Design) -> Result<()> {
-    if recording.usage == Usage::Run {
+    if recording.usage.is_replayed() {
         return Ok(());
     }
     let values;

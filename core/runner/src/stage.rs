@@ -12,6 +12,7 @@ use cairn_model::btor2::witness;
 
 use crate::record::Store;
 use crate::task::job::{Order, Proven};
+use crate::task::judge::explain;
 
 /// A longer source is generated, and nobody reads its lines.
 const LONGEST_SOURCE: usize = 4 << 20;
@@ -91,6 +92,39 @@ impl Findings {
     /// The one that was confirmed last.
     pub fn failure(&self) -> &Failure {
         self.failures.last().expect("the fold has checked that it is confirmed")
+    }
+
+    /// A recorded trace. The kernel replays it if it is not known yet, after those that it goes on from.
+    pub(crate) fn recall(
+        &mut self,
+        store: &dyn Store,
+        state: &State,
+        problem: &Problem,
+        origin: Origin,
+    ) -> Result<Arc<ValidatedTrace>> {
+        let chain =
+            std::iter::successors(Some(origin), |origin| state.graph[state.job(origin.job()?).start].origin);
+        let missing: Vec<Origin> = chain.take_while(|origin| !self.traces.contains_key(origin)).collect();
+        for origin in missing.into_iter().rev() {
+            let recorded = state.validation(origin);
+            let text = store.text(&recorded.witness)?;
+            let trace = match origin.job().map(|job| self.order(state, state.job(job))) {
+                Some(order) => order.compile(problem).replay(problem, &order, &text),
+                None => {
+                    let (kernel, run) = (
+                        problem.kernel_for(state.target_of(origin)),
+                        witness::parse(&text, &problem.design.model)?,
+                    );
+                    kernel.extend(&kernel.target(), None, run).map_err(|it| explain(problem, it))
+                }
+            };
+            let trace = trace.map_err(|cause| anyhow!("a recorded trace does not hold: {cause}"))?;
+            let is_as_recorded =
+                (trace.cycles(), trace.reaches_goal()) == (recorded.cycles as usize, recorded.reaches_goal);
+            ensure!(is_as_recorded, "a trace does not end as the ledger says");
+            self.traces.insert(origin, Arc::new(trace));
+        }
+        Ok(self.traces[&origin].clone())
     }
 
     pub fn order(&self, state: &State, job: &Job) -> Order {

@@ -53,11 +53,17 @@ pub fn outset(
     match recording.usage {
         Usage::Snapshot => Ok((None, None)),
         Usage::Towards => Ok((None, Some(recording::hint(store, recording, &problem.design)?))),
-        Usage::Run => {
+        usage @ (Usage::Run | Usage::Like) => {
             let cases = stated.aim.is_for_all.then(|| (0..stated.target.len()).collect());
-            let report =
-                recording::read(&recording::import(store, recording, &problem.design)?, problem, cases);
-            if let Event::RecordingRead(Reading { fault: Some(fault), disagreement, .. }) = &report.event {
+            let report = recording::read(
+                &recording::import(store, recording, &problem.design)?,
+                problem,
+                cases,
+                usage,
+            );
+            if let Event::RecordingRead(Reading { fault: Some(fault), disagreement, .. }) = &report.event
+                && usage == Usage::Run
+            {
                 let differs =
                     disagreement.as_ref().map(|it| format!("\n  {}", plain(it))).unwrap_or_default();
                 bail!("cannot start from {}: {fault}{differs}", recording.file.path);

@@ -14,7 +14,7 @@ const START: &str = "Start";
 #[derive(Args, Default)]
 pub struct Design {
     /// A cairn.toml, a .sby file, SystemVerilog files, or one BTOR2 or AIGER file
-    #[arg(required_unless_present = "file_lists", value_name = "INPUT")]
+    #[arg(value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// A list of files, with +incdir+ and +define+
     #[arg(short = 'f', value_name = "LIST")]
@@ -57,6 +57,7 @@ pub struct Design {
 }
 
 #[derive(Args)]
+#[command(mut_arg("inputs", |inputs| inputs.required_unless_present("file_lists")))]
 pub struct Targets {
     /// Print the list as JSON
     #[arg(long)]
@@ -66,6 +67,7 @@ pub struct Targets {
 }
 
 #[derive(Args, Default)]
+#[command(mut_arg("inputs", |inputs| inputs.required_unless_present_any(["file_lists", "like"])))]
 pub struct Hunt {
     /// The folder for the evidence [default: the first free cairn-out, cairn-out-2, ...]
     #[arg(long, value_name = "DIR")]
@@ -117,6 +119,9 @@ pub struct Hunt {
     #[arg(long, requires = "from", conflicts_with = "baseline", help_heading = START)]
     pub towards: bool,
 
+    /// After a change: replay this earlier hunt's stimulus, try its waypoints, and hunt afresh. With no INPUT, take its files and target
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["from", "baseline"], help_heading = START)]
+    pub like: Option<PathBuf>,
     /// A waypoint to try. Each comes after the one before it
     #[arg(long, value_name = "PREDICATE", allow_hyphen_values = true, help_heading = "Search")]
     pub via: Vec<String>,
@@ -129,10 +134,10 @@ pub struct Hunt {
     /// Use only these proposers: structure, llm, a .wasm file, or none
     #[arg(long = "proposer", value_name = "P", help_heading = "Search")]
     pub proposers: Vec<String>,
-    /// Use only these analysers: gap, a .wasm file, or none
+    /// Use only these analysers: gap, cause, a .wasm file, or none
     #[arg(long = "analyser", value_name = "A", help_heading = "Search")]
     pub analysers: Vec<String>,
-    /// Use only these backends: bmc, climb, explore, induction, shorten, or a .wasm file
+    /// Use only these backends: bmc, climb, explore, shorten, induction, abc, bmc3, smt, command, or a .wasm file
     #[arg(long = "backend", value_name = "B", help_heading = "Search")]
     pub backends: Vec<String>,
     /// Give a plugin a setting, such as explore.pump=off

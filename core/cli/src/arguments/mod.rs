@@ -8,7 +8,7 @@ use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{ArgGroup, Args, Parser, Subcommand};
+use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand};
 
 pub use hunt::{Design, Hunt, Targets};
 pub use model::{Context, Mcp, Model};
@@ -58,7 +58,7 @@ pub enum Command {
         json: bool,
     },
     /// Tell why a signal has its value in a cycle of a hunt's trace
-    Why(crate::why::Why),
+    Why(Why),
     /// Check a hunt's signatures, and have the kernel check its results again
     #[command(after_help = AUDIT_CODES)]
     Verify(Verify),
@@ -102,6 +102,8 @@ pub enum Command {
     /// List, inspect, grant, start, pack or check plugins
     #[command(subcommand)]
     Plugin(Plugin),
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
     /// Run a hunt's jobs. A launcher starts this, and the hunt speaks to its standard input
     Worker,
 }
@@ -177,6 +179,23 @@ pub struct Log {
     /// Only the events from this number on
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub since: u64,
+}
+
+#[derive(Args)]
+pub struct Why {
+    pub dir: PathBuf,
+    /// A signal or any expression, and a cycle of the trace [default: the failure, and the last cycle]
+    #[arg(value_name = "SIGNAL@CYCLE")]
+    pub value: Option<String>,
+    /// Ask about the trace of this assertion or cover [default: the first that was found]
+    #[arg(long, value_name = "LABEL")]
+    pub target: Option<String>,
+    /// The analyser to ask: a built-in one, or a .wasm file
+    #[arg(long, value_name = "A", default_value = "cause")]
+    pub analyser: String,
+    /// Print the explanation as JSON
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]
@@ -262,6 +281,12 @@ pub struct Decide {
     pub reason: String,
     #[command(flatten)]
     pub yosys: Yosys,
+}
+
+pub fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "cairn", &mut script);
+    String::from_utf8(script).expect("a script is text")
 }
 
 fn name(text: &str) -> Result<String, &'static str> {

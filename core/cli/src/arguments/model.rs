@@ -42,6 +42,9 @@ pub struct Model {
     /// Ask the model at once, and stop the search and its budget's clock while it thinks
     #[arg(long)]
     pub wait_for_model: bool,
+    /// Have the model put the story of a failure in its own words
+    #[arg(long)]
+    pub summarise: bool,
 }
 
 #[derive(Args)]
@@ -88,6 +91,7 @@ impl Model {
             most_tokens: self.most_tokens,
             timeout: self.model_timeout,
             wait: self.wait_for_model.then_some(true),
+            summarise: self.summarise.then_some(true),
             ..ModelSettings::default()
         }
     }

@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use cairn_exchange::Outcome;
-use cairn_frontend::Aim;
+use cairn_frontend::Request;
 use cairn_hunt::{Calling, Event, Halt, Objection, Ruling, StartId, State, Stop, TaskId, TaskState, Turn};
 use cairn_report::plain;
 use cairn_runner::{Advising, Choice, ModelSettings, Options, Profile, Watcher};
 use serde_json::json;
 
 use super::suite::{CASES, Case};
-use crate::arguments::{Check, Design};
+use crate::arguments::{Check, Yosys};
 use crate::output::{self, print};
 use crate::{design, machine};
 
@@ -58,13 +58,14 @@ fn hunt<'c>(plugin: &'c Profile, arguments: &Check, case: &'c Case, out: &Path) 
             std::io::Write::write_all(&mut std::fs::File::create_new(&path)?, case.model().as_bytes())
         })
         .with_context(|| format!("cannot write {}", path.display()))?;
-    let design = design::elaborate(&Design { inputs: vec![path], ..Design::default() }, Aim::default())?;
+    let design = design::elaborate(&Request { inputs: vec![path], ..Request::default() }, &Yosys::default())?;
 
     // It has only the company that it needs to be given work.
     let own = plugin.file.as_deref().unwrap_or(&plugin.name);
     let lineup: [&[&str]; 3] = match plugin.calling {
         Calling::Shortening => [&[own, "explore"], &["none"], &["none"]],
         Calling::Analyser => [&["bmc"], &[own], &["structure"]],
+        Calling::Explainer => [&["bmc"], &[own], &["none"]],
         Calling::Proposer | Calling::Adviser => [&["bmc"], &["gap"], &[own]],
         _ => [&[own], &["none"], &["none"]],
     };
@@ -74,6 +75,7 @@ fn hunt<'c>(plugin: &'c Profile, arguments: &Check, case: &'c Case, out: &Path) 
     let options = Options {
         home: machine::home()?,
         from: None,
+        like: None,
         hints: case.hints().into_iter().map(|(hint, _)| hint.into()).collect(),
         plugins: Choice { backends, analysers, proposers, settings, grants },
         baseline: false,
@@ -156,6 +158,11 @@ impl Examiner<'_> {
             }
             Event::AnalysisEnded { findings, fault, .. } => {
                 self.is_useful |= !findings.is_empty();
+                fault.clone()
+            }
+            Event::FailureExplained { explanation, fault, .. } => {
+                self.is_useful |=
+                    explanation.as_ref().is_some_and(|it| !it.story.is_empty() || it.summary.is_some());
                 fault.clone()
             }
             Event::Proposed(proposal) => {

@@ -75,7 +75,7 @@ impl Case {
     /// Whether a plugin of this calling gets any work in a hunt on it.
     pub fn suits(&self, calling: Calling) -> bool {
         match calling {
-            Calling::Shortening => self.shortest.is_some() && !self.is_out_of_reach,
+            Calling::Shortening | Calling::Explainer => self.shortest.is_some() && !self.is_out_of_reach,
             Calling::Analyser => self.is_out_of_reach,
             Calling::Proposer | Calling::Adviser => self.shortest.is_some(),
             _ => true,

@@ -6,12 +6,12 @@
 use std::collections::BTreeMap;
 
 use cairn_exchange::{Evidence, SourceLine, Status};
-use cairn_hunt::{Waypoint, WaypointId};
+use cairn_hunt::{Necessity, Waypoint, WaypointId};
 
 use super::steps::{Row, cycle_link};
 use super::{escape, prose};
-use crate::Report;
 use crate::words::{self, count};
+use crate::{Report, counsel};
 
 /// The most waypoints off the trunk, how deep they nest, and the most rows of the table.
 const BRANCHES: usize = 40;
@@ -102,15 +102,19 @@ impl Report<'_> {
             Row { id: format!("waypoint-{id}"), label, trace: 0, cycles, at: at.as_ref(), signals: &signals };
         let facts = match (sighting, waypoint.sighting) {
             (Some((_, cycle)), Some(seen)) => {
-                format!("<b>{}</b> {} · {}", row.label, cycle_link(&format!("cycle {cycle}")), seen.role)
+                let necessity =
+                    self.necessity(id).filter(|&it| it != Necessity::Unknown).map(|it| format!(" · {it}"));
+                let when = cycle_link(&format!("cycle {cycle}"));
+                format!("<b>{}</b> {when} · {}{}", row.label, seen.role, necessity.unwrap_or_default())
             }
             _ if leads_on => prose::inline(&self.results(waypoint), false),
             _ => format!("<b>dead end</b> · {}", prose::inline(&self.results(waypoint), false)),
         };
         let name = format!("<a href=\"#candidate-{id}\">{}</a>", escape(&candidate.id));
         format!(
-            "{}<p><code>{}</code></p><p class=\"note\">{facts} {} {name} {}</p>",
+            "{}<p>{}<code>{}</code></p><p class=\"note\">{facts} {} {name} {}</p>",
             row.open(&format!("waypoint {status}")),
+            escape(&counsel::label(self.state, waypoint)),
             escape(&candidate.predicate),
             badge(status),
             row.source_link()
@@ -134,8 +138,9 @@ impl Report<'_> {
     fn line_of(&self, waypoint: &Waypoint, signals: &[String]) -> Option<SourceLine> {
         let cited = waypoint.candidate().evidence.iter().find_map(|evidence| {
             let Evidence::Source(span) = evidence else { return None };
-            let (file, lines) =
-                span.rsplit_once(':').filter(|(file, _)| self.sources.iter().any(|it| it.0 == *file))?;
+            let (file, lines) = span
+                .rsplit_once(':')
+                .filter(|(file, _)| self.exhibits.texts.iter().any(|it| it.0 == *file))?;
             Some(SourceLine { file: file.into(), line: lines.split('-').next()?.parse().ok()? })
         });
         let declared = signals.iter().find_map(|name| self.problem.design.symbols.signals[name].at.as_ref());
@@ -176,7 +181,7 @@ impl Report<'_> {
                 ),
                 format!(
                     "{}<p class=\"note\">{proposer}, in event {}{}</p>",
-                    escape(&candidate.rationale),
+                    escape(&counsel::rationale(self.state, waypoint)),
                     waypoint.event,
                     cited.unwrap_or_default()
                 ),

@@ -8,7 +8,7 @@ mod prose;
 mod steps;
 mod waves;
 
-use cairn_hunt::{Verdict, Work};
+use cairn_hunt::{Lane, Verdict, Work};
 use serde_json::json;
 
 use crate::Report;
@@ -31,7 +31,7 @@ const SCOPE: [&str; 5] = [
     "Left out of the model",
 ];
 
-fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     let entities = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")];
     entities
         .iter()
@@ -82,7 +82,8 @@ impl Report<'_> {
         ];
         outline.0 +=
             if self.failures.is_empty() { "" } else { "<li><a href=\"#waveform\">Waveform</a></li>" };
-        outline.0 += if self.sources.is_empty() { "" } else { "<li><a href=\"#source\">Source</a></li>" };
+        outline.0 +=
+            if self.exhibits.texts.is_empty() { "" } else { "<li><a href=\"#source\">Source</a></li>" };
         let records =
             outline.section("Candidates", &self.candidate_table()) + &told(&mut outline, &rest[records..]);
 
@@ -132,7 +133,7 @@ impl Report<'_> {
         let places = told.iter().flat_map(|(_, said)| {
             said.story.iter().flat_map(|step| &step.at).chain(said.suspects.iter().map(|it| &it.at))
         });
-        let (mut sources, mut room): (Vec<_>, _) = (self.sources.iter().collect(), SOURCE_BYTES);
+        let (mut sources, mut room): (Vec<_>, _) = (self.exhibits.texts.iter().collect(), SOURCE_BYTES);
         sources.sort_by_key(|(path, _)| places.clone().all(|at| at.file != *path));
         sources.retain(|(_, text)| room.checked_sub(text.len()).map(|left| room = left).is_some());
         let first = self.problem.design.symbols.assertions[self.problem.target[0]].at.as_ref();
@@ -148,11 +149,18 @@ impl Report<'_> {
         let mut spent = std::collections::BTreeMap::new();
         for task in &self.state.tasks {
             let purpose = match &task.task.work {
-                Work::Job(job) if job.shortens.is_some() => "shortening the trace".into(),
-                Work::Job(_) => format!("{} search", json!(task.task.lane).as_str().unwrap_or_default()),
-                Work::Proposal { .. } => "proposing waypoints".into(),
-                Work::Analysis { .. } => "analysing misses".into(),
-                Work::Explanation { .. } => "explaining the trace".to_string(),
+                Work::Job(job) if job.shortens.is_some() => "shortening the trace",
+                Work::Job(_) => match task.task.lane {
+                    Lane::Direct | Lane::Alone => "bounded search",
+                    Lane::Explore => "exploring",
+                    Lane::Prove => "proving",
+                    Lane::Inquire => "necessity and antecedents",
+                    Lane::Guided | Lane::Model => "following waypoints",
+                },
+                Work::Proposal { .. } if task.task.lane == Lane::Model => "waiting for the model",
+                Work::Proposal { .. } => "proposing waypoints",
+                Work::Analysis { .. } => "analysing misses",
+                Work::Explanation { .. } => "explaining the trace",
             };
             *spent.entry(purpose).or_insert(0) += task.spent_ms;
         }

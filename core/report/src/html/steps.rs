@@ -61,7 +61,7 @@ fn sentence(mut text: &str, signals: &[String]) -> String {
 }
 
 impl Report<'_> {
-    pub(super) fn check_of(&self, catch: usize) -> &Check {
+    pub(crate) fn check_of(&self, catch: usize) -> &Check {
         &self.problem.design.symbols.assertions[self.failures[catch].assertion()]
     }
 
@@ -70,7 +70,7 @@ impl Report<'_> {
             format!(
                 "<blockquote><p class=\"note\">{}:</p><p>{}</p></blockquote>\n",
                 escape(&whose),
-                escape(words)
+                escape(&words)
             )
         });
         let summaries: String = summaries.collect();

@@ -79,6 +79,12 @@ impl Report<'_> {
         json!({ "name": self.check_of(catch).name, "cycles": trace.inputs.len(), "signals": signals })
     }
 
+    /// The signals of the design that the waveform shows at first.
+    pub(crate) fn foremost(&self, catch: usize) -> Vec<String> {
+        let waves = self.choose(catch, &mut self.problem.design.model.clone());
+        waves.into_iter().filter(|wave| wave.is_first).map(|wave| wave.name).collect()
+    }
+
     /// The check, what the story and the waypoints name, and then whatever is nearest to the check.
     fn choose(&self, catch: usize, model: &mut Model) -> Vec<Wave> {
         let (symbols, check) = (&self.problem.design.symbols, self.check_of(catch));

@@ -6,13 +6,13 @@ mod reliance;
 mod sources;
 #[cfg(test)]
 mod tests;
-mod vcd;
+pub mod vcd;
 mod witness;
 
 use std::collections::BTreeSet;
 
 use cairn_kernel::Failure;
-use cairn_model::symbols::Interface;
+use cairn_model::symbols::{Interface, Port};
 use cairn_model::{Design, Interpreter, Trace};
 
 use reliance::Reliance;
@@ -24,6 +24,8 @@ pub struct Rendered {
     pub initial: Vec<(String, String)>,
     /// The `x` values and undriven nets that it relies on.
     pub unknowns: Vec<String>,
+    /// For RTL: the ports' values in hexadecimal, for each cycle and the one after the last.
+    pub rows: Vec<Vec<String>>,
 }
 
 pub fn render(design: &Design, failure: &Failure) -> Rendered {
@@ -41,9 +43,7 @@ fn render_run(design: &Design, trace: &Trace, bad: usize) -> Rendered {
         waves.cycle(cycle, &run);
         reliance.cycle(&run);
         match &symbols.interface {
-            Interface::Rtl { ports, .. } => {
-                rows.push(ports.iter().map(|port| format!("{:x}", run.value(port.node).bv())).collect());
-            }
+            Interface::Rtl { ports, .. } => rows.push(row(ports, &run)),
             Interface::Btor2 { inputs, is_aiger: true, .. } => vectors += &aiger::vector(&run, inputs),
             Interface::Btor2 { inputs, states, .. } => frames.cycle(cycle, &run, inputs, states),
         }
@@ -68,10 +68,12 @@ fn render_run(design: &Design, trace: &Trace, bad: usize) -> Rendered {
     let mut files = Vec::new();
     match &symbols.interface {
         Interface::Rtl { ports, .. } => {
-            files.push(("stimulus.csv", csv(ports.iter().map(|port| port.name.clone()).collect(), rows)));
+            files.push(("stimulus.csv", csv(ports.iter().map(|port| port.name.clone()).collect(), &rows)));
+            rows.push(row(ports, &run));
             if !initial.is_empty() {
-                let rows = initial.iter().map(|(name, value)| vec![name.clone(), value.clone()]).collect();
-                files.push(("initial.csv", csv(vec!["signal".into(), "value".into()], rows)));
+                let rows: Vec<_> =
+                    initial.iter().map(|(name, value)| vec![name.clone(), value.clone()]).collect();
+                files.push((crate::INITIAL, csv(vec!["signal".into(), "value".into()], &rows)));
             }
         }
         Interface::Btor2 { states, is_aiger: true, .. } => {
@@ -83,16 +85,20 @@ fn render_run(design: &Design, trace: &Trace, bad: usize) -> Rendered {
     }
     files.push(("trace.vcd", waves.finish(trace.inputs.len(), &run)));
     let mut told = BTreeSet::new();
-    Rendered { files, initial, unknowns: unknowns.filter(|it| told.insert(it.clone())).collect() }
+    Rendered { files, initial, rows, unknowns: unknowns.filter(|it| told.insert(it.clone())).collect() }
 }
 
-fn csv(header: Vec<String>, rows: Vec<Vec<String>>) -> String {
+fn row(ports: &[Port], run: &Interpreter) -> Vec<String> {
+    ports.iter().map(|port| format!("{:x}", run.value(port.node).bv())).collect()
+}
+
+fn csv(header: Vec<String>, rows: &[Vec<String>]) -> String {
     // A CSV writer would make one empty field of each.
     if header.is_empty() {
         return "\n".repeat(1 + rows.len());
     }
     let mut writer = csv::Writer::from_writer(Vec::new());
-    [header]
+    [&header]
         .into_iter()
         .chain(rows)
         .try_for_each(|row| writer.write_record(row))

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use cairn_model::symbols::{Interface, Kind, Signal, Symbols, Type};
 use cairn_model::{Bv, Design, Interpreter, NodeId};
 
-const PERIOD: usize = 10;
+pub const PERIOD: usize = 10;
 
 pub struct Waves {
     text: String,
@@ -30,7 +30,15 @@ fn code(mut number: usize) -> String {
     code
 }
 
-fn identifier(name: &str) -> String {
+/// How a signal's declaration ends, unless it has one bit.
+pub fn range(ty: &Type, width: u32) -> Option<String> {
+    (width > 1).then(|| match ty {
+        Type::Vector { range, .. } | Type::Enum { range, .. } => format!("[{}:{}]", range.left, range.right),
+        _ => format!("[{}:0]", width - 1),
+    })
+}
+
+pub fn identifier(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_graphic(), "_")
 }
 
@@ -71,13 +79,7 @@ impl Waves {
                     (model.width(signal.node), nodes.entry(signal.node).or_insert((fresh, None)).0.clone())
                 }
             };
-            let range = match signal.ty {
-                _ if width == 1 => String::new(),
-                Type::Vector { range, .. } | Type::Enum { range, .. } => {
-                    format!(" [{}:{}]", range.left, range.right)
-                }
-                _ => format!(" [{}:0]", width - 1),
-            };
+            let range = range(&signal.ty, width).map(|range| format!(" {range}")).unwrap_or_default();
             let kind = if signal.kind == Kind::Register { "reg" } else { "wire" };
             text += &format!("$var {kind} {width} {code} {}{range} $end\n", identifier(name));
         }

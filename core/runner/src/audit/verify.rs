@@ -7,11 +7,14 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use cairn_frontend::decode;
 use cairn_hunt::{Standing, State};
 use cairn_ledger::{Checkpoint, Entry, Reader, Role, Signers};
-use cairn_report::{count, plain};
+use cairn_report::{BUNDLE, count, is_in_bundle, plain};
 use serde_json::Value;
 
 use super::Audit;
 use crate::{BUILD, CHECKPOINT, Record, checkout};
+
+/// The files that are for people, which another build may write otherwise.
+const WORDED: [&str; 5] = ["report.md", "report.html", "junit.xml", "trace.vcd", "trace.gtkw"];
 
 /// What the reviewer has from elsewhere.
 #[derive(Default)]
@@ -72,10 +75,8 @@ impl Verification {
             }
             None => self.not_established.push("That the recorded sources are yours: give --sources.".into()),
         }
-        let exhibits = crate::exhibits::gather(&reader, &state, &stage.problem, Some(&findings))?;
-        let sources = stage.sources(&reader, &state.design)?;
-        let record = Record { state, stage, failures: findings.failures, exhibits, sources, _lock: None };
-        self.folder(files, &record)?;
+        let record = Record::new(&reader, state, stage, findings)?;
+        self.folder(ledger, files, &record)?;
         self.not_established.extend([
             "That the model is what the sources and the approved diffs say: only `cairn replay` shows that.".into(),
             "Times, depths, SVA covers, explanations, advice on assumptions, and negative outcomes with no certificate: those are the runner's word.".into(),
@@ -141,21 +142,25 @@ impl Verification {
     }
 
     /// Compares the files beside the ledger with those that it gives.
-    fn folder(&mut self, beside: Vec<(String, String)>, record: &Record) -> Result<()> {
+    fn folder(&mut self, ledger: &Path, mut beside: Vec<(String, String)>, record: &Record) -> Result<()> {
         let (report, mut matching) = (record.report(), Vec::new());
         let (files, result) = (report.files(), serde_json::from_str::<Value>(&report.json())?);
+        let copies = files.iter().filter(|(name, _)| name.starts_with(BUNDLE) && !is_in_bundle(name));
+        let copies = copies.filter(|(name, _)| ledger.with_file_name(name).is_file());
+        beside.extend(copies.map(|(name, _)| read(ledger, name.clone())).collect::<Result<Vec<_>>>()?);
         for (name, found) in beside {
-            let due = files.iter().find(|(known, _)| *known == name).map(|(_, text)| text);
+            let due = files.iter().find(|(known, _)| *known == name).map(|(_, bytes)| decode(bytes));
             // Another build may word things otherwise, but not the facts that programs read.
             let may_differ = || match name.rsplit('/').next().unwrap_or_default() {
                 "result.json" => {
                     serde_json::from_str(&found).is_ok_and(|found: Value| facts(&found) == facts(&result))
                 }
-                _ if cairn_report::is_certificate(&name) => due.is_some(),
-                file => ["report.md", "report.html", "trace.vcd"].contains(&file) && due.is_some(),
+                _ if cairn_report::is_certificate(&name) || is_in_bundle(&name) => due.is_some(),
+                file => WORDED.contains(&file) && due.is_some(),
             };
-            if due == Some(&found) {
-                matching.push(name);
+            if due.as_ref() == Some(&found) {
+                let shown = if name.starts_with(BUNDLE) { format!("{BUNDLE}/") } else { name };
+                matching.extend(Some(shown).filter(|it| !matching.contains(it)));
             } else if record.state.run().build != BUILD && may_differ() {
                 self.not_established.push(format!(
                     "That {name} is true: it is not what this build of cairn writes. `cairn report` makes it again."
@@ -175,7 +180,12 @@ impl Verification {
 /// The files of a report that lie beside a ledger.
 fn beside(ledger: &Path) -> Result<Vec<(String, String)>> {
     let names = crate::report_files(ledger).into_iter().filter(|name| ledger.with_file_name(name).is_file());
-    names.map(|name| Ok((name.clone(), decode(&std::fs::read(ledger.with_file_name(name))?)))).collect()
+    names.map(|name| read(ledger, name)).collect()
+}
+
+fn read(ledger: &Path, name: String) -> Result<(String, String)> {
+    let text = decode(&std::fs::read(ledger.with_file_name(&name))?);
+    Ok((name, text))
 }
 
 /// The fields of `result.json`, and of each of its targets, that every build gives alike.

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use cairn_context::{Citable, Material, SCHEMA, TEMPLATE, Text, clip, instructions, retrieve, tokens};
+use cairn_context::{
+    Citable, Material, SCHEMA, TEMPLATE, Text, clip, instructions, retrieve, summary, tokens,
+};
 use cairn_exchange::{Advice, Briefing, Context, Remarks, Trouble, TroubleKind};
 use cairn_host::{LONGEST_DELAY, Plugin, Proposer, proposal};
 use cairn_hunt::{About, Consultation, Counsel, Event, Halt, Offer, Origin, Proposal, State};
@@ -30,6 +32,8 @@ pub struct Papers {
 
 /// A copy of all that a briefing is made from, so that another thread can make it.
 pub struct Question {
+    /// It asks for the summary of a failure, and not for waypoints.
+    is_for_summary: bool,
     state: State,
     papers: Papers,
     traces: BTreeMap<Origin, Arc<ValidatedTrace>>,
@@ -77,8 +81,14 @@ pub fn longest_step(consultation: &Consultation) -> Duration {
 }
 
 impl Question {
-    pub(crate) fn new(state: &State, store: &dyn Store, findings: &Findings) -> Result<Question> {
+    pub(crate) fn new(
+        state: &State,
+        store: &dyn Store,
+        findings: &Findings,
+        about: About,
+    ) -> Result<Question> {
         Ok(Question {
+            is_for_summary: about == About::Failure,
             state: state.clone(),
             papers: Papers::read(state, store)?,
             traces: findings.traces.clone(),
@@ -87,6 +97,7 @@ impl Question {
 
     pub fn ask(&self, stage: &Stage, plugin: &Plugin, turns: &mut Turns) -> Report {
         let (briefing, mut blobs) = (self.briefing(stage), Blobs::default());
+        let template = Some(briefing.template.clone());
         let (author, asked) =
             (briefing.model.name.clone(), tokens(&briefing.instructions) + tokens(&briefing.text));
         let context = Context { briefing: Some(briefing), ..self.state.context(About::Start) };
@@ -105,13 +116,16 @@ impl Question {
                 .map_err(|cause| format!("its reply is not the advice that was asked for: {cause}"))
         });
         let turn = turns.end();
-        let Advice { candidates, remarks, receipt, trouble } = advice.unwrap_or_else(|detail| {
+        let Advice { mut candidates, mut remarks, receipt, trouble } = advice.unwrap_or_else(|detail| {
             let trouble = Trouble { kind: TroubleKind::Unavailable, detail };
             Advice { trouble: (turn.halt != Some(Halt::Cancelled)).then_some(trouble), ..Advice::default() }
         });
         let is_unanswered = |it: &Trouble| matches!(it.kind, TroubleKind::Unavailable | TroubleKind::TooLong);
         let answered = reply.iter().filter(|_| !trouble.iter().any(is_unanswered)).map(|it| tokens(it)).sum();
-        let (template, estimate) = (Some(TEMPLATE.into()), (asked, answered));
+        let estimate = (asked, answered);
+        if self.is_for_summary {
+            (candidates, remarks.wishes) = Default::default();
+        }
         let mut counsel =
             Counsel { author, template, estimate, receipt, trouble, remarks, miscited: Vec::new() };
         let proposal = Proposal {
@@ -129,12 +143,22 @@ impl Question {
         let (state, Papers { sources, notes }) = (&self.state, &self.papers);
         let trace = &|origin| self.traces.get(&origin).map(|trace| trace.whole());
         let material = Material { state, problem: &stage.problem, sources, notes, trace, inspect: &[] };
+        let budget = state.context_tokens();
+        let (template, instructions, text, schema) = match self.is_for_summary {
+            true => (
+                summary::TEMPLATE,
+                summary::INSTRUCTIONS.into(),
+                summary::facts(state, sources, budget),
+                summary::SCHEMA,
+            ),
+            false => (TEMPLATE, instructions(), retrieve(&material, budget), SCHEMA),
+        };
         Briefing {
             model: state.run().consultation.as_ref().expect("no model is asked without one").model.clone(),
-            template: TEMPLATE.into(),
-            instructions: instructions(),
-            text: retrieve(&material, state.context_tokens()),
-            schema: SCHEMA.replace('\n', ""),
+            template: template.into(),
+            instructions,
+            text,
+            schema: schema.replace('\n', ""),
             calls: state.calls_left(),
         }
     }

@@ -31,7 +31,7 @@ pub fn question(
 
 pub fn run(plugin: &Plugin, question: &Task, cycles: u32, turns: &mut Turns) -> Report {
     let reply = turns.wait().and_then(|()| {
-        let mut analyser = Analyser::start(plugin, question, turns.interrupt())?;
+        let mut analyser = Analyser::start(plugin, question, turns.tether())?;
         while analyser.step(WORK)? {
             if !turns.stepped(true)? {
                 return analyser.stop();

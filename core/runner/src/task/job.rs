@@ -129,7 +129,7 @@ impl Compiled {
     }
 
     /// What comes after the job's start.
-    fn own_part(&self, mut trace: Trace) -> Trace {
+    pub fn own_part(&self, mut trace: Trace) -> Trace {
         let Some(place) = &self.place else { return trace };
         Trace { inputs: trace.inputs.split_off(place.cycles()), ..Trace::default() }
     }

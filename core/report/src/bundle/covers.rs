@@ -1,0 +1,86 @@
+//! The waypoints as a module of covers, bound into the top module.
+
+use std::collections::BTreeMap;
+
+use cairn_exchange::Status;
+use cairn_model::symbols::{Kind, Symbols, Type};
+use cairn_sva::token::{Token, join, tokens};
+
+use super::rtl::Rtl;
+use crate::Report;
+
+/// What the covers need of the top module's own names, each with its declaration.
+#[derive(Default)]
+struct Names {
+    ports: BTreeMap<String, String>,
+    parameters: BTreeMap<String, String>,
+}
+
+impl Report<'_> {
+    /// Those on a trace, or with none those that were reached.
+    pub(super) fn covers(&self, rtl: &Rtl) -> Option<String> {
+        let (state, mut names, mut covers) = (self.state, Names::default(), String::new());
+        let wanted =
+            if state.catches.is_empty() { Status::Checked } else { Status::ConfirmedUnderAssumptions };
+        let mut waypoints: Vec<_> =
+            state.graph.waypoints().map(|it| it.1).filter(|it| state.status(it) == wanted).collect();
+        waypoints.sort_by_key(|waypoint| waypoint.sighting.map(|it| it.cycle));
+        for (number, waypoint) in (1..).zip(waypoints) {
+            let id = waypoint.candidate().id.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            let cover = names.borrow(&self.problem.design.symbols, &rtl.top, &waypoint.passed()?.cover);
+            covers += &format!("  w{number}_{id} : {cover}\n");
+        }
+        let ports: Vec<String> = names.ports.values().map(|port| format!("\n    {port}")).collect();
+        let connections: Vec<String> = names.ports.keys().map(|name| format!(".{name}({name})")).collect();
+        (!covers.is_empty()).then(|| {
+            format!(
+                "// The hunt's waypoints. A path such as `a.b` is an upward reference from the top module.\n\
+                 module cairn_waypoints ({}\n);\n{}{covers}endmodule\n\nbind {} cairn_waypoints cairn_waypoints ({});\n",
+                ports.join(","),
+                names.parameters.into_values().collect::<String>(),
+                rtl.top,
+                connections.join(", ")
+            )
+        })
+    }
+}
+
+impl Names {
+    /// A bound module sees no bare name of its host. So a word becomes a port, a constant is declared again,
+    /// and anything else is named through the top module.
+    fn borrow(&mut self, symbols: &Symbols, top: &str, cover: &str) -> String {
+        let mut all: Vec<Token> = tokens(cover, 0).collect();
+        for place in 0..all.len() {
+            let is_root = all[place].is_name() && (place == 0 || !all[place - 1].is_any(&[".", "::"]));
+            let key = all[place].text.trim_start_matches('\\').trim_end().to_string();
+            let name = cairn_sva::spell(&key);
+            match (
+                symbols.signals.get(&key).filter(|_| is_root),
+                symbols.constants.get(&key).filter(|_| is_root),
+            ) {
+                (Some(signal), _) if signal.kind == Kind::Clock => {
+                    drop(self.ports.insert(name.clone(), format!("input logic {name}")))
+                }
+                (Some(signal), _) => match vector(&signal.ty) {
+                    Some(ty) => drop(self.ports.insert(name.clone(), format!("input {ty} {name}"))),
+                    None => all[place].text = format!("{top}.{name}").into(),
+                },
+                (_, Some(constant)) => match vector(&constant.ty) {
+                    Some(ty) => {
+                        let value = format!("{}'h{:x}", constant.value.width(), constant.value);
+                        self.parameters
+                            .insert(name.clone(), format!("  localparam {ty} {name} = {value};\n"));
+                    }
+                    None => all[place].text = format!("{top}.{name}").into(),
+                },
+                _ => {}
+            }
+        }
+        join(&all)
+    }
+}
+
+fn vector(ty: &Type) -> Option<String> {
+    let (Type::Vector { range, signed } | Type::Enum { range, signed, .. }) = ty else { return None };
+    Some(format!("logic {}[{}:{}]", if *signed { "signed " } else { "" }, range.left, range.right))
+}

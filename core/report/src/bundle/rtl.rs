@@ -1,0 +1,99 @@
+//! How another tool reads and instantiates the design.
+
+use cairn_model::Design;
+use cairn_model::symbols::{Clock, Interface, Port, Type};
+use cairn_sva::spell;
+use serde_json::Value;
+
+use crate::Report;
+use crate::words::plain;
+
+pub struct Rtl<'r> {
+    /// As SystemVerilog.
+    pub top: String,
+    pub clock: Option<&'r Clock>,
+    pub ports: &'r [Port],
+    design: &'r Design,
+    recipe: &'r Value,
+}
+
+/// What stands for a port outside the design.
+pub fn outer(port: &Port) -> String {
+    spell(&format!("in_{}", port.name))
+}
+
+impl<'r> Rtl<'r> {
+    pub fn of(report: &Report<'r>) -> Option<Rtl<'r>> {
+        let design = &report.problem.design;
+        let Interface::Rtl { top, clock, ports, .. } = &design.symbols.interface else { return None };
+        Some(Rtl {
+            top: spell(top),
+            clock: clock.as_ref(),
+            ports,
+            design,
+            recipe: &report.state.design.recipe,
+        })
+    }
+
+    /// The `files` in their order, or the `include_dirs`.
+    pub fn paths(&self, kind: &str) -> impl Iterator<Item = &'r str> + use<'r> {
+        self.recipe[kind].as_array().into_iter().flatten().filter_map(Value::as_str)
+    }
+
+    /// For the script. A file may include what lies beside it.
+    pub fn list(&self) -> String {
+        let beside = self.paths("files").map(|path| path.rsplit_once('/').map_or(".", |(folder, _)| folder));
+        let mut folders: Vec<&str> = self.paths("include_dirs").chain(beside).collect();
+        let mut seen = std::collections::BTreeSet::new();
+        folders.retain(|folder| seen.insert(*folder));
+        let folders = folders.into_iter().map(|path| ("include", path));
+        let lines = folders.chain(self.paths("files").map(|path| ("file", path)));
+        lines.map(|(kind, path)| format!("{kind} {}\n", plain(path))).collect()
+    }
+
+    /// Those of the whole design, and those that a SymbiYosys script gives its files.
+    pub fn defines(&self) -> String {
+        let pairs = |list: &'r Value| list.as_array().into_iter().flatten();
+        let readings = self.recipe["script"]["readings"].as_object().into_iter().flat_map(|it| it.values());
+        let scripted = readings.flat_map(|it| pairs(&it["defines"])).filter(|pair| !pair[1].is_null());
+        let all = pairs(&self.recipe["defines"]).chain(scripted);
+        let all = all.filter_map(|pair| Some((pair[0].as_str()?, pair[1].as_str().unwrap_or("1"))));
+        let all: std::collections::BTreeMap<_, _> = [("FORMAL", "1")].into_iter().chain(all).collect();
+        all.iter().map(|(name, value)| format!("`define {} {}\n", plain(name), plain(value))).collect()
+    }
+
+    pub fn width(&self, port: &Port) -> u32 {
+        self.design.model.width(port.node)
+    }
+
+    /// The declaration of [`outer`], and its words from the most significant on, with their width.
+    pub fn declare(&self, port: &Port) -> (String, Vec<String>, u32) {
+        let mut ty = self.design.symbols.signals.get(&port.name).map(|signal| &signal.ty);
+        let (mut dimensions, mut words) = (String::new(), vec![outer(port)]);
+        while let Some(Type::Array { range, element, packed: false, .. }) = ty {
+            let indices =
+                (0..range.count() as i64).map(|step| range.left + step * (range.right - range.left).signum());
+            words = words
+                .iter()
+                .flat_map(|word| indices.clone().map(move |it| format!("{word}[{it}]")))
+                .collect();
+            dimensions += &format!("[{}:{}]", range.left, range.right);
+            ty = Some(element);
+        }
+        let width = self.width(port) / words.len() as u32;
+        (format!("logic [{}:0] {}{dimensions}", width - 1, outer(port)), words, width)
+    }
+
+    /// The top module as `dut`, with `clock` on its lone clock and what `drive` gives on each other input.
+    pub fn instance(&self, clock: &str, drive: impl Fn(&Port) -> String) -> String {
+        let given = self.recipe["parameters"].as_array().into_iter().flatten();
+        let given = given
+            .filter_map(|pair| Some(format!(".{}({})", spell(pair[0].as_str()?), plain(pair[1].as_str()?))));
+        let parameters = given.reduce(|a, b| format!("{a}, {b}")).map(|list| format!("#({list}) "));
+        let clock = self.clock.map(|it| (&it.name, clock.to_string()));
+        let inputs = clock.into_iter().chain(self.ports.iter().map(|port| (&port.name, drive(port))));
+        let inputs: Vec<String> =
+            inputs.map(|(name, value)| format!("\n      .{}({value})", spell(name))).collect();
+        format!("  {} {}dut ({}\n  );\n", self.top, parameters.unwrap_or_default(), inputs.join(","))
+    }
+}

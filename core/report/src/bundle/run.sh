@@ -1,0 +1,157 @@
+#!/bin/sh
+# Runs what it can of this result, and says what it ran. README.md tells more.
+# usage: ./run [--target NAME] [FOLDER OF CHANGED SOURCES]
+set -u
+CDPATH=
+here=$(cd -- "$(dirname -- "$0")" && pwd) || exit 2
+trace=$here
+if [ "${1-}" = --target ]; then
+    trace=$here/targets/${2-}
+    [ -f "$trace/testbench.sv" ] || { echo "--target needs the name of a folder in targets/" >&2; exit 2; }
+    shift 2
+fi
+[ $# -le 1 ] && [ -d "${1-$here/sources}" ] || { echo "usage: ./run [--target NAME] [FOLDER OF CHANGED SOURCES]" >&2; exit 2; }
+sources=$(cd -- "${1-$here/sources}" && pwd) || exit 2
+changed=$#
+work=$(mktemp -d) || exit 2
+trap 'cd / && rm -rf "$work"' EXIT
+trap 'exit 2' HUP INT TERM
+cd "$work" || exit 2
+
+ran= failed= illegal=
+note() {
+    case $1 in
+    0) ran=1 ;;
+    1) ran=1 failed=1 ;;
+    3) ran=1 illegal=1 ;;
+    esac
+}
+has() { command -v "$1" >/dev/null 2>&1; }
+quote() { head -n 8 | tr -d '\000-\010\013-\037\177' | sed 's/^/    /'; }
+
+# Reads what a simulator has printed. A message names a line, and that line's text tells what has failed, so that
+# it does not matter if a change has moved the line.
+judge() {
+    SIMULATOR=$1 ORIGINAL=$here/sources EXPECTED=$trace/expected.txt awk '
+    function has(text, words) { return text ~ "(^|[^A-Za-z0-9_$])(" words ")([^A-Za-z0-9_$]|$)" }
+    function assumes(text) { return has(text, "assume|restrict") || toupper(text) ~ /`[A-Z_]*ASSUME/ }
+    function statement(file, number,    text, count, at) {
+        if (!(file in known)) {
+            known[file] = 1
+            while ((getline text < file) > 0) {
+                sub(/\/\/.*/, "", text); gsub(/[ \t\r]+/, " ", text); sub(/^ /, "", text); sub(/ $/, "", text)
+                lines[file, ++count] = text
+            }
+        }
+        if (lines[file, number] ~ /:$/) return lines[file, number] " " lines[file, number + 1]
+        for (at = number; at > 0 && at > number - 6; at--) {
+            if (!has(lines[file, at], "assert|assume|restrict") && lines[file, at] !~ /`/) continue
+            return (lines[file, at - 1] ~ /:$/ ? lines[file, at - 1] " " : "") lines[file, at]
+        }
+        return lines[file, number]
+    }
+    function say(words, code) { gsub(/[\001-\037\177]/, " ", words); print ENVIRON["SIMULATOR"] ": " words; exit code }
+    BEGIN {
+        while ((getline text < ENVIRON["EXPECTED"]) > 0) { key = text; sub(/ .*/, "", key); expected[key] = substr(text, length(key) + 2) }
+        while ((getline text < "cairn.names") > 0) { key = text; sub(/ .*/, "", key); names[key] = substr(text, length(key) + 2) }
+        target = statement(ENVIRON["ORIGINAL"] "/" expected["file"], expected["line"] + 0)
+        last = expected["cycle"] + 0
+        cycle = -1
+    }
+    /^cairn: cycle [0-9]+$/ { if (broken == "" && shown == "") cycle = $3 + 0; else is_late = 1; next }
+    /^cairn: the stimulus is over$/ { is_over = 1 }
+    is_late || /Verilog \$stop/ || cycle < 0 && last > 0 { next }
+    match($0, /^(ERROR|FATAL|\[[0-9]+\] %(Error|Fatal)): /) {
+        place = substr($0, RLENGTH + 1)
+        if (!match(place, /:[0-9]+:/)) next
+        file = substr(place, 1, RSTART - 1); number = substr(place, RSTART + 1, RLENGTH - 2) + 0
+        base = file; sub(/.*\//, "", base)
+        text = statement(base in names ? base : file, number)
+        place = (base in names ? names[base] : file) ":" number
+        if (text == target && ("assertion" in expected) && (!assumes(text) || cycle == last)) shown = place
+        else if (assumes(text)) broken = place
+        else if (other == "") other = "another assertion (" place ") fails in cycle " (cycle < 0 ? 0 : cycle)
+    }
+    END {
+        if (cycle < 0) cycle = 0
+        if (broken != "") say("the stimulus is no longer legal: it breaks the assumption at " broken " in cycle " cycle, 3)
+        when = cycle == last ? ", as cairn found" : ", where cairn found cycle " last
+        if (shown != "") say(expected["assertion"] " (" shown ") fails in cycle " cycle when (other == "" ? "" : "; " other), 1)
+        if (other != "") say(other, 1)
+        if (!is_over) say("the simulation stopped in cycle " cycle ", before the stimulus was over", 2)
+        if ("cover" in expected) say("the stimulus is legal; simulators do not report covers, so see cycle " last " of the waveform", 0)
+        say("no failure in " last + 1 " cycles", 0)
+    }'
+}
+
+simulate() {
+    # The simulators run in a folder of links, and get only plain names: they expand some characters in others.
+    for entry in "$sources"/* "$sources"/.[!.]*; do [ ! -e "$entry" ] || ln -s "$entry" . || exit 2; done
+    ln -s "$trace/testbench.sv" cairn.testbench.sv && ln -s "$trace/stimulus.hex" cairn.stimulus.hex || exit 2
+    set -- cairn.testbench.sv
+    : >cairn.names
+    while IFS= read -r line; do
+        kind=${line%% *} path=${line#* } link=cairn.$#.sv
+        if [ "$kind" = file ] && [ ! -f "$sources/$path" ]; then
+            printf '%s has no %s\n' "$sources" "$path" | quote >&2
+            exit 2
+        fi
+        ln -s "$sources/$path" "$link" || exit 2
+        printf '%s %s\n' "$link" "$path" >>cairn.names
+        if [ "$kind" = file ]; then set -- "$@" "$link"; else set -- "$@" "-I$link"; fi
+    done <"$here/design.txt"
+
+    if ! has iverilog; then
+        echo "Icarus Verilog: not run, since iverilog is not on the PATH"
+    elif ! iverilog -g2012 -s cairn_testbench -o cairn.vvp "$@" >cairn.log 2>&1; then
+        echo "Icarus Verilog: not run, since it cannot read the design:"
+        named <cairn.log | quote
+    else
+        vvp -n cairn.vvp +stimulus=cairn.stimulus.hex +marks 2>&1 | judge "Icarus Verilog"
+        note $?
+    fi
+    if ! has verilator; then
+        echo "Verilator: not run, since verilator is not on the PATH"
+    elif ! verilator --binary --assert --timing -j 0 -Wno-fatal -Wno-lint -Wno-style -Wno-ENUMVALUE --top-module cairn_testbench \
+        --Mdir cairn.build -o run -MAKEFLAGS 'OPT_FAST=-O0 OPT_GLOBAL=-O0' "$@" >cairn.log 2>&1; then
+        echo "Verilator: not run, since it cannot build the design:"
+        grep -i error cairn.log | named | quote
+    else
+        cairn.build/run +stimulus=cairn.stimulus.hex +marks +verilator+error+limit+1000000000 2>&1 | judge Verilator
+        note $?
+    fi
+}
+
+# Puts the names of the sources in the place of the links.
+named() {
+    awk 'BEGIN { while ((getline text < "cairn.names") > 0) { key = text; sub(/ .*/, "", key); names[key] = substr(text, length(key) + 2) } }
+    match($0, /cairn\.[0-9]+\.sv/) { $0 = substr($0, 1, RSTART - 1) names[substr($0, RSTART, RLENGTH)] substr($0, RSTART + RLENGTH) } 1'
+}
+
+solve() {
+    for solver in z3 cvc5 bitwuzla none; do has $solver && break; done
+    name=jobs/${1##*/}
+    if [ "$changed" -gt 0 ]; then
+        echo "$name: not checked, since it is about the sources as they were"
+    elif [ $solver = none ]; then
+        echo "$name: not checked, since none of z3, cvc5 and bitwuzla is on the PATH"
+    else
+        answers=$($solver "$1" 2>&1)
+        if [ "$answers" = "$(printf 'unsat\nunsat')" ]; then
+            echo "$name: $solver confirms the certificate"
+            note 0
+        else
+            echo "$name: $solver does not confirm the certificate:"
+            printf '%s\n' "$answers" | quote
+            note 1
+        fi
+    fi
+}
+
+[ ! -f "$trace/testbench.sv" ] || simulate
+for certificate in "$here"/jobs/*.smt2; do [ ! -f "$certificate" ] || solve "$certificate"; done
+
+[ -n "$ran" ] || { echo "Nothing was run."; exit 2; }
+[ -z "$failed" ] || exit 1
+[ "$changed" -eq 0 ] || echo "That is one stimulus, and does not show that the bug is fixed."
+[ -z "$illegal" ] || exit 3

@@ -1,0 +1,144 @@
+//! `--like`: what a hunt on changed sources takes from an earlier one. None of it is taken to be true.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use cairn_exchange::{Candidate, Status};
+use cairn_frontend::{Aim, Language, Recipe, Request};
+use cairn_hunt::{Elaboration, Offer, State, Usage};
+
+use crate::{Outset, Record, ledger_of};
+
+/// So many of its waypoints are tried again.
+const MOST: usize = 64;
+
+pub struct Earlier {
+    ledger: PathBuf,
+    state: State,
+}
+
+impl Earlier {
+    pub fn open(path: &Path) -> Result<Earlier> {
+        let open = || Ok(Earlier { ledger: ledger_of(path)?, state: Record::open(path)?.state });
+        let opened: Result<Earlier> = open();
+        opened.with_context(|| format!("cannot hunt like {}", path.display()))
+    }
+
+    /// As it was stated when that hunt started.
+    fn stated(&self) -> &Elaboration {
+        &self.state.revisions().next().expect("there is the original").design
+    }
+
+    /// Its first trace, if that starts at reset.
+    pub(crate) fn outset(&self) -> Option<Outset> {
+        let has_run = self.state.failure().is_some() && !self.state.is_from_snapshot();
+        has_run.then(|| Outset { path: self.ledger.clone(), at: None, scope: None, usage: Usage::Like })
+    }
+
+    /// The waypoints that its searches reached on the way, each after the one before it on the trace, and the
+    /// helpers that it proved. With no trace, they are all that it reached.
+    pub(crate) fn hints(&self) -> Vec<Offer> {
+        let state = &self.state;
+        let is_of_use = |status, is_helper| match status {
+            Status::ConfirmedUnderAssumptions => !is_helper,
+            Status::Checked => !is_helper && state.catches.is_empty(),
+            Status::Refuted => is_helper,
+            Status::Proposed | Status::Inconclusive => false,
+        };
+        let all = state.graph.waypoints().map(|(_, waypoint)| waypoint);
+        let kept: Vec<_> =
+            all.filter(|it| is_of_use(state.status(it), it.candidate().unreachable)).take(MOST).collect();
+        let id =
+            |old: &str| Some(format!("like-{}", 1 + kept.iter().position(|it| it.candidate().id == old)?));
+        let hints = kept.iter().map(|waypoint| {
+            let old = waypoint.candidate();
+            let author = match (state.counsel_of(waypoint), waypoint.source) {
+                (Some(counsel), _) => format!("model-written, by {}", counsel.author),
+                (_, Some(task)) => format!("proposed by {}", state.plugin_of(&state[task].task).name),
+                _ => "a hint".into(),
+            };
+            Offer::from(Candidate {
+                id: id(&old.id).expect("it is kept"),
+                after: old.after.iter().filter_map(|before| id(before)).collect(),
+                within: None,
+                rank: None,
+                rationale: format!(
+                    "It was {} in the earlier hunt, where it was {author}.",
+                    state.status(waypoint)
+                ),
+                evidence: Vec::new(),
+                ..old.clone()
+            })
+        });
+        hints.collect()
+    }
+
+    /// The same files where they are now, with the same settings and target.
+    pub fn request(&self) -> Result<Request> {
+        let Elaboration { folder, recipe, sources, target, aim, assumed, .. } = self.stated();
+        let recipe: Recipe = serde_json::from_value(recipe.clone()).context("its recipe is malformed")?;
+        let is_plain = recipe.script.is_none() && sources.iter().all(|source| !source.is_copy);
+        ensure!(
+            is_plain,
+            "the earlier hunt's files cannot be found again by their names; give its inputs too"
+        );
+        let root = self.ledger.with_file_name(folder);
+        let paths = |names: &[String]| names.iter().map(|name| root.join(name)).collect();
+        let resets = recipe.resets.iter().map(|it| {
+            let (level, returns) =
+                (if it.active_high { "" } else { "!" }, if it.returns { ":free" } else { "" });
+            format!("{level}{}:{}{returns}", it.signal, it.cycles)
+        });
+        let has_none = recipe.resets.is_empty() && !recipe.infers_reset && recipe.language == Language::Rtl;
+        let clocks = recipe
+            .clocks
+            .iter()
+            .map(|(name, period)| period.map_or(name.clone(), |it| format!("{name}={it}")));
+        let only = if let [only] = &target[..] { Some(only.clone()) } else { None };
+        Ok(Request {
+            inputs: paths(&recipe.files),
+            include_dirs: paths(&recipe.include_dirs),
+            resets: resets.chain(has_none.then(|| "none".into())).collect(),
+            clocks: clocks.collect(),
+            top: recipe.top,
+            ties: recipe.ties,
+            parameters: recipe.parameters,
+            defines: recipe.defines,
+            cuts: recipe.cuts,
+            blackboxes: recipe.blackboxes,
+            liveness_bound: recipe.liveness_bound,
+            aim: Aim {
+                assertion: only.clone().filter(|_| !aim.is_for_covers),
+                cover: only.filter(|_| aim.is_for_covers),
+                is_for_covers: aim.is_for_covers,
+                is_for_all: aim.is_for_all,
+                waived: aim.waived.clone(),
+                assumed: assumed.clone(),
+                skipped: aim.skipped.clone(),
+            },
+            ..Request::default()
+        })
+    }
+
+    /// What the user should hear before they take a new verdict for an answer to the old one.
+    pub(crate) fn warnings(&self, now: &Elaboration) -> Vec<String> {
+        let then = self.stated();
+        let differs = |field: &str| then.recipe[field] != now.recipe[field];
+        let parts = [
+            ("target", then.target != now.target),
+            (
+                "added or skipped assumptions",
+                (&then.assumed, &then.aim.skipped) != (&now.assumed, &now.aim.skipped),
+            ),
+            ("parameters or macros", differs("parameters") || differs("defines")),
+            ("ties, cut points or black boxes", differs("ties") || differs("cuts") || differs("blackboxes")),
+        ];
+        let lines = parts
+            .iter()
+            .filter(|part| part.1)
+            .map(|(part, _)| format!("this hunt differs from the earlier one in its {part}"));
+        let same =
+            (then.revision == now.revision).then(|| "the design is the same as in the earlier hunt".into());
+        lines.chain(same).map(|line: String| format!("warning: {line}")).collect()
+    }
+}
