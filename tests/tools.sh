@@ -17,7 +17,7 @@ if [[ ! -e $installed/complete ]]; then
     # The referees alone go on PATH: the pinned Rust and its linker are for the plugins.
     mkdir -p "$installed/bin"
     ln -sf "$CAIRN_TOOLS"/bin/{iverilog,vvp,verilator,yosys,yosys-abc,ssh-keygen} "$installed/bin"
-        ln -sf "$CAIRN_PYTHON/bin/z3" "$installed/bin"
+    ln -sf "$CAIRN_PYTHON/bin/z3" "$installed/bin"
     touch "$installed/complete"
 fi
 export PATH=$installed/bin:$PATH
