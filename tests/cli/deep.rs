@@ -8,7 +8,7 @@ const CONFIRMED: &str = "confirmed-under-assumptions";
 const WARM_UP: [&str; 4] = ["fifo_lap", "store_forward", "credit_leak", "dma_retry"];
 
 /// Each with the length of its known trace.
-fn designs(groups: &[&str]) -> Vec<(String, u64)> {
+pub fn designs(groups: &[&str]) -> Vec<(String, u64)> {
     let index = std::fs::read_to_string(format!("{ROOT}/fixtures/index.csv")).unwrap();
     let rows = index.lines().map(|line| line.split(',').collect::<Vec<_>>());
     let designs: Vec<_> = rows

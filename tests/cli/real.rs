@@ -63,7 +63,7 @@ fn the_warm_up_designs_fall_with_their_checks_in_a_bound_module() {
 }
 
 /// `full` inverts one bit of the Gray code too few, which shows once the FIFO has filled.
-const TWO_CLOCKS: &str = "
+pub const TWO_CLOCKS: &str = "
 module top #(parameter BITS = 5, parameter [1:0] FLIP = 2'b10) (input wclk, input rclk, input wrst_n, input rrst_n, input push, input pop);
   logic [7:0] words[2**BITS], sent, expected;
   logic [BITS:0] wbin, rbin, wgray, rgray, wsync1, wsync2, rsync1, rsync2;

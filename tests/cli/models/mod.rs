@@ -8,7 +8,8 @@ mod llama;
 mod mcp;
 mod privacy;
 mod repair;
-mod server;
+pub mod server;
+mod summary;
 
 use serde_json::{Value, json};
 
@@ -20,7 +21,7 @@ use server::Server;
 const UNAIDED: [&str; 6] = ["--backend", "bmc", "--backend", "climb", "--proposer", "llm"];
 
 impl Server {
-    fn flags(&self) -> [&str; 6] {
+    pub fn flags(&self) -> [&str; 6] {
         ["--endpoint", &self.url, "--api", self.api, "--model", "scripted"]
     }
 }

@@ -1,0 +1,48 @@
+//! `--like`: a hunt on changed sources that starts from an earlier one.
+
+use crate::bench::Bench;
+use crate::small::{COUNTER, rtl};
+
+#[test]
+fn a_bug_that_has_only_moved_is_found_again() {
+    let bench = Bench::with_file("top.sv", COUNTER);
+    let first = bench.hunt(&rtl(&["--via", "count == 50"])).confirmed();
+
+    let same = bench.hunt(&["--like", first.dir()]).confirmed();
+    same.tells("The earlier stimulus still reaches the target");
+    same.run.says(1, "the design is the same as in the earlier hunt");
+
+    bench.write("top.sv", &COUNTER.replace("count != LIMIT", "count != 2 * LIMIT"));
+    let moved = bench.hunt(&["--like", first.dir()]).confirmed();
+    moved.tells("no longer reaches the target");
+    assert!(moved.result["cycles"].as_u64() > Some(200));
+    assert!(moved.waypoints().iter().any(|it| it["predicate"] == "count == 50"), "{}", moved.run.stdout);
+}
+
+#[test]
+fn a_stimulus_that_passes_is_no_proof() {
+    let bench = Bench::with_file("top.sv", COUNTER);
+    let first = bench.hunt(&rtl(&[])).confirmed();
+    bench.write("top.sv", &COUNTER.replace("count != LIMIT", "slow != '1"));
+    let open = bench.hunt(&["--like", first.dir(), "--budget", "1"]).ended("inconclusive", "budget-spent");
+    open.tells("no longer reaches the target");
+
+    bench.write("top.sv", &COUNTER.replace("count != LIMIT", "!stuck"));
+    bench.hunt(&["--like", first.dir()]).ended("proved", "certificate-checked");
+}
+
+#[test]
+fn a_stimulus_that_no_longer_fits_does_not_stop_the_hunt() {
+    let bench = Bench::with_file("top.sv", COUNTER);
+    let first = bench.hunt(&rtl(&["--via", "count == 50"])).confirmed();
+    bench.write("top.sv", &COUNTER.replace("up", "rise").replace("count", "tally"));
+    bench.hunt(&["--like", first.dir()]).confirmed();
+
+    bench.write("top.sv", &COUNTER.replace("!(up && clear)", "!(up && $past(up))"));
+    let illegal = bench.hunt(&["--like", first.dir()]).confirmed();
+    assert!(illegal.result["cycles"].as_u64() > Some(199));
+
+    let other = bench.hunt(&rtl(&["--like", first.dir(), "-P", "LIMIT=5"]));
+    other.run.says(1, "differs from the earlier one in its parameters");
+    bench.cairn(&["hunt", "--like", "nowhere"]).says(2, "cannot hunt like nowhere");
+}
