@@ -29,21 +29,27 @@ use arguments::{Arguments, Command};
 const ERROR: u8 = 2;
 
 fn main() -> ExitCode {
-    // CaDiCaL takes options from these, which would change what a recorded step does.
-    for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"CADICAL_"))
-    {
-        // SAFETY: there is no other thread yet.
-        #[allow(unsafe_code)]
-        unsafe {
-            std::env::remove_var(name);
-        }
-    }
     // Any other message about this argument would repeat it.
     if std::env::args_os().any(|argument| argument.to_string_lossy().contains("PRIVATE KEY-----")) {
         eprintln!("error: an argument holds a private key; give the path of its file");
         return ExitCode::from(ERROR);
     }
     let command = Arguments::parse().command;
+    let model = match &command {
+        Command::Hunt(arguments) => Some(&arguments.model),
+        Command::Resume(arguments) => Some(&arguments.model),
+        _ => None,
+    };
+    let keys = cairn_runner::claim_keys(model.and_then(|it| it.key_env.as_deref()), machine::home().ok().as_deref());
+    // CaDiCaL takes options from these, which would change what a recorded step does.
+    let options = std::env::vars_os().map(|it| it.0).filter(|name| name.as_encoded_bytes().starts_with(b"CADICAL_"));
+    for name in options.chain(keys.map(Into::into)) {
+        // SAFETY: there is no other thread yet.
+        #[allow(unsafe_code)]
+        unsafe {
+            std::env::remove_var(name);
+        }
+    }
     // A panic must not pass for a verdict, and has printed its own message.
     let result = std::panic::catch_unwind(|| match command {
         Command::Demo { out } => demo::run(out),

@@ -4,7 +4,7 @@
 //! a program or an endpoint, since no tool has such an argument.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -39,14 +39,30 @@ const RESULT: [&str; 9] = [
 ];
 const WAYPOINT: [&str; 7] = ["id", "predicate", "status", "role", "cycle", "rejection", "provenance"];
 
+// A path that does not leave the folder in which the server runs. A link there is its owner's choice.
+#[derive(Deserialize, JsonSchema)]
+#[serde(try_from = "PathBuf")]
+struct Inside(PathBuf);
+
+impl TryFrom<PathBuf> for Inside {
+    type Error = anyhow::Error;
+
+    fn try_from(path: PathBuf) -> Result<Inside> {
+        let folder = std::env::current_dir()?;
+        let is_inside = folder.join(&path).starts_with(&folder) && path.components().all(|it| it != Component::ParentDir);
+        ensure!(is_inside, "{} is not plainly inside {}, where the server runs", path.display(), folder.display());
+        Ok(Inside(path))
+    }
+}
+
 /// Starts a hunt for a failing assertion or a cover, and searches until it has a verdict or its budget is spent.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Hunt {
     /// A cairn.toml, a .sby file, SystemVerilog files, or one BTOR2 or AIGER file.
-    inputs: Vec<PathBuf>,
+    inputs: Vec<Inside>,
     /// A new folder for the evidence. The result names it as `dir`.
-    out: Option<PathBuf>,
+    out: Option<Inside>,
     top: Option<String>,
     /// A reset input, with ! before it if it is active low.
     reset: Option<String>,
@@ -59,7 +75,7 @@ struct Hunt {
     #[serde(default)]
     defines: Vec<String>,
     #[serde(default)]
-    include_dirs: Vec<PathBuf>,
+    include_dirs: Vec<Inside>,
     /// Switches off exploration and cairn's own proposer, so that only your waypoints guide the search.
     #[serde(default)]
     only_my_waypoints: bool,
@@ -72,7 +88,7 @@ struct Hunt {
 #[serde(deny_unknown_fields)]
 struct Context {
     /// The hunt's folder.
-    dir: PathBuf,
+    dir: Inside,
     /// The most tokens; 8000 by default.
     tokens: Option<u32>,
     /// Full paths of signals whose logic to show first.
@@ -85,7 +101,7 @@ struct Context {
 #[serde(deny_unknown_fields)]
 struct Values {
     /// The hunt's folder.
-    dir: PathBuf,
+    dir: Inside,
     /// Full paths of signals, or expressions over them.
     signals: Vec<String>,
     /// Take the trace that reached this waypoint or came nearest. Otherwise it is the failing one, or the longest.
@@ -100,7 +116,7 @@ struct Values {
 #[serde(deny_unknown_fields)]
 struct Propose {
     /// The hunt's folder.
-    dir: PathBuf,
+    dir: Inside,
     /// Each behind those that it comes after.
     #[schemars(with = "Vec<Candidate>")]
     candidates: Vec<Value>,
@@ -111,7 +127,7 @@ struct Propose {
 #[serde(deny_unknown_fields)]
 struct RequestChange {
     /// The hunt's folder.
-    dir: PathBuf,
+    dir: Inside,
     changes: Vec<Wish>,
 }
 
@@ -120,7 +136,7 @@ struct RequestChange {
 #[serde(deny_unknown_fields)]
 struct Run {
     /// The hunt's folder.
-    dir: PathBuf,
+    dir: Inside,
     /// In seconds; 10 by default.
     budget: Option<f64>,
 }
@@ -130,7 +146,7 @@ struct Run {
 #[serde(deny_unknown_fields)]
 struct Results {
     /// The hunt's folder.
-    dir: PathBuf,
+    dir: Inside,
 }
 
 pub fn run(Mcp { approvers, yosys }: Mcp) -> Result<u8> {
@@ -138,10 +154,10 @@ pub fn run(Mcp { approvers, yosys }: Mcp) -> Result<u8> {
     let program = yosys.program.clone();
     let tools = vec![
         tool("hunt", false, move |given, caller| start(given, &approvers, &program, caller)),
-        tool("context", true, |Context { dir, tokens, signals }, _| {
+        tool("context", true, |Context { dir: Inside(dir), tokens, signals }, _| {
             Ok(Inquiry::open(&dir)?.prompt(tokens, &signals)?.text)
         }),
-        tool("values", true, |Values { dir, signals, waypoint, first, last }, _| {
+        tool("values", true, |Values { dir: Inside(dir), signals, waypoint, first, last }, _| {
             Ok(serde_json::to_string(&Inquiry::open(&dir)?.values(
                 &signals,
                 waypoint.as_deref(),
@@ -151,7 +167,7 @@ pub fn run(Mcp { approvers, yosys }: Mcp) -> Result<u8> {
         tool("propose", false, propose),
         tool("request_change", false, move |given, caller| request(given, &yosys, caller)),
         tool("run", false, go_on),
-        tool("results", true, |Results { dir }, _| results(&Record::open(&dir)?, output::folder_of(&dir))),
+        tool("results", true, |Results { dir: Inside(dir) }, _| results(&Record::open(&dir)?, output::folder_of(&dir))),
     ];
     Ok(cairn_mcp::serve([METHOD, USAGE].concat(), tools).map(|()| 0)?)
 }
@@ -182,12 +198,12 @@ fn start(given: Hunt, approvers: &[PathBuf], yosys: &Option<PathBuf>, caller: &C
         backends: unaided(&["bmc", "climb", "shorten"]),
         proposers: unaided(&["none"]),
         design: Design {
-            inputs: given.inputs,
+            inputs: given.inputs.into_iter().map(|it| it.0).collect(),
             top: given.top,
             resets: given.reset.into_iter().collect(),
             parameters: given.parameters.into_iter().collect(),
             defines: given.defines,
-            include_dirs: given.include_dirs,
+            include_dirs: given.include_dirs.into_iter().map(|it| it.0).collect(),
             yosys: Yosys { program: yosys.clone() },
             ..Design::default()
         },
@@ -198,20 +214,20 @@ fn start(given: Hunt, approvers: &[PathBuf], yosys: &Option<PathBuf>, caller: &C
         model: Model::none(),
         ..arguments::Hunt::default()
     };
-    let out = output::folder(given.out, "cairn-out")?;
+    let out = output::folder(given.out.map(|it| it.0), "cairn-out")?;
     let record = hunt::search_until(&arguments, &out, || &caller.has_left)?;
     output::write(&record, &out)?;
     results(&record, &out)
 }
 
-fn go_on(Run { dir, budget: seconds }: Run, caller: &Caller) -> Result<String> {
+fn go_on(Run { dir: Inside(dir), budget: seconds }: Run, caller: &Caller) -> Result<String> {
     let arguments = Resume { dir, budget: Some(budget(seconds)?), model: Model::none(), ..Resume::default() };
     let (record, _) = hunt::resume_until(&arguments, &caller.has_left)?;
     output::write(&record, output::folder_of(&arguments.dir))?;
     results(&record, output::folder_of(&arguments.dir))
 }
 
-fn propose(Propose { dir, candidates }: Propose, caller: &Caller) -> Result<String> {
+fn propose(Propose { dir: Inside(dir), candidates }: Propose, caller: &Caller) -> Result<String> {
     let (ledger, home) = (ledger_of(&dir)?, machine::home()?);
     let (rulings, delivery) =
         Post::open(&ledger, &home)?.counsel(&author(caller), &candidates, &mut Screen::new())?;
@@ -225,7 +241,7 @@ fn propose(Propose { dir, candidates }: Propose, caller: &Caller) -> Result<Stri
     Ok(Value::from_iter(candidates.iter().zip(rulings).map(ruling)).to_string())
 }
 
-fn request(RequestChange { dir, changes }: RequestChange, yosys: &Yosys, caller: &Caller) -> Result<String> {
+fn request(RequestChange { dir: Inside(dir), changes }: RequestChange, yosys: &Yosys, caller: &Caller) -> Result<String> {
     let (ledger, home, tool) = (ledger_of(&dir)?, machine::home()?, machine::front_end(yosys)?);
     let (changes, reason) = cairn_runner::plea(&author(caller), &changes);
     let (request, delivery) =

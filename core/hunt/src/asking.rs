@@ -50,12 +50,20 @@ impl State {
         too_long.fold(given, |most, heard| most.min(heard.counsel.estimate.0) / 3 * 2)
     }
 
+    /// It shrinks with the prompt, since some servers count it against their window in advance.
+    pub fn reply_tokens(&self) -> u32 {
+        let given = self.run().consultation.as_ref().map_or(0, |it| it.model.reply_tokens);
+        let too_long = self.answers().filter(|heard| heard.has(TroubleKind::TooLong));
+        too_long.fold(given, |most, _| (most / 3 * 2).max(given.min(FEWEST_TOKENS)))
+    }
+
     pub fn silence(&self) -> Option<Silence> {
         let consultation = self.run().consultation.as_ref()?;
         let used = self.answers().flat_map(|heard| <[u32; 2]>::from(heard.counsel.tokens()));
         let due: u64 =
-            used.chain([self.context_tokens(), consultation.model.reply_tokens]).map(u64::from).sum();
+            used.chain([self.context_tokens(), self.reply_tokens()]).map(u64::from).sum();
         let replies = self.answers().filter(|heard| !heard.is_cancelled && !heard.has(TroubleKind::TooLong));
+        let replies = replies.filter(|heard| heard.task.is_some_and(|task| !self[task].task.is_closing()));
         let reasons = [
             (self.answers().any(|heard| heard.has(TroubleKind::Unavailable)), Silence::Unavailable),
             (self.context_tokens() < FEWEST_TOKENS, Silence::TooLong),
@@ -94,6 +102,12 @@ impl State {
             let waits = self.run().consultation.as_ref().is_some_and(|it| it.waits);
             return waits || self.elapsed_ms() >= OPENING_MS;
         };
+        if last.is_cancelled {
+            // While targets keep falling, each would cancel a call and waste it.
+            let since = self.tasks.iter().rev().take_while(|task| task.event > last.event);
+            let cancelled = self.answers().filter(|heard| heard.is_cancelled).count();
+            return since.map(|it| it.spent_ms).sum::<u64>() >= (OPENING_MS << cancelled.min(6)).min(MOST_MS);
+        }
         let mut passed = self
             .graph
             .waypoints()

@@ -29,7 +29,7 @@ impl State {
     /// Another job has settled its question.
     pub(crate) fn is_answered(&self, task: &Task) -> bool {
         match task.job().and_then(|job| job.question) {
-            Some(Question::Antecedent { place }) => self.antecedent(place) != Antecedent::NotSeen,
+            Some(Question::Antecedent { place }) if self.antecedent(place) != Antecedent::NotSeen => true,
             Some(Question::Lifetime) => !self.lacks_lifetime(),
             Some(question) => self.answers.contains_key(&question),
             None => false,
@@ -42,6 +42,7 @@ impl State {
             self.is_final(proof) && self.antecedent(place) == Antecedent::NotSeen
         };
         let open = self.unseen.iter().flatten().filter(is_open).map(|&place| Question::Antecedent { place });
+        let open = open.filter(|question| !self.answers.contains_key(question));
         let left = self.deadline_ms().saturating_sub(self.elapsed_ms()).max(LEAST_ANTECEDENT_MS);
         let millis = (self.elapsed_ms() / ANTECEDENT_SHARE).max(ANTECEDENT_MS).min(left);
         self.ask(open.collect(), millis, |question| matches!(question, Question::Antecedent { .. }))

@@ -134,10 +134,11 @@ impl Problem {
     /// Whether the assertion at this place in the target asks for something only under a condition.
     pub fn has_antecedent(&self, place: usize) -> bool {
         let check = &self.design.symbols.assertions[self.target[place]];
-        !check.is_cover && check.antecedent.or(check.guard).is_some()
+        !check.is_cover && (check.hides_antecedent || check.antecedent.or(check.guard).is_some())
     }
 
-    /// Whether the antecedent of an assertion at one of these places in the target occurs.
+    /// Whether the antecedent of an assertion at one of these places in the target occurs. For a hidden one, it
+    /// is whether an attempt starts.
     pub fn triggered(&self, places: &[usize]) -> Query {
         self.kernel.query(|model| {
             let each: Vec<NodeId> = places.iter().map(|&place| self.antecedent(model, place)).collect();
@@ -149,7 +150,11 @@ impl Problem {
     pub fn unseen(&self, traces: impl Iterator<Item = Trace>) -> Vec<usize> {
         let mut model = self.design.model.clone();
         let places = (0..self.target.len()).filter(|&place| self.has_antecedent(place));
-        let mut unseen: Vec<_> = places.map(|place| (place, self.antecedent(&mut model, place))).collect();
+        let watch = |place: usize| match self.design.symbols.assertions[self.target[place]].hides_antecedent {
+            true => (place, model.boolean(false)),
+            false => (place, self.antecedent(&mut model, place)),
+        };
+        let mut unseen: Vec<_> = places.map(watch).collect();
         for trace in traces {
             let mut run = Interpreter::new(&model, &trace.initial);
             for inputs in &trace.inputs {

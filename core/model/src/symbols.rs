@@ -309,6 +309,9 @@ pub struct Check {
     /// For an implication: one bit that is 1 when its antecedent matches.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub antecedent: Option<NodeId>,
+    /// It has an implication whose antecedent has no such bit, and so can never be seen.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hides_antecedent: bool,
     /// Its bad is that it is covered.
     #[serde(default)]
     pub is_cover: bool,

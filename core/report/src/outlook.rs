@@ -1,11 +1,11 @@
 //! What an inconclusive hunt has to offer: how far it came, what blocked it, and what to try next.
 
 use cairn_exchange::{Finding, Leg, Status};
-use cairn_hunt::{Ending, Verdict};
+use cairn_hunt::{Ending, Verdict, Waypoint};
 
-use crate::Report;
-use crate::markup::{code, codes};
+use crate::markup::{code, codes, text};
 use crate::words::count;
+use crate::{Report, counsel};
 
 /// How many of the waypoints that were missed are named.
 const MISSED: usize = 3;
@@ -26,6 +26,10 @@ impl Report<'_> {
         self.state.conclusion().verdict == Verdict::Inconclusive && !self.state.is_settled()
     }
 
+    fn predicate(&self, waypoint: &Waypoint) -> String {
+        text(&counsel::label(self.state, waypoint)) + &code(&waypoint.candidate().predicate)
+    }
+
     pub(crate) fn distance(&self) -> Vec<String> {
         let state = self.state;
         let bounded = Some(state.exhaustive_depth()).filter(|&depth| depth > 0).map(|depth| {
@@ -41,7 +45,7 @@ impl Report<'_> {
             state.graph.starts().flat_map(|(_, start)| start.path.last()).max_by_key(|(_, cycle)| cycle);
         let waypoints = passed.map(|&(waypoint, cycle)| {
             let (tried, last) =
-                (count(tried.count(), "waypoint"), code(&state.graph[waypoint].candidate().predicate));
+                (count(tried.count(), "waypoint"), self.predicate(&state.graph[waypoint]));
             format!(
                 "It reached {reached} of the {tried} that it tried. The deepest is {last}, in cycle {cycle}."
             )
@@ -70,7 +74,7 @@ impl Report<'_> {
         missed.sort_by_key(|waypoint| std::cmp::Reverse(waypoint.jobs.len()));
         let missed = missed.into_iter().take(MISSED).map(|waypoint| {
             let (predicate, tries) =
-                (code(&waypoint.candidate().predicate), count(waypoint.jobs.len(), "job"));
+                (self.predicate(waypoint), count(waypoint.jobs.len(), "job"));
             format!("{predicate} was not reached in {tries}.")
         });
         let mut facts: Vec<String> = gap.into_iter().chain(nearest).chain(missed).collect();

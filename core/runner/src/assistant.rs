@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use cairn_context::Text;
 use cairn_exchange::{Api, ModelChoice};
 use cairn_frontend::Yosys;
-use cairn_host::{Address, Endpoint, Plugin, Secret, UserSettings};
+use cairn_host::{Address, Endpoint, Plugin, UserSettings};
 use cairn_hunt::{CONTEXT_TOKENS, Calling, Consultation, FEWEST_TOKENS, PluginRecord};
 use cairn_ledger::Hash;
 use serde::Deserialize;
 
+use crate::keys::key;
 use crate::plugins::BUILT_IN;
 use crate::{FrontEnd, Grants, Resumption, Watcher};
 
@@ -203,12 +204,4 @@ impl Assistant {
         }
         Ok(Assistant { consultation, endpoint: Arc::new(endpoint), notice })
     }
-}
-
-/// No message names the variable, since somebody may have given the key itself in its place.
-fn key(variable: &str) -> Result<Secret> {
-    const NAMED: &str = "the environment variable that --key-env or `key_env` names";
-    let value =
-        std::env::var(variable).map_err(|_| anyhow!("{NAMED} is not set; --endpoint none asks no model"))?;
-    Secret::new(&value).map_err(|flaw| anyhow!("{NAMED} {flaw}"))
 }

@@ -11,6 +11,7 @@ mod exhibits;
 mod grants;
 mod inquiry;
 mod journal;
+mod keys;
 mod like;
 mod plugins;
 mod post;
@@ -48,6 +49,7 @@ pub use cluster::{Launch, serve};
 pub use grants::Grants;
 pub use inquiry::{Inquiry, Prompt, Values};
 use journal::Journal;
+pub use keys::claim_keys;
 pub use like::Earlier;
 pub use plugins::Choice;
 pub use post::{Delivery, Post};
@@ -108,13 +110,12 @@ pub fn hunt(
     let recorded = from.map(|from| from.open(&mut loose)).transpose()?;
     let (mut elaboration, stage) = statement::state(design, recorded, &loose)?;
     let (reading, towards) = statement::outset(&elaboration, &stage.problem, &loose)?;
-    let mut hints = statement::vet(
+    let hints = statement::vet(
         &stage.problem,
         &State::default(),
         &[&options.hints[..], towards.as_slice()].concat(),
     )?;
-    // A change may have made nonsense of an earlier waypoint, so those are left to the hunt's own gate.
-    hints.extend(options.like.iter().flat_map(Earlier::hints));
+    
     let model = options.advising.model.complete(&options.home)?;
     let (mut plugins, left_out) =
         plugins::load(&options.plugins, options.baseline, model.is_some(), &options.home)?;
@@ -169,6 +170,10 @@ pub fn hunt(
     }
     if !hints.is_empty() {
         journal.append(Event::Proposed(Proposal { offers: hints, ..Proposal::default() }))?;
+    }
+    // A change may have made nonsense of an earlier waypoint, so those are left to the hunt's own gate.
+    for proposal in options.like.iter().flat_map(Earlier::proposals) {
+        journal.append(Event::Proposed(proposal))?;
     }
     journal.publish()?;
     let plugins: Vec<_> = plugins.into_iter().map(|loaded| Arc::new(loaded.plugin)).collect();

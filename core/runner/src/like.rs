@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use cairn_exchange::{Candidate, Status};
 use cairn_frontend::{Aim, Language, Recipe, Request};
-use cairn_hunt::{Elaboration, Offer, State, Usage};
+use cairn_hunt::{Counsel, Elaboration, Offer, Proposal, State, Usage, Waypoint};
 
 use crate::{Outset, Record, ledger_of};
 
@@ -36,8 +36,8 @@ impl Earlier {
     }
 
     /// The waypoints that its searches reached on the way, each after the one before it on the trace, and the
-    /// helpers that it proved. With no trace, they are all that it reached.
-    pub(crate) fn hints(&self) -> Vec<Offer> {
+    /// helpers that it proved. With no trace, they are all that it reached. What a model wrote stays marked.
+    pub(crate) fn proposals(&self) -> Vec<Proposal> {
         let state = &self.state;
         let is_of_use = |status, is_helper| match status {
             Status::ConfirmedUnderAssumptions => !is_helper,
@@ -50,7 +50,7 @@ impl Earlier {
             all.filter(|it| is_of_use(state.status(it), it.candidate().unreachable)).take(MOST).collect();
         let id =
             |old: &str| Some(format!("like-{}", 1 + kept.iter().position(|it| it.candidate().id == old)?));
-        let hints = kept.iter().map(|waypoint| {
+        let offer = |waypoint: &&Waypoint| {
             let old = waypoint.candidate();
             let author = match (state.counsel_of(waypoint), waypoint.source) {
                 (Some(counsel), _) => format!("model-written, by {}", counsel.author),
@@ -69,8 +69,14 @@ impl Earlier {
                 evidence: Vec::new(),
                 ..old.clone()
             })
-        });
-        hints.collect()
+        };
+        let model = |waypoint: &Waypoint| state.counsel_of(waypoint).map(|counsel| counsel.author.clone());
+        let proposal = |group: &[&Waypoint]| Proposal {
+            offers: group.iter().map(offer).collect(),
+            counsel: model(group[0]).map(|author| Counsel { author, ..Counsel::default() }.into()),
+            ..Proposal::default()
+        };
+        kept.chunk_by(|a, b| model(a) == model(b)).map(proposal).collect()
     }
 
     /// The same files where they are now, with the same settings and target.

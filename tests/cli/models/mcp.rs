@@ -40,6 +40,10 @@ async fn agent(client: &Peer<RoleClient>) {
         call(client, "context", json!({ "dir": "out" })).await.unwrap().contains("count 16 bits counter up")
     );
 
+    for dir in ["../out", "/"] {
+        assert!(call(client, "results", json!({ "dir": dir })).await.unwrap_err().contains("not plainly inside"));
+    }
+
     let candidates = json!([{ "id": "slip", "predicate": "cuont == 1" }, { "id": "sly", "predicate": "stuck", "assume": "!up" }, nearly()]);
     let rulings = ask(client, "propose", json!({ "dir": "out", "candidates": candidates })).await;
     assert!(rulings[0]["why"].as_str().unwrap().contains("did you mean `count`"), "{rulings}");

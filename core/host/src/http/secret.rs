@@ -26,6 +26,11 @@ impl Secret {
         &self.0
     }
 
+    /// Such as `EMPTY`, which an honest reply may well have in it.
+    pub(super) fn is_placeholder(&self) -> bool {
+        self.0.len() < PART
+    }
+
     /// The text as it is, unless it has the key, in the clear or behind JSON's escapes.
     pub(super) fn blot(&self, text: &str) -> String {
         let Ok(mut json) = serde_json::from_str::<Value>(text) else { return self.blot_plain(text) };

@@ -7,7 +7,8 @@ use cairn_model::symbols::{Kind, Symbols, Type};
 use cairn_sva::token::{Token, join, tokens};
 
 use super::rtl::Rtl;
-use crate::Report;
+use crate::words::plain;
+use crate::{Report, counsel};
 
 /// What the covers need of the top module's own names, each with its declaration.
 #[derive(Default)]
@@ -28,6 +29,9 @@ impl Report<'_> {
         for (number, waypoint) in (1..).zip(waypoints) {
             let id = waypoint.candidate().id.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
             let cover = names.borrow(&self.problem.design.symbols, &rtl.top, &waypoint.passed()?.cover);
+            if state.counsel_of(waypoint).is_some() {
+                covers += &format!("  // {}\n", plain(counsel::label(state, waypoint).trim_end()));
+            }
             covers += &format!("  w{number}_{id} : {cover}\n");
         }
         let ports: Vec<String> = names.ports.values().map(|port| format!("\n    {port}")).collect();

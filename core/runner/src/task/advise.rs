@@ -8,7 +8,7 @@ use anyhow::Result;
 use cairn_context::{
     Citable, Material, SCHEMA, TEMPLATE, Text, clip, instructions, retrieve, summary, tokens,
 };
-use cairn_exchange::{Advice, Briefing, Context, Remarks, Trouble, TroubleKind};
+use cairn_exchange::{Advice, Briefing, Context, ModelChoice, Remarks, Trouble, TroubleKind};
 use cairn_host::{LONGEST_DELAY, Plugin, Proposer, proposal};
 use cairn_hunt::{About, Consultation, Counsel, Event, Halt, Offer, Origin, Proposal, State};
 use cairn_kernel::ValidatedTrace;
@@ -153,13 +153,15 @@ impl Question {
             ),
             false => (TEMPLATE, instructions(), retrieve(&material, budget), SCHEMA),
         };
+        let model = state.run().consultation.as_ref().expect("no model is asked without one").model.clone();
         Briefing {
-            model: state.run().consultation.as_ref().expect("no model is asked without one").model.clone(),
+            model: ModelChoice { reply_tokens: state.reply_tokens(), ..model },
             template: template.into(),
             instructions,
             text,
             schema: schema.replace('\n', ""),
-            calls: state.calls_left(),
+            // A verdict does not wait through retries for its summary.
+            calls: if self.is_for_summary { 1 } else { state.calls_left() },
         }
     }
 }

@@ -7,6 +7,9 @@ use cairn_model::btor2::{self, Written};
 use cairn_model::{Model, Sort};
 
 const LONGEST: usize = 64 << 20;
+/// Of all the values that the definitions add, since a short line can make a wide constant.
+const MOST_BITS: u64 = 1 << 30;
+const ONLY_LOGIC: &str = "its definitions add more than logic";
 
 /// BTOR2 whose constraints are the helpers. Its first states stand for the first `states` of `job`, which
 /// the backend had as `written`.
@@ -19,13 +22,14 @@ pub fn restate(
     if invariant.definitions.len().max(4 * invariant.helpers.len()) > LONGEST {
         return Err(format!("it is over the limit of {} MiB", LONGEST >> 20));
     }
+    weigh(&written.text, &invariant.definitions)?;
     let before = btor2::parse(&written.text).expect("cairn has written it");
     let after = btor2::parse(&(written.text.clone() + &invariant.definitions)).map_err(|error| {
         let line = error.line.saturating_sub(written.text.lines().count());
         format!("line {line} of its definitions is malformed: {:.200}", error.message)
     })?;
     if !after.model.only_adds_logic_to(&before.model) {
-        return Err("its definitions add more than logic".into());
+        return Err(ONLY_LOGIC.into());
     }
     let helper = |&id: &u32| match after.node(id) {
         Some(node) if after.model.sort(node) == Sort::Bv(1) => Ok(node),
@@ -44,6 +48,23 @@ pub fn restate(
     }
     model.constraints = model.graft(&after.model, |place| shared.get(&place).copied(), &helpers)?;
     Ok(btor2::write(&model, []).text)
+}
+
+/// Refuses what would take far more memory as a model than as text.
+fn weigh(job: &str, definitions: &str) -> Result<(), String> {
+    let (mut widths, mut bits) = (BTreeMap::new(), 0u64);
+    let number = |word: Option<&str>| word.and_then(|it| it.parse::<u64>().ok());
+    for (text, is_new) in [(job, false), (definitions, true)] {
+        for mut words in text.lines().map(str::split_ascii_whitespace) {
+            match (number(words.next()), words.next(), words.next()) {
+                (Some(id), Some("sort"), Some("bitvec")) => drop(widths.insert(id, number(words.next()).unwrap_or(0))),
+                (Some(_), Some("input" | "state"), _) if is_new => return Err(ONLY_LOGIC.into()),
+                (Some(_), _, sort) if is_new => bits = bits.saturating_add(*number(sort).and_then(|it| widths.get(&it)).unwrap_or(&0)),
+                _ => {}
+            }
+        }
+    }
+    if bits > MOST_BITS { Err(format!("its definitions have over {MOST_BITS} bits")) } else { Ok(()) }
 }
 
 #[cfg(test)]
@@ -82,6 +103,8 @@ mod tests {
             assert_eq!(cause, "its definitions add more than logic", "{line}");
         }
         assert!(restated("\n90 next BIT COPY ONE", 90).unwrap_err().starts_with("line 2 of its definitions"));
+        let wide: String = (100..20_000).map(|id| format!("{id} constd 91 {id}\n")).collect();
+        assert!(restated(&format!("91 sort bitvec 65536\n{wide}"), 90).unwrap_err().contains("bits"));
         assert!(restated("ONE zero BIT", 2).unwrap_err().contains("defined twice"));
         assert!(restated("90 output FREE", 90).unwrap_err().contains("no node of one bit"));
         assert!(restated("", 90).unwrap_err().contains("no node of one bit"));

@@ -16,6 +16,9 @@ use crate::cluster::Seat;
 
 /// What every step is asked to do. It is constant, so the number of steps fixes a task's result.
 pub const WORK: u32 = 300;
+/// The check of a certificate may take so many times as long as its job, and in any case this long.
+const CHECK_FACTOR: u64 = 20;
+const LEAST_CHECK: Duration = Duration::from_secs(5);
 /// How far a step may run past its task's time before it is discarded.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -236,7 +239,8 @@ impl Turns {
     /// Gives the kernel time for a check, however little the task has left. `false` if it had too little before.
     pub fn make_time(&self) -> bool {
         let Grant::Again(recorded, _) = self.grant else {
-            self.allow(self.longest_step);
+            let in_proportion = |millis: u64| Duration::from_millis(millis.saturating_mul(CHECK_FACTOR)).max(LEAST_CHECK);
+            self.allow(self.limits.total_ms.map_or(Duration::MAX, in_proportion).min(self.longest_step));
             return true;
         };
         !recorded.unchecked

@@ -144,6 +144,16 @@ impl Tree {
         }
     }
 
+    /// Whether any part of it asks for something only under a condition.
+    pub fn has_implication(&self) -> bool {
+        match self {
+            Tree::True | Tree::Condition(_) => false,
+            Tree::Binary(Binary::Suffix { .. } | Binary::Implies, ..) | Tree::If(_, _, None) => true,
+            Tree::Unary(_, inner) => inner.has_implication(),
+            Tree::Binary(_, a, b) | Tree::If(_, a, Some(b)) => a.has_implication() || b.has_implication(),
+        }
+    }
+
     fn only_waits(&self) -> bool {
         match self {
             Tree::Unary(Unary::Eventually(Range { max: None, .. }), _) => true,
