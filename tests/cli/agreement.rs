@@ -194,7 +194,9 @@ fn agrees(backend: &str, power: Power) {
     println!("{backend}: {tally:?}");
     let due: &[&str] = match (power, count) {
         (Power::Guesses, ..100) => &[],
-        (Power::Proofs, 100..) => &["trace-replayed", "certificate-checked", "vacuous", "refuted", "avoidable"],
+        (Power::Proofs, 100..) => {
+            &["trace-replayed", "certificate-checked", "vacuous", "refuted", "avoidable"]
+        }
         _ => &["trace-replayed"],
     };
     assert!(due.iter().all(|word| tally.contains_key(*word)), "{tally:?}");

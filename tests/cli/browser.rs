@@ -30,14 +30,16 @@ impl Browser {
         shell.args(["-c", START, "sh", &format!("--user-data-dir={}", profile.path().display())]);
         let mut child = shell.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let answers = BufReader::new(child.stdout.take().unwrap());
-        let mut browser = Browser { child, answers, session: Value::Null, calls: 0, events: Vec::new(), _profile: profile };
+        let mut browser =
+            Browser { child, answers, session: Value::Null, calls: 0, events: Vec::new(), _profile: profile };
         let target = browser.call("Target.createTarget", json!({ "url": "about:blank" }))["targetId"].take();
         let attached = browser.call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }));
         browser.session = attached["sessionId"].clone();
         for domain in ["Page", "Runtime", "Log", "Network"] {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
-        let offline = json!({ "offline": true, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 });
+        let offline =
+            json!({ "offline": true, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 });
         browser.call("Network.emulateNetworkConditions", offline);
         let screen = json!({ "width": 1440, "height": 1000, "deviceScaleFactor": 1, "mobile": false });
         browser.call("Emulation.setDeviceMetricsOverride", screen);
@@ -57,7 +59,8 @@ impl Browser {
         if !self.session.is_null() {
             message["sessionId"] = self.session.clone();
         }
-        write!(self.child.stdin.as_ref().unwrap(), "{message}\0").expect("this test needs `chromium` on PATH");
+        write!(self.child.stdin.as_ref().unwrap(), "{message}\0")
+            .expect("this test needs `chromium` on PATH");
         loop {
             let mut answer = self.receive();
             if answer["id"] == self.calls {
@@ -71,13 +74,15 @@ impl Browser {
     /// Gives the milliseconds until the page was drawn.
     pub fn open(&mut self, path: &Path) -> f64 {
         self.events.clear();
-        let escaped: String = path.to_str().unwrap().bytes().map(|byte| format!("%{byte:02x}").replace("%2f", "/")).collect();
+        let escaped: String =
+            path.to_str().unwrap().bytes().map(|byte| format!("%{byte:02x}").replace("%2f", "/")).collect();
         self.call("Page.navigate", json!({ "url": format!("file://{escaped}") }));
         while !self.events.iter().any(|event| event["method"] == "Page.loadEventFired") {
             let event = self.receive();
             self.events.push(event);
         }
-        let drawn = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))";
+        let drawn =
+            "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))";
         self.ask(drawn).as_f64().unwrap()
     }
 
@@ -100,16 +105,23 @@ impl Browser {
     pub fn click(&mut self, selector: &str) {
         self.read(selector, "scrollIntoView({ block: 'center', behavior: 'instant' })");
         let place = self.read(selector, "getClientRects()[0].toJSON()");
-        let middle = |start: &str, size: &str| place[start].as_f64().unwrap() + place[size].as_f64().unwrap() / 2.0;
+        let middle =
+            |start: &str, size: &str| place[start].as_f64().unwrap() + place[size].as_f64().unwrap() / 2.0;
         for kind in ["mousePressed", "mouseReleased"] {
             let (x, y) = (middle("x", "width"), middle("y", "height"));
-            self.call("Input.dispatchMouseEvent", json!({ "type": kind, "x": x, "y": y, "button": "left", "clickCount": 1 }));
+            self.call(
+                "Input.dispatchMouseEvent",
+                json!({ "type": kind, "x": x, "y": y, "button": "left", "clickCount": 1 }),
+            );
         }
     }
 
     pub fn press(&mut self, key: &str, code: u32) {
         for kind in ["keyDown", "keyUp"] {
-            self.call("Input.dispatchKeyEvent", json!({ "type": kind, "key": key, "windowsVirtualKeyCode": code }));
+            self.call(
+                "Input.dispatchKeyEvent",
+                json!({ "type": kind, "key": key, "windowsVirtualKeyCode": code }),
+            );
         }
     }
 
@@ -124,7 +136,10 @@ impl Browser {
     pub fn complaints(&mut self) -> Vec<Value> {
         self.ask("0");
         let is_complaint = |event: &&Value| match event["method"].as_str().unwrap_or_default() {
-            "Runtime.exceptionThrown" | "Runtime.consoleAPICalled" | "Log.entryAdded" | "Page.javascriptDialogOpening" => true,
+            "Runtime.exceptionThrown"
+            | "Runtime.consoleAPICalled"
+            | "Log.entryAdded"
+            | "Page.javascriptDialogOpening" => true,
             "Network.requestWillBeSent" => event["params"]["type"] != "Document",
             _ => false,
         };

@@ -41,7 +41,9 @@ fn the_line_to_fix_is_mostly_among_the_first_five_suspects() {
         assert_eq!(story[story.len() - 1]["last"], last, "{name}: {said}");
 
         let changed = changed_lines(&std::fs::read_to_string(bench.path("fix.patch")).unwrap());
-        let is_changed = |it: &Value| changed.iter().any(|(file, line)| it["at"]["file"] == **file && it["at"]["line"] == *line);
+        let is_changed = |it: &Value| {
+            changed.iter().any(|(file, line)| it["at"]["file"] == **file && it["at"]["line"] == *line)
+        };
         let rank = said["suspects"].as_array().unwrap().iter().position(is_changed).map(|place| place + 1);
         println!("{name}: rank {rank:?}, {} steps", story.len());
         hits += usize::from(rank.is_some_and(|rank| rank <= 5));

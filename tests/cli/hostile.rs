@@ -24,16 +24,24 @@ endmodule
     let candidate = json!({ "id": "half", "predicate": format!("\\{SIGNAL} == 20"), "rationale": WORDS });
     let reply = json!({ "critique": WORDS, "candidates": [candidate] }).to_string();
     let server = Server::scripted("openai", vec![Reply::Says(reply)]);
-    bench.hunt(&[&server.flags()[..], &[FILE, "--reset", "rst", "--wait-for-model", "--summarise"]].concat()).confirmed()
+    bench
+        .hunt(&[&server.flags()[..], &[FILE, "--reset", "rst", "--wait-for-model", "--summarise"]].concat())
+        .confirmed()
 }
 
 #[test]
 fn in_the_terminal_the_testbench_and_the_script() {
     let bench = Bench::new();
     let hunt = hunt(&bench);
-    let shown = ["status", "why", "log"].map(|command| bench.ok(&[command, hunt.dir()])).concat() + &hunt.run.stderr;
-    assert!(shown.contains(SIGNAL) && shown.contains("<script>alert(2)") && !shown.contains('\u{1b}'), "{shown}");
-    assert!(!hunt.file("report.html").contains("<script>alert") && !hunt.file("report.html").contains("<img"));
+    let shown =
+        ["status", "why", "log"].map(|command| bench.ok(&[command, hunt.dir()])).concat() + &hunt.run.stderr;
+    assert!(
+        shown.contains(SIGNAL) && shown.contains("<script>alert(2)") && !shown.contains('\u{1b}'),
+        "{shown}"
+    );
+    assert!(
+        !hunt.file("report.html").contains("<script>alert") && !hunt.file("report.html").contains("<img")
+    );
     assert_eq!(bench.junit(&hunt), "a failure\n");
 
     // A command in a name would leave a mark here, whatever its folder.
@@ -51,7 +59,9 @@ fn in_the_browser() {
     browser.open(&hunt(&bench).out.join("report.html"));
     browser.click(".step a.line");
     assert_eq!(browser.read("#file", "value"), FILE);
-    for (part, text) in [(".story", SIGNAL), ("#waves", SIGNAL), ("#lines", WORDS), ("blockquote", &WORDS[..50])] {
+    for (part, text) in
+        [(".story", SIGNAL), ("#waves", SIGNAL), ("#lines", WORDS), ("blockquote", &WORDS[..50])]
+    {
         let shown = browser.read(part, "textContent");
         assert!(shown.as_str().unwrap().contains(text), "{part}: {shown}");
     }

@@ -68,7 +68,8 @@ fn an_antecedent_that_no_monitor_watches_is_never_called_seen() {
     let both = ("a_both", "disable iff (rst) (even == 7 |=> last == 1) and (even == 9 |=> last == 2)");
     let source = implications(&[both, ("a_local", "lost")]);
     let lost = "  property lost;\n    logic [7:0] word;\n    disable iff (rst) (1, word = in) ##1 last != word |=> 0;\n  endproperty\n";
-    let bench = Bench::with_file("top.sv", &source.replace("  property kept", &format!("{lost}  property kept")));
+    let bench =
+        Bench::with_file("top.sv", &source.replace("  property kept", &format!("{lost}  property kept")));
     let hunt = bench.hunt(&rtl(&[])).ended("proved", "certificate-checked");
     assert_eq!(antecedents(&hunt), ["not-seen"; 2]);
     hunt.tells("may be vacuous");

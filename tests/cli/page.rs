@@ -32,7 +32,8 @@ fn a_waypoint_leads_to_its_cycle_and_its_line() {
     browser.click(".suspect a.line");
     browser.click(&format!("{row} a.line"));
     assert_eq!(browser.read("#file", "value"), "dma.sv");
-    let line = browser.read(".code.chosen", "firstChild.textContent").as_str().unwrap().parse::<usize>().unwrap();
+    let line =
+        browser.read(".code.chosen", "firstChild.textContent").as_str().unwrap().parse::<usize>().unwrap();
     let source = std::fs::read_to_string(bench.path("dma.sv")).unwrap();
     assert!(source.lines().nth(line - 1).unwrap().contains("retries"), "line {line}");
     browser.photograph("waypoint");
@@ -74,11 +75,15 @@ fn a_hundred_thousand_cycles_fit_in_ten_megabytes() {
     // Wide signals that change in every cycle are the worst for the page.
     let noise: String = (1..=40).map(|n| format!("  logic [31:0] noise{n};\n  always_ff @(posedge clk) noise{n} <= rst ? {n} : noise{n} * 69069 + count;\n")).collect();
     let watched: String = (1..=40).map(|n| format!(" ^ noise{n}")).collect();
-    let source = COUNTER.replace("[15:0] count", "[19:0] count").replace("  logic stuck;\n", &format!("  logic stuck;\n{noise}"));
+    let source = COUNTER
+        .replace("[15:0] count", "[19:0] count")
+        .replace("  logic stuck;\n", &format!("  logic stuck;\n{noise}"));
     let source = source.replace("count != LIMIT", &format!("count != LIMIT || (0{watched}) == 5"));
     let (bench, mut browser) = (Bench::with_file("top.sv", &source), Browser::start());
     bench.write("long.csv", &format!("rst,up,clear\n1,0,0\n{}", "0,1,0\n".repeat(100_001)));
-    let hunt = bench.hunt(&rtl(&["-P", "LIMIT=100000", "--from", "long.csv", "--baseline", "--budget", "240"])).confirmed();
+    let hunt = bench
+        .hunt(&rtl(&["-P", "LIMIT=100000", "--from", "long.csv", "--baseline", "--budget", "240"]))
+        .confirmed();
     let (millis, bytes) = (open(&mut browser, &hunt), hunt.file("report.html").len());
     println!("{bytes} bytes open in {millis:.0} ms");
     assert!(bytes < 10_000_000, "{bytes}");

@@ -49,7 +49,8 @@ fn a_fixture_fails_in_both_simulators_until_it_is_fixed() {
         bench.fails_in_both_simulators(&hunt);
         bench.tool("git", &["apply", "fix.patch"]);
         let fixed = bench.reproduce(&hunt, &["."]);
-        let (code, words) = if fixed.code == 3 { (3, "the stimulus is no longer legal") } else { (0, "no failure") };
+        let (code, words) =
+            if fixed.code == 3 { (3, "the stimulus is no longer legal") } else { (0, "no failure") };
         SIMULATORS.iter().for_each(|simulator| fixed.says(code, &format!("{simulator}: {words}")));
         fixed.says(code, "does not show that the bug is fixed");
         println!("{name}, once fixed: {words}");
@@ -94,7 +95,8 @@ fn a_solver_confirms_a_proof_and_not_a_damaged_one() {
     assert_eq!(bench.junit(&hunt), "a\n");
 
     let jobs = hunt.out.join("reproduce/jobs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    jobs.filter(|path| path.extension().unwrap() == "smt2").for_each(|path| std::fs::write(path, "(check-sat)").unwrap());
+    jobs.filter(|path| path.extension().unwrap() == "smt2")
+        .for_each(|path| std::fs::write(path, "(check-sat)").unwrap());
     bench.reproduce(&hunt, &[]).says(1, "z3 does not confirm");
 }
 
@@ -130,7 +132,9 @@ fn the_saved_view_names_signals_of_the_waveform() {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["$scope", _, name, ..] => path.push(name),
             ["$upscope", ..] => drop(path.pop()),
-            ["$var", _, _, _, ref name @ .., "$end"] => names.push(format!("{}.{}", path.join("."), name.concat())),
+            ["$var", _, _, _, ref name @ .., "$end"] => {
+                names.push(format!("{}.{}", path.join("."), name.concat()))
+            }
             _ => {}
         }
     }

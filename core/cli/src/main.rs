@@ -40,9 +40,11 @@ fn main() -> ExitCode {
         Command::Resume(arguments) => Some(&arguments.model),
         _ => None,
     };
-    let keys = cairn_runner::claim_keys(model.and_then(|it| it.key_env.as_deref()), machine::home().ok().as_deref());
+    let keys =
+        cairn_runner::claim_keys(model.and_then(|it| it.key_env.as_deref()), machine::home().ok().as_deref());
     // CaDiCaL takes options from these, which would change what a recorded step does.
-    let options = std::env::vars_os().map(|it| it.0).filter(|name| name.as_encoded_bytes().starts_with(b"CADICAL_"));
+    let options =
+        std::env::vars_os().map(|it| it.0).filter(|name| name.as_encoded_bytes().starts_with(b"CADICAL_"));
     for name in options.chain(keys.map(Into::into)) {
         // SAFETY: there is no other thread yet.
         #[allow(unsafe_code)]

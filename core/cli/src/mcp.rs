@@ -49,8 +49,14 @@ impl TryFrom<PathBuf> for Inside {
 
     fn try_from(path: PathBuf) -> Result<Inside> {
         let folder = std::env::current_dir()?;
-        let is_inside = folder.join(&path).starts_with(&folder) && path.components().all(|it| it != Component::ParentDir);
-        ensure!(is_inside, "{} is not plainly inside {}, where the server runs", path.display(), folder.display());
+        let is_inside =
+            folder.join(&path).starts_with(&folder) && path.components().all(|it| it != Component::ParentDir);
+        ensure!(
+            is_inside,
+            "{} is not plainly inside {}, where the server runs",
+            path.display(),
+            folder.display()
+        );
         Ok(Inside(path))
     }
 }
@@ -167,7 +173,9 @@ pub fn run(Mcp { approvers, yosys }: Mcp) -> Result<u8> {
         tool("propose", false, propose),
         tool("request_change", false, move |given, caller| request(given, &yosys, caller)),
         tool("run", false, go_on),
-        tool("results", true, |Results { dir: Inside(dir) }, _| results(&Record::open(&dir)?, output::folder_of(&dir))),
+        tool("results", true, |Results { dir: Inside(dir) }, _| {
+            results(&Record::open(&dir)?, output::folder_of(&dir))
+        }),
     ];
     Ok(cairn_mcp::serve([METHOD, USAGE].concat(), tools).map(|()| 0)?)
 }
@@ -241,7 +249,11 @@ fn propose(Propose { dir: Inside(dir), candidates }: Propose, caller: &Caller) -
     Ok(Value::from_iter(candidates.iter().zip(rulings).map(ruling)).to_string())
 }
 
-fn request(RequestChange { dir: Inside(dir), changes }: RequestChange, yosys: &Yosys, caller: &Caller) -> Result<String> {
+fn request(
+    RequestChange { dir: Inside(dir), changes }: RequestChange,
+    yosys: &Yosys,
+    caller: &Caller,
+) -> Result<String> {
     let (ledger, home, tool) = (ledger_of(&dir)?, machine::home()?, machine::front_end(yosys)?);
     let (changes, reason) = cairn_runner::plea(&author(caller), &changes);
     let (request, delivery) =

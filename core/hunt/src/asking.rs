@@ -60,8 +60,7 @@ impl State {
     pub fn silence(&self) -> Option<Silence> {
         let consultation = self.run().consultation.as_ref()?;
         let used = self.answers().flat_map(|heard| <[u32; 2]>::from(heard.counsel.tokens()));
-        let due: u64 =
-            used.chain([self.context_tokens(), self.reply_tokens()]).map(u64::from).sum();
+        let due: u64 = used.chain([self.context_tokens(), self.reply_tokens()]).map(u64::from).sum();
         let replies = self.answers().filter(|heard| !heard.is_cancelled && !heard.has(TroubleKind::TooLong));
         let replies = replies.filter(|heard| heard.task.is_some_and(|task| !self[task].task.is_closing()));
         let reasons = [

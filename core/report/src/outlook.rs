@@ -44,8 +44,7 @@ impl Report<'_> {
         let passed =
             state.graph.starts().flat_map(|(_, start)| start.path.last()).max_by_key(|(_, cycle)| cycle);
         let waypoints = passed.map(|&(waypoint, cycle)| {
-            let (tried, last) =
-                (count(tried.count(), "waypoint"), self.predicate(&state.graph[waypoint]));
+            let (tried, last) = (count(tried.count(), "waypoint"), self.predicate(&state.graph[waypoint]));
             format!(
                 "It reached {reached} of the {tried} that it tried. The deepest is {last}, in cycle {cycle}."
             )
@@ -73,8 +72,7 @@ impl Report<'_> {
         missed.retain(|waypoint| state.status(waypoint) == Status::Inconclusive);
         missed.sort_by_key(|waypoint| std::cmp::Reverse(waypoint.jobs.len()));
         let missed = missed.into_iter().take(MISSED).map(|waypoint| {
-            let (predicate, tries) =
-                (self.predicate(waypoint), count(waypoint.jobs.len(), "job"));
+            let (predicate, tries) = (self.predicate(waypoint), count(waypoint.jobs.len(), "job"));
             format!("{predicate} was not reached in {tries}.")
         });
         let mut facts: Vec<String> = gap.into_iter().chain(nearest).chain(missed).collect();

@@ -17,7 +17,10 @@ pub fn claim_keys(flag: Option<&str>, home: Option<&Path>) -> impl Iterator<Item
     // Faulty settings are reported by the command that needs them.
     let table = home.and_then(|home| UserSettings::read(home).ok()?.table::<ModelSettings>("model").ok()?);
     let variables = flag.map(String::from).into_iter().chain(table.and_then(|it| it.key_env));
-    KEYS.get_or_init(|| variables.filter_map(|name| std::env::var(&name).ok().map(|key| (name, key))).collect()).keys()
+    KEYS.get_or_init(|| {
+        variables.filter_map(|name| std::env::var(&name).ok().map(|key| (name, key))).collect()
+    })
+    .keys()
 }
 
 /// No message names the variable, since somebody may have given the key itself in its place.

@@ -115,7 +115,7 @@ pub fn hunt(
         &State::default(),
         &[&options.hints[..], towards.as_slice()].concat(),
     )?;
-    
+
     let model = options.advising.model.complete(&options.home)?;
     let (mut plugins, left_out) =
         plugins::load(&options.plugins, options.baseline, model.is_some(), &options.home)?;

@@ -39,7 +39,7 @@ impl Earlier {
     /// helpers that it proved. With no trace, they are all that it reached. What a model wrote stays marked.
     pub(crate) fn proposals(&self) -> Vec<Proposal> {
         let state = &self.state;
-        let is_of_use = |status, is_helper| match status {
+        let is_of_use = |status, is_helper: bool| match status {
             Status::ConfirmedUnderAssumptions => !is_helper,
             Status::Checked => !is_helper && state.catches.is_empty(),
             Status::Refuted => is_helper,

@@ -121,7 +121,8 @@ fn apply(design: &mut Design, number: usize, change: &Change, bound: Option<u32>
             design.model.bads[place] = design.model.all(check.guard.into_iter().chain([fails]));
             (check.text, check.bound, check.antecedent) =
                 (Some(format!("assert ({predicate});")), bound, None);
-            check.hides_antecedent = cairn_sva::token::tokens(predicate, 0).any(|it| it.is_any(&["|->", "|=>", "implies", "if"]));
+            check.hides_antecedent =
+                cairn_sva::token::tokens(predicate, 0).any(|it| it.is_any(&["|->", "|=>", "implies", "if"]));
         }
         Change::Cut { .. } | Change::Blackbox { .. } => {}
     }

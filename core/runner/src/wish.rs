@@ -23,7 +23,8 @@ pub fn file(journal: &mut Journal, tool: &FrontEnd) -> Result<()> {
     let (changes, reason) = plea(&heard.counsel.author, &heard.counsel.remarks.wishes);
     let is_known = state.dockets().any(|(_, docket, _)| docket.request.design.changes.ends_with(&changes));
     let mut earlier = state.heard.iter().rev().skip(1).take_while(|it| it.revision == heard.revision);
-    let is_repeated = earlier.any(|it| it.task.is_some() && plea("", &it.counsel.remarks.wishes).0 == changes);
+    let is_repeated =
+        earlier.any(|it| it.task.is_some() && plea("", &it.counsel.remarks.wishes).0 == changes);
     if changes.is_empty() || is_known || is_repeated || state.settings.approvers.is_empty() {
         return Ok(());
     }

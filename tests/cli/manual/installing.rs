@@ -3,7 +3,8 @@
 use super::script;
 use crate::bench::{Bench, ROOT, Run};
 
-const REVIEW: &str = "for ledger in $(find . -name ledger.db); do cairn verify $ledger; cairn replay $ledger; done";
+const REVIEW: &str =
+    "for ledger in $(find . -name ledger.db); do cairn verify $ledger; cairn replay $ledger; done";
 
 /// The page's blocks that have any of these words.
 fn steps(words: &[&str]) -> String {
@@ -21,14 +22,17 @@ fn as_newcomer(bench: &Bench, script: &str) -> Run {
 #[ignore = "slow"]
 fn the_archive_works_with_no_network() {
     let bench = Bench::new();
-    let start = format!("\"$ROOT/packaging/release\" .\nsha256sum -c ./*.sha256\n{}", steps(&["pip download"]));
+    let start =
+        format!("\"$ROOT/packaging/release\" .\nsha256sum -c ./*.sha256\n{}", steps(&["pip download"]));
     as_newcomer(&bench, &start).says(0, ": OK");
 
     let unpacking = steps(&["tar -x"]);
     let (unpack, demo) = unpacking.split_at(unpacking.find("cairn demo").unwrap());
     let offline = steps(&["cp wheels", "cairn completions"]);
     let complete = ". ~/.local/share/bash-completion/completions/cairn; complete -p cairn";
-    let script = format!("export HOME=$PWD PIP_NO_INDEX=1\n{unpack}{offline}{demo}{REVIEW}\n{complete}\ncat cairn-*/THIRD-PARTY.txt");
+    let script = format!(
+        "export HOME=$PWD PIP_NO_INDEX=1\n{unpack}{offline}{demo}{REVIEW}\n{complete}\ncat cairn-*/THIRD-PARTY.txt"
+    );
     let run = as_newcomer(&bench, &script);
     for words in ["The report is", "The replay is identical", "complete -o", "wasmtime", "CaDiCaL"] {
         run.says(0, words);

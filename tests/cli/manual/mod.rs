@@ -26,7 +26,10 @@ fn lenient(line: &str) -> String {
 
 /// A page's `sh` blocks. A block that begins with a comment that names a file writes that file.
 fn script(page: &str) -> Vec<String> {
-    let command = |(language, text): (String, String)| match text.strip_prefix("// ").and_then(|it| it.split_once('\n')) {
+    let command = |(language, text): (String, String)| match text
+        .strip_prefix("// ")
+        .and_then(|it| it.split_once('\n'))
+    {
         Some((file, _)) => Some(format!("cat > {file} <<'END'\n{text}END\n")),
         None => (language == "sh").then(|| text.lines().map(lenient).collect()),
     };
@@ -52,7 +55,8 @@ fn the_tutorial_goes_from_a_stalled_property_to_a_proof() {
     let run = Run::from(bench.shell(&script("docs/tutorial.md").concat()).output().unwrap());
     run.says(0, "Icarus Verilog: a_idle_releases_bus (top.sv:19) fails");
     run.says(0, "z3 confirms the certificate");
-    let verdicts = ["stalled", "hunt-1", "hunt-2"].map(|dir| bench.status(&format!("my-dma/{dir}"))["verdict"].take());
+    let verdicts =
+        ["stalled", "hunt-1", "hunt-2"].map(|dir| bench.status(&format!("my-dma/{dir}"))["verdict"].take());
     assert_eq!(verdicts, ["inconclusive", "failure-confirmed", "proved"]);
 }
 
@@ -62,11 +66,21 @@ fn every_link_leads_to_a_file_and_a_heading() {
         let path = Path::new(ROOT).join(&page);
         let text = std::fs::read_to_string(&path).unwrap();
         let prose: String = text.split('`').step_by(2).collect();
-        for link in prose.split("](").skip(1).map(|rest| rest.split_once(')').unwrap().0).filter(|it| !it.contains("://")) {
+        for link in prose
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split_once(')').unwrap().0)
+            .filter(|it| !it.contains("://"))
+        {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
             assert!(target.exists(), "{page}: {link}");
-            let name = |line: &str| line.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && c != '-', "");
+            let name = |line: &str| {
+                line.trim_start_matches(['#', ' '])
+                    .to_lowercase()
+                    .replace(' ', "-")
+                    .replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+            };
             let has = |text: String| text.lines().any(|line| line.starts_with('#') && name(line) == anchor);
             assert!(anchor.is_empty() || has(std::fs::read_to_string(target).unwrap()), "{page}: {link}");
         }

@@ -126,9 +126,13 @@ fn a_models_waypoint_keeps_its_label_in_an_open_hunt_and_in_one_like_it() {
     let bench = Bench::with_file("top.sv", COUNTER);
     let reply = json!({ "candidates": [{ "id": "early", "predicate": "count == 3" }, { "id": "late", "predicate": "slow == '1" }] });
     let server = Server::scripted("openai", vec![Reply::Says(reply.to_string())]);
-    let open = bench.hunt_with(&server, &["-P", "LIMIT=70000", "--most-calls", "1", "--budget", "1", "--analyser", "none"]);
+    let open = bench.hunt_with(
+        &server,
+        &["-P", "LIMIT=70000", "--most-calls", "1", "--budget", "1", "--analyser", "none"],
+    );
     let report = open.file("report.md");
-    let mentions: Vec<&str> = report.lines().filter(|line| line.contains("count == 3") || line.contains("slow == '1")).collect();
+    let mentions: Vec<&str> =
+        report.lines().filter(|line| line.contains("count == 3") || line.contains("slow == '1")).collect();
     assert!(mentions.len() >= 2 && mentions.iter().all(|line| line.contains("model-written")), "{report}");
     assert!(open.file("reproduce/waypoints.sv").contains("// [model-written, scripted;"));
 

@@ -41,7 +41,9 @@ async fn agent(client: &Peer<RoleClient>) {
     );
 
     for dir in ["../out", "/"] {
-        assert!(call(client, "results", json!({ "dir": dir })).await.unwrap_err().contains("not plainly inside"));
+        assert!(
+            call(client, "results", json!({ "dir": dir })).await.unwrap_err().contains("not plainly inside")
+        );
     }
 
     let candidates = json!([{ "id": "slip", "predicate": "cuont == 1" }, { "id": "sly", "predicate": "stuck", "assume": "!up" }, nearly()]);

@@ -166,21 +166,25 @@ fn a_setting_that_makes_no_sense_is_refused_without_quoting_a_secret() {
 
 #[test]
 fn no_file_list_and_no_child_gets_the_key() {
-    let (bench, server) = (Bench::with_file("top.sv", COUNTER), Server::scripted("openai", vec![Reply::Says(plan())]));
+    let (bench, server) =
+        (Bench::with_file("top.sv", COUNTER), Server::scripted("openai", vec![Reply::Says(plan())]));
     let run = |arguments: &[&str]| {
         let flags = [arguments, &server.flags(), &["--key-env", "MY_KEY"]].concat();
         Run::from(bench.command(&flags).env("MY_KEY", KEY).env("MY_OTHER", "seen").output().unwrap())
     };
     bench.write("design.f", "top.sv +define+COPY=$MY_KEY");
     run(&["hunt", "-f", "design.f"]).says(2, "`MY_KEY` is not set");
-    run(&hunt("out", &["--launcher", bench.launcher("env >launches/$number/env")])).says(1, "Failure confirmed");
+    run(&hunt("out", &["--launcher", bench.launcher("env >launches/$number/env")]))
+        .says(1, "Failure confirmed");
     let inherited = std::fs::read_to_string(bench.path("launches/0/env")).unwrap();
     assert!(inherited.contains("MY_OTHER=seen") && !inherited.contains(KEY));
 }
 
 #[test]
 fn a_placeholder_for_a_key_does_not_spoil_a_reply() {
-    let (bench, server) = (Bench::with_file("top.sv", COUNTER), Server::scripted("openai", vec![Reply::Says(plan())]));
+    let (bench, server) =
+        (Bench::with_file("top.sv", COUNTER), Server::scripted("openai", vec![Reply::Says(plan())]));
     let flags = [&server.flags()[..], &["--key-env", "MY_KEY", "--wait-for-model"]].concat();
-    Run::from(bench.command(&hunt("out", &flags)).env("MY_KEY", "LIMIT").output().unwrap()).says(1, "count == LIMIT - 2");
+    Run::from(bench.command(&hunt("out", &flags)).env("MY_KEY", "LIMIT").output().unwrap())
+        .says(1, "count == LIMIT - 2");
 }

@@ -146,7 +146,9 @@ pub fn finish(draft: &mut Draft, hooks: &[Hook], recipe: &Recipe) {
                 match property(draft, &pending, spec, is_initial, recipe.liveness_bound) {
                     Ok((hit, guard, antecedent, bound)) => {
                         (check.antecedent, check.bound) = (antecedent, bound);
-                        check.hides_antecedent = pending.directive == Directive::Assert && antecedent.is_none() && spec.has_implication();
+                        check.hides_antecedent = pending.directive == Directive::Assert
+                            && antecedent.is_none()
+                            && spec.has_implication();
                         (hit, guard)
                     }
                     Err(obstacle) => {

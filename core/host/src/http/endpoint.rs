@@ -144,7 +144,8 @@ impl Endpoint {
         let mut response = request.send(body)?;
         let bytes = response.body_mut().with_config().limit(LONGEST_BODY).read_to_vec()?;
         let text = String::from_utf8_lossy(&bytes);
-        let is_kept = response.status().is_success() && self.secret.as_ref().is_some_and(Secret::is_placeholder);
+        let is_kept =
+            response.status().is_success() && self.secret.as_ref().is_some_and(Secret::is_placeholder);
         Ok(Posted::Response {
             status: response.status().as_u16(),
             retry_after_ms: retry_after_ms(response.headers()),

@@ -57,9 +57,13 @@ fn weigh(job: &str, definitions: &str) -> Result<(), String> {
     for (text, is_new) in [(job, false), (definitions, true)] {
         for mut words in text.lines().map(str::split_ascii_whitespace) {
             match (number(words.next()), words.next(), words.next()) {
-                (Some(id), Some("sort"), Some("bitvec")) => drop(widths.insert(id, number(words.next()).unwrap_or(0))),
+                (Some(id), Some("sort"), Some("bitvec")) => {
+                    drop(widths.insert(id, number(words.next()).unwrap_or(0)))
+                }
                 (Some(_), Some("input" | "state"), _) if is_new => return Err(ONLY_LOGIC.into()),
-                (Some(_), _, sort) if is_new => bits = bits.saturating_add(*number(sort).and_then(|it| widths.get(&it)).unwrap_or(&0)),
+                (Some(_), _, sort) if is_new => {
+                    bits = bits.saturating_add(*number(sort).and_then(|it| widths.get(&it)).unwrap_or(&0))
+                }
                 _ => {}
             }
         }

@@ -239,7 +239,8 @@ impl Turns {
     /// Gives the kernel time for a check, however little the task has left. `false` if it had too little before.
     pub fn make_time(&self) -> bool {
         let Grant::Again(recorded, _) = self.grant else {
-            let in_proportion = |millis: u64| Duration::from_millis(millis.saturating_mul(CHECK_FACTOR)).max(LEAST_CHECK);
+            let in_proportion =
+                |millis: u64| Duration::from_millis(millis.saturating_mul(CHECK_FACTOR)).max(LEAST_CHECK);
             self.allow(self.limits.total_ms.map_or(Duration::MAX, in_proportion).min(self.longest_step));
             return true;
         };
