@@ -58,7 +58,7 @@ fn weigh(job: &str, definitions: &str) -> Result<(), String> {
         for mut words in text.lines().map(str::split_ascii_whitespace) {
             match (number(words.next()), words.next(), words.next()) {
                 (Some(id), Some("sort"), Some("bitvec")) => {
-                    drop(widths.insert(id, number(words.next()).unwrap_or(0)))
+                    widths.extend(number(words.next()).map(|width| (id, width)))
                 }
                 (Some(_), Some("input" | "state"), _) if is_new => return Err(ONLY_LOGIC.into()),
                 (Some(_), _, sort) if is_new => {
