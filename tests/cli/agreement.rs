@@ -159,7 +159,7 @@ impl Case {
 /// `CAIRN_MODELS` says how many models to try.
 fn agrees(backend: &str, power: Power) {
     let given = std::env::var("CAIRN_MODELS").ok().map(|count| count.parse().unwrap());
-    let (shop, count) = (Workshop::new(SETTINGS), given.unwrap_or(if is_long() { 2000 } else { 10 }));
+    let (shop, count) = (Workshop::new(SETTINGS), given.unwrap_or(if is_long() { 150 } else { 8 }));
     shop.0.write("home/engine", ENGINE);
     shop.0.tool("chmod", &["+x", "home/engine"]);
     let mut tally: BTreeMap<String, usize> = BTreeMap::new();

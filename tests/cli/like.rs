@@ -10,6 +10,7 @@ fn a_bug_that_has_only_moved_is_found_again() {
 
     let same = bench.hunt(&["--like", first.dir()]).confirmed();
     same.tells("The earlier stimulus still reaches the target");
+    assert!(!same.run.stdout.contains("another problem"), "{}", same.run.stdout);
     same.run.says(1, "the design is the same as in the earlier hunt");
 
     bench.write("top.sv", &COUNTER.replace("count != LIMIT", "count != 2 * LIMIT"));
@@ -28,7 +29,8 @@ fn a_stimulus_that_passes_is_no_proof() {
     open.tells("no longer reaches the target");
 
     bench.write("top.sv", &COUNTER.replace("count != LIMIT", "!stuck"));
-    bench.hunt(&["--like", first.dir()]).ended("proved", "certificate-checked");
+    let weakened = bench.hunt(&["--like", first.dir()]).ended("proved", "certificate-checked");
+    weakened.tells("differs from the earlier one in its target");
 }
 
 #[test]
@@ -40,9 +42,10 @@ fn a_stimulus_that_no_longer_fits_does_not_stop_the_hunt() {
 
     bench.write("top.sv", &COUNTER.replace("!(up && clear)", "!(up && $past(up))"));
     let illegal = bench.hunt(&["--like", first.dir()]).confirmed();
+    illegal.tells("differs from the earlier one in its assumptions");
     assert!(illegal.result["cycles"].as_u64() > Some(199));
 
     let other = bench.hunt(&rtl(&["--like", first.dir(), "-P", "LIMIT=5"]));
-    other.run.says(1, "differs from the earlier one in its parameters");
+    other.tells("its parameters");
     bench.cairn(&["hunt", "--like", "nowhere"]).says(2, "cannot hunt like nowhere");
 }

@@ -79,6 +79,31 @@ endmodule
 
 #[test]
 #[ignore = "slow"]
+fn a_check_with_no_clock_fails_in_its_own_cycle() {
+    let source = "module top #(parameter longint FAR = 1) (input logic clk, input logic rst);
+  logic [3:0] age = 0;
+  always_ff @(posedge clk) age <= rst ? '0 : age + 1'b1;
+  always_comb m_young : assume (age != 6);
+  always_comb a : assert (age != 5 || FAR < 64'd4000000000);
+endmodule
+";
+    let bench = Bench::with_file("top.sv", source);
+    let hunt = bench.hunt(&rtl(&["-P", "FAR=5000000000"])).confirmed();
+    bench.fails_in_both_simulators(&hunt);
+    bench.write("top.sv", &source.replace("age != 5", "age != 6"));
+    bench.reproduce(&hunt, &["."]).says(0, "Verilator: no failure");
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_failure_that_no_simulator_shows_is_no_pass() {
+    let bench = Bench::with_file("top.sv", &register("r + 1", "a : assert (r != 3) else $display(\"oh\");"));
+    let hunt = bench.hunt(&rtl(&[])).confirmed();
+    bench.reproduce(&hunt, &[]).says(2, "Icarus Verilog: the failure is NOT reproduced");
+}
+
+#[test]
+#[ignore = "slow"]
 fn the_testbench_drives_several_clocks() {
     let bench = Bench::with_file("top.sv", TWO_CLOCKS);
     let hunt = bench.hunt(&["top.sv", "--budget", "240"]).confirmed();

@@ -212,6 +212,9 @@ pub struct Elaboration {
     pub recording: Option<Recording>,
     pub reset_cycles: u32,
     pub warnings: Vec<String>,
+    /// The parts of the problem that were otherwise in the hunt of `--like`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unlike: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -8,6 +8,10 @@ use crate::proofs::method;
 use crate::words::{count, located, seconds};
 
 impl Report<'_> {
+    pub(crate) fn check_of(&self, catch: usize) -> &Check {
+        &self.problem.design.symbols.assertions[self.failures[catch].assertion()]
+    }
+
     /// The verdict in a few sentences.
     pub fn headline(&self) -> String {
         let finding = if self.state.design.aim.is_for_all { self.tally() } else { self.finding() };

@@ -3,9 +3,9 @@
 // `result.json` is one long use of `json!`.
 #![recursion_limit = "256"]
 
-mod advice;
 mod bundle;
 mod changes;
+mod conflicts;
 mod counsel;
 mod exhibits;
 mod finding;
@@ -18,6 +18,7 @@ mod markdown;
 mod markup;
 mod obligation;
 mod outlook;
+mod outset;
 pub mod progress;
 mod proofs;
 mod scope;
@@ -31,9 +32,9 @@ mod words;
 use cairn_hunt::{Problem, State};
 use cairn_kernel::Failure;
 
-pub use advice::conflict;
 pub use bundle::{BUNDLE, SCRIPT, is_in_bundle};
 pub use changes::request;
+pub use conflicts::conflict;
 pub use exhibits::{Deciding, Exhibits};
 pub use listing::Listing;
 pub use log::describe;

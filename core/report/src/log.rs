@@ -3,7 +3,7 @@
 use cairn_hunt::{About, Event, Job, Lane, Retrial, Ruling, Run, State, Stop, Turn, Work};
 
 use crate::words::{self, count, plain, seconds};
-use crate::{advice, counsel};
+use crate::{conflicts, counsel, outset};
 
 /// `state` has the event in it.
 pub fn describe(state: &State, event: &Event) -> String {
@@ -118,9 +118,9 @@ pub fn describe(state: &State, event: &Event) -> String {
             let source = failure.job.map_or("the recorded run".into(), |job| format!("task {job}"));
             format!("{} from {source}, replayed whole", count(failure.cycles, "cycle"))
         }
-        Event::RecordingRead(reading) => advice::reading(state, reading),
+        Event::RecordingRead(reading) => outset::reading(state, reading),
         Event::TargetClosed { target } => format!("{} has its trace", state.design.target[*target]),
-        Event::AssumptionsExamined { doubt, conflict: Some(it) } => advice::conflict(state, *doubt, it),
+        Event::AssumptionsExamined { doubt, conflict: Some(it) } => conflicts::conflict(state, *doubt, it),
         Event::AssumptionsExamined { .. } => "no assumption is shown to be to blame".into(),
         Event::WaypointsObserved { sightings } => {
             format!("{} on the trace", count(sightings.len(), "waypoint"))

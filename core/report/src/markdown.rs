@@ -71,11 +71,8 @@ impl Report<'_> {
                 .map(|trace| format!("The trace is in {}.", codes(trace.files.iter().map(|file| file.0)))),
         );
         let is_shown = !self.exhibits.deciding.is_empty() || !self.traces.is_empty();
-        blocks.extend(
-            is_shown.then(|| {
-                format!("{} has all that it takes to check this without cairn.", code("reproduce/"))
-            }),
-        );
+        blocks
+            .extend(is_shown.then(|| format!("{} is for checking this without cairn.", code("reproduce/"))));
         blocks.extend(self.configuration());
         blocks.extend(self.frame().sentence().map(|words| text(&words)));
         blocks.extend(self.state.design.warnings.iter().map(|warning| format!("Warning: {}", text(warning))));

@@ -4,7 +4,7 @@ use cairn_exchange::Outcome;
 use cairn_hunt::{Confirmation, Event, Lane, Ruling, State, Work};
 
 use crate::words::{self, plain};
-use crate::{advice, counsel};
+use crate::{conflicts, counsel, outset};
 
 /// The waypoint being tried, the depths reached and the budget left, in one line.
 pub fn line(state: &State, elapsed_ms: u64) -> String {
@@ -46,13 +46,15 @@ pub fn news(state: &State, event: &Event) -> Vec<String> {
     let lines = match event {
         Event::DesignElaborated(design) => {
             let warnings = design.warnings.iter().map(|warning| format!("warning: {warning}"));
-            warnings.chain(advice::notes(state)).collect()
+            warnings.chain(outset::notes(state)).collect()
         }
         Event::RecordingRead(reading) => {
-            let notes = if state.readings.len() == 1 { advice::notes(state) } else { Vec::new() };
-            notes.into_iter().chain([advice::reading(state, reading)]).collect()
+            let notes = if state.readings.len() == 1 { outset::notes(state) } else { Vec::new() };
+            notes.into_iter().chain([outset::reading(state, reading)]).collect()
         }
-        Event::AssumptionsExamined { doubt, conflict: Some(it) } => vec![advice::conflict(state, *doubt, it)],
+        Event::AssumptionsExamined { doubt, conflict: Some(it) } => {
+            vec![conflicts::conflict(state, *doubt, it)]
+        }
         Event::FailureConfirmed(Confirmation { target: Some(case), cycles, .. }) => {
             let verb = if state.design.aim.is_for_covers { "is met" } else { "fails" };
             vec![format!("{} {verb} in cycle {}", state.design.target[*case], cycles - 1)]

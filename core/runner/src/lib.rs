@@ -136,11 +136,11 @@ pub fn hunt(
     let folder = std::fs::create_dir_all(out).and_then(|()| out.canonicalize());
     let folder = folder.with_context(|| format!("cannot make the folder {}", out.display()))?;
     let root = design.root.canonicalize().unwrap_or(design.root.clone());
+    options.like.iter().for_each(|earlier| earlier.compare(&mut elaboration, &stage));
     elaboration.folder = pathdiff::diff_paths(&root, folder).unwrap_or(root).to_string_lossy().into();
     cairn_report::opening(&stage.problem.design.symbols, &elaboration)
         .iter()
         .for_each(|line| watcher.news(line));
-    options.like.iter().flat_map(|it| it.warnings(&elaboration)).for_each(|line| watcher.news(&line));
     assistant.iter().for_each(|it| watcher.news(&it.notice));
     let mut journal = Journal::draft(&out.join(LEDGER), key, watcher)?;
     let mut note = |it: &Text| Ok(Note { name: it.name.clone(), bytes: journal.put(it.text.as_bytes())? });

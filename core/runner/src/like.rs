@@ -1,12 +1,15 @@
 //! `--like`: what a hunt on changed sources takes from an earlier one. None of it is taken to be true.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use cairn_exchange::{Candidate, Status};
 use cairn_frontend::{Aim, Language, Recipe, Request};
 use cairn_hunt::{Counsel, Elaboration, Offer, Proposal, State, Usage, Waypoint};
+use cairn_model::symbols::Check;
 
+use crate::stage::Stage;
 use crate::{Outset, Record, ledger_of};
 
 /// So many of its waypoints are tried again.
@@ -15,11 +18,15 @@ const MOST: usize = 64;
 pub struct Earlier {
     ledger: PathBuf,
     state: State,
+    stage: Arc<Stage>,
 }
 
 impl Earlier {
     pub fn open(path: &Path) -> Result<Earlier> {
-        let open = || Ok(Earlier { ledger: ledger_of(path)?, state: Record::open(path)?.state });
+        let open = || {
+            let Record { state, stage, .. } = Record::open(path)?;
+            Ok(Earlier { ledger: ledger_of(path)?, state, stage })
+        };
         let opened: Result<Earlier> = open();
         opened.with_context(|| format!("cannot hunt like {}", path.display()))
     }
@@ -126,25 +133,34 @@ impl Earlier {
         })
     }
 
-    /// What the user should hear before they take a new verdict for an answer to the old one.
-    pub(crate) fn warnings(&self, now: &Elaboration) -> Vec<String> {
-        let then = self.stated();
-        let differs = |field: &str| then.recipe[field] != now.recipe[field];
+    /// Notes in `now` what the user must hear before they take a new verdict for an answer to the old one.
+    pub(crate) fn compare(&self, now: &mut Elaboration, stage: &Stage) {
+        let then = &self.state.design;
+        let differs = |fields: &[&str]| fields.iter().any(|&field| then.recipe[field] != now.recipe[field]);
+        let [old, new] = [&*self.stage, stage].map(|stage| {
+            let symbols = &stage.problem.design.symbols;
+            let target = stage.problem.target.iter().map(|&place| &symbols.assertions[place]);
+            (wording(target), wording(symbols.assumptions.iter()))
+        });
         let parts = [
-            ("target", then.target != now.target),
-            (
-                "added or skipped assumptions",
-                (&then.assumed, &then.aim.skipped) != (&now.assumed, &now.aim.skipped),
-            ),
-            ("parameters or macros", differs("parameters") || differs("defines")),
-            ("ties, cut points or black boxes", differs("ties") || differs("cuts") || differs("blackboxes")),
+            ("target", old.0 != new.0),
+            ("assumptions", old.1 != new.1),
+            ("parameters or macros", differs(&["parameters", "defines"])),
+            ("resets or clocks", differs(&["resets", "clocks"])),
+            ("ties, cut points or black boxes", differs(&["ties", "cuts", "blackboxes"])),
+            ("liveness bound", differs(&["liveness_bound"])),
         ];
-        let lines = parts
-            .iter()
-            .filter(|part| part.1)
-            .map(|(part, _)| format!("this hunt differs from the earlier one in its {part}"));
-        let same =
-            (then.revision == now.revision).then(|| "the design is the same as in the earlier hunt".into());
-        lines.chain(same).map(|line: String| format!("warning: {line}")).collect()
+        now.unlike = parts.iter().filter(|part| part.1).map(|part| part.0.into()).collect();
+        if then.revision == now.revision {
+            now.warnings.push("the design is the same as in the earlier hunt".into());
+        }
     }
+}
+
+/// Neither their layout nor their lines count. A check with no label has its line in its name.
+fn wording<'c>(checks: impl Iterator<Item = &'c Check>) -> Vec<String> {
+    let words = |check: &Check| check.text.as_ref().unwrap_or(&check.name).split_whitespace().collect();
+    let mut all: Vec<String> = checks.map(words).collect();
+    all.sort();
+    all
 }

@@ -23,6 +23,7 @@ pub mod token;
 pub use error::{Error, ErrorKind};
 pub use expr::Expr;
 pub use identifier::{is_reserved, spell};
+pub use literal::sized;
 pub use parser::parse;
 pub use suggest::nearest;
 

@@ -127,3 +127,14 @@ fn checked_width(width: u64) -> Result<u32, String> {
     let width = u32::try_from(width).ok().filter(|width| (1..=MAX_BITS).contains(width));
     width.ok_or_else(|| format!("a literal has from 1 bit to the limit of {MAX_BITS} bits"))
 }
+
+/// An unsized number has 32 bits, so a larger one gets a size that holds it.
+pub fn sized(value: &str) -> String {
+    let digits = value.strip_prefix('-').unwrap_or(value);
+    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    match value.parse::<i64>() {
+        Ok(number) if number.unsigned_abs() >= 1 << 31 => format!("64'sh{number:x}"),
+        Err(_) if is_number => value.replace(digits, &format!("{}'sd{digits}", 4 * digits.len())),
+        _ => value.into(),
+    }
+}

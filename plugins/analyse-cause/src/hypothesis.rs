@@ -94,7 +94,7 @@ impl Teller<'_> {
         };
         let shows = match found.disturbed {
             _ if matches!(found.outcome, Outcome::Illegal { .. }) => String::new(),
-            0 => ", and no output changes".into(),
+            0 => ", and no watched output changes".into(),
             1 => ", and outputs change in 1 cycle".into(),
             cycles => format!(", and outputs change in {cycles} cycles"),
         };

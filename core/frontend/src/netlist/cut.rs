@@ -1,6 +1,7 @@
 //! Cut points, black boxes and tie-offs: wires lose their drivers, and so take any value in each cycle,
 //! or are given a constant.
 
+use cairn_sva::sized;
 use std::collections::BTreeMap;
 
 use cairn_model::symbols::Symbols;
@@ -9,7 +10,6 @@ use cairn_model::{Bv, Model};
 use super::{Bit, Connection, Direction, Netlist};
 use crate::ast::Ast;
 use crate::error::suggestion;
-use crate::yosys::copy::sized;
 use crate::{Error, Recipe};
 
 /// Gives the paths of the black boxes, each with a dot. `missing` are the modules that have none.

@@ -11,6 +11,8 @@ use std::path::{Component, Path, PathBuf};
 use cairn_model::symbols::Location;
 use tempfile::TempDir;
 
+use cairn_sva::sized;
+
 use crate::naming::is_identifier;
 use crate::source::{Line, Texts};
 use crate::{Error, Recipe};
@@ -93,17 +95,6 @@ fn plain(path: &str) -> String {
     };
     // Three dots are a wildcard.
     path.bytes().map(encode).collect::<String>().replace("..", "%2e%2e")
-}
-
-/// An unsized number has 32 bits, so a larger one gets a size that holds it.
-pub fn sized(value: &str) -> String {
-    let digits = value.strip_prefix('-').unwrap_or(value);
-    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-    match value.parse::<i64>() {
-        Ok(number) if number.unsigned_abs() >= 1 << 31 => format!("64'sh{number:x}"),
-        Err(_) if is_number => value.replace(digits, &format!("{}'sd{digits}", 4 * digits.len())),
-        _ => value.into(),
-    }
 }
 
 /// A command file for slang, in which a backslash makes any character literal.

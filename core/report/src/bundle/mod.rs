@@ -61,7 +61,7 @@ impl Report<'_> {
             own.extend(self.covers(&rtl).map(|text| ("waypoints.sv", text)));
             own.extend(self.formal(&rtl).into_iter().flatten());
             files.extend(own.into_iter().map(|(name, text)| (name.into(), text)));
-            for (folder, catch) in self.folders() {
+            for (folder, catch) in self.folders().into_iter().filter(|_| !self.state.is_from_snapshot()) {
                 files.extend(
                     self.testbench(&rtl, catch).map(|(name, text)| (format!("{folder}{name}"), text)),
                 );
@@ -95,6 +95,15 @@ impl Report<'_> {
         blocks.extend((added + abstracted > 0).then(|| {
             "The hunt had assumptions, ties, cut points or black boxes that are not in the sources. The jobs have \
              them. The simulators and SymbiYosys read the sources as they are."
+                .into()
+        }));
+        blocks.extend(
+            (!self.state.design.aim.skipped.is_empty()).then(|| {
+                "The hunt skipped assumptions that the simulators and SymbiYosys will apply.".into()
+            }),
+        );
+        blocks.extend(self.state.is_from_snapshot().then(|| {
+            "The hunt began in a snapshot, which no run from reset is known to reach, so there is no testbench."
                 .into()
         }));
         let unknowns = self.traces.iter().take(1).flat_map(|trace| &trace.unknowns);

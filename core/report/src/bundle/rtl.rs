@@ -2,7 +2,7 @@
 
 use cairn_model::Design;
 use cairn_model::symbols::{Clock, Interface, Port, Type};
-use cairn_sva::spell;
+use cairn_sva::{sized, spell};
 use serde_json::Value;
 
 use crate::Report;
@@ -59,7 +59,8 @@ impl<'r> Rtl<'r> {
         let all = pairs(&self.recipe["defines"]).chain(scripted);
         let all = all.filter_map(|pair| Some((pair[0].as_str()?, pair[1].as_str().unwrap_or("1"))));
         let all: std::collections::BTreeMap<_, _> = [("FORMAL", "1")].into_iter().chain(all).collect();
-        all.iter().map(|(name, value)| format!("`define {} {}\n", plain(name), plain(value))).collect()
+        // A value may end in a backslash, which takes the next line.
+        all.iter().map(|(name, value)| format!("`define {} {}\n\n", plain(name), plain(value))).collect()
     }
 
     pub fn width(&self, port: &Port) -> u32 {
@@ -87,8 +88,10 @@ impl<'r> Rtl<'r> {
     /// The top module as `dut`, with `clock` on its lone clock and what `drive` gives on each other input.
     pub fn instance(&self, clock: &str, drive: impl Fn(&Port) -> String) -> String {
         let given = self.recipe["parameters"].as_array().into_iter().flatten();
-        let given = given
-            .filter_map(|pair| Some(format!(".{}({})", spell(pair[0].as_str()?), plain(pair[1].as_str()?))));
+        // A value may end in a comment.
+        let given = given.filter_map(|pair| {
+            Some(format!(".{}({}\n  )", spell(pair[0].as_str()?), plain(&sized(pair[1].as_str()?))))
+        });
         let parameters = given.reduce(|a, b| format!("{a}, {b}")).map(|list| format!("#({list}) "));
         let clock = self.clock.map(|it| (&it.name, clock.to_string()));
         let inputs = clock.into_iter().chain(self.ports.iter().map(|port| (&port.name, drive(port))));

@@ -18,12 +18,13 @@ trap 'cd / && rm -rf "$work"' EXIT
 trap 'exit 2' HUP INT TERM
 cd "$work" || exit 2
 
-ran= failed= illegal=
+ran= failed= illegal= missed=
 note() {
     case $1 in
     0) ran=1 ;;
     1) ran=1 failed=1 ;;
     3) ran=1 illegal=1 ;;
+    4) ran=1 missed=1 ;;
     esac
 }
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -32,7 +33,7 @@ quote() { head -n 8 | tr -d '\000-\010\013-\037\177' | sed 's/^/    /'; }
 # Reads what a simulator has printed. A message names a line, and that line's text tells what has failed, so that
 # it does not matter if a change has moved the line.
 judge() {
-    SIMULATOR=$1 ORIGINAL=$here/sources EXPECTED=$trace/expected.txt awk '
+    SIMULATOR=$1 CHANGED=$changed ORIGINAL=$here/sources EXPECTED=$trace/expected.txt awk '
     function has(text, words) { return text ~ "(^|[^A-Za-z0-9_$])(" words ")([^A-Za-z0-9_$]|$)" }
     function assumes(text) { return has(text, "assume|restrict") || toupper(text) ~ /`[A-Z_]*ASSUME/ }
     function statement(file, number,    text, count, at) {
@@ -45,41 +46,55 @@ judge() {
         }
         if (lines[file, number] ~ /:$/) return lines[file, number] " " lines[file, number + 1]
         for (at = number; at > 0 && at > number - 6; at--) {
+            if (at < number && lines[file, at] ~ /;$/) break
             if (!has(lines[file, at], "assert|assume|restrict") && lines[file, at] !~ /`/) continue
             return (lines[file, at - 1] ~ /:$/ ? lines[file, at - 1] " " : "") lines[file, at]
         }
         return lines[file, number]
+    }
+    # A check with no clock speaks after an edge, of the cycle that the edge begins.
+    function is_combinational(file, number, text) {
+        if (has(text, "property") || text ~ /`/) return 0
+        for (; number > 0 && !has(lines[file, number], "module"); number--) {
+            if (has(lines[file, number], "posedge|negedge|always_ff")) return 0
+            if (has(lines[file, number], "always|always_comb|final")) return 1
+        }
+        return 0
     }
     function say(words, code) { gsub(/[\001-\037\177]/, " ", words); print ENVIRON["SIMULATOR"] ": " words; exit code }
     BEGIN {
         while ((getline text < ENVIRON["EXPECTED"]) > 0) { key = text; sub(/ .*/, "", key); expected[key] = substr(text, length(key) + 2) }
         while ((getline text < "cairn.names") > 0) { key = text; sub(/ .*/, "", key); names[key] = substr(text, length(key) + 2) }
         target = statement(ENVIRON["ORIGINAL"] "/" expected["file"], expected["line"] + 0)
-        last = expected["cycle"] + 0
-        cycle = -1
+        # Nothing counts after `cycle`, which is that of the first finding once there is one.
+        cycle = last = expected["cycle"] + 0
+        mark = -1
     }
-    /^cairn: cycle [0-9]+$/ { if (broken == "" && shown == "") cycle = $3 + 0; else is_late = 1; next }
+    /^cairn: cycle [0-9]+$/ { mark = $3 + 0; next }
     /^cairn: the stimulus is over$/ { is_over = 1 }
-    is_late || /Verilog \$stop/ || cycle < 0 && last > 0 { next }
+    /Verilog \$stop/ || mark < 0 && last > 0 || mark > cycle { next }
     match($0, /^(ERROR|FATAL|\[[0-9]+\] %(Error|Fatal)): /) {
         place = substr($0, RLENGTH + 1)
         if (!match(place, /:[0-9]+:/)) next
         file = substr(place, 1, RSTART - 1); number = substr(place, RSTART + 1, RLENGTH - 2) + 0
         base = file; sub(/.*\//, "", base)
-        text = statement(base in names ? base : file, number)
         place = (base in names ? names[base] : file) ":" number
-        if (text == target && ("assertion" in expected) && (!assumes(text) || cycle == last)) shown = place
-        else if (assumes(text)) broken = place
-        else if (other == "") other = "another assertion (" place ") fails in cycle " (cycle < 0 ? 0 : cycle)
+        if (base in names) file = base
+        text = statement(file, number)
+        now = mark < 0 ? 0 : mark + is_combinational(file, number, text)
+        if (now > cycle) next
+        if (text == target && ("assertion" in expected) && (!assumes(text) || now == last)) { shown = place; cycle = now }
+        else if (assumes(text)) { broken = place; cycle = now }
+        else if (other == "") other = "another assertion (" place ") fails in cycle " now
     }
     END {
-        if (cycle < 0) cycle = 0
         if (broken != "") say("the stimulus is no longer legal: it breaks the assumption at " broken " in cycle " cycle, 3)
         when = cycle == last ? ", as cairn found" : ", where cairn found cycle " last
         if (shown != "") say(expected["assertion"] " (" shown ") fails in cycle " cycle when (other == "" ? "" : "; " other), 1)
         if (other != "") say(other, 1)
-        if (!is_over) say("the simulation stopped in cycle " cycle ", before the stimulus was over", 2)
+        if (!is_over) say("the simulation stopped in cycle " (mark < 0 ? 0 : mark) ", before the stimulus was over", 4)
         if ("cover" in expected) say("the stimulus is legal; simulators do not report covers, so see cycle " last " of the waveform", 0)
+        if (ENVIRON["CHANGED"] == 0) say("the failure is NOT reproduced; README.md tells what a testbench cannot do", 4)
         say("no failure in " last + 1 " cycles", 0)
     }'
 }
@@ -139,6 +154,7 @@ solve() {
         answers=$($solver "$1" 2>&1)
         if [ "$answers" = "$(printf 'unsat\nunsat')" ]; then
             echo "$name: $solver confirms the certificate"
+            sed -n '1s/^; //p' "$1" | quote
             note 0
         else
             echo "$name: $solver does not confirm the certificate:"
@@ -148,10 +164,14 @@ solve() {
     fi
 }
 
-[ ! -f "$trace/testbench.sv" ] || simulate
+if [ -f "$trace/testbench.sv" ]; then
+    simulate
+    [ -n "$ran" ] || missed=1
+fi
 for certificate in "$here"/jobs/*.smt2; do [ ! -f "$certificate" ] || solve "$certificate"; done
 
 [ -n "$ran" ] || { echo "Nothing was run."; exit 2; }
 [ -z "$failed" ] || exit 1
+[ -z "$missed" ] || exit 2
 [ "$changed" -eq 0 ] || echo "That is one stimulus, and does not show that the bug is fixed."
 [ -z "$illegal" ] || exit 3

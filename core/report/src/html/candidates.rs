@@ -100,6 +100,9 @@ impl Report<'_> {
         let cycles = sighting.map(|(_, cycle)| (cycle, cycle));
         let row =
             Row { id: format!("waypoint-{id}"), label, trace: 0, cycles, at: at.as_ref(), signals: &signals };
+        // With no trace, one that was reached may yet lead on.
+        let is_open = self.failures.is_empty() && status == Status::Checked;
+        let is_dead_end = !is_open && !candidate.unreachable && status != Status::Proposed;
         let facts = match (sighting, waypoint.sighting) {
             (Some((_, cycle)), Some(seen)) => {
                 let necessity =
@@ -107,7 +110,7 @@ impl Report<'_> {
                 let when = cycle_link(&format!("cycle {cycle}"));
                 format!("<b>{}</b> {when} · {}{}", row.label, seen.role, necessity.unwrap_or_default())
             }
-            _ if leads_on => prose::inline(&self.results(waypoint), false),
+            _ if leads_on || !is_dead_end => prose::inline(&self.results(waypoint), false),
             _ => format!("<b>dead end</b> · {}", prose::inline(&self.results(waypoint), false)),
         };
         let name = format!("<a href=\"#candidate-{id}\">{}</a>", escape(&candidate.id));

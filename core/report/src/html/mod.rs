@@ -123,7 +123,9 @@ impl Report<'_> {
             body if body.is_empty() || self.failures.len() == 1 => body,
             body => format!("<h3>{}</h3>\n{body}", escape(&self.check_of(catch).name)),
         };
-        (0..self.failures.len().min(TRACES)).map(one).collect()
+        let more = (self.failures.len() > TRACES)
+            .then(|| format!("<p class=\"note\">This page has only the first {TRACES} traces.</p>\n"));
+        (0..self.failures.len().min(TRACES)).map(one).chain(more).collect()
     }
 
     fn data(&self) -> serde_json::Value {

@@ -1,7 +1,6 @@
 //! The story and the suspects. Each is a row that leads to a cycle of the waveform and a line of the source.
 
 use cairn_exchange::SourceLine;
-use cairn_model::symbols::Check;
 
 use super::escape;
 use crate::Report;
@@ -61,10 +60,6 @@ fn sentence(mut text: &str, signals: &[String]) -> String {
 }
 
 impl Report<'_> {
-    pub(crate) fn check_of(&self, catch: usize) -> &Check {
-        &self.problem.design.symbols.assertions[self.failures[catch].assertion()]
-    }
-
     pub(super) fn story_steps(&self, catch: usize) -> String {
         let summaries = self.summaries(catch).map(|(whose, words)| {
             format!(

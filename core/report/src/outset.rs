@@ -1,51 +1,11 @@
-//! What sets no verdict: how a recording was read, and which assumptions are too tight.
+//! What came of a recording, or of the earlier hunt of `--like`.
 
-use cairn_hunt::{Conflict, Doubt, Reading, Recording, StartId, State, Usage};
+use cairn_hunt::{Reading, Recording, StartId, State, Usage};
 use cairn_model::symbols::Interface;
 use serde_json::{Value, json};
 
 use crate::Report;
-use crate::words::{count, goal};
-
-pub fn conflict(state: &State, doubt: Doubt, conflict: &Conflict) -> String {
-    let Conflict { assumptions, is_minimal, cycle, until } = conflict;
-    let (subject, s) = match &assumptions[..] {
-        [only] => (format!("The assumption {only}"), "s"),
-        several => (format!("The assumptions {} together", several.join(", ")), ""),
-    };
-    let from = match doubt.start() {
-        StartId::RESET => String::new(),
-        start => format!(" from a state that was reached in cycle {}", state.graph[start].cycles),
-    };
-    let when = cycle.map(|cycle| format!(" in cycle {cycle}")).unwrap_or_default();
-    let goal = match doubt {
-        Doubt::Runs { .. } => None,
-        Doubt::Waypoint { waypoint, .. } => Some(format!("the waypoint {}", goal(state, Some(waypoint)))),
-        Doubt::Target { case } => {
-            let name = match (case, &state.design.target[..]) {
-                (Some(case), names) => &names[case],
-                (None, [only]) => only,
-                _ => "the target",
-            };
-            Some(if state.design.aim.is_for_covers {
-                name.into()
-            } else {
-                format!("the condition around {name}")
-            })
-        }
-    };
-    let words = match (goal, cycle, until) {
-        (None, ..) => format!("{subject} end{s} every run{from}{when}."),
-        (Some(goal), _, Some(until)) => {
-            format!("{subject} block{s} {goal}{from}{when}, and at least until cycle {until}.")
-        }
-        (Some(goal), Some(_), None) => format!("{subject} block{s} {goal}{from}{when}, and ever after."),
-        (Some(goal), None, None) => {
-            format!("{subject} give{s} the proof that {goal} is never reached{from}.")
-        }
-    };
-    if *is_minimal || assumptions.len() == 1 { words } else { words + " Fewer may do." }
-}
+use crate::words::count;
 
 /// What came of it, without its notes.
 pub fn reading(state: &State, reading: &Reading) -> String {
@@ -88,14 +48,6 @@ impl Report<'_> {
         is_rtl && self.traces.first().is_some_and(|trace| !trace.unknowns.is_empty())
     }
 
-    pub(crate) fn conflicts(&self) -> Vec<String> {
-        self.state
-            .examined
-            .iter()
-            .filter_map(|(doubt, it)| Some(conflict(self.state, *doubt, it.as_ref()?)))
-            .collect()
-    }
-
     /// Where the hunt started from, in sentences.
     pub(crate) fn outset(&self) -> Vec<String> {
         let Some(Recording { file, usage, .. }) = &self.state.design.recording else { return Vec::new() };
@@ -111,44 +63,21 @@ impl Report<'_> {
         lines.into_iter().chain(notes(self.state)).collect()
     }
 
-    /// What became of the stimulus of `--like`, in a sentence that starts with a space.
+    /// How it compares with the hunt of `--like`, in sentences that start with a space.
     pub(crate) fn likeness(&self) -> String {
-        let is_like = self.state.design.recording.as_ref().is_some_and(|it| it.usage == Usage::Like);
-        self.state
-            .readings
-            .first()
-            .filter(|_| is_like)
-            .map(|it| format!(" {}", reading(self.state, it)))
-            .unwrap_or_default()
+        let design = &self.state.design;
+        let is_like = design.recording.as_ref().is_some_and(|it| it.usage == Usage::Like);
+        let stimulus = self.state.readings.first().filter(|_| is_like).map(|it| reading(self.state, it));
+        let unlike = Some(design.unlike.join(", and its "))
+            .filter(|parts| !parts.is_empty())
+            .map(|parts| format!("This is another problem: it differs from the earlier one in its {parts}."));
+        unlike.into_iter().chain(stimulus).map(|sentence| format!(" {sentence}")).collect()
     }
 
     /// Whether the hunt's first trace begins with the recorded run.
     fn keeps_run(&self) -> Option<bool> {
         let root = |job| self.state.graph[self.state.job(job).start].root;
         Some(self.state.failure()?.job.is_none_or(|job| root(job) != StartId::RESET))
-    }
-
-    pub(crate) fn conflicts_json(&self) -> Vec<Value> {
-        let state = self.state;
-        let one = |(doubt, found): &(Doubt, Option<Conflict>)| {
-            let found = found.as_ref()?;
-            let (kind, name) = match *doubt {
-                Doubt::Runs { .. } => ("runs", None),
-                Doubt::Target { case } => ("target", case.map(|case| state.design.target[case].as_str())),
-                Doubt::Waypoint { waypoint, .. } => ("waypoint", Some(goal(state, Some(waypoint)))),
-            };
-            Some(json!({
-                "kind": kind,
-                "name": name,
-                "from_cycle": state.graph[doubt.start()].cycles,
-                "assumptions": found.assumptions,
-                "is_minimal": found.is_minimal,
-                "cycle": found.cycle,
-                "until": found.until,
-                "summary": conflict(state, *doubt, found),
-            }))
-        };
-        state.examined.iter().filter_map(one).collect()
     }
 
     pub(crate) fn outset_json(&self) -> Option<Value> {
