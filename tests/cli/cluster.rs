@@ -109,7 +109,8 @@ fn a_tool_runs_on_a_worker_and_its_proof_is_checked_at_home() {
         |more: &[&str]| bench.hunt(&[&["twins.btor2", "--launcher", bench.launcher("")], more].concat());
     let proved = hunt(&["--backend", "abc"]).ended("proved", "certificate-checked");
     let ends = ends_on_workers(&bench, &proved);
-    assert!(ends.iter().any(|end| end["turn"]["calls"].is_string() && end["proof"].is_object()), "{ends:?}");
+    assert!(ends.iter().any(|end| end["proof"].is_object()), "{ends:?}");
+    assert!(bench.events(&proved, "turn-ended").iter().any(|turn| turn["calls"].is_string()));
     assert!(!bench.has_workers());
     bench.replays(&proved);
 

@@ -19,6 +19,10 @@ pub fn designs(groups: &[&str]) -> Vec<(String, u64)> {
     designs
 }
 
+fn sample() -> Vec<(String, u64)> {
+    designs(if is_long() { &["warm-up", "hard", "more"] } else { &["warm-up", "hard"] })
+}
+
 fn seeds() -> impl Iterator<Item = String> {
     (0..if is_long() { 3 } else { 1 }).map(|seed| seed.to_string())
 }
@@ -31,18 +35,27 @@ fn hunt(bench: &Bench, seed: &str, more: &[&str]) -> Hunt {
 
 #[test]
 fn every_design_falls_with_no_hints() {
-    for (name, _) in designs(&["warm-up", "hard", "more"]) {
+    for (name, _) in sample() {
         let bench = Bench::with_fixture(&name);
         for seed in seeds() {
             let hunt = hunt(&bench, &seed, &[]);
             // A long run replays every hunt.
-            if !is_long() && designs(&["warm-up", "hard"]).iter().any(|design| design.0 == name) {
+            if !is_long() {
                 bench.replays(&hunt);
             }
             let least = if WARM_UP.contains(&&name[..]) { 2 } else { 1 };
             assert!(hunt.count("status", CONFIRMED) >= least, "{name}, seed {seed}: {}", hunt.run.stdout);
         }
     }
+}
+
+#[test]
+fn a_miss_is_followed_up_however_many_workers_there_are() {
+    let bench = Bench::with_fixture("timer_ring");
+    let tasks = bench.events(&hunt(&bench, "0", &["--jobs", "4"]), "task-started");
+    let work = || tasks.iter().map(|it| &it["task"]["work"]);
+    let miss = &work().find(|it| it["kind"] == "analysis").unwrap()["job"];
+    assert!(work().any(|it| it["kind"] == "proposal" && it["about"]["job"] == *miss), "{tasks:?}");
 }
 
 #[test]
@@ -94,7 +107,7 @@ fn hints_guide_the_search_with_no_exploration_and_no_proposer() {
 
 #[test]
 fn no_fixed_design_is_reported_as_failing() {
-    for (name, _) in designs(&["warm-up", "hard", "more"]) {
+    for (name, _) in sample() {
         let bench = Bench::with_fixture(&name);
         bench.tool("git", &["apply", "fix.patch"]);
         let hunt = bench.hunt(&["cairn.toml", "--budget", if is_long() { "10" } else { "2" }]);

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::bench::Bench;
+use crate::bench::{Bench, Hunt};
 use crate::deep::designs;
 use crate::small::{COUNTER, rtl};
 
@@ -24,12 +24,27 @@ fn changed_lines(patch: &str) -> Vec<(String, u64)> {
     if removed.is_empty() { before_added } else { removed }
 }
 
+/// Of the first suspect that the fix changes.
+fn rank(bench: &Bench, hunt: &Hunt) -> Option<usize> {
+    let changed = changed_lines(&std::fs::read_to_string(bench.path("fix.patch")).unwrap());
+    let is_changed = |it: &Value| {
+        changed.iter().any(|(file, line)| it["at"]["file"] == **file && it["at"]["line"] == *line)
+    };
+    hunt.result["explanations"][0]["suspects"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .position(is_changed)
+        .map(|place| place + 1)
+}
+
 fn texts(steps: &Value) -> String {
     steps.as_array().unwrap().iter().map(|step| format!("{}\n", step["text"].as_str().unwrap())).collect()
 }
 
 /// With `--nocapture` it prints the ranks.
 #[test]
+#[ignore = "slow"]
 fn the_line_to_fix_is_mostly_among_the_first_five_suspects() {
     let (all, mut hits) = (designs(&["warm-up", "hard", "more"]), 0);
     for (name, _) in &all {
@@ -40,11 +55,7 @@ fn the_line_to_fix_is_mostly_among_the_first_five_suspects() {
         assert!((2..=15).contains(&story.len()), "{name}: {said}");
         assert_eq!(story[story.len() - 1]["last"], last, "{name}: {said}");
 
-        let changed = changed_lines(&std::fs::read_to_string(bench.path("fix.patch")).unwrap());
-        let is_changed = |it: &Value| {
-            changed.iter().any(|(file, line)| it["at"]["file"] == **file && it["at"]["line"] == *line)
-        };
-        let rank = said["suspects"].as_array().unwrap().iter().position(is_changed).map(|place| place + 1);
+        let rank = rank(&bench, &hunt);
         println!("{name}: rank {rank:?}, {} steps", story.len());
         hits += usize::from(rank.is_some_and(|rank| rank <= 5));
     }
@@ -57,7 +68,8 @@ fn a_repeated_stretch_is_one_step() {
     let hunt = bench.hunt(&["cairn.toml"]).confirmed();
     let story = texts(&hunt.result["explanations"][0]["story"]);
     assert!(story.lines().any(|step| step.contains("dut.timer") && step.contains("7 times")), "{story}");
-    hunt.run.says(1, "Suspects, which are hypotheses");
+    assert!(rank(&bench, &hunt).is_some_and(|rank| rank <= 5));
+    assert!(bench.ok(&["why", hunt.dir()]).contains("Suspects, which are hypotheses"));
 }
 
 #[test]

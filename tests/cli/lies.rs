@@ -39,7 +39,8 @@ fn a_status_or_verdict_with_no_trace() {
         it.last("waypoints-observed", any).payload["sightings"][0]["waypoint"] = 1.into();
     });
     forger.is_caught(&bench, "verify", "left unconfirmed", |it| {
-        it.lines.retain(|line| !["failure-confirmed", "waypoints-observed"].contains(&&line.entry.kind[..]));
+        let confirmed = it.lines.iter().position(|line| line.entry.kind == "failure-confirmed").unwrap();
+        it.lines.drain(confirmed..it.lines.len() - 1);
         it.last("hunt-ended", any).payload =
             json!({ "verdict": "inconclusive", "reason": "nothing-left-to-try" });
     });

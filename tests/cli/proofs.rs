@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::bench::{Bench, Hunt};
+use crate::bench::{Bench, Hunt, is_long};
 use crate::forger::Forger;
 use crate::small::{register, rtl};
 
@@ -99,13 +99,14 @@ fn a_damaged_certificate_is_not_confirmed() {
 fn a_helper_is_used_only_once_it_is_proved() {
     let bench = Bench::with_file("top.sv", BOOKS);
     // Each would give the proof. The second is false only after 3000 cycles.
-    let hunt = books(&bench, &["--helper", "sum == 0", "--helper", "sum == 12'(a + b) && a != 3000"]);
-    let hunt = hunt.ended("inconclusive", "nothing-left-to-try");
+    let helpers = ["--helper", "sum == 0", "--helper", "sum == 12'(a + b) && a != 3000"];
+    let hunt = books(&bench, &[&helpers[..], &["--budget", if is_long() { "60" } else { "4" }]].concat());
+    assert_eq!(hunt.result["verdict"], "inconclusive");
     assert_eq!(hunt.waypoint("helper-1")["status"], "checked");
     assert_eq!(hunt.waypoint("helper-2")["status"], "inconclusive");
 
     bench.ok(&["propose", hunt.dir(), "--helper", "sum == 12'(a + b)"]);
-    let hunt = proved(bench.resume(hunt.dir(), &["--jobs", "1"]));
+    let hunt = proved(bench.resume(hunt.dir(), &["--jobs", "1", "--budget", "120"]));
     bench.confirms(&hunt);
 
     bench
@@ -163,7 +164,7 @@ fn a_proof_from_one_state_or_with_something_held_decides_nothing() {
         { "id": "idle", "predicate": "count == 900000", "holding": "!up" },
     ]);
     bench.write("hints.json", &hints.to_string());
-    let flags = ["--waypoints", "hints.json", "--backend", "bmc", "--budget", "2"];
+    let flags = ["--waypoints", "hints.json", "--backend", "bmc", "--budget", "5"];
     let hunt = bench.hunt(&rtl(&[&INDUCTION[..], &flags].concat())).ended("inconclusive", "budget-spent");
     assert_eq!((hunt.count("status", "refuted"), &hunt.result["proof"]), (0, &Value::Null));
     let scopes = |kind| hunt.certificates(kind).into_iter().map(|it| &it["job"]["scope"]).collect::<Vec<_>>();

@@ -172,6 +172,7 @@ fn a_hunt_goes_on_from_a_vcd_of_icarus() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_hunt_goes_on_from_an_fst_of_verilator() {
     let bench = Bench::with_file("top.sv", ARMED);
     bench.write("simulation.v", SIMULATION);

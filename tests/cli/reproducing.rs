@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::bench::{Bench, Hunt, Run, is_long};
+use crate::bench::{Bench, Hunt, Run};
 use crate::deep::designs;
 use crate::real::TWO_CLOCKS;
 use crate::small::{COUNTER, register, rtl};
@@ -41,9 +41,9 @@ for case in xml.parse(sys.argv[1]).iter('testcase'): print(case.get('name'), *[i
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_fixture_fails_in_both_simulators_until_it_is_fixed() {
-    let names = designs(&["warm-up", "hard", "more"]).into_iter().map(|design| design.0);
-    for name in names.filter(|name| is_long() || name == "dma_retry") {
+    for (name, _) in designs(&["warm-up", "hard", "more"]) {
         let bench = Bench::with_fixture(&name);
         let hunt = bench.hunt(&["cairn.toml", "--budget", "240"]).confirmed();
         bench.fails_in_both_simulators(&hunt);

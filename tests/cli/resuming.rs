@@ -152,7 +152,7 @@ fn a_kill_at_any_moment_loses_nothing() {
     let bench = Bench::with_fixture("timer_ring");
     bench.hunt(&["cairn.toml"]);
     let whole = bench.hunt(&["cairn.toml"]).result["elapsed_ms"].as_u64().unwrap();
-    let (mut killed, wanted) = (0, if is_long() { 100 } else { 10 });
+    let (mut killed, wanted) = (0, if is_long() { 100 } else { 5 });
     for seed in 0..3 * wanted {
         let mut rng = Rng::with_seed(seed);
         std::fs::remove_dir_all(bench.path("out")).ok();

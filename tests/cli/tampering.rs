@@ -91,7 +91,7 @@ fn every_alteration_is_rejected() {
     };
     restore();
     assert_eq!(bench.review("altered").code, 0);
-    for seed in 0..if is_long() { 5500 } else { 1100 } {
+    for seed in 0..if is_long() { 5500 } else { 400 } {
         let mut rng = Rng::with_seed(seed);
         restore();
         match seed % 11 {

@@ -64,8 +64,7 @@ impl State {
         });
         let room = self.graph.waypoints().len() < MOST_CANDIDATES;
         // Two proposals at once could give their candidates the same ids.
-        let proposing =
-            self.open_tasks().any(|(_, open)| self.plugin_of(&open.task).calling == Calling::Proposer);
+        let proposing = self.is_proposing();
         let is_due =
             |&(.., item): &(u32, StartId, Item)| room && !(proposing && matches!(item, Item::Propose(..)));
         let questions = self.follow_ups().chain(self.unprompted()).filter(is_due);
@@ -87,6 +86,16 @@ impl State {
             Item::Propose(about, plugin) => (plugin, PROPOSAL_LIMITS, Work::Proposal { about }),
         };
         Some(Task { plugin, lane: Lane::Guided, cost, limits, work })
+    }
+
+    fn is_proposing(&self) -> bool {
+        self.open_tasks().any(|(_, open)| self.plugin_of(&open.task).calling == Calling::Proposer)
+    }
+
+    /// Only a pair's last miss is followed up, so another try would throw away what is being learnt from this one.
+    fn is_being_studied(&self, miss: TaskId) -> bool {
+        let mut followers = self[miss].followers.iter().map(|&id| &self[id]);
+        followers.any(|it| it.task.lane == Lane::Guided && (it.ending.is_none() || self.is_proposing()))
     }
 
     /// In the order in which they try. The target comes with no measure, so it is left to exhaustive
@@ -127,7 +136,7 @@ impl State {
                 Outcome::Unreachable | Outcome::Vacuous => self.back_off(start, attempts) == 0,
                 _ => false,
             };
-            if closed {
+            if closed || self.is_being_studied(last) {
                 return None;
             }
         }

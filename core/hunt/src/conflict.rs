@@ -3,7 +3,7 @@
 
 use cairn_kernel::{Place, Query};
 use cairn_model::blast::{Answer, Lit, Solver, Start, Unrolling};
-use cairn_model::{Model, NodeId};
+use cairn_model::{Interpreter, Model, NodeId};
 use cairn_sat::Cadical;
 
 use crate::{Conflict, Doubt, Problem, Question, State};
@@ -14,6 +14,8 @@ const MOST_OPEN: u32 = 4;
 /// No goal is looked for further away, or in a larger circuit.
 const HORIZON: usize = 64;
 const MOST_GATES: usize = 1 << 20;
+/// The cycles by which one run is lengthened at a time.
+const STRIDE: usize = 16;
 const INDUCTIONS: [usize; 3] = [1, 4, 16];
 
 impl State {
@@ -61,7 +63,36 @@ struct Found {
     until: Option<usize>,
 }
 
+/// Whether one run is found that lives so long, a stride at a time. That is far cheaper than to ask of all runs at once.
+fn lives(model: &Model, mut start: Start, cycles: usize) -> bool {
+    let mut gates = 0;
+    for first in (0..cycles).step_by(STRIDE) {
+        let (mut runs, stride) = (Runs::new(model, start.clone()), STRIDE.min(cycles - first));
+        let wanted = [vec![runs.alive(stride - 1)], runs.switches.clone()].concat();
+        let Answer::Sat(found) = runs.solver.solve(&runs.unrolling.circuit, &wanted, CONFLICTS) else {
+            return false;
+        };
+        let trace = runs.unrolling.trace(&found, stride);
+        let mut run = match &start {
+            Start::At(state) => Interpreter::at(model, state),
+            _ => Interpreter::new(model, &trace.initial),
+        };
+        for inputs in &trace.inputs {
+            run.evaluate(inputs);
+            run.advance();
+        }
+        (start, gates) = (Start::At(run.state()), gates + runs.unrolling.size());
+        if gates > MOST_GATES {
+            break;
+        }
+    }
+    true
+}
+
 fn dying(model: &Model, start: Start, cycles: u32) -> Option<Found> {
+    if lives(model, start.clone(), cycles as usize) {
+        return None;
+    }
     let mut runs = Runs::new(model, start);
     let all = runs.all();
     let fits = |&cycle: &usize| {

@@ -186,8 +186,9 @@ impl State {
         let cases =
             cases.map(|case| Job { target: Some(vec![case]), ..self.plain_job(StartId::RESET, None) });
         let looks_dead = move |&id: &StartId| {
+            let from_here = self.attempts.iter().filter(|((_, start, _), _)| *start == id);
             id != StartId::RESET
-                && misses(self.attempts(Lane::Guided, id, None)) >= MISSES
+                && from_here.map(|(_, jobs)| misses(jobs)).sum::<usize>() >= MISSES
                 && !self.is_dead(id)
         };
         let starts =

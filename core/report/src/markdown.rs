@@ -13,6 +13,7 @@ use crate::words::{self, count, seconds};
 pub const STORY: &str = "## The story";
 pub const SUSPECTS: &str = "## Suspects";
 pub const WAYS: [&str; 2] = ["## The way to the failure", "## The way to the cover"];
+pub const PROOFS: &str = "## Proofs";
 pub const CHANGES: &str = "## Changes to the problem";
 pub const CANDIDATES: &str = "## All candidates";
 pub const SEARCH: &str = "## The search";
@@ -43,7 +44,7 @@ impl Report<'_> {
                 "## Assumptions that may be too tight",
                 self.conflicts().iter().map(|line| text(line)).collect(),
             ),
-            ("## Proofs", self.proofs()),
+            (PROOFS, self.proofs()),
             ("## Left out of the model", self.omissions()),
             (CHANGES, self.changes()),
             ("## Legality of the trace", self.legality()),
@@ -73,8 +74,8 @@ impl Report<'_> {
         let is_shown = !self.exhibits.deciding.is_empty() || !self.traces.is_empty();
         blocks
             .extend(is_shown.then(|| format!("{} is for checking this without cairn.", code("reproduce/"))));
-        blocks.extend(self.configuration());
         blocks.extend(self.frame().sentence().map(|words| text(&words)));
+        blocks.extend(self.configuration());
         blocks.extend(self.state.design.warnings.iter().map(|warning| format!("Warning: {}", text(warning))));
         blocks.push("cairn is a debugger. This report signs nothing off.".into());
         blocks
@@ -84,10 +85,10 @@ impl Report<'_> {
         let given = |kind| self.given(kind).into_iter().map(|(name, value)| format!("{name}={value}"));
         let parameters: Vec<String> = given("parameters").collect();
         let defines: Vec<String> = ["FORMAL".into()].into_iter().chain(given("defines")).collect();
-        let design = self.top().map(|top| {
+        let design = self.top().map(|_| {
             let set =
                 if parameters.is_empty() { "its default parameters".into() } else { codes(&parameters) };
-            format!("The top module is {}, with {set}, and with {} defined.", code(top), codes(&defines))
+            format!("It is read with {set}, and with {} defined.", codes(&defines))
         });
         let target = &self.state.design.target;
         let target = (target.len() > 1 && self.state.cases.is_empty())

@@ -17,7 +17,10 @@ fn list(items: impl IntoIterator<Item = String>) -> Vec<String> {
 
 /// One word to a POSIX shell, whatever it holds.
 fn quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
+    match text.contains('\'') && !text.contains(['"', '$', '`', '\\', '!']) {
+        true => format!("\"{text}\""),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
 }
 
 impl Report<'_> {

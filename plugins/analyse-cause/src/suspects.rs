@@ -24,8 +24,8 @@ const CRITICAL: f64 = 0.25;
 const AGE: f64 = 0.15;
 const DISTURBED: f64 = 0.5;
 /// It is in a checker, it acts in reset, it is tried in one cycle alone, or it is no more than a guess at a word.
-const IN_CHECKER: f64 = 4.0;
-const IN_RESET: f64 = 2.0;
+const IN_CHECKER: f64 = 7.0;
+const IN_RESET: f64 = 4.5;
 const SINGLE: f64 = 3.0;
 const GUESS: f64 = 0.5;
 /// An overflow is seldom meant.

@@ -180,7 +180,9 @@ impl Builder<'_> {
 
     fn choice(&mut self, operation: &'static Operation, operands: Vec<usize>) -> usize {
         let Form::Choice { arms, variable, .. } = &operation.form else { return operands[0] };
-        let (line, variable) = (operation.at.as_ref().map(Line::from), variable.as_deref());
+        // The front end's own wires, such as a memory's write enable, have numbers for names.
+        let variable = variable.as_deref().filter(|name| name.parse::<u64>().is_err());
+        let line = operation.at.as_ref().map(Line::from);
         let (sort, mut given) = (self.design.model.sort(operation.node), operands[1..].iter());
         let mut parts = vec![self.wrap(Kind::Condition, operands[0], line, variable)];
         let original = Some(operation.original);

@@ -56,7 +56,12 @@ impl Words {
     pub fn name(&self, circuit: &Circuit, gate: usize, line: Option<Line>) -> Option<Name> {
         let names =
             self.names.of(circuit[gate].node.filter(|_| !matches!(circuit[gate].kind, Kind::Constant(_)))?);
-        let mut names = names.iter().filter(|(name, _)| !name.replace(STORED, "").contains('$'));
+        // The front end's own names have a `$`, and stand in no declaration.
+        let mut names = names.iter().filter(|(name, signal)| {
+            let (name, line) = (name.replace(STORED, ""), signal.at.as_ref().map(Line::from));
+            let own = name.rsplit('.').next().unwrap_or_default();
+            !own.contains('$') || line.is_some_and(|line| self.text.find(line, own).is_some())
+        });
         let distance = |(name, signal): &&(&str, &Signal)| {
             let (line, at) = line.zip(signal.at.as_ref())?;
             let is_used = at.file == line.file && self.text.find(line, bare_name(name)).is_some();

@@ -65,7 +65,9 @@ impl Report<'_> {
         let (scope, rest): (Vec<_>, Vec<_>) =
             sections.partition(|(title, _)| SCOPE.contains(&title.trim_start_matches("## ")));
         // What comes before the candidates in the Markdown, and is no matter of record, is news.
-        let records = rest.iter().position(|(title, _)| *title == crate::markdown::CHANGES).unwrap_or(0);
+        // Beside a trace, the proofs are such a matter.
+        let first = if self.failures.is_empty() { crate::markdown::CHANGES } else { crate::markdown::PROOFS };
+        let records = rest.iter().position(|(title, _)| *title == first).unwrap_or(0);
         let told = |outline: &mut Outline, sections: &[(&str, String)]| -> String {
             let one = |(title, body): &(&str, String)| {
                 let time = if *title == SEARCH { self.time() } else { String::new() };
