@@ -116,9 +116,9 @@ fn a_tool_runs_on_a_worker_and_its_proof_is_checked_at_home() {
 
     // With another hash, it is somebody else's plugin, and the user's word for it must reach the worker.
     bench.rebuild(&format!("{ROOT}/plugins/dist/backend-abc.wasm"), "theirs.wasm");
-    let lent = ["--backend", "theirs", "--grant", "tool"];
+    let lent = ["--backend", "theirs", "--grant", "sat", "--grant", "tool"];
     hunt(&lent).ended("proved", "certificate-checked");
-    for (grant, verdict) in [(&[][..], "inconclusive"), (&lent[2..], "proved")] {
+    for (grant, verdict) in [(&[][..], "inconclusive"), (&lent[4..], "proved")] {
         let begun = hunt(&[&lent[..], &["--budget", "0.001"]].concat());
         let resumed = bench
             .resume(begun.dir(), &[&["--launcher", bench.launcher(""), "--budget", "60"], grant].concat());

@@ -103,3 +103,21 @@ fn why_names_what_is_wrong_with_a_question() {
     let stalled = bench.hunt(&rtl(&["-P", "LIMIT=60000", "--baseline", "--budget", "0.3"]));
     bench.cairn(&["why", stalled.dir()]).says(2, "no trace to ask about");
 }
+
+#[test]
+fn an_ordering_that_ignores_a_wrap_is_a_suspect() {
+    let source = "module top (input logic clk, input logic rst, input logic put, input logic take);
+  logic [6:0] head, tail, level;
+  wire full = head >= tail + 4;
+  wire push = put && !full;
+  wire pop = take && head != tail;
+  always_ff @(posedge clk) head <= rst ? '0 : head + push;
+  always_ff @(posedge clk) tail <= rst ? '0 : tail + pop;
+  always_ff @(posedge clk) level <= rst ? '0 : level + push - pop;
+  always @(posedge clk) if (!rst) a : assert (level <= 4);
+endmodule
+";
+    let hunt = Bench::with_file("top.sv", source).hunt(&rtl(&[])).confirmed();
+    let suspects = hunt.result["explanations"][0]["suspects"].as_array().unwrap();
+    assert!(suspects.iter().take(5).any(|it| it["at"]["line"] == 3), "{suspects:?}");
+}

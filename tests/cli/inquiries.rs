@@ -163,3 +163,22 @@ fn necessity_is_about_the_assertion_that_failed() {
     let hunt = bench.hunt(&rtl(&[&flags[..], &["--all"]].concat())).confirmed();
     assert_eq!(hunt.target("a_below_limit")["waypoints"][0]["necessity"], "necessary");
 }
+
+#[test]
+fn a_wrap_is_not_called_necessary_for_the_value_that_it_shares_with_reset() {
+    let source = "module top (input logic clk, input logic rst);
+  logic [2:0] count;
+  logic lap;
+  always_ff @(posedge clk) {lap, count} <= rst ? '0 : {lap, count} + 1'b1;
+  always @(posedge clk) if (!rst) a : assert (!(lap && count == 2));
+endmodule
+";
+    let bench = Bench::with_file("top.sv", source);
+    let hints = json!([
+        { "id": "last", "predicate": "count == 7" },
+        { "id": "wrap", "predicate": "count == 0", "after": "last" },
+    ]);
+    bench.write("hints.json", &hints.to_string());
+    let hunt = bench.hunt(&rtl(&["--waypoints", "hints.json", "--necessity", "5"])).confirmed();
+    assert_eq!(["last", "wrap"].map(|id| &hunt.waypoint(id)["necessity"]), ["necessary", "unknown"]);
+}

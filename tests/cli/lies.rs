@@ -19,8 +19,8 @@ fn arrives(end: &Value) -> bool {
 #[test]
 fn a_status_or_verdict_with_no_trace() {
     let bench = Bench::with_approver();
-    let forger =
-        Forger::of(&bench.hunt_with_approver(&["--via", "count == 30", "--via", "stuck"]).confirmed());
+    let flags = ["--via", "count == 30", "--via", "stuck", "--necessity", "0"];
+    let forger = Forger::of(&bench.hunt_with_approver(&flags).confirmed());
     forger.write(&bench.path("same"), runner());
     bench.ok(&["verify", "same"]);
 
@@ -39,8 +39,7 @@ fn a_status_or_verdict_with_no_trace() {
         it.last("waypoints-observed", any).payload["sightings"][0]["waypoint"] = 1.into();
     });
     forger.is_caught(&bench, "verify", "left unconfirmed", |it| {
-        let confirmed = it.lines.iter().position(|line| line.entry.kind == "failure-confirmed").unwrap();
-        it.lines.drain(confirmed..it.lines.len() - 1);
+        it.lines.retain(|line| !["failure-confirmed", "waypoints-observed"].contains(&&line.entry.kind[..]));
         it.last("hunt-ended", any).payload =
             json!({ "verdict": "inconclusive", "reason": "nothing-left-to-try" });
     });

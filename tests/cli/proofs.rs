@@ -100,7 +100,10 @@ fn a_helper_is_used_only_once_it_is_proved() {
     let bench = Bench::with_file("top.sv", BOOKS);
     // Each would give the proof. The second is false only after 3000 cycles.
     let helpers = ["--helper", "sum == 0", "--helper", "sum == 12'(a + b) && a != 3000"];
-    let hunt = books(&bench, &[&helpers[..], &["--budget", if is_long() { "60" } else { "4" }]].concat());
+    let hunt = books(
+        &bench,
+        &[&helpers[..], &["--backend", "bmc", "--budget", if is_long() { "10" } else { "3" }]].concat(),
+    );
     assert_eq!(hunt.result["verdict"], "inconclusive");
     assert_eq!(hunt.waypoint("helper-1")["status"], "checked");
     assert_eq!(hunt.waypoint("helper-2")["status"], "inconclusive");

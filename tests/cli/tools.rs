@@ -16,7 +16,7 @@ const LOOSE: &str = "confine = false\ntrust_plugins = true\n";
 fn flags(settings: &[(&str, &str)]) -> Vec<String> {
     let puppet = format!("{ROOT}/tests/plugins/dist/backend-puppet.wasm");
     let sets = settings.iter().flat_map(|(key, value)| ["--set".into(), format!("puppet.{key}={value}")]);
-    ["count.btor2", "--backend", &puppet, "--grant", "tool"]
+    ["count.btor2", "--baseline", "--backend", &puppet, "--grant", "tool"]
         .map(String::from)
         .into_iter()
         .chain(sets)

@@ -45,7 +45,8 @@ impl Workshop {
         let out = self.0.path("out");
         std::fs::remove_dir_all(&out).ok();
         let flags = ["hunt", "--json", "--out", "out", "--proposer", "none", "--analyser", "none"];
-        let run = Run::from(adjust(&mut self.command(&[&flags, arguments].concat())).output().unwrap());
+        let flags = &flags[..if arguments.contains(&"--baseline") { 4 } else { flags.len() }];
+        let run = Run::from(adjust(&mut self.command(&[flags, arguments].concat())).output().unwrap());
         let result = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{}", run.stderr));
         self.0.ok(&["verify", "out"]);
         assert_eq!(self.0.path("tmp").read_dir().unwrap().count(), 0);

@@ -390,6 +390,9 @@ pub struct Sighting {
     pub waypoint: WaypointId,
     pub cycle: u32,
     pub role: Role,
+    /// Its predicate also holds before what it comes after, where it is not this waypoint.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub holds_earlier: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -51,7 +51,9 @@ impl State {
     /// A person's hints come first, and then those nearest the failure, which are the easiest.
     fn ask_necessity(&self) -> Option<Step> {
         let sightings = self.catches.iter().flat_map(|catch| {
-            catch.sightings.iter().flatten().rev().map(|it| (catch.failure.assertion, it.waypoint))
+            // The question is about the predicate alone, so for such a waypoint the answer would mislead.
+            let own = catch.sightings.iter().flatten().filter(|it| !it.holds_earlier);
+            own.rev().map(|it| (catch.failure.assertion, it.waypoint))
         });
         let mut sightings: Vec<_> = sightings.collect();
         sightings.sort_by_key(|&(_, waypoint)| self.graph[waypoint].source.is_some());

@@ -26,6 +26,7 @@ impl State {
             let mut cycles = cycles.into_iter().map(|cycle| cycle as u32);
             let guided = guides.get(&waypoint).filter(|&&aimed| cycles.clone().any(|cycle| cycle == aimed));
             let before = passed.after.iter().filter_map(|before| Some(seen.get(before)?.cycle)).max();
+            let holds_earlier = cycles.clone().next() < before;
             let moved =
                 guides.get(&waypoint).and_then(|_| cycles.clone().find(|&cycle| Some(cycle) >= before));
             let since =
@@ -40,7 +41,7 @@ impl State {
             if let Some((cycle, role)) =
                 guided.map(|cycle| (cycle, Role::Guided)).or(observed.map(|cycle| (cycle, Role::Observed)))
             {
-                seen.insert(waypoint, Sighting { waypoint, cycle, role });
+                seen.insert(waypoint, Sighting { waypoint, cycle, role, holds_earlier });
             }
         }
         let mut sightings: Vec<Sighting> = seen.into_values().collect();

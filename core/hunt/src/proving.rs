@@ -8,7 +8,7 @@ use crate::*;
 /// Most failures come in the first moments, so the lane starts with one part in so many of all time.
 const OPENING_SHARE: u64 = 32;
 /// From each of these ages on, it gets another quarter.
-const RISES_MS: [u64; 2] = [2000, 7000];
+const RISES_MS: [u64; 2] = [4000, 12_000];
 /// An outside program is dear to start, and waits until the round is this old.
 const DEAR_MS: u64 = 2000;
 /// Such programs are the strong provers. Their work on the target counts once, and all other work so many times.

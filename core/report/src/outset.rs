@@ -1,11 +1,13 @@
 //! What came of a recording, or of the earlier hunt of `--like`.
 
-use cairn_hunt::{Reading, Recording, StartId, State, Usage};
+use cairn_hunt::{Reading, Recording, StartId, State, Usage, Verdict};
 use cairn_model::symbols::Interface;
 use serde_json::{Value, json};
 
 use crate::Report;
 use crate::words::count;
+
+const NO_FIX: &str = " That alone shows no fix.";
 
 /// What came of it, without its notes.
 pub fn reading(state: &State, reading: &Reading) -> String {
@@ -16,10 +18,10 @@ pub fn reading(state: &State, reading: &Reading) -> String {
             format!("The earlier stimulus still reaches the target, in cycle {}.", trace.cycles - 1)
         }
         (Some(_), _) if is_like => {
-            "The earlier stimulus no longer reaches the target. That alone shows no fix.".into()
+            format!("The earlier stimulus no longer reaches the target.{NO_FIX}")
         }
         (_, fault) if is_like => format!(
-            "The earlier stimulus cannot be replayed: {}. That alone shows no fix.",
+            "The earlier stimulus cannot be replayed: {}.{NO_FIX}",
             fault.as_deref().unwrap_or_default()
         ),
         (Some(trace), _) if trace.fails => {
@@ -68,6 +70,8 @@ impl Report<'_> {
         let design = &self.state.design;
         let is_like = design.recording.as_ref().is_some_and(|it| it.usage == Usage::Like);
         let stimulus = self.state.readings.first().filter(|_| is_like).map(|it| reading(self.state, it));
+        let is_proved = self.state.conclusion().verdict == Verdict::Proved;
+        let stimulus = stimulus.map(|words| if is_proved { words.replace(NO_FIX, "") } else { words });
         let unlike = Some(design.unlike.join(", and its "))
             .filter(|parts| !parts.is_empty())
             .map(|parts| format!("This is another problem: it differs from the earlier one in its {parts}."));

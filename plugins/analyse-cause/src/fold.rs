@@ -103,7 +103,7 @@ impl Folder<'_> {
         let end = if length % period == 0 { String::new() } else { format!(", and ends at {end}") };
         Some(match period {
             1 => format!("is set to {} {}", round[0], times(length)),
-            2 => format!("goes to {} and back to {}, {}{end}", round[0], round[1], times(length / period)),
+            2 => format!("goes to {} and then to {}, {}{end}", round[0], round[1], times(length / period)),
             _ => format!("goes through {}, {}{end}", listed(&round), times(length / period)),
         })
     }

@@ -11,7 +11,9 @@ use crate::circuit::{Circuit, Kind};
 use crate::machine::{Frame, Machine};
 use crate::words::Names;
 
-pub const CASES: usize = 5;
+pub const CASES: usize = 6;
+/// The case of an ordering whose operands are half their range apart, as when one has wrapped.
+const APART: usize = 5;
 /// The cases of arithmetic.
 const FITS: usize = 0;
 const TOO_GREAT: usize = 1;
@@ -23,7 +25,7 @@ pub enum Site {
     Bit,
     /// One bit, with a case for each pair of operands.
     Logic,
-    /// Its cases are by how much the operands differ: by 0, 1 or more, either way.
+    /// Its cases are by how much the operands differ: by 0, 1 or more, either way, or by very much.
     Comparison,
     Arithmetic {
         is_signed: bool,
@@ -60,6 +62,15 @@ pub fn families(circuit: &Circuit, names: &Names) -> Vec<Family> {
         families[family].gates.push(place);
     }
     families
+}
+
+/// Before it was extended. A constant has none.
+fn own_width(circuit: &Circuit, place: usize) -> Option<u32> {
+    match circuit[place].kind {
+        Kind::Constant(_) => None,
+        Kind::Extend { .. } => own_width(circuit, circuit[place].operands[0]),
+        _ => Some(circuit[place].width()),
+    }
 }
 
 impl Site {
@@ -107,7 +118,13 @@ impl Site {
             Site::Logic => (2 * operand(0, false) + operand(1, false)) as usize,
             Site::Comparison => {
                 let is_signed = gate.kind == Kind::Binary(Slt);
-                ((operand(0, is_signed) - operand(1, is_signed)).clamp(-2, 2) + 2) as usize
+                let difference = operand(0, is_signed) - operand(1, is_signed);
+                let widths = [0, 1].map(|at| own_width(circuit, gate.operands[at]));
+                let width = widths[0].min(widths[1]).filter(|&it| it > 2 && gate.kind != Kind::Binary(Eq));
+                match width.is_some_and(|width| difference.abs() >> (width - 1) != 0) {
+                    true => APART,
+                    false => (difference.clamp(-2, 2) + 2) as usize,
+                }
             }
             Site::Arithmetic { is_signed } => {
                 let a = operand(0, is_signed);

@@ -218,7 +218,11 @@ impl Teller<'_> {
         let name = update.index.as_ref().map_or(name.clone(), |index| self.words.word(name, index));
         let [old, new] = [&update.old, &update.new].map(|value| self.words.value(name.ty, value));
         let is_counted = self.words.number(name.ty, &update.old).is_some_and(|old| old != 0);
-        let rest = if is_counted { format!("goes from {old} to {new}") } else { format!("is set to {new}") };
+        let rest = if is_counted && old != new {
+            format!("goes from {old} to {new}")
+        } else {
+            format!("is set to {new}")
+        };
         let (mut roots, at) = self.statement_of(&frame, register, update);
         roots.truncate(2);
         roots.insert(0, update.source);

@@ -34,7 +34,13 @@ fn every_example_runs() {
                 run("cp -r first hunt-1").says(0, "");
             }
             for line in block.lines().filter(|line| !OUTSIDE.iter().any(|start| line.starts_with(start))) {
-                let clear = if line.starts_with("cairn hunt") { "rm -rf cairn-out\n" } else { "" };
+                let clear = match line {
+                    _ if line.starts_with("cairn hunt") => "rm -rf cairn-out\n",
+                    _ if line.starts_with("cairn propose hunt-1 --via") => {
+                        "rm -r hunt-1; cp -r stalled hunt-1\n"
+                    }
+                    _ => "",
+                };
                 let ran = run(&(clear.to_string() + &lenient(&line.replace(ENDPOINT, &server.url))));
                 let is_good = ran.code == 0 && !ran.stderr.contains("rejected");
                 assert!(is_good, "{page}: {line}\n{}{}", ran.stdout, ran.stderr);

@@ -119,8 +119,8 @@ simulate() {
     if ! has iverilog; then
         echo "Icarus Verilog: not run, since iverilog is not on the PATH"
     elif ! iverilog -g2012 -s cairn_testbench -o cairn.vvp "$@" >cairn.log 2>&1; then
-        echo "Icarus Verilog: not run, since it cannot read the design:"
-        named <cairn.log | quote
+        echo "Icarus Verilog: not run, since it cannot read the design; it knows no concurrent assertions, for one:"
+        head -n 2 cairn.log | named | quote
     else
         vvp -n cairn.vvp +stimulus=cairn.stimulus.hex +marks 2>&1 | judge "Icarus Verilog"
         note $?
