@@ -109,7 +109,8 @@ fn an_ordering_that_ignores_a_wrap_is_a_suspect() {
     let source = "module top (input logic clk, input logic rst, input logic put, input logic take);
   logic [6:0] head, tail, level;
   wire full = head >= tail + 4;
-  wire push = put && !full;
+  wire ready = !full;
+  wire push = put && ready;
   wire pop = take && head != tail;
   always_ff @(posedge clk) head <= rst ? '0 : head + push;
   always_ff @(posedge clk) tail <= rst ? '0 : tail + pop;
@@ -119,5 +120,6 @@ endmodule
 ";
     let hunt = Bench::with_file("top.sv", source).hunt(&rtl(&[])).confirmed();
     let suspects = hunt.result["explanations"][0]["suspects"].as_array().unwrap();
-    assert!(suspects.iter().take(5).any(|it| it["at"]["line"] == 3), "{suspects:?}");
+    let is_it = |it: &Value| it["at"]["line"] == 3 && it["fact"].as_str().unwrap().contains("full is 0");
+    assert!(suspects.iter().take(5).any(is_it), "{suspects:?}");
 }

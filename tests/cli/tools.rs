@@ -128,8 +128,7 @@ fn a_tool_is_paused_outside_its_steps_and_its_children_end_with_cairn() {
     let shop = workshop(&format!("{SHELL}runs = ['setsid', 'sleep']\n"));
     let script = "trap '' HUP TERM INT\n(setsid bash -c 'sleep 600 & echo ready; wait' &)\nexec sleep 600";
     for signal in ["INT", "KILL"] {
-        let mut command =
-            shop.command(&["hunt", "--out", signal, "--proposer", "none", "--analyser", "none"]);
+        let mut command = shop.command(&["hunt", "--out", signal]);
         command.args(flags(&[("tool", "t"), ("text", script), ("until", "ready")]));
         let mut cairn = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         eventually("all three are paused", || shop.processes() == ['T'; 3]);

@@ -66,9 +66,10 @@ pub fn families(circuit: &Circuit, names: &Names) -> Vec<Family> {
 
 /// Before it was extended. A constant has none.
 fn own_width(circuit: &Circuit, place: usize) -> Option<u32> {
-    match circuit[place].kind {
-        Kind::Constant(_) => None,
-        Kind::Extend { .. } => own_width(circuit, circuit[place].operands[0]),
+    match (&circuit[place].kind, &circuit[place].operands[..]) {
+        (Kind::Constant(_), _) => None,
+        (Kind::Extend { .. }, &[part]) => own_width(circuit, part),
+        (Kind::Binary(Concat), &[high, low]) if own_width(circuit, high).is_none() => own_width(circuit, low),
         _ => Some(circuit[place].width()),
     }
 }

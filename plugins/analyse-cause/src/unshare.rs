@@ -116,8 +116,21 @@ impl Builder<'_> {
         }
     }
 
+    /// The operation that this one negates, if the model has cancelled that against a negation of its own, as
+    /// in `!full` where `full` is `a >= b`.
+    fn negated(&self, number: u32) -> Option<u32> {
+        let own = self.operation(number);
+        let is_opposite = |read: &u32| {
+            let other = self.design.symbols.code.operations.get(read).filter(|_| *read < number);
+            other.is_some_and(|it| *self.design.model.op(it.node) == Op::Unary(UnaryOp::Not, own.node))
+        };
+        let is_plain = !matches!(own.form, Form::Choice { .. } | Form::Store);
+        own.reads.iter().copied().find(is_opposite).filter(|_| is_plain)
+    }
+
     fn needs(&self, key: Key) -> Vec<Key> {
         match key {
+            Key::Operation(number) if let Some(read) = self.negated(number) => vec![Key::Operation(read)],
             Key::Operation(number) => match self.operation(number) {
                 Operation { form: Form::Choice { condition, arms, .. }, .. } => {
                     let node =
@@ -138,7 +151,9 @@ impl Builder<'_> {
 
     fn make(&mut self, key: Key, mut operands: Vec<usize>) -> usize {
         let model = &self.design.model;
+        let negates = matches!(key, Key::Operation(number) if self.negated(number).is_some());
         let (within, node) = match key {
+            Key::Operation(number) if negates => (Some(self.operation(number)), self.operation(number).node),
             Key::Operation(number) => return self.choice(self.operation(number), operands),
             Key::Node(within, node) => (within.map(|number| self.operation(number)), node),
         };
@@ -149,6 +164,7 @@ impl Builder<'_> {
         };
         let original = within.map(|operation| operation.original);
         let kind = match *model.op(node) {
+            _ if negates => Kind::Unary(UnaryOp::Not),
             Op::Const(ref value) => Kind::Constant(value.clone()),
             Op::Input(place) => Kind::Input(place as usize),
             Op::State(state) => {
