@@ -102,7 +102,7 @@ impl Folder<'_> {
         let round: Vec<String> = looped[..period].iter().map(|value| self.show(value)).collect();
         let end = if length % period == 0 { String::new() } else { format!(", and ends at {end}") };
         Some(match period {
-            1 => format!("is set to {} {}", round[0], times(length)),
+            1 => format!("is set to {}, {}", round[0], times(length)),
             2 => format!("goes to {} and then to {}, {}{end}", round[0], round[1], times(length / period)),
             _ => format!("goes through {}, {}{end}", listed(&round), times(length / period)),
         })

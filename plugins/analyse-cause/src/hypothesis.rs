@@ -77,7 +77,7 @@ impl Teller<'_> {
             },
         };
         let when = match found.acted.min(found.tally.live) {
-            ..=1 => "in that cycle",
+            ..=1 if found.change.from == found.tally.last as usize => "in that cycle",
             _ => "in every such cycle",
         };
         let then = match (&found.outcome, subject) {

@@ -21,7 +21,7 @@ use crate::words::Words;
 /// which it acts, in which the subject hangs on it, since the last of those, and in which it shows.
 const LIVE: f64 = 0.5;
 const CRITICAL: f64 = 0.25;
-const AGE: f64 = 0.15;
+const AGE: f64 = 0.25;
 const DISTURBED: f64 = 0.5;
 /// It is in a checker, it acts in reset, it is tried in one cycle alone, or it is no more than a guess at a word.
 const IN_CHECKER: f64 = 7.0;
@@ -37,7 +37,7 @@ const CLOSE: f64 = 1.0;
 
 /// All trials together may compute so many gates, or so many whole runs if that is more.
 const LEAST_WORK: usize = 12_000_000;
-const RUNS: usize = 10;
+const RUNS: usize = 12;
 const MOST_TRIALS: usize = 2000;
 const LISTED: usize = 8;
 
@@ -151,7 +151,8 @@ impl Suspects {
         let is_worthwhile = |(cost, change, tally): &(f64, Change, Tally)| {
             let known = machine.circuit[tally.gate].line.and_then(|line| self.found.get(&line));
             let mut rivals = known.map(|known| known.cost).into_iter().chain(costs.get(LISTED - 1).copied());
-            rivals.all(|rival| *cost < rival) && machine.cycles() - change.from <= self.work
+            // A long trial leaves time for the short ones.
+            rivals.all(|rival| *cost < rival) && 3 * (machine.cycles() - change.from) <= self.work
         };
         let (cost, change, tally) = std::iter::from_fn(|| self.agenda.pop()).find(is_worthwhile)?;
         Some((cost, tally, Trial::new(machine, change)))
