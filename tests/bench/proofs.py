@@ -64,7 +64,9 @@ def hunt(options: argparse.Namespace, case: cases.Case) -> Result:
         flags = ["--out", "out", "--json", "--budget", str(options.limit), *case.flags]
         flags += [word for backend in options.backend for word in ("--backend", backend)]
         began, spent = time.perf_counter(), cpu()
-        run = subprocess.run([options.cairn, "hunt", source, *flags], cwd=folder, capture_output=True, text=True)
+        run = subprocess.run(
+            [options.cairn, "hunt", source, *flags], cwd=folder, capture_output=True, text=True, check=False
+        )
         result = Result("refused", time.perf_counter() - began, cpu() - spent)
         if not run.stdout:
             print(run.stderr, file=sys.stderr)
@@ -117,7 +119,7 @@ def main() -> None:
     if unknown := set(options.only or []) - {case.name for case in chosen}:
         raise SystemExit(f"there is no input {', '.join(sorted(unknown))}")
     # The first use of ABC on a machine fetches and compiles Yosys.
-    subprocess.run([options.cairn, "tools"], stdout=subprocess.DEVNULL)
+    subprocess.run([options.cairn, "tools"], stdout=subprocess.DEVNULL, check=False)
     (known if options.what == "known" else sizes)(options, chosen)
 
 
