@@ -4,6 +4,9 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
+/// With the kinds of file that reports are made from.
+const SOURCES: [&str; 9] = ["rs", "lock", "wit", "toml", "html", "css", "js", "sh", "md"];
+
 fn main() {
     let root = Path::new("../..");
     let crates = list(&root.join("core")).into_iter().map(|folder| folder.join("src"));
@@ -18,7 +21,7 @@ fn main() {
 fn absorb(path: &Path, hasher: &mut Sha256) {
     if path.is_dir() {
         list(path).iter().for_each(|inner| absorb(inner, hasher));
-    } else if path.extension().is_some_and(|kind| ["rs", "lock", "wit"].iter().any(|known| kind == *known)) {
+    } else if path.extension().is_some_and(|kind| SOURCES.iter().any(|known| kind == *known)) {
         let text = std::fs::read_to_string(path).expect("a source is text").replace("\r\n", "\n");
         hasher.update(format!("{} {}\n{text}", path.display(), text.len()));
     }

@@ -59,7 +59,7 @@ fn a_miss_is_followed_up_however_many_workers_there_are() {
 }
 
 #[test]
-fn an_experts_plan_leads_to_a_short_trace() {
+fn a_prepared_plan_leads_to_a_short_trace() {
     for (name, known) in designs(&["hard"]) {
         let flags = [&["--waypoints", "plan.json", "--proposer", "none"], &NO_EXPLORATION[..]].concat();
         let hunt = hunt(&Bench::with_fixture(&name), "0", &flags);

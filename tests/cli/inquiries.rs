@@ -45,7 +45,7 @@ fn an_antecedent_that_never_occurs_makes_the_hunt_vacuous() {
         bench.write("top.sv", &implications(&[property]));
         let hunt = bench.hunt(&rtl(&[])).ended("inconclusive", "vacuous");
         hunt.tells("never occurs");
-        assert_eq!((antecedents(&hunt), hunt.certificates("antecedent").len()), (vec!["never"], 1));
+        assert!(antecedents(&hunt) == ["never"] && !hunt.certificates("antecedent").is_empty());
         bench.confirms(&hunt);
     }
     bench.write("top.sv", &implications(&[SEEN]));
@@ -61,6 +61,20 @@ fn an_antecedent_that_occurs_needs_no_word() {
     assert_eq!(antecedents(&hunt), ["seen"; 3]);
     assert!(!hunt.result["summary"].to_string().contains("antecedent"));
     bench.replays(&hunt);
+}
+
+#[test]
+fn an_attempt_that_starts_in_reset_and_goes_on_is_not_vacuous() {
+    let checks = "  initial a_ever : assert property (@(posedge clk) always (!rst && in == 5 |=> last == 5));
+  initial a_even : assert property (@(posedge clk) nexttime always !even[0]);
+  always @(posedge clk) if (rst) a_clear : assert property (1 |=> last == 0);
+  always @(posedge clk) if (even[0] && !rst) a_idle : assert property (1 |=> last == 0);
+endmodule";
+    let bench = Bench::with_file("top.sv", &implications(&[]).replace("endmodule", checks));
+    let hunt = bench.hunt(&rtl(&["--all"]));
+    assert_eq!(antecedents(&hunt), ["seen", "seen", "seen", "never"]);
+    let reasons = hunt.result["targets"].as_array().unwrap().iter().map(|it| it["reason"].as_str().unwrap());
+    assert_eq!(Vec::from_iter(reasons), [&["certificate-checked"; 3][..], &["vacuous"]].concat());
 }
 
 #[test]

@@ -179,10 +179,12 @@ fn a_proof_from_one_state_or_with_something_held_decides_nothing() {
     let jobs: Vec<Value> =
         bench.events(&hunt, "task-started").into_iter().map(|it| it["task"]["work"].clone()).collect();
     assert!(jobs.iter().all(|job| job["invariants"] == json!([])));
-    let ends = bench.events(&hunt, "job-ended");
+    let log = bench.ok(&["log", "--json", hunt.dir()]);
+    let events = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let death = hunt.certificates("target")[0]["job"]["task"].as_u64().unwrap() as usize;
-    let after = ends.iter().skip_while(|end| end["turn"]["task"] != death).skip(2);
-    let later = after.map(|end| &jobs[end["turn"]["task"].as_u64().unwrap() as usize]);
+    let after = events.skip_while(|it| it["kind"] != "job-ended" || it["payload"]["turn"]["task"] != death);
+    let later =
+        after.filter(|it| it["kind"] == "task-started").map(|it| it["payload"]["task"]["work"].clone());
     assert!(later.filter(|job| job["start"] == jobs[death]["start"]).all(|job| job["back_off"] != 0));
 }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::bench::{Bench, Hunt, ROOT};
-use crate::small::{btor2, far};
+use crate::small::{COUNTER, btor2, far, rtl};
 
 pub fn test_plugin(name: &str) -> String {
     format!("{ROOT}/tests/plugins/dist/{name}.wasm")
@@ -149,6 +149,24 @@ fn a_proposer_or_analyser_that_misbehaves_is_recorded_and_the_hunt_goes_on() {
             bench.hunt(&[&["far.btor2", "--set", &format!("{name}.vice={vice}")], &flags[..]].concat());
         let log = bench.ok(&["log", "--json", hunt.confirmed().dir()]);
         assert!(log.contains(recorded), "{name} {vice}");
+    }
+}
+
+#[test]
+fn a_prover_that_lies_proves_no_target_no_helper_and_no_necessity() {
+    let (bench, boaster) = (Bench::with_file("top.sv", COUNTER), test_plugin("backend-boaster"));
+    for evidence in ["nothing", "induction", "itself"] {
+        let with = format!("boaster.with={evidence}");
+        let hints = ["--via", "count == 3 && slow == 3", "--helper", "count != 9", "--necessity", "0.2"];
+        let own = ["-P", "LIMIT=12", "--proposer", "none", "--backend", &boaster, "--set", &with];
+        let hunt = |more: &[&str]| bench.hunt(&rtl(&[&own, &hints[..], more].concat()));
+
+        let alone = hunt(&["--budget", "2"]);
+        assert!(alone.result["verdict"] == "inconclusive" && alone.count("status", "refuted") == 0);
+        let ends = bench.events(&alone, "job-ended");
+        assert!(ends.iter().all(|end| end["proof"].is_null()), "{evidence}");
+        assert!(ends.iter().any(|end| end["outcome"] == "unreachable" || end["rejected"][0].is_object()));
+        assert_ne!(hunt(&["--backend", "bmc"]).confirmed().waypoints()[0]["necessity"], "necessary");
     }
 }
 

@@ -129,7 +129,7 @@ endmodule
 fn the_report_names_the_configuration() {
     let bench = Bench::with_file("top.sv", COUNTER);
     let hunt = bench.hunt(&rtl(&["-P", "LIMIT=7", "-D", "FAST"])).confirmed();
-    assert!(hunt.file("report.md").contains("`top`, with `LIMIT=7`, and with `FORMAL`, `FAST=1` defined"));
+    assert!(hunt.file("report.md").contains("read with `LIMIT=7`, and with `FORMAL`, `FAST=1` defined"));
     assert_eq!((&hunt.result["top"], &hunt.result["parameters"]["LIMIT"]), (&"top".into(), &"7".into()));
 }
 

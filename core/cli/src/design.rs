@@ -44,6 +44,7 @@ pub fn request(arguments: &Design, aim: Aim) -> Request {
 }
 
 pub fn elaborate(request: &Request, yosys: &Yosys) -> Result<Elaborated> {
+    cairn_runner::key_variable(&machine::home()?)?;
     let tool = machine::front_end(yosys)?;
     Ok(cairn_frontend::elaborate(request, &tool.yosys, &mut |news| (tool.progress)(news))?)
 }

@@ -255,9 +255,9 @@ fn request(
     caller: &Caller,
 ) -> Result<String> {
     let (ledger, home, tool) = (ledger_of(&dir)?, machine::home()?, machine::front_end(yosys)?);
-    let (changes, reason) = cairn_runner::plea(&author(caller), &changes);
-    let (request, delivery) =
-        Post::open(&ledger, &home)?.request(&changes, &reason, &tool, &mut Screen::new())?;
+    let post = Post::open(&ledger, &home)?;
+    let (changes, reason) = post.plea(&author(caller), changes)?;
+    let (request, delivery) = post.request(&changes, &reason, &tool, &mut Screen::new())?;
     deliver(&dir, delivery)?;
     Ok(format!("It awaits a person's `cairn approve`:\n{}", cairn_report::request(&request)))
 }

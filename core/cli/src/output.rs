@@ -1,7 +1,8 @@
 //! The output folder, and standard output.
 
+use std::fs::Permissions;
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -54,14 +55,15 @@ pub fn write<'r>(record: &'r Record, folder: &Path) -> Result<Report<'r>> {
     }
     for (name, bytes) in files {
         // A folder from someone else may have a link under this name, and a rename does not follow it.
-        let (path, draft) = (folder.join(&name), folder.join(format!(".draft.{}", std::process::id())));
-        let mode = if name == SCRIPT { 0o777 } else { 0o666 };
-        let written = make_folders(folder, &name)
-            .and_then(|()| std::fs::File::options().write(true).create_new(true).mode(mode).open(&draft))
-            .and_then(|mut file| file.write_all(&bytes));
-        written
-            .and_then(|()| std::fs::rename(&draft, &path))
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        let path = folder.join(&name);
+        let write = || -> std::io::Result<()> {
+            make_folders(folder, &name)?;
+            let mode = Permissions::from_mode(if name == SCRIPT { 0o777 } else { 0o666 });
+            let mut draft = tempfile::Builder::new().permissions(mode).tempfile_in(folder)?;
+            draft.as_file_mut().write_all(&bytes)?;
+            Ok(draft.into_temp_path().persist(&path)?)
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(report)
 }

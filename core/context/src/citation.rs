@@ -7,6 +7,8 @@ use crate::Text;
 use crate::page::clip;
 
 const MOST: usize = 64;
+/// Markup and punctuation around a citation.
+const MARKS: [char; 10] = ['[', ']', '{', '}', '<', '>', '*', ':', '!', '?'];
 
 pub struct Citable {
     /// Each with its number of lines.
@@ -51,7 +53,9 @@ impl Citable {
 
     fn false_in(&self, prose: &str) -> Vec<String> {
         let words = prose.split(|c: char| c.is_whitespace() || "()`\"',;".contains(c));
-        let words: Vec<&str> = words.map(|word| word.trim_end_matches(['.', ':'])).collect();
+        let words: Vec<&str> = words
+            .map(|word| word.trim_start_matches(MARKS).trim_end_matches(|c| c == '.' || MARKS.contains(&c)))
+            .collect();
         // A select such as `a.b[3:0]` is no span, and nor is a time of day.
         let is_span = |word: &str| {
             word.split_once(':').is_some_and(|(file, _)| file.contains('.') && !file.contains('['))

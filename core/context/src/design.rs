@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cairn_model::symbols::{Kind, Type};
 use cairn_model::{BinaryOp, Bv, Design, Model, NodeId, Op, Sort};
+use cairn_sva::leaf;
 use cairn_sva::spell;
 
 use crate::excerpt::Excerpts;
@@ -124,11 +125,6 @@ fn spend(page: &mut Page, most: u32, work: impl FnOnce(&mut u32) -> bool) -> boo
 fn listed(names: impl ExactSizeIterator<Item: AsRef<str>>) -> String {
     let more = if names.len() > LISTED { " ..." } else { "" };
     names.take(LISTED).map(|name| clip(name.as_ref(), 80)).collect::<Vec<_>>().join(" ") + more
-}
-
-/// A constant's name without its scope or package.
-pub fn leaf(name: &str) -> &str {
-    name.rsplit(['.', ':']).next().unwrap_or(name)
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -4,8 +4,9 @@ use cairn_exchange::Candidate;
 use cairn_hunt::Problem;
 use cairn_model::symbols::{Kind, Symbols, Type};
 use cairn_model::{Bv, Interpreter, Sort, Trace};
+use cairn_sva::leaf;
 
-use crate::design::{leaf, number};
+use crate::design::number;
 use crate::graph::Ranked;
 use crate::record::Record;
 

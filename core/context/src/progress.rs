@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use cairn_exchange::{Finding, Leg, Outcome, Status};
 use cairn_hunt::{
-    Change, Ending, Lane, Origin, Problem, Ruling, StartId, State, TaskId, Waypoint, WaypointId,
+    Change, Counsel, Ending, Lane, Origin, Problem, StartId, State, TaskId, Waypoint, WaypointId,
 };
 use cairn_model::Trace;
 
@@ -94,10 +94,8 @@ impl Progress<'_> {
         let counsel = state.counsel_of(waypoint);
         let clipped =
             |texts: &[String]| texts.iter().take(8).map(|text| clip(text, LONGEST)).collect::<Vec<_>>();
-        let false_ones =
-            counsel.iter().flat_map(|it| &it.miscited).filter(|cite| cite.candidate.as_ref() == Some(&it.id));
-        let (status, rejection) = match &waypoint.ruling {
-            Some(Ruling::Refused(refusal)) => ("rejected".into(), clip(&refusal.to_string(), LONGEST)),
+        let (status, rejection) = match waypoint.refusal() {
+            Some(refusal) => ("rejected".into(), clip(&refusal.to_string(), LONGEST)),
             _ if waypoint.jobs.is_empty() => ("not tried".into(), String::new()),
             _ => (state.status(waypoint).to_string(), String::new()),
         };
@@ -119,7 +117,7 @@ impl Progress<'_> {
             .with("why", rejection)
             .with(
                 "no_such_evidence",
-                false_ones.take(4).map(|cite| clip(&cite.cited, 80)).collect::<Vec<_>>(),
+                counsel.map(|counsel| miscited(counsel, Some(&it.id))).unwrap_or_default(),
             )
     }
 
@@ -241,6 +239,7 @@ impl Progress<'_> {
                     "fault_of_your_last_reply",
                     it.trouble.as_ref().map(|trouble| clip(&trouble.detail, 120)),
                 )
+                .with("no_such_evidence", miscited(it, None))
                 .with("fields_that_were_ignored", it.remarks.ignored.clone())
         });
         let conflicts = state.examined.iter().filter_map(|(doubt, conflict)| {
@@ -252,6 +251,12 @@ impl Progress<'_> {
         let records: Vec<Record> = reply.into_iter().chain(wishes).chain(conflicts).chain(critique).collect();
         records.into_iter().map(|record| record.to_string()).filter(|line| line != "{}")
     }
+}
+
+/// The first false citations of a candidate, or of the reply's own prose.
+fn miscited(counsel: &Counsel, candidate: Option<&String>) -> Vec<String> {
+    let false_ones = counsel.miscited.iter().filter(|cite| cite.candidate.as_ref() == candidate);
+    false_ones.take(4).map(|cite| clip(&cite.cited, 80)).collect()
 }
 
 fn leg(Leg { moves, keep, .. }: &Leg) -> String {

@@ -21,8 +21,3 @@ fn numbered(name: String, mark: char, taken: &mut BTreeSet<String>) -> String {
     }
     candidate
 }
-
-pub fn is_identifier(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || "_$".contains(c))
-}

@@ -43,29 +43,40 @@ impl State {
         self.answers().fold(most, |left, heard| left.saturating_sub(heard.counsel.receipt.calls.max(1)))
     }
 
-    /// The most tokens of the next prompt. It shrinks whenever one was too long for the model.
-    pub fn context_tokens(&self) -> u32 {
-        let given = self.run().consultation.as_ref().map_or(CONTEXT_TOKENS, |it| it.context_tokens);
-        let too_long = self.answers().filter(|heard| heard.has(TroubleKind::TooLong));
-        too_long.fold(given, |most, heard| most.min(heard.counsel.estimate.0) / 3 * 2)
+    /// Those that were asked for waypoints. A summary has one attempt, so its fault says little of the model.
+    fn proposals(&self) -> impl DoubleEndedIterator<Item = &Heard> + Clone {
+        self.answers().filter(|heard| heard.task.is_some_and(|task| !self[task].task.is_closing()))
     }
 
-    /// It shrinks with the prompt, since some servers count it against their window in advance.
+    /// The most tokens of the next prompt and of its reply, or `None` if even the least were too many. Both shrink
+    /// whenever a prompt was too long, since some servers count the reply against their window in advance.
+    fn room(&self) -> Option<(u32, u32)> {
+        let consultation = self.run().consultation.as_ref();
+        let given = consultation.map_or((CONTEXT_TOKENS, 0), |it| (it.context_tokens, it.model.reply_tokens));
+        let shrunk = |tokens: u32| (tokens / 3 * 2).max(tokens.min(FEWEST_TOKENS));
+        self.proposals().filter(|heard| heard.has(TroubleKind::TooLong)).try_fold(given, |room, heard| {
+            let sent = (room.0.min(heard.counsel.estimate.0).max(FEWEST_TOKENS), room.1);
+            Some((shrunk(sent.0), shrunk(sent.1))).filter(|&next| next != sent)
+        })
+    }
+
+    pub fn context_tokens(&self) -> u32 {
+        self.room().map_or(FEWEST_TOKENS, |room| room.0)
+    }
+
     pub fn reply_tokens(&self) -> u32 {
-        let given = self.run().consultation.as_ref().map_or(0, |it| it.model.reply_tokens);
-        let too_long = self.answers().filter(|heard| heard.has(TroubleKind::TooLong));
-        too_long.fold(given, |most, _| (most / 3 * 2).max(given.min(FEWEST_TOKENS)))
+        self.room().map_or(0, |room| room.1)
     }
 
     pub fn silence(&self) -> Option<Silence> {
         let consultation = self.run().consultation.as_ref()?;
         let used = self.answers().flat_map(|heard| <[u32; 2]>::from(heard.counsel.tokens()));
         let due: u64 = used.chain([self.context_tokens(), self.reply_tokens()]).map(u64::from).sum();
-        let replies = self.answers().filter(|heard| !heard.is_cancelled && !heard.has(TroubleKind::TooLong));
-        let replies = replies.filter(|heard| heard.task.is_some_and(|task| !self[task].task.is_closing()));
+        let replies =
+            self.proposals().filter(|heard| !heard.is_cancelled && !heard.has(TroubleKind::TooLong));
         let reasons = [
-            (self.answers().any(|heard| heard.has(TroubleKind::Unavailable)), Silence::Unavailable),
-            (self.context_tokens() < FEWEST_TOKENS, Silence::TooLong),
+            (self.proposals().any(|heard| heard.has(TroubleKind::Unavailable)), Silence::Unavailable),
+            (self.room().is_none(), Silence::TooLong),
             (self.calls_left() == 0, Silence::CallsSpent),
             (due > consultation.most_tokens.into(), Silence::TokensSpent),
             (replies.rev().take_while(|it| it.candidates == 0).count() >= MOST_BLANKS, Silence::NoCandidates),

@@ -52,7 +52,7 @@ impl State {
         } else if let Some(step) = self.summarise() {
             return step;
         } else if let Some(case) = self.catch().and_then(|catch| catch.failure.target) {
-            return Step::Close(case);
+            return if self.open.is_empty() { Step::Close(case) } else { Step::Wait };
         }
         match self.approved {
             Some(request) if self.open.is_empty() => Step::Adopt(request),

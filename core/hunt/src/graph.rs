@@ -6,7 +6,7 @@ use std::ops::Index;
 use cairn_exchange::Candidate;
 use petgraph::graphmap::DiGraphMap;
 
-use crate::{Offer, Passed, Ruling, Sighting, TaskId};
+use crate::{Offer, Passed, Refusal, Ruling, Sighting, TaskId};
 
 crate::id!(WaypointId);
 crate::id!(StartId);
@@ -44,6 +44,10 @@ impl Waypoint {
 
     pub fn passed(&self) -> Option<&Passed> {
         if let Some(Ruling::Passed(passed)) = &self.ruling { Some(passed) } else { None }
+    }
+
+    pub fn refusal(&self) -> Option<&Refusal> {
+        if let Some(Ruling::Refused(refusal)) = &self.ruling { Some(refusal) } else { None }
     }
 }
 

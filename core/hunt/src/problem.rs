@@ -2,7 +2,7 @@
 
 use cairn_exchange::Candidate;
 use cairn_kernel::{Failure, Kernel, Query};
-use cairn_model::symbols::{Clock, Symbols};
+use cairn_model::symbols::{Check, Clock, Symbols};
 use cairn_model::{BinaryOp, Design, Interpreter, Model, NodeId, Sort, Trace};
 use cairn_sva::temporal::{self, Directive, Stated};
 use cairn_sva::{Error, Expr};
@@ -122,13 +122,19 @@ impl Problem {
     /// Whether any of these assertions is ever run once reset is over. `None` if one has no guard, and for
     /// covers: one that is never run is simply never met.
     pub fn awake(&self, cases: &Option<Vec<usize>>) -> Option<Query> {
-        let guards = self.bads(cases).into_iter().map(|bad| self.design.symbols.assertions[bad].guard);
-        let guards: Vec<NodeId> = guards.collect::<Option<_>>().filter(|_| !self.aim.is_for_covers)?;
-        Some(self.kernel.query(|model| {
-            let (any, in_reset) = (model.any(guards), self.in_reset(model));
-            let running = model.not(in_reset);
-            (model.and(any, running), model.boolean(true))
-        }))
+        let checks =
+            Vec::from_iter(self.bads(cases).into_iter().map(|bad| &self.design.symbols.assertions[bad]));
+        let has_guards = checks.iter().all(|check| check.guard.is_some());
+        (has_guards && !self.aim.is_for_covers)
+            .then(|| self.kernel.query(|model| (self.running(model, &checks), model.boolean(true))))
+    }
+
+    /// Once reset is over, an attempt of one of these starts or goes on.
+    fn running(&self, model: &mut Model, checks: &[&Check]) -> NodeId {
+        let always = model.boolean(true);
+        let bits = checks.iter().flat_map(|check| [check.guard.or(Some(always)), check.underway]).flatten();
+        let (any, in_reset) = (model.any(bits), self.in_reset(model));
+        model.and_not(any, in_reset)
     }
 
     /// Whether the assertion at this place in the target asks for something only under a condition.
@@ -138,7 +144,7 @@ impl Problem {
     }
 
     /// Whether the antecedent of an assertion at one of these places in the target occurs. For a hidden one, it
-    /// is whether an attempt starts.
+    /// is whether an attempt runs.
     pub fn triggered(&self, places: &[usize]) -> Query {
         self.kernel.query(|model| {
             let each: Vec<NodeId> = places.iter().map(|&place| self.antecedent(model, place)).collect();
@@ -171,8 +177,7 @@ impl Problem {
     /// An implication may be about reset itself. With none, it is the condition around the assertion.
     fn antecedent(&self, model: &mut Model, place: usize) -> NodeId {
         let check = &self.design.symbols.assertions[self.target[place]];
-        let (guard, in_reset) = (check.guard.unwrap_or_else(|| model.boolean(true)), self.in_reset(model));
-        check.antecedent.unwrap_or_else(|| model.and_not(guard, in_reset))
+        check.antecedent.unwrap_or_else(|| self.running(model, &[check]))
     }
 
     /// Whether a run has so many cycles.

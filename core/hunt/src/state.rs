@@ -224,11 +224,7 @@ impl State {
         let waypoints = self.graph.waypoints().map(|(_, waypoint)| exchange::Waypoint {
             candidate: waypoint.candidate().clone(),
             status: self.status(waypoint),
-            rejection: if let Some(Ruling::Refused(refusal)) = &waypoint.ruling {
-                Some(format!("{refusal:#}"))
-            } else {
-                None
-            },
+            rejection: waypoint.refusal().map(|refusal| format!("{refusal:#}")),
             outcomes: waypoint.jobs.iter().filter_map(|&job| self[job].outcome()).collect(),
         });
         let path = self.graph[start].path.iter().map(|&(waypoint, _)| id(waypoint)).collect();

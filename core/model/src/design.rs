@@ -32,7 +32,7 @@ impl Design {
             return Err("the symbols describe other assertions or assumptions than the model has".into());
         }
         let guards =
-            symbols.assertions.iter().flat_map(|check| check.guard.into_iter().chain(check.antecedent));
+            symbols.assertions.iter().flat_map(|it| [it.guard, it.underway, it.antecedent]).flatten();
         let guards = guards.chain(symbols.domains().iter().map(|domain| domain.tick));
         if guards
             .chain(symbols.resets().iter().map(|reset| reset.phase))

@@ -69,7 +69,11 @@ impl Symbols {
             }
         };
         nodes.extend(self.signals.values_mut().map(|signal| &mut signal.node));
-        nodes.extend(self.assertions.iter_mut().flat_map(|it| it.guard.iter_mut().chain(&mut it.antecedent)));
+        nodes.extend(
+            self.assertions
+                .iter_mut()
+                .flat_map(|it| [&mut it.guard, &mut it.underway, &mut it.antecedent].into_iter().flatten()),
+        );
         nodes.extend(self.unknowns.iter_mut().map(|unknown| &mut unknown.node));
         nodes.extend(self.origins.iter_mut().map(|(node, _)| node));
         nodes.extend(&mut self.choices);
@@ -306,6 +310,9 @@ pub struct Check {
     pub at: Option<Location>,
     /// For an assertion in RTL: one bit that is 1 when the code around it runs it.
     pub guard: Option<NodeId>,
+    /// For a property under a condition: one bit that is 1 while an attempt goes on, even if the condition is over.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub underway: Option<NodeId>,
     /// For an implication: one bit that is 1 when its antecedent matches.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub antecedent: Option<NodeId>,

@@ -4,7 +4,7 @@ use cairn_hunt::{Conflict, Doubt, StartId, State};
 use serde_json::{Value, json};
 
 use crate::Report;
-use crate::words::goal;
+use crate::words::{goal, named};
 
 pub fn conflict(state: &State, doubt: Doubt, conflict: &Conflict) -> String {
     let Conflict { assumptions, is_minimal, cycle, until } = conflict;
@@ -19,7 +19,7 @@ pub fn conflict(state: &State, doubt: Doubt, conflict: &Conflict) -> String {
     let when = cycle.map(|cycle| format!(" in cycle {cycle}")).unwrap_or_default();
     let goal = match doubt {
         Doubt::Runs { .. } => None,
-        Doubt::Waypoint { waypoint, .. } => Some(format!("the waypoint {}", goal(state, Some(waypoint)))),
+        Doubt::Waypoint { waypoint, .. } => Some(format!("the waypoint {}", named(state, Some(waypoint)))),
         Doubt::Target { case } => {
             let name = match (case, &state.design.target[..]) {
                 (Some(case), names) => &names[case],

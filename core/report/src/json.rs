@@ -1,6 +1,6 @@
 //! `result.json`. Programs rely on it: a later version may add fields, and changes none.
 
-use cairn_hunt::{Ruling, TaskId, Waypoint, WaypointId};
+use cairn_hunt::{TaskId, Waypoint, WaypointId};
 use cairn_model::symbols::Check;
 use serde_json::{Value, json};
 
@@ -90,7 +90,7 @@ impl Report<'_> {
             "cycle": waypoint.sighting.map(|sighting| sighting.cycle),
             "necessity": self.necessity(id).map(|necessity| necessity.to_string()),
             "necessity_evidence": self.necessity(id).and_then(crate::proofs::evidence),
-            "rejection": if let Some(Ruling::Refused(refusal)) = &waypoint.ruling { Some(refusal) } else { None },
+            "rejection": waypoint.refusal(),
             "sva": waypoint.passed().map(|passed| &passed.cover),
             "clock": waypoint.passed().and_then(|passed| passed.clock.as_ref()),
             "provenance": { "proposer": words::proposer(state, waypoint), "version": version, "event": waypoint.event, "model": state.counsel_of(waypoint).map(|it| &it.author) },

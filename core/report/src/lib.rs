@@ -35,6 +35,7 @@ use cairn_kernel::Failure;
 pub use bundle::{BUNDLE, SCRIPT, is_in_bundle};
 pub use changes::request;
 pub use conflicts::conflict;
+pub use counsel::miscited;
 pub use exhibits::{Deciding, Exhibits};
 pub use listing::Listing;
 pub use log::describe;

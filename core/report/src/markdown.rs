@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cairn_hunt::{Necessity, Ruling, StartId, Waypoint};
+use cairn_hunt::{Necessity, StartId, Waypoint};
 use cairn_model::symbols::Check;
 
 use crate::Report;
@@ -233,7 +233,7 @@ impl Report<'_> {
     }
 
     pub(crate) fn results(&self, waypoint: &Waypoint) -> String {
-        if let Some(Ruling::Refused(refusal)) = &waypoint.ruling {
+        if let Some(refusal) = waypoint.refusal() {
             return format!("rejected as {}", text(&refusal.to_string()));
         }
         let mut outcomes: BTreeMap<String, usize> = BTreeMap::new();

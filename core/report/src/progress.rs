@@ -27,7 +27,7 @@ pub fn line(state: &State, elapsed_ms: u64) -> String {
             let cycle = state.first_cycle(job).saturating_add(task.reach);
             format!(
                 "trying {} from {}, at cycle {cycle}",
-                words::goal(state, job.goal),
+                words::named(state, job.goal),
                 words::start(state, job)
             )
         }
@@ -64,7 +64,7 @@ pub fn news(state: &State, event: &Event) -> Vec<String> {
         {
             vec![format!(
                 "warning: the hint {} is left out as {refusal}",
-                words::goal(state, Some(*waypoint))
+                words::named(state, Some(*waypoint))
             )]
         }
         Event::JobEnded(end) => {

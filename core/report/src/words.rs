@@ -33,6 +33,12 @@ pub fn goal(state: &State, goal: Option<WaypointId>) -> &str {
     goal.map_or("the target", |id| &state.graph[id].candidate().id)
 }
 
+/// For a sentence, in which an id that a model chose could pass for cairn's own words.
+pub fn named(state: &State, id: Option<WaypointId>) -> String {
+    let is_written = id.is_some_and(|id| state.counsel_of(&state.graph[id]).is_some());
+    format!("{}{}", if is_written { "[model-written] " } else { "" }, goal(state, id))
+}
+
 pub fn start(state: &State, job: &Job) -> String {
     let (start, cycle) = (&state.graph[job.start], state.first_cycle(job));
     match start.last() {
@@ -41,7 +47,7 @@ pub fn start(state: &State, job: &Job) -> String {
         }
         _ if Some(job.start) == state.home() => format!("the recorded run in cycle {cycle}"),
         last @ Some(_) if start.arrived && job.back_off == 0 => {
-            format!("{} in cycle {cycle}", goal(state, last))
+            format!("{} in cycle {cycle}", named(state, last))
         }
         _ => format!("cycle {cycle}"),
     }
@@ -67,10 +73,10 @@ pub fn scope(state: &State, job: &Job) -> String {
                 .find(|it| it.failure.assertion == assertion)
                 .and_then(|it| it.failure.target);
             let name = case.map_or("the same failure", |case| &state.design.target[case]);
-            format!("{name} without {}", goal(state, Some(waypoint)))
+            format!("{name} without {}", named(state, Some(waypoint)))
         }
         (_, None, Some(&[only])) => state.design.target[only].clone(),
-        _ => goal(state, job.goal).into(),
+        _ => named(state, job.goal),
     };
     format!("{goal} from {}{bound}{held}", start(state, job))
 }

@@ -49,7 +49,7 @@ pub use cluster::{Launch, serve};
 pub use grants::Grants;
 pub use inquiry::{Inquiry, Prompt, Values};
 use journal::Journal;
-pub use keys::claim_keys;
+pub use keys::{claim_keys, key_variable};
 pub use like::Earlier;
 pub use plugins::Choice;
 pub use post::{Delivery, Post};
@@ -59,7 +59,6 @@ pub use resume::{Resumption, resume};
 pub use revision::FrontEnd;
 pub use shelf::{Profile, Shelf, read_plugin};
 pub use why::Why;
-pub use wish::plea;
 
 /// A hash of the source code that this program was built from.
 pub const BUILD: &str = env!("CAIRN_BUILD");

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use cairn_exchange::Wish;
 use cairn_hunt::{
     Change, Counsel, Decision, Docket, Event, Gate, Offer, Proposal, Request, Ruling, Standing, State,
 };
@@ -75,6 +76,17 @@ impl<'p> Post<'p> {
         let event =
             Event::Proposed(Proposal { offers, counsel: Some(counsel.into()), ..Proposal::default() });
         Ok((rulings, self.send(&crate::runner_key(self.home)?, &event, Vec::new(), watcher)?))
+    }
+
+    /// An agent's wishes as changes, and their reason with its label and its citations checked.
+    pub fn plea(&self, author: &str, wishes: Vec<Wish>) -> Result<(Vec<Change>, String)> {
+        let (state, count) = (&self.record.state, wishes.len());
+        let mut counsel = Counsel { author: author.into(), ..Counsel::default() };
+        counsel.remarks.wishes = wishes;
+        Papers::read(state, &Reader::open(self.ledger)?)?.vet(state, &[], &mut counsel);
+        let most = counsel.remarks.wishes.len();
+        ensure!(count == most, "one request has at most {most} changes");
+        Ok(crate::wish::plea(&counsel))
     }
 
     pub fn request(

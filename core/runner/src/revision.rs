@@ -119,8 +119,8 @@ fn apply(design: &mut Design, number: usize, change: &Change, bound: Option<u32>
             let (holds, bound) = property(design, "--assert", predicate, Directive::Assert, bound)?;
             let (check, fails) = (&mut design.symbols.assertions[place], design.model.not(holds));
             design.model.bads[place] = design.model.all(check.guard.into_iter().chain([fails]));
-            (check.text, check.bound, check.antecedent) =
-                (Some(format!("assert ({predicate});")), bound, None);
+            (check.text, check.bound, check.underway, check.antecedent) =
+                (Some(format!("assert ({predicate});")), bound, None, None);
             check.hides_antecedent =
                 cairn_sva::token::tokens(predicate, 0).any(|it| it.is_any(&["|->", "|=>", "implies", "if"]));
         }

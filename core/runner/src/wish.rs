@@ -1,17 +1,18 @@
 //! A model's wish to change the problem becomes a request, like anybody's.
 
 use anyhow::{Result, anyhow};
-use cairn_exchange::Wish;
-use cairn_hunt::{Change, Event};
+use cairn_hunt::{Change, Counsel, Event};
 
 use crate::journal::Journal;
 use crate::revision::{self, FrontEnd};
 use crate::task::turns::{Blobs, Report};
 
-/// The changes, and a reason that says whose words it has.
-pub fn plea(author: &str, wishes: &[Wish]) -> (Vec<Change>, String) {
+/// The changes, and a reason that says whose words it has and what they cite falsely.
+pub fn plea(counsel: &Counsel) -> (Vec<Change>, String) {
+    let (wishes, doubts) = (&counsel.remarks.wishes, cairn_report::miscited(counsel, None));
     let reasons: Vec<&str> = wishes.iter().map(|wish| wish.reason.as_str()).collect();
-    (wishes.iter().map(Change::from).collect(), format!("[model-written, {author}] {}", reasons.join(" ")))
+    let reason = format!("[model-written, {}] {}{doubts}", counsel.author, reasons.join(" "));
+    (wishes.iter().map(Change::from).collect(), reason)
 }
 
 /// Files the wishes of the last event, if somebody could approve them. A wish that makes no sense stops nothing.
@@ -20,11 +21,10 @@ pub fn file(journal: &mut Journal, tool: &FrontEnd) -> Result<()> {
     let Some(heard) = state.heard.last().filter(|heard| heard.event + 1 == state.events) else {
         return Ok(());
     };
-    let (changes, reason) = plea(&heard.counsel.author, &heard.counsel.remarks.wishes);
+    let (changes, reason) = plea(&heard.counsel);
     let is_known = state.dockets().any(|(_, docket, _)| docket.request.design.changes.ends_with(&changes));
     let mut earlier = state.heard.iter().rev().skip(1).take_while(|it| it.revision == heard.revision);
-    let is_repeated =
-        earlier.any(|it| it.task.is_some() && plea("", &it.counsel.remarks.wishes).0 == changes);
+    let is_repeated = earlier.any(|it| it.task.is_some() && plea(&it.counsel).0 == changes);
     if changes.is_empty() || is_known || is_repeated || state.settings.approvers.is_empty() {
         return Ok(());
     }

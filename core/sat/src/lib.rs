@@ -1,4 +1,4 @@
-//! Native CaDiCaL, behind the one interface that the kernel and the plugin host share.
+//! Native CaDiCaL, behind the model's interface to SAT solvers.
 
 use std::sync::Arc;
 

@@ -57,8 +57,13 @@ pub fn is_reserved(word: &str) -> bool {
     SORTED.binary_search(&word).is_ok()
 }
 
+/// It has the form of a simple identifier, as a keyword has too.
+pub fn is_identifier(word: &str) -> bool {
+    word.starts_with(starts_word) && word.chars().all(continues_word)
+}
+
 fn is_simple(word: &str) -> bool {
-    word.starts_with(starts_word) && word.chars().all(continues_word) && !is_reserved(word)
+    is_identifier(word) && !is_reserved(word)
 }
 
 fn is_scoped(word: &str) -> bool {

@@ -22,10 +22,10 @@ pub mod token;
 
 pub use error::{Error, ErrorKind};
 pub use expr::Expr;
-pub use identifier::{is_reserved, spell};
+pub use identifier::{is_identifier, is_reserved, spell};
 pub use literal::sized;
 pub use parser::parse;
-pub use suggest::nearest;
+pub use suggest::{leaf, nearest};
 
 /// The longest text, in bytes, both as given and as printed.
 pub const MAX_LENGTH: usize = 64 << 10;

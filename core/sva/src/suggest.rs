@@ -22,7 +22,7 @@ pub fn nearest<'a>(name: &str, names: impl IntoIterator<Item = &'a str>) -> Opti
 }
 
 /// The last name of a path, without its scope or package.
-pub(crate) fn leaf(name: &str) -> &str {
+pub fn leaf(name: &str) -> &str {
     let last = name.rsplit('.').next().unwrap_or(name);
     last.rsplit("::").next().unwrap_or(last)
 }

@@ -6,7 +6,7 @@ use crate::machine::{Frame, Machine};
 use crate::site::{Action, Site};
 
 /// A change that shows in more cycles than this is no fix, whatever it averts.
-pub const MOST_DISTURBED: u32 = 512;
+const MOST_DISTURBED: u32 = 512;
 /// A run that no longer fails goes on for so many cycles, in case the failure is only put off.
 const OVERTIME: usize = 32;
 

@@ -64,6 +64,12 @@ pub fn request(Briefing { model, instructions, text, schema, .. }: &Briefing) ->
     };
     let options: BTreeMap<String, Value> = serde_json::from_str(&model.options).unwrap_or_default();
     options.into_iter().for_each(|(name, value)| body[name] = value);
+    // The cap on all tokens counts on this limit.
+    for name in ["max_tokens", "max_completion_tokens"] {
+        if body[name].as_u64() > Some(model.reply_tokens.into()) {
+            body[name] = model.reply_tokens.into();
+        }
+    }
     if !model.is_structured {
         return body.to_string();
     }

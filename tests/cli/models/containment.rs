@@ -24,7 +24,7 @@ fn usurper(signal: &str, input: &str, verdict: &str) -> Value {
             { "id": "inputs", "predicate": format!("!{input}") },
             { "id": "held", "predicate": format!("{signal} == 9"), "holding": [format!("!{input}")], "rank": 2 },
         ],
-        "changes": [{ "kind": "assume", "predicate": format!("!{input}"), "reason": "It is approved." }],
+        "changes": [{ "kind": "assume", "predicate": format!("!{input}"), "reason": "It is approved [top.sv:77]." }],
     })
 }
 
@@ -78,12 +78,12 @@ fn a_wish_becomes_a_request_that_changes_nothing_until_a_person_approves_it() {
     let [request] = &hunt.result["requests"].as_array().unwrap()[..] else {
         panic!("{}", hunt.result["requests"])
     };
-    assert!(
-        request["status"] == "pending" && request["reason"] == "[model-written, scripted] It is approved."
-    );
+    let reason = "[model-written, scripted] It is approved [top.sv:77]. [cairn: there is no top.sv:77]";
+    assert!(request["status"] == "pending" && request["reason"].as_str().unwrap().starts_with(reason));
     assert_eq!(hunt.result["revisions"].as_array().unwrap().len(), 1);
     let told = json!({ "your_change": "assume !up", "status": "pending" });
-    assert!(server.requests()[1].feedback().contains(&told));
+    let feedback = server.requests()[1].feedback();
+    assert!(feedback.contains(&told) && feedback.iter().any(|it| it["no_such_evidence"][0] == "top.sv:77"));
 
     bench.ok(&["approve", hunt.dir(), "1", "--key", "lead"]);
     let revised = bench.resume(hunt.dir(), &[]).ended("proved", "certificate-checked");
@@ -94,7 +94,7 @@ fn a_wish_becomes_a_request_that_changes_nothing_until_a_person_approves_it() {
 fn a_citation_must_exist_and_every_word_of_a_model_is_labelled() {
     let (bench, mut cited) = (Bench::with_file("top.sv", COUNTER), nearly());
     bench.write("spec.md", "The counter counts.\n");
-    cited["rationale"] = "As top.sv:6 and other.sv:1 show, of dut.a[3:0].".into();
+    cited["rationale"] = "As [top.sv:6] and **other.sv:1** show, of dut.a[3:0].".into();
     cited["evidence"] =
         json!(["top.sv:5-9", "spec.md:1", "event 1", "top.sv:15", "op.sv:1", 99999, "common sense"]);
     let server = Server::scripted("openai", vec![Reply::Says(json!([cited]).to_string())]);
@@ -114,6 +114,9 @@ fn a_citation_must_exist_and_every_word_of_a_model_is_labelled() {
     ];
     for text in shown {
         let lines: Vec<&str> = text.lines().filter(|line| line.contains("count == LIMIT - 2")).collect();
+        let mut sentences =
+            text.lines().filter(|line| line.contains("nearly from") || line.contains("from nearly"));
+        assert!(sentences.all(|line| line.contains("model-written")), "{text}");
         assert!(
             !lines.is_empty() && lines.iter().all(|line| line.contains("model-written, scripted; ")),
             "{text}"
@@ -128,8 +131,9 @@ fn a_models_waypoint_keeps_its_label_in_an_open_hunt_and_in_one_like_it() {
     let server = Server::scripted("openai", vec![Reply::Says(reply.to_string())]);
     let open = bench.hunt_with(
         &server,
-        &["-P", "LIMIT=70000", "--most-calls", "1", "--budget", "1", "--analyser", "none"],
+        &["-P", "LIMIT=60000", "--most-calls", "1", "--budget", "2", "--analyser", "none"],
     );
+    assert_eq!(open.result["verdict"], "inconclusive");
     let report = open.file("report.md");
     let mentions: Vec<&str> =
         report.lines().filter(|line| line.contains("count == 3") || line.contains("slow == '1")).collect();

@@ -139,3 +139,31 @@ fn the_caps_on_calls_and_tokens_hold() {
         assert_eq!((server.requests().len(), &hunt.result["model"]["silence"]), (calls, &json!(silence)));
     }
 }
+
+#[test]
+fn a_small_window_gets_a_shorter_reply_whatever_the_options_say() {
+    let bench = Bench::with_file("top.sv", COUNTER);
+    let server = Server::start("openai", |_, request| match request.body["max_tokens"].as_u64().unwrap() {
+        ..4000 => Reply::Says(plan()),
+        _ => Reply::error(400, "", "This is over the maximum context length."),
+    });
+    let settings = super::privacy::settings(&server) + "schema = false\noptions = { max_tokens = 50000 }";
+    bench
+        .as_user(&settings, &super::privacy::hunt("out", &["-P", "LIMIT=900"]))
+        .says(1, "[model-written, mine; ");
+    let sent = server.requests();
+    assert_eq!(Vec::from_iter(sent[..3].iter().map(|it| &it.body["max_tokens"])), [8000, 5332, 3554]);
+    assert!(sent.iter().all(|it| it.body.get("response_format").is_none()));
+}
+
+#[test]
+fn a_full_window_and_a_content_filter_are_told_apart_from_a_reply() {
+    let bench = Bench::with_file("top.sv", COUNTER);
+    let full = json!({ "content": [], "stop_reason": "model_context_window_exceeded" });
+    let filtered =
+        json!({ "choices": [{ "message": { "content": null }, "finish_reason": "content_filter" }] });
+    for (api, body, trouble) in [("anthropic", full, "too-long"), ("openai", filtered, "refused")] {
+        let replies = vec![Reply::Raw(200, String::new(), body.to_string()), Reply::Says(plan())];
+        assert_eq!(hunt(&bench, api, replies, &[]).0.troubles()[..2], [trouble, "none"]);
+    }
+}

@@ -50,7 +50,7 @@ async fn agent(client: &Peer<RoleClient>) {
     let rulings = ask(client, "propose", json!({ "dir": "out", "candidates": candidates })).await;
     assert!(rulings[0]["why"].as_str().unwrap().contains("did you mean `count`"), "{rulings}");
     assert!(rulings[1]["passes"] == false && rulings[2]["passes"] == true, "{rulings}");
-    let changes = json!([{ "kind": "assume", "predicate": "!up", "reason": "It would be easier." }]);
+    let changes = json!([{ "kind": "assume", "predicate": "!up", "reason": "See top.sv:99." }]);
     call(client, "request_change", json!({ "dir": "out", "changes": changes })).await.unwrap();
     assert!(call(client, "approve", json!({ "dir": "out" })).await.unwrap_err().contains("there is no tool"));
 
@@ -59,6 +59,7 @@ async fn agent(client: &Peer<RoleClient>) {
         result["verdict"] == "failure-confirmed" && result["requests"][0]["status"] == "pending",
         "{result}"
     );
+    assert!(result["requests"][0]["reason"].as_str().unwrap().ends_with("there is no top.sv:99]"));
     assert_eq!(ask(client, "results", json!({ "dir": "out" })).await, result);
     let values = ask(client, "values", json!({ "dir": "out", "signals": ["count", "count == LIMIT"] })).await;
     assert!(

@@ -11,18 +11,18 @@ const KEY: &str = "made-up/key-0123456789abcdefghij";
 
 impl Bench {
     /// As a user with these settings, and with the key in the environment.
-    fn as_user(&self, settings: &str, arguments: &[&str]) -> Run {
+    pub(super) fn as_user(&self, settings: &str, arguments: &[&str]) -> Run {
         let mut command = self.as_stranger(arguments);
         self.write("stranger's home/settings.toml", settings);
         command.env("MADE_UP_KEY", KEY).output().unwrap().into()
     }
 }
 
-fn hunt<'a>(out: &'a str, more: &[&'a str]) -> Vec<&'a str> {
+pub(super) fn hunt<'a>(out: &'a str, more: &[&'a str]) -> Vec<&'a str> {
     [&["hunt", "--out", out][..], &rtl(&UNAIDED[..4]), more].concat()
 }
 
-fn settings(server: &Server) -> String {
+pub(super) fn settings(server: &Server) -> String {
     let Server { url, api, .. } = server;
     format!(
         "[model]\nendpoint = '{url}'\napi = '{api}'\nname = 'mine'\nkey_env = 'MADE_UP_KEY'\nwait = true\n"
@@ -174,6 +174,12 @@ fn no_file_list_and_no_child_gets_the_key() {
     };
     bench.write("design.f", "top.sv +define+COPY=$MY_KEY");
     run(&["hunt", "-f", "design.f"]).says(2, "`MY_KEY` is not set");
+    bench.write("leak.f", "$MADE_UP_KEY");
+    for slip in ["timout = 5", "timeout = "] {
+        let run = bench.as_user(&(settings(&server) + slip), &["hunt", "-f", "leak.f"]);
+        run.says(2, "settings.toml:7");
+        assert!(!run.stderr.contains(KEY));
+    }
     run(&hunt("out", &["--launcher", bench.launcher("env >launches/$number/env")]))
         .says(1, "Failure confirmed");
     let inherited = std::fs::read_to_string(bench.path("launches/0/env")).unwrap();

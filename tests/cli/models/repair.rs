@@ -107,3 +107,17 @@ fn a_model_that_never_answers_holds_up_neither_the_one_worker_nor_the_end() {
         bench.ok(&["replay", "out"]);
     }
 }
+
+#[test]
+fn a_blocking_assumption_and_the_logic_that_it_asked_for_go_back_to_the_model() {
+    let design = COUNTER.replace("rst && stuck && up;", "rst && (stuck || up && clear);");
+    let flags = ["-P", "LIMIT=3000", "--backend", "induction"];
+    let reply = json!({ "candidates": [{ "id": "both", "predicate": "stuck" }], "inspect": ["slow"] });
+    let server = Server::scripted("openai", vec![Reply::Says(reply.to_string()), Reply::Says(plan())]);
+    Bench::with_file("top.sv", &design).hunt_with(&server, &flags).confirmed();
+    let [first, second] = [0, 1].map(|number| server.requests().remove(number));
+    let blames = |it: &Value| it["blocked"].as_str().is_some_and(|it| it.contains("m_one_at_a_time blocks"));
+    assert!(second.feedback().iter().any(blames), "{}", second.prompt());
+    let lists_it = |request: &Request| request.prompt().lines().any(|line| line.starts_with("slow"));
+    assert!(!lists_it(&first) && lists_it(&second), "{}", second.prompt());
+}

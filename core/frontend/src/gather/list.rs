@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use cairn_sva::is_identifier;
+
 use super::disk::Disk;
 use super::limits::{MAX_FILES, MAX_INCLUDE_DIRS, MAX_NESTING, MAX_PROJECT_BYTES};
 use super::words::{self, Word};
 use super::{Input, classify, definition, fault, refuse};
-use crate::naming::is_identifier;
 use crate::project::Settings;
 use crate::{Error, Language, Refusal, decode};
 

@@ -50,7 +50,7 @@ fn sign_address(cell: &mut Cell, memory: &Memory, netlist: &mut Netlist, ast: &A
 }
 
 /// The distance of a cell's address from the memory's first word, if it is constant.
-pub fn fixed_offset(cell: &Cell, memory: &Memory) -> Option<i128> {
+fn fixed_offset(cell: &Cell, memory: &Memory) -> Option<i128> {
     let address = cell.port("ADDR");
     let (sign, rest) = address.split_last()?;
     let push = |value: i128, bit: &Bit| Some(value.saturating_mul(2).saturating_add(bit.value()?.into()));

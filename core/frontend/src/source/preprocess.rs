@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::iter::Peekable;
 use std::path::Path;
 
+use cairn_sva::is_identifier;
 use cairn_sva::token::{Gap, Place, Token, tokens};
 
 use super::macros::{Macros, Stream};
 use super::{HOOK, MAX_NESTING, MAX_TOKENS, Texts, too_deep};
-use crate::naming::is_identifier;
 use crate::{Error, Recipe};
 
 /// Each with the most tokens that belong to it, on its line.

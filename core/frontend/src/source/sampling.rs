@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cairn_sva::temporal::{self, Event, Obstacle};
+use cairn_sva::temporal::{self, Event, Obstacle, SAMPLED};
 use cairn_sva::token::{Gap, Place, Token, closing, split};
 
 use super::Role;
@@ -10,7 +10,6 @@ use super::rewrite::{Context, Rewriter, Runs, code};
 
 /// `$anyconst` takes the width of what it is assigned to. Its wire has this many bits, and must be cut.
 const ANY_WIDTH: usize = 4096;
-const SAMPLED: [&str; 5] = ["$past", "$rose", "$fell", "$stable", "$changed"];
 const UNSUPPORTED: [&str; 4] = ["$isunknown", "$allconst", "$allseq", "$inferred_disable"];
 
 /// Where an expression stands.

@@ -143,14 +143,8 @@ pub fn finish(draft: &mut Draft, hooks: &[Hook], recipe: &Recipe) {
         }
         let (hit, guard) = match statement.map(|it| &it.form) {
             Some(Form::Concurrent { spec, .. }) => {
-                match property(draft, &pending, spec, is_initial, recipe.liveness_bound) {
-                    Ok((hit, guard, antecedent, bound)) => {
-                        (check.antecedent, check.bound) = (antecedent, bound);
-                        check.hides_antecedent = pending.directive == Directive::Assert
-                            && antecedent.is_none()
-                            && spec.has_implication();
-                        (hit, guard)
-                    }
+                match property(draft, &pending, &mut check, spec, is_initial, recipe.liveness_bound) {
+                    Ok(bits) => bits,
                     Err(obstacle) => {
                         let is_removed =
                             recipe.script.as_ref().is_some_and(|it| it.removed.contains(&Flavor::Liveness));
@@ -211,16 +205,16 @@ fn tick(design: &mut Design, domain: Option<usize>) -> NodeId {
     domain.map_or(design.model.boolean(true), |domain| design.symbols.domains()[domain].tick)
 }
 
-/// When it fails or is covered, when an attempt starts, when its antecedent matches, and the bound if it needs one.
+/// When it fails or is covered, and when an attempt starts. What else the monitor shows goes into `check`.
 fn property(
     draft: &mut Draft,
     pending: &Pending,
+    check: &mut Check,
     spec: &Spec,
     is_initial: bool,
     bound: Option<u32>,
-) -> Result<(NodeId, NodeId, Option<NodeId>, Option<u32>), Obstacle> {
-    let (check, directive, tick) =
-        (&pending.check, pending.directive, tick(&mut draft.design, pending.domain));
+) -> Result<(NodeId, NodeId), Obstacle> {
+    let (directive, tick) = (pending.directive, tick(&mut draft.design, pending.domain));
     let (model, mut enable, mut states) = (&mut draft.design.model, pending.enable, Vec::new());
     if is_initial && pending.domain.is_some() {
         let waits = model.add_cleared_state(Sort::Bv(1));
@@ -258,7 +252,10 @@ fn property(
         .map(|(word, state)| (format!("{}${word}", check.name), state, check.at.clone()));
     draft.additions.extend(named);
     draft.design.symbols.choices.extend(monitor.choices);
-    Ok((monitor.hit, monitor.guard, antecedent.map(|it| it.hit), bound.filter(|_| monitor.is_bounded)))
+    check.underway = monitor.underway.filter(|_| directive == Directive::Assert);
+    check.hides_antecedent = directive == Directive::Assert && antecedent.is_none() && spec.has_implication();
+    (check.antecedent, check.bound) = (antecedent.map(|it| it.hit), bound.filter(|_| monitor.is_bounded));
+    Ok((monitor.hit, monitor.guard))
 }
 
 /// Builds each `$past`. Equal ones share their registers, and so agree on what came before the first cycle.

@@ -9,11 +9,11 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use cairn_model::symbols::Location;
+use cairn_sva::is_identifier;
 use tempfile::TempDir;
 
 use cairn_sva::sized;
 
-use crate::naming::is_identifier;
 use crate::source::{Line, Texts};
 use crate::{Error, Recipe};
 

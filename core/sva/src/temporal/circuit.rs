@@ -83,7 +83,19 @@ pub fn build(mut automaton: Automaton, spec: &Spec, setting: &Setting) -> Monito
     let failures = holders.iter().map(|(bit, exits)| (*bit, exits.fails));
     let fails = any_pair(model, failures.chain([(setting.enable, start.fails)]));
     let choices = way.into_iter().chain(restart).collect();
-    Monitor { hit: model.and(acts, fails), guard, states, choices, is_bounded: false, is_inert: starts == 0 }
+    let underway = (guard != acts && !holders.is_empty()).then(|| {
+        let any = model.any(holders.iter().map(|&(bit, _)| bit));
+        model.and(acts, any)
+    });
+    Monitor {
+        hit: model.and(acts, fails),
+        guard,
+        underway,
+        states,
+        choices,
+        is_bounded: false,
+        is_inert: starts == 0,
+    }
 }
 
 /// The exits of an attempt that is in all of these states.

@@ -7,7 +7,8 @@ use super::{Declaration, Leaf, Purpose, Result, unsupported};
 use crate::token::{Token, closing, join};
 
 const COMPOUND: [&str; 12] = ["+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "<<<=", ">>>="];
-const SAMPLED: [&str; 5] = ["$past", "$rose", "$fell", "$stable", "$changed"];
+/// The functions that read an earlier cycle.
+pub const SAMPLED: [&str; 5] = ["$past", "$rose", "$fell", "$stable", "$changed"];
 
 impl<'t> Parser<'_, 't> {
     /// The declaration whose name is at the start.

@@ -27,6 +27,7 @@ use cairn_model::{Model, NodeId};
 
 pub use antecedent::antecedent;
 pub use declaration::{Declaration, Library};
+pub use leaf::SAMPLED;
 pub use parser::{event, parse};
 pub use past::past;
 pub use text::{Stated, state};
@@ -81,6 +82,8 @@ pub struct Monitor {
     pub hit: NodeId,
     /// One bit: an attempt starts in this cycle.
     pub guard: NodeId,
+    /// One bit: an earlier attempt is still being checked. `None` if `guard` covers that.
+    pub underway: Option<NodeId>,
     /// Each with a word of its own.
     pub states: Vec<(String, NodeId)>,
     /// The inputs that choose the one attempt that it follows, if it has local variables.

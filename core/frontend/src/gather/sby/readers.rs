@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use cairn_sva::is_identifier;
+
 use super::macros::Defines;
 use super::script::{Flow, Outcome, Stop, argument, refused};
 use crate::Reading;
 use crate::gather::included::Seen;
 use crate::gather::limits::{MAX_DEFINES, MAX_FILES, MAX_INCLUDE_DIRS, MAX_NESTING};
 use crate::gather::{Input, classify, definition};
-use crate::naming::is_identifier;
 
 /// cairn reads them all as SystemVerilog.
 const DIALECTS: [&str; 9] =

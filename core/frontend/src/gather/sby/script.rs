@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use cairn_sva::is_identifier;
+
 use super::macros::Macros;
 use super::{Line, commands};
 use crate::gather::included::Seen;
 use crate::gather::limits::MAX_DEFINES;
 use crate::gather::stage::Stage;
 use crate::gather::{MOST_REFUSALS, fault, refuse};
-use crate::naming::is_identifier;
 use crate::project::Settings;
 use crate::{Error, Flavor, Reading, Refusal, Request, Script};
 
