@@ -29,9 +29,9 @@ SIZES = {
     "sack_window": ("BITS", 2, 8),
     "capture_ring": ("WORDS", 4, 3000),
     "tone_filter": ("Q_BITS", 1, 5),
-    "pause_tuner": ("DEPTH", 16, 512),
+    "pause_tuner": ("DEPTH", 32, 512),
     "bank_throttle": ("WINDOW", 16, 2048),
-    "rolling_code": ("BITS", 4, 12),
+    "rolling_code": ("BITS", 8, 12),
     "elastic_skip": ("BITS", 3, 7),
     "time_shaper": ("CLOCK_KHZ", 4, 2500),
     "shared_buffer": ("CELLS", 16, 1024),
@@ -96,6 +96,8 @@ def sizes(options: argparse.Namespace, chosen: list[cases.Case]) -> None:
         while True:
             result = hunt(options, replace(case, flags=("-P", f"{name}={size}")))
             print(f"{case.name}, {name}={size}: {result}", file=sys.stderr)
+            if result.verdict == "failure-confirmed":
+                raise SystemExit(f"the fixed {case.name} fails at {name}={size}")
             if result.verdict == "proved":
                 best = f"{size} | {result}"
             if result.verdict == "inconclusive" or size == full:
