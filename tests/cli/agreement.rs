@@ -182,8 +182,9 @@ fn agrees(backend: &str, power: Power) {
         let is_sure =
             power >= if case.fails(&case.reached(|_| true)) { Power::Failures } else { Power::Proofs };
         let budget = if is_sure { "60" } else { "0.2" };
+        let necessity = if power == Power::Proofs { "60" } else { "0.1" };
         let flags =
-            ["--waypoints", "hints.json", "--budget", budget, "--necessity", "0.1", "--backend", backend];
+            ["--waypoints", "hints.json", "--budget", budget, "--necessity", necessity, "--backend", backend];
         println!("seed {seed}");
         let hunt = shop.hunt(&[&["model.btor2"], &flags[..]].concat());
         case.judge(&hunt, &hints, power).into_iter().for_each(|word| *tally.entry(word).or_default() += 1);
@@ -195,7 +196,7 @@ fn agrees(backend: &str, power: Power) {
     let due: &[&str] = match (power, count) {
         (Power::Guesses, ..100) => &[],
         (Power::Proofs, 100..) => {
-            &["trace-replayed", "certificate-checked", "vacuous", "refuted", "avoidable"]
+            &["trace-replayed", "certificate-checked", "vacuous", "refuted", "necessary", "avoidable"]
         }
         _ => &["trace-replayed"],
     };

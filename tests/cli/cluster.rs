@@ -224,10 +224,16 @@ fn nothing_that_a_worker_sends_is_believed() {
     ] {
         let edit =
             format!(r#"s/{{"Progress":{{[^}}]*}}}}/{{"Answer":{{"claim":{lie},"depth":0,"furthest":[]}}}}/"#);
-        let hunt =
-            hunt(&format!("\"$@\" | sed -u '{edit}'; exit")).ended("inconclusive", "nothing-left-to-try");
-        let end = &bench.events(&hunt, "job-ended")[0];
-        assert!(end["rejected"][0]["reason"].as_str().unwrap().contains(cause), "{end}");
+        let launcher = bench.launcher(&format!("\"$@\" | sed -u '{edit}'; exit"));
+        bench
+            .cairn(&["hunt", "count.btor2", "--baseline", "--out", cause, "--launcher", launcher])
+            .says(3, "the kernel rejects");
+        assert!(bench.status(cause)["reason"] == "nothing-left-to-try" && !bench.has_workers());
+        let end = bench.ok(&["log", cause, "--json", "--kind", "job-ended"]);
+        let end: serde_json::Value = serde_json::from_str(end.lines().next().unwrap()).unwrap();
+        assert!(end["payload"]["rejected"][0]["reason"].as_str().unwrap().contains(cause), "{end}");
+        bench.ok(&["verify", cause]);
+        bench.cairn(&["replay", cause]).says(1, "(job-ended, by backend-bmc) differs");
     }
 }
 

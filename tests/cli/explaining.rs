@@ -123,3 +123,33 @@ endmodule
     let is_it = |it: &Value| it["at"]["line"] == 3 && it["fact"].as_str().unwrap().contains("full is 0");
     assert!(suspects.iter().take(5).any(is_it), "{suspects:?}");
 }
+
+#[test]
+fn a_wire_that_only_copies_has_its_line_and_a_branch_of_a_case_its_label() {
+    let source = "module top (input logic clk, input logic rst, input logic go);
+  logic [1:0] mode;
+  logic [3:0] count;
+  wire moves = go && mode == 2;
+  wire passed = moves;
+  logic step;
+  assign step = passed;
+  always_ff @(posedge clk) count <= rst ? '0 : count + step;
+  always_ff @(posedge clk) if (rst) mode <= 0; else
+    case (mode)
+      0: mode <= 1;
+      1: mode <= 2;
+      default: ;
+    endcase
+  always @(posedge clk) if (!rst) a : assert (count != 1);
+endmodule
+";
+    let bench = Bench::with_file("top.sv", source);
+    let hunt = bench.hunt(&rtl(&[])).confirmed();
+    let said = bench.ok(&["why", hunt.dir(), "step@3"]);
+    for words in ["step is 1, with passed = 1. (top.sv:7)", "passed is 1, with moves = 1. (top.sv:5)"] {
+        assert!(said.contains(words), "{said}");
+    }
+    assert!(said.contains("The branch for mode == "), "{said}");
+    let suspects = hunt.result["explanations"][0]["suspects"].as_array().unwrap();
+    assert!(suspects.iter().any(|it| it["at"]["line"] == 7), "{suspects:?}");
+}

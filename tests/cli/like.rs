@@ -11,13 +11,15 @@ fn a_bug_that_has_only_moved_is_found_again() {
     let same = bench.hunt(&["--like", first.dir()]).confirmed();
     same.tells("The earlier stimulus still reaches the target");
     assert!(!same.run.stdout.contains("another problem"), "{}", same.run.stdout);
-    same.run.says(1, "the design is the same as in the earlier hunt");
+    same.tells("The design is the same as in the earlier hunt");
+    bench.replays(&same);
 
     bench.write("top.sv", &COUNTER.replace("count != LIMIT", "count != 2 * LIMIT"));
     let moved = bench.hunt(&["--like", first.dir()]).confirmed();
     moved.tells("no longer reaches the target");
     assert!(moved.result["cycles"].as_u64() > Some(200));
     assert!(moved.waypoints().iter().any(|it| it["predicate"] == "count == 50"), "{}", moved.run.stdout);
+    assert_eq!(moved.waypoint("like-1")["provenance"]["proposer"], "earlier hunt");
 }
 
 #[test]

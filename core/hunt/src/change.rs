@@ -211,6 +211,7 @@ impl State {
             runners: self.runners.clone(),
             letters: std::mem::take(&mut self.letters),
             heard: self.heard.clone(),
+            inherited: self.inherited.clone(),
             dockets: std::mem::take(&mut self.dockets),
             earlier: std::mem::take(&mut self.earlier),
             errors: vec![0; self.errors.len()],

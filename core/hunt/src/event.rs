@@ -215,6 +215,9 @@ pub struct Elaboration {
     /// The parts of the problem that were otherwise in the hunt of `--like`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unlike: Vec<String>,
+    /// The hunt of `--like` had the same original revision.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unchanged: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -366,6 +369,9 @@ pub struct Proposal {
     /// It has one if a language model wrote the candidates.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub counsel: Option<Box<Counsel>>,
+    /// They are taken from the hunt of `--like`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_inherited: bool,
 }
 
 /// A trace that the kernel has replayed whole, on whose last cycle the target first fails.

@@ -317,11 +317,12 @@ impl State {
         Ok(())
     }
 
-    fn propose(&mut self, Proposal { turn, offers, fault, .. }: Proposal) -> Checked {
+    fn propose(&mut self, Proposal { turn, offers, fault, is_inherited, .. }: Proposal) -> Checked {
         if let Some(turn) = &turn {
             self.end_task(turn, Ending::Proposal(offers.len()), fault.is_some())?;
         }
         let (source, event) = (turn.map(|turn| turn.task), self.events);
+        self.inherited.extend(is_inherited.then_some(event));
         for (place, offer) in (1..).zip(offers) {
             let rank = offer.candidate.rank.unwrap_or(place);
             self.graph.add_waypoint(offer, rank, source, event);

@@ -19,6 +19,8 @@ pub struct State {
     pub events: u32,
     /// The first, and one for each time that it was resumed.
     pub runs: Vec<Run>,
+    /// The events that took candidates from the hunt of `--like`.
+    pub inherited: BTreeSet<u32>,
     /// The keys that have signed events.
     pub runners: Vec<String>,
     /// The hashes of the letters that events have brought.

@@ -75,7 +75,9 @@ impl Report<'_> {
         let unlike = Some(design.unlike.join(", and its "))
             .filter(|parts| !parts.is_empty())
             .map(|parts| format!("This is another problem: it differs from the earlier one in its {parts}."));
-        unlike.into_iter().chain(stimulus).map(|sentence| format!(" {sentence}")).collect()
+        let same = (design.is_unchanged && design.changes.is_empty())
+            .then(|| "The design is the same as in the earlier hunt.".into());
+        same.into_iter().chain(unlike).chain(stimulus).map(|sentence| format!(" {sentence}")).collect()
     }
 
     /// Whether the hunt's first trace begins with the recorded run.

@@ -10,6 +10,8 @@ use crate::words::plain;
 
 pub const HYPOTHESES: &str = "These are hypotheses. A change to each line's effect was tried on this one trace, \
                               which shows neither that the line is wrong nor that the change is a fix.";
+pub const LEGEND: &str =
+    "A register shows its new value one cycle later. Only the changes that the outcome depends on are told.";
 pub const PARTIAL: &str =
     "The analyser ran out of time, so this may lack the earlier steps and some suspects.";
 /// How many suspects the summary of a hunt has, and how much of a source line is quoted.
@@ -70,6 +72,7 @@ impl Report<'_> {
             let at = step.at.as_ref().map(|at| format!(" ({at})")).unwrap_or_default();
             lines.push(format!("  {:>width$}  {}", cycles(step), plain(&format!("{}{at}", step.text))));
         }
+        lines.push(format!("  {LEGEND}"));
         lines.extend((!said.suspects.is_empty()).then(|| "Suspects, which are hypotheses:".into()));
         for (rank, suspect) in (1..).zip(said.suspects.iter().take(suspects)) {
             let source = self.quote(&suspect.at).unwrap_or_default();
@@ -92,7 +95,8 @@ impl Report<'_> {
         });
         let summaries = self.summaries(0).map(|(whose, words)| text(&format!("{whose}: {words}")));
         let partial = said.filter(|said| said.is_partial).map(|_| PARTIAL.into());
-        table(["Cycle", "What happens", "Source"], rows).into_iter().chain(partial).chain(summaries).collect()
+        let steps = table(["Cycle", "What happens", "Source"], rows).map(|table| [table, LEGEND.into()]);
+        steps.into_iter().flatten().chain(partial).chain(summaries).collect()
     }
 
     pub(crate) fn suspects(&self) -> Vec<String> {

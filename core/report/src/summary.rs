@@ -35,6 +35,7 @@ impl Report<'_> {
             },
         );
         let waypoints: Vec<String> = chain.chain(tried).collect();
+        lines.extend((!waypoints.is_empty()).then(|| "Waypoints:".into()));
         lines.extend(waypoints.iter().take(LISTED).cloned());
         if waypoints.len() > LISTED {
             lines.push(format!("  and {} more in the report", waypoints.len() - LISTED));

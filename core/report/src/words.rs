@@ -92,7 +92,11 @@ pub fn basis(end: &JobEnd) -> Option<&'static str> {
 }
 
 pub fn proposer<'s>(state: &'s State, waypoint: &Waypoint) -> &'s str {
-    let sender = if state.counsel_of(waypoint).is_some() { "agent" } else { "person" };
+    let sender = match state.counsel_of(waypoint) {
+        _ if state.inherited.contains(&waypoint.event) => "earlier hunt",
+        Some(_) => "agent",
+        None => "person",
+    };
     waypoint.source.map_or(sender, |task| &state.plugin_of(&state[task].task).name)
 }
 

@@ -81,6 +81,7 @@ impl Earlier {
         let proposal = |group: &[&Waypoint]| Proposal {
             offers: group.iter().map(offer).collect(),
             counsel: model(group[0]).map(|author| Counsel { author, ..Counsel::default() }.into()),
+            is_inherited: true,
             ..Proposal::default()
         };
         kept.chunk_by(|a, b| model(a) == model(b)).map(proposal).collect()
@@ -151,9 +152,7 @@ impl Earlier {
             ("liveness bound", differs(&["liveness_bound"])),
         ];
         now.unlike = parts.iter().filter(|part| part.1).map(|part| part.0.into()).collect();
-        if then.revision == now.revision {
-            now.warnings.push("the design is the same as in the earlier hunt".into());
-        }
+        now.is_unchanged = then.revision == now.revision;
     }
 }
 

@@ -32,7 +32,6 @@ pub fn state(
     };
     let (target, aim) = aim::resolve(&design.symbols, &elaborated.aim)?;
     let stated = Elaboration {
-        unlike: Vec::new(),
         sources: elaborated.sources.iter().map(source).collect(),
         recipe: serde_json::to_value(&elaborated.recipe)?,
         assumed: elaborated.aim.assumed.clone(),

@@ -14,6 +14,7 @@ use crate::words::{Name, Words, listed};
 /// The most values that a sentence gives, and the most gates that are looked at to find them.
 const FACTS: usize = 4;
 const LOOKS: usize = 400;
+const CASES: [&str; 3] = ["case", "casez", "casex"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
@@ -185,7 +186,14 @@ impl<'t> Teller<'t> {
         let subject = self.variable(top).or_else(|| self.words.name(circuit, top, circuit[top].line));
         match (&circuit[top].kind, subject) {
             (Kind::Condition, variable) => {
-                let text = format!("The condition is {}", frame.words[top] != 0);
+                let is_case = |line| CASES.iter().any(|word| self.words.text.find(line, word).is_some());
+                let text = if circuit[top].line.is_some_and(is_case) {
+                    let label = self.words.expression(circuit, top).map(|it| format!("The branch for {it}"));
+                    let verb = if frame.words[top] != 0 { "is taken" } else { "is not taken" };
+                    format!("{} {verb}", label.as_deref().unwrap_or("A branch of the case"))
+                } else {
+                    format!("The condition is {}", frame.words[top] != 0)
+                };
                 let mut sentence = Sentence { text, signals: Vec::new() }.with("with", &facts);
                 if let Some((variable, choice)) = variable.zip(self.readers[top]).filter(|_| top == place) {
                     let is_kept = circuit[self.machine.way(frame, choice, 0, drop)].kind != Kind::Assignment;

@@ -56,7 +56,8 @@ impl Explainer for Cause {
     fn start(Question { design, sources, trace, subject, node, .. }: Question) -> Cause {
         let symbols = &design.symbols;
         let words = Words { symbols, names: Names::new(symbols), text: Text::new(sources) };
-        let circuit = unshare::build(design, &words.text, &words.names, node);
+        let name = if let explainer::Subject::Signal(name) = &subject { Some(name.as_str()) } else { None };
+        let circuit = unshare::build(design, &words.text, &words.names, node, name);
         let subject = match subject {
             explainer::Subject::Check(place) => Subject::Check(&symbols.assertions[place as usize]),
             explainer::Subject::Signal(text) => {

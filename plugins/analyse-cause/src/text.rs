@@ -54,6 +54,14 @@ impl Text {
         self.assignments(line.file, variable).contains(&line.number)
     }
 
+    /// The line that makes a variable a mere copy of another, if nothing else assigns it, and that other.
+    pub fn copy(&self, file: &'static str, variable: &str) -> Option<(Line, String)> {
+        let &[number] = self.assignments(file, variable) else { return None };
+        let words: Vec<_> = tokens(self.0[file].lines[number as usize - 1], 0).map(|it| it.text).collect();
+        let statement = words.windows(4).find(|it| it[0] == variable && it[1] == "=" && it[3] == ";")?;
+        Some((Line { file, number }, statement[2].to_string()))
+    }
+
     /// How many tokens come before a word on a line, and whether a bracket follows it.
     pub fn find(&self, line: Line, word: &str) -> Option<(usize, bool)> {
         let text = self.0.get(line.file)?.lines.get(line.number.checked_sub(1)? as usize)?;

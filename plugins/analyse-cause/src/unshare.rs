@@ -10,6 +10,9 @@ use crate::circuit::{Circuit, Gate, Kind, Register};
 use crate::text::{Line, Text};
 use crate::words::Names;
 
+/// How many wires in a row are followed.
+const MOST_COPIES: u32 = 8;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
     Operation(u32),
@@ -26,10 +29,19 @@ struct Builder<'b> {
     producers: FxHashMap<NodeId, Vec<u32>>,
     stores: FxHashMap<NodeId, u32>,
     built: FxHashMap<Key, usize>,
+    /// The gate of each line that only copies a gate to a variable.
+    copies: FxHashMap<(usize, &'static str), usize>,
     circuit: Circuit,
 }
 
-pub fn build(design: &'static Design, text: &Text, names: &Names, subject: NodeId) -> Circuit {
+/// `name` is that of the subject, if it is a signal.
+pub fn build(
+    design: &'static Design,
+    text: &Text,
+    names: &Names,
+    subject: NodeId,
+    name: Option<&str>,
+) -> Circuit {
     let Design { model, symbols } = design;
     let mut builder = Builder {
         design,
@@ -39,6 +51,7 @@ pub fn build(design: &'static Design, text: &Text, names: &Names, subject: NodeI
         producers: FxHashMap::default(),
         stores: FxHashMap::default(),
         built: FxHashMap::default(),
+        copies: FxHashMap::default(),
         circuit: Circuit::default(),
     };
     for (&number, operation) in &symbols.code.operations {
@@ -47,7 +60,8 @@ pub fn build(design: &'static Design, text: &Text, names: &Names, subject: NodeI
             _ => builder.producers.entry(operation.node).or_default().push(number),
         }
     }
-    builder.circuit.subject = builder.gate(None, subject);
+    let (gate, own) = (builder.gate(None, subject), names.of(subject).iter().find(|it| Some(it.0) == name));
+    builder.circuit.subject = own.map_or(gate, |&(name, _)| builder.copied(gate, name, MOST_COPIES));
     builder.circuit.assumptions = model.constraints.iter().map(|&node| builder.gate(None, node)).collect();
     let mut done = 0;
     while let Some(register) = builder.circuit.registers.get(done) {
@@ -163,6 +177,7 @@ impl Builder<'_> {
             None => self.origins.get(&node).copied().filter(|_| !operands.is_empty()),
         };
         let original = within.map(|operation| operation.original);
+        operands.iter_mut().for_each(|operand| *operand = self.as_read(*operand, line));
         let kind = match *model.op(node) {
             _ if negates => Kind::Unary(UnaryOp::Not),
             Op::Const(ref value) => Kind::Constant(value.clone()),
@@ -200,7 +215,8 @@ impl Builder<'_> {
         let variable = variable.as_deref().filter(|name| name.parse::<u64>().is_err());
         let line = operation.at.as_ref().map(Line::from);
         let (sort, mut given) = (self.design.model.sort(operation.node), operands[1..].iter());
-        let mut parts = vec![self.wrap(Kind::Condition, operands[0], line, variable)];
+        let condition = self.as_read(operands[0], line);
+        let mut parts = vec![self.wrap(Kind::Condition, condition, line, variable)];
         let original = Some(operation.original);
         self.circuit.gates[parts[0]].original = original;
         for arm in arms {
@@ -265,8 +281,47 @@ impl Builder<'_> {
             _ => None,
         };
         number.map_or(value, |number| {
-            self.wrap(Kind::Assignment, value, Some(Line { number, ..at }), Some(variable))
+            let line = Some(Line { number, ..at });
+            let value = self.as_read(value, line);
+            self.wrap(Kind::Assignment, value, line, Some(variable))
         })
+    }
+
+    /// A gate as a line reads it: through any `assign a = b`, which leaves no operation, if the line says `a`.
+    fn as_read(&mut self, gate: usize, line: Option<Line>) -> usize {
+        let (Some(node), Some(line)) = (self.circuit[gate].node, line) else { return gate };
+        let mut read = self.names.of(node).iter().filter(|(name, signal)| {
+            signal.at.as_ref().is_some_and(|at| at.file == line.file)
+                && self.text.find(line, bare_name(name)).is_some()
+        });
+        let is_elsewhere = self.circuit[gate].line != Some(line);
+        match (!matches!(self.circuit[gate].kind, Kind::Constant(_)) && is_elsewhere).then(|| read.next()) {
+            Some(Some(&(name, _))) if read.all(|it| bare_name(it.0) == bare_name(name)) => {
+                self.copied(gate, name, MOST_COPIES)
+            }
+            _ => gate,
+        }
+    }
+
+    /// A gate under one of its node's names, after the lines that copy it there.
+    fn copied(&mut self, gate: usize, name: &'static str, room: u32) -> usize {
+        let (node, variable) = (self.circuit[gate].node, bare_name(name));
+        let copy = || {
+            let at = self.design.symbols.signals[name].at.as_ref().filter(|_| room > 0)?;
+            let (line, source) = self.text.copy(&at.file, variable)?;
+            let is_source = |it: &&(&str, &symbols::Signal)| {
+                bare_name(it.0) == source && it.1.at.as_ref().is_some_and(|it| it.file == at.file)
+            };
+            Some((line, self.names.of(node?).iter().find(is_source)?.0))
+        };
+        let Some((line, source)) = copy() else { return gate };
+        if !self.copies.contains_key(&(gate, name)) {
+            let value = self.copied(gate, source, room - 1);
+            let own = self.wrap(Kind::Assignment, value, Some(line), Some(variable));
+            self.circuit.gates[own].node = node;
+            self.copies.insert((gate, name), own);
+        }
+        self.copies[&(gate, name)]
     }
 
     /// Whether a value is the variable itself, or what other statements have made of it.

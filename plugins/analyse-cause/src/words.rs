@@ -56,8 +56,10 @@ impl Words {
     pub fn name(&self, circuit: &Circuit, gate: usize, line: Option<Line>) -> Option<Name> {
         let names =
             self.names.of(circuit[gate].node.filter(|_| !matches!(circuit[gate].kind, Kind::Constant(_)))?);
+        let copy = circuit[gate].variable.filter(|_| circuit[gate].kind == Kind::Assignment);
+        let names = names.iter().filter(|it| copy.is_none_or(|copy| bare_name(it.0) == copy));
         // The front end's own names have a `$`, and stand in no declaration.
-        let mut names = names.iter().filter(|(name, signal)| {
+        let mut names = names.filter(|(name, signal)| {
             let (name, line) = (name.replace(STORED, ""), signal.at.as_ref().map(Line::from));
             let own = name.rsplit('.').next().unwrap_or_default();
             !own.contains('$') || line.is_some_and(|line| self.text.find(line, own).is_some())
@@ -65,7 +67,9 @@ impl Words {
         let distance = |(name, signal): &&(&str, &Signal)| {
             let (line, at) = line.zip(signal.at.as_ref())?;
             let is_used = at.file == line.file && self.text.find(line, bare_name(name)).is_some();
-            line.number.checked_sub(at.line).filter(|_| is_used)
+            // What a line reads is called by the name on its right side.
+            let is_target = circuit[gate].line != Some(line) && self.text.assigns(line, bare_name(name));
+            Some((is_target, line.number.checked_sub(at.line).filter(|_| is_used)?))
         };
         let near = names.clone().filter_map(|it| Some((distance(&it)?, it))).min_by_key(|it| it.0);
         let (name, signal) = near.map(|it| it.1).or_else(|| names.next())?;

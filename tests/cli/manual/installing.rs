@@ -4,7 +4,7 @@ use super::script;
 use crate::bench::{Bench, ROOT, Run};
 
 const REVIEW: &str =
-    "for ledger in $(find . -name ledger.db); do cairn verify $ledger; cairn replay $ledger; done";
+    "for ledger in $(find cairn-demo -name ledger.db); do cairn verify $ledger; cairn replay $ledger; done";
 
 /// The page's blocks that have any of these words.
 fn steps(words: &[&str]) -> String {

@@ -23,7 +23,9 @@ fn the_nonsense_of_a_tiny_model_does_no_harm_and_its_hunt_replays_with_the_serve
     let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
     let mut command = Command::new(program);
     command.args(["--model", model, "--host", "127.0.0.1", "--port", &port]);
-    command.args(["--ctx-size", "8192", "--parallel", "1", "--threads", "2", "--seed", "1", "--offline"]);
+    command.args(["--ctx-size", "8192", "--parallel", "1", "--threads", "1", "--offline"]);
+    // Or it repeats itself in its critique, and never gets to a candidate.
+    command.args(["--temp", "0", "--repeat-penalty", "1.3"]);
     let mut server = Running(command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap());
     let mut log = BufReader::new(server.0.stderr.take().unwrap()).lines().map_while(Result::ok);
     assert!(log.any(|line| line.contains("listening on")), "the server has not started");
@@ -31,7 +33,7 @@ fn the_nonsense_of_a_tiny_model_does_no_harm_and_its_hunt_replays_with_the_serve
 
     let endpoint = format!("http://127.0.0.1:{port}/v1");
     let caps =
-        ["--context-tokens", "2500", "--reply-tokens", "400", "--most-calls", "2", "--model-timeout", "900"];
+        ["--context-tokens", "2500", "--reply-tokens", "300", "--most-calls", "2", "--model-timeout", "900"];
     let flags = ["cairn.toml", "--endpoint", &endpoint, "--model", "tiny", "--wait-for-model"];
     let hunt = bench.hunt(&[&flags[..], &caps].concat()).confirmed();
     drop(server);

@@ -119,7 +119,7 @@ simulate() {
     if ! has iverilog; then
         echo "Icarus Verilog: not run, since iverilog is not on the PATH"
     elif ! iverilog -g2012 -s cairn_testbench -o cairn.vvp "$@" >cairn.log 2>&1; then
-        echo "Icarus Verilog: not run, since it cannot read the design; it knows no concurrent assertions, for one:"
+        echo "Icarus Verilog: not run, since it cannot read the design. Concurrent assertions need Verilator 5. It says:"
         head -n 2 cairn.log | named | quote
     else
         vvp -n cairn.vvp +stimulus=cairn.stimulus.hex +marks 2>&1 | judge "Icarus Verilog"

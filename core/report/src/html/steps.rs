@@ -4,7 +4,7 @@ use cairn_exchange::SourceLine;
 
 use super::escape;
 use crate::Report;
-use crate::story::{self, HYPOTHESES, PARTIAL};
+use crate::story::{self, HYPOTHESES, LEGEND, PARTIAL};
 
 /// What the script needs to know of a row.
 #[derive(Default)]
@@ -82,10 +82,7 @@ impl Report<'_> {
             format!("{}{when}<div><p>{what}</p>{}</div></li>\n", row.open(class), self.excerpt(&row))
         });
         let partial = if said.is_partial { PARTIAL } else { "" };
-        let note = format!(
-            "By cycle, as {} tells it. A register shows its new value one cycle later. {partial}",
-            escape(analyser)
-        );
+        let note = format!("By cycle, as {} tells it. {LEGEND} {partial}", escape(analyser));
         format!(
             "<p class=\"note\">{note}</p>\n<ol class=\"story\">\n{}</ol>\n{summaries}",
             steps.collect::<String>()

@@ -135,6 +135,7 @@ impl Question {
             offers: self.papers.vet(&self.state, &candidates, &mut counsel),
             fault: None,
             counsel: Some(counsel.into()),
+            is_inherited: false,
         };
         Report { event: Event::Proposed(proposal), blobs, traces: Vec::new() }
     }

@@ -64,7 +64,7 @@ pub fn propose(
         reply,
         offers: candidates.iter().map(Offer::from).collect(),
         fault,
-        counsel: None,
+        ..Proposal::default()
     };
     Report { event: Event::Proposed(proposal), blobs, traces: Vec::new() }
 }
