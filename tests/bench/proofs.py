@@ -1,3 +1,4 @@
+#!/usr/bin/env -S python3 -B
 """Measures proofs, with a default hunt for each input and `cairn verify` on each certificate.
 
 `known` runs the inputs that must be proved, and fails if one is not. `sizes` finds the largest size at which each
