@@ -156,12 +156,26 @@ impl Case {
     }
 }
 
+#[test]
+fn an_engine_reaches_a_goal_that_always_holds() {
+    let shop = with_engine();
+    shop.0.write("model.btor2", "1 sort bitvec 1\n2 one 1\n3 bad 2\n");
+    for backend in ["command", "abc", "bmc3"] {
+        assert_eq!(shop.hunt(&["model.btor2", "--backend", backend]).confirmed().result["cycles"], 1);
+    }
+}
+
+fn with_engine() -> Workshop {
+    let shop = Workshop::new(SETTINGS);
+    shop.0.write("home/engine", ENGINE);
+    shop.0.tool("chmod", &["+x", "home/engine"]);
+    shop
+}
+
 /// `CAIRN_MODELS` says how many models to try.
 fn agrees(backend: &str, power: Power) {
     let given = std::env::var("CAIRN_MODELS").ok().map(|count| count.parse().unwrap());
-    let (shop, count) = (Workshop::new(SETTINGS), given.unwrap_or(if is_long() { 150 } else { 8 }));
-    shop.0.write("home/engine", ENGINE);
-    shop.0.tool("chmod", &["+x", "home/engine"]);
+    let (shop, count) = (with_engine(), given.unwrap_or(if is_long() { 150 } else { 8 }));
     let mut tally: BTreeMap<String, usize> = BTreeMap::new();
     for (seed, case) in (0..).filter_map(|seed| Some((seed, Case::new(&mut Random(seed))?))).take(count) {
         let (random, model, written) = (&mut Random(!seed), &case.model, btor2::write(&case.model, []));

@@ -105,7 +105,7 @@ impl Netlist {
         let alive = if legal == Lit::TRUE { legal } else { circuit.and(legal, !dead) };
         let failure = circuit.and(alive, goal);
         // ABC decides nothing about a constant output, and refuses a netlist with no latch or no input.
-        let output = circuit.or(failure, never);
+        let output = if failure == Lit::TRUE { !never } else { circuit.or(failure, never) };
         latches.extend([(started, opening, Lit::TRUE), (dead, Latch::Fixed(false), !alive)]);
         latches.push((never, Latch::Fixed(false), never));
 
