@@ -28,6 +28,7 @@ mod hints;
 mod hostile;
 mod icarus;
 mod inquiries;
+mod leaks;
 mod lies;
 mod like;
 mod manual;

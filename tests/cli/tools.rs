@@ -142,6 +142,27 @@ fn a_tool_is_paused_outside_its_steps_and_its_children_end_with_cairn() {
 }
 
 #[test]
+fn a_tool_s_folder_is_private_and_goes_with_a_second_signal() {
+    let shop = workshop(&format!("{SHELL}runs = ['sleep']\n"));
+    let mut command = shop.command(&["hunt", "--out", "out"]);
+    command.args(flags(&[
+        ("tool", "t"),
+        ("file", "job"),
+        ("text", "echo ready; exec sleep 600"),
+        ("until", "ready"),
+    ]));
+    let mut cairn = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    eventually("it is paused", || shop.processes() == ['T']);
+    let modes = shop.0.tool("find", &["tmp", "-mindepth", "1", "-printf", "%m %y\n"]);
+    // Both signals arrive at once, when it is continued.
+    shop.0
+        .tool("sh", &["-c", &format!("for name in STOP INT TERM CONT; do kill -$name {}; done", cairn.id())]);
+    cairn.wait().unwrap();
+    assert_eq!(shop.0.path("tmp").read_dir().unwrap().count(), 0);
+    assert_eq!(modes, "700 d\n600 f\n");
+}
+
+#[test]
 fn waiting_for_a_silent_tool_adds_nothing_to_the_ledger() {
     let shop = workshop(&format!("{SHELL}runs = ['sleep']\n"));
     let (hunt, _) = pull(&shop, &[("tool", "t"), ("text", "sleep 0.5")]);

@@ -1,7 +1,7 @@
 //! Reading a design, and `cairn targets`.
 
 use anyhow::Result;
-use cairn_frontend::{Aim, Elaborated, Request};
+use cairn_frontend::{Aim, Elaborated, Fence, Request};
 use cairn_report::Listing;
 
 use crate::arguments::{Design, Targets, Yosys};
@@ -40,11 +40,13 @@ pub fn request(arguments: &Design, aim: Aim) -> Request {
         include_dirs: arguments.include_dirs.clone(),
         cuts: arguments.cut.clone(),
         blackboxes: arguments.blackbox.clone(),
+        fence: Fence { home: None, served: arguments.served.clone() },
     }
 }
 
 pub fn elaborate(request: &Request, yosys: &Yosys) -> Result<Elaborated> {
     cairn_runner::key_variable(&machine::home()?)?;
     let tool = machine::front_end(yosys)?;
-    Ok(cairn_frontend::elaborate(request, &tool.yosys, &mut |news| (tool.progress)(news))?)
+    let request = Request { fence: machine::fence(request.fence.served.clone())?, ..request.clone() };
+    Ok(cairn_frontend::elaborate(&request, &tool.yosys, &mut |news| (tool.progress)(news))?)
 }

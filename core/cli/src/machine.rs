@@ -2,17 +2,13 @@
 
 use std::num::NonZeroU16;
 use std::path::PathBuf;
-use std::sync::Once;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
-use cairn_frontend::Yosys;
+use cairn_frontend::{Fence, Yosys};
 use cairn_runner::{FrontEnd, Launch};
 
 use crate::arguments;
-
-/// As a shell reports a program that Ctrl-C has killed.
-const KILLED: i32 = 130;
+pub use crate::signals::stop_signal;
 
 pub fn home() -> Result<PathBuf> {
     let given = std::env::var_os("CAIRN_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
@@ -36,17 +32,7 @@ pub fn front_end(given: &arguments::Yosys) -> Result<FrontEnd<'static>> {
     Ok(FrontEnd { yosys, progress: &|news| eprintln!("{news}") })
 }
 
-/// From now on, the first Ctrl-C sets this to end the hunt in order, and the second ends the program.
-pub fn stop_signal() -> &'static AtomicBool {
-    static STOP: AtomicBool = AtomicBool::new(false);
-    static ONCE: Once = Once::new();
-    ONCE.call_once(|| {
-        let handler = || {
-            if STOP.swap(true, Ordering::Relaxed) {
-                std::process::exit(KILLED);
-            }
-        };
-        ctrlc::set_handler(handler).expect("there is no other handler");
-    });
-    &STOP
+/// Nothing in the home is a source.
+pub fn fence(served: Option<PathBuf>) -> Result<Fence> {
+    Ok(Fence { home: Some(home()?), served })
 }

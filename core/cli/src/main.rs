@@ -16,6 +16,7 @@ mod output;
 mod plugin;
 mod post;
 mod screen;
+mod signals;
 mod tools;
 mod why;
 
@@ -51,6 +52,10 @@ fn main() -> ExitCode {
         unsafe {
             std::env::remove_var(name);
         }
+    }
+    if let Err(cause) = signals::watch() {
+        eprintln!("error: cannot watch for Ctrl-C: {cause}");
+        return ExitCode::from(ERROR);
     }
     // A panic must not pass for a verdict, and has printed its own message.
     let result = std::panic::catch_unwind(|| match command {

@@ -3,8 +3,10 @@
 //! It has the gate and the ledger that anybody has. It cannot approve, state an assumption, or name a plugin,
 //! a program or an endpoint, since no tool has such an argument.
 
+mod paths;
+
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,6 +23,7 @@ use serde_json::{Value, json};
 use crate::arguments::{self, Design, Mcp, Model, Resume, Yosys};
 use crate::screen::Screen;
 use crate::{hunt, machine, output};
+use paths::{HuntDir, Inside};
 
 const USAGE: &str = "\nStart with `hunt`. While it is inconclusive: read `context`, `propose` three to five candidates, and `run`.";
 const SECONDS: f64 = 10.0;
@@ -38,28 +41,6 @@ const RESULT: [&str; 9] = [
     "warnings",
 ];
 const WAYPOINT: [&str; 7] = ["id", "predicate", "status", "role", "cycle", "rejection", "provenance"];
-
-// A path that does not leave the folder in which the server runs. A link there is its owner's choice.
-#[derive(Deserialize, JsonSchema)]
-#[serde(try_from = "PathBuf")]
-struct Inside(PathBuf);
-
-impl TryFrom<PathBuf> for Inside {
-    type Error = anyhow::Error;
-
-    fn try_from(path: PathBuf) -> Result<Inside> {
-        let folder = std::env::current_dir()?;
-        let is_inside =
-            folder.join(&path).starts_with(&folder) && path.components().all(|it| it != Component::ParentDir);
-        ensure!(
-            is_inside,
-            "{} is not plainly inside {}, where the server runs",
-            path.display(),
-            folder.display()
-        );
-        Ok(Inside(path))
-    }
-}
 
 /// Starts a hunt for a failing assertion or a cover, and searches until it has a verdict or its budget is spent.
 #[derive(Deserialize, JsonSchema)]
@@ -94,7 +75,7 @@ struct Hunt {
 #[serde(deny_unknown_fields)]
 struct Context {
     /// The hunt's folder.
-    dir: Inside,
+    dir: HuntDir,
     /// The most tokens; 8000 by default.
     tokens: Option<u32>,
     /// Full paths of signals whose logic to show first.
@@ -107,7 +88,7 @@ struct Context {
 #[serde(deny_unknown_fields)]
 struct Values {
     /// The hunt's folder.
-    dir: Inside,
+    dir: HuntDir,
     /// Full paths of signals, or expressions over them.
     signals: Vec<String>,
     /// Take the trace that reached this waypoint or came nearest. Otherwise it is the failing one, or the longest.
@@ -122,7 +103,7 @@ struct Values {
 #[serde(deny_unknown_fields)]
 struct Propose {
     /// The hunt's folder.
-    dir: Inside,
+    dir: HuntDir,
     /// Each behind those that it comes after.
     #[schemars(with = "Vec<Candidate>")]
     candidates: Vec<Value>,
@@ -133,7 +114,7 @@ struct Propose {
 #[serde(deny_unknown_fields)]
 struct RequestChange {
     /// The hunt's folder.
-    dir: Inside,
+    dir: HuntDir,
     changes: Vec<Wish>,
 }
 
@@ -142,7 +123,7 @@ struct RequestChange {
 #[serde(deny_unknown_fields)]
 struct Run {
     /// The hunt's folder.
-    dir: Inside,
+    dir: HuntDir,
     /// In seconds; 10 by default.
     budget: Option<f64>,
 }
@@ -152,7 +133,7 @@ struct Run {
 #[serde(deny_unknown_fields)]
 struct Results {
     /// The hunt's folder.
-    dir: Inside,
+    dir: HuntDir,
 }
 
 pub fn run(Mcp { approvers, yosys }: Mcp) -> Result<u8> {
@@ -160,10 +141,10 @@ pub fn run(Mcp { approvers, yosys }: Mcp) -> Result<u8> {
     let program = yosys.program.clone();
     let tools = vec![
         tool("hunt", false, move |given, caller| start(given, &approvers, &program, caller)),
-        tool("context", true, |Context { dir: Inside(dir), tokens, signals }, _| {
+        tool("context", true, |Context { dir: HuntDir(dir), tokens, signals }, _| {
             Ok(Inquiry::open(&dir)?.prompt(tokens, &signals)?.text)
         }),
-        tool("values", true, |Values { dir: Inside(dir), signals, waypoint, first, last }, _| {
+        tool("values", true, |Values { dir: HuntDir(dir), signals, waypoint, first, last }, _| {
             Ok(serde_json::to_string(&Inquiry::open(&dir)?.values(
                 &signals,
                 waypoint.as_deref(),
@@ -173,7 +154,7 @@ pub fn run(Mcp { approvers, yosys }: Mcp) -> Result<u8> {
         tool("propose", false, propose),
         tool("request_change", false, move |given, caller| request(given, &yosys, caller)),
         tool("run", false, go_on),
-        tool("results", true, |Results { dir: Inside(dir) }, _| {
+        tool("results", true, |Results { dir: HuntDir(dir) }, _| {
             results(&Record::open(&dir)?, output::folder_of(&dir))
         }),
     ];
@@ -207,6 +188,7 @@ fn start(given: Hunt, approvers: &[PathBuf], yosys: &Option<PathBuf>, caller: &C
         proposers: unaided(&["none"]),
         design: Design {
             inputs: given.inputs.into_iter().map(|it| it.0).collect(),
+            served: Some(std::env::current_dir()?),
             top: given.top,
             resets: given.reset.into_iter().collect(),
             parameters: given.parameters.into_iter().collect(),
@@ -223,19 +205,21 @@ fn start(given: Hunt, approvers: &[PathBuf], yosys: &Option<PathBuf>, caller: &C
         ..arguments::Hunt::default()
     };
     let out = output::folder(given.out.map(|it| it.0), "cairn-out")?;
+    paths::check(&out)?;
     let record = hunt::search_until(&arguments, &out, || &caller.has_left)?;
     output::write(&record, &out)?;
     results(&record, &out)
 }
 
-fn go_on(Run { dir: Inside(dir), budget: seconds }: Run, caller: &Caller) -> Result<String> {
+fn go_on(Run { dir: HuntDir(dir), budget: seconds }: Run, caller: &Caller) -> Result<String> {
+    paths::check_sources(&dir)?;
     let arguments = Resume { dir, budget: Some(budget(seconds)?), model: Model::none(), ..Resume::default() };
     let (record, _) = hunt::resume_until(&arguments, &caller.has_left)?;
     output::write(&record, output::folder_of(&arguments.dir))?;
     results(&record, output::folder_of(&arguments.dir))
 }
 
-fn propose(Propose { dir: Inside(dir), candidates }: Propose, caller: &Caller) -> Result<String> {
+fn propose(Propose { dir: HuntDir(dir), candidates }: Propose, caller: &Caller) -> Result<String> {
     let (ledger, home) = (ledger_of(&dir)?, machine::home()?);
     let (rulings, delivery) =
         Post::open(&ledger, &home)?.counsel(&author(caller), &candidates, &mut Screen::new())?;
@@ -250,7 +234,7 @@ fn propose(Propose { dir: Inside(dir), candidates }: Propose, caller: &Caller) -
 }
 
 fn request(
-    RequestChange { dir: Inside(dir), changes }: RequestChange,
+    RequestChange { dir: HuntDir(dir), changes }: RequestChange,
     yosys: &Yosys,
     caller: &Caller,
 ) -> Result<String> {

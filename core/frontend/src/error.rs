@@ -15,9 +15,18 @@ pub enum Error {
     /// The design is legal, but cairn cannot model these parts of it.
     #[error("the design uses what cairn does not support:{}", .0.iter().map(|r| format!("\n  {r}")).collect::<String>())]
     Refused(Vec<Refusal>),
+    /// These calls load memories from files that are not among the sources.
+    #[error("{}", .0.iter().map(|(at, name)| unloaded(at, name)).collect::<Vec<_>>().join("\n"))]
+    Unloaded(Vec<(Location, String)>),
     /// Yosys could not be fetched or run, or its output could not be read.
     #[error("{0}")]
     Yosys(String),
+}
+
+fn unloaded(at: &Location, name: &str) -> String {
+    format!(
+        "{at}: the memory's file `{name}` is not found; it must be a relative path, from the project's folder or this file's"
+    )
 }
 
 impl Error {

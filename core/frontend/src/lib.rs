@@ -1,7 +1,7 @@
 //! Project files, RTL, BTOR2 and AIGER to a design.
 //!
-//! [`gather`] reads everything that is needed from disk, and [`rebuild`] makes a design from those
-//! bytes alone, so that an audit can repeat it. [`elaborate`] does both.
+//! [`gather`] reads the sources from disk, and [`rebuild`] makes a design from those bytes alone, so
+//! that an audit can repeat it. [`elaborate`] does both, and adds the files that memories are loaded from.
 //!
 //! RTL goes through Yosys's slang reader and through no other pass. This crate lowers the netlist
 //! itself, and refuses by name whatever it cannot model exactly.
@@ -25,7 +25,7 @@ use std::path::PathBuf;
 use cairn_model::Design;
 
 pub use error::{Error, Refusal};
-pub use gather::{Gathered, gather, is_copy_of, limits};
+pub use gather::{Fence, Gathered, gather, is_copy_of, is_private_key, limits};
 pub use recipe::{DeclaredReset, Flavor, Language, Reading, Recipe, Script};
 pub use request::{Aim, Request};
 pub use yosys::abc::Abc;
@@ -83,8 +83,21 @@ pub fn elaborate(
     yosys: &Yosys,
     progress: &mut dyn FnMut(&str),
 ) -> Result<Elaborated, Error> {
-    let Gathered { root, sources, copies, recipe, aim } = gather(request)?;
-    let Built { design, yosys, warnings } = rebuild(&sources, &recipe, yosys, progress)?;
+    let (mut gathered, mut loads) = (gather(request)?, gather::Loads::new());
+    // Only Yosys knows which calls of `$readmemh` run. It names their files, and then gets those.
+    let Built { design, yosys, warnings } = loop {
+        let missing = match rebuild(&gathered.sources, &gathered.recipe, yosys, progress) {
+            Err(Error::Unloaded(missing)) => missing,
+            built => break built?,
+        };
+        let known = loads.len();
+        loads.extend(missing.iter().map(|(at, name)| (gathered.root.join(&at.file), name.clone())));
+        if loads.len() == known {
+            return Err(Error::Unloaded(missing));
+        }
+        gathered = gather::gather_with(request, &loads)?;
+    };
+    let Gathered { root, sources, copies, recipe, aim } = gathered;
     Ok(Elaborated { design, aim, sources, root, copies, recipe, yosys, warnings })
 }
 

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::Fence;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
     pub inputs: Vec<PathBuf>,
@@ -22,6 +24,7 @@ pub struct Request {
     pub blackboxes: Vec<String>,
     pub liveness_bound: Option<u32>,
     pub aim: Aim,
+    pub fence: Fence,
 }
 
 /// What to hunt for, and under what. No name in it has been looked up in the design.

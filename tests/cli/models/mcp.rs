@@ -2,6 +2,7 @@
 
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
+use std::process::Command;
 
 use rmcp::model::CallToolRequestParams;
 use rmcp::{Peer, RoleClient, ServiceExt};
@@ -10,6 +11,7 @@ use serde_json::{Value, json};
 use super::nearly;
 use crate::bench::{Bench, Hunt, Run};
 use crate::icarus;
+use crate::small::COUNTER;
 
 /// The text of its result, or of its error.
 async fn call(client: &Peer<RoleClient>, tool: &'static str, arguments: Value) -> Result<String, String> {
@@ -74,12 +76,10 @@ async fn agent(client: &Peer<RoleClient>) {
     assert!(beyond.unwrap_err().contains("the trace has the cycles 0 to"));
 }
 
-#[test]
-fn an_agent_drives_a_hunt_to_a_confirmed_failure_and_can_approve_nothing() {
-    let (bench, (ours, theirs)) = (Bench::with_approver(), UnixStream::pair().unwrap());
+fn serve(mut command: Command, agent: impl AsyncFnOnce(&Peer<RoleClient>)) {
+    let (ours, theirs) = UnixStream::pair().unwrap();
     let [input, output] = [theirs.try_clone().unwrap(), theirs].map(OwnedFd::from);
-    let mut server =
-        bench.command(&["mcp", "--approver", "lead.pub"]).stdin(input).stdout(output).spawn().unwrap();
+    let mut server = command.stdin(input).stdout(output).spawn().unwrap();
     ours.set_nonblocking(true).unwrap();
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
         let client = ().serve(tokio::net::UnixStream::from_std(ours).unwrap()).await.unwrap();
@@ -87,6 +87,74 @@ fn an_agent_drives_a_hunt_to_a_confirmed_failure_and_can_approve_nothing() {
         client.cancel().await.unwrap();
     });
     assert!(server.wait().unwrap().success());
+}
+
+#[test]
+fn no_file_outside_the_server_s_folder_is_read_however_it_is_named() {
+    let bench = Bench::new();
+    bench.tool("mkdir", &["-p", "served/linked", "far"]);
+    bench.write("far/canary.sv", COUNTER);
+    bench.write("far/rom.hex", "fe fe fe fe");
+    bench.write("far/all.f", "own.sv");
+    let sby =
+        |file: &str, files: &str| format!("[options]\nmode bmc\n[script]\nread -sv {file}\n[files]\n{files}");
+    let inputs = [
+        ("files.toml", "[design]\nfiles = ['../far/canary.sv']".into()),
+        ("lists.toml", "[design]\nfile_lists = ['../far/all.f']".into()),
+        ("dirs.toml", "[design]\nfiles = ['bare.sv']\ninclude_dirs = ['../far']".into()),
+        ("variable.f", "$FAR/canary.sv".into()),
+        ("nested.f", "-f door/all.f".into()),
+        ("include.sv", "`include \"../far/canary.sv\"".into()),
+        ("door.sv", "`include \"door/canary.sv\"".into()),
+        ("load.sv", crate::leaks::loader("../far/rom.hex")),
+        ("file.sby", sby("canary.sv", "../far/canary.sv")),
+        ("folder.sby", sby("door/canary.sv", "door")),
+    ];
+    inputs.iter().for_each(|(name, text)| bench.write(&format!("served/{name}"), text));
+    bench.write("served/wild.sby", &sby("door/*.sv", "door"));
+    bench.write("served/bare.sv", "`include \"canary.sv\"");
+    bench.write("served/own.sv", &format!("`ifdef NEVER\n`include \"../far/canary.sv\"\n`endif\n{COUNTER}"));
+    for out in ["far/hunt", "served/from far"] {
+        bench.cairn(&["hunt", "far/canary.sv", "--out", out]).says(1, "Failure confirmed");
+    }
+    for (target, link) in [
+        ("../far", "door"),
+        ("../far/canary.sv", "link.sv"),
+        ("own.sv", "near.sv"),
+        ("../../far/hunt/ledger.db", "linked/ledger.db"),
+    ] {
+        std::os::unix::fs::symlink(target, bench.path("served").join(link)).unwrap();
+    }
+
+    let mut command = bench.command(&["mcp"]);
+    command.current_dir(bench.path("served")).env("FAR", bench.path("far"));
+    serve(command, async |client| {
+        let names = inputs.iter().map(|input| input.0).chain(["link.sv"]);
+        let others = [
+            ("hunt", json!({ "inputs": ["bare.sv"], "include_dirs": ["door"] })),
+            ("hunt", json!({ "inputs": ["own.sv"], "out": "door/new/out" })),
+            ("context", json!({ "dir": "door/hunt" })),
+            ("results", json!({ "dir": "linked" })),
+            ("run", json!({ "dir": "from far" })),
+        ];
+        for (tool, arguments) in names.map(|name| ("hunt", json!({ "inputs": [name] }))).chain(others) {
+            let answer = call(client, tool, arguments.clone()).await;
+            assert!(
+                answer.as_ref().is_err_and(|why| why.contains("it leads outside")),
+                "{arguments}: {answer:?}"
+            );
+        }
+        let why = call(client, "hunt", json!({ "inputs": ["wild.sby"] })).await.unwrap_err();
+        assert!(why.contains("door/*.sv") && !why.contains("canary"), "{why}");
+        let result = ask(client, "hunt", json!({ "inputs": ["near.sv"], "budget": 60 })).await;
+        assert_eq!(result["verdict"], "failure-confirmed");
+    });
+}
+
+#[test]
+fn an_agent_drives_a_hunt_to_a_confirmed_failure_and_can_approve_nothing() {
+    let bench = Bench::with_approver();
+    serve(bench.command(&["mcp", "--approver", "lead.pub"]), agent);
 
     let run: Run = bench.cairn(&["verify", "out"]);
     run.says(0, "The evidence holds");

@@ -16,6 +16,9 @@ pub struct Design {
     /// A cairn.toml, a .sby file, SystemVerilog files, or one BTOR2 or AIGER file
     #[arg(value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
+    /// The folder of the MCP server that asks, outside which nothing is read.
+    #[arg(skip)]
+    pub served: Option<PathBuf>,
     /// A list of files, with +incdir+ and +define+
     #[arg(short = 'f', value_name = "LIST")]
     pub file_lists: Vec<PathBuf>,

@@ -23,7 +23,7 @@ const BUDGET: Duration = Duration::from_secs(20);
 const ENOUGH_MS: u64 = 700;
 
 pub fn run(plugin: &Profile, arguments: &Check) -> Result<u8> {
-    let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let scratch = cairn_scratch::Scratch::new("cairn-check-").context("cannot make a temporary folder")?;
     let folder = arguments.out.as_deref().unwrap_or(scratch.path());
     let (mut results, mut is_useful) = (Vec::new(), false);
     let mut tell = |name: &str, fault: Option<String>| {

@@ -11,7 +11,8 @@ pub struct Load {
     pub module: String,
     /// `$readmemh` or `$readmemb`.
     pub task: String,
-    pub file: String,
+    /// `None` if its name is no constant.
+    pub file: Option<String>,
     /// The memory has several unpacked dimensions.
     pub is_nested: bool,
     /// The first and last address, if both are given.
@@ -30,10 +31,10 @@ pub fn load(call: &Value, module: &str, types: &Types) -> Option<Load> {
     };
     // A string literal is a vector of bytes, the first on top. A `string` is printed in quotes.
     let file = match constant(0) {
-        Some(vector) => String::from_utf8_lossy(&vector.to_big().to_bytes_be()).replace('\0', ""),
-        None => text(arguments.first()?, "constant").trim_matches('"').into(),
+        Some(vector) => Some(String::from_utf8_lossy(&vector.to_big().to_bytes_be()).replace('\0', "")),
+        None => arguments.first()?["constant"].as_str().map(|name| name.trim_matches('"').into()),
     };
-    let is_nested = matches!(ty(1)?, Type::Array { element, .. } if matches!(*element, Type::Array { packed: false, .. }));
+    let is_nested = matches!(ty(1), Some(Type::Array { element, .. }) if matches!(*element, Type::Array { packed: false, .. }));
     Some(Load {
         module: module.into(),
         task: task.into(),

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
+use super::fence::{Fence, is_private_key};
 use super::limits::{MAX_FILES, MAX_TOTAL_BYTES};
 use crate::Error;
 
@@ -19,13 +20,14 @@ pub struct Disk {
     /// The paths that were read, as they were spelt.
     spellings: BTreeSet<PathBuf>,
     bytes: u64,
+    fence: Fence,
 }
 
 impl Disk {
-    pub fn new() -> Result<Disk, Error> {
+    pub fn new(fence: Fence) -> Result<Disk, Error> {
         let cwd = std::env::current_dir().map_err(Error::file("read", Path::new("the current folder")))?;
         let (files, copies, folders, spellings) = Default::default();
-        Ok(Disk { cwd, files, copies, folders, spellings, bytes: 0 })
+        Ok(Disk { cwd, files, copies, folders, spellings, bytes: 0, fence })
     }
 
     pub fn absolute(&self, path: &Path) -> PathBuf {
@@ -35,6 +37,7 @@ impl Disk {
     pub fn read(&mut self, path: &Path, limit: u64) -> Result<&[u8], Error> {
         let key = self.absolute(path);
         if !self.copies.contains(&key) && self.spellings.insert(self.cwd.join(path)) {
+            let real = self.fence.admit(path).map_err(Error::file("read", path))?;
             let size = size(path, limit)?;
             let is_new = !self.files.contains_key(&key);
             if is_new {
@@ -42,9 +45,11 @@ impl Disk {
             }
             // No more than the size that was checked, which is 0 for the endless files of /proc.
             let mut bytes = Vec::with_capacity(size as usize);
-            let read = File::open(path).and_then(|file| file.take(size).read_to_end(&mut bytes));
+            let read = File::open(real).and_then(|file| file.take(size).read_to_end(&mut bytes));
             read.map_err(Error::file("read", path))?;
-            if is_new {
+            if is_private_key(&bytes) {
+                return Err(Error::file("read", path)(io::Error::other("it is a private key")));
+            } else if is_new {
                 self.files.insert(key.clone(), bytes);
             } else if self.files[&key] != bytes {
                 let (path, key) = (path.display(), key.display());

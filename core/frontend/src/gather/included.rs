@@ -1,4 +1,4 @@
-//! Reads every file that the RTL may include or load, and puts it where elaboration will look.
+//! Reads a file that the RTL includes or loads, and puts it where elaboration will look.
 //!
 //! Elaboration sees only the sources. It looks for an include in the including file's folder and then
 //! in the include folders, and for a memory's file in the root and then in the source's folder. A file
@@ -9,15 +9,22 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::disk::{Disk, without_dots};
-use super::mentions::{self, Mentions};
 use super::stage::Stage;
-use crate::{Error, decode};
+use crate::Error;
 
 /// A file as its reader sees it: under a path of the stage, and with the folders that it searches.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Seen {
     pub path: PathBuf,
     pub include_dirs: Rc<[PathBuf]>,
+}
+
+/// A file of RTL that has been read.
+#[derive(Clone)]
+pub struct Opened {
+    pub seen: Seen,
+    /// The absolute path of the source that stands for it.
+    pub source: PathBuf,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,95 +44,56 @@ struct Link {
     is_from_base: bool,
 }
 
-/// Where a name is looked up from: a folder of the stage, and the folder of the source that stands for it.
-type Place = (Seen, PathBuf);
-
 pub struct Search<'s> {
     pub disk: &'s mut Disk,
-    pub stage: &'s Stage,
+    stage: &'s Stage,
     /// Absolute. More are added, for what the reader finds by rules of its own.
-    pub include_dirs: &'s mut Vec<PathBuf>,
-}
-
-#[derive(Default)]
-struct Progress {
-    /// With the path of the source that stands for each.
-    unread: Vec<(Seen, PathBuf)>,
-    scanned: BTreeSet<(PathBuf, PathBuf, Rc<[PathBuf]>)>,
-    tried: BTreeSet<(Use, Place, String)>,
+    include_dirs: &'s mut Vec<PathBuf>,
     links: BTreeSet<Link>,
 }
 
-impl Search<'_> {
-    /// `values` are those of macros and parameters, which may name files too.
-    pub fn run(&mut self, files: Vec<(Seen, PathBuf)>, values: &BTreeSet<&str>) -> Result<(), Error> {
-        let mut progress = Progress { unread: files, ..Progress::default() };
-        let mut all = Mentions::default();
-        for value in values {
-            let Mentions { strings, in_macros, .. } = mentions::scan(&format!("`define M {value}"));
-            all.strings.extend(strings);
-            all.in_macros.extend(in_macros);
-        }
-        let (mut places, mut loaders) = (BTreeSet::new(), BTreeSet::new());
-        while !progress.unread.is_empty() {
-            while let Some((seen, source)) = progress.unread.pop() {
-                let key = (without_dots(&seen.path), source.clone(), seen.include_dirs.clone());
-                if !progress.scanned.insert(key) {
-                    continue;
-                }
-                let found = mentions::scan(&decode(&self.disk.files[&source]));
-                let place = (Seen { path: parent(&seen.path), ..seen }, parent(&source));
-                self.follow(Use::Include, &place, &found.includes, &mut progress)?;
-                self.follow(Use::Load, &place, &found.loads, &mut progress)?;
-                loaders.extend(found.computes_load.then(|| place.clone()));
-                places.insert(place);
-                all.computes_include |= found.computes_include;
-                all.strings.extend(found.strings);
-                all.in_macros.extend(found.in_macros);
-            }
-            // A macro that includes may be used in any file.
-            for place in places.iter().filter(|_| all.computes_include) {
-                self.follow(Use::Include, place, &all.in_macros, &mut progress)?;
-            }
-            for place in &loaders {
-                self.follow(Use::Load, place, &all.strings, &mut progress)?;
-                self.follow(Use::Load, place, &all.in_macros, &mut progress)?;
-            }
-        }
-        self.settle(&progress.links)
+impl<'s> Search<'s> {
+    pub fn new(disk: &'s mut Disk, stage: &'s Stage, include_dirs: &'s mut Vec<PathBuf>) -> Search<'s> {
+        Search { disk, stage, include_dirs, links: BTreeSet::new() }
     }
 
-    fn follow(
-        &mut self,
-        usage: Use,
-        place: &Place,
-        names: &BTreeSet<String>,
-        progress: &mut Progress,
-    ) -> Result<(), Error> {
-        let (Seen { path: own, include_dirs }, base) = (&place.0, &self.stage.base);
+    pub fn include(&mut self, from: &Opened, name: &str) -> Result<Option<Opened>, Error> {
+        let found = self.follow(Use::Include, from, Path::new(name))?;
+        Ok(found
+            .or_else(|| Some(Opened { seen: from.seen.clone(), source: self.among_sources(from, name)? })))
+    }
+
+    /// Does nothing if there is no such file.
+    pub fn load(&mut self, from: &Opened, name: &str) -> Result<(), Error> {
+        self.follow(Use::Load, from, Path::new(name)).map(drop)
+    }
+
+    /// Elaboration also finds a file that the reader would not, if that is a source anyway.
+    fn among_sources(&self, from: &Opened, name: &str) -> Option<PathBuf> {
+        let (own, root) = (parent(&from.source), self.disk.root());
+        let folders = [&own].into_iter().chain(&*self.include_dirs).chain([&root]);
+        folders.map(|folder| without_dots(&folder.join(name))).find(|path| self.disk.files.contains_key(path))
+    }
+
+    fn follow(&mut self, usage: Use, from: &Opened, name: &Path) -> Result<Option<Opened>, Error> {
+        let (own, include_dirs, base) = (&parent(&from.seen.path), &from.seen.include_dirs, &self.stage.base);
         let folders: Vec<_> = match usage {
+            _ if name.is_absolute() => return Ok(None),
             Use::Load => vec![base, own],
             Use::Include if self.stage.is_scripted() => {
                 [base, own].into_iter().chain(&include_dirs[..]).collect()
             }
             Use::Include => [own].into_iter().chain(&include_dirs[..]).chain([base]).collect(),
         };
-        for name in names {
-            let mut paths = folders.iter().map(|folder| folder.join(name));
-            let Some(path) = paths.find(|path| self.stage.has_file(path)) else { continue };
-            if !progress.tried.insert((usage, place.clone(), name.clone())) {
-                continue;
-            }
-            let is_from_base = path == base.join(name);
-            let (folder, name) = (place.1.clone(), PathBuf::from(name));
-            let mut target = self.stage.fetch(&path, self.disk)?;
-            if usage == Use::Include {
-                target = self.make_includable(&folder, &name, target)?;
-                progress.unread.push((Seen { path, include_dirs: include_dirs.clone() }, target.clone()));
-            }
-            progress.links.insert(Link { usage, folder, name, target, is_from_base });
+        let mut paths = folders.iter().map(|folder| folder.join(name));
+        let Some(path) = paths.find(|path| self.stage.has_file(path)) else { return Ok(None) };
+        let (folder, is_from_base) = (parent(&from.source), path == base.join(name));
+        let mut target = self.stage.fetch(&path, self.disk)?;
+        if usage == Use::Include {
+            target = self.make_includable(&folder, name, target)?;
         }
-        Ok(())
+        self.links.insert(Link { usage, folder, name: name.into(), target: target.clone(), is_from_base });
+        Ok(Some(Opened { seen: Seen { path, include_dirs: include_dirs.clone() }, source: target }))
     }
 
     /// The source that elaboration is to find: `target` itself if that can be, so that locations name it.
@@ -173,7 +141,8 @@ impl Search<'_> {
     }
 
     /// Copies the memories' files to where they are looked for, and checks where every name leads.
-    fn settle(&mut self, links: &BTreeSet<Link>) -> Result<(), Error> {
+    pub fn settle(mut self) -> Result<(), Error> {
+        let links = &std::mem::take(&mut self.links);
         let loads = links.iter().filter(|link| link.usage == Use::Load);
         for Link { folder, name, target, .. } in loads.clone().filter(|link| goes_up(&link.name)) {
             self.pass_through(folder, name);

@@ -1,12 +1,13 @@
 //! From a request to sources and a recipe. Nothing else in this crate reads the user's files.
 
 mod disk;
+mod fence;
 mod flags;
 mod included;
 pub mod limits;
 mod list;
-mod mentions;
 mod sby;
+mod scan;
 mod stage;
 mod words;
 
@@ -20,7 +21,8 @@ use cairn_model::symbols::Location;
 
 pub(crate) use disk::without_dots;
 use disk::{Disk, relative};
-use included::{Search, Seen};
+pub use fence::{Fence, is_private_key};
+use included::{Opened, Search, Seen};
 use limits::{MAX_INCLUDE_DIRS, MAX_PROJECT_BYTES};
 use list::Lists;
 use stage::Stage;
@@ -63,8 +65,20 @@ struct Plan {
     files: Vec<(Seen, Option<Reading>)>,
 }
 
+/// The files that memories are loaded from: the absolute path of a source, and a name that it gives.
+pub(crate) type Loads = BTreeSet<(PathBuf, String)>;
+
+/// All the sources but the files of memories, since only elaboration shows which of those are loaded.
 pub fn gather(request: &Request) -> Result<Gathered, Error> {
-    let mut disk = Disk::new()?;
+    gather_with(request, &Loads::new())
+}
+
+pub(crate) fn gather_with(request: &Request, loads: &Loads) -> Result<Gathered, Error> {
+    crate::rtl::on_large_stack(|| read(request, loads))
+}
+
+fn read(request: &Request, loads: &Loads) -> Result<Gathered, Error> {
+    let mut disk = Disk::new(request.fence.clone())?;
     let Plan { settings, language, stage, files } = match request.inputs.as_slice() {
         [input] if classify(input) == Input::Sby => sby::plan(input, request, &mut disk)?,
         _ => plan(request, &mut disk)?,
@@ -79,25 +93,28 @@ pub fn gather(request: &Request) -> Result<Gathered, Error> {
     if include_dirs.len() > MAX_INCLUDE_DIRS {
         return Err(Error::Input(format!("the include folders are over the limit of {MAX_INCLUDE_DIRS}")));
     }
-    let (mut unread, mut readings, mut sources) = (Vec::new(), Vec::new(), BTreeSet::new());
+    let (mut readings, mut sources) = (Vec::new(), BTreeSet::new());
     for (seen, reading) in files {
         let source = stage.fetch(&seen.path, &mut disk)?;
         if sources.insert(source.clone()) {
-            unread.push((seen, source.clone()));
-            readings.push((source, reading));
+            readings.push((Opened { seen, source }, reading));
         } else if reading.is_some() {
             return Err(Error::Input(format!("the script reads {} twice", source.display())));
         }
     }
     if language == Language::Rtl {
-        let scripted = readings.iter().flat_map(|(_, reading)| reading).flat_map(|it| &it.defines);
-        let defines = recipe.defines.iter().chain(scripted).filter_map(|(_, value)| value.as_deref());
-        let values = defines.chain(recipe.parameters.iter().map(|(_, value)| value.as_str())).collect();
-        Search { disk: &mut disk, stage: &stage, include_dirs: &mut include_dirs }.run(unread, &values)?;
+        let mut search = Search::new(&mut disk, &stage, &mut include_dirs);
+        let opened = scan::run(&mut search, &readings, &recipe)?;
+        for (source, name) in loads {
+            if let Some(from) = opened.iter().find(|file| file.source == *source) {
+                search.load(from, name)?;
+            }
+        }
+        search.settle()?;
     }
 
     let root = disk.root();
-    for (source, reading) in readings {
+    for (Opened { source, .. }, reading) in readings {
         recipe.files.push(relative(&source, &root));
         if let (Some(script), Some(reading)) = (&mut recipe.script, reading) {
             script.readings.insert(relative(&source, &root), reading);

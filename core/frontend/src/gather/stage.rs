@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use wildmatch::WildMatch;
 
 use super::disk::{Disk, without_dots};
+use super::fence::Fence;
 use super::limits::MAX_SOURCE_BYTES;
 use crate::{Error, Source, decode};
 
@@ -24,6 +25,8 @@ pub struct Stage {
     /// With one, a relative path is a name among `entries`. Without, every path is one on disk.
     script: Option<PathBuf>,
     entries: BTreeMap<PathBuf, Entry>,
+    /// A wildcard lists no folder beyond it.
+    fence: Fence,
 }
 
 enum Found<'s> {
@@ -33,11 +36,11 @@ enum Found<'s> {
 
 impl Stage {
     pub fn on_disk(base: &Path) -> Stage {
-        Stage { base: base.into(), script: None, entries: BTreeMap::new() }
+        Stage { base: base.into(), script: None, entries: BTreeMap::new(), fence: Fence::default() }
     }
 
-    pub fn of_script(script: &Path, entries: BTreeMap<PathBuf, Entry>) -> Stage {
-        Stage { base: PathBuf::new(), script: Some(script.into()), entries }
+    pub fn of_script(script: &Path, entries: BTreeMap<PathBuf, Entry>, fence: Fence) -> Stage {
+        Stage { base: PathBuf::new(), script: Some(script.into()), entries, fence }
     }
 
     pub fn is_scripted(&self) -> bool {
@@ -79,7 +82,9 @@ impl Stage {
         let plain = without_dots(folder);
         let staged = self.entries.keys().filter(|name| name.parent() == Some(&plain));
         let mut names: Vec<_> = staged.filter_map(|name| name.file_name().map(Into::into)).collect();
-        if let Some(Found::OnDisk(real)) = self.find(folder) {
+        if let Some(Found::OnDisk(real)) = self.find(folder)
+            && let Ok(real) = self.fence.admit(&real)
+        {
             names.extend(fs::read_dir(real).into_iter().flatten().flatten().map(|entry| entry.file_name()));
         }
         names.retain(|name| name.to_str().is_some_and(|name| !name.starts_with('.') && wanted.matches(name)));

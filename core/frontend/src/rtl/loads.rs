@@ -1,12 +1,44 @@
-//! Refuses the memory files that Yosys would load otherwise than a simulator does.
+//! The files of memories: those that Yosys lacks, those that it must not open, and those that it would
+//! load otherwise than a simulator does.
 
 use std::path::{Component, Path};
 
-use crate::ast::{Load, Obstacle};
-use crate::source::Texts;
+use crate::ast::{Ast, Load, Obstacle};
+use crate::source::{Program, Texts};
+use crate::yosys::copy::Workspace;
+use crate::yosys::{Output, log};
+use crate::{Error, Refusal};
+
+/// Fails with every file that a call has tried to load and not found.
+pub fn check_opened(output: &Output, workspace: &Workspace) -> Result<(), Error> {
+    let missing = |diagnostic: log::Diagnostic| {
+        let name = diagnostic.message.strip_prefix("failed to open file '")?.rsplit_once('\'')?.0;
+        Some((diagnostic.at?, name.to_string()))
+    };
+    let mut missing: Vec<_> =
+        log::diagnostics(&output.log, workspace).into_iter().filter_map(missing).collect();
+    missing.sort();
+    missing.dedup();
+    if missing.is_empty() { Ok(()) } else { Err(Error::Unloaded(missing)) }
+}
+
+/// Refuses the calls that would lead a native Yosys to a file outside its copy of the sources.
+pub fn check_confined(ast: &Ast, program: &Program, workspace: &Workspace) -> Result<(), Error> {
+    let refusal = |Load { module, task, file, .. }: &Load| {
+        let what = match file {
+            Some(file) if !workspace.leads_outside(file) => return None,
+            Some(file) => format!("a `{task}` of `{file}`, which lies outside the sources"),
+            None => format!("with --yosys, a `{task}` whose file's name is no constant"),
+        };
+        Some(Refusal { at: program.find(module, task), what })
+    };
+    let refusals: Vec<_> = ast.loads.iter().filter_map(refusal).collect();
+    if refusals.is_empty() { Ok(()) } else { Err(Error::refused(refusals)) }
+}
 
 pub fn obstacle(load: &Load, texts: &Texts) -> Option<Obstacle> {
     let Load { module, task, file, .. } = load;
+    let file = file.as_deref().unwrap_or_default();
     let tail: std::path::PathBuf =
         Path::new(file).components().filter(|part| matches!(part, Component::Normal(_))).collect();
     let mut texts = texts.all().filter(|(path, _)| !file.is_empty() && Path::new(path).ends_with(&tail));

@@ -51,7 +51,7 @@ pub fn build(
     Ok(Built { design, yosys: Some(tool.build), warnings })
 }
 
-fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+pub fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
         let thread =
@@ -98,7 +98,11 @@ fn read<'t>(
         )
     }));
     limits::check(&ast, program)?;
+    if tool.is_native() {
+        loads::check_confined(&ast, program, &workspace)?;
+    }
     let output = tool.read(&workspace, Scope::Everything)?;
+    loads::check_opened(&output, &workspace)?;
     let Some(complaints) = reader.complaints(&output, left_out)? else { return Ok(None) };
     let refusals = statements::refusals(&ast, &complaints, &reader);
     warnings.extend(complaints.warnings);

@@ -22,6 +22,7 @@ use cairn_sva::temporal::{Directive, Spec};
 use cairn_sva::token::{Place, Token};
 
 use crate::{Error, Recipe};
+pub use preprocess::Preprocessor;
 pub use print::Line;
 use skeleton::{Kind, Node};
 pub use texts::Texts;

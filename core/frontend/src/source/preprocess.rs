@@ -9,7 +9,7 @@ use cairn_sva::token::{Gap, Place, Token, tokens};
 
 use super::macros::{Macros, Stream};
 use super::{HOOK, MAX_NESTING, MAX_TOKENS, Texts, too_deep};
-use crate::{Error, Recipe};
+use crate::{Error, Reading, Recipe};
 
 /// Each with the most tokens that belong to it, on its line.
 const PASSED_ON: [(&str, usize); 10] = [
@@ -26,6 +26,9 @@ const PASSED_ON: [(&str, usize); 10] = [
 ];
 
 type Tokens<'t> = Peekable<Box<dyn Iterator<Item = Token<'t>> + 't>>;
+
+/// From the number of an including file and the name that it gives, the number of the included file.
+type Finder<'t> = Box<dyn FnMut(u32, &str) -> Option<u32> + 't>;
 
 /// The open files and expansions, the innermost last.
 #[derive(Default)]
@@ -69,11 +72,26 @@ pub struct Preprocessor<'t> {
     recipe: &'t Recipe,
     macros: Macros<'t>,
     input: Input<'t>,
+    finder: Finder<'t>,
 }
 
 impl<'t> Preprocessor<'t> {
+    /// It looks for included files among `texts`.
     pub fn new(texts: &'t Texts, recipe: &'t Recipe) -> Result<Preprocessor<'t>, Error> {
-        let mut this = Preprocessor { texts, recipe, macros: Macros::new(texts), input: Input::default() };
+        Preprocessor::with_finder(texts, recipe, |from, name| {
+            let own = Path::new(texts.path(from)).parent();
+            let mut folders = own.into_iter().chain(recipe.include_dirs.iter().map(Path::new));
+            folders.find_map(|folder| texts.find(&folder.join(name))).or_else(|| texts.find(Path::new(name)))
+        })
+    }
+
+    pub fn with_finder(
+        texts: &'t Texts,
+        recipe: &'t Recipe,
+        finder: impl FnMut(u32, &str) -> Option<u32> + 't,
+    ) -> Result<Preprocessor<'t>, Error> {
+        let (macros, finder) = (Macros::new(texts), Box::new(finder));
+        let mut this = Preprocessor { texts, recipe, macros, input: Input::default(), finder };
         let mut defines = BTreeMap::from([("FORMAL", "1")]);
         defines.extend(
             recipe.defines.iter().map(|(name, value)| (name.as_str(), value.as_deref().unwrap_or("1"))),
@@ -91,15 +109,21 @@ impl<'t> Preprocessor<'t> {
         Ok(())
     }
 
-    /// Macros carry on from one file to the next.
+    /// Reads one of the recipe's files.
     pub fn file(&mut self, path: &str) -> Result<Vec<Token<'t>>, Error> {
-        if let Some(reading) = self.recipe.script.as_ref().and_then(|script| script.readings.get(path)) {
+        let file = self.texts.find(Path::new(path));
+        let file = file.ok_or_else(|| Error::Input(format!("{path} is not among the sources")))?;
+        self.read(file, self.recipe.script.as_ref().and_then(|script| script.readings.get(path)))
+    }
+
+    /// Macros carry on from one file to the next.
+    pub fn read(&mut self, file: u32, reading: Option<&'t Reading>) -> Result<Vec<Token<'t>>, Error> {
+        if let Some(reading) = reading {
             self.set("FORMAL", reading.is_formal.then_some("1"))?;
             self.set("SYNTHESIS", (!reading.is_formal).then_some("1"))?;
             reading.defines.iter().try_for_each(|(name, value)| self.set(name, value.as_deref()))?;
         }
-        let file = self.texts.find(Path::new(path));
-        self.open(file.ok_or_else(|| Error::Input(format!("{path} is not among the sources")))?);
+        self.open(file);
         let (mut output, mut conditions) = (Vec::new(), Vec::<Condition>::new());
         let mut follows_directive = false;
         while let Some(mut token) = self.input.take() {
@@ -174,6 +198,12 @@ impl<'t> Preprocessor<'t> {
                 }]));
             }
             let is_needed = !token.is_any(&["`timescale", "`pragma"]);
+            // Yosys would obey an `include here, and read a file that is no source.
+            if let Some(inner) = rest.iter().find(|inner| is_needed && inner.is("`include")) {
+                return Err(self
+                    .texts
+                    .fault(token.place, format!("{} cannot be part of {}", inner.text, token.text)));
+            }
             return Ok(is_needed.then(|| {
                 Token::new(format!("{} {}", token.text, cairn_sva::token::join(&rest)), token.place)
             }));
@@ -213,11 +243,7 @@ impl<'t> Preprocessor<'t> {
         let Some(name) = name.as_ref().and_then(|name| name.text.strip_prefix('"')?.strip_suffix('"')) else {
             return Err(self.texts.fault(token.place, "`include needs the name of a file in quotes"));
         };
-        let own = Path::new(self.texts.path(token.place.file)).parent();
-        let mut folders = own.into_iter().chain(self.recipe.include_dirs.iter().map(Path::new));
-        let file = folders
-            .find_map(|folder| self.texts.find(&folder.join(name)))
-            .or_else(|| self.texts.find(Path::new(name)));
+        let file = (self.finder)(token.place.file, name);
         let advice =
             "is not found; it must be a relative path, from this file's folder or from one that -I names";
         self.open(

@@ -10,7 +10,7 @@ use crate::gather::without_dots;
 use crate::{Error, Source, decode};
 
 /// A token's [`Place::file`] counts these.
-pub struct Texts(Vec<Text>);
+pub struct Texts(boxcar::Vec<Text>);
 
 struct Text {
     path: String,
@@ -21,22 +21,28 @@ struct Text {
 
 impl Texts {
     pub fn new(sources: &[Source]) -> Texts {
-        let text = |source: &Source| {
-            let text = decode(&source.bytes);
-            let ends = text.match_indices('\n').map(|(end, _)| end as u32 + 1);
-            Text { path: source.path.clone(), lines: [0].into_iter().chain(ends).collect(), text }
-        };
-        Texts(sources.iter().map(text).collect())
+        let texts = Texts(boxcar::Vec::new());
+        for source in sources {
+            texts.add(&source.path, &source.bytes);
+        }
+        texts
+    }
+
+    /// Gives the new text's number. Tokens of the others may be in use meanwhile.
+    pub fn add(&self, path: &str, bytes: &[u8]) -> u32 {
+        let text = decode(bytes);
+        let ends = text.match_indices('\n').map(|(end, _)| end as u32 + 1);
+        self.0.push(Text { path: path.into(), lines: [0].into_iter().chain(ends).collect(), text }) as u32
     }
 
     /// Each with its path.
     pub fn all(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|text| (text.path.as_str(), text.text.as_str()))
+        self.0.iter().map(|(_, text)| (text.path.as_str(), text.text.as_str()))
     }
 
     pub fn find(&self, path: &Path) -> Option<u32> {
         let path = without_dots(path);
-        self.0.iter().position(|text| Path::new(&text.path) == path).map(|file| file as u32)
+        self.0.iter().position(|(_, text)| Path::new(&text.path) == path).map(|file| file as u32)
     }
 
     pub fn path(&self, file: u32) -> &str {

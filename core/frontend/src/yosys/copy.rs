@@ -4,15 +4,12 @@
 //! characters only. A `$readmemh` uses the real name from some folder on, so a file with an odd path
 //! is copied under each mixture of the two.
 
-use std::collections::HashMap;
-use std::fs;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Component, Path, PathBuf};
 
 use cairn_model::symbols::Location;
-use cairn_sva::is_identifier;
-use tempfile::TempDir;
-
-use cairn_sva::sized;
+use cairn_scratch::Scratch;
+use cairn_sva::{is_identifier, sized};
 
 use crate::source::{Line, Texts};
 use crate::{Error, Recipe};
@@ -20,7 +17,9 @@ use crate::{Error, Recipe};
 pub const ARGUMENTS: &str = ".cairn-arguments";
 
 pub struct Workspace<'w> {
-    folder: TempDir,
+    folder: Scratch,
+    /// The folders of the rewritten files, from `folder`.
+    places: BTreeSet<PathBuf>,
     pub texts: &'w Texts,
     /// For each rewritten file, by its name without the folder.
     lines: HashMap<String, Vec<Line>>,
@@ -33,8 +32,8 @@ impl<'w> Workspace<'w> {
         recipe: &Recipe,
         rewritten: Vec<(String, Vec<Line>)>,
     ) -> Result<Self, Error> {
-        let folder = tempfile::tempdir().map_err(Error::file("write in", &std::env::temp_dir()))?;
-        let mut this = Workspace { folder, texts, lines: HashMap::new() };
+        let folder = Scratch::new("cairn-yosys-").map_err(Error::file("write in", &std::env::temp_dir()))?;
+        let mut this = Workspace { folder, places: BTreeSet::new(), texts, lines: HashMap::new() };
         // A recipe may come from somebody else's ledger.
         let inside =
             |path: &str| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
@@ -57,6 +56,7 @@ impl<'w> Workspace<'w> {
             let name = format!("cairn-{number}.copy");
             paths.push(Path::new(&plain(file)).with_file_name(&name));
             this.write(&paths[number], &text)?;
+            this.places.extend(paths[number].parent().map(Into::into));
             this.lines.insert(name, lines);
         }
         this.write(Path::new(ARGUMENTS), &arguments(recipe, &paths)?)?;
@@ -65,6 +65,13 @@ impl<'w> Workspace<'w> {
 
     pub fn folder(&self) -> &Path {
         self.folder.path()
+    }
+
+    /// Whether Yosys could find a file of this name that is not in the folder.
+    pub fn leads_outside(&self, name: &str) -> bool {
+        let Ok(folder) = self.folder().canonicalize() else { return true };
+        let starts = self.places.iter().map(|place| folder.join(place)).chain([folder.clone()]);
+        starts.flat_map(|start| start.join(name).canonicalize()).any(|real| !real.starts_with(&folder))
     }
 
     /// Where a line that a tool reports is from.
@@ -82,9 +89,7 @@ impl<'w> Workspace<'w> {
     }
 
     fn write(&self, path: &Path, text: &str) -> Result<(), Error> {
-        let path = self.folder().join(path);
-        let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text));
-        written.map_err(Error::file("write", &path))
+        self.folder.write(path, text.as_bytes()).map_err(Error::file("write", &self.folder().join(path)))
     }
 }
 

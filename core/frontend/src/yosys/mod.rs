@@ -99,6 +99,11 @@ impl Tool {
         }
     }
 
+    /// A native program can open any file, and the WebAssembly build only those of its workspace.
+    pub fn is_native(&self) -> bool {
+        matches!(self.program, Program::Native(_))
+    }
+
     /// No text of the user's is in the script: it is all in the workspace's file of arguments.
     pub fn read(&self, workspace: &Workspace, scope: Scope) -> Result<Output, Error> {
         let options = match scope {

@@ -1,8 +1,8 @@
 //! Gathers sources without elaborating them.
 
-use cairn_frontend::{Error, Gathered, Request, Source, gather, is_copy_of};
+use cairn_frontend::{Elaborated, Error, Gathered, Request, Source, gather, is_copy_of};
 
-use crate::sources::Folder;
+use crate::sources::{Folder, built, elaborate};
 
 /// Also checks what holds of all that is gathered.
 #[track_caller]
@@ -11,6 +11,13 @@ pub fn gathered(request: &Request) -> Gathered {
         Ok(gathered) => checked(gathered),
         Err(error) => panic!("{error}"),
     }
+}
+
+/// The same with the files of memories, for which it must elaborate.
+#[track_caller]
+pub fn loaded(request: &Request) -> Gathered {
+    let Elaborated { root, sources, copies, recipe, aim, .. } = built(elaborate(request));
+    checked(Gathered { root, sources, copies, recipe, aim })
 }
 
 #[track_caller]

@@ -2,40 +2,68 @@
 
 use cairn_frontend::Request;
 
-use crate::gathered::{assert_says, failure, gathered, paths, text};
+use crate::gathered::{assert_says, failure, gathered, loaded, paths, text};
 use crate::run::Run;
 use crate::sources::{Folder, built, elaborate};
 
-/// Which of some files beside it a source brings in.
-fn found(source: &str, flags: Request) -> Vec<String> {
-    let folder =
-        Folder::with(&[("top.sv", source), ("a.svh", ""), ("b.svh", ""), ("m.hex", ""), ("dump.vcd", "")]);
-    let gathered = gathered(&Request { inputs: vec![folder.path("top.sv")], ..flags });
+/// Which of some files beside it a source brings in. `body` is in the top, beside a memory `m`.
+fn found(start: &str, body: &str, flags: Request) -> Vec<String> {
+    let top = format!(
+        "{start}\nmodule top #(parameter F = \"n.hex\") (input a);\nlogic [7:0] m[1];\n{body}\nalways_comb assert (m[0] != a);\nendmodule"
+    );
+    let folder = Folder::with(&[
+        ("top.sv", &*top),
+        ("a.svh", "`define A"),
+        ("b.svh", ""),
+        ("m.hex", "1"),
+        ("n.hex", "0"),
+    ]);
+    let gathered = loaded(&Request { inputs: vec![folder.path("top.sv")], top: Some("top".into()), ..flags });
     paths(&gathered).into_iter().filter(|path| *path != "top.sv").map(String::from).collect()
 }
 
 #[test]
-fn a_name_is_found_wherever_it_is_written() {
-    for (source, expected) in [
-        ("`ifdef X `include \"a.svh\" `else `include /* \" */ \"b.svh\" `endif", &["a.svh", "b.svh"][..]),
-        ("`include <a.svh>\n`include\"./b.svh\"", &["a.svh", "b.svh"]),
-        ("// `include \"a.svh\"\n/* $readmemh(\"m.hex\", m); */ $display(\"`include \\\"b.svh\\\"\");", &[]),
-        ("wire \\odd\"name ; `include \"a.svh\"", &["a.svh"]),
-        ("`define FILE \\\n  \"a.svh\"\n`include `FILE", &["a.svh"]),
-        ("`define TAKE(f) `include `\"f`\"\n`TAKE(b.svh)", &["b.svh"]),
-        ("initial $readmemb (\n  \"m.hex\",\n m);", &["m.hex"]),
-        ("localparam F =\n \"m.hex\"; initial $readmemh(F, m); initial $dumpfile(\"dump.vcd\");", &["m.hex"]),
-        ("rom #(.FILE(\"m.hex\")) u(); initial $readmemh(FILE, m);", &["m.hex"]),
-        ("parameter F = \"m.hex\";\n`define G \"a.svh\"", &[]),
+fn only_an_active_include_brings_in_its_file() {
+    for (start, expected) in [
+        ("`ifdef X `include \"a.svh\" `else `include /* \" */ \"b.svh\" `endif", &["b.svh"][..]),
+        ("`include\"./a.svh\"\n`ifndef A `include \"b.svh\" `endif", &["a.svh"]),
+        ("// `include \"a.svh\"\nlocalparam S = \"`include \\\"b.svh\\\"\";", &[]),
+        ("`define FILE \\\n  \"a.svh\"\n`define OTHER \"b.svh\"\n`include `FILE", &["a.svh"]),
+        ("`define TAKE(f) `include `\"f.svh`\"\n`TAKE(b)", &["b.svh"]),
+        ("`define UNUSED `include \"a.svh\"", &[]),
     ] {
-        assert_eq!(found(source, Request::default()), expected, "{source}");
+        assert_eq!(found(start, "", Request::default()), expected, "{start}");
     }
-    let flags = Request {
-        defines: vec![("FILE".into(), Some("\"a.svh\"".into()))],
-        parameters: vec![("F".into(), "\"m.hex\"".into())],
-        ..Request::default()
-    };
-    assert_eq!(found("`include `FILE\ninitial $readmemh(F, m);", flags), ["a.svh", "m.hex"]);
+    let flags = Request { defines: vec![("FILE".into(), Some("\"a.svh\"".into()))], ..Request::default() };
+    assert_eq!(found("`ifdef FILE `include `FILE `endif", "", flags), ["a.svh"]);
+}
+
+#[test]
+fn only_a_call_that_runs_brings_in_a_memory_s_file() {
+    let rom = "module rom #(parameter F = \"n.hex\"); logic [7:0] m[1]; initial $readmemh(F, m); endmodule";
+    for (body, expected) in [
+        ("", &[][..]),
+        ("initial $readmemb (\n  \"m.hex\",\n m);", &["m.hex"]),
+        ("localparam G = \"m.hex\"; initial $readmemh(F, m);", &["n.hex"]),
+        ("localparam G = \"m\"; initial $readmemh({G, \".hex\"}, m);", &["m.hex"]),
+        ("rom #(\"m.hex\") u();", &["m.hex"]),
+        ("rom #(\"m.hex\") u(); rom v();", &["m.hex", "n.hex"]),
+        ("if (0) begin : g initial $readmemh(\"m.hex\", m); end", &[]),
+        ("initial if (F == \"n.hex\") $readmemh(\"m.hex\", m); else $readmemh(F, m);", &["m.hex"]),
+    ] {
+        assert_eq!(found(rom, body, Request::default()), expected, "{body}");
+    }
+    let flags = Request { parameters: vec![("F".into(), "\"m.hex\"".into())], ..Request::default() };
+    assert_eq!(found("", "initial $readmemh(F, m);", flags), ["m.hex"]);
+}
+
+#[test]
+fn a_file_that_the_design_does_not_use_is_not_even_read() {
+    let top = "`ifdef X `include \"huge\" `endif
+        module top(input a); logic m[1]; initial if (0) $readmemh(\"huge\", m); always_comb assert (a); endmodule";
+    let folder = Folder::with(&[("top.sv", top)]);
+    std::fs::File::create(folder.path("huge")).unwrap().set_len(1 << 36).unwrap();
+    assert_eq!(paths(&loaded(&folder.request(&["top.sv"]))), ["top.sv"]);
 }
 
 #[test]
@@ -46,9 +74,9 @@ fn an_include_starts_from_its_file_then_the_include_folders_then_the_project() {
             "rtl/top.sv",
             "`include \"a.svh\"\n`include \"b.svh\"\n`include \"defs/c.svh\"\n`include \"gone.svh\"",
         ),
-        ("rtl/a.svh", "`include \"../rtl/a.svh\""),
+        ("rtl/a.svh", "`ifndef A `define A\n`include \"../rtl/a.svh\" `endif"),
         ("one/a.svh", ""),
-        ("one/b.svh", "`define NEXT \"d.svh\"\n`include \"b.svh\""),
+        ("one/b.svh", "`ifndef NEXT `define NEXT \"d.svh\"\n`include \"b.svh\" `endif"),
         ("two/b.svh", ""),
         ("defs/c.svh", "`include `NEXT"),
         ("defs/d.svh", ""),
@@ -67,14 +95,16 @@ fn a_memory_s_file_starts_from_the_project_even_if_it_goes_up() {
         ("sim/cairn.toml", "[design]\nfiles = ['../rtl/core/top.sv']"),
         (
             "rtl/core/top.sv",
-            "$readmemh(\"a.hex\", a); $readmemh(\"../data/b.hex\", b); $readmemh(\"c.hex\", c);",
+            "module top; logic [7:0] a[1], b[1], c[1]; always_comb assert (a[0] + b[0] != c[0]);
+             initial begin $readmemh(\"a.hex\", a); $readmemh(\"../data/b.hex\", b); $readmemh(\"c.hex\", c); end
+             endmodule",
         ),
         ("sim/a.hex", "0a"),
         ("rtl/core/a.hex", "ff"),
         ("data/b.hex", "0b"),
         ("rtl/core/c.hex", "0c"),
     ]);
-    let found = gathered(&folder.request(&["sim"]));
+    let found = loaded(&folder.request(&["sim"]));
     assert_eq!(found.copies, ["a.hex", "rtl/data/b.hex"]);
     assert_eq!(
         ["a.hex", "rtl/data/b.hex", "rtl/core/c.hex"].map(|path| text(&found, path)),

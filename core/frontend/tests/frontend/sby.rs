@@ -154,11 +154,12 @@ fn files_keep_their_real_paths_through_renames_and_folders() {
         rom.hex ../$CARGO_PKG_NAME/boot.hex
         \"../my rtl/a b.sv\"
         ../rtl/unused.sv";
-    let dut = "`include \"widths.svh\"\n`include \"config.svh\"\ninitial $readmemh(\"rom.hex\", m);";
+    let dut = "`include \"widths.svh\"\n`include \"config.svh\"
+        module top; logic [7:0] m[1]; initial $readmemh(\"rom.hex\", m); always_comb assert (m[0]); endmodule";
     let folder = Folder::with(&[
         ("formal/job.sby", sby),
         ("rtl/fifo_v2.sv", dut),
-        ("rtl/small.svh", "small"),
+        ("rtl/small.svh", "// small"),
         // SymbiYosys would see neither of these.
         ("rtl/config.svh", "large"),
         ("rtl/widths.svh", "stale"),
@@ -166,15 +167,15 @@ fn files_keep_their_real_paths_through_renames_and_folders() {
         ("common/lib/b.sv", ""),
         ("common/lib/a.sv", ""),
         ("common/lib/notes.txt", ""),
-        ("common/widths.svh", "fresh"),
+        ("common/widths.svh", "// fresh"),
         ("cairn-frontend/boot.hex", "0a"),
         ("my rtl/a b.sv", ""),
     ]);
-    let found = gathered(&folder.request(&["formal/job.sby"]));
+    let found = crate::gathered::loaded(&folder.request(&["formal/job.sby"]));
     assert_eq!(found.recipe.files, ["rtl/fifo_v2.sv", "common/lib/a.sv", "common/lib/b.sv", "my rtl/a b.sv"]);
-    assert_eq!(found.recipe.include_dirs, ["formal/job.sby[files]", "common"]);
+    assert_eq!(found.recipe.include_dirs, ["common", "formal/job.sby[files]"]);
     assert_eq!(found.copies, ["formal/job.sby[files]/config.svh", "rom.hex"]);
-    assert_eq!([text(&found, &found.copies[0]), text(&found, "rom.hex")], ["small", "0a"]);
+    assert_eq!([text(&found, &found.copies[0]), text(&found, "rom.hex")], ["// small", "0a"]);
     let absent = ["rtl/config.svh", "rtl/widths.svh", "rtl/unused.sv"];
     assert!(absent.iter().all(|path| !paths(&found).contains(path)));
     assert!(!folder.path("formal/job.sby[files]").exists() && !folder.path("rom.hex").exists());

@@ -2,10 +2,10 @@
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Read};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
-use tempfile::TempDir;
+use cairn_scratch::Scratch;
 
 use super::Trouble;
 use super::process::{MOST_OUTPUT, MOST_STORED};
@@ -14,14 +14,13 @@ use crate::bindings::backend::cairn::plugin::tool::File;
 /// What even an empty file counts for.
 const SMALLEST_FILE: u64 = 64 << 10;
 
-pub struct Folder(TempDir);
+pub struct Folder(Scratch);
 
 impl Folder {
     /// The files have plain names.
     pub fn new(files: &[File]) -> io::Result<Folder> {
-        let own = fs::Permissions::from_mode(0o700);
-        let folder = tempfile::Builder::new().prefix("cairn-tool-").permissions(own).tempdir()?;
-        files.iter().try_for_each(|file| fs::write(folder.path().join(&file.name), &file.contents))?;
+        let folder = Scratch::new("cairn-tool-")?;
+        files.iter().try_for_each(|file| folder.write(Path::new(&file.name), &file.contents))?;
         Ok(Folder(folder))
     }
 
