@@ -183,7 +183,7 @@ impl Assistant {
 
         let path = if api == Api::Anthropic { "/messages" } else { "/chat/completions" };
         let address = Address::new(settings.endpoint.as_deref().unwrap_or_default(), path)?;
-        let notice = format!(
+        let mut notice = format!(
             "parts of the sources may go to the model {} at {}, in at most {}",
             model.name,
             address.origin(),
@@ -194,6 +194,7 @@ impl Assistant {
         let certificates = settings.certificates.as_ref().map(read).transpose()?;
         let mut endpoint =
             Endpoint::new(address, Duration::from_secs_f64(timeout), most_calls, certificates.as_deref())?;
+        notice.extend(endpoint.route().map(|route| format!(", {route}")));
         let (header, prefix) =
             if api == Api::Anthropic { ("x-api-key", "") } else { ("authorization", "Bearer ") };
         if let Some(variable) = &settings.key_env {

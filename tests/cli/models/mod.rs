@@ -6,6 +6,7 @@ mod experiment;
 mod faults;
 mod llama;
 mod mcp;
+mod network;
 mod privacy;
 mod repair;
 pub mod server;

@@ -1,5 +1,6 @@
 //! Sources go only where the user says, and the key goes nowhere else at all.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 use super::server::{APIS, Reply, Server};
@@ -68,6 +69,32 @@ fn the_key_reaches_the_server_and_no_file_or_message_even_if_the_server_echoes_i
             let text = String::from_utf8_lossy(&bytes);
             assert!(!text.contains("key-0123456") && !text.contains(&server.url[7..server.url.len() - 3]));
         }
+    }
+}
+
+#[test]
+fn an_echo_is_blotted_in_any_escaping_and_so_is_a_key_in_the_url() {
+    const IN_URL: &str = "made-up-9876543210zyxwv";
+    let bench = Bench::with_file("top.sv", COUNTER);
+    let server = Server::start("openai", |_, request| {
+        let sent = &request.headers["authorization"];
+        let each = |escape: fn(u8) -> String| sent.bytes().map(escape).collect::<String>();
+        let echoes = [
+            each(|byte| format!("\\u{byte:04x}")),
+            each(|byte| format!("%{byte:02X}")),
+            each(|byte| format!("&#{byte};")),
+            BASE64_STANDARD.encode(sent),
+            request.path.clone(),
+        ];
+        Reply::error(400, "", &echoes.join(" | "))
+    });
+    let settings = settings(&server).replace("/v1", &format!("/v1?key={IN_URL}"));
+    bench.as_user(&settings, &hunt("out", &[])).says(1, "answers 400");
+    let ledger = cairn_ledger::Reader::open(&bench.path("out/ledger.db")).unwrap();
+    let blobs: Vec<u8> = ledger.blobs().unwrap().iter().flat_map(|blob| ledger.get(blob).unwrap()).collect();
+    let stored = String::from_utf8_lossy(&blobs);
+    for blotted in ["u0020[key] | %42", "%20[key] | &#66;", "&#32;[key] | QmVhcmVyI[key] | /", "?key=[key]"] {
+        assert!(stored.contains(blotted), "{blotted}");
     }
 }
 

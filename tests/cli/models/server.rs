@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Value, json};
 
 pub const APIS: [&str; 2] = ["openai", "anthropic"];
@@ -14,10 +15,14 @@ pub const APIS: [&str; 2] = ["openai", "anthropic"];
 pub struct Server {
     pub api: &'static str,
     pub url: String,
+    pub address: SocketAddr,
     requests: Arc<Mutex<Vec<Request>>>,
     is_stopped: Arc<AtomicBool>,
     thread: Option<JoinHandle<()>>,
 }
+
+trait Stream: Read + Write {}
+impl<S: Read + Write> Stream for S {}
 
 #[derive(Clone)]
 pub struct Request {
@@ -67,14 +72,28 @@ impl Server {
 
     /// `script` gets each request with its number from 0.
     pub fn start(api: &'static str, script: impl Fn(usize, &Request) -> Reply + Send + 'static) -> Server {
+        Server::listen(api, None, script)
+    }
+
+    /// With `tls`, it speaks HTTPS.
+    pub fn listen(
+        api: &'static str,
+        tls: Option<Arc<ServerConfig>>,
+        script: impl Fn(usize, &Request) -> Reply + Send + 'static,
+    ) -> Server {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url = format!("http://{}/v1", listener.local_addr().unwrap());
+        let address = listener.local_addr().unwrap();
+        let url = format!("{}://{address}/v1", if tls.is_some() { "https" } else { "http" });
         let (requests, is_stopped) = (Arc::new(Mutex::new(Vec::new())), Arc::new(AtomicBool::new(false)));
         let (seen, stop) = (requests.clone(), is_stopped.clone());
         let thread = std::thread::spawn(move || {
             let mut kept = Vec::new();
-            for mut stream in listener.incoming().flatten().take_while(|_| !stop.load(Ordering::SeqCst)) {
-                let Some(request) = read(&stream) else { continue };
+            for stream in listener.incoming().flatten().take_while(|_| !stop.load(Ordering::SeqCst)) {
+                let mut stream: Box<dyn Stream> = match tls.clone() {
+                    Some(tls) => Box::new(StreamOwned::new(ServerConnection::new(tls).unwrap(), stream)),
+                    None => Box::new(stream),
+                };
+                let Some(request) = read(&mut stream) else { continue };
                 let number = seen.lock().unwrap().len();
                 seen.lock().unwrap().push(request.clone());
                 let (status, header, body) = match script(number, &request) {
@@ -96,7 +115,7 @@ impl Server {
                 write!(stream, "{head}\r\nConnection: close\r\n\r\n{body}").ok();
             }
         });
-        Server { api, url, requests, is_stopped, thread: Some(thread) }
+        Server { api, url, address, requests, is_stopped, thread: Some(thread) }
     }
 
     pub fn requests(&self) -> Vec<Request> {
@@ -109,13 +128,13 @@ impl Drop for Server {
         self.is_stopped.store(true, Ordering::SeqCst);
         let thread = self.thread.take().unwrap();
         if !thread.is_finished() {
-            TcpStream::connect(self.url.trim_start_matches("http://").trim_end_matches("/v1")).ok();
+            TcpStream::connect(self.address).ok();
         }
         assert!(thread.join().is_ok() || std::thread::panicking(), "the script failed");
     }
 }
 
-fn read(stream: &TcpStream) -> Option<Request> {
+fn read(stream: impl Read) -> Option<Request> {
     let mut reader = BufReader::new(stream);
     let lines: Vec<String> =
         reader.by_ref().lines().map_while(Result::ok).take_while(|it| !it.is_empty()).collect();

@@ -1,6 +1,5 @@
 //! The one server that a plugin may post to.
 
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -8,9 +7,10 @@ use std::time::{Duration, Instant, SystemTime};
 
 use cairn_sat::Interrupt;
 use ureq::http::{HeaderMap, Uri};
-use ureq::tls::{PemItem, RootCerts, TlsConfig};
+use ureq::tls::{RootCerts, TlsConfig};
 
-use super::{Posted, Secret};
+use super::proxy::{self, Route};
+use super::{Posted, Secret, roots};
 
 pub const LONGEST_DELAY: Duration = Duration::from_secs(120);
 const LONGEST_BODY: u64 = 8 << 20;
@@ -30,6 +30,12 @@ pub enum BadEndpoint {
     Credentials,
     #[error("the file of certificates has none in the PEM format")]
     NoCertificate,
+    #[error("{0} names no file of certificates in the PEM format that can be read")]
+    Authorities(&'static str),
+    #[error(
+        "{0} is no proxy that cairn can use; give [http|https|socks4|socks4a|socks5|socks5h://]HOST[:PORT]"
+    )]
+    Proxy(&'static str),
 }
 
 impl Address {
@@ -56,23 +62,20 @@ impl Address {
             self.0.authority().map_or("", |it| it.as_str())
         )
     }
-
-    fn is_local(&self) -> bool {
-        let host = self.0.host().unwrap_or_default().trim_matches(['[', ']']);
-        host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
-    }
 }
 
 pub struct Endpoint {
     agent: ureq::Agent,
     address: Address,
     headers: Vec<(&'static str, String)>,
-    secret: Option<Secret>,
+    /// The key, and what may be one in the URL.
+    secrets: Vec<Secret>,
+    route: Option<String>,
     calls_left: AtomicU32,
 }
 
 impl Endpoint {
-    /// `certificates` are trusted in place of the public authorities.
+    /// `certificates` are trusted in place of the machine's authorities.
     pub fn new(
         address: Address,
         timeout: Duration,
@@ -82,19 +85,32 @@ impl Endpoint {
         // rustls would have aws-lc for its post-quantum key exchange, but that is far heavier to build.
         #[allow(deprecated)]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let roots = certificates.map_or(Ok(RootCerts::WebPki), roots)?;
+        let variable = |name: &str| std::env::var_os(name).map(|value| value.to_string_lossy().into());
+        let Route { proxy, remark: route } = proxy::route(&address.0, variable)?;
+        let is_secure = |uri: &Uri| uri.scheme_str() == Some("https");
+        let needs_tls = is_secure(&address.0) || proxy.as_ref().is_some_and(|it| is_secure(it.uri()));
+        let roots = match certificates {
+            Some(pem) => roots::of_file(pem)?,
+            None if needs_tls => roots::of_machine()?,
+            None => RootCerts::WebPki,
+        };
         let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(provider).root_certs(roots);
         let config = ureq::Agent::config_builder()
             .tls_config(tls.build())
-            // What is meant for this machine must not leave it through a proxy.
-            .proxy(ureq::Proxy::try_from_env().filter(|_| !address.is_local()))
+            .proxy(proxy)
             .max_redirects(0)
             .max_idle_connections(0)
             .http_status_as_error(false)
             .timeout_global(Some(timeout))
             .user_agent(concat!("cairn/", env!("CARGO_PKG_VERSION")));
         let (agent, calls_left) = (config.build().new_agent(), most_calls.into());
-        Ok(Endpoint { agent, address, headers: Vec::new(), secret: None, calls_left })
+        let secrets = Secret::in_query(address.0.query().unwrap_or_default()).collect();
+        Ok(Endpoint { agent, address, headers: Vec::new(), secrets, route, calls_left })
+    }
+
+    /// Which proxy its requests go through, or why one that is set does not apply.
+    pub fn route(&self) -> Option<&str> {
+        self.route.as_deref()
     }
 
     pub fn add_header(&mut self, name: &'static str, value: &str) {
@@ -104,7 +120,7 @@ impl Endpoint {
     /// The header's value is the key with `prefix` before it.
     pub fn set_key(&mut self, header: &'static str, prefix: &str, key: Secret) {
         self.add_header(header, &format!("{prefix}{}", key.expose()));
-        self.secret = Some(key);
+        self.secrets.push(key);
     }
 
     /// The call runs on a thread of its own, so that the end of a hunt need not wait for it.
@@ -144,12 +160,16 @@ impl Endpoint {
         let mut response = request.send(body)?;
         let bytes = response.body_mut().with_config().limit(LONGEST_BODY).read_to_vec()?;
         let text = String::from_utf8_lossy(&bytes);
-        let is_kept =
-            response.status().is_success() && self.secret.as_ref().is_some_and(Secret::is_placeholder);
+        let body = match response.status().is_success() {
+            true => {
+                self.secrets.iter().fold(text.into(), |text: String, secret| secret.blot_reply(&text, body))
+            }
+            false => self.blot(&text),
+        };
         Ok(Posted::Response {
             status: response.status().as_u16(),
             retry_after_ms: retry_after_ms(response.headers()),
-            body: if is_kept { text.into() } else { self.blot(&text) },
+            body,
         })
     }
 
@@ -163,15 +183,8 @@ impl Endpoint {
     }
 
     fn blot(&self, text: &str) -> String {
-        self.secret.as_ref().map_or_else(|| text.into(), |secret| secret.blot(text))
+        self.secrets.iter().fold(text.into(), |text: String, secret| secret.blot(&text))
     }
-}
-
-fn roots(pem: &[u8]) -> Result<RootCerts, BadEndpoint> {
-    let items = ureq::tls::parse_pem(pem).flatten();
-    let found: Vec<_> =
-        items.filter_map(|item| if let PemItem::Certificate(it) = item { Some(it) } else { None }).collect();
-    if found.is_empty() { Err(BadEndpoint::NoCertificate) } else { Ok(found.into()) }
 }
 
 /// The standard header has seconds or a date, and both APIs' own clients also read one with milliseconds.

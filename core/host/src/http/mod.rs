@@ -1,6 +1,9 @@
 //! The `http` capability.
 
+mod decoded;
 mod endpoint;
+mod proxy;
+mod roots;
 mod secret;
 
 use serde::{Deserialize, Serialize};

@@ -1,11 +1,18 @@
 //! A key for an API, and how it is kept out of all that comes back.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use serde_json::Value;
+
+use super::decoded::{Decoded, Digits};
 
 /// So long a part of a key counts as the key, since servers quote it cut short.
 const PART: usize = 12;
 /// A shorter one would be found all over an honest reply.
 const SHORTEST: usize = 4;
+/// The most escapes and encodings, one inside another, that are undone.
+const LAYERS: usize = 8;
 const BLOT: &str = "[key]";
 
 /// It has no `Debug` or `Display`, so that no message can show it.
@@ -26,42 +33,89 @@ impl Secret {
         &self.0
     }
 
-    /// Such as `EMPTY`, which an honest reply may well have in it.
-    pub(super) fn is_placeholder(&self) -> bool {
-        self.0.len() < PART
+    /// The values in a URL's query that are long enough to be keys.
+    pub(super) fn in_query(query: &str) -> impl Iterator<Item = Secret> {
+        let values = query.split('&').map(|field| field.split_once('=').map_or(field, |(_, value)| value));
+        values.filter(|value| value.len() >= PART).filter_map(|value| Secret::new(value).ok())
     }
 
-    /// The text as it is, unless it has the key, in the clear or behind JSON's escapes.
+    /// The text as it is, unless it has the key, in the clear or behind escapes and encodings.
     pub(super) fn blot(&self, text: &str) -> String {
-        let Ok(mut json) = serde_json::from_str::<Value>(text) else { return self.blot_plain(text) };
+        let mut found = Vec::new();
+        Parts::of(&self.0).find(&Decoded::new(text), LAYERS, &mut found);
+        found.sort_by_key(|part| part.start);
+        let (mut clean, mut done) = (String::new(), 0);
+        for part in found {
+            if part.start >= done {
+                let before = &text[done..text.floor_char_boundary(part.start).max(done)];
+                // Half an escape would spoil the JSON around it.
+                let half = before.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2;
+                clean = clean + &before[..before.len() - half] + BLOT;
+            }
+            done = done.max(text.ceil_char_boundary(part.end));
+        }
+        clean + &text[done..]
+    }
+
+    /// The same for an honest reply to `request`, in which a short key such as `EMPTY` or `1234` may turn up by
+    /// chance. If the request has that too, the ledger has it anyway. Otherwise only JSON's strings are blotted.
+    pub(super) fn blot_reply(&self, text: &str, request: &str) -> String {
+        if self.0.len() >= PART {
+            return self.blot(text);
+        } else if request.contains(&self.0) {
+            return text.into();
+        }
+        let Ok(mut json) = serde_json::from_str::<Value>(text) else { return self.blot(text) };
         let (before, mut values) = (json.clone(), vec![&mut json]);
         while let Some(value) = values.pop() {
             match value {
-                Value::String(string) => *string = self.blot_plain(string),
+                Value::String(string) => *string = self.blot(string),
                 Value::Array(items) => values.extend(items),
                 Value::Object(fields) => values.extend(fields.values_mut()),
                 _ => {}
             }
         }
-        if json == before { self.blot_plain(text) } else { self.blot_plain(&json.to_string()) }
+        if json == before { text.into() } else { json.to_string() }
+    }
+}
+
+/// The pieces of a key that count as the key.
+struct Parts {
+    all: BTreeSet<Vec<u8>>,
+    length: usize,
+}
+
+impl Parts {
+    /// A key may have what looks like an escape, and that is undone with the real ones around it.
+    fn of(key: &str) -> Parts {
+        let (mut all, length) = (BTreeSet::new(), PART.min(key.len()));
+        for form in std::iter::successors(Some(Decoded::new(key)), Decoded::unescaped) {
+            all.extend(form.bytes.windows(length).map(Vec::from));
+        }
+        Parts { all, length }
     }
 
-    fn blot_plain(&self, text: &str) -> String {
-        let length = PART.min(self.0.len());
-        let parts: std::collections::BTreeSet<&[u8]> = self.0.as_bytes().windows(length).collect();
-        let (mut clean, mut done) = (String::new(), 0);
-        for (at, _) in text.as_bytes().windows(length).enumerate().filter(|(_, part)| parts.contains(part)) {
-            if at >= done {
-                clean = clean + &text[done..at] + BLOT;
-            }
-            done = at + length;
+    /// Adds where the original text has any of them.
+    fn find(&self, text: &Decoded, layers: usize, found: &mut Vec<Range<usize>>) {
+        let hits = text.bytes.windows(self.length).enumerate().filter(|(_, part)| self.all.contains(*part));
+        found.extend(hits.map(|(at, _)| text.origin(at..at + self.length)));
+        if layers == 0 || text.bytes.len() <= self.length {
+            return;
         }
-        clean + &text[done..]
+        if let Some(plain) = text.unescaped() {
+            self.find(&plain, layers - 1, found);
+        }
+        // Each of these counts as two layers, which bounds the work that a reply can cause.
+        for (digits, skipped) in Digits::ALIGNED {
+            self.find(&text.of_digits(digits, skipped, self.length), layers.saturating_sub(2), found);
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+
     use super::*;
 
     #[test]
@@ -70,11 +124,64 @@ mod tests {
         for (text, clean) in [
             ("é sk-made/up/0123/456789abcdef é", "é [key] é"),
             ("bad key sk-made/up/0123/45...", "bad key [key]..."),
-            (r#"{"error": ["sk\u002dmade\/up\/0123\/456789abcdef"]}"#, r#"{"error":["[key]"]}"#),
-            (r#"{"z": 1,  "a": "sk-made"}"#, r#"{"z": 1,  "a": "sk-made"}"#),
+            (r#"{"error": ["sk\u002dmade\/up\/0123\/456789abcdef"]}"#, r#"{"error": ["[key]"]}"#),
+            (r#"{"z": 1,  "a": "sk-made %41 &amp; \n"}"#, r#"{"z": 1,  "a": "sk-made %41 &amp; \n"}"#),
+            ("<p>sk&hyphen;made&sol;up&#47;0123&#x2F;456789abcdef</p>", "<p>[key]</p>"),
         ] {
             assert_eq!(secret.blot(text), clean);
         }
         assert!(Secret::new("x").is_err() && Secret::new("two\nlines").is_err());
+    }
+
+    #[test]
+    fn a_key_is_blotted_in_any_two_encodings() {
+        fn each(text: &str, escape: fn(u8) -> String) -> String {
+            text.bytes().map(escape).collect()
+        }
+        let encodings: [fn(&str) -> String; 14] = [
+            |text| text.into(),
+            |text| text.replace('\\', "\\\\").replace('"', "\\\"").replace('/', "\\/").replace('\n', "\\n"),
+            |text| text.replace('%', "%25").replace('/', "%2f").replace('+', "%2B"),
+            |text| text.replace('&', "&amp;").replace('"', "&quot;").replace('/', "&#x2F;"),
+            |text| each(text, |byte| format!("\\u{byte:04X}")),
+            |text| each(text, |byte| format!("\\x{byte:02x}")),
+            |text| each(text, |byte| format!("\\{byte:03o}")),
+            |text| each(text, |byte| format!("%{byte:02X}")),
+            |text| each(text, |byte| format!("&#{byte};")),
+            |text| hex::encode(text),
+            |text| BASE64_STANDARD.encode(text),
+            |text| BASE64_STANDARD.encode(format!("x{text}")),
+            |text| BASE64_URL_SAFE_NO_PAD.encode(format!("xy{text}")),
+            |text| {
+                BASE64_STANDARD
+                    .encode(text)
+                    .as_bytes()
+                    .chunks(10)
+                    .map(|it| format!("{}\n", it.escape_ascii()))
+                    .collect()
+            },
+        ];
+        for key in ["sk-made/up+0123/456789/abcdef", r#"made"up\0%41/1&lt;2345/6789~?"#] {
+            let secret = Secret::new(key).unwrap();
+            for (inner, outer) in
+                encodings.iter().flat_map(|inner| encodings.iter().map(move |outer| (inner, outer)))
+            {
+                let echo = outer(&inner(key));
+                let clean = secret.blot(&format!("<{echo}>"));
+                // Padding and what came before the key may stay.
+                let left = clean.replace(BLOT, "").len() - 2;
+                let is_whole = clean.starts_with('<') && clean.ends_with('>');
+                assert!(is_whole && left * 6 <= echo.len(), "{echo} became {clean}");
+                let other = format!("<{}>", outer(&inner("another/text+of&the%same/length")));
+                assert_eq!(secret.blot(&other), other);
+            }
+        }
+    }
+
+    #[test]
+    fn a_short_key_is_blotted_in_a_reply_s_strings_unless_the_request_has_it() {
+        let (secret, reply) = (Secret::new("123456").unwrap(), r#"{"created":9123456,"text":"pin 123456"}"#);
+        assert_eq!(secret.blot_reply(reply, "{}"), r#"{"created":9123456,"text":"pin [key]"}"#);
+        assert_eq!(secret.blot_reply(reply, "count == 123456"), reply);
     }
 }
