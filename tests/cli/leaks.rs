@@ -5,6 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
 
 use crate::bench::{Bench, Hunt, Run, home};
+use crate::models::server::{Reply, Server};
 use crate::resuming::wait_until;
 use crate::small::COUNTER;
 use crate::workshop::Workshop;
@@ -123,6 +124,12 @@ fn a_native_yosys_is_led_to_no_file_outside_its_copy() {
     bench.write("load.sv", &loader(&rom));
     bench.cairn(&["targets", "load.sv", "--yosys", "yosys"]).says(2, "which lies outside the sources");
     bench.cairn(&["targets", "load.sv"]).says(2, "is not found; it must be a relative path");
+    let looped = format!("for (int i = 0; i < 1; i++) $readmemh(i == 0 ? \"{rom}\" : \"{rom}\"");
+    bench.write("loop.sv", &loader("x").replace("$readmemh(\"x\"", &looped));
+    bench.cairn(&["targets", "loop.sv", "--yosys", "yosys"]).says(2, "is computed from a variable");
+    let idle = "logic [7:0] m[4]; task load(string file); $readmemh(file, m); endtask endmodule";
+    bench.write("idle.sv", &COUNTER.replace("endmodule", idle));
+    bench.ok(&["targets", "idle.sv", "--yosys", "yosys"]);
     bench.write("macro.sv", &format!("`define N wire `include \"{rom}\"\n`default_nettype `N\n{COUNTER}"));
     bench
         .cairn(&["targets", "macro.sv", "--yosys", "yosys"])
@@ -157,11 +164,26 @@ fn yosys_s_copy_is_private_and_goes_with_a_signal_during_elaboration() {
 }
 
 #[test]
-fn under_nohup_a_hang_up_ends_no_hunt() {
+fn under_nohup_a_hang_up_ends_neither_elaboration_nor_the_search() {
     let shop = Workshop::new("");
+    let folder = shop.0.path("");
+    let hang_up = move || {
+        let killed = Command::new("sh").args(["-c", "kill -HUP $(cat pid)"]).current_dir(&folder).status();
+        assert!(killed.unwrap().success());
+    };
+    let again = hang_up.clone();
+    // The search waits for this reply.
+    let server = Server::start("openai", move |_, _| {
+        again();
+        Reply::Refuses
+    });
     let mut nohup = Command::new("nohup");
-    nohup.args([env!("CARGO_BIN_EXE_cairn"), "hunt"]).env("CAIRN_HOME", home()).current_dir(shop.0.path(""));
+    nohup.args([env!("CARGO_BIN_EXE_cairn"), "hunt", "--wait-for-model"]).args(server.flags());
+    nohup.env("CAIRN_HOME", home()).current_dir(shop.0.path(""));
     let cairn = stalled_elaboration(&shop, nohup);
-    shop.0.tool("sh", &["-c", &format!("kill -HUP {} && touch go", cairn.id())]);
+    shop.0.write("pid", &cairn.id().to_string());
+    hang_up();
+    shop.0.write("go", "");
     Run::from(cairn.wait_with_output().unwrap()).says(1, "Failure confirmed");
+    assert!(!server.requests().is_empty());
 }

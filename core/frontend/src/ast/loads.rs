@@ -11,8 +11,10 @@ pub struct Load {
     pub module: String,
     /// `$readmemh` or `$readmemb`.
     pub task: String,
-    /// `None` if its name is no constant.
-    pub file: Option<String>,
+    /// Empty if its name is no constant.
+    pub file: String,
+    /// Its name is an expression over variables, which Yosys may evaluate as it unrolls a loop.
+    pub is_computed: bool,
     /// The memory has several unpacked dimensions.
     pub is_nested: bool,
     /// The first and last address, if both are given.
@@ -31,14 +33,15 @@ pub fn load(call: &Value, module: &str, types: &Types) -> Option<Load> {
     };
     // A string literal is a vector of bytes, the first on top. A `string` is printed in quotes.
     let file = match constant(0) {
-        Some(vector) => Some(String::from_utf8_lossy(&vector.to_big().to_bytes_be()).replace('\0', "")),
-        None => arguments.first()?["constant"].as_str().map(|name| name.trim_matches('"').into()),
+        Some(vector) => String::from_utf8_lossy(&vector.to_big().to_bytes_be()).replace('\0', ""),
+        None => text(arguments.first()?, "constant").trim_matches('"').into(),
     };
     let is_nested = matches!(ty(1), Some(Type::Array { element, .. }) if matches!(*element, Type::Array { packed: false, .. }));
     Some(Load {
         module: module.into(),
         task: task.into(),
         file,
+        is_computed: arguments[0]["constant"].is_null() && text(&arguments[0], "kind") != "NamedValue",
         is_nested,
         range: address(2).zip(address(3)),
     })

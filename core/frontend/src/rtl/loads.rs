@@ -24,11 +24,13 @@ pub fn check_opened(output: &Output, workspace: &Workspace) -> Result<(), Error>
 
 /// Refuses the calls that would lead a native Yosys to a file outside its copy of the sources.
 pub fn check_confined(ast: &Ast, program: &Program, workspace: &Workspace) -> Result<(), Error> {
-    let refusal = |Load { module, task, file, .. }: &Load| {
-        let what = match file {
-            Some(file) if !workspace.leads_outside(file) => return None,
-            Some(file) => format!("a `{task}` of `{file}`, which lies outside the sources"),
-            None => format!("with --yosys, a `{task}` whose file's name is no constant"),
+    let refusal = |Load { module, task, file, is_computed, .. }: &Load| {
+        let what = if *is_computed {
+            format!("with --yosys, a `{task}` whose file's name is computed from a variable")
+        } else if workspace.leads_outside(file) {
+            format!("a `{task}` of `{file}`, which lies outside the sources")
+        } else {
+            return None;
         };
         Some(Refusal { at: program.find(module, task), what })
     };
@@ -38,7 +40,6 @@ pub fn check_confined(ast: &Ast, program: &Program, workspace: &Workspace) -> Re
 
 pub fn obstacle(load: &Load, texts: &Texts) -> Option<Obstacle> {
     let Load { module, task, file, .. } = load;
-    let file = file.as_deref().unwrap_or_default();
     let tail: std::path::PathBuf =
         Path::new(file).components().filter(|part| matches!(part, Component::Normal(_))).collect();
     let mut texts = texts.all().filter(|(path, _)| !file.is_empty() && Path::new(path).ends_with(&tail));
