@@ -77,6 +77,16 @@ fn a_file_that_is_named_and_not_read_is_in_no_ledger_and_no_bundle() {
 }
 
 #[test]
+fn the_bundle_runs_without_the_headers_that_only_a_simulator_would_include() {
+    let headers = "`ifdef VERILATOR\n`include \"sim.svh\"\n`elsif __ICARUS__\n`include \"sim.svh\"\n`endif\n";
+    let bench = Bench::with_file("top.sv", &format!("{headers}{COUNTER}"));
+    bench.write("sim.svh", "");
+    let hunt = bench.hunt(&["top.sv", "--reset", "rst", "-P", "LIMIT=5"]).confirmed();
+    assert_eq!(stored_sources(&bench, &hunt), ["top.sv"]);
+    bench.fails_in_both_simulators(&hunt);
+}
+
+#[test]
 fn nothing_in_cairn_s_home_and_no_private_key_is_a_source() {
     let bench = Bench::with_file("plain.sv", COUNTER);
     bench.own_home();

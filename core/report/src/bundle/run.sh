@@ -99,6 +99,24 @@ judge() {
     }'
 }
 
+with_icarus() { iverilog -g2012 -s cairn_testbench -o cairn.vvp "$@"; }
+
+with_verilator() {
+    verilator --binary --assert --timing -j 0 -Wno-fatal -Wno-lint -Wno-style -Wno-ENUMVALUE --top-module cairn_testbench \
+        --Mdir cairn.build -o run -MAKEFLAGS 'OPT_FAST=-O0 OPT_GLOBAL=-O0' "$@"
+}
+
+# The sources lack a header that only a simulator's own macro includes. Without that macro, it reads what the hunt read.
+build() {
+    compiler=$1 testbench=$2
+    shift 2
+    "$compiler" "$testbench" "$@" >cairn.log 2>&1
+    built=$?
+    grep -qi -e 'cannot find include file' -e 'include file .* not found' cairn.log || return $built
+    printf '`undef VERILATOR\n`undef __ICARUS__\n' >cairn.macros.sv
+    "$compiler" "$testbench" cairn.macros.sv "$@" >cairn.log 2>&1
+}
+
 simulate() {
     # The simulators run in a folder of links, and get only plain names: they expand some characters in others.
     for entry in "$sources"/* "$sources"/.[!.]*; do [ ! -e "$entry" ] || ln -s "$entry" . || exit 2; done
@@ -118,7 +136,7 @@ simulate() {
 
     if ! has iverilog; then
         echo "Icarus Verilog: not run, since iverilog is not on the PATH"
-    elif ! iverilog -g2012 -s cairn_testbench -o cairn.vvp "$@" >cairn.log 2>&1; then
+    elif ! build with_icarus "$@"; then
         echo "Icarus Verilog: not run, since it cannot read the design. Concurrent assertions need Verilator 5. It says:"
         head -n 2 cairn.log | named | quote
     else
@@ -127,8 +145,7 @@ simulate() {
     fi
     if ! has verilator; then
         echo "Verilator: not run, since verilator is not on the PATH"
-    elif ! verilator --binary --assert --timing -j 0 -Wno-fatal -Wno-lint -Wno-style -Wno-ENUMVALUE --top-module cairn_testbench \
-        --Mdir cairn.build -o run -MAKEFLAGS 'OPT_FAST=-O0 OPT_GLOBAL=-O0' "$@" >cairn.log 2>&1; then
+    elif ! build with_verilator "$@"; then
         echo "Verilator: not run, since it cannot build the design:"
         grep -i error cairn.log | named | quote
     else
