@@ -45,7 +45,7 @@ impl State {
 
     /// Those that were asked for waypoints. A summary has one attempt, so its fault says little of the model.
     fn proposals(&self) -> impl DoubleEndedIterator<Item = &Heard> + Clone {
-        self.answers().filter(|heard| heard.task.is_some_and(|task| !self[task].task.is_closing()))
+        self.answers().filter(|heard| !heard.is_summary)
     }
 
     /// The most tokens of the next prompt and of its reply, or `None` if even the least were too many. Both shrink

@@ -62,8 +62,10 @@ pub struct Heard {
     /// Places among the hunt's runs and revisions.
     pub run: usize,
     pub revision: usize,
-    /// `None` for an agent.
+    /// `None` for an agent. It is a task of that revision, which may not be the current one.
     pub task: Option<TaskId>,
+    /// The model was asked to put a failure in its own words, and not for waypoints.
+    pub is_summary: bool,
     pub candidates: usize,
     /// The hunt did not wait for it.
     pub is_cancelled: bool,
@@ -113,12 +115,14 @@ impl State {
     }
 
     pub(crate) fn hear(&mut self, Proposal { turn, offers, counsel, .. }: &Proposal) {
+        let task = turn.as_ref().map(|turn| turn.task);
         let heard = counsel.as_deref().cloned().map(|counsel| Heard {
             counsel,
             event: self.events,
             run: self.runs.len() - 1,
             revision: self.earlier.len(),
-            task: turn.as_ref().map(|turn| turn.task),
+            task,
+            is_summary: task.and_then(|id| self.tasks.get(id.0)).is_some_and(|it| it.task.is_closing()),
             candidates: offers.len(),
             is_cancelled: turn.as_ref().is_some_and(|turn| turn.halt == Some(Halt::Cancelled)),
         });
