@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-BLOB_FIELDS = {"bytes", "component", "context", "reply", "revision", "symbols", "witness"}
+BLOB_FIELDS = {"bytes", "calls", "component", "context", "helpers", "reply", "revision", "symbols", "witness"}
 
 
 def require(holds: object, otherwise: str) -> None:

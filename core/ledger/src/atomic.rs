@@ -13,12 +13,14 @@ pub(crate) const ORDINARY: u32 = 0o666;
 
 /// A file beside `path` that holds `bytes`, and vanishes unless it is published.
 pub(crate) fn draft(path: &Path, bytes: &[u8], mode: u32) -> Result<NamedTempFile, Error> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
-    let mut file = builder.tempfile_in(folder(path)).map_err(Error::io(path))?;
+    let mut file = empty_draft(path, mode)?;
     file.write_all(bytes).and_then(|()| file.as_file().sync_all()).map_err(Error::io(path))?;
     Ok(file)
+}
+
+pub(crate) fn empty_draft(path: &Path, mode: u32) -> Result<NamedTempFile, Error> {
+    let mode = std::os::unix::fs::PermissionsExt::from_mode(mode);
+    tempfile::Builder::new().permissions(mode).tempfile_in(folder(path)).map_err(Error::io(path))
 }
 
 /// Gives a draft its name, unless something has that name.

@@ -22,6 +22,10 @@ pub enum Error {
     NewerFormat { path: PathBuf, found: i64 },
     #[error("the ledger's database failed: {0}")]
     Database(rusqlite::Error),
+    #[error("the ledger's database failed: {0}")]
+    Unstored(String),
+    #[error("{} is no journal that cairn writes: it names another file, which SQLite would delete", .0.display())]
+    ForeignJournal(PathBuf),
     #[error("cannot use the key {}: {reason}", path.display())]
     Key { path: PathBuf, reason: String },
     #[error("cannot sign: {0}")]
@@ -67,6 +71,7 @@ impl Error {
                 )
             ),
             Error::Io { .. } | Error::NewerFormat { .. } | Error::BadSigners { .. } | Error::Busy(_) => false,
+            Error::Unstored(_) => false,
             _ => true,
         }
     }

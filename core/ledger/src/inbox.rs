@@ -1,12 +1,16 @@
 //! The folder beside a ledger in which letters wait for its writer.
+//!
+//! The two may be on different hosts. NFS asks the server about a file or folder when it is opened, and may
+//! answer from a cache for a minute otherwise, so whatever waits for a change opens what it watches.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Letter, MAX_BLOB, atomic, lock};
+use crate::{Error, Letter, MAX_BLOB, access, atomic, lock};
 
 const WAITING: &str = "letter";
 const REFUSED: &str = "refused";
@@ -18,7 +22,10 @@ pub struct Parcel {
     pub blobs: Vec<String>,
 }
 
-pub struct Inbox(PathBuf);
+pub struct Inbox {
+    folder: PathBuf,
+    ledger: PathBuf,
+}
 
 /// A parcel's place in the inbox.
 #[derive(PartialEq)]
@@ -26,25 +33,30 @@ pub struct Slot(PathBuf);
 
 impl Inbox {
     pub fn of(ledger: &Path) -> Inbox {
-        Inbox(lock::beside(ledger, "-inbox"))
+        Inbox { folder: lock::beside(ledger, "-inbox"), ledger: ledger.into() }
     }
 
     pub fn post(&self, parcel: &Parcel) -> Result<Slot, Error> {
         // Whoever may write to the hunt's folder may write here, whatever the sender's umask.
-        if !self.0.exists() {
-            fs::create_dir_all(&self.0).map_err(Error::io(&self.0))?;
-            let like = atomic::folder(&self.0).metadata().map_err(Error::io(&self.0))?;
-            fs::set_permissions(&self.0, like.permissions()).map_err(Error::io(&self.0))?;
-        }
+        let made = fs::create_dir(&self.folder).and_then(|()| {
+            access::share_like(&File::open(&self.folder)?, &atomic::folder(&self.folder).metadata()?)
+        });
+        made.or_else(|cause| if cause.kind() == ErrorKind::AlreadyExists { Ok(()) } else { Err(cause) })
+            .map_err(Error::io(&self.folder))?;
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros();
-        let path = self.0.join(format!("{now:020}-{}.{WAITING}", std::process::id()));
-        atomic::replace(&path, &serde_json::to_vec(parcel).expect("a parcel is plain data"))?;
+        // Two hosts may have the same time and process number.
+        let own = getrandom::u64()
+            .map_err(|cause| Error::io(&self.folder)(std::io::Error::other(cause.to_string())))?;
+        let path = self.folder.join(format!("{now:020}-{own:016x}.{WAITING}"));
+        write_like(&path, &serde_json::to_vec(parcel).expect("a parcel is plain data"), &self.ledger)?;
         Ok(Slot(path))
     }
 
     /// The oldest first.
     pub fn waiting(&self) -> Vec<Slot> {
-        let files = fs::read_dir(&self.0).into_iter().flatten().flatten().map(|file| file.path());
+        // Another host may have made the inbox just now.
+        File::open(atomic::folder(&self.folder)).ok();
+        let files = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|file| file.path());
         let mut paths: Vec<_> =
             files.filter(|path| path.extension().is_some_and(|it| it == WAITING)).collect();
         paths.sort();
@@ -64,7 +76,8 @@ impl Slot {
     /// The writer has appended it, or says why not.
     pub fn answer(&self, answer: Result<(), String>) -> Result<(), Error> {
         if let Err(reason) = answer {
-            atomic::replace(&self.0.with_extension(REFUSED), reason.as_bytes())?;
+            let model = if self.0.is_file() { &self.0 } else { atomic::folder(&self.0) };
+            write_like(&self.0.with_extension(REFUSED), reason.as_bytes(), model)?;
         }
         fs::remove_file(&self.0).map_err(Error::io(&self.0))
     }
@@ -72,10 +85,21 @@ impl Slot {
     /// For the sender, once: the writer's answer, or `None` while it waits.
     pub fn outcome(&self) -> Option<Result<(), String>> {
         let refusal = self.0.with_extension(REFUSED);
-        (!self.0.exists()).then(|| {
-            let reason = fs::read_to_string(&refusal);
-            fs::remove_file(&refusal).ok();
-            reason.map_or(Ok(()), Err)
-        })
+        File::open(&self.0).err().filter(lock::is_gone)?;
+        let outcome = match fs::read_to_string(&refusal) {
+            Ok(reason) => Err(reason),
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(()),
+            Err(cause) => Err(format!("its reason cannot be read from {}: {cause}", refusal.display())),
+        };
+        fs::remove_file(&refusal).ok();
+        Some(outcome)
     }
+}
+
+/// A letter may hold a model of the design, and its writer and reader may be different users. So it is for
+/// exactly those who can read `model`.
+fn write_like(path: &Path, bytes: &[u8], model: &Path) -> Result<(), Error> {
+    let draft = atomic::draft(path, bytes, atomic::OWNER_ONLY)?;
+    model.metadata().and_then(|it| access::share_like(draft.as_file(), &it)).map_err(Error::io(model))?;
+    draft.persist(path).map(drop).map_err(|failure| Error::io(path)(failure.error))
 }

@@ -3,9 +3,11 @@
 //! This crate knows nothing of hardware, nor what an event means. `ledger-schema/README.md`
 //! defines the format.
 
+mod access;
 mod atomic;
 mod blob;
 mod checkpoint;
+mod committer;
 mod database;
 mod entry;
 mod error;
@@ -15,6 +17,7 @@ mod key;
 mod letter;
 mod lock;
 mod reader;
+mod recovery;
 mod signature;
 mod signers;
 mod text;

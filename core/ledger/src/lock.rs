@@ -1,6 +1,7 @@
 //! The right to write a ledger. The system takes it back from a process that dies.
 
 use std::fs::{self, File, TryLockError};
+use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -16,17 +17,26 @@ pub struct Lock {
 impl Lock {
     pub fn take(ledger: &Path) -> Result<Lock, Error> {
         let path = beside(&ledger.canonicalize().unwrap_or(ledger.into()), "-lock");
+        if path.is_symlink() {
+            return Err(Error::io(&path)(io::Error::other(
+                "it is a link, and no lock of cairn's; remove it",
+            )));
+        }
         loop {
             let file = File::options().create(true).append(true).open(&path).map_err(Error::io(&path))?;
-            match file.try_lock() {
+            let is_held = match file.try_lock() {
                 Err(TryLockError::WouldBlock) => return Err(Error::Busy(ledger.into())),
-                Err(TryLockError::Error(cause)) => return Err(Error::io(&path)(cause)),
-                Ok(()) => {}
-            }
-            // The last holder may have removed the file since it was opened.
-            let held = file.metadata().map_err(Error::io(&path))?.ino();
-            if fs::metadata(&path).is_ok_and(|named| named.ino() == held) {
-                return Ok(Lock { path, _file: file });
+                Err(TryLockError::Error(cause)) => Err(cause),
+                // The last holder may have removed the file since it was opened. NFS asks the server
+                // about a name when it is opened, and may answer from its cache otherwise.
+                Ok(()) => File::open(&path).and_then(|it| Ok(it.metadata()?.ino() == file.metadata()?.ino())),
+            };
+            match is_held {
+                Ok(true) => return Ok(Lock { path, _file: file }),
+                Err(cause) if !is_gone(&cause) => {
+                    return Err(Error::io(&path)(io::Error::other(format!("it cannot be locked: {cause}"))));
+                }
+                _ => {}
             }
         }
     }
@@ -42,4 +52,9 @@ pub(crate) fn beside(ledger: &Path, suffix: &str) -> PathBuf {
     let mut path = ledger.as_os_str().to_owned();
     path.push(suffix);
     path.into()
+}
+
+/// The file is removed, on this host or on another.
+pub(crate) fn is_gone(cause: &io::Error) -> bool {
+    matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::StaleNetworkFileHandle)
 }

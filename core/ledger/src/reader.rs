@@ -1,18 +1,22 @@
 //! Reading a ledger, and checking it on the way.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
+use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 
+use crate::recovery::Recovered;
 use crate::signature::{self, Namespace};
 use crate::{Entry, Error, Hash, blob, database};
 
-/// Each call sees all that was committed before it. No connection stays open between calls,
-/// because that would keep a writer from closing.
+/// Each call sees all that was committed before it. It holds SQLite's lock only while it copies rows, and
+/// checks them afterwards, since a writer cannot commit meanwhile.
 #[derive(Clone, Debug)]
 pub struct Reader {
     path: PathBuf,
+    recovered: Arc<Mutex<Option<Recovered>>>,
 }
 
 struct Row {
@@ -23,8 +27,8 @@ struct Row {
 
 impl Reader {
     pub fn open(path: &Path) -> Result<Reader, Error> {
-        database::open_read_only(path)?;
-        Ok(Reader { path: path.to_path_buf() })
+        let reader = Reader { path: path.to_path_buf(), recovered: Arc::default() };
+        reader.query(|_| Ok(())).map(|()| reader)
     }
 
     /// Every event, once its number, its link to the one before, its signature and its letter are
@@ -42,20 +46,20 @@ impl Reader {
 
     /// A blob, once its hash is checked.
     pub fn get(&self, hash: &Hash) -> Result<Vec<u8>, Error> {
-        blob::get(&database::open_read_only(&self.path)?, hash)
+        self.query(|database| blob::select(database, hash))?.unpack()
     }
 
     /// The hashes of all blobs, once each is checked.
     pub fn blobs(&self) -> Result<Vec<Hash>, Error> {
-        let names: Vec<String> = {
-            let database = database::open_read_only(&self.path)?;
+        let names: Vec<String> = self.query(|database| {
             let mut select = database.prepare("SELECT hash FROM blobs")?;
-            select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?
-        };
+            Ok(select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        })?;
         let check = |names: &[String]| {
-            let database = database::open_read_only(&self.path)?;
-            let hashes = names.iter().map(|name| name.parse());
-            hashes.map(|hash| hash.and_then(|hash| blob::get(&database, &hash).map(|_| hash))).collect()
+            self.query(|database| {
+                let check = |hash| blob::select(database, &hash)?.unpack().map(|_| hash);
+                names.iter().map(|name| name.parse().and_then(check)).collect()
+            })
         };
         Ok(names.par_chunks(64).map(check).collect::<Result<Vec<Vec<Hash>>, Error>>()?.concat())
     }
@@ -86,13 +90,37 @@ impl Reader {
     }
 
     fn rows(&self) -> Result<Vec<Row>, Error> {
-        let database = database::open_read_only(&self.path)?;
-        let mut select = database.prepare("SELECT number, body, signature FROM events ORDER BY number")?;
-        // A column of the wrong type reads as empty, so that the check names its event.
-        let bytes = |value: ValueRef| value.as_bytes().unwrap_or_default().to_vec();
-        let rows = select.query_map([], |row| {
-            Ok(Row { number: row.get(0)?, body: bytes(row.get_ref(1)?), signature: bytes(row.get_ref(2)?) })
-        })?;
-        Ok(rows.collect::<Result<_, _>>()?)
+        self.query(|database| {
+            let mut select =
+                database.prepare("SELECT number, body, signature FROM events ORDER BY number")?;
+            // A column of the wrong type reads as empty, so that the check names its event.
+            let bytes = |value: ValueRef| value.as_bytes().unwrap_or_default().to_vec();
+            let rows = select.query_map([], |row| {
+                Ok(Row {
+                    number: row.get(0)?,
+                    body: bytes(row.get_ref(1)?),
+                    signature: bytes(row.get_ref(2)?),
+                })
+            })?;
+            Ok(rows.collect::<Result<_, _>>()?)
+        })
+    }
+
+    fn query<T>(&self, query: impl Fn(&Connection) -> Result<T, Error>) -> Result<T, Error> {
+        loop {
+            match database::open_read_only(&self.path)?.map(|database| query(&database)) {
+                // The writer may be killed at any moment.
+                Some(Err(cause)) if database::needs_writing(&cause) => {}
+                Some(outcome) => return outcome,
+                None => {}
+            }
+            let mut recovered = self.recovered.lock().expect("nothing panics while it is locked");
+            if !recovered.as_ref().is_some_and(|it| it.is_current(&self.path)) {
+                *recovered = Recovered::copy(&self.path)?;
+            }
+            if let Some(recovered) = &*recovered {
+                return query(&recovered.database);
+            }
+        }
     }
 }

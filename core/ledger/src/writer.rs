@@ -1,5 +1,7 @@
 //! Appending to a ledger.
 
+use std::collections::BTreeSet;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -8,15 +10,19 @@ use rusqlite::Connection;
 use serde_json::Value;
 use tempfile::NamedTempFile;
 
+use crate::blob::Packed;
+use crate::committer::{Committer, Row};
 use crate::entry::Body;
 use crate::signature::{self, Namespace};
-use crate::{Checkpoint, Entry, Error, Hash, Key, Letter, Lock, Reader, atomic, blob, database};
+use crate::{Checkpoint, Entry, Error, Hash, Key, Letter, Lock, Reader, access, atomic, database};
 
-/// No two exist for one ledger, in any processes.
+/// No two exist for one ledger, in any processes. What it is given is stored in order, a moment later.
 #[derive(Debug)]
 pub struct Writer {
-    database: Connection,
+    committer: Committer,
     key: Key,
+    /// The blobs that it has been given.
+    blobs: BTreeSet<Hash>,
     /// `None` before the first event.
     end: Option<Checkpoint>,
     /// Until it is published, the file and the name that it is to have.
@@ -33,22 +39,31 @@ impl Writer {
 
     /// The same under another name, so that nobody ever sees the ledger without its first events.
     pub fn draft(path: &Path, key: Key) -> Result<Writer, Error> {
-        let (file, database) = database::draft(path)?;
-        Ok(Writer { database, key, end: None, draft: Some((file, path.into())), lock: None })
+        Writer::draft_for(path, key, &[])
+    }
+
+    /// A draft that is to hold these files, and is closed to whoever cannot read them all.
+    pub fn draft_for(path: &Path, key: Key, sources: &[PathBuf]) -> Result<Writer, Error> {
+        let trial = database::draft(path, atomic::OWNER_ONLY)?;
+        let group = trial.as_file().metadata().map_err(Error::io(path))?.gid();
+        let file = database::draft(path, atomic::ORDINARY & !access::withheld(sources, group))?;
+        let committer = Committer::start(database::initialise(file.path())?)?;
+        let draft = Some((file, path.into()));
+        Ok(Writer { committer, key, blobs: BTreeSet::new(), end: None, draft, lock: None })
     }
 
     pub fn publish(&mut self) -> Result<(), Error> {
         let Some((file, path)) = self.draft.take() else { return Ok(()) };
-        database::enter_log(&self.database)?;
-        let written = std::mem::replace(&mut self.database, Connection::open_in_memory()?);
-        written.close().map_err(|(_, cause)| cause)?;
+        self.flush(Duration::MAX)?;
+        // SQLite must not have the file open while it gets its name.
+        self.committer = Committer::start(Connection::open_in_memory()?)?;
         file.as_file().sync_all().map_err(Error::io(&path))?;
         self.lock = Some(Lock::take(&path).map_err(|cause| match cause {
             Error::Busy(path) => Error::Exists(path),
             other => other,
         })?);
         atomic::publish(file, &path)?;
-        self.database = database::open_to_append(&path)?;
+        self.committer = Committer::start(database::open_to_append(&path)?)?;
         Ok(())
     }
 
@@ -56,33 +71,44 @@ impl Writer {
     /// must have all its events: the next checkpoint would hide that some are gone.
     pub fn reopen(path: &Path, checkpoint: &Path, key: Key) -> Result<Writer, Error> {
         let reader = Reader::open(path)?;
-        let lock = Lock::take(path)?;
+        let lock = Some(Lock::take(path)?);
         let entries = reader.entries()?;
         if checkpoint.exists() {
             Checkpoint::read(checkpoint)?.check(&entries)?;
         }
         let end = entries.first().zip(entries.last()).map(|(first, last)| last.as_end(first.hash, &key));
-        Ok(Writer { database: database::open_to_append(path)?, key, end, draft: None, lock: Some(lock) })
+        let committer = Committer::start(database::open_to_append(path)?)?;
+        Ok(Writer { committer, key, blobs: BTreeSet::new(), end, draft: None, lock })
     }
 
-    /// Stores a blob, unless it is there already.
+    /// Adds a blob, unless it is there already.
     pub fn put(&mut self, bytes: &[u8]) -> Result<Hash, Error> {
-        blob::put(&self.database, bytes, Compression::fast())
+        self.pack(bytes, Compression::fast())
     }
 
     /// The same in less time and more room.
     pub fn put_uncompressed(&mut self, bytes: &[u8]) -> Result<Hash, Error> {
-        blob::put(&self.database, bytes, Compression::none())
+        self.pack(bytes, Compression::none())
+    }
+
+    fn pack(&mut self, bytes: &[u8], level: Compression) -> Result<Hash, Error> {
+        let hash = Hash::of(bytes);
+        if !self.blobs.contains(&hash) {
+            self.committer.push(Row::Blob(Packed::new(hash, bytes, level)?))?;
+            self.blobs.insert(hash);
+        }
+        Ok(hash)
     }
 
     pub fn get(&self, hash: &Hash) -> Result<Vec<u8>, Error> {
-        blob::get(&self.database, hash)
+        self.committer.blob(hash)
     }
 
-    /// Signs and commits an event.
+    /// Signs an event, and waits until it is stored.
     pub fn append(&mut self, time_ms: u64, kind: &str, payload: Value) -> Result<Entry, Error> {
         let entry = self.compose(time_ms, kind, payload, None)?;
-        self.commit(&entry).map(|()| entry)
+        self.commit(&entry)?;
+        self.flush(Duration::MAX).map(|_| entry)
     }
 
     /// The next event, not yet stored. It is read from its bytes, so it is the one that a
@@ -94,37 +120,41 @@ impl Writer {
         payload: Value,
         letter: Option<Letter>,
     ) -> Result<Entry, Error> {
-        let number = self.end.as_ref().map_or(0, |end| end.events);
         let previous = self.end.as_ref().map(|end| end.head);
-        let (actor, kind) = (self.key.public(), kind.to_string());
+        let (number, actor, kind) = (self.events(), self.key.public(), kind.to_string());
         let body = Body { number, previous, time_ms, actor, kind, payload, letter }.canonical()?;
         Entry::parse(body.as_bytes()).map_err(Error::Unrecordable)
     }
 
-    /// Signs and stores the event that was composed last.
+    /// Signs and adds the event that was composed last. It waits for neither the disk nor a reader, so an error
+    /// is that of an earlier event.
     pub fn commit(&mut self, entry: &Entry) -> Result<(), Error> {
         let signature = signature::sign(&self.key, Namespace::Event, entry.body.as_bytes())?;
-        self.database
-            .prepare_cached("INSERT INTO events (number, body, signature) VALUES (?, ?, ?)")?
-            .execute((entry.number as i64, &entry.body, signature))?;
+        self.committer.push(Row::Event { number: entry.number, body: entry.body.clone(), signature })?;
         self.end = Some(entry.as_end(self.end.as_ref().map_or(entry.hash, |end| end.hunt), &self.key));
         Ok(())
+    }
+
+    /// How many events are on the disk.
+    pub fn stored(&self) -> u64 {
+        self.committer.first_waiting().unwrap_or(self.events())
+    }
+
+    /// Whether all that it has been given is on the disk within that time.
+    pub fn flush(&self, patience: Duration) -> Result<bool, Error> {
+        self.committer.flush(patience)
     }
 
     /// Writes the signed checkpoint, in place of any file at that path, and leaves the ledger as
     /// one self-contained file. Nobody else can write it while the lock is kept.
     pub fn close(mut self, checkpoint: &Path) -> Result<Option<Lock>, Error> {
         // The events reach the disk before the checkpoint that vouches for them.
-        self.database.execute_batch("PRAGMA wal_checkpoint(FULL)")?;
+        self.flush(Duration::MAX)?;
         self.end.as_ref().ok_or(Error::Empty)?.write(checkpoint, &self.key)?;
-        database::leave_log(&self.database, database::PATIENCE)?;
         Ok(self.lock.take())
     }
-}
 
-/// A run that ends in an error should leave one file too. If it cannot, the log stays, and is read.
-impl Drop for Writer {
-    fn drop(&mut self) {
-        database::leave_log(&self.database, Duration::ZERO).ok();
+    fn events(&self) -> u64 {
+        self.end.as_ref().map_or(0, |end| end.events)
     }
 }

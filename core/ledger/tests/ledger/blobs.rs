@@ -1,5 +1,7 @@
 //! Blobs and their names.
 
+use std::time::Duration;
+
 use cairn_ledger::{Error, Hash};
 
 use crate::sample::{BLOB, Sample};
@@ -13,6 +15,7 @@ fn a_blob_comes_back_whole_and_is_stored_once() {
     for bytes in [&[][..], BLOB, &noise, &vec![0; 1 << 20], BLOB] {
         let hash = writer.put(bytes).unwrap();
         assert_eq!(hash, Hash::of(bytes));
+        assert!(writer.get(&hash).unwrap() == bytes && writer.flush(Duration::MAX).unwrap());
         assert!(writer.get(&hash).unwrap() == bytes && sample.reader().get(&hash).unwrap() == bytes);
     }
     assert_eq!(sample.unguarded().query_row("SELECT count(*) FROM blobs", [], |row| row.get(0)), Ok(4));

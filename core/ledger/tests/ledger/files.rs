@@ -9,7 +9,7 @@ use crate::sample::Sample;
 
 #[test]
 fn nothing_is_ever_overwritten() {
-    for name in ["ledger.db", "ledger.db-wal"] {
+    for name in ["ledger.db", "ledger.db-journal", "ledger.db-wal"] {
         let sample = Sample::empty();
         fs::write(sample.path(name), "evidence").unwrap();
         let outcome = Writer::create(&sample.path("ledger.db"), sample.key());
@@ -42,17 +42,6 @@ fn a_closed_or_dropped_writer_leaves_one_file_which_reading_does_not_touch() {
         assert_eq!(sample.files().iter().filter(|name| name.starts_with("ledger.db")).count(), 1);
         assert!(fs::read(sample.path("ledger.db")).unwrap() == before);
     }
-}
-
-#[test]
-fn the_files_of_a_killed_writer_hold_its_events() {
-    let (sample, copy) = (Sample::empty(), Sample::empty());
-    let mut writer = sample.writer();
-    let entry = writer.append(0, "only", Value::Null).unwrap();
-    for name in ["ledger.db", "ledger.db-wal"] {
-        fs::copy(sample.path(name), copy.path(name)).unwrap();
-    }
-    assert_eq!(copy.entries().unwrap(), [entry]);
 }
 
 #[test]
