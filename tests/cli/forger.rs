@@ -16,7 +16,7 @@ pub struct Line {
 #[derive(Clone)]
 pub struct Forger {
     pub lines: Vec<Line>,
-    blobs: Vec<Vec<u8>>,
+    pub blobs: Vec<Vec<u8>>,
 }
 
 pub fn runner() -> Key {
@@ -25,7 +25,11 @@ pub fn runner() -> Key {
 
 impl Forger {
     pub fn of(hunt: &Hunt) -> Forger {
-        let reader = Reader::open(&hunt.out.join("ledger.db")).unwrap();
+        Forger::of_folder(&hunt.out)
+    }
+
+    pub fn of_folder(folder: &Path) -> Forger {
+        let reader = Reader::open(&folder.join("ledger.db")).unwrap();
         let lines =
             reader.entries().unwrap().into_iter().map(|entry| Line { payload: entry.payload(), entry });
         let blobs = reader.blobs().unwrap().iter().map(|hash| reader.get(hash).unwrap()).collect();

@@ -3,7 +3,7 @@
 use cairn_ledger::Key;
 use serde_json::{Value, json};
 
-use crate::bench::Bench;
+use crate::bench::{Bench, Hunt};
 use crate::forger::{Forger, runner};
 use crate::people::FEW_PLUGINS;
 use crate::small::{btor2, register, rtl};
@@ -173,4 +173,83 @@ fn a_changed_plugin_result_is_pinpointed() {
     later.last("proposed", offers).payload["offers"][0]["candidate"]["rationale"] = "Other words.".into();
     later.write(&bench.path("later"), runner());
     bench.cairn(&["replay", "later"]).says(2, "no evidence of tampering");
+}
+
+#[test]
+fn a_retrial_that_the_kernel_does_not_bear_out() {
+    let bench = Bench::with_approver();
+    let hunt = bench.hunt_with_approver(&["-P", "LIMIT=20", "--budget", "0.001"]);
+    let forger = Forger::of(&bench.revise(&hunt, &["--cut", "slow"]).confirmed());
+    forger.is_caught(&bench, "verify", "fails on the original revision too", |it| {
+        it.last("failure-retried", |retrial| retrial["kind"] == "fails").payload =
+            json!({ "kind": "passes", "reason": "no assertion of the target fails" });
+    });
+
+    // The original does fail, but not on this trace.
+    let hunt = bench.hunt_with_approver(&["-P", "LIMIT=20"]).confirmed();
+    let forger = Forger::of(&bench.revise(&hunt, &["--assert", "a_below_limit=count != 5"]).confirmed());
+    forger.is_caught(&bench, "verify", "on the original revision, no assertion", |it| {
+        let first = it.lines.iter().find(|line| line.entry.kind == "failure-confirmed").unwrap();
+        let mut retrial = first.payload.clone();
+        retrial["kind"] = "fails".into();
+        it.last("failure-retried", |retrial| retrial["kind"] == "passes").payload = retrial;
+    });
+}
+
+#[test]
+fn an_earlier_stimulus_that_does_something_else() {
+    let bench = Bench::with_approver();
+    let like = |hunt: &Hunt| {
+        let flags = ["--like", hunt.dir(), "-P", "LIMIT=20"];
+        let mut forger = Forger::of(&bench.hunt_with_approver(&flags).confirmed());
+        forger.lines.truncate(3);
+        forger
+    };
+    let failing = like(&bench.hunt_with_approver(&["-P", "LIMIT=20"]));
+    let mut passing = like(&bench.hunt_with_approver(&["-P", "LIMIT=5"]));
+    passing.write(&bench.path("honest"), runner());
+    bench.cairn(&["verify", "honest"]).says(0, "no longer reaches the target");
+
+    let fault = "the run in stimulus.csv does something else";
+    failing.is_caught(&bench, "verify", fault, |it| {
+        let reading = &mut it.last("recording-read", |reading| reading["trace"]["fails"] == true).payload;
+        (reading["trace"], reading["fault"]) = (Value::Null, "it breaks an assumption".into());
+    });
+    // This trace holds, and is of another stimulus.
+    failing.is_caught(&bench, "verify", fault, |it| {
+        *it.last("recording-read", any) = passing.last("recording-read", any).clone();
+        it.blobs.extend(passing.blobs.clone());
+    });
+}
+
+/// A ledger in `forged` whose certificate is true, and asks whether multiplication distributes.
+fn with_endless_certificate() -> Bench {
+    let checks = "a : assert (r == 0); b : assert (p * (q + in) == p * q + p * in);";
+    let text = register("r & in", checks).replace("logic [31:0] in", "logic [31:0] in, p, q");
+    let bench = Bench::with_file("top.sv", &text);
+    let hunt = bench.hunt(&rtl(&["--baseline", "--assertion", "a"])).ended("proved", "certificate-checked");
+    let mut forger = Forger::of(&hunt);
+    forger.lines[1].payload["target"] = json!(["a", "b"]);
+    for line in forger.lines.iter_mut().filter(|line| line.entry.kind == "job-ended") {
+        (line.payload["unseen"], line.payload["turn"]["millis"]) = (Value::Null, 1.into());
+    }
+    forger.write(&bench.path("forged"), runner());
+    bench.ok(&["verify", hunt.dir(), "--certificate-budget", "600"]);
+    bench
+}
+
+#[test]
+fn a_certificate_that_outlasts_its_budget_is_neither_verified_nor_false() {
+    let run = with_endless_certificate().cairn(&["verify", "forged", "--certificate-budget", "0.2"]);
+    run.says(2, "is not verified");
+    assert!(run.stdout.is_empty() && !run.stderr.contains("false"), "{}{}", run.stdout, run.stderr);
+}
+
+#[test]
+#[ignore = "slow"]
+fn an_endless_certificate_ends_with_no_option() {
+    let bench = with_endless_certificate();
+    for command in ["verify", "resume"] {
+        bench.cairn(&[command, "forged"]).says(2, "is not verified");
+    }
 }

@@ -1,6 +1,8 @@
 //! `--like`: a hunt on changed sources that starts from an earlier one.
 
-use crate::bench::Bench;
+use std::process::Command;
+
+use crate::bench::{Bench, Run};
 use crate::small::{COUNTER, rtl};
 
 #[test]
@@ -50,4 +52,18 @@ fn a_stimulus_that_no_longer_fits_does_not_stop_the_hunt() {
     let other = bench.hunt(&rtl(&["--like", first.dir(), "-P", "LIMIT=5"]));
     other.tells("its parameters");
     bench.cairn(&["hunt", "--like", "nowhere"]).says(2, "cannot hunt like nowhere");
+}
+
+#[test]
+fn a_strangers_hunt_names_no_file_outside_this_folder() {
+    let bench = Bench::with_file("top.sv", COUNTER);
+    let first = bench.hunt(&rtl(&["-P", "LIMIT=3"])).confirmed();
+    std::fs::create_dir(bench.path("inner")).unwrap();
+    let like = ["hunt", "--like", first.dir()];
+    let from =
+        |mut command: Command, folder| Run::from(command.current_dir(bench.path(folder)).output().unwrap());
+    from(bench.as_stranger(&like), "inner").says(2, "top.sv, which is outside this folder");
+    assert_eq!(bench.path("inner").read_dir().unwrap().count(), 0);
+    from(bench.as_stranger(&like), "").says(1, "still reaches the target");
+    from(bench.command(&like), "inner").says(1, "still reaches the target");
 }

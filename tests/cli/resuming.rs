@@ -92,7 +92,7 @@ fn a_running_hunt_has_one_writer_and_takes_hints() {
     let hint = bench.cairn(&["propose", "out", "--waypoints", "plan.json"]);
     assert_eq!(child.wait().unwrap().code(), Some(1));
     writers.iter().for_each(|run| run.says(2, "is being written by another cairn"));
-    during[0].says(0, "the hunt is running");
+    during[0].says(0, "The hunt is unfinished");
     during[1].says(0, "design-elaborated");
     hint.says(0, "The running hunt has taken 49 hints");
     bench.ok(&["replay", "out"]);
@@ -183,7 +183,7 @@ fn a_kill_at_any_moment_loses_nothing() {
 fn a_full_disk_loses_nothing() {
     let bench = Bench::with_fixture("timer_ring");
     let size = bench.hunt(&["cairn.toml"]).out.join("ledger.db").metadata().unwrap().len();
-    // No file may grow past the limit. The write-ahead log starts empty, so the stop moves with it.
+    // No file may grow past the limit. With these, neither a commit nor its undoing can be finished.
     let limited = |limit: u64, arguments: &str| {
         let script = format!("trap '' XFSZ; ulimit -f {}; exec \"$0\" {arguments}", limit / 512);
         let mut command = Command::new("sh");

@@ -9,7 +9,7 @@ use cairn_report::seconds;
 
 use crate::arguments::{Design, Hunt, Launcher, Model};
 use crate::hunt;
-use crate::output::{self, print};
+use crate::output::{self, Folder, print};
 
 const PROJECT: &str = "cairn.toml";
 const FILES: [(&str, &str); 3] = [
@@ -20,8 +20,9 @@ const FILES: [(&str, &str); 3] = [
 const BUDGET: Duration = Duration::from_secs(300);
 
 pub fn run(out: Option<PathBuf>) -> Result<u8> {
-    let out = output::folder(out, "cairn-demo")?;
-    let (design, rival) = (out.join("design"), output::folder(Some(out.join("baseline")), "")?);
+    let folder = Folder::new(out, "cairn-demo")?;
+    let out = folder.claim()?;
+    let (design, rival) = (out.join("design"), Folder::new(Some(out.join("baseline")), "")?);
     for (name, text) in FILES {
         let path = design.join(name);
         if std::fs::read(&path).is_ok_and(|bytes| bytes == text.as_bytes()) {
@@ -35,14 +36,14 @@ pub fn run(out: Option<PathBuf>) -> Result<u8> {
     let mut arguments =
         Hunt { design, budget: BUDGET, launcher: Launcher::none(), model: Model::none(), ..Hunt::default() };
     print(&format!("Hunting with no hints: cairn hunt {}\n", arguments.design.inputs[0].display()))?;
-    let record = hunt::search(&arguments, &out)?;
-    print(&format!("\n{}\n", output::write(&record, &out)?.summary()))?;
+    let record = hunt::search(&arguments, &folder)?;
+    print(&format!("\n{}\n", output::write(&record, out)?.summary()))?;
     let Some(failure) = record.state.failure() else { bail!("the demo ended before it found the bug") };
 
     let millis = record.state.elapsed_ms().max(1);
     (arguments.baseline, arguments.budget) = (true, Duration::from_millis(millis));
     let baseline = hunt::search(&arguments, &rival)?;
-    output::write(&baseline, &rival)?;
+    output::write(&baseline, rival.claim()?)?;
     let found = match baseline.state.failure() {
         Some(_) => "found the failure too".into(),
         None => format!("covered {} cycles and found nothing", baseline.state.exhaustive_depth()),

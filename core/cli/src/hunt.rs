@@ -1,6 +1,5 @@
 //! `cairn hunt` and `resume`.
 
-use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use anyhow::{Result, ensure};
@@ -10,13 +9,14 @@ use cairn_ledger::Key;
 use cairn_runner::{Advising, Choice, Earlier, Options, Outset, Record, Resumption, ledger_of};
 
 use crate::arguments::{Hunt, Resume};
+use crate::output::Folder;
 use crate::screen::Screen;
 use crate::{context, design, hints, machine, output};
 
 pub fn run(arguments: Hunt) -> Result<u8> {
-    let out = output::folder(arguments.out.clone(), "cairn-out")?;
+    let out = Folder::new(arguments.out.clone(), "cairn-out")?;
     let record = search(&arguments, &out)?;
-    output::publish(&record, &out, arguments.json)?;
+    output::publish(&record, out.claim()?, arguments.json)?;
     Ok(exit_code(&record.state, true))
 }
 
@@ -52,14 +52,14 @@ fn exit_code(state: &State, has_searched: bool) -> u8 {
     }
 }
 
-pub fn search(arguments: &Hunt, out: &Path) -> Result<Record> {
+pub fn search(arguments: &Hunt, out: &Folder) -> Result<Record> {
     search_until(arguments, out, machine::stop_signal)
 }
 
 /// `stop` is asked for only once the design is elaborated, since until then Ctrl-C should end the program.
 pub fn search_until<'s>(
     arguments: &Hunt,
-    out: &Path,
+    out: &Folder,
     stop: impl FnOnce() -> &'s AtomicBool,
 ) -> Result<Record> {
     let usage = match (arguments.towards, arguments.snapshot) {
@@ -100,6 +100,7 @@ pub fn search_until<'s>(
         advising: Advising {
             model: arguments.model.settings(),
             notes: context::notes(&arguments.specifications, arguments.description.as_deref())?,
+            note_files: arguments.specifications.clone(),
             yosys: Some(machine::front_end(&arguments.design.yosys)?.yosys),
         },
     };
@@ -120,8 +121,8 @@ pub fn search_until<'s>(
             request == Request::default(),
             "with no INPUT, --like takes the design and target as they were; to change those, give the inputs too"
         );
-        request = earlier.request()?;
+        request = earlier.request(&options.home)?;
     }
     let design = design::elaborate(&request, &arguments.design.yosys)?;
-    cairn_runner::hunt(&design, &options, out, stop(), &mut Screen::new())
+    cairn_runner::hunt(&design, &options, out.claim()?, stop(), &mut Screen::new())
 }

@@ -1,17 +1,26 @@
-//! `cairn status` and `report`. Each reads the ledger alone.
+//! `cairn status` and `report`. Each needs the ledger alone.
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use cairn_ledger::{Inbox, Lock, Reader};
+use anyhow::{Context, Result, ensure};
+use cairn_ledger::{Checkpoint, Inbox, Lock, Reader};
 use cairn_report::{count, progress};
-use cairn_runner::{Record, ledger_of};
+use cairn_runner::{CHECKPOINT, Record, ledger_of};
 
 use crate::output::{self, print};
 
 pub fn status(dir: &Path, json: bool) -> Result<u8> {
+    // A hunt that is running moves its checkpoint only to events that it has stored.
+    let checkpoint = checkpoint(&ledger_of(dir)?);
     let record = Record::open(dir)?;
     let (state, report) = (&record.state, record.report());
+    // Such a ledger may end with the verdict of an earlier run.
+    if let Some(end) =
+        checkpoint.filter(|it| state.ended.is_some() && it.hunt.to_string() == state.first.hash)
+    {
+        let (due, found) = (end.events, u64::from(state.events));
+        ensure!(due <= found, "its tail is cut: the checkpoint has {due} events, and the ledger {found}");
+    }
     print(&match (json, &state.ended) {
         (true, _) => report.json(),
         (false, Some(_)) => report.summary(),
@@ -29,7 +38,16 @@ pub fn report(dir: &Path, json: bool) -> Result<u8> {
     // A running hunt would make the files false with its next event.
     let _lock =
         Lock::take(&ledger_of(dir)?).context("cannot write the report now; `cairn status` reads it")?;
-    Reader::open(&ledger_of(dir)?)?.entries()?;
+    let entries = Reader::open(&ledger_of(dir)?)?.entries()?;
+    let covered = checkpoint(&ledger_of(dir)?).map_or(Ok(()), |it| it.check(&entries));
+    covered.context(
+        "the report in that folder is not of this ledger, and would be lost; copy the ledger to another",
+    )?;
     output::publish(&Record::open(dir)?, output::folder_of(dir), json)?;
     Ok(0)
+}
+
+/// The one beside a ledger. To find fault with it is for `verify`.
+fn checkpoint(ledger: &Path) -> Option<Checkpoint> {
+    Checkpoint::read(&ledger.with_file_name(CHECKPOINT)).ok()
 }

@@ -222,10 +222,10 @@ fn start(given: Hunt, approvers: &[PathBuf], yosys: &Option<PathBuf>, caller: &C
         model: Model::none(),
         ..arguments::Hunt::default()
     };
-    let out = output::folder(given.out.map(|it| it.0), "cairn-out")?;
+    let out = output::Folder::new(given.out.map(|it| it.0), "cairn-out")?;
     let record = hunt::search_until(&arguments, &out, || &caller.has_left)?;
-    output::write(&record, &out)?;
-    results(&record, &out)
+    output::write(&record, out.claim()?)?;
+    results(&record, out.claim()?)
 }
 
 fn go_on(Run { dir: Inside(dir), budget: seconds }: Run, caller: &Caller) -> Result<String> {

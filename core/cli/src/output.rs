@@ -1,5 +1,6 @@
 //! The output folder, and standard output.
 
+use std::cell::OnceCell;
 use std::fs::Permissions;
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -9,12 +10,49 @@ use anyhow::{Context, Result, bail};
 use cairn_report::{BUNDLE, Report, SCRIPT};
 use cairn_runner::{CHECKPOINT, LEDGER, Record, report_files};
 
-/// A folder in which a hunt overwrites nothing: the given one, or the first free one named after `stem`.
-pub fn folder(given: Option<PathBuf>, stem: &str) -> Result<PathBuf> {
-    let Some(folder) = given else {
-        let mut names = [stem.to_string()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
-        return Ok(names.find(|name| !Path::new(name).exists()).expect("the names have no end").into());
-    };
+/// A folder in which a hunt overwrites nothing.
+pub struct Folder {
+    path: OnceCell<PathBuf>,
+    stem: &'static str,
+    is_given: bool,
+}
+
+impl Folder {
+    /// The given one, or else the first free one named after `stem`.
+    pub fn new(given: Option<PathBuf>, stem: &'static str) -> Result<Folder> {
+        let path = given.map(vacant).transpose()?.map_or(OnceCell::new(), OnceCell::from);
+        Ok(Folder { is_given: path.get().is_some(), path, stem })
+    }
+
+    /// The first call takes a free name by making the folder, which only one of several hunts can do.
+    pub fn claim(&self) -> Result<&Path> {
+        if let Some(path) = self.path.get() {
+            return Ok(path);
+        }
+        let mut names =
+            [self.stem.to_string()].into_iter().chain((2..).map(|n| format!("{}-{n}", self.stem)));
+        loop {
+            let name = names.next().expect("the names have no end");
+            match std::fs::create_dir(&name) {
+                Ok(()) => return Ok(self.path.get_or_init(|| name.into())),
+                Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
+                Err(cause) => return Err(cause).with_context(|| format!("cannot make the folder {name}")),
+            }
+        }
+    }
+}
+
+/// A hunt that never began gives its name back. A folder with anything in it stays.
+impl Drop for Folder {
+    fn drop(&mut self) {
+        if let Some(path) = self.path.get().filter(|_| !self.is_given) {
+            std::fs::remove_dir(path).ok();
+        }
+    }
+}
+
+/// The same folder, unless a hunt would overwrite something in it.
+pub fn vacant(folder: PathBuf) -> Result<PathBuf> {
     let report = report_files(&folder.join(LEDGER));
     let mut names = [LEDGER, CHECKPOINT].into_iter().chain(report.iter().map(String::as_str)).chain([BUNDLE]);
     match names.find(|name| folder.join(name).symlink_metadata().is_ok()) {
@@ -53,12 +91,13 @@ pub fn write<'r>(record: &'r Record, folder: &Path) -> Result<Report<'r>> {
         std::fs::remove_file(folder.join(name)).ok();
         name.rsplit_once('/').and_then(|(parent, _)| std::fs::remove_dir(folder.join(parent)).ok());
     }
+    let allowed = allowed(record.ledger())?;
     for (name, bytes) in files {
         // A folder from someone else may have a link under this name, and a rename does not follow it.
         let path = folder.join(&name);
         let write = || -> std::io::Result<()> {
             make_folders(folder, &name)?;
-            let mode = Permissions::from_mode(if name == SCRIPT { 0o777 } else { 0o666 });
+            let mode = Permissions::from_mode(allowed & if name == SCRIPT { 0o777 } else { 0o666 });
             let mut draft = tempfile::Builder::new().permissions(mode).tempfile_in(folder)?;
             draft.as_file_mut().write_all(&bytes)?;
             Ok(draft.into_temp_path().persist(&path)?)
@@ -66,6 +105,16 @@ pub fn write<'r>(record: &'r Record, folder: &Path) -> Result<Report<'r>> {
         write().with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(report)
+}
+
+/// A report shows the sources, so it gives no permission to those who cannot read its ledger.
+fn allowed(ledger: &Path) -> Result<u32> {
+    let mode =
+        ledger.metadata().with_context(|| format!("cannot read {}", ledger.display()))?.permissions().mode();
+    Ok([0o070, 0o007]
+        .into_iter()
+        .filter(|class| mode & class & 0o444 != 0)
+        .fold(0o700, |all, class| all | class))
 }
 
 /// Those on the way from `folder` to a file. A link in the place of one is an error.

@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, Write};
 use std::time::Duration;
 
-use cairn_hunt::{Event, State};
+use cairn_hunt::State;
 use cairn_report::progress;
 use cairn_runner::Watcher;
 
@@ -28,12 +28,6 @@ impl Screen {
 }
 
 impl Watcher for Screen {
-    fn event(&mut self, state: &State, event: &Event) {
-        for line in progress::news(state, event) {
-            self.show(&(line + "\n"));
-        }
-    }
-
     fn news(&mut self, line: &str) {
         self.show(&(cairn_report::plain(line) + "\n"));
     }

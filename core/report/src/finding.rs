@@ -7,6 +7,10 @@ use crate::Report;
 use crate::proofs::method;
 use crate::words::{count, located, seconds};
 
+/// The first words about a hunt that has not ended, whatever it has found so far.
+pub const UNFINISHED: &str =
+    "The hunt is unfinished: it is running, was killed, or its ledger was copied too early.";
+
 impl Report<'_> {
     pub(crate) fn check_of(&self, catch: usize) -> &Check {
         &self.problem.design.symbols.assertions[self.failures[catch].assertion()]
@@ -15,7 +19,8 @@ impl Report<'_> {
     /// The verdict in a few sentences.
     pub fn headline(&self) -> String {
         let finding = if self.state.design.aim.is_for_all { self.tally() } else { self.finding() };
-        finding + &self.likeness() + &self.reservations() + &self.limits() + &self.caveat()
+        let opening = if self.state.ended.is_none() { format!("{UNFINISHED} ") } else { String::new() };
+        opening + &finding + &self.likeness() + &self.reservations() + &self.limits() + &self.caveat()
     }
 
     /// Of the hunt's first trace.
@@ -107,7 +112,7 @@ impl Report<'_> {
                     seconds(state.run().budget_ms)
                 ),
                 "interrupted" => format!("Inconclusive: the hunt was interrupted. {covered}"),
-                "unfinished" => format!("Inconclusive so far: the hunt is running, or was killed. {covered}"),
+                "unfinished" => format!("Inconclusive so far. {covered}"),
                 _ => format!("Inconclusive: no plugin has anything left to try. {covered}"),
             },
         }

@@ -37,6 +37,7 @@ pub use changes::request;
 pub use conflicts::conflict;
 pub use counsel::miscited;
 pub use exhibits::{Deciding, Exhibits};
+pub use finding::UNFINISHED;
 pub use listing::Listing;
 pub use log::describe;
 pub use obligation::Obligation;

@@ -32,6 +32,8 @@ pub struct Advising {
     /// From flags.
     pub model: ModelSettings,
     pub notes: Vec<Text>,
+    /// Those that notes were read from.
+    pub note_files: Vec<std::path::PathBuf>,
     /// To make the revision that a model wishes for. `None` is the pinned build.
     pub yosys: Option<Yosys>,
 }

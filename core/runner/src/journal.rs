@@ -1,5 +1,6 @@
 //! The ledger with its fold. An event is stored only if it is allowed, and reported only once it is stored.
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
@@ -7,6 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::{Context, Result, anyhow, ensure};
 use cairn_hunt::{Blob, Event, State};
 use cairn_ledger::{Entry, Hash, Inbox, Key, Parcel, Slot, Writer};
+use cairn_report::progress;
 use serde_json::Value;
 
 use crate::record::{self, Store};
@@ -16,6 +18,8 @@ use crate::{CHECKPOINT, Record, Watcher};
 
 /// How often the inbox is looked at.
 const POST: Duration = Duration::from_millis(50);
+/// How long the last events may take to be stored before the user hears why the hunt does not end.
+const QUIET_WAIT: Duration = Duration::from_secs(3);
 
 pub struct Journal<'w> {
     ledger: PathBuf,
@@ -27,12 +31,20 @@ pub struct Journal<'w> {
     collected: Option<Instant>,
     /// Letters that are dealt with, and cannot be removed.
     stuck: Vec<Slot>,
+    /// Lines for the user and letters to clear, each with how many events must be stored first.
+    untold: VecDeque<(u64, String)>,
+    unanswered: VecDeque<(u64, Slot)>,
 }
 
 impl<'w> Journal<'w> {
-    /// Nobody sees the ledger before [`Journal::publish`].
-    pub fn draft(ledger: &Path, key: Key, watcher: &'w mut dyn Watcher) -> Result<Journal<'w>> {
-        Journal::new(ledger, Writer::draft(ledger, key)?, State::default(), watcher)
+    /// Nobody sees the ledger before [`Journal::publish`], and then only those who can read all of `sources`.
+    pub fn draft(
+        ledger: &Path,
+        key: Key,
+        sources: &[PathBuf],
+        watcher: &'w mut dyn Watcher,
+    ) -> Result<Journal<'w>> {
+        Journal::new(ledger, Writer::draft_for(ledger, key, sources)?, State::default(), watcher)
     }
 
     /// `state` is the fold of all that `writer` has.
@@ -51,11 +63,15 @@ impl<'w> Journal<'w> {
             began,
             collected: None,
             stuck: Vec::new(),
+            untold: VecDeque::new(),
+            unanswered: VecDeque::new(),
         })
     }
 
     pub fn publish(&mut self) -> Result<()> {
-        Ok(self.writer.publish()?)
+        self.writer.publish()?;
+        self.tell();
+        Ok(())
     }
 
     /// Removes the report, which the next event would make false.
@@ -97,7 +113,7 @@ impl<'w> Journal<'w> {
         }
         self.collected = Some(Instant::now());
         for slot in Inbox::of(&self.ledger).waiting() {
-            if self.stuck.contains(&slot) {
+            if self.stuck.contains(&slot) || self.unanswered.iter().any(|(_, known)| *known == slot) {
                 continue;
             }
             let answer = match slot.read() {
@@ -111,18 +127,36 @@ impl<'w> Journal<'w> {
                             Ok(())
                         }
                         Err(reason) => {
-                            self.watcher.news(&format!("warning: a letter is refused: {reason}"));
+                            self.news(&format!("warning: a letter is refused: {reason}"));
                             Err(reason)
                         }
                     }
                 }
             };
-            if let Err(cause) = slot.answer(answer) {
-                self.watcher.news(&format!("warning: cannot clear the inbox: {cause}"));
-                self.stuck.push(slot);
+            match answer {
+                Ok(()) => self.unanswered.push_back((self.state.events.into(), slot)),
+                refusal => self.answer(slot, refusal),
             }
         }
         Ok(())
+    }
+
+    fn answer(&mut self, slot: Slot, answer: Result<(), String>) {
+        if let Err(cause) = slot.answer(answer) {
+            self.watcher.news(&format!("warning: cannot clear the inbox: {cause}"));
+            self.stuck.push(slot);
+        }
+    }
+
+    /// Passes on all that waited for events which are stored by now.
+    fn tell(&mut self) {
+        let stored = self.writer.stored();
+        while let Some((_, line)) = self.untold.pop_front_if(|(due, _)| *due <= stored) {
+            self.watcher.news(&line);
+        }
+        while let Some((_, slot)) = self.unanswered.pop_front_if(|(due, _)| *due <= stored) {
+            self.answer(slot, Ok(()));
+        }
     }
 
     fn vet(&self, Parcel { letter, mut blobs }: Parcel) -> Result<(Entry, Event, Vec<String>)> {
@@ -144,28 +178,44 @@ impl<'w> Journal<'w> {
     fn commit(&mut self, entry: &Entry, event: Event, blobs: &[String]) -> Result<()> {
         self.state.apply(record::stamp(entry, &self.state)?, event.clone())?;
         let stored = blobs.iter().try_for_each(|blob| self.writer.put(blob.as_bytes()).map(drop));
-        stored.and_then(|()| self.writer.commit(entry)).with_context(|| {
-            format!(
-                "cannot append to {}, which keeps its events so far for `cairn resume`",
-                self.ledger.display()
-            )
-        })?;
+        stored.and_then(|()| self.writer.commit(entry)).with_context(|| self.cannot_append())?;
         self.watcher.event(&self.state, &event);
+        let due = self.state.events.into();
+        self.untold.extend(progress::news(&self.state, &event).into_iter().map(|line| (due, line)));
+        self.tell();
         Ok(())
     }
 
+    fn cannot_append(&self) -> String {
+        format!(
+            "cannot append to {}, which keeps its events so far for `cairn resume`",
+            self.ledger.display()
+        )
+    }
+
+    /// It comes after the news of the events so far.
     pub fn news(&mut self, line: &str) {
-        self.watcher.news(line);
+        self.untold.push_back((0, line.into()));
+        self.tell();
     }
 
     pub fn tick(&mut self) {
+        self.tell();
         let elapsed = Duration::from_millis(self.elapsed_ms());
         self.watcher.tick(&self.state, elapsed);
     }
 
     pub fn close(mut self, stage: Arc<Stage>, findings: Findings) -> Result<Record> {
+        if !self.writer.flush(QUIET_WAIT).with_context(|| self.cannot_append())? {
+            let ledger = self.ledger.display();
+            self.watcher.news(&format!(
+                "waiting to store the last events: another program is reading {ledger}, or its disk is slow"
+            ));
+            self.writer.flush(Duration::MAX).with_context(|| self.cannot_append())?;
+        }
+        self.tell();
         let state = std::mem::take(&mut self.state);
-        let record = Record::new(&self, state, stage, findings);
+        let record = Record::new(&self.ledger, &self, state, stage, findings);
         let lock = self.writer.close(&self.ledger.with_file_name(CHECKPOINT))?;
         Ok(Record { _lock: lock, ..record? })
     }

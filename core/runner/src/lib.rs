@@ -87,11 +87,11 @@ pub struct Options {
 
 /// Follows a hunt as it runs.
 pub trait Watcher {
-    /// `state` has the event in it.
-    fn event(&mut self, state: &State, event: &Event);
+    /// `state` has the event in it. It may not be stored yet.
+    fn event(&mut self, _state: &State, _event: &Event) {}
     /// Called at least every tenth of a second while the hunt waits for its tasks.
     fn tick(&mut self, state: &State, elapsed: Duration);
-    /// Something that the user should know, and that is no event.
+    /// Something that the user should know. If it tells of an event, that is stored.
     fn news(&mut self, line: &str);
 }
 
@@ -141,7 +141,10 @@ pub fn hunt(
         .iter()
         .for_each(|line| watcher.news(line));
     assistant.iter().for_each(|it| watcher.news(&it.notice));
-    let mut journal = Journal::draft(&out.join(LEDGER), key, watcher)?;
+    let mut files: Vec<_> = design.sources.iter().map(|source| design.root.join(&source.path)).collect();
+    files.extend(options.from.iter().flat_map(Outset::paths).chain(options.like.iter().map(Earlier::ledger)));
+    files.extend(options.advising.note_files.iter().cloned());
+    let mut journal = Journal::draft(&out.join(LEDGER), key, &files, watcher)?;
     let mut note = |it: &Text| Ok(Note { name: it.name.clone(), bytes: journal.put(it.text.as_bytes())? });
     let notes = options.advising.notes.iter().map(&mut note).collect::<Result<_>>()?;
     let settings = Settings {

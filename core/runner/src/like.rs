@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use cairn_exchange::{Candidate, Status};
 use cairn_frontend::{Aim, Language, Recipe, Request};
 use cairn_hunt::{Counsel, Elaboration, Offer, Proposal, State, Usage, Waypoint};
@@ -29,6 +29,10 @@ impl Earlier {
         };
         let opened: Result<Earlier> = open();
         opened.with_context(|| format!("cannot hunt like {}", path.display()))
+    }
+
+    pub(crate) fn ledger(&self) -> PathBuf {
+        self.ledger.clone()
     }
 
     /// As it was stated when that hunt started.
@@ -88,7 +92,7 @@ impl Earlier {
     }
 
     /// The same files where they are now, with the same settings and target.
-    pub fn request(&self) -> Result<Request> {
+    pub fn request(&self, home: &Path) -> Result<Request> {
         let Elaboration { folder, recipe, sources, target, aim, assumed, .. } = self.stated();
         let recipe: Recipe = serde_json::from_value(recipe.clone()).context("its recipe is malformed")?;
         let is_plain = recipe.script.is_none() && sources.iter().all(|source| !source.is_copy);
@@ -97,6 +101,10 @@ impl Earlier {
             "the earlier hunt's files cannot be found again by their names; give its inputs too"
         );
         let root = self.ledger.with_file_name(folder);
+        if self.state.first.actor != crate::runner_key(home)?.public() {
+            let names = recipe.files.iter().chain(&recipe.include_dirs);
+            confine(names.map(|name| root.join(name)))?;
+        }
         let paths = |names: &[String]| names.iter().map(|name| root.join(name)).collect();
         let resets = recipe.resets.iter().map(|it| {
             let (level, returns) =
@@ -153,6 +161,19 @@ impl Earlier {
         ];
         now.unlike = parts.iter().filter(|part| part.1).map(|part| part.0.into()).collect();
         now.is_unchanged = then.revision == now.revision;
+    }
+}
+
+/// Somebody else's ledger may name any of this user's files, and the new ledger would hold them.
+fn confine(paths: impl Iterator<Item = PathBuf>) -> Result<()> {
+    let here = std::env::current_dir()?.canonicalize()?;
+    let mut found = paths.filter_map(|path| path.canonicalize().ok());
+    match found.find(|path| !path.starts_with(&here)) {
+        Some(path) => bail!(
+            "the earlier hunt is somebody else's, and names {}, which is outside this folder; give its inputs too",
+            cairn_report::plain(&path.to_string_lossy())
+        ),
+        None => Ok(()),
     }
 }
 

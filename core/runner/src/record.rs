@@ -14,6 +14,7 @@ use crate::stage::{Findings, Stage};
 
 pub struct Record {
     pub state: State,
+    pub(crate) ledger: PathBuf,
     pub(crate) stage: Arc<Stage>,
     /// One for each of the catches of `state`.
     pub(crate) failures: Vec<Failure>,
@@ -27,22 +28,28 @@ impl Record {
     /// Reads a hunt, which may still be running, from its folder or its ledger. The kernel replays
     /// its failing traces again.
     pub fn open(path: &Path) -> Result<Record> {
-        let reader = Reader::open(&ledger_of(path)?)?;
+        let ledger = ledger_of(path)?;
+        let reader = Reader::open(&ledger)?;
         let state = fold(&reader.chain()?, &mut |_, _, _| Ok(()))?;
         let stage = Stage::load(&reader, &state.design)?;
         let failures =
             state.catches.iter().map(|it| stage.confirm(&reader, &it.failure)).collect::<Result<_>>()?;
-        Record::new(&reader, state, stage, Findings { failures, ..Findings::default() })
+        Record::new(&ledger, &reader, state, stage, Findings { failures, ..Findings::default() })
     }
 
     pub(crate) fn new(
+        ledger: &Path,
         store: &dyn Store,
         state: State,
         stage: Arc<Stage>,
         findings: Findings,
     ) -> Result<Record> {
         let exhibits = crate::exhibits::gather(store, &state, &stage, &findings)?;
-        Ok(Record { state, stage, failures: findings.failures, exhibits, _lock: None })
+        Ok(Record { state, ledger: ledger.into(), stage, failures: findings.failures, exhibits, _lock: None })
+    }
+
+    pub fn ledger(&self) -> &Path {
+        &self.ledger
     }
 
     pub fn report(&self) -> Report<'_> {

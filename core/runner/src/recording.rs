@@ -58,6 +58,12 @@ impl Outset {
         Ok(Recording { file, initial, at, scope, usage, notes: Vec::new() })
     }
 
+    /// Every file that it may be read from.
+    pub(crate) fn paths(&self) -> Vec<PathBuf> {
+        let inside = [LEDGER, INITIAL].into_iter().chain(TRACES).map(|name| self.path.join(name));
+        inside.chain([self.path.clone()]).collect()
+    }
+
     /// The trace, and then any first values that go with it.
     fn files(&self) -> Result<Vec<(String, Vec<u8>)>> {
         let (path, is_run) = (&self.path, self.usage.is_replayed());

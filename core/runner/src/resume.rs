@@ -9,7 +9,7 @@ use cairn_hunt::{Event, Run};
 use cairn_ledger::{Reader, Writer};
 
 use crate::assistant::{Advising, Assistant};
-use crate::audit::Audit;
+use crate::audit::{Allowance, Audit};
 use crate::cluster::{Launch, Launcher};
 use crate::journal::Journal;
 use crate::{Record, Watcher, checkout, drive, plugins};
@@ -42,7 +42,8 @@ pub fn resume(
     let (own, writer) =
         (key.public(), Writer::reopen(ledger, &ledger.with_file_name(crate::CHECKPOINT), key)?);
     let reader = Reader::open(ledger)?;
-    let Audit { state, stage, findings, .. } = Audit::run(&reader, &reader.entries()?)?;
+    let allowance = Allowance::AtLeast(options.budget.unwrap_or_default());
+    let Audit { state, stage, findings, .. } = Audit::run(&reader, &reader.entries()?, allowance)?;
     ensure!(!state.settings.approvers.contains(&own), "your runner's key is an approver's of this hunt");
 
     let folder = options.sources.clone().unwrap_or_else(|| ledger.with_file_name(&state.design.folder));

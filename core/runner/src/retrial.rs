@@ -17,19 +17,24 @@ pub fn retry(
     job: Option<TaskId>,
     blobs: &mut Blobs,
 ) -> Retrial {
+    match attempt(original, revised, failure) {
+        Ok(failure) => {
+            let witness = blobs.add(witness::write(failure.trace(), failure.assertion()));
+            Retrial::Fails(original.confirmation(&failure, job, witness))
+        }
+        Err(reason) => Retrial::Passes { reason },
+    }
+}
+
+/// The failure that the kernel finds on the original, or why there is none.
+pub fn attempt(original: &Problem, revised: &Problem, failure: &Failure) -> Result<Failure, String> {
     let name = |problem: &Problem, bad: usize| problem.design.symbols.assertions[bad].name.clone();
     let own = original.target.iter().find(|&&bad| name(original, bad) == name(revised, failure.assertion()));
     let kernel = original.kernel_for(&own.and_then(|&bad| Some(vec![original.case_of(bad)?])));
     let trace = carry(failure.trace(), &revised.design, &original.design);
     // The original may fail sooner.
-    match kernel.extend(&kernel.target(), None, trace).map(|trace| kernel.confirm(trace.whole())) {
-        Ok(Ok(failure)) => {
-            let witness = blobs.add(witness::write(failure.trace(), failure.assertion()));
-            Retrial::Fails(original.confirmation(&failure, job, witness))
-        }
-        Ok(Err(_)) => Retrial::Passes { reason: "no assertion of the target fails".into() },
-        Err(rejection) => Retrial::Passes { reason: explain(original, rejection) },
-    }
+    let trace = kernel.extend(&kernel.target(), None, trace).map_err(|it| explain(original, it))?;
+    kernel.confirm(trace.whole()).map_err(|_| "no assertion of the target fails".into())
 }
 
 /// The same choices, matched by name. What only `to` has is zero.

@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use super::nearly;
 use super::server::{Reply, Server};
 use crate::bench::Bench;
+use crate::forger::{Forger, runner};
 use crate::icarus;
+use crate::resuming::{spawn, wait_until};
 use crate::small::{COUNTER, register};
 
 const PLANTED: &str =
@@ -88,6 +90,32 @@ fn a_wish_becomes_a_request_that_changes_nothing_until_a_person_approves_it() {
     bench.ok(&["approve", hunt.dir(), "1", "--key", "lead"]);
     let revised = bench.resume(hunt.dir(), &[]).ended("proved", "certificate-checked");
     revised.tells("approved changes: assume !up");
+}
+
+#[test]
+fn a_change_that_is_approved_in_mid_run_leaves_the_model_and_the_ledger_of_use() {
+    let bench = Bench::with_approver();
+    let server = Server::scripted("openai", vec![Reply::Says(r#"{"candidates":[]}"#.into())]);
+    let own = ["--out", "out", "--approver", "lead.pub", "-P", "LIMIT=60000", "--wait-for-model"];
+    let flags = [&own[..], &server.flags(), &["--backend", "bmc", "--proposer", "llm"]].concat();
+    let mut child = spawn(&bench, &[vec!["hunt"], crate::small::rtl(&flags)].concat());
+    wait_until(|| bench.path("out/ledger.db").exists() && bench.status("out")["model"]["calls"] != 0);
+    bench.ok(&["propose", "out", "--assert", "a_below_limit=count != 9"]);
+    bench
+        .cairn(&["approve", "out", "1", "--key", "lead"])
+        .says(0, "The running hunt has taken your approval");
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+    bench.ok(&["replay", "out"]);
+
+    // cairn 0.1.0 got no further than the new revision.
+    let mut forger = Forger::of_folder(&bench.path("out"));
+    let adopted = forger.last("revision-adopted", |_| true).entry.number;
+    forger.lines.truncate(adopted as usize + 1);
+    forger.write(&bench.path("cut"), runner());
+    for command in ["status", "verify", "report"] {
+        bench.cairn(&[command, "cut"]).says(0, "The hunt is unfinished");
+    }
+    bench.resume("cut", &["--sources", "."]).confirmed();
 }
 
 #[test]

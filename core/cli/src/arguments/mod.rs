@@ -210,6 +210,9 @@ pub struct Verify {
     /// A checkout to compare the recorded sources with
     #[arg(long, value_name = "DIR")]
     pub sources: Option<PathBuf>,
+    /// Wall time for each certificate [default: 30 s and 20 times what the hunt took, up to an hour]
+    #[arg(long, value_name = "SECONDS", value_parser = budget)]
+    pub certificate_budget: Option<Duration>,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,

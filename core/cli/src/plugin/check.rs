@@ -51,7 +51,7 @@ pub fn run(plugin: &Profile, arguments: &Check) -> Result<u8> {
 }
 
 fn hunt<'c>(plugin: &'c Profile, arguments: &Check, case: &'c Case, out: &Path) -> Result<Examiner<'c>> {
-    let (out, stop) = (output::folder(Some(out.into()), "")?, machine::stop_signal());
+    let (out, stop) = (output::vacant(out.into())?, machine::stop_signal());
     let path = out.join("design.btor2");
     std::fs::create_dir_all(&out)
         .and_then(|()| {

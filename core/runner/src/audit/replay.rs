@@ -34,6 +34,8 @@ pub struct Replay {
     /// Why the evidence does not hold.
     pub fault: Option<String>,
     pub difference: Option<Difference>,
+    /// The ledger stops in mid-hunt.
+    pub is_unfinished: bool,
     pub events: usize,
     /// How many events were made again, with the same bytes.
     pub recomputed: usize,
@@ -70,11 +72,11 @@ pub fn replay(
         let entries = reader.entries()?;
         reader.blobs()?;
         let mut events = Vec::new();
-        record::fold(&entries, &mut |_, event, _| {
+        let last = record::fold(&entries, &mut |_, event, _| {
             events.push(event.clone());
             Ok(())
         })?;
-        replay.events = events.len();
+        (replay.events, replay.is_unfinished) = (events.len(), last.ended.is_none());
         let (replay, state) = (&mut replay, &mut state);
         Player { reader: &reader, entries: &entries, events: &events, state, replay, tool, progress }
             .play(home)

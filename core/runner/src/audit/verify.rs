@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cairn_frontend::decode;
-use cairn_hunt::{Standing, State};
+use cairn_hunt::{Standing, State, Usage};
 use cairn_ledger::{Checkpoint, Entry, Reader, Role, Signers};
 use cairn_report::{BUNDLE, count, is_in_bundle, plain};
 use serde_json::Value;
 
-use super::Audit;
+use super::{Allowance, Audit};
 use crate::{BUILD, CHECKPOINT, Record, checkout};
 
 /// The files that are for people, which another build may write otherwise.
@@ -22,12 +23,16 @@ pub struct Knowledge {
     pub trust: Option<PathBuf>,
     pub checkpoint: Option<PathBuf>,
     pub sources: Option<PathBuf>,
+    /// The time for each certificate. `None` is in proportion to what the hunt took.
+    pub certificate_budget: Option<Duration>,
 }
 
 #[derive(Default)]
 pub struct Verification {
     /// Why the evidence does not hold. The rest then goes only as far as the checks came.
     pub fault: Option<String>,
+    /// The ledger stops in mid-hunt.
+    pub is_unfinished: bool,
     pub established: Vec<String>,
     pub not_established: Vec<String>,
     /// What `result.json` should hold, and the verdict in words.
@@ -60,7 +65,11 @@ impl Verification {
             .push(format!("{} form one chain, and each is signed.", count(entries.len(), "event")));
         self.head(&entries, checkpoint.as_ref(), known.checkpoint.is_some())?;
 
-        let Audit { state, stage, findings, traces, certificates } = Audit::run(&reader, &entries)?;
+        let allowance =
+            known.certificate_budget.map_or(Allowance::AtLeast(Duration::ZERO), Allowance::Exactly);
+        let Audit { state, stage, findings, traces, certificates, .. } =
+            Audit::run(&reader, &entries, allowance)?;
+        self.is_unfinished = state.ended.is_none();
         self.established.push(format!(
             "Every blob is intact, and every event was allowed. The kernel has checked {} and {} again.",
             count(traces, "trace"),
@@ -75,7 +84,7 @@ impl Verification {
             }
             None => self.not_established.push("That the recorded sources are yours: give --sources.".into()),
         }
-        let record = Record::new(&reader, state, stage, findings)?;
+        let record = Record::new(ledger, &reader, state, stage, findings)?;
         self.folder(ledger, files, &record)?;
         self.not_established.extend([
             "That the model is what the sources and the approved diffs say: only `cairn replay` shows that.".into(),
@@ -83,11 +92,17 @@ impl Verification {
         ]);
         if let Some(recording) = &record.state.design.recording {
             let file = plain(&recording.file.path);
-            self.not_established.push(format!(
-                "That it took from {file} what that file says: only `cairn replay` shows that."
-            ));
+            self.not_established.push(match recording.usage {
+                Usage::Like => {
+                    format!("That its {file} is the earlier hunt's, and how the two hunts differ.")
+                }
+                Usage::Run => format!("The notes on how {file} was read: only `cairn replay` shows those."),
+                Usage::Snapshot | Usage::Towards => {
+                    format!("That it took from {file} what that file says: only `cairn replay` shows that.")
+                }
+            });
         }
-        if record.state.ended.is_none() {
+        if self.is_unfinished {
             self.not_established.push("An end: the hunt is running, or was killed.".into());
         }
         Ok(())
