@@ -18,6 +18,7 @@ mod errors;
 mod every;
 mod evidence;
 mod explaining;
+mod folding;
 mod forger;
 mod formats;
 mod from;

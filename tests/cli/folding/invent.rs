@@ -1,0 +1,212 @@
+//! Random settings, letters and answers. The fold refuses those that do not fit where they come.
+
+use cairn_hunt::{Calling, Conflict, Elaboration, Event, Lane, Offer, PluginRecord, Run, Settings, State};
+use cairn_hunt::{TaskId, Work};
+use fastrand::Rng;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+pub const APPROVER: &str = "approver";
+
+pub fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
+    rng.choice(choices).unwrap().clone()
+}
+
+/// `Some` in one case of so many.
+fn seldom<T>(rng: &mut Rng, cases: u8, value: T) -> Option<T> {
+    (rng.u8(..cases) == 0).then_some(value)
+}
+
+fn parse<T: DeserializeOwned>(json: Value) -> T {
+    serde_json::from_value(json).unwrap()
+}
+
+fn event(kind: &str, payload: Value) -> Event {
+    parse(json!({ "kind": kind, "payload": payload }))
+}
+
+pub fn settings(rng: &mut Rng, real: &Settings) -> Settings {
+    let adviser = PluginRecord { calling: Calling::Adviser, ..real.plugins[0].clone() };
+    let plugins = real.plugins.iter().cloned().chain([adviser]).filter(|_| rng.u8(..8) > 0).collect();
+    let (run, baseline) = (run(rng), rng.u8(..8) == 0);
+    Settings { run, baseline, plugins, approvers: vec![APPROVER.into()], ..real.clone() }
+}
+
+pub fn run(rng: &mut Rng) -> Run {
+    let consultation = json!({
+        "model": { "api": "openai", "name": "model", "reply_tokens": 500, "is_structured": true, "options": "" },
+        "context_tokens": 8000, "most_calls": pick(rng, &[1, 4, 50]), "most_tokens": 1_000_000,
+        "timeout_ms": 1000, "waits": rng.bool(), "summarises": rng.bool(),
+    });
+    Run {
+        budget_ms: pick(rng, &[1, 5000, 120_000]),
+        jobs: rng.usize(1..5),
+        launcher: seldom(rng, 5, "launcher".into()),
+        necessity_ms: pick(rng, &[None, Some(0), Some(500)]),
+        consultation: (rng.u8(..3) > 0).then(|| parse(consultation)),
+        ..Run::default()
+    }
+}
+
+pub fn design(rng: &mut Rng, real: &Elaboration) -> Elaboration {
+    let usage = pick(rng, &["run", "snapshot", "towards", "like"]);
+    let recording = parse(json!({ "file": real.sources[0], "usage": usage, "notes": [] }));
+    Elaboration { recording: seldom(rng, 3, recording), ..real.clone() }
+}
+
+fn offers(rng: &mut Rng) -> Vec<Offer> {
+    let id = |rng: &mut Rng| format!("w{}", rng.u8(..12));
+    let offer = |rng: &mut Rng| {
+        let predicate =
+            if rng.u8(..8) == 0 { "nonsense".into() } else { format!("age == {}", rng.u8(1..60)) };
+        let mut candidate = json!({ "id": id(rng), "predicate": predicate });
+        match rng.u8(..8) {
+            0 | 1 => candidate["after"] = json!([id(rng)]),
+            2 => candidate["within"] = rng.u8(1..40).into(),
+            3 => candidate["holding"] = json!(["!a"]),
+            4 => candidate["unreachable"] = true.into(),
+            _ => {}
+        }
+        Offer::from(&candidate)
+    };
+    (0..rng.u8(..3)).map(|_| offer(rng)).collect()
+}
+
+fn counsel(rng: &mut Rng) -> Value {
+    let trouble = json!({ "kind": pick(rng, &["cut-off", "too-long", "unavailable"]), "detail": "trouble" });
+    let wishes = Vec::from_iter(seldom(rng, 4, json!({ "kind": "assume", "predicate": "!a" })));
+    json!({
+        "author": "model", "estimate": [3000, 100], "receipt": { "calls": 1 }, "trouble": seldom(rng, 6, trouble),
+        "remarks": { "critique": "Words.", "wishes": wishes }, "miscited": [],
+    })
+}
+
+pub fn hints(rng: &mut Rng) -> Event {
+    let (counsel, is_inherited) = (counsel(rng), rng.u8(..4) == 0);
+    event(
+        "proposed",
+        json!({ "offers": offers(rng), "counsel": seldom(rng, 3, counsel), "is_inherited": is_inherited }),
+    )
+}
+
+pub fn request(rng: &mut Rng, state: &State) -> Event {
+    let mut design = Elaboration { revision: format!("{:064x}", state.events), ..state.design.clone() };
+    design.changes.push(parse(json!({ "kind": "blackbox", "module": "inner" })));
+    if design.target.len() > 1 && rng.bool() {
+        design.target.remove(rng.usize(..design.target.len()));
+    }
+    event(
+        "change-requested",
+        json!({ "parent": state.design.revision, "design": design, "diff": [], "reason": "" }),
+    )
+}
+
+/// On one of the last requests, or else a request.
+pub fn decision(rng: &mut Rng, state: &State) -> Event {
+    let back = rng.usize(1..=2);
+    let Some((number, docket, _)) = state.dockets().nth(state.dockets().count().saturating_sub(back)) else {
+        return request(rng, state);
+    };
+    let decision = json!({
+        "request": number, "event": docket.stamp.hash, "parent": docket.request.parent,
+        "revision": docket.request.design.revision, "approved": rng.u8(..4) > 0, "reason": "",
+    });
+    event("change-decided", decision)
+}
+
+fn validation(rng: &mut Rng, first: u32, reaches_goal: bool, fails: bool) -> Value {
+    let cycles = first + pick(rng, &[1, 2, 10, 40, 120]);
+    let state = rng.u8(..).to_string();
+    json!({ "witness": "", "cycles": cycles, "reaches_goal": reaches_goal, "fails": fails, "onward": cycles, "state": state })
+}
+
+pub fn reading(rng: &mut Rng, target: Option<Vec<usize>>) -> Event {
+    let fails = rng.u8(..3) == 0;
+    let trace = (rng.u8(..4) > 0).then(|| validation(rng, 0, fails, fails));
+    let fault = trace.is_none().then_some("it does not fit");
+    event("recording-read", json!({ "target": target, "notes": [], "trace": trace, "fault": fault }))
+}
+
+pub fn conflict(rng: &mut Rng) -> Option<Conflict> {
+    let (cycle, until) = (seldom(rng, 2, 3), seldom(rng, 2, 9));
+    rng.bool().then(|| Conflict { assumptions: vec!["m_on".into()], is_minimal: rng.bool(), cycle, until })
+}
+
+pub fn turn_end(rng: &mut Rng, state: &State, id: TaskId) -> Event {
+    let task = &state[id].task;
+    let is_cancelled = state.is_cancelled(task);
+    let mut turn = json!({
+        "task": id, "steps": rng.u8(..), "millis": pick(rng, &[1, 10, 400, 5000]), "advanced": rng.bool(),
+        "depth": rng.u8(..50), "reach": rng.u8(..),
+    });
+    if !is_cancelled && rng.u8(..4) == 0 {
+        return event("turn-ended", turn);
+    }
+    let halt = pick(rng, &["time", "overran", "lost"]);
+    turn["halt"] = json!(if is_cancelled { Some("cancelled") } else { seldom(rng, 4, halt) });
+    let fault = seldom(rng, 12, "it broke");
+    match task.work {
+        Work::Job(_) => job_end(rng, state, id, turn),
+        Work::Analysis { .. } => {
+            let findings = Vec::from_iter(seldom(rng, 2, json!({ "kind": "gap", "legs": [] })));
+            event("analysis-ended", json!({ "turn": turn, "findings": findings, "fault": fault }))
+        }
+        Work::Proposal { .. } => {
+            let counsel = (task.lane == Lane::Model).then(|| counsel(rng));
+            event(
+                "proposed",
+                json!({ "turn": turn, "offers": offers(rng), "counsel": counsel, "fault": fault }),
+            )
+        }
+        Work::Explanation { .. } => {
+            let story = json!({ "story": [{ "first": 0, "last": 0, "text": "It starts." }] });
+            event(
+                "failure-explained",
+                json!({ "turn": turn, "explanation": fault.is_none().then_some(story), "fault": fault }),
+            )
+        }
+    }
+}
+
+fn job_end(rng: &mut Rng, state: &State, id: TaskId, turn: Value) -> Event {
+    let (job, first) = (state.job(id), state.first_cycle(state.job(id)));
+    let mut end = json!({ "turn": turn, "unchecked": rng.u8(..20) == 0, "traces": [], "rejected": [] });
+    let can_fail =
+        job.question.is_none() && job.target.iter().flatten().all(|&it| state.cases[it].catch.is_none());
+    // A hunt that settles at once has few events.
+    let outcome = match rng.u8(..if job.is_for_target() { 24 } else { 6 }) {
+        0 | 1 if can_fail || !job.is_for_target() => {
+            let fails = job.is_for_target() || can_fail && rng.u8(..12) == 0;
+            end["traces"] = json!([validation(rng, first, true, fails)]);
+            "reached"
+        }
+        2 => {
+            let induction = json!({ "kind": "induction", "k": 1, "helpers": rng.u8(..2) });
+            let (exhaustion, dormant) =
+                (json!({ "kind": "exhaustion", "cycles": 9 }), json!({ "kind": "dormant", "k": 1 }));
+            end["proof"] = pick(rng, &[induction.clone(), induction, exhaustion, dormant]);
+            end["dormant"] = job.target.iter().flatten().copied().filter(|_| rng.u8(..4) == 0).collect();
+            end["unseen"] = (0..state.design.target.len()).filter(|_| rng.bool()).collect();
+            pick(rng, &["unreachable", "vacuous"])
+        }
+        _ => {
+            let furthest = validation(rng, first, false, false);
+            end["traces"] = Value::from_iter(seldom(rng, 2, furthest));
+            end["rejected"] = Value::from_iter(seldom(rng, 12, json!({ "reason": "it is wrong" })));
+            pick(
+                rng,
+                &[
+                    "timeout",
+                    "timeout",
+                    "unreached-within-bound",
+                    "unreachable",
+                    "unknown",
+                    "cancelled",
+                    "error",
+                ],
+            )
+        }
+    };
+    end["outcome"] = outcome.into();
+    event("job-ended", end)
+}
