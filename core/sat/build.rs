@@ -83,8 +83,8 @@ fn crate_folder(out: &Path) -> PathBuf {
          [dependencies]\ncadical = \"={version}\"\n"
     );
     fs::write(&manifest, text).expect("the folder is ours");
-    // An earlier one may name versions that are gone.
-    fs::remove_file(out.join("Cargo.lock")).ok();
+    // These are the versions that cargo has fetched.
+    fs::write(out.join("Cargo.lock"), &lock).expect("the folder is ours");
     let mut cargo = Command::new(variable("CARGO"));
     cargo.args(["metadata", "--offline", "--format-version=1", "--filter-platform", &variable("HOST")]);
     let metadata: serde_json::Value =

@@ -69,7 +69,8 @@ pub(crate) fn open_read_only(path: &Path) -> Result<Option<Connection>, Error> {
     if !path.metadata().map_err(Error::io(path))?.is_file() {
         return Err(Error::NotALedger(path.to_path_buf()));
     }
-    let database = connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    let database = connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
+        .map_err(|cause| std::fs::File::open(path).map_or_else(Error::io(path), |_| cause))?;
     match recognise(&database, path) {
         Err(cause) if needs_writing(&cause) => Ok(None),
         outcome => outcome.map(|()| Some(database)),
