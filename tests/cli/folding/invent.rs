@@ -210,3 +210,20 @@ fn job_end(rng: &mut Rng, state: &State, id: TaskId, turn: Value) -> Event {
     end["outcome"] = outcome.into();
     event("job-ended", end)
 }
+
+/// With one number changed. What the kernel checks again whenever a ledger is opened stays as it is.
+pub fn altered(rng: &mut Rng, event: Event) -> Event {
+    fn numbers(json: &mut Value) -> Vec<&mut Value> {
+        match json {
+            Value::Number(_) => vec![json],
+            Value::Array(items) => items.iter_mut().flat_map(numbers).collect(),
+            Value::Object(fields) => fields.values_mut().flat_map(numbers).collect(),
+            _ => Vec::new(),
+        }
+    }
+    let mut json = serde_json::to_value(&event).unwrap();
+    if let Some(number) = rng.choice(numbers(&mut json)) {
+        *number = pick(rng, &[0, 1, 2, 3, 7, 300]).into();
+    }
+    if matches!(event, Event::FailureConfirmed(_)) { event } else { parse(json) }
+}

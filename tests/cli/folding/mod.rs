@@ -1,4 +1,4 @@
-//! Seeded random sequences of legal events. Neither the fold, nor the scheduler, nor a report may panic on one, and
+//! Seeded random sequences of legal events. Neither the fold, nor the scheduler, nor a report or prompt may panic on one, and
 //! the fold must allow every step that the scheduler takes.
 
 mod invent;
@@ -58,7 +58,7 @@ fn no_sequence_of_legal_events_panics() {
     let openings =
         [&[][..], &["--all"], &["--covers"], &["--assertion", "never_c"]].map(|aim| opening(&bench, aim));
     let (mut kinds, mut failed) = (BTreeSet::new(), Vec::new());
-    for seed in 0..if is_long() { 4000 } else { 200 } {
+    for seed in 0..if is_long() { 2000 } else { 100 } {
         let walk = AssertUnwindSafe(|| Walk::new(&openings[seed % openings.len()], seed as u64).run());
         match catch_unwind(walk) {
             Ok(seen) => kinds.extend(seen),

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use cairn_hunt::{Event, Gate, Problem, Provenance, Stamp, State, Step, Stop, TaskId, WorkerId};
+use cairn_context::{Material, instructions, retrieve, tokens};
+use cairn_hunt::{
+    Event, FEWEST_TOKENS, Gate, Problem, Provenance, Stamp, State, Step, Stop, TaskId, WorkerId,
+};
 use cairn_kernel::Failure;
 use cairn_model::{Bv, Trace};
 use cairn_report::{Exhibits, Report, describe, progress};
@@ -58,6 +61,7 @@ impl Walk<'_> {
             }
         }
         self.report();
+        self.prompt();
         self.past.iter().map(|event| to_value(event).unwrap()["kind"].as_str().unwrap().into()).collect()
     }
 
@@ -160,6 +164,8 @@ impl Walk<'_> {
 
     /// Folds it in, if it is legal.
     fn offer(&mut self, event: Event) -> bool {
+        let is_altered = self.strays && self.state.events > 1 && self.rng.u8(..8) == 0;
+        let event = if is_altered { invent::altered(&mut self.rng, event) } else { event };
         let mut state = self.state.clone();
         if state.apply(self.stamp(&event), event.clone()).is_err() {
             return false;
@@ -187,6 +193,13 @@ impl Walk<'_> {
         let (name, bytes) = report.files().pop().unwrap();
         let result: Value = serde_json::from_slice(&bytes).unwrap();
         assert_eq!(result["verdict"], self.state.conclusion().verdict.to_string(), "{name}");
+    }
+
+    fn prompt(&self) {
+        let (state, problem, budget) =
+            (&self.state, &self.problem, self.state.context_tokens().max(FEWEST_TOKENS));
+        let material = Material { state, problem, sources: &[], notes: &[], trace: &|_| None, inspect: &[] };
+        assert!(tokens(&instructions()) + tokens(&retrieve(&material, budget)) <= budget);
     }
 }
 
