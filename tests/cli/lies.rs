@@ -75,6 +75,9 @@ fn a_proof_that_is_wrong_or_vacuous() {
     forger.is_caught(&bench, "verify", "the certificate is wrong", |it| {
         it.last("job-ended", proves).payload["proof"]["k"] = 0.into();
     });
+    forger.is_caught(&bench, "verify", "no such target", |it| {
+        it.last("job-ended", proves).payload["unseen"] = json!([7]);
+    });
 
     bench.write("top.sv", &register("r & in", "if (r != 0) a : assert (in == 0);"));
     let forger = Forger::of(&bench.hunt(&rtl(&["--baseline"])).ended("inconclusive", "vacuous"));

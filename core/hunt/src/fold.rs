@@ -277,6 +277,8 @@ impl State {
         let negative = matches!(outcome, Outcome::Unreachable | Outcome::Vacuous);
         require(proof.is_none() || negative, "its outcome and its proof disagree")?;
         require(proof.is_some() || outcome != Outcome::Vacuous, "it is vacuous with no proof")?;
+        let is_known = |&place: &usize| place < self.design.target.len();
+        require(end.unseen.iter().flatten().chain(&end.dormant).all(is_known), "no such target")?;
         self.cut_short.extend(end.unchecked.then_some(id));
         let (dormant, unseen) = (end.dormant.clone(), end.unseen.clone());
         self.end_task(&end.turn.clone(), Ending::Job(end), outcome == Outcome::Error)?;
