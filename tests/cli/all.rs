@@ -35,7 +35,7 @@ fn the_hunt_goes_on_after_a_failure_and_assumes_no_assertion() {
 
 #[test]
 fn a_target_is_proved_alone_and_the_rest_stay_open_or_vacuous() {
-    let checks = "even : assert (!r[0]); far : assert (r != 32'hfffffffe); if (r[0]) idle : assert (0);";
+    let checks = "even : assert (!r[0]); far : assert (r != 32'hfffffffe); if (r[0]) idle : assert (r == 3);";
     let bench = Bench::with_file("top.sv", &register("r + 2", checks));
     let hunt = bench.hunt(&rtl(&["--all", "--budget", "3"])).ended("inconclusive", "budget-spent");
     assert_eq!(verdict(&hunt, "even"), ("proved", "certificate-checked", None));

@@ -180,7 +180,8 @@ impl Bench {
         let run = self.cairn(arguments);
         let result: Value =
             serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{arguments:?}: {}", run.stderr));
-        let verdicts = if result["target_kind"] == "cover" {
+        let is_on_the_way = result["summary"].as_str().unwrap().contains("With `cover_assert on`");
+        let verdicts = if result["target_kind"] == "cover" && !is_on_the_way {
             ["covered", "uncoverable"]
         } else {
             ["proved", "failure-confirmed"]

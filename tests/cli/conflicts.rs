@@ -78,13 +78,8 @@ fn a_cover_that_is_assumed_away() {
 }
 
 #[test]
-fn a_proof_is_told_of_runs_that_die_late() {
+fn runs_that_die_late() {
     let checks = "high : assume (r != 100 || in > 20); low : assume (in < 10); a : assert (r != 101);";
     let bench = Bench::with_file("top.sv", &register("r + 1", checks));
-    blames(
-        &bench.hunt(&rtl(&[])).ended("proved", "certificate-checked"),
-        "runs",
-        &["high", "low"],
-        json!(101),
-    );
+    blames(&bench.hunt(&rtl(&[])).ended("inconclusive", "vacuous"), "runs", &["high", "low"], json!(101));
 }

@@ -45,7 +45,10 @@ fn an_antecedent_that_never_occurs_makes_the_hunt_vacuous() {
         bench.write("top.sv", &implications(&[property]));
         let hunt = bench.hunt(&rtl(&[])).ended("inconclusive", "vacuous");
         hunt.tells("never occurs");
-        assert!(antecedents(&hunt) == ["never"] && !hunt.certificates("antecedent").is_empty());
+        assert_eq!(antecedents(&hunt), ["never"]);
+        // The target's own certificate may show that too.
+        let is_dormant = bench.events(&hunt, "job-ended").iter().any(|end| end["proof"]["kind"] == "dormant");
+        assert!(is_dormant || !hunt.certificates("antecedent").is_empty());
         bench.confirms(&hunt);
     }
     bench.write("top.sv", &implications(&[SEEN]));
@@ -78,33 +81,39 @@ endmodule";
 }
 
 #[test]
-fn an_antecedent_that_no_monitor_watches_is_never_called_seen() {
-    let both = ("a_both", "disable iff (rst) (even == 7 |=> last == 1) and (even == 9 |=> last == 2)");
-    let source = implications(&[both, ("a_local", "lost")]);
-    let lost = "  property lost;\n    logic [7:0] word;\n    disable iff (rst) (1, word = in) ##1 last != word |=> 0;\n  endproperty\n";
-    let bench =
-        Bench::with_file("top.sv", &source.replace("  property kept", &format!("{lost}  property kept")));
-    let hunt = bench.hunt(&rtl(&[])).ended("proved", "certificate-checked");
-    assert_eq!(antecedents(&hunt), ["not-seen"; 2]);
-    hunt.tells("may be vacuous");
+fn antecedents_side_by_side_and_with_local_variables_are_watched() {
+    let bench = Bench::new();
+    for (value, relation, found, code) in [(7, "!=", "never", 3), (6, "==", "seen", 0)] {
+        let both = format!("disable iff (rst) (even == {value} |=> !even[0]) and (even == 9 |=> last == 2)");
+        let source = implications(&[("a_both", &both), ("a_local", "later")]);
+        let later = format!(
+            "  property later; logic [7:0] word;
+    disable iff (rst) (1, word = in) ##1 last {relation} word |=> !even[0];
+  endproperty
+  property kept"
+        );
+        bench.write("top.sv", &source.replace("  property kept", &later));
+        let hunt = bench.hunt(&rtl(&[]));
+        assert_eq!((antecedents(&hunt), hunt.run.code), (vec![found; 2], code));
+    }
 }
 
 #[test]
 fn the_verdict_names_an_antecedent_that_is_not_seen_or_never_occurs() {
     let far = ("a_far", "disable iff (rst) slow == '1 |=> slow == 0");
     let bench = Bench::with_file("top.sv", &implications(&[SEEN, NEVER, far]));
-    let flags = ["--backend", "induction", "--proposer", "none"];
-    let hunt = bench.hunt(&rtl(&flags)).ended("proved", "certificate-checked");
+    let flags = ["--backend", "induction", "--proposer", "none", "--budget", "3"];
+    let hunt = bench.hunt(&rtl(&flags)).ended("inconclusive", "vacuous");
     assert_eq!(antecedents(&hunt), ["seen", "never", "not-seen"]);
-    hunt.tells("The antecedent of a_never never occurs");
-    hunt.tells("The antecedent of a_far was not seen, so its proof may be vacuous");
+    hunt.tells("the antecedent of a_never never occurs");
+    hunt.tells("the antecedent of a_far was not reached");
     Forger::of(&hunt).is_caught(&bench, "verify", "meet other antecedents", |it| {
         it.last("job-ended", |end| end["unseen"].is_array()).payload["unseen"] = json!([]);
     });
 
     let hunt = bench.hunt(&rtl(&[&flags[..], &["--all"]].concat())).ended("inconclusive", "vacuous");
     let reasons = ["a_seen", "a_never", "a_far"].map(|name| hunt.target(name)["reason"].as_str().unwrap());
-    assert_eq!(reasons, ["certificate-checked", "vacuous", "certificate-checked"]);
+    assert_eq!(reasons, ["certificate-checked", "vacuous", "antecedent-not-seen"]);
 }
 
 /// Every way to a count of 12 passes 5, and none need wait at 7.

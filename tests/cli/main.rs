@@ -11,6 +11,7 @@ mod conflicts;
 mod conformance;
 mod cores;
 mod deep;
+mod defaults;
 mod dropping_in;
 mod engines;
 mod errors;
@@ -25,6 +26,7 @@ mod from;
 #[expect(dead_code)]
 #[path = "../../core/model/tests/model/generate.rs"]
 mod generate;
+mod guesses;
 mod hints;
 mod hostile;
 mod icarus;
@@ -49,10 +51,12 @@ mod resuming;
 mod rogue;
 mod small;
 mod storage;
+mod symbiyosys;
 mod tampering;
 mod targets;
 mod temporal;
 mod tools;
 mod unfinished;
+mod vacuity;
 mod verdicts;
 mod workshop;

@@ -98,9 +98,9 @@ fn an_assertion_that_is_never_run_is_vacuous_and_never_a_pass() {
     // So does every run, if the reset has the wrong level.
     bench.write("top.sv", &register("r + 1", "a : assert (r != 5);").replace("] r;", "] r = 0;"));
     bench.hunt(&["top.sv", "--reset", "!rst"]).ended("inconclusive", "vacuous");
-    bench.write("top.sv", &register("r + 2", "if (r[0]) idle : assert (0); even : assert (!r[0]);"));
+    bench.write("top.sv", &register("r + 2", "if (r[0]) idle : assert (in == 0); even : assert (!r[0]);"));
     bench.hunt(&rtl(&["--assertion", "idle"])).ended("inconclusive", "vacuous");
-    bench.hunt(&rtl(&[])).ended("proved", "certificate-checked");
+    bench.hunt(&rtl(&[])).ended("inconclusive", "vacuous");
 }
 
 #[test]

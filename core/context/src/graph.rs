@@ -73,7 +73,7 @@ impl<'d> Graph<'d> {
     pub fn new(design: &'d Design, sources: &'d Sources<'d>) -> Graph<'d> {
         let (model, symbols) = (&design.model, &design.symbols);
         let origins: BTreeMap<_, _> = symbols.origins.iter().map(|(node, at)| (*node, at)).collect();
-        let resets = symbols.resets().iter().filter(|reset| !reset.returns);
+        let resets = symbols.resets().iter().filter(|reset| reset.is_usually_once());
         let resets = resets
             .flat_map(|it| symbols.signals.get(&it.name).map(|it| it.node).into_iter().chain([it.phase]));
         let ambient: BTreeSet<_> =

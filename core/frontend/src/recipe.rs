@@ -20,6 +20,9 @@ pub struct Recipe {
     pub infers_reset: bool,
     /// Inputs that are clocks, each with its period if it has one. Only the ratios of periods matter.
     pub clocks: Vec<(String, Option<u32>)>,
+    /// The clocks whose phase is pinned, each with its delay in the units of the periods. Others have any phase.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub phases: Vec<(String, u32)>,
     /// Signals that have a constant value, whatever drives them.
     pub ties: Vec<(String, String)>,
     pub parameters: Vec<(String, String)>,
@@ -33,6 +36,13 @@ pub struct Recipe {
     /// The cycles within which anything must happen that a property waits for without a bound.
     pub liveness_bound: Option<u32>,
     pub script: Option<Script>,
+}
+
+impl Recipe {
+    /// Whether a script has Yosys's own Verilog reader read the design, which departs from the standard in places.
+    pub(crate) fn is_read_by_yosys(&self) -> bool {
+        self.script.iter().flat_map(|script| script.readings.values()).any(|reading| reading.is_by_yosys)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,6 +76,7 @@ pub struct DeclaredReset {
 
 /// What a SymbiYosys file says beyond the rest of a recipe.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Script {
     /// For each of the recipe's files.
     pub readings: BTreeMap<String, Reading>,
@@ -73,10 +84,25 @@ pub struct Script {
     pub removed: Vec<Flavor>,
     /// Every input is free in each global step, a lone clock too.
     pub is_multiclock: bool,
+    /// No assertion fails, and no cover is met, in so many steps from the start.
+    pub skip: u32,
+    /// The steps that SymbiYosys would search.
+    pub depth: Option<u32>,
+    /// The assertions are checked on the way to each cover.
+    pub has_cover_assert: bool,
+    /// Every engine works on words, and so reads 0 past the end of a vector.
+    pub has_word_engines: bool,
+    /// The options and commands that cairn ignores, and that could change the answer.
+    pub ignored: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Reading {
+    /// The script has Yosys's own Verilog reader read it, and not Verific or slang.
+    pub is_by_yosys: bool,
+    /// Code between `translate_off` and `translate_on` is left out.
+    pub obeys_translate_off: bool,
     /// `FORMAL` is defined in it, and otherwise `SYNTHESIS`.
     pub is_formal: bool,
     /// Macros that are defined, or with `None` undefined, just before it.

@@ -14,7 +14,7 @@ pub struct Request {
     pub top: Option<String>,
     /// Each is `[!]SIGNAL[:CYCLES][:free]`, or there is one `none`.
     pub resets: Vec<String>,
-    /// Each is `SIGNAL[=PERIOD]`.
+    /// Each is `SIGNAL[=PERIOD[@PHASE]]`.
     pub clocks: Vec<String>,
     pub ties: Vec<(String, String)>,
     pub parameters: Vec<(String, String)>,

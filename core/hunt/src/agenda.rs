@@ -136,7 +136,7 @@ impl State {
                 Outcome::Unreachable | Outcome::Vacuous => self.back_off(start, attempts) == 0,
                 _ => false,
             };
-            if closed || self.is_being_studied(last) {
+            if closed && !self.job(last).is_quiet || self.is_being_studied(last) {
                 return None;
             }
         }
@@ -201,7 +201,13 @@ impl State {
     fn attempt(&self, start: StartId, goal: Option<WaypointId>, backends: &[usize]) -> (usize, Limits, Work) {
         let attempts = self.attempts(Lane::Guided, start, goal);
         let (plugin, round) = (backends[attempts.len() % backends.len()], attempts.len() / backends.len());
-        let mut job = self.plain_job(start, goal);
+        // What is out of reach of quiet runs is left to the others.
+        let is_ruled_out = |&id: &TaskId| match self[id].outcome() {
+            Some(Outcome::UnreachedWithinBound) => goal.is_some(),
+            outcome => outcome == Some(Outcome::Unreachable),
+        };
+        let is_quiet = self.is_quiet_try(round) && !attempts.iter().any(is_ruled_out);
+        let mut job = Job { is_quiet, ..self.plain_job(start, goal) };
         if round > 0 || attempts.iter().any(|&id| self[id].outcome() == Some(Outcome::Reached)) {
             job.seed = self.fresh_seed();
         }

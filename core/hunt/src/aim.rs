@@ -16,4 +16,28 @@ pub struct Aim {
     pub unmodelled: Vec<String>,
     /// Assumptions of the sources that the engineer left out.
     pub skipped: Vec<String>,
+    /// For covers: the assertions that must hold on the trace to each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub on_the_way: Vec<String>,
+    #[serde(skip_serializing_if = "Vacuity::is_noted")]
+    pub vacuity: Vacuity,
+}
+
+/// What a proof needs, besides its certificate and a run that outlives reset.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Vacuity {
+    /// Nothing, unless the whole target is shown to be vacuous. A design that states no other rule has this one.
+    #[default]
+    Noted,
+    /// That runs go on, and that each assertion is seen to be checked.
+    Refused,
+    /// The same for each assertion's own verdict. The hunt passes without those never checked, as in SymbiYosys.
+    Counted,
+}
+
+impl Vacuity {
+    pub fn is_noted(&self) -> bool {
+        *self == Vacuity::Noted
+    }
 }

@@ -104,6 +104,7 @@ impl State {
         require(self.catch().is_none(), "a failure is confirmed already")?;
         require(self.suspect.is_some_and(|it| it.job() == failure.job), "its job found no failure")?;
         self.check_target(&failure.target.map(|case| vec![case]))?;
+        require(!failure.is_on_the_way || !self.design.aim.on_the_way.is_empty(), "no assertion is checked")?;
         if let Some(case) = failure.target {
             let earlier = self.cases[case].catch.replace(self.catches.len());
             require(earlier.is_none(), "its target has failed already")?;

@@ -135,9 +135,13 @@ impl State {
         let mut catches = self.revisions().flat_map(|revision| &revision.catches);
         // One cover says nothing of the others.
         let one_is_enough = !(self.design.aim.is_for_covers && self.design.aim.is_for_all);
-        match one_is_enough && catches.any(|catch| matches!(catch.retrial, Some(Retrial::Fails(_)))) {
-            true => self.reached(),
-            false => self.earlier.first().unwrap_or(self).conclusion(),
+        let again = catches.find_map(|catch| match &catch.retrial {
+            Some(Retrial::Fails(failure)) if one_is_enough || failure.is_on_the_way => Some(failure),
+            _ => None,
+        });
+        match again {
+            Some(failure) => self.reached(failure.is_on_the_way),
+            None => self.earlier.first().unwrap_or(self).conclusion(),
         }
     }
 

@@ -84,8 +84,9 @@ impl State {
         let running = self.open_tasks().filter(|(_, open)| open.task.is_closing()).count();
         let attempts = [self.edit(job, cycles), self.rival(job, cycles)];
         let next = attempts.into_iter().flatten().next().filter(|_| is_wanted && running < self.run().jobs);
-        let start = |(plugin, limits, job): (usize, Limits, Job)| {
-            let work = Work::Job(Job { start: root, target: self.target_of(suspect).clone(), ..job });
+        let start = |(plugin, limits, shorter): (usize, Limits, Job)| {
+            let (target, is_quiet) = (self.target_of(suspect).clone(), self.is_quiet_way(job));
+            let work = Work::Job(Job { start: root, target, is_quiet, ..shorter });
             Step::Start(Task { plugin, lane: Lane::Guided, cost: self.start_cost(root), limits, work })
         };
         next.map(start).or((running > 0).then_some(Step::Wait))

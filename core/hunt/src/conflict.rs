@@ -3,7 +3,8 @@
 
 use cairn_kernel::{Place, Query};
 use cairn_model::blast::{Answer, Lit, Solver, Start, Unrolling};
-use cairn_model::{Interpreter, Model, NodeId};
+use cairn_model::symbols::Check;
+use cairn_model::{Model, NodeId};
 use cairn_sat::Cadical;
 
 use crate::{Conflict, Doubt, Problem, Question, State};
@@ -14,8 +15,6 @@ const MOST_OPEN: u32 = 4;
 /// No goal is looked for further away, or in a larger circuit.
 const HORIZON: usize = 64;
 const MOST_GATES: usize = 1 << 20;
-/// The cycles by which one run is lengthened at a time.
-const STRIDE: usize = 16;
 const INDUCTIONS: [usize; 3] = [1, 4, 16];
 
 impl State {
@@ -44,55 +43,34 @@ impl State {
                 blocked(problem.waypoint(self.graph[waypoint].candidate()), within.or(near))
             }
         };
-        let Found { set, is_minimal, cycle, until } = found.filter(|found| !found.set.is_empty())?;
-        let from_reset = |cycle: usize| (place.map_or(0, Place::cycles) + cycle) as u32;
-        Some(Conflict {
-            assumptions: set.into_iter().map(|place| names[place].name.clone()).collect(),
-            is_minimal,
-            cycle: cycle.map(from_reset),
-            until: until.map(from_reset),
-        })
+        found?.named(names, place.map_or(0, Place::cycles))
     }
 }
 
 /// As a [`Conflict`], with cycles counted from the start.
-struct Found {
-    set: Vec<usize>,
-    is_minimal: bool,
-    cycle: Option<usize>,
-    until: Option<usize>,
+pub(crate) struct Found {
+    pub set: Vec<usize>,
+    pub is_minimal: bool,
+    pub cycle: Option<usize>,
+    pub until: Option<usize>,
 }
 
-/// Whether one run is found that lives so long, a stride at a time. That is far cheaper than to ask of all runs at once.
-fn lives(model: &Model, mut start: Start, cycles: usize) -> bool {
-    let mut gates = 0;
-    for first in (0..cycles).step_by(STRIDE) {
-        let (mut runs, stride) = (Runs::new(model, start.clone()), STRIDE.min(cycles - first));
-        let wanted = [vec![runs.alive(stride - 1)], runs.switches.clone()].concat();
-        let Answer::Sat(found) = runs.solver.solve(&runs.unrolling.circuit, &wanted, CONFLICTS) else {
-            return false;
-        };
-        let trace = runs.unrolling.trace(&found, stride);
-        let mut run = match &start {
-            Start::At(state) => Interpreter::at(model, state),
-            _ => Interpreter::new(model, &trace.initial),
-        };
-        for inputs in &trace.inputs {
-            run.evaluate(inputs);
-            run.advance();
-        }
-        (start, gates) = (Start::At(run.state()), gates + runs.unrolling.size());
-        if gates > MOST_GATES {
-            break;
-        }
+impl Found {
+    /// `first` is the cycle of its start. A constraint past the design's assumptions is cairn's own, and has no name.
+    pub fn named(self, assumptions: &[Check], first: usize) -> Option<Conflict> {
+        let names = self.set.iter().filter_map(|&place| Some(assumptions.get(place)?.name.clone()));
+        let from_reset = |cycle: usize| (first + cycle) as u32;
+        Some(Conflict {
+            assumptions: Some(names.collect::<Vec<_>>()).filter(|names| !names.is_empty())?,
+            is_minimal: self.is_minimal,
+            cycle: self.cycle.map(from_reset),
+            until: self.until.map(from_reset),
+        })
     }
-    true
 }
 
-fn dying(model: &Model, start: Start, cycles: u32) -> Option<Found> {
-    if lives(model, start.clone(), cycles as usize) {
-        return None;
-    }
+/// For runs that are known to end within so many cycles.
+pub(crate) fn dying(model: &Model, start: Start, cycles: u32) -> Option<Found> {
     let mut runs = Runs::new(model, start);
     let all = runs.all();
     let fits = |&cycle: &usize| {
@@ -145,7 +123,10 @@ fn first(limit: usize, mut holds: impl FnMut(usize) -> bool) -> Option<usize> {
 }
 
 /// Leaves out each member that the rest can do without. Also says whether every try was decided.
-fn shrink(mut set: Vec<usize>, mut suffices: impl FnMut(&[usize]) -> Option<bool>) -> (Vec<usize>, bool) {
+pub(crate) fn shrink(
+    mut set: Vec<usize>,
+    mut suffices: impl FnMut(&[usize]) -> Option<bool>,
+) -> (Vec<usize>, bool) {
     let mut is_minimal = true;
     for place in (0..set.len()).rev() {
         let member = set.remove(place);
@@ -159,8 +140,8 @@ fn shrink(mut set: Vec<usize>, mut suffices: impl FnMut(&[usize]) -> Option<bool
 }
 
 /// Runs under any set of the assumptions.
-struct Runs<'m> {
-    unrolling: Unrolling<'m>,
+pub(crate) struct Runs<'m> {
+    pub unrolling: Unrolling<'m>,
     solver: Solver,
     /// For each assumption, whether it is in force.
     switches: Vec<Lit>,
@@ -170,7 +151,7 @@ struct Runs<'m> {
 }
 
 impl<'m> Runs<'m> {
-    fn new(model: &'m Model, start: Start) -> Runs<'m> {
+    pub fn new(model: &'m Model, start: Start) -> Runs<'m> {
         let mut unrolling = Unrolling::new(model, start, 0);
         let switches = model.constraints.iter().map(|_| unrolling.circuit.free()).collect();
         Runs {
@@ -182,11 +163,11 @@ impl<'m> Runs<'m> {
         }
     }
 
-    fn all(&self) -> Vec<usize> {
+    pub fn all(&self) -> Vec<usize> {
         (0..self.switches.len()).collect()
     }
 
-    fn alive(&mut self, cycle: usize) -> Lit {
+    pub fn alive(&mut self, cycle: usize) -> Lit {
         while self.alive.len() <= cycle {
             let mut alive = self.alive.last().copied().unwrap_or(Lit::TRUE);
             for (&switch, &node) in self.switches.iter().zip(&self.unrolling.model().constraints) {
@@ -221,7 +202,7 @@ impl<'m> Runs<'m> {
     }
 
     /// Whether these assumptions rule `claim` out, if the solver can tell.
-    fn excludes(&mut self, set: &[usize], claim: Lit) -> Option<bool> {
+    pub fn excludes(&mut self, set: &[usize], claim: Lit) -> Option<bool> {
         let wanted: Vec<Lit> = set.iter().map(|&place| self.switches[place]).chain([claim]).collect();
         match (self.open < MOST_OPEN)
             .then(|| self.solver.solve(&self.unrolling.circuit, &wanted, CONFLICTS))?

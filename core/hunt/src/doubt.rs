@@ -11,8 +11,6 @@ use crate::*;
 /// How many waypoints and dead ends of a hunt are examined.
 const MOST_WAYPOINTS: usize = 16;
 const MOST_DEAD_ENDS: usize = 2;
-/// A proof may hold only because every run dies, which is looked for in so many cycles.
-const PROOF_HORIZON: u32 = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
@@ -73,9 +71,7 @@ impl State {
         let cases = self.cases.iter().enumerate().map(|(place, case)| (Some(place), case.proof));
         let proofs = [(None, self.proof)].into_iter().chain(cases).filter_map(|(case, proof)| match proof? {
             Proof::Exhaustion { cycles } => Some(Doubt::Runs { start: StartId::RESET, cycles }),
-            Proof::Induction { .. } if !self.design.aim.is_for_covers => {
-                Some(Doubt::Runs { start: StartId::RESET, cycles: PROOF_HORIZON })
-            }
+            Proof::Induction { .. } if !self.design.aim.is_for_covers => None,
             Proof::Induction { .. } | Proof::Dormant { .. } => Some(Doubt::Target { case }),
         });
         let dead_ends = self.tasks.iter().filter(|_| !self.is_settled()).filter_map(|task| {

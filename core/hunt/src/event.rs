@@ -12,8 +12,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Aim, Change, Conclusion, Conflict, Consultation, Counsel, Decision, Doubt, Note, Offer, Reading,
-    Recording, Request, Retrial, Ruling, Task, TaskId, WaypointId, WorkerId,
+    Aim, Change, Conclusion, Conflict, Consultation, Counsel, Decision, Doubt, Endurance, Note, Offer,
+    Reading, Recording, Request, Retrial, Ruling, Task, TaskId, WaypointId, WorkerId,
 };
 
 /// The SHA-256 of some bytes that the ledger holds, in hexadecimal.
@@ -47,6 +47,7 @@ pub enum Event {
     WorkerLost { worker: WorkerId, cause: String },
     JobPlaced { task: TaskId, worker: WorkerId },
     FailureExplained { turn: Turn, explanation: Option<Explanation>, fault: Option<String> },
+    RunsExamined(Endurance),
 }
 
 impl Event {
@@ -101,6 +102,7 @@ impl Event {
                 let rejected = end.rejected.iter().flat_map(|rejected| &rejected.witness);
                 end.traces.iter().map(|trace| &trace.witness).chain(rejected).chain(&end.helpers).collect()
             }
+            Event::RunsExamined(endurance) => endurance.witness.iter().collect(),
             Event::Proposed(proposal) => proposal.context.iter().chain(&proposal.reply).collect(),
             Event::FailureConfirmed(failure) | Event::FailureRetried(Retrial::Fails(failure)) => {
                 vec![&failure.witness]
@@ -211,6 +213,9 @@ pub struct Elaboration {
     #[serde(default)]
     pub recording: Option<Recording>,
     pub reset_cycles: u32,
+    /// It has a reset that nobody declared, and that may come again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_inferred_reset: bool,
     pub warnings: Vec<String>,
     /// The parts of the problem that were otherwise in the hunt of `--like`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -387,6 +392,9 @@ pub struct Confirmation {
     /// Its place in the target, if each has a verdict of its own.
     #[serde(default)]
     pub target: Option<usize>,
+    /// The target is a cover, and this assertion fails on the way to it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_on_the_way: bool,
 }
 
 /// A waypoint on the failing trace.

@@ -128,6 +128,7 @@ impl State {
             Event::RecordingRead(reading) => self.read(reading)?,
             Event::TargetClosed { target } => self.close(target)?,
             Event::AssumptionsExamined { doubt, conflict } => self.examine(doubt, conflict)?,
+            Event::RunsExamined(endurance) => self.endure(endurance)?,
             Event::StopRequested { reason } => self.stop = Some(reason),
             Event::HuntEnded(conclusion) => {
                 self.check_finished()?;

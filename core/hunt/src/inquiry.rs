@@ -1,12 +1,15 @@
-//! Once the search is over: whether proved assertions ever ask for anything, and which waypoints a failure needs.
+//! Questions beside the search: whether proved assertions ever ask for anything, and which waypoints a failure needs.
 
 use crate::proving::start;
 use crate::*;
 
-/// Antecedents get this part of the hunt's age, and at least this long. With no budget left they get the least.
+/// Where the verdict needs them, antecedents get the rest of the budget. Otherwise they get this part of the hunt's
+/// age, and at least this long. With no budget left they get the least.
 const ANTECEDENT_SHARE: u64 = 2;
 const ANTECEDENT_MS: u64 = 4000;
 const LEAST_ANTECEDENT_MS: u64 = 200;
+/// While other assertions are still hunted, they get this part of it.
+const EARLY_SHARE: u64 = 6;
 /// Somebody is waiting for the failure, so necessity gets this part of the hunt's age, within these limits.
 const NECESSITY_SHARE: u64 = 24;
 const NECESSITY_MS: (u64, u64) = (10, 2000);
@@ -22,7 +25,7 @@ impl State {
         }
         let is_due =
             self.stop != Some(Stop::User) && !self.is_from_snapshot() && self.open.len() < self.width();
-        let next = is_due.then(|| self.ask_antecedent().or_else(|| self.ask_necessity())).flatten();
+        let next = is_due.then(|| self.ask_antecedent(None).or_else(|| self.ask_necessity())).flatten();
         next.or((!self.open.is_empty()).then_some(Step::Wait))
     }
 
@@ -36,16 +39,35 @@ impl State {
         }
     }
 
-    fn ask_antecedent(&self) -> Option<Step> {
-        let is_open = |&&place: &&usize| {
+    /// An assertion that is proved must not wait for the others to learn whether it is checked.
+    pub(crate) fn inquire_early(&self) -> Option<Step> {
+        match self.open_tasks().find(|(_, open)| open.task.lane == Lane::Inquire) {
+            Some((task, open)) => (open.granted_ms.is_none() && self.can_run(task)).then(|| self.grant(task)),
+            None => self.ask_antecedent(Some(self.elapsed_ms() / EARLY_SHARE)),
+        }
+    }
+
+    /// The places in the target that would be proved if they were seen to be checked.
+    pub fn unchecked(&self) -> impl Iterator<Item = usize> {
+        let goes_on = !self.is_from_snapshot() && self.endurance.as_ref().is_none_or(|it| it.runs.go_on());
+        self.unseen.iter().flatten().copied().filter(move |&place| {
             let proof = self.proof_of(place).filter(|proof| !proof.is_vacuous());
-            self.is_final(proof) && self.antecedent(place) == Antecedent::NotSeen
+            goes_on && self.is_final(proof) && self.antecedent(place) == Antecedent::NotSeen
+        })
+    }
+
+    fn ask_antecedent(&self, share_ms: Option<u64>) -> Option<Step> {
+        let open = self.unchecked().map(|place| Question::Antecedent { place });
+        let open: Vec<_> = open.filter(|question| !self.answers.contains_key(question)).collect();
+        open.first()?;
+        let left = self.deadline_ms().saturating_sub(self.elapsed_ms());
+        let millis = match (share_ms, self.design.aim.vacuity) {
+            (Some(millis), _) => millis,
+            (_, Vacuity::Refused) if left > LEAST_ANTECEDENT_MS => self.run().budget_ms,
+            _ => (self.elapsed_ms() / ANTECEDENT_SHARE).max(ANTECEDENT_MS).min(left).max(LEAST_ANTECEDENT_MS),
         };
-        let open = self.unseen.iter().flatten().filter(is_open).map(|&place| Question::Antecedent { place });
-        let open = open.filter(|question| !self.answers.contains_key(question));
-        let left = self.deadline_ms().saturating_sub(self.elapsed_ms()).max(LEAST_ANTECEDENT_MS);
-        let millis = (self.elapsed_ms() / ANTECEDENT_SHARE).max(ANTECEDENT_MS).min(left);
-        self.ask(open.collect(), millis, |question| matches!(question, Question::Antecedent { .. }))
+        let most_ms = left.max(LEAST_ANTECEDENT_MS);
+        self.ask(open, (millis, most_ms), |question| matches!(question, Question::Antecedent { .. }))
     }
 
     /// A person's hints come first, and then those nearest the failure, which are the easiest.
@@ -62,11 +84,17 @@ impl State {
         let open = all.filter(|question| !self.answers.contains_key(question));
         let own = (self.elapsed_ms() / NECESSITY_SHARE).clamp(NECESSITY_MS.0, NECESSITY_MS.1);
         let millis = self.run().necessity_ms.unwrap_or(own);
-        self.ask(open.collect(), millis, |question| matches!(question, Question::Without { .. }))
+        self.ask(open.collect(), (millis, millis), |question| matches!(question, Question::Without { .. }))
     }
 
     /// The shortest try that is due at an open question, if this run has not used up `wall_ms` on their kind.
-    fn ask(&self, open: Vec<Question>, wall_ms: u64, is_of_kind: fn(Question) -> bool) -> Option<Step> {
+    /// It takes at most `most_ms`.
+    fn ask(
+        &self,
+        open: Vec<Question>,
+        (wall_ms, most_ms): (u64, u64),
+        is_of_kind: fn(Question) -> bool,
+    ) -> Option<Step> {
         let all = self.attempts(Lane::Inquire, StartId::RESET, None).iter().copied();
         let asked: Vec<TaskId> =
             all.filter(|&id| id.0 >= self.resumed && self.job(id).question.is_some_and(is_of_kind)).collect();
@@ -75,7 +103,7 @@ impl State {
             None => self[id].task.limits.total_ms.unwrap_or(0),
         };
         let budget = wall_ms.saturating_mul(self.width() as u64);
-        let left = budget.saturating_sub(asked.iter().map(cost).sum()).min(wall_ms);
+        let left = budget.saturating_sub(asked.iter().map(cost).sum()).min(wall_ms).min(most_ms);
         let first_ms = (budget / FIRST_SHARE / open.len().max(1) as u64).clamp(FIRST_MS.0, FIRST_MS.1);
         let tries = open.into_iter().flat_map(|question| {
             let own: Vec<_> =

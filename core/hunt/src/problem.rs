@@ -14,6 +14,8 @@ pub struct Problem {
     pub kernel: Kernel,
     /// Places in the model's bads.
     pub target: Vec<usize>,
+    /// The same for the assertions that must hold on the way to a cover.
+    on_the_way: Vec<usize>,
     aim: Aim,
 }
 
@@ -35,11 +37,14 @@ impl Problem {
     /// `None` if the design has no check of the aim's kind for some name in `target`.
     pub fn new(design: Design, target: &[String], aim: &Aim) -> Option<Problem> {
         let checks = &design.symbols.assertions;
-        let place =
-            |name: &String| checks.iter().position(|it| it.name == *name && it.is_cover == aim.is_for_covers);
-        let target: Vec<usize> = target.iter().map(place).collect::<Option<_>>()?;
-        let kernel = Kernel::new(design.model.clone(), target.clone());
-        Some(Problem { kernel, design, target, aim: aim.clone() })
+        let places = |names: &[String], is_cover: bool| {
+            let place =
+                |name: &String| checks.iter().position(|it| it.name == *name && it.is_cover == is_cover);
+            names.iter().map(place).collect::<Option<Vec<usize>>>()
+        };
+        let (target, on_the_way) = (places(target, aim.is_for_covers)?, places(&aim.on_the_way, false)?);
+        let kernel = Kernel::new(design.model.clone(), [&target[..], &on_the_way].concat());
+        Some(Problem { kernel, design, target, on_the_way, aim: aim.clone() })
     }
 
     /// The places in the model's bads of these cases, or of the whole target.
@@ -58,7 +63,13 @@ impl Problem {
 
     pub fn confirmation(&self, failure: &Failure, job: Option<TaskId>, witness: Blob) -> Confirmation {
         let (cycles, assertion) = (failure.trace().inputs.len() as u32, failure.assertion());
-        Confirmation { job, witness, cycles, assertion, target: self.case_of(assertion) }
+        let is_on_the_way = self.on_the_way.contains(&assertion);
+        Confirmation { job, witness, cycles, assertion, target: self.case_of(assertion), is_on_the_way }
+    }
+
+    /// The kernel for the assertions that must hold on the way to a cover.
+    pub fn kernel_on_the_way(&self) -> Kernel {
+        self.kernel.narrowed(self.on_the_way.clone())
     }
 
     /// Adds a candidate's logic and observers to a copy of the design's model.
@@ -87,7 +98,7 @@ impl Problem {
             temporal::state(text, Directive::Cover, None, model, symbols)
                 .map_err(|it| refusal("predicate", text, it))
         };
-        let Stated { node, text, clock } = if cairn_sva::parse(text).is_ok() {
+        let Stated { node, text, clock, .. } = if cairn_sva::parse(text).is_ok() {
             state(text, model)?
         } else {
             let mut trial = model.clone();
@@ -119,14 +130,22 @@ impl Problem {
         })
     }
 
-    /// Whether any of these assertions is ever run once reset is over. `None` if one has no guard, and for
-    /// covers: one that is never run is simply never met.
+    /// Whether any of these assertions is ever checked. `None` if one has no guard, and for covers: one that is
+    /// never run is simply never met.
     pub fn awake(&self, cases: &Option<Vec<usize>>) -> Option<Query> {
         let checks =
             Vec::from_iter(self.bads(cases).into_iter().map(|bad| &self.design.symbols.assertions[bad]));
         let has_guards = checks.iter().all(|check| check.guard.is_some());
-        (has_guards && !self.aim.is_for_covers)
-            .then(|| self.kernel.query(|model| (self.running(model, &checks), model.boolean(true))))
+        (has_guards && !self.aim.is_for_covers).then(|| {
+            self.kernel.query(|model| {
+                let told: Option<Vec<NodeId>> = checks.iter().map(|check| check.checked).collect();
+                let goal = match told {
+                    Some(bits) => model.any(bits),
+                    None => self.running(model, &checks),
+                };
+                (goal, model.boolean(true))
+            })
+        })
     }
 
     /// Once reset is over, an attempt of one of these starts or goes on.
@@ -174,10 +193,10 @@ impl Problem {
         unseen.into_iter().map(|(place, _)| place).collect()
     }
 
-    /// An implication may be about reset itself. With none, it is the condition around the assertion.
+    /// Where the design does not say when it is checked, that is its antecedent, or else the condition around it.
     fn antecedent(&self, model: &mut Model, place: usize) -> NodeId {
         let check = &self.design.symbols.assertions[self.target[place]];
-        check.antecedent.unwrap_or_else(|| self.running(model, &[check]))
+        check.checked.or(check.antecedent).unwrap_or_else(|| self.running(model, &[check]))
     }
 
     /// Whether a run has so many cycles.

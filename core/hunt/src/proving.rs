@@ -214,8 +214,17 @@ impl State {
         let is_heuristic =
             matches!(self.settings.plugins[plugin].calling, Calling::Exploring | Calling::Climbing);
         let seed = if is_heuristic { self.fresh_seed() } else { 0 };
-        let job =
-            Job { question: Some(question), target: None, seed, ..self.plain_job(StartId::RESET, None) };
+        let tries = self.attempts(Lane::Inquire, StartId::RESET, None).iter();
+        let tries =
+            tries.filter(|&&id| self[id].task.plugin == plugin && self.job(id).question == Some(question));
+        let is_quiet = is_heuristic && self.is_quiet_try(tries.count());
+        let job = Job {
+            question: Some(question),
+            target: None,
+            seed,
+            is_quiet,
+            ..self.plain_job(StartId::RESET, None)
+        };
         self.informed(plugin, job)
     }
 }

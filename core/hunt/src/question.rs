@@ -121,7 +121,7 @@ impl State {
     /// From a job that has just ended.
     pub(crate) fn learn(&mut self, id: TaskId, unseen: Option<Vec<usize>>) {
         let (job, end) = (self.job(id).clone(), self[id].job_end().expect("it has ended"));
-        let (is_proof, arrives) = (end.proof.is_some(), end.outcome == Outcome::Reached);
+        let (is_proof, arrives) = (end.proof.is_some() && !job.is_quiet, end.outcome == Outcome::Reached);
         if let Some(mut unseen) = unseen {
             unseen.retain(|place| self.unseen.as_ref().is_none_or(|known| known.contains(place)));
             self.unseen = Some(unseen);

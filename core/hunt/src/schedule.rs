@@ -10,6 +10,8 @@ const TURN_MS: (u64, u64) = (10, 400);
 const DIRECT_SHARE: u64 = 3;
 const OPENING_MS: u64 = 600;
 const OPENING_SHARE: u64 = 10;
+/// Beside a quiet direct search, the time of one that lets an inferred reset come again counts so many times.
+const LOUD_PRICE: u64 = 8;
 /// The searches for one case alone get one part in so many of all time.
 const ALONE_SHARE: u64 = 5;
 /// So long has the direct search from a recorded run to itself, before that from reset begins.
@@ -59,6 +61,8 @@ pub enum Step {
     Close(usize),
     /// Look for assumptions that are to blame.
     Examine(Doubt),
+    /// Find out whether the assumptions let runs go on.
+    Endure,
     /// Go on with the revision of this request.
     Adopt(usize),
     End(Conclusion),
@@ -71,6 +75,8 @@ impl State {
             return Step::Read(self.aimed());
         } else if self.gated < self.graph.waypoints().len() {
             return Step::Gate(WaypointId(self.gated));
+        } else if self.lacks_endurance() && self.stop != Some(Stop::User) {
+            return Step::Endure;
         } else if self.is_winding_up() {
             return self.wind_up();
         } else if let Some(doubt) = self.urgent_doubt() {
@@ -84,6 +90,8 @@ impl State {
             .count();
         if running >= self.run().jobs {
             return Step::Wait;
+        } else if let Some(step) = self.inquire_early() {
+            return step;
         }
         let mut lanes = if self.settings.baseline {
             vec![Lane::Direct, Lane::Alone, Lane::Prove]
@@ -155,8 +163,11 @@ impl State {
         };
         let room = self.open_in(lane).count() < most;
         // A second explorer gets only the time that the first cannot use.
-        let next =
-            waiting.min_by_key(|(id, task)| if lane == Lane::Explore { id.0 as u64 } else { task.spent_ms });
+        let next = waiting.min_by_key(|(id, task)| match lane {
+            Lane::Explore => id.0 as u64,
+            Lane::Direct if !self.job(*id).is_quiet => LOUD_PRICE * task.spent_ms,
+            _ => task.spent_ms,
+        });
         let direct = (lane == Lane::Direct).then(|| self.direct()).flatten();
         match (direct, next, lane) {
             (Some(task), ..) => Some(Step::Start(task)),
@@ -180,13 +191,18 @@ impl State {
         let started = |start| self.attempts(Lane::Direct, start, None).iter().map(|&id| &self[id]);
         let is_ahead = |task: &TaskState| task.ending.is_some() || task.spent_ms >= HEAD_START_MS;
         let reset = self.home.is_none_or(|home| started(home).all(is_ahead)).then_some(StartId::RESET);
-        let (start, plugin) = self.home.into_iter().chain(reset).find_map(|start| {
+        let manners = [true, false].into_iter().filter(|&is_quiet| !is_quiet || self.may_be_quiet());
+        let scopes =
+            self.home.into_iter().chain(reset).flat_map(|start| manners.clone().map(move |it| (start, it)));
+        let (start, is_quiet, plugin) = scopes.into_iter().find_map(|(start, is_quiet)| {
+            let own =
+                || started(start).filter(|it| it.task.job().is_some_and(|job| job.is_quiet == is_quiet));
             let mut plugins = self.plugins(Calling::Exhaustive);
-            Some((start, plugins.find(|&plugin| started(start).all(|it| it.task.plugin != plugin))?))
+            Some((start, is_quiet, plugins.find(|&plugin| own().all(|it| it.task.plugin != plugin))?))
         })?;
         let target = self.unfailed();
         let covered = if start == StartId::RESET { self.covered(plugin, &self.aimed()) } else { 0 };
-        let work = Work::Job(Job { covered, target, ..self.plain_job(start, None) });
+        let work = Work::Job(Job { covered, target, is_quiet, ..self.plain_job(start, None) });
         Some(Task { plugin, lane: Lane::Direct, cost: 0, limits: Limits::default(), work })
     }
 
@@ -225,7 +241,8 @@ impl State {
         let mut watch: Vec<_> = passed.filter(|&(id, _)| self.refutation(id).is_none()).collect();
         watch.sort_by_key(|(_, waypoint)| (waypoint.source.is_some(), waypoint.rank));
         let watch = watch.into_iter().take(WATCHED).map(|(id, _)| id).collect();
-        let job = Job { seed: self.fresh_seed(), watch, ..self.plain_job(start, None) };
+        let is_quiet = self.is_quiet_try(restarts);
+        let job = Job { seed: self.fresh_seed(), watch, is_quiet, ..self.plain_job(start, None) };
         let limits = Limits {
             patience_ms: Some(EXPLORER_PATIENCE_MS * luby(restarts as u64 + 1)),
             total_ms: Some(EXPLORATION_MS.max(spent)),
@@ -269,6 +286,7 @@ impl State {
             question: None,
             invariants: Vec::new(),
             guesses: Vec::new(),
+            is_quiet: false,
         }
     }
 

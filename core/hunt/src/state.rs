@@ -70,6 +70,8 @@ pub struct State {
     pub suspect: Option<Origin>,
     /// A checked proof that the target never fails.
     pub(crate) proof: Option<Proof>,
+    /// Whether the assumptions let runs go on, once a proof has needed that.
+    pub endurance: Option<Endurance>,
     /// The length of the longest validated trace.
     pub(crate) longest: u32,
     /// The first job that the kernel agreed with on each question.

@@ -90,13 +90,16 @@ pub struct Job {
     /// Helpers that are not proved. A proof that uses one must show it too.
     #[serde(default)]
     pub guesses: Vec<WaypointId>,
+    /// No inferred reset comes again after its start.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_quiet: bool,
 }
 
 impl Job {
     /// It ranges over every run from reset, so a proof of it is a fact about the model.
     pub fn is_unrestricted(&self) -> bool {
         let avoids = matches!(self.question, Some(Question::Without { .. }));
-        self.start == StartId::RESET && self.holding.is_empty() && !avoids
+        self.start == StartId::RESET && self.holding.is_empty() && !avoids && !self.is_quiet
     }
 
     /// Its goal is that the target fails.

@@ -1,12 +1,13 @@
 //! What the evidence amounts to: the hunt's verdict, and each waypoint's status.
 
 use std::fmt;
+use std::ops::Range;
 
 use cairn_exchange::{Outcome, Status};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Calling, Case, Proof, State, Stop, TaskId, TaskState, Waypoint};
+use crate::{Antecedent, Calling, Proof, Runs, State, Stop, TaskId, TaskState, Vacuity, Waypoint};
 
 /// A proof needs a legal run that outlives reset by this many cycles.
 const LIFETIME: u32 = 32;
@@ -69,7 +70,9 @@ impl State {
         let found = match self.design.aim.is_for_all {
             true => self.overall(),
             false if is_unconfirmed => Conclusion::open("unfinished"),
-            false => self.weigh(!self.catches.is_empty(), self.proof),
+            false => {
+                self.weigh(self.failure().map(|_| 0), self.proof, self.needed(0..self.design.target.len()))
+            }
         };
         // These speak of the whole target. A failure, or a cover that cannot be met, needs only one part.
         let is_of_whole = matches!(
@@ -80,42 +83,69 @@ impl State {
         self.ended.clone().unwrap_or(if is_partial { Conclusion::open("not-modelled") } else { found })
     }
 
-    pub fn conclusion_of(&self, case: &Case) -> Conclusion {
-        let own = self.weigh(case.catch.is_some(), case.proof);
+    /// The verdict of its own on the assertion or cover at this place in the target. Where the hunt has one verdict
+    /// for all, it tells only what came of the proof.
+    pub fn conclusion_of(&self, place: usize) -> Conclusion {
+        let own = self.weigh(
+            self.cases.get(place).and_then(|case| case.catch),
+            self.proof_of(place),
+            place..place + 1,
+        );
         let is_idle = own.reason == "unfinished" && self.ended.is_some();
         if is_idle { Conclusion::open("nothing-left-to-try") } else { own }
     }
 
-    /// The worst news among the cases.
-    fn overall(&self) -> Conclusion {
-        let gravity = |(case, conclusion): &(&Case, Conclusion)| match conclusion.verdict {
-            Verdict::FailureConfirmed | Verdict::Uncoverable => 0,
-            Verdict::Inconclusive if case.catch.is_some() => 1,
-            Verdict::Inconclusive if !self.is_final(case.proof) => 2,
-            Verdict::Inconclusive => 3,
-            Verdict::Proved | Verdict::Covered => 4,
-        };
-        let all = self.cases.iter().map(|case| (case, self.weigh(case.catch.is_some(), case.proof)));
-        all.min_by_key(gravity).map_or(Conclusion::open("unfinished"), |(_, conclusion)| conclusion)
+    /// Of these places in the target, those that must be checked for the hunt as a whole to pass.
+    fn needed(&self, places: Range<usize>) -> Range<usize> {
+        if self.design.aim.vacuity == Vacuity::Counted { 0..0 } else { places }
     }
 
-    fn weigh(&self, is_reached: bool, proof: Option<Proof>) -> Conclusion {
+    /// The worst news among the cases.
+    fn overall(&self) -> Conclusion {
+        let all = self.cases.iter().enumerate().map(|(place, case)| {
+            let conclusion = self.weigh(case.catch, case.proof, self.needed(place..place + 1));
+            let gravity = match conclusion.verdict {
+                Verdict::FailureConfirmed => 0,
+                Verdict::Uncoverable => 1,
+                Verdict::Inconclusive if case.catch.is_some() => 2,
+                Verdict::Inconclusive if !self.is_final(case.proof) => 3,
+                Verdict::Inconclusive if conclusion.reason == "vacuous" => 4,
+                Verdict::Inconclusive => 5,
+                Verdict::Proved | Verdict::Covered => 6,
+            };
+            (gravity, conclusion)
+        });
+        all.min_by_key(|it| it.0).map_or(Conclusion::open("unfinished"), |it| it.1)
+    }
+
+    /// `places` are those in the target that must have been checked.
+    fn weigh(&self, catch: Option<usize>, proof: Option<Proof>, places: Range<usize>) -> Conclusion {
         let verdict = if self.design.aim.is_for_covers { Verdict::Uncoverable } else { Verdict::Proved };
-        Conclusion::open(match (proof, self.stop) {
-            _ if is_reached => return self.reached(),
-            (Some(proof), _) if proof.is_vacuous() => "vacuous",
+        let is_strict = !self.design.aim.vacuity.is_noted();
+        let lacks =
+            |antecedent| is_strict && places.clone().any(|place| self.antecedent(place) == antecedent);
+        Conclusion::open(match (proof, self.endurance.as_ref().map(|it| &it.runs)) {
+            _ if let Some(catch) = catch => return self.reached(self.catches[catch].failure.is_on_the_way),
+            (Some(Proof::Exhaustion { .. }), _) => "vacuous",
+            (Some(Proof::Dormant { .. }), _) if !places.is_empty() => "vacuous",
             _ if self.is_final(proof) && self.is_from_snapshot() => "unreachable-from-snapshot",
-            _ if self.is_final(proof) => return Conclusion { verdict, reason: "certificate-checked".into() },
-            (_, Some(Stop::Budget)) => "budget-spent",
-            (_, Some(Stop::User)) => "interrupted",
-            (_, None) => "unfinished",
+            (_, runs) if !self.is_final(proof) || is_strict && runs.is_none() => match self.stop {
+                Some(Stop::Budget) => "budget-spent",
+                Some(Stop::User) => "interrupted",
+                None => "unfinished",
+            },
+            (_, Some(Runs::End { .. })) => "vacuous",
+            _ if lacks(Antecedent::Never) => "vacuous",
+            (_, Some(Runs::Stuck { .. })) => "runs-may-end",
+            _ if lacks(Antecedent::NotSeen) => "antecedent-not-seen",
+            _ => return Conclusion { verdict, reason: "certificate-checked".into() },
         })
     }
 
-    /// Of a target that a confirmed trace reaches.
-    pub(crate) fn reached(&self) -> Conclusion {
-        let verdict =
-            if self.design.aim.is_for_covers { Verdict::Covered } else { Verdict::FailureConfirmed };
+    /// Of a target that a confirmed trace reaches, or on the way to which an assertion fails.
+    pub(crate) fn reached(&self, is_on_the_way: bool) -> Conclusion {
+        let is_covered = self.design.aim.is_for_covers && !is_on_the_way;
+        let verdict = if is_covered { Verdict::Covered } else { Verdict::FailureConfirmed };
         match self.is_from_snapshot() {
             true => Conclusion::open("reached-from-snapshot"),
             false => Conclusion { verdict, reason: "trace-replayed".into() },

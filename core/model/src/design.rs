@@ -1,7 +1,7 @@
 //! A model with its names, and the two texts in which both are stored and sent.
 
 use crate::symbols::Symbols;
-use crate::{Model, NodeId, Sort, btor2};
+use crate::{Model, NodeId, Op, Sort, btor2};
 
 #[derive(Clone, Debug, Default)]
 pub struct Design {
@@ -31,14 +31,18 @@ impl Design {
         if checks != (model.bads.len(), model.constraints.len()) {
             return Err("the symbols describe other assertions or assumptions than the model has".into());
         }
-        let guards =
-            symbols.assertions.iter().flat_map(|it| [it.guard, it.underway, it.antecedent]).flatten();
+        let guards = symbols.assertions.iter();
+        let guards = guards.flat_map(|it| [it.guard, it.underway, it.antecedent, it.checked]).flatten();
         let guards = guards.chain(symbols.domains().iter().map(|domain| domain.tick));
         if guards
             .chain(symbols.resets().iter().map(|reset| reset.phase))
             .any(|node| model.sort(node) != Sort::Bv(1))
         {
             return Err("a guard, a clock or a reset is not one bit".into());
+        }
+        let is_input_bit = |node| matches!(model.op(node), Op::Input(_)) && model.width(node) == 1;
+        if !symbols.resets().iter().filter_map(|reset| reset.again).all(is_input_bit) {
+            return Err("a reset returns by something that is no input of one bit".into());
         }
         Ok(Design { model, symbols })
     }

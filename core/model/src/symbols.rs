@@ -34,6 +34,12 @@ pub struct Symbols {
     pub steps: Option<Steps>,
     #[serde(default)]
     pub code: Code,
+    /// More clock inputs, each with an edge in every cycle, as the interface's own clock has.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_clocks: Vec<Clock>,
+    /// The parts of a SymbiYosys project that the model does not follow, and that could change the answer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub departures: Vec<String>,
 }
 
 impl Symbols {
@@ -61,7 +67,7 @@ impl Symbols {
     pub fn nodes_mut(&mut self) -> Vec<&mut NodeId> {
         let mut nodes: Vec<_> = match &mut self.interface {
             Interface::Rtl { ports, resets, .. } => {
-                let phase = resets.iter_mut().map(|reset| &mut reset.phase);
+                let phase = resets.iter_mut().flat_map(|it| it.again.iter_mut().chain([&mut it.phase]));
                 ports.iter_mut().map(|port| &mut port.node).chain(phase).collect()
             }
             Interface::Btor2 { inputs, states, .. } => {
@@ -69,11 +75,9 @@ impl Symbols {
             }
         };
         nodes.extend(self.signals.values_mut().map(|signal| &mut signal.node));
-        nodes.extend(
-            self.assertions
-                .iter_mut()
-                .flat_map(|it| [&mut it.guard, &mut it.underway, &mut it.antecedent].into_iter().flatten()),
-        );
+        for Check { guard, underway, antecedent, checked, tested_for_x, .. } in &mut self.assertions {
+            nodes.extend([guard, underway, antecedent, checked].into_iter().flatten().chain(tested_for_x));
+        }
         nodes.extend(self.unknowns.iter_mut().map(|unknown| &mut unknown.node));
         nodes.extend(self.origins.iter_mut().map(|(node, _)| node));
         nodes.extend(&mut self.choices);
@@ -149,11 +153,22 @@ pub struct Reset {
     /// Nobody declared it.
     #[serde(default)]
     pub is_inferred: bool,
+    /// For an inferred reset: the one-bit input that makes it active again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub again: Option<NodeId>,
+}
+
+impl Reset {
+    /// It stays inactive after its first cycles: always, or in all runs but those that ask for it again.
+    pub fn is_usually_once(&self) -> bool {
+        !self.returns || self.again.is_some()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Steps {
-    /// The inputs that are clocks, each with the steps between its changes. With none it is free.
+    /// The inputs that are clocks, each with the steps between its changes. With none it is free. A clock whose
+    /// phase is open has a counter with no initial value: the steps by which it first rises early, modulo its size.
     pub clocks: Vec<(String, Option<u32>)>,
     pub domains: Vec<Domain>,
 }
@@ -319,6 +334,12 @@ pub struct Check {
     /// It has an implication whose antecedent has no such bit, and so can never be seen.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub hides_antecedent: bool,
+    /// For an assertion in RTL: one bit that is 1 when it is put to the test. A proof is vacuous if that never happens.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked: Option<NodeId>,
+    /// The values that it compares with `x`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tested_for_x: Vec<NodeId>,
     /// Its bad is that it is covered.
     #[serde(default)]
     pub is_cover: bool,
@@ -342,6 +363,9 @@ pub struct Unknown {
     pub node: NodeId,
     pub what: String,
     pub at: Option<Location>,
+    /// The sources ask for any value here, as with `$anyseq`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_intended: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -2,15 +2,16 @@
 //!
 //! The model's resets and its clocks with a period go their own way, so the file is shifted to fit.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use cairn_model::symbols::{Port, Reset};
-use cairn_model::{Design, NodeId};
+use cairn_model::{Bv, Design, NodeId};
 
 use crate::names::ports;
 use crate::pilot::Pilot;
 use crate::words::count;
-use crate::{Fault, MAX_CYCLES};
+use crate::{Fault, MAX_CYCLES, phases};
 
 /// How far from the end of reset a start is looked for at which the clocks have the model's phase.
 const SEARCH: usize = 512;
@@ -40,6 +41,8 @@ pub struct Plan {
     pub rows: Vec<usize>,
     /// The first cycles stand in for a reset that the file holds too briefly.
     pub stand_ins: usize,
+    /// The first value of each counter that gives a clock its phase, by the state's place.
+    pub phases: BTreeMap<usize, Bv>,
     pub notes: Vec<String>,
 }
 
@@ -96,12 +99,14 @@ pub fn plan(
     let held = resets.iter().enumerate().map(|(place, reset)| Ok((reset, outline.held(place, reset)?)));
     let held: Vec<_> = held.collect::<Result<_, Fault>>()?;
     let (mut start, mut padding) = start(&held, outline.rows);
-    let clocks: Vec<_> = periodic(design).iter().map(|port| port.node).collect();
-    let mut walker =
-        Walker { outline, pilot: Pilot::new(&design.model, clocks.clone()), clocks, wanted: Vec::new() };
-    if !walker.clocks.is_empty() {
-        (start, padding) = (walker.start(&held, start).ok_or_else(|| Fault::Periods(when(start)))?, 0);
+    let mut phases = BTreeMap::new();
+    if !periodic(design).is_empty() {
+        let rated = phases::candidates(design, outline)
+            .filter_map(|phases| Some((Walker::new(design, outline, &phases).start(&held, start)?, phases)));
+        let best = rated.min_by_key(|(fit, _)| *fit).ok_or_else(|| Fault::Periods(when(start)))?;
+        (start, padding, phases) = (best.0.start, 0, best.1);
     }
+    let mut walker = Walker::new(design, outline, &phases);
 
     let (last, most) = match end {
         End::File => (outline.rows, MAX_CYCLES + 1),
@@ -145,7 +150,7 @@ pub fn plan(
     }
     let longest = design.symbols.reset().map_or(0, |reset| reset.cycles as usize);
     let outlasts = held.iter().any(|(reset, held)| lag(reset, held, &rows).is_some_and(|lag| lag < 0));
-    Ok(Plan { rows, stand_ins: if padding > 0 || outlasts { longest } else { 0 }, notes })
+    Ok(Plan { rows, stand_ins: if padding > 0 || outlasts { longest } else { 0 }, phases, notes })
 }
 
 pub fn past_end(cycle: usize, cycles: usize) -> Fault {
@@ -162,7 +167,7 @@ fn start(held: &[(&Reset, Range<usize>)], rows: usize) -> (usize, usize) {
     };
     match held.iter().map(latest).min().unwrap_or(0) {
         row if row < first as i64 => (first, (first as i64 - row) as usize),
-        _ if held.iter().all(|(reset, _)| reset.returns) => (first, 0),
+        _ if held.iter().all(|(reset, _)| !reset.is_usually_once()) => (first, 0),
         row => (row as usize, 0),
     }
 }
@@ -184,7 +189,7 @@ fn describe(reset: &Reset, held: &Range<usize>, rows: &[usize], all: usize) -> O
             Some(format!("The reset `{name}` stays active to the end of what is read; check its polarity."))
         }
         _ if held.is_empty() => Some(format!("The file's reset `{name}` is a pulse within one cycle.")),
-        Some(0) if held.len() == cycles || reset.returns => None,
+        Some(0) if held.len() == cycles || !reset.is_usually_once() => None,
         Some(0) => Some(format!("{lengths}; they are aligned where it ends.")),
         Some(lag) if lag > 0 => Some(format!(
             "{lengths}, which ends it {} earlier; `--reset {}` would let it follow the file.",
@@ -211,7 +216,28 @@ struct Walker<'a> {
     wanted: Vec<u64>,
 }
 
-impl Walker<'_> {
+/// How well the model follows a file from one row on. Less is better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    /// How far from the file's the resets end.
+    lag: u64,
+    is_before_reset: bool,
+    start: usize,
+    /// The cycles in which the file does not move on.
+    waits: usize,
+}
+
+impl<'a> Walker<'a> {
+    fn new(design: &'a Design, outline: &'a Outline, phases: &BTreeMap<usize, Bv>) -> Walker<'a> {
+        let clocks: Vec<_> = periodic(design).iter().map(|port| port.node).collect();
+        Walker {
+            outline,
+            pilot: Pilot::new(&design.model, clocks.clone(), phases),
+            clocks,
+            wanted: Vec::new(),
+        }
+    }
+
     fn wanted(&mut self, cycle: usize) -> u64 {
         while self.wanted.len() <= cycle {
             self.wanted.push(mask(self.clocks.iter().map(|&clock| self.pilot.holds(clock))));
@@ -242,7 +268,7 @@ impl Walker<'_> {
 
     /// Of the rows about `near` where the clocks are as in cycle 0, the one that suits the resets best.
     /// A reset had better end late than early, since a bench often ends it just after an edge.
-    fn start(&mut self, held: &[(&Reset, Range<usize>)], near: usize) -> Option<usize> {
+    fn start(&mut self, held: &[(&Reset, Range<usize>)], near: usize) -> Option<Fit> {
         let (rows, first) = (self.outline.rows, held.iter().map(|(_, held)| held.start).min().unwrap_or(0));
         let most = held.iter().map(|(reset, _)| reset.cycles as usize).max().unwrap_or(0).min(MAX_CYCLES)
             + 2 * SEARCH;
@@ -254,8 +280,9 @@ impl Walker<'_> {
                 None if reset.returns || held.end == rows => 0,
                 lag => lag.map_or(u32::MAX.into(), |lag| 2 * lag.unsigned_abs() + u64::from(lag > 0)),
             });
-            Some((lags.sum::<u64>(), start < first, start))
+            let waits = walk.windows(2).filter(|pair| pair[0] == pair[1]).count();
+            Some(Fit { lag: lags.sum(), is_before_reset: start < first, start, waits })
         });
-        rated.min().map(|(.., start)| start)
+        rated.min()
     }
 }

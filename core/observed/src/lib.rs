@@ -10,6 +10,7 @@ mod logic;
 mod names;
 mod open;
 mod origin;
+mod phases;
 mod pilot;
 mod predicate;
 mod replay;

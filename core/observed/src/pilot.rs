@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cairn_model::{Interpreter, Model, NodeId, Op, Value, cone, semantics};
+use cairn_model::{Bv, Model, NodeId, Op, Value, cone, semantics};
 
 pub struct Pilot<'m> {
     model: &'m Model,
@@ -11,11 +11,20 @@ pub struct Pilot<'m> {
 }
 
 impl<'m> Pilot<'m> {
-    /// In cycle 0, with all that `roots` depend on.
-    pub fn new(model: &'m Model, roots: impl IntoIterator<Item = NodeId>) -> Pilot<'m> {
-        let first = Interpreter::new(model, &BTreeMap::new());
-        let values =
-            cone::influence(model, roots).into_iter().map(|(node, _)| (node, first.value(node).clone()));
+    /// In cycle 0, with all that `roots` depend on. `open` has the first values of states that have no constant one.
+    pub fn new(
+        model: &'m Model,
+        roots: impl IntoIterator<Item = NodeId>,
+        open: &BTreeMap<usize, Bv>,
+    ) -> Pilot<'m> {
+        let first = |node| {
+            let at = model.as_state(node)?;
+            open.get(&at).or_else(|| model.as_const(model.states()[at].init?)).cloned()
+        };
+        let value = |node| {
+            first(node).map_or(Value::zero(model.sort(node)), |it| Value::filled(model.sort(node), it))
+        };
+        let values = cone::influence(model, roots).into_iter().map(|(node, _)| (node, value(node)));
         let mut pilot = Pilot { model, values: values.collect() };
         pilot.evaluate();
         pilot

@@ -51,7 +51,7 @@ pub fn check_length(design: &Design, cycles: usize) -> Result<(), Fault> {
 }
 
 /// `rows` hands over a row for each cycle, and one more if it has one. It may be called twice.
-/// `fills` has first values for whole memories.
+/// `fills` has first values for whole memories, and for the counters that give clocks their phases.
 pub fn replay(
     design: &Design,
     cycles: usize,

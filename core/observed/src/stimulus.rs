@@ -55,24 +55,33 @@ pub fn import(design: &Design, observation: &Observation, at: Option<usize>) -> 
 
     let first = observation.initial.map(|bytes| initial(design, bytes)).transpose();
     let first = first.map_err(|fault| Fault::Initial(Box::new(fault)))?.unwrap_or_default();
-    let replayed = replay(design, plan.cycles(), first.fills, |take| {
-        let mut cycles = plan.rows.iter().enumerate().peekable();
-        for (number, row) in table.rows().enumerate().take(plan.rows[plan.cycles()] + 1) {
-            let values = table.columns.iter().zip(row?.1);
-            let ports: Vec<_> =
-                values.map(|(place, value)| Sample { place: place.clone(), value: value.into() }).collect();
-            while let Some((cycle, _)) = cycles.next_if(|(_, row)| **row == number) {
-                let samples =
-                    ports.iter().chain(first.samples.iter().take_while(|_| cycle == 0)).cloned().collect();
-                take(Row {
-                    samples,
-                    when: (number < lines.len()).then(|| when(number)),
-                    is_stand_in: cycle < plan.stand_ins,
-                });
+    let replayed = replay(
+        design,
+        plan.cycles(),
+        first.fills.into_iter().chain(plan.phases.clone()).collect(),
+        |take| {
+            let mut cycles = plan.rows.iter().enumerate().peekable();
+            for (number, row) in table.rows().enumerate().take(plan.rows[plan.cycles()] + 1) {
+                let values = table.columns.iter().zip(row?.1);
+                let ports: Vec<_> = values
+                    .map(|(place, value)| Sample { place: place.clone(), value: value.into() })
+                    .collect();
+                while let Some((cycle, _)) = cycles.next_if(|(_, row)| **row == number) {
+                    let samples = ports
+                        .iter()
+                        .chain(first.samples.iter().take_while(|_| cycle == 0))
+                        .cloned()
+                        .collect();
+                    take(Row {
+                        samples,
+                        when: (number < lines.len()).then(|| when(number)),
+                        is_stand_in: cycle < plan.stand_ins,
+                    });
+                }
             }
-        }
-        Ok(())
-    })?;
+            Ok(())
+        },
+    )?;
     let absent: Vec<_> =
         ports.iter().map(|port| port.name.as_str()).filter(|name| column(name).is_none()).collect();
     let mut notes = plan.notes;

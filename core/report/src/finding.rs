@@ -1,6 +1,6 @@
 //! The verdict in words.
 
-use cairn_hunt::{Proof, Question, Verdict};
+use cairn_hunt::{Proof, Verdict};
 use cairn_model::symbols::Check;
 
 use crate::Report;
@@ -20,7 +20,8 @@ impl Report<'_> {
     pub fn headline(&self) -> String {
         let finding = if self.state.design.aim.is_for_all { self.tally() } else { self.finding() };
         let opening = if self.state.ended.is_none() { format!("{UNFINISHED} ") } else { String::new() };
-        opening + &finding + &self.likeness() + &self.reservations() + &self.limits() + &self.caveat()
+        [opening, finding, self.needs(), self.likeness(), self.reservations(), self.limits(), self.caveat()]
+            .concat()
     }
 
     /// Of the hunt's first trace.
@@ -81,12 +82,15 @@ impl Report<'_> {
                     Verdict::Covered => "Covered:",
                     _ => "Inconclusive: from the snapshot,",
                 };
-                let verb = if is_cover { "is met" } else { "fails" };
+                let verb = if check.is_cover { "is met" } else { "fails" };
                 format!("{title} {} {verb} in cycle {}.", located(check), failure.cycles - 1)
             }
             (Verdict::Proved, _, Some(proof)) => format!("Proved: {}", holds(proof)),
             (Verdict::Uncoverable, _, Some(proof)) => {
                 format!("Uncoverable: {}", holds(proof))
+            }
+            (.., Some(Proof::Induction { .. })) if conclusion.reason == "vacuous" => {
+                "Inconclusive: the hunt is vacuous.".into()
             }
             (.., Some(proof @ Proof::Induction { .. })) if state.is_settled() => {
                 let from = if state.is_from_snapshot() { "from the snapshot, " } else { "" };
@@ -96,16 +100,16 @@ impl Report<'_> {
                 "Inconclusive: the hunt is vacuous. The assumptions allow no run of {}, so nothing is shown about {target}.",
                 count(cycles, "cycle")
             ),
-            (.., Some(Proof::Dormant { .. }))
-                if state.answer(Question::Antecedent { place: 0 }).is_some() =>
-            {
+            (.., Some(Proof::Dormant { .. })) => {
+                let checks = &self.problem.design.symbols.assertions;
+                let why = match self.problem.target.iter().any(|&bad| checks[bad].antecedent.is_some()) {
+                    true => format!("The antecedent of {target} never occurs"),
+                    false => format!("The condition around {target} is never true once reset has acted"),
+                };
                 format!(
-                    "Inconclusive: the hunt is vacuous. The antecedent of {target} never occurs. Check the assumptions, and the reset and its level."
+                    "Inconclusive: the hunt is vacuous. {why}, so it is never checked. Check the assumptions, and the reset and its level."
                 )
             }
-            (.., Some(Proof::Dormant { .. })) => format!(
-                "Inconclusive: the hunt is vacuous. The condition around {target} is never true once reset is over. Check the assumptions, and the reset and its level."
-            ),
             _ => match conclusion.reason.as_str() {
                 "budget-spent" => format!(
                     "Inconclusive: the budget of {} is spent. {covered}",

@@ -42,6 +42,8 @@ impl Report<'_> {
             "certificates": self.certificates_json(),
             "claims": self.claims().map(|id| self.job(id)).collect::<Vec<_>>(),
             "antecedents": self.antecedents_json(),
+            "runs": self.runs_json(),
+            "departures": self.problem.design.symbols.departures,
             "assumptions": self.assumptions().iter().map(check).collect::<Vec<_>>(),
             "unconstrained_inputs": self.unconstrained_inputs(),
             "legality": self.traces.first().map(|trace| self.legality_json(trace)),
@@ -68,6 +70,8 @@ impl Report<'_> {
             "within_assumptions": true,
             "uninitialised_state": trace.initial.iter().map(|(name, _)| name).collect::<Vec<_>>(),
             "unknown_values": trace.unknowns,
+            "free_values": trace.free,
+            "second_reset": trace.second_reset.as_ref().map(|(name, cycle)| json!({ "name": name, "cycle": cycle })),
         })
     }
 
@@ -114,6 +118,7 @@ impl Report<'_> {
                 "start": { "cycle": state.first_cycle(job), "path": path.collect::<Vec<_>>() },
                 "holding": job.holding,
                 "bound": job.bound,
+                "is_quiet": job.is_quiet,
             },
         })
     }

@@ -1,6 +1,6 @@
 //! `junit.xml`, for regression systems. An inconclusive target is skipped, and never passes.
 
-use cairn_hunt::Verdict;
+use cairn_hunt::{Antecedent, Verdict};
 
 use crate::Report;
 
@@ -21,6 +21,14 @@ impl Report<'_> {
                 _ => format!("any {}", self.kind()),
             };
             cases.push((name, self.state.conclusion().verdict, headline.clone()));
+            // Those that are not seen to be checked have cases of their own, so that they do not pass with the rest.
+            for (place, _) in self.antecedents().filter(|it| it.1 != Antecedent::Seen) {
+                let (name, own) = (&self.state.design.target[place], self.state.conclusion_of(place));
+                cases.retain(|case| case.0 != *name || case.1 == own.verdict);
+                cases.extend(
+                    cases.iter().all(|case| case.0 != *name).then(|| (name.clone(), own.verdict, own.reason)),
+                );
+            }
         }
         let element = |verdict| match verdict {
             Verdict::Proved | Verdict::Covered => None,

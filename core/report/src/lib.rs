@@ -16,6 +16,7 @@ mod listing;
 mod log;
 mod markdown;
 mod markup;
+mod needs;
 mod obligation;
 mod outlook;
 mod outset;
@@ -26,6 +27,7 @@ mod story;
 mod summary;
 mod targets;
 mod trace;
+mod vacuity;
 mod view;
 mod words;
 

@@ -122,6 +122,7 @@ pub fn describe(state: &State, event: &Event) -> String {
         Event::TargetClosed { target } => format!("{} has its trace", state.design.target[*target]),
         Event::AssumptionsExamined { doubt, conflict: Some(it) } => conflicts::conflict(state, *doubt, it),
         Event::AssumptionsExamined { .. } => "no assumption is shown to be to blame".into(),
+        Event::RunsExamined(endurance) => crate::vacuity::runs(&endurance.runs),
         Event::WaypointsObserved { sightings } => {
             format!("{} on the trace", count(sightings.len(), "waypoint"))
         }

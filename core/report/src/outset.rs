@@ -47,7 +47,7 @@ impl Report<'_> {
     /// The first trace relies on values that no stimulus has.
     pub fn needs_waveform(&self) -> bool {
         let is_rtl = matches!(self.problem.design.symbols.interface, Interface::Rtl { .. });
-        is_rtl && self.traces.first().is_some_and(|trace| !trace.unknowns.is_empty())
+        is_rtl && self.traces.first().is_some_and(|trace| trace.unknowns.len() + trace.free.len() > 0)
     }
 
     /// Where the hunt started from, in sentences.

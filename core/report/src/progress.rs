@@ -1,7 +1,7 @@
 //! What a running hunt is doing.
 
 use cairn_exchange::Outcome;
-use cairn_hunt::{Confirmation, Event, Lane, Ruling, State, Work};
+use cairn_hunt::{Confirmation, Endurance, Event, Lane, Ruling, Runs, State, Work};
 
 use crate::words::{self, plain};
 use crate::{conflicts, counsel, outset};
@@ -55,8 +55,16 @@ pub fn news(state: &State, event: &Event) -> Vec<String> {
         Event::AssumptionsExamined { doubt, conflict: Some(it) } => {
             vec![conflicts::conflict(state, *doubt, it)]
         }
-        Event::FailureConfirmed(Confirmation { target: Some(case), cycles, .. }) => {
-            let verb = if state.design.aim.is_for_covers { "is met" } else { "fails" };
+        Event::RunsExamined(Endurance { runs: Runs::End { conflict: Some(_), .. }, .. }) => {
+            let last = state.examined.last().and_then(|(doubt, it)| Some((*doubt, it.as_ref()?)));
+            Vec::from_iter(last.map(|(doubt, it)| conflicts::conflict(state, doubt, it)))
+        }
+        Event::FailureConfirmed(Confirmation { target: Some(case), cycles, is_on_the_way, .. }) => {
+            let verb = match state.design.aim.is_for_covers {
+                true if *is_on_the_way => "has an assertion that fails on the way to it,",
+                true => "is met",
+                false => "fails",
+            };
             vec![format!("{} {verb} in cycle {}", state.design.target[*case], cycles - 1)]
         }
         Event::Gated { waypoint, ruling: Ruling::Refused(refusal) }

@@ -1,7 +1,7 @@
 //! Certificates and bare claims, antecedents, and which waypoints a failure needs.
 
 use cairn_exchange::Outcome;
-use cairn_hunt::{Antecedent, Catch, Job, Necessity, Proof, Question, TaskId, Verdict, WaypointId};
+use cairn_hunt::{Catch, Job, Necessity, Proof, Question, TaskId, Verdict, WaypointId};
 
 use serde_json::{Value, json};
 
@@ -114,34 +114,12 @@ impl Report<'_> {
         })
     }
 
-    /// Of the proved assertions that have one.
-    fn antecedents(&self) -> impl Iterator<Item = (&String, Antecedent)> {
-        let is_proved =
-            |place| self.state.proof_of(place).is_some_and(|it| !matches!(it, Proof::Exhaustion { .. }));
-        let names = self.state.design.target.iter().enumerate();
-        let proved = names.filter(move |&(place, _)| is_proved(place) && self.problem.has_antecedent(place));
-        proved.map(|(place, name)| (name, self.state.antecedent(place)))
-    }
-
-    pub(crate) fn antecedents_json(&self) -> Vec<Value> {
-        self.antecedents().map(|(name, standing)| json!({ "name": name, "antecedent": standing })).collect()
-    }
-
     /// What a verdict must say of proofs and claims, in sentences that each start with a space.
     pub(crate) fn reservations(&self) -> String {
-        let (state, mut words) = (self.state, String::new());
-        let is_told = state.proof().is_some_and(|proof| proof.is_vacuous());
-        for (wanted, what) in [
-            (Antecedent::Never, "never occurs, so it is vacuously true"),
-            (Antecedent::NotSeen, "was not seen, so its proof may be vacuous"),
-        ] {
-            let names: Vec<String> =
-                self.antecedents().filter(|it| it.1 == wanted).map(|it| it.0.clone()).collect();
-            if !names.is_empty() && !is_told {
-                let each = if names.len() > 1 { "each of " } else { "" };
-                words += &format!(" The antecedent of {each}{} {what}.", listed(&names));
-            }
-        }
+        let state = self.state;
+        let is_told = state.proof().is_some_and(|proof| proof.is_vacuous())
+            && state.conclusion().verdict != Verdict::Proved;
+        let mut words = self.vacuity(is_told);
         if state.lacks_lifetime() {
             let cycles = count(state.lifetime(), "cycle");
             words += &format!(" The kernel has checked a proof, but no legal run of {cycles} was found.");

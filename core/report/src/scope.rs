@@ -56,10 +56,13 @@ impl<'f> Frame<'f> {
     /// Each with its kind, and whether it was inferred.
     pub fn parts(&self) -> Vec<(&'static str, String, bool)> {
         let Interface::Rtl { top, clock, resets, .. } = &self.symbols.interface else { return Vec::new() };
-        let lone = clock.iter().map(|clock| ("clock", clock.to_string(), self.infers_clock(&clock.name)));
-        let stepped = self
-            .clocks()
-            .map(|(name, steps)| ("clock", format!("{name} ({})", pace(*steps)), self.infers_clock(name)));
+        let lone = clock
+            .iter()
+            .chain(&self.symbols.other_clocks)
+            .map(|clock| ("clock", clock.to_string(), self.infers_clock(&clock.name)));
+        let stepped = self.clocks().map(|(name, steps)| {
+            ("clock", format!("{name} ({})", self.pace(name, *steps)), self.infers_clock(name))
+        });
         let resets = resets.iter().map(|reset| {
             let lasts = if reset.cycles > 1 {
                 format!(" for {}", count(reset.cycles, "cycle"))
@@ -69,7 +72,8 @@ impl<'f> Frame<'f> {
             let (level, returns) = (
                 if reset.active_high { "" } else { "!" },
                 match (reset.returns, reset.is_inferred) {
-                    (true, _) => " (free to return)",
+                    (true, true) => " at the start and free to return",
+                    (true, false) => " (free to return)",
                     (false, true) => " at the start alone",
                     (false, false) => "",
                 },
@@ -96,12 +100,14 @@ impl<'f> Frame<'f> {
     }
 
     pub fn clocks_json(&self) -> Vec<Value> {
-        let one = |name: &str, edge: Option<&str>, steps: Option<u32>| json!({ "name": name, "edge": edge, "half_period": steps, "is_inferred": self.infers_clock(name) });
+        let one = |name: &str, edge: Option<&str>, steps: Option<u32>| json!({ "name": name, "edge": edge, "half_period": steps, "phase": self.phase(name), "is_inferred": self.infers_clock(name) });
         let lone =
             if let Interface::Rtl { clock, .. } = &self.symbols.interface { clock.as_ref() } else { None };
-        let lone =
-            lone.map(|clock| one(&clock.name, Some(if clock.rising { "posedge" } else { "negedge" }), None));
-        lone.into_iter().chain(self.clocks().map(|(name, steps)| one(name, None, *steps))).collect()
+        let lone = lone
+            .into_iter()
+            .chain(&self.symbols.other_clocks)
+            .map(|clock| one(&clock.name, Some(if clock.rising { "posedge" } else { "negedge" }), None));
+        lone.chain(self.clocks().map(|(name, steps)| one(name, None, *steps))).collect()
     }
 
     pub fn resets_json(&self) -> Vec<Value> {
@@ -116,13 +122,25 @@ impl<'f> Frame<'f> {
     fn infers_clock(&self, name: &str) -> bool {
         self.recipe["clocks"].as_array().into_iter().flatten().all(|clock| clock[0] != name)
     }
-}
 
-fn pace(steps: Option<u32>) -> String {
-    match steps {
-        None => "free".into(),
-        Some(1) => "changes in every step".into(),
-        Some(steps) => format!("changes every {steps} steps"),
+    /// As it was pinned.
+    fn phase(&self, name: &str) -> Option<u64> {
+        self.recipe["phases"].as_array()?.iter().find(|clock| clock[0] == name)?[1].as_u64()
+    }
+
+    fn pace(&self, name: &str, steps: Option<u32>) -> String {
+        let is_open =
+            self.symbols.signals.contains_key(&format!("{name}$phase")) && self.clocks().count() > 1;
+        let phase = match self.phase(name) {
+            Some(phase) => format!(", at the phase {phase}"),
+            None if is_open => ", at any phase".into(),
+            None => String::new(),
+        };
+        match steps {
+            None => "free".into(),
+            Some(1) => format!("changes in every step{phase}"),
+            Some(steps) => format!("changes every {steps} steps{phase}"),
+        }
     }
 }
 
@@ -176,6 +194,7 @@ impl Report<'_> {
             ("Left out, as the project says", &removed),
             ("Waived", &aim.waived),
             ("Skipped, and so not assumed", &aim.skipped),
+            ("SymbiYosys may answer otherwise, since cairn ignores", &symbols.departures),
         ];
         let lists = lists.iter().filter(|(_, names)| !names.is_empty());
         words + &lists.map(|(title, names)| format!(" {title}: {}.", listed(names))).collect::<String>()
@@ -198,7 +217,7 @@ impl Report<'_> {
         let clocks = frame
             .clocks()
             .filter(|it| it.1.is_some())
-            .map(|(name, steps)| ("clock", format!("{name} {}", pace(*steps))));
+            .map(|(name, steps)| ("clock", format!("{name} {}", frame.pace(name, *steps))));
         let ties =
             self.given("ties").into_iter().map(|(name, value)| ("tie", format!("{name} is always {value}")));
         let check =

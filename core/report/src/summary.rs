@@ -48,13 +48,6 @@ impl Report<'_> {
                     count(trace.initial.len(), "uninitialised value")
                 ));
             }
-            lines.extend(
-                trace
-                    .unknowns
-                    .iter()
-                    .take(LISTED)
-                    .map(|unknown| format!("The trace relies on {}.", plain(unknown))),
-            );
         }
         let facts = self
             .conflicts()

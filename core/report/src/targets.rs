@@ -20,6 +20,7 @@ pub struct Row<'r> {
     pub cycles: Option<u32>,
     /// Its trace relies on uninitialised state, or on `x`, free or cut values.
     pub is_reliant: bool,
+    pub has_second_reset: bool,
     pub depth: u32,
     pub proof: Option<Proof>,
     /// Of its trace files.
@@ -32,6 +33,9 @@ impl Row<'_> {
         let reason = &self.conclusion.reason;
         match (self.conclusion.verdict, self.cycles, self.proof) {
             (Verdict::Inconclusive, Some(cycles), _) => format!("{reason}, in cycle {}", cycles - 1),
+            (_, Some(cycles), _) if self.has_second_reset => {
+                format!("in cycle {}, after a second reset", cycles - 1)
+            }
             (_, Some(cycles), _) if self.is_reliant => {
                 format!("in cycle {}, with uninitialised or free values", cycles - 1)
             }
@@ -61,18 +65,19 @@ impl Report<'_> {
     pub(crate) fn rows(&self) -> Vec<Row<'_>> {
         let (state, symbols, mut taken) = (self.state, &self.problem.design.symbols, BTreeSet::new());
         let cases = state.cases.iter().zip(&self.problem.target).zip(state.depths(|_| true));
-        let modelled = cases.map(|((case, &bad), depth)| {
+        let modelled = cases.enumerate().map(|(place, ((case, &bad), depth))| {
             let check = &symbols.assertions[bad];
             let folder = format!("{TARGETS}/{}", folder_name(&check.name, &mut taken));
             Row {
                 check,
-                conclusion: state.conclusion_of(case),
+                conclusion: state.conclusion_of(place),
                 catch: case.catch,
                 cycles: case.catch.map(|at| state.catches[at].failure.cycles),
                 is_reliant: case
                     .catch
                     .map(|at| &self.traces[at])
                     .is_some_and(|it| it.initial.len() + it.unknowns.len() > 0),
+                has_second_reset: case.catch.is_some_and(|at| self.traces[at].second_reset.is_some()),
                 depth,
                 proof: case.proof,
                 folder: case.catch.map(|_| folder),
@@ -89,6 +94,7 @@ impl Report<'_> {
                 catch: None,
                 cycles: None,
                 is_reliant: false,
+                has_second_reset: false,
                 depth: 0,
                 proof: None,
                 folder: None,

@@ -78,7 +78,8 @@ pub fn scope(state: &State, job: &Job) -> String {
         (_, None, Some(&[only])) => state.design.target[only].clone(),
         _ => named(state, job.goal),
     };
-    format!("{goal} from {}{bound}{held}", start(state, job))
+    let quiet = if job.is_quiet { ", with no second reset" } else { "" };
+    format!("{goal} from {}{bound}{held}{quiet}", start(state, job))
 }
 
 /// Whether the kernel stands behind an outcome, or `None` if the outcome says nothing of the design.

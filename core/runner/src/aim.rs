@@ -1,7 +1,8 @@
 //! From the labels that the engineer gave to the names of the target, the waivers and the skipped assumptions.
 
 use anyhow::{Result, bail, ensure};
-use cairn_hunt::Aim;
+use cairn_frontend::Script;
+use cairn_hunt::{Aim, Vacuity};
 use cairn_model::symbols::{Check, Interface, Omission, Symbols};
 use cairn_report::omission;
 
@@ -9,7 +10,11 @@ use cairn_report::omission;
 const LISTED: usize = 12;
 
 /// The target, and what goes with it.
-pub fn resolve(symbols: &Symbols, asked: &cairn_frontend::Aim) -> Result<(Vec<String>, Aim)> {
+pub fn resolve(
+    symbols: &Symbols,
+    asked: &cairn_frontend::Aim,
+    script: Option<&Script>,
+) -> Result<(Vec<String>, Aim)> {
     let is_for_covers = asked.cover.is_some() || asked.is_for_covers && asked.assertion.is_none();
     let label = if is_for_covers { &asked.cover } else { &asked.assertion };
     let omitted =
@@ -39,9 +44,12 @@ pub fn resolve(symbols: &Symbols, asked: &cairn_frontend::Aim) -> Result<(Vec<St
         None if own.is_empty() => bail!("the design has no {kind}, so there is nothing to hunt for"),
         None => own.iter().map(|check| check.name.clone()).collect(),
     };
+    let has_cover_assert = is_for_covers && script.is_some_and(|script| script.has_cover_assert);
+    let on_the_way = others.iter().filter(|_| has_cover_assert).map(|check| check.name.clone());
+    let on_the_way: Vec<String> = on_the_way.collect();
     // To name a waived check is to ask for it after all.
     let is_asked_for = label.is_some() && names.iter().all(|name| waived.contains(name));
-    waived.retain(|name| names.contains(name) && !is_asked_for);
+    waived.retain(|name| names.contains(name) && !is_asked_for || on_the_way.contains(name));
     names.retain(|name| !waived.contains(name));
     ensure!(!names.is_empty(), "every {kind} of the target is waived, so there is nothing to hunt for");
 
@@ -49,7 +57,8 @@ pub fn resolve(symbols: &Symbols, asked: &cairn_frontend::Aim) -> Result<(Vec<St
         |name: &String| symbols.assertions.iter().any(|it| it.name == *name && it.is_cover == is_for_covers);
     let (target, missing): (Vec<String>, Vec<String>) = names.into_iter().partition(is_modelled);
     let is_missed = |it: &&Omission| missing.contains(&it.check.name) && (!it.is_wanted || target.is_empty());
-    let unmodelled: Vec<String> = omitted(false).filter(is_missed).map(|it| it.check.name.clone()).collect();
+    let mut unmodelled: Vec<String> =
+        omitted(false).filter(is_missed).map(|it| it.check.name.clone()).collect();
     let mut troubles = Vec::new();
     if target.is_empty() || label.is_some() && !unmodelled.is_empty() {
         troubles
@@ -61,7 +70,13 @@ pub fn resolve(symbols: &Symbols, asked: &cairn_frontend::Aim) -> Result<(Vec<St
         bail!("{}{list}", troubles.join(", and "));
     }
     let is_for_all = asked.is_for_all || is_for_covers && label.is_none();
-    Ok((target, Aim { is_for_covers, is_for_all, waived, unmodelled, skipped }))
+    let (lost, on_the_way): (Vec<String>, _) = on_the_way
+        .into_iter()
+        .filter(|name| !waived.contains(name))
+        .partition(|name| omitted(false).any(|it| it.check.name == *name));
+    unmodelled.extend(lost);
+    let vacuity = if script.is_some() { Vacuity::Counted } else { Vacuity::Refused };
+    Ok((target, Aim { is_for_covers, is_for_all, waived, unmodelled, skipped, on_the_way, vacuity }))
 }
 
 /// Why no hunt may run, if the model lacks an assumption that nobody has agreed to do without.

@@ -11,9 +11,7 @@ use anyhow::{Context, Result};
 use cairn_exchange::Outcome;
 use cairn_host::Plugin;
 use cairn_host::analysis::Subject;
-use cairn_hunt::{About, Event, Gate, Lane, Origin, Problem, State, Step, Stop, Task, TaskId, Work};
-use cairn_kernel::Failure;
-use cairn_model::Trace;
+use cairn_hunt::{About, Endurance, Event, Gate, Lane, Origin, State, Step, Stop, Task, TaskId, Work};
 use cairn_model::btor2::witness;
 
 use crate::cluster::Seat;
@@ -21,7 +19,7 @@ use crate::record::Store;
 use crate::stage::{Findings, Stage};
 use crate::task::turns::{Blobs, Cancel, Grant, Report, Turns};
 use crate::task::{advise, consult, explain, judge};
-use crate::{recording, retrial};
+use crate::{confirm, recording, retrial};
 
 /// A step may take a quarter of the budget, or this long if that is more.
 const LONGEST_STEP: Duration = Duration::from_secs(5);
@@ -82,10 +80,13 @@ impl<'c> Crew<'c> {
             Step::Grant { task, millis } => Event::TurnGranted { task, millis },
             Step::Place(task, worker) => Event::JobPlaced { task, worker },
             Step::Confirm(origin) => {
-                let failure =
-                    first_failure(problem, state.target_of(origin), self.findings.traces[&origin].whole())?;
-                let witness = blobs.add(witness::write(failure.trace(), failure.assertion()));
-                let confirmation = problem.confirmation(&failure, origin.job(), witness);
+                let (failure, confirmation) = confirm::confirm(
+                    problem,
+                    state,
+                    origin,
+                    self.findings.traces[&origin].whole(),
+                    &mut blobs,
+                )?;
                 self.findings.failures.push(failure);
                 Event::FailureConfirmed(confirmation)
             }
@@ -108,6 +109,14 @@ impl<'c> Crew<'c> {
                     .origin
                     .map(|it| problem.kernel.place(&self.findings.traces[&it], start.cycles as usize));
                 Event::AssumptionsExamined { doubt, conflict: state.conflict(problem, doubt, place.as_ref()) }
+            }
+            Step::Endure => {
+                let (runs, clocks, run) = problem.endure();
+                Event::RunsExamined(Endurance {
+                    runs,
+                    clocks,
+                    witness: run.map(|run| blobs.add(witness::write(&run, 0))),
+                })
             }
             Step::Observe => {
                 Event::WaypointsObserved { sightings: state.sightings(problem, self.findings.failure()) }
@@ -190,8 +199,11 @@ impl<'c> Crew<'c> {
                         .map(|place| place.way()),
                     About::Failure => Some(self.findings.failure().trace().clone()),
                 };
-                let context = state.context(about);
-                Box::new(move |turns| consult::propose(&stage.texts, &plugin, &context, trace, turns))
+                let (context, is_quiet) = (state.context(about), state.may_be_quiet());
+                Box::new(move |turns| {
+                    let design = if is_quiet { stage.quiet_texts() } else { &stage.texts };
+                    consult::propose(design, &plugin, &context, trace, turns)
+                })
             }
             Work::Explanation { catch } => {
                 let (failure, sources) =
@@ -218,19 +230,6 @@ impl<'c> Crew<'c> {
         self.workers.insert(id, Worker { grants, cancel, seat, thread });
         Ok(Event::TaskStarted { id, task })
     }
-}
-
-/// A run may have passed over a failure: of an attempt that its monitor did not choose, or of a case that
-/// the job of its prefix did not aim at.
-fn first_failure(problem: &Problem, target: &Option<Vec<usize>>, trace: Trace) -> Result<Failure> {
-    let kernel = problem.kernel_for(target);
-    let cut = |trace| kernel.extend(&kernel.target(), None, trace).map(|trace| trace.whole());
-    let trace = match problem.earliest(target, &trace).map(cut) {
-        Some(Ok(earliest)) => earliest,
-        _ if target.is_some() => cut(trace)?,
-        _ => trace,
-    };
-    Ok(kernel.confirm(trace)?)
 }
 
 /// An error in the loop must not leave a task running.

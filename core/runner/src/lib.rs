@@ -5,6 +5,7 @@ mod assistant;
 mod audit;
 mod checkout;
 mod cluster;
+mod confirm;
 mod crew;
 mod drive;
 mod exhibits;

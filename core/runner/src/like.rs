@@ -112,10 +112,10 @@ impl Earlier {
             format!("{level}{}:{}{returns}", it.signal, it.cycles)
         });
         let has_none = recipe.resets.is_empty() && !recipe.infers_reset && recipe.language == Language::Rtl;
-        let clocks = recipe
-            .clocks
-            .iter()
-            .map(|(name, period)| period.map_or(name.clone(), |it| format!("{name}={it}")));
+        let clocks = recipe.clocks.iter().map(|(name, period)| {
+            let phase = recipe.phases.iter().find(|it| it.0 == *name).map(|it| format!("@{}", it.1));
+            period.map_or(name.clone(), |it| format!("{name}={it}{}", phase.unwrap_or_default()))
+        });
         let only = if let [only] = &target[..] { Some(only.clone()) } else { None };
         Ok(Request {
             inputs: paths(&recipe.files),
@@ -155,7 +155,7 @@ impl Earlier {
             ("target", old.0 != new.0),
             ("assumptions", old.1 != new.1),
             ("parameters or macros", differs(&["parameters", "defines"])),
-            ("resets or clocks", differs(&["resets", "clocks"])),
+            ("resets or clocks", differs(&["resets", "clocks", "phases"])),
             ("ties, cut points or black boxes", differs(&["ties", "cuts", "blackboxes"])),
             ("liveness bound", differs(&["liveness_bound"])),
         ];

@@ -64,7 +64,8 @@ pub fn resume(
     journal.take_letters()?;
     let state = journal.state();
     let asks = options.necessity.is_some() && !state.catches.is_empty();
-    if state.ended.is_some() && state.is_settled() && state.approved.is_none() && !asks {
+    let is_settled = state.is_settled() && !state.lacks_endurance() && state.unchecked().next().is_none();
+    if state.ended.is_some() && is_settled && state.approved.is_none() && !asks {
         return Ok((journal.close(stage, findings)?, false));
     }
     let backends = state.settings.plugins.iter().cloned().zip(plugins.iter().map(|it| &**it));

@@ -6,9 +6,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use cairn_frontend::{Built, Recipe, Source, Yosys};
 use cairn_hunt::{Change, Elaboration, Request};
 use cairn_ledger::Hash;
+use cairn_model::Design;
 use cairn_model::symbols::{Check, Omission, Symbols};
-use cairn_model::{Design, NodeId};
-use cairn_sva::temporal::{self, Directive};
+use cairn_sva::temporal::{self, Directive, Stated};
 
 use crate::record::Store;
 use crate::stage::Stage;
@@ -69,7 +69,10 @@ pub(crate) fn finish(
     for (number, change) in (1..).zip(&stated.changes) {
         apply(&mut design, number, change, bound)?;
     }
-    stated.target.retain(|name| design.symbols.assertions.iter().any(|check| check.name == *name));
+    for names in [&mut stated.target, &mut stated.aim.on_the_way] {
+        names.retain(|name| design.symbols.assertions.iter().any(|check| check.name == *name));
+    }
+    stated.has_inferred_reset = design.symbols.resets().iter().any(|reset| reset.again.is_some());
     ensure!(!stated.target.is_empty(), "no assertion of the target is left");
     let omissions = &design.symbols.omissions;
     stated.aim.unmodelled.retain(|name| omissions.iter().any(|it| it.check.name == *name && !it.is_wanted));
@@ -108,7 +111,7 @@ fn apply(design: &mut Design, number: usize, change: &Change, bound: Option<u32>
         }
         Change::Weaken { assumption, unless } => {
             let place = find(&design.symbols.assumptions, "assumption", assumption)?;
-            let (waived, _) = property(design, "--weaken", unless, Directive::Cover, None)?;
+            let waived = property(design, "--weaken", unless, Directive::Cover, None)?.0.node;
             design.model.constraints[place] = design.model.any([design.model.constraints[place], waived]);
             let text = &mut design.symbols.assumptions[place].text;
             *text = Some(format!("{} unless {unless}", text.as_deref().unwrap_or("as in the sources")));
@@ -116,13 +119,23 @@ fn apply(design: &mut Design, number: usize, change: &Change, bound: Option<u32>
         Change::Assert { assertion, predicate } => {
             let place = find(&design.symbols.assertions, "assertion", assertion)?;
             ensure!(!design.symbols.assertions[place].is_cover, "`{assertion}` is a cover, and no assertion");
-            let (holds, bound) = property(design, "--assert", predicate, Directive::Assert, bound)?;
-            let (check, fails) = (&mut design.symbols.assertions[place], design.model.not(holds));
+            let (Stated { node, asks, .. }, bound) =
+                property(design, "--assert", predicate, Directive::Assert, bound)?;
+            let (check, fails) = (&mut design.symbols.assertions[place], design.model.not(node));
             design.model.bads[place] = design.model.all(check.guard.into_iter().chain([fails]));
-            (check.text, check.bound, check.underway, check.antecedent) =
-                (Some(format!("assert ({predicate});")), bound, None, None);
-            check.hides_antecedent =
-                cairn_sva::token::tokens(predicate, 0).any(|it| it.is_any(&["|->", "|=>", "implies", "if"]));
+            let checked =
+                design.model.all(asks.into_iter().flat_map(|asks| check.guard.into_iter().chain([asks])));
+            let (name, at, guard, text) =
+                (check.name.clone(), check.at.clone(), check.guard, format!("assert ({predicate});"));
+            *check = Check {
+                name,
+                text: Some(text),
+                at,
+                guard,
+                checked: Some(checked),
+                bound,
+                ..Check::default()
+            };
         }
         Change::Cut { .. } | Change::Blackbox { .. } => {}
     }
@@ -140,8 +153,8 @@ fn skip(Design { model, symbols }: &mut Design, name: &str) {
 }
 
 fn assume(design: &mut Design, name: String, text: &str, bound: Option<u32>) -> Result<()> {
-    let (node, bound) = property(design, "--assume", text, Directive::Assume, bound)?;
-    design.model.constraints.push(node);
+    let (stated, bound) = property(design, "--assume", text, Directive::Assume, bound)?;
+    design.model.constraints.push(stated.node);
     design.symbols.assumptions.push(Check { name, text: Some(text.into()), bound, ..Check::default() });
     Ok(())
 }
@@ -153,11 +166,11 @@ fn property(
     text: &str,
     directive: Directive,
     bound: Option<u32>,
-) -> Result<(NodeId, Option<u32>)> {
+) -> Result<(Stated, Option<u32>)> {
     let bound =
         bound.filter(|_| temporal::state(text, directive, None, &mut model.clone(), symbols).is_err());
     let stated = temporal::state(text, directive, bound, model, symbols);
-    Ok((stated.map_err(|error| anyhow!("in {flag}, {}", error.render(text)))?.node, bound))
+    Ok((stated.map_err(|error| anyhow!("in {flag}, {}", error.render(text)))?, bound))
 }
 
 fn find(checks: &[Check], kind: &str, name: &str) -> Result<usize> {

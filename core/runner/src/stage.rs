@@ -1,7 +1,7 @@
 //! One revision of the problem, and what the kernel has found true of it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cairn_exchange::Candidate;
@@ -21,6 +21,7 @@ pub struct Stage {
     pub problem: Problem,
     /// The design as the ledger and the plugins have it.
     pub texts: cairn_host::Design,
+    quiet_texts: OnceLock<cairn_host::Design>,
 }
 
 impl Stage {
@@ -32,7 +33,18 @@ impl Stage {
             bail!(trouble);
         }
         let problem = Problem::new(design, &stated.target, &stated.aim).filter(|_| !stated.target.is_empty());
-        Ok(Arc::new(Stage { problem: problem.context("the stored design lacks its target")?, texts }))
+        let problem = problem.context("the stored design lacks its target")?;
+        Ok(Arc::new(Stage { problem, texts, quiet_texts: OnceLock::new() }))
+    }
+
+    /// The design in which no inferred reset comes again.
+    pub(crate) fn quiet_texts(&self) -> &cairn_host::Design {
+        self.quiet_texts.get_or_init(|| {
+            let mut design = self.problem.design.clone();
+            self.problem.quieten(&mut design);
+            let (model, symbols) = design.to_texts();
+            cairn_host::Design { model, symbols }
+        })
     }
 
     pub(crate) fn load(store: &dyn Store, design: &Elaboration) -> Result<Arc<Stage>> {
@@ -68,11 +80,15 @@ impl Stage {
     pub(crate) fn confirm(&self, store: &dyn Store, recorded: &Confirmation) -> Result<Failure> {
         let replay = || {
             let trace = witness::parse(&store.text(&recorded.witness)?, &self.problem.design.model)?;
-            let failure = self
-                .problem
-                .kernel_for(&self.problem.case_of(recorded.assertion).map(|it| vec![it]))
-                .confirm(trace)?;
-            let found = self.problem.confirmation(&failure, recorded.job, recorded.witness.clone());
+            let kernel = match recorded.is_on_the_way {
+                true => self.problem.kernel_on_the_way(),
+                false => {
+                    self.problem.kernel_for(&self.problem.case_of(recorded.assertion).map(|it| vec![it]))
+                }
+            };
+            let failure = kernel.confirm(trace)?;
+            let mut found = self.problem.confirmation(&failure, recorded.job, recorded.witness.clone());
+            found.target = if found.is_on_the_way { recorded.target } else { found.target };
             ensure!(found == *recorded, "it fails otherwise than recorded");
             Ok(failure)
         };

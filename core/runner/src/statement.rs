@@ -30,7 +30,7 @@ pub fn state(
         bytes: Hash::of(bytes).to_string(),
         is_copy: elaborated.copies.contains(path),
     };
-    let (target, aim) = aim::resolve(&design.symbols, &elaborated.aim)?;
+    let (target, aim) = aim::resolve(&design.symbols, &elaborated.aim, elaborated.recipe.script.as_ref())?;
     let stated = Elaboration {
         sources: elaborated.sources.iter().map(source).collect(),
         recipe: serde_json::to_value(&elaborated.recipe)?,

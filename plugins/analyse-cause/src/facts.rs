@@ -138,7 +138,8 @@ impl<'t> Teller<'t> {
     pub fn goes_without_saying(&self, gate: usize) -> bool {
         let symbols = self.words.symbols;
         let clocks = symbols.steps.iter().flat_map(|steps| &steps.clocks).map(|clock| &clock.0);
-        let mut given = clocks.chain(symbols.resets().iter().filter(|it| !it.returns).map(|it| &it.name));
+        let mut given =
+            clocks.chain(symbols.resets().iter().filter(|it| it.is_usually_once()).map(|it| &it.name));
         let Some(node) = self.machine.circuit[gate].node else { return false };
         symbols.domains().iter().any(|domain| domain.level == node)
             || given.any(|name| symbols.signals.get(name).is_some_and(|signal| signal.node == node))

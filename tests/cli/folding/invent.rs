@@ -1,6 +1,9 @@
 //! Random settings, letters and answers. The fold refuses those that do not fit where they come.
 
-use cairn_hunt::{Calling, Conflict, Elaboration, Event, Lane, Offer, PluginRecord, Run, Settings, State};
+use cairn_hunt::{
+    Calling, Conflict, Elaboration, Endurance, Event, Lane, Offer, PluginRecord, Run, Runs, Settings, State,
+    Vacuity,
+};
 use cairn_hunt::{TaskId, Work};
 use fastrand::Rng;
 use serde::de::DeserializeOwned;
@@ -51,7 +54,23 @@ pub fn run(rng: &mut Rng) -> Run {
 pub fn design(rng: &mut Rng, real: &Elaboration) -> Elaboration {
     let usage = pick(rng, &["run", "snapshot", "towards", "like"]);
     let recording = parse(json!({ "file": real.sources[0], "usage": usage, "notes": [] }));
-    Elaboration { recording: seldom(rng, 3, recording), ..real.clone() }
+    let mut design = Elaboration { recording: seldom(rng, 3, recording), ..real.clone() };
+    design.has_inferred_reset = rng.bool();
+    design.aim.vacuity = pick(rng, &[Vacuity::Refused, Vacuity::Counted, Vacuity::Noted]);
+    design
+}
+
+pub fn endurance(rng: &mut Rng) -> Endurance {
+    let (cycles, conflict) = (rng.u32(..90), conflict(rng));
+    let all = [
+        Runs::Unconstrained,
+        Runs::Loop { from: rng.u32(..40), cycles },
+        Runs::Satisfiable { ways: Vec::new(), k: 1 },
+        Runs::Long { cycles },
+        Runs::Stuck { cycles },
+        Runs::End { cycles: seldom(rng, 2, cycles), conflict },
+    ];
+    Endurance { runs: pick(rng, &all), clocks: Vec::new(), witness: None }
 }
 
 fn offers(rng: &mut Rng) -> Vec<Offer> {

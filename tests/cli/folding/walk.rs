@@ -149,6 +149,7 @@ impl Walk<'_> {
             }
             Step::Close(target) => Event::TargetClosed { target },
             Step::Examine(doubt) => Event::AssumptionsExamined { doubt, conflict: invent::conflict(rng) },
+            Step::Endure => Event::RunsExamined(invent::endurance(rng)),
             Step::Adopt(request) => Event::RevisionAdopted { request },
             Step::End(conclusion) => Event::HuntEnded(conclusion),
         })

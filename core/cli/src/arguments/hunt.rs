@@ -31,8 +31,8 @@ pub struct Design {
     /// A reset input, with ! if it is active low, or `none`. It is active in cycle 0 or for CYCLES, and with `free` it may return
     #[arg(long = "reset", value_name = "[!]SIG[:CYCLES][:free]", help_heading = "Design")]
     pub resets: Vec<String>,
-    /// A clock input. Clocks with periods keep their ratio, and the others are free
-    #[arg(long = "clock", value_name = "SIG[=PERIOD]", help_heading = "Design")]
+    /// A clock input. Clocks with periods keep their ratio, at any phase unless @ pins it. The others are free
+    #[arg(long = "clock", value_name = "SIG[=PERIOD[@PHASE]]", help_heading = "Design")]
     pub clocks: Vec<String>,
     /// Hold a signal at a constant. It changes the problem, and the report lists it
     #[arg(long = "tie", value_name = "SIGNAL=VALUE", value_parser = parameter, help_heading = "Design")]

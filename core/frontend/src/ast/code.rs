@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
+use super::indices::Indices;
 use super::loose::LooseEnds;
 use super::types::Types;
 use super::{Ast, Load, Obstacle, declarations, list, loads, reference, text};
@@ -15,6 +16,7 @@ const SAMPLING: [&str; 5] = ["$past", "$rose", "$fell", "$stable", "$changed"];
 pub struct Code {
     /// An array, and the width and signedness of an index into it.
     indices: HashSet<(u64, u64, bool)>,
+    selects: Indices,
     counters: HashSet<u64>,
     /// Variables that are used outside the loops that count with them.
     shared: HashSet<u64>,
@@ -145,7 +147,17 @@ impl Code {
                 let obstacle = Obstacle { module: context.module.clone(), token: function.into(), what };
                 self.sampled.insert((context.block, address), obstacle);
             }
+            "RangeSelect" if text(node, "selectionKind").starts_with("Indexed") => {
+                self.selects.select(&node["value"], &node["left"], &context.module, &context.counters, types);
+            }
             "ElementSelect" => {
+                self.selects.select(
+                    &node["value"],
+                    &node["selector"],
+                    &context.module,
+                    &context.counters,
+                    types,
+                );
                 let (array, _) = reference(&node["value"], "symbol")?;
                 let index = types.parse(text(&node["selector"], "type"))?;
                 self.indices.insert((array, index.width(), index.is_signed()));
@@ -232,6 +244,10 @@ impl Code {
 
     pub fn finish(mut self, names: &HashMap<u64, String>, ast: &mut Ast) {
         ast.loads = self.loads;
+        self.selects.finish(names, ast);
+        for name in self.loose.initialised.iter().filter_map(|it| names.get(it)) {
+            ast.initialised.entry(name.clone()).or_default();
+        }
         ast.obstacles.extend(self.loose.obstacles());
         ast.obstacles.extend(self.overwritten.iter().filter_map(|both| self.sampled.remove(both)));
         ast.temporaries

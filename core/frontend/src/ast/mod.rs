@@ -3,6 +3,7 @@
 
 mod code;
 mod declarations;
+mod indices;
 mod loads;
 mod loops;
 mod loose;
@@ -12,10 +13,12 @@ mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cairn_model::Bv;
 use cairn_model::symbols::{Constant, Type};
 use serde::Deserialize;
 use serde_json::Value;
 
+pub use indices::Overrun;
 pub use loads::Load;
 
 /// Names are hierarchical, as in [`cairn_model::symbols::Symbols`].
@@ -34,6 +37,13 @@ pub struct Ast {
     pub temporaries: BTreeSet<String>,
     /// For each unpacked array, the width and signedness of the expressions that index it.
     pub indices: BTreeMap<String, BTreeSet<(u64, bool)>>,
+    /// Each module with an index that may have over 31 bits, and a name that the index reads.
+    pub wide_indices: BTreeSet<(String, String)>,
+    pub overruns: BTreeSet<Overrun>,
+    /// The variables and nets that can never be `x`.
+    pub two_state: BTreeSet<String>,
+    /// The variables that have an initial value, with the value if their declaration gives it.
+    pub initialised: BTreeMap<String, Option<Bv>>,
     /// Each instance that has an `inout` port, and that port.
     pub inouts: BTreeMap<String, String>,
     /// By path, without the top.

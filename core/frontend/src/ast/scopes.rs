@@ -97,6 +97,12 @@ impl Walk {
             }
             "Variable" | "Net" | "FormalArgument" => {
                 if let Some(ty) = self.types.parse(text(node, "type")) {
+                    let first = values::parse(text(&node["initializer"], "constant"), &ty);
+                    let first = first.filter(|_| text(node, "kind") == "Variable");
+                    self.ast.initialised.extend(first.map(|first| (path.clone(), Some(first))));
+                    self.ast
+                        .two_state
+                        .extend(self.types.is_two_state(text(node, "type")).then(|| path.clone()));
                     self.ast.types.entry(path.clone()).or_insert(ty);
                 }
                 if let Some(subroutine) = scope.subroutine {
@@ -134,7 +140,7 @@ impl Walk {
             }
             "TypeAlias" => {
                 if let Some(ty) = self.types.parse(text(node, "target")) {
-                    self.types.define(address, ty);
+                    self.types.define(address, ty, text(node, "target"));
                 }
             }
             "EnumType" => self.enumeration(node, address, scope),
@@ -155,7 +161,7 @@ impl Walk {
         let members: Vec<_> = list(node, "members").iter().filter(known).collect();
         let ty = Type::Enum { range, signed, members: members.iter().copied().map(key).collect() };
         members.into_iter().for_each(|member| self.constant(key(member), member, ty.clone()));
-        self.types.define(address, ty);
+        self.types.define(address, ty, text(node, "baseType"));
     }
 
     fn constant(&mut self, key: String, node: &Value, ty: Type) {

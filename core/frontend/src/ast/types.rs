@@ -1,6 +1,6 @@
 //! Reads types as slang prints them, such as `logic signed[7:0]$[0:3]`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use cairn_model::symbols::{Field, Range, Type};
 
@@ -10,11 +10,28 @@ pub struct Types {
     by_address: HashMap<u64, Type>,
     /// The dump does not give the address of a type parameter, so it is found by `module.name`.
     parameters: HashMap<String, Type>,
+    two_state: HashSet<u64>,
 }
 
 impl Types {
-    pub fn define(&mut self, address: u64, ty: Type) {
+    /// `text` is the type that it is made of.
+    pub fn define(&mut self, address: u64, ty: Type, text: &str) {
         self.by_address.insert(address, ty);
+        self.two_state.extend(self.is_two_state(text).then_some(address));
+    }
+
+    /// Whether no bit of a type can be `x`. In doubt it says no.
+    pub fn is_two_state(&self, text: &str) -> bool {
+        let parts = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter_map(|word| match word {
+            "bit" | "byte" | "shortint" | "int" | "longint" => Some(true),
+            "logic" | "reg" | "integer" | "time" => Some(false),
+            _ => word
+                .parse()
+                .ok()
+                .filter(|it| self.by_address.contains_key(it))
+                .map(|it| self.two_state.contains(&it)),
+        });
+        parts.min() == Some(true)
     }
 
     pub fn define_parameter(&mut self, name: String, ty: Option<Type>) {

@@ -103,7 +103,12 @@ fn replace(Design { model, symbols }: &mut Design, replacements: BTreeMap<NodeId
     for (node, Replacement { name, signal, value }) in replacements {
         if value.is_none() {
             let what = format!("`{name}`{CUT}");
-            symbols.unknowns.push(Unknown { node: all[&node], what, at: signal.at.clone() });
+            symbols.unknowns.push(Unknown {
+                node: all[&node],
+                what,
+                at: signal.at.clone(),
+                is_intended: false,
+            });
         }
         // Every state has a name.
         if model.as_state(node).is_some() {

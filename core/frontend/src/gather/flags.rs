@@ -2,20 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::project::Settings;
+use crate::project::{Pace, Settings};
 use crate::{Aim, DeclaredReset, Error, Language, Recipe, Request};
 
 /// A recipe that lacks only its paths.
 pub fn apply(request: &Request, project: &Settings, language: Language) -> Result<(Recipe, Aim), Error> {
     let resets = resets(&request.resets, project.resets.as_deref())?;
     let flagged = request.clocks.iter().map(|flag| clock(flag)).collect::<Result<Vec<_>, _>>()?;
+    let clocks = overridden(&project.clocks, &flagged);
     let recipe = Recipe {
         language,
         files: Vec::new(),
         top: request.top.clone().or(project.top.clone()),
         infers_reset: resets.is_none() && language == Language::Rtl && project.script.is_none(),
         resets: resets.unwrap_or_default(),
-        clocks: overridden(&project.clocks, &flagged),
+        phases: clocks.iter().filter_map(|(name, pace)| Some((name.clone(), (*pace)?.phase?))).collect(),
+        clocks: clocks.into_iter().map(|(name, pace)| (name, pace.map(|it| it.period.get()))).collect(),
         ties: overridden(&project.ties, &request.ties),
         parameters: overridden(&project.parameters, &request.parameters),
         defines: overridden(&project.defines, &request.defines),
@@ -110,13 +112,14 @@ fn reset(flag: &str, usual_cycles: impl Fn(&str) -> u32) -> Result<DeclaredReset
     }
 }
 
-fn clock(flag: &str) -> Result<(String, Option<u32>), Error> {
-    let (signal, period) = super::definition(flag);
-    match (signal.trim(), period.map(|period| positive(period.trim()))) {
+fn clock(flag: &str) -> Result<(String, Option<Pace>), Error> {
+    let (signal, pace) = super::definition(flag);
+    match (signal.trim(), pace.map(|text| Pace::parse(&text))) {
         ("", _) | (_, Some(None)) => Err(Error::Input(format!(
-            "`--clock {flag}` is not SIGNAL[=PERIOD], with a whole period of at least 1, such as `clk=2`"
+            "`--clock {flag}` is not SIGNAL[=PERIOD[@PHASE]], with a whole period of at least 1 and a phase below \
+             it, such as `clk=2` or `clk=4@1`"
         ))),
-        (signal, period) => Ok((signal.into(), period.flatten())),
+        (signal, pace) => Ok((signal.into(), pace.flatten())),
     }
 }
 

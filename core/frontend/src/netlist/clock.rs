@@ -11,8 +11,8 @@ use super::{Bit, Cell, Direction, Netlist};
 use crate::{Recipe, Refusal};
 
 pub enum Time {
-    /// Everything acts on one edge of this input, or nothing has a clock.
-    Cycles(Option<(Clock, Bit)>),
+    /// Each of these inputs has one edge in a cycle, on which all that it clocks acts. Only a script has several.
+    Cycles(Vec<(Clock, Bit)>),
     Steps(Vec<Domain>),
 }
 
@@ -21,9 +21,9 @@ impl Time {
         if let Time::Steps(domains) = self { domains } else { &[] }
     }
 
-    /// The one clock, which has no value within a cycle.
-    pub fn clock(&self) -> Option<&(Clock, Bit)> {
-        if let Time::Cycles(clock) = self { clock.as_ref() } else { None }
+    /// The clocks that have no value within a cycle.
+    pub fn clocks(&self) -> &[(Clock, Bit)] {
+        if let Time::Cycles(clocks) = self { clocks } else { &[] }
     }
 }
 
@@ -50,7 +50,7 @@ pub fn find(netlist: &mut Netlist, roots: &Roots, global: Bit, recipe: &Recipe) 
             by[usize::from(cell.port("CLK") == [global])] = true;
             (*by == [true; 2]).then(|| refuse("a memory that both the global clock and another one write"));
         }
-        if cell.inputs().any(|(port, bits)| !matches!(port, "CLK" | "TRG") && bits.contains(&global)) {
+        if cell.reads_as_data(global) {
             refuse("the global clock used as data");
         }
     }
@@ -58,25 +58,8 @@ pub fn find(netlist: &mut Netlist, roots: &Roots, global: Bit, recipe: &Recipe) 
 
     let clock =
         |netlist: &Netlist, (bit, rising): (Bit, bool)| Clock { name: name(netlist, roots, bit), rising };
-    let is_free = recipe.script.as_ref().is_some_and(|script| script.is_multiclock);
-    match edges[..] {
-        [] if recipe.clocks.is_empty() => return Time::Cycles(None),
-        [only @ (Bit::Net(net), _)] if !is_free => {
-            let wire = netlist.wire_of(net);
-            let is_data = |cell: &Cell| {
-                cell.inputs().any(|(port, bits)| !matches!(port, "CLK" | "TRG") && bits.contains(&only.0))
-            };
-            let is_plain = wire.direction == Some(Direction::Input) && wire.nets.len() == 1;
-            let is_tied = recipe.ties.iter().any(|(name, _)| *name == wire.name);
-            if is_plain
-                && !is_tied
-                && recipe.clocks.iter().all(|(name, _)| *name == wire.name)
-                && !netlist.cells.iter().any(is_data)
-            {
-                return Time::Cycles(Some((clock(netlist, only), only.0)));
-            }
-        }
-        _ => {}
+    if goes_in_cycles(netlist, &edges, recipe) {
+        return Time::Cycles(edges.into_iter().map(|edge| (clock(netlist, edge), edge.0)).collect());
     }
 
     let ticks = netlist.add_wire(edges.len());
@@ -99,6 +82,27 @@ pub fn find(netlist: &mut Netlist, roots: &Roots, global: Bit, recipe: &Recipe) 
     let domain =
         |(edge, tick): ((Bit, bool), Bit)| Domain { clock: clock(netlist, edge), level: edge.0, tick };
     Time::Steps(edges.into_iter().zip(ticks).map(domain).collect())
+}
+
+/// Without `multiclock on`, SymbiYosys gives every clock input an edge in each cycle, and its level before that.
+fn goes_in_cycles(netlist: &Netlist, edges: &[(Bit, bool)], recipe: &Recipe) -> bool {
+    let plain_input = |&(bit, rising): &(Bit, bool)| {
+        let wire = netlist.wire_of(bit.net()?);
+        let is_tied = recipe.ties.iter().any(|(name, _)| *name == wire.name);
+        let is_plain = wire.direction == Some(Direction::Input) && wire.nets.len() == 1 && !is_tied;
+        (is_plain && !edges.contains(&(bit, !rising))).then_some(&wire.name)
+    };
+    let Some(names) = edges.iter().map(plain_input).collect::<Option<Vec<_>>>() else { return false };
+    match (edges, &recipe.script) {
+        ([], _) => recipe.clocks.is_empty(),
+        (_, Some(script)) if script.is_multiclock => false,
+        (_, Some(_)) if recipe.clocks.is_empty() => true,
+        ([(bit, _)], _) => {
+            recipe.clocks.iter().all(|(name, _)| name == names[0])
+                && !netlist.cells.iter().any(|cell| cell.reads_as_data(*bit))
+        }
+        _ => false,
+    }
 }
 
 /// The bits on whose edges a cell acts, and the polarity of each.

@@ -1,17 +1,21 @@
 //! The flat netlist that Yosys writes, and the passes that prepare it for translation.
 
+pub mod actions;
 pub mod arrays;
 pub mod clock;
 pub mod cut;
 pub mod full_case;
 pub mod hooks;
+pub mod initialisers;
 pub mod order;
 pub mod process;
 pub mod registers;
 pub mod rtlil;
 pub mod screen;
 pub mod tristate;
+pub mod unread;
 pub mod wiring;
+pub mod yosys_reader;
 
 use std::collections::BTreeMap;
 
@@ -74,6 +78,8 @@ pub struct Wire {
     pub is_temporary: bool,
     /// The engineer has had its driver taken away.
     pub is_cut: bool,
+    /// The check whose action block assigns it. It then has no driver.
+    pub assigning_action: Option<Location>,
     pub attributes: BTreeMap<String, Constant>,
     pub at: Option<Location>,
 }
@@ -150,6 +156,11 @@ impl Cell {
         if let Some(Constant::Text(text)) = self.parameters.get(parameter) { text } else { "" }
     }
 
+    /// Whether it reads a bit otherwise than as its clock.
+    pub fn reads_as_data(&self, bit: Bit) -> bool {
+        self.inputs().any(|(port, bits)| !matches!(port, "CLK" | "TRG") && bits.contains(&bit))
+    }
+
     pub fn hook(&self) -> Option<usize> {
         self.span.as_ref()?.hook
     }
@@ -214,6 +225,8 @@ pub struct Decision {
     pub branches: Vec<Branch>,
     /// The sources say that some branch always matches, which may be false.
     pub is_full: bool,
+    /// They say that at most one does.
+    pub is_parallel: bool,
     pub span: Option<Span>,
 }
 
@@ -231,6 +244,9 @@ pub struct Netlist {
     pub processes: Vec<Process>,
     pub connections: Vec<Connection>,
     pub refusals: Vec<Refusal>,
+    pub warnings: Vec<String>,
+    /// As in [`Symbols::departures`](cairn_model::symbols::Symbols::departures).
+    pub departures: Vec<String>,
 }
 
 impl Netlist {

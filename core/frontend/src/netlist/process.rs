@@ -89,15 +89,12 @@ impl Lowering<'_> {
 
     fn decision(&mut self, decision: &Decision) {
         let Decision { branches, span, .. } = decision;
-        let patterns: Vec<&[Bit]> =
-            branches.iter().flat_map(|branch| &branch.patterns).map(Vec::as_slice).collect();
         let last = last_resort(decision);
         let mut fallback = last.map(|last| self.changes(&branches[last])).unwrap_or_default();
         let tested = &branches[..last.unwrap_or(branches.len())];
         let arms: Vec<_> =
             tested.iter().map(|branch| (self.matches(decision, branch), self.changes(branch))).collect();
-        let exclusive = patterns.iter().all(|pattern| pattern.iter().all(|bit| bit.value().is_some()))
-            && patterns.iter().collect::<BTreeSet<_>>().len() == patterns.len();
+        let exclusive = is_exclusive(decision);
 
         let changed = arms.iter().flat_map(|(_, changes)| changes.keys()).chain(fallback.keys());
         for piece in changed.copied().collect::<BTreeSet<_>>() {
@@ -147,6 +144,13 @@ impl Lowering<'_> {
         self.netlist.add_cell(kind, inputs, &output, &decision.span);
         output[0]
     }
+}
+
+/// Whether its patterns are different constants, so that at most one matches.
+pub fn is_exclusive(decision: &Decision) -> bool {
+    let mut seen = BTreeSet::new();
+    let mut patterns = decision.branches.iter().flat_map(|branch| &branch.patterns);
+    patterns.all(|pattern| pattern.iter().all(|bit| bit.value().is_some()) && seen.insert(pattern))
 }
 
 /// The branch that is taken whenever no earlier one is. Without it, a complete `case` that has no

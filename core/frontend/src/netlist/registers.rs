@@ -30,9 +30,9 @@ enum Control {
     /// A bit, and the level at which it acts.
     Enable(Bit, bool),
     Load(Bit, bool),
-    /// A load of a constant by the declared reset, which is active from cycle 0 and never again.
-    /// The stored value can then be the visible one.
-    Reset(Bit, bool),
+    /// A load of a constant by a reset that is active from cycle 0, so the stored value can start as that constant.
+    /// It is the visible one too, except while the last bit brings the reset back.
+    Reset(Bit, bool, Option<Bit>),
     Latch(Bit, bool),
 }
 
@@ -45,14 +45,21 @@ struct Flop<'c> {
     init: Bit,
 }
 
-/// Takes the flip-flops out of the netlist. `resets` are the declared ones that never return, with their
-/// active levels.
-pub fn extract(
-    netlist: &mut Netlist,
-    types: &BTreeMap<String, Type>,
-    resets: &[(Bit, bool)],
-) -> Vec<Register> {
-    let resets: Vec<_> = resets.iter().flat_map(|reset| with_inversions(netlist, *reset)).collect();
+/// A reset that is active from cycle 0.
+#[derive(Clone, Copy)]
+pub struct Reset {
+    pub bit: Bit,
+    pub level: bool,
+    /// The net that makes it active again. With none it never is.
+    pub again: Option<Bit>,
+}
+
+/// Takes the flip-flops out of the netlist.
+pub fn extract(netlist: &mut Netlist, types: &BTreeMap<String, Type>, resets: &[Reset]) -> Vec<Register> {
+    let forms = |it: &Reset| {
+        with_inversions(netlist, (it.bit, it.level)).into_iter().zip(std::iter::repeat(it.again))
+    };
+    let resets: BTreeMap<_, _> = resets.iter().flat_map(forms).collect();
     let is_flop = |cell: &mut Cell| matches!(cell.kind.as_str(), "$dff" | "$dffe" | "$aldff" | "$dlatch");
     let cells: Vec<_> = netlist.cells.extract_if(.., is_flop).collect();
     let mut variables: BTreeMap<usize, BTreeMap<usize, Flop>> = BTreeMap::new();
@@ -73,9 +80,9 @@ pub fn extract(
             };
             let (control, init) = match (control, cell.port("AD").get(index)) {
                 (Control::Load(load, level), Some(value))
-                    if resets.contains(&(load, level)) && value.value().is_some() =>
+                    if let Some(again) = resets.get(&(load, level)).filter(|_| value.value().is_some()) =>
                 {
-                    (Control::Reset(load, level), *value)
+                    (Control::Reset(load, level, *again), *value)
                 }
                 _ => (control, init),
             };
@@ -153,7 +160,13 @@ fn register(netlist: &mut Netlist, wire: usize, flops: &[Flop]) -> Register {
         let (state, next) = match part[0].control {
             Control::Always => (q, d),
             Control::Enable(enable, level) => (q.clone(), choose(enable, level, &d, &q)),
-            Control::Reset(load, level) => (q, choose(load, level, &port(part, "AD"), &d)),
+            Control::Reset(load, level, None) => (q, choose(load, level, &port(part, "AD"), &d)),
+            Control::Reset(load, level, Some(again)) => {
+                let value = port(part, "AD");
+                let (next, state) = (choose(load, level, &value, &d), netlist.add_wire(part.len()));
+                netlist.add_cell("$mux", &[("S", &[again]), ("B", &value), ("A", &state)], &q, span);
+                (state, next)
+            }
             Control::Latch(enable, level) => {
                 let state = netlist.add_wire(part.len());
                 let (open, closed) = if level { (&d, &state) } else { (&state, &d) };

@@ -136,6 +136,7 @@ impl<'t> Parser<'t> {
                 direction,
                 is_temporary: false,
                 is_cut: false,
+                assigning_action: None,
                 attributes,
                 at,
             });
@@ -179,9 +180,15 @@ impl<'t> Parser<'t> {
     }
 
     fn decision(&mut self) -> Option<Decision> {
-        let is_full = self.attributes.contains_key("full_case");
-        let mut decision =
-            Decision { subject: self.signal()?, branches: Vec::new(), is_full, span: self.span() };
+        let [is_full, is_parallel] =
+            ["full_case", "parallel_case"].map(|it| self.attributes.contains_key(it));
+        let mut decision = Decision {
+            subject: self.signal()?,
+            branches: Vec::new(),
+            is_full,
+            is_parallel,
+            span: self.span(),
+        };
         self.advance()?;
         while self.keyword == "case" {
             let mut patterns = Vec::new();

@@ -9,7 +9,7 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, MapAccess, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::Settings;
+use super::{Pace, Settings};
 use crate::{Aim, DeclaredReset};
 
 #[derive(Deserialize)]
@@ -69,11 +69,28 @@ enum Level {
 #[derive(Deserialize)]
 #[serde(
     untagged,
-    expecting = "expected a list of names, or a table of whole periods of at least 1 such as { fast = 2, slow = 3 }"
+    expecting = "expected a list of names, or a table of whole periods of at least 1 such as { fast = 2, slow = 3 }, or with a pinned phase below the period, \"4@1\""
 )]
 enum Clocks {
     Free(Vec<String>),
-    Periods(BTreeMap<String, NonZeroU32>),
+    Periods(BTreeMap<String, Period>),
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Text")]
+struct Period(Pace);
+
+impl TryFrom<Text> for Period {
+    type Error = &'static str;
+
+    fn try_from(text: Text) -> Result<Period, Self::Error> {
+        let pace = match text {
+            Text::Number(period) => Pace::parse(&period.to_string()),
+            Text::Verbatim(text) => Pace::parse(&text),
+            Text::Flag(_) => None,
+        };
+        pace.map(Period).ok_or("no period")
+    }
 }
 
 #[derive(Deserialize)]
@@ -119,9 +136,7 @@ impl Project {
             clocks: match design.clocks {
                 None => Vec::new(),
                 Some(Clocks::Free(names)) => names.into_iter().map(|name| (name, None)).collect(),
-                Some(Clocks::Periods(all)) => {
-                    all.into_iter().map(|(name, it)| (name, Some(it.get()))).collect()
-                }
+                Some(Clocks::Periods(all)) => all.into_iter().map(|(name, it)| (name, Some(it.0))).collect(),
             },
             parameters: design.parameters.into_iter().map(|(name, it)| (name, it.into_verilog())).collect(),
             cuts: design.cuts,

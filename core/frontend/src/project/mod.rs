@@ -3,6 +3,7 @@
 mod format;
 
 use std::collections::BTreeSet;
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use toml::de::{DeTable, DeValue};
@@ -42,7 +43,7 @@ pub struct Settings {
     pub top: Option<String>,
     /// An empty list says that there is none.
     pub resets: Option<Vec<DeclaredReset>>,
-    pub clocks: Vec<(String, Option<u32>)>,
+    pub clocks: Vec<(String, Option<Pace>)>,
     pub ties: Vec<(String, String)>,
     /// Of several with one name, the last counts.
     pub parameters: Vec<(String, String)>,
@@ -54,6 +55,24 @@ pub struct Settings {
     pub liveness_bound: Option<u32>,
     pub script: Option<Script>,
     pub aim: Aim,
+}
+
+/// How a clock runs, in any unit of time.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub period: NonZeroU32,
+    /// How much later it is than a clock that starts with its whole low half. `None` is any phase.
+    pub phase: Option<u32>,
+}
+
+impl Pace {
+    /// From `PERIOD` or `PERIOD@PHASE`.
+    pub fn parse(text: &str) -> Option<Pace> {
+        let (period, phase) = text.split_once('@').map_or((text, None), |(it, phase)| (it, Some(phase)));
+        let period: NonZeroU32 = period.trim().parse().ok()?;
+        let phase = phase.map(|it| it.trim().parse()).transpose().ok()?;
+        phase.is_none_or(|phase| phase < period.get()).then_some(Pace { period, phase })
+    }
 }
 
 impl Settings {

@@ -3,7 +3,8 @@
 use super::{checks, interface};
 use crate::ast::Ast;
 use crate::netlist::{
-    Netlist, arrays, clock, cut, full_case, hooks, order, process, registers, screen, tristate, wiring,
+    Netlist, actions, arrays, clock, cut, full_case, hooks, initialisers, order, process, registers, screen,
+    tristate, unread, wiring, yosys_reader,
 };
 use crate::source::{Hook, Role};
 use crate::translate::Circuit;
@@ -14,6 +15,9 @@ pub fn prepare(mut netlist: Netlist, ast: &Ast, hooks: &[Hook], recipe: &Recipe)
     let top = interface::top(ast, recipe)?;
     let uses = hooks::collect(&mut netlist);
     full_case::open(&mut netlist);
+    if let Some(script) = recipe.script.as_ref().filter(|_| recipe.is_read_by_yosys()) {
+        yosys_reader::apply(&mut netlist, ast, script);
+    }
     screen::apply(&mut netlist, ast);
     process::lower(&mut netlist);
     let global = hooks::attach(&mut netlist, hooks, &uses);
@@ -21,23 +25,32 @@ pub fn prepare(mut netlist: Netlist, ast: &Ast, hooks: &[Hook], recipe: &Recipe)
         if let Role::Missing(name) = &hooks[it.hook].role { Some(name.as_str()) } else { None }
     });
     let boxes = cut::apply(&mut netlist, ast, recipe, &missing.collect::<Vec<_>>())?;
+    actions::open_variables(&mut netlist, hooks, &uses);
     let ties = cut::tie(&mut netlist, ast, recipe)?;
     tristate::resolve(&mut netlist, hooks);
     let (checks, omissions) = checks::describe(&mut netlist, hooks, &uses, &boxes);
     let roots = wiring::resolve(&mut netlist);
     hooks::open_loose_ends(&mut netlist, &roots, hooks, &uses);
+    unread::leave_out(&mut netlist, &roots, &uses, global, recipe);
+    initialisers::apply(&mut netlist, &roots, ast, recipe.is_read_by_yosys());
     let time = clock::find(&mut netlist, &roots, global, recipe);
 
-    let clock = time.clock();
-    let ports = interface::ports(&netlist, ast, clock.map(|(_, net)| *net));
+    let clock = time.clocks().first();
+    let ports = interface::ports(&netlist, ast, time.clocks());
     let resets =
         recipe.resets.iter().map(|reset| interface::reset(reset, &netlist, &ports, top, clock, recipe));
     let resets = resets.collect::<Result<Vec<_>, _>>()?;
     interface::clocks(&netlist, &ports, top, clock, recipe)?;
     arrays::prepare(&mut netlist, ast);
-    let lasting =
-        resets.iter().filter(|(reset, _)| !reset.returns).map(|(reset, net)| (*net, reset.active_high));
-    let registers = registers::extract(&mut netlist, &ast.types, &lasting.collect::<Vec<_>>());
+    let agains = netlist.add_wire(if recipe.infers_reset { resets.len() } else { 0 });
+    let resets = resets.into_iter().enumerate();
+    let resets: Vec<_> = resets
+        .map(|(place, (it, bit))| {
+            (registers::Reset { bit, level: it.active_high, again: agains.get(place).copied() }, it)
+        })
+        .collect();
+    let known = resets.iter().filter(|(nets, reset)| !reset.returns || nets.again.is_some()).map(|it| it.0);
+    let registers = registers::extract(&mut netlist, &ast.types, &known.collect::<Vec<_>>());
     order::sort(&mut netlist, &roots);
     let named =
         netlist.wires.iter().filter(|wire| wire.is_named()).flat_map(|wire| roots.of_all(&wire.bits()));

@@ -31,11 +31,11 @@ pub fn top<'a>(ast: &'a Ast, recipe: &Recipe) -> Result<&'a str, Error> {
     }
 }
 
-/// The inputs other than the clock, by their places among the wires, in the order of the port list.
-pub fn ports(netlist: &Netlist, ast: &Ast, clock: Option<Bit>) -> Vec<usize> {
+/// The inputs other than `clocks`, by their places among the wires, in the order of the port list.
+pub fn ports(netlist: &Netlist, ast: &Ast, clocks: &[(Clock, Bit)]) -> Vec<usize> {
     let is_port = |index: &usize| {
         let wire = &netlist.wires[*index];
-        wire.direction == Some(Direction::Input) && Some(Bit::Net(wire.nets.start)) != clock
+        wire.direction == Some(Direction::Input) && clocks.iter().all(|it| it.1 != Bit::Net(wire.nets.start))
     };
     let mut ports: Vec<_> = (0..netlist.wires.len()).filter(is_port).collect();
     ports.sort_by_key(|index| ast.ports.iter().position(|port| *port == netlist.wires[*index].name));

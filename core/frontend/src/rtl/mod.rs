@@ -15,7 +15,7 @@ use cairn_model::symbols::Interface;
 
 use crate::ast::{self, Ast};
 use crate::netlist::{Netlist, rtlil, screen};
-use crate::source::{Hook, Origin, Program, Rewritten, Texts};
+use crate::source::{Hook, Indices, Origin, Program, Rewritten, Texts};
 use crate::translate;
 use crate::yosys::copy::Workspace;
 use crate::yosys::{Scope, Tool};
@@ -33,19 +33,20 @@ pub fn build(
     progress: &mut dyn FnMut(&str),
 ) -> Result<Built, Error> {
     let texts = Texts::new(sources);
-    let mut left_out = BTreeMap::new();
+    let (mut left_out, mut indices) = (BTreeMap::new(), Indices::new());
     let (program, mut rewritten) = on_large_stack(|| {
         let program = Program::read(&texts, recipe)?;
-        let rewritten = program.rewrite(recipe, &left_out);
+        let rewritten = program.rewrite(recipe, &left_out, &indices);
         Ok((program, rewritten))
     })?;
     let tool = Tool::prepare(yosys, progress)?;
     let (design, warnings) = on_large_stack(|| {
         loop {
-            if let Some(read) = read(&tool, &texts, &program, rewritten, recipe, &mut left_out)? {
+            if let Some(read) = read(&tool, &texts, &program, rewritten, recipe, &mut left_out, &mut indices)?
+            {
                 return design(read, recipe);
             }
-            rewritten = program.rewrite(recipe, &left_out);
+            rewritten = program.rewrite(recipe, &left_out, &indices);
         }
     })?;
     Ok(Built { design, yosys: Some(tool.build), warnings })
@@ -69,7 +70,7 @@ struct Read<'t> {
     warnings: Vec<String>,
 }
 
-/// `None` if it has added to `left_out`, and should be called again.
+/// `None` if it has added to `left_out` or `indices`, and should be called again.
 fn read<'t>(
     tool: &Tool,
     texts: &Texts,
@@ -77,6 +78,7 @@ fn read<'t>(
     Rewritten { files, hooks, mut warnings, binders }: Rewritten<'t>,
     recipe: &Recipe,
     left_out: &mut BTreeMap<Origin, String>,
+    indices: &mut Indices,
 ) -> Result<Option<Read<'t>>, Error> {
     let workspace = Workspace::new(texts, recipe, files)?;
     let reader = Reader { workspace: &workspace, program, hooks: &hooks, recipe };
@@ -100,6 +102,13 @@ fn read<'t>(
     limits::check(&ast, program)?;
     if tool.is_native() {
         loads::check_confined(&ast, program, &workspace)?;
+    }
+    let before = indices.clone();
+    for (module, name) in &ast.wide_indices {
+        indices.entry(module.clone()).or_default().wide.insert(name.clone());
+    }
+    if *indices != before {
+        return Ok(None);
     }
     let output = tool.read(&workspace, Scope::Everything)?;
     loads::check_opened(&output, &workspace)?;
@@ -128,6 +137,15 @@ fn read<'t>(
     };
     let mut netlist =
         rtlil::parse(&text, &|copy, line| workspace.location(copy, line)).map_err(Error::Yosys)?;
+    // The ports of a memory wrap by themselves, as they are translated.
+    let is_memory = |path: &String| netlist.memories.iter().any(|memory| memory.name == *path);
+    let wrapped = ast.overruns.iter().filter(|it| recipe.is_read_by_yosys() && !it.is_nested);
+    for overrun in wrapped.filter(|it| it.is_constant || !is_memory(&it.path)) {
+        indices.entry(overrun.module.clone()).or_default().wrapped.insert(overrun.name.clone());
+    }
+    if *indices != before {
+        return Ok(None);
+    }
     if tool.loses_reset_values {
         screen::refuse_lost_reset_values(&mut netlist, &ast);
     }
@@ -161,11 +179,6 @@ fn design(read: Read, recipe: &Recipe) -> Result<(Design, Vec<String>), Error> {
         return Err(Error::Input(format!(
             "`{top}` has no `assert` or `cover`, so there is no assertion to check"
         )));
-    }
-    if design.symbols.domains().len() > 1 && recipe.script.as_ref().is_some_and(|it| !it.is_multiclock) {
-        let words = "without `multiclock on` SymbiYosys steps all registers together, but cairn models each clock \
-                     and edge; --clock NAME=2 on each clock keeps them in step";
-        warnings.push(words.into());
     }
     if resets.is_empty()
         && recipe.script.is_none()

@@ -1,5 +1,7 @@
 //! Assertion statements become hooks.
 
+use std::collections::BTreeSet;
+
 use cairn_sva::temporal::{self, Directive, Obstacle, Purpose};
 use cairn_sva::token::{Token, join};
 
@@ -31,13 +33,6 @@ impl<'p, 't> Rewriter<'p, 't> {
         let mut actions =
             node.children.iter().flat_map(Node::descendants).filter(|it| it.kind == Kind::Simple);
         let acts = actions.any(|action| !tokens[action.head].text.starts_with(['$', ';']));
-        let assigns =
-            tokens[close..node.range.end].iter().any(|it| it.is_any(&["=", "<=", "++", "--", "+=", "|="]));
-        if is_concurrent && acts && assigns {
-            let at = self.program.texts.location(tokens[node.head].place);
-            self.warnings
-                .push(format!("{at}: the action block is ignored, so what it assigns does not change"));
-        }
         let action = if acts { &tokens[close + 1..node.range.end] } else { &[] };
         let text = join(&tokens[node.head..=close]);
         self.statement_hook(node, context, (directive, keyword, text), is_unwanted, |this, hook| {
@@ -105,6 +100,10 @@ impl<'p, 't> Rewriter<'p, 't> {
             text,
             is_initial: matches!(context.runs, Runs::Initially | Runs::InFirstCycle),
             is_in_package: !context.is_in_module,
+            assigned: match form {
+                Form::Immediate => BTreeSet::new(),
+                _ => self.subroutines.assigned(self.tokens, &node.children),
+            },
             form,
         }));
     }

@@ -4,8 +4,13 @@
 //! in the place of each: wires named `cairn$N...` that carry its operands or stand for its value. Yosys
 //! elaborates them with the rest, so each instance has its own, and the netlist's passes finish the job.
 
+mod actions;
 mod checks;
+mod dialect;
+mod full_cases;
+mod hot_comments;
 mod idioms;
+mod indices;
 mod macros;
 mod preprocess;
 mod print;
@@ -15,13 +20,14 @@ mod scope;
 mod skeleton;
 mod texts;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cairn_model::symbols::Location;
 use cairn_sva::temporal::{Directive, Spec};
 use cairn_sva::token::{Place, Token};
 
 use crate::{Error, Recipe};
+pub use indices::Indices;
 pub use preprocess::Preprocessor;
 pub use print::Line;
 use skeleton::{Kind, Node};
@@ -59,7 +65,7 @@ pub enum Role<'t> {
     /// An earlier value of the part `value`, by the parts `clock`, `gate` and `depth`.
     Past {
         rising: bool,
-        starts_known: bool,
+        is_concurrent: bool,
     },
     /// `$initstate`.
     Initially,
@@ -87,6 +93,8 @@ pub struct Statement<'t> {
     pub is_initial: bool,
     /// It has no wire, so it cannot be left out with its name.
     pub is_in_package: bool,
+    /// The variables that its action block may assign, if that is left out.
+    pub assigned: BTreeSet<String>,
     pub form: Form<'t>,
 }
 
@@ -121,6 +129,9 @@ impl<'t> Program<'t> {
         let file = |path: &'t String| {
             let mut tokens = preprocessor.file(path)?;
             idioms::escape_later_keywords(path, &mut tokens);
+            if recipe.script.as_ref().and_then(|it| it.readings.get(path)).is_some_and(|it| it.is_by_yosys) {
+                tokens = dialect::standardise(tokens);
+            }
             delay = delay.or(idioms::drop_assignment_delays(&mut tokens));
             let items = skeleton::items(&tokens).map_err(|place| too_deep(texts, place))?;
             Ok(File { path, tokens, items })
@@ -132,8 +143,13 @@ impl<'t> Program<'t> {
     }
 
     /// `left_out` has the checks and initial values that Yosys could not read, each with the reason.
-    pub fn rewrite(&self, recipe: &Recipe, left_out: &BTreeMap<Origin, String>) -> Rewritten<'t> {
-        rewrite::all(self, recipe, left_out)
+    pub fn rewrite(
+        &self,
+        recipe: &Recipe,
+        left_out: &BTreeMap<Origin, String>,
+        indices: &Indices,
+    ) -> Rewritten<'t> {
+        rewrite::all(self, recipe, left_out, indices)
     }
 
     /// Modules, interfaces and the like, each with its tokens.

@@ -5,10 +5,10 @@ use std::iter::Peekable;
 use std::path::Path;
 
 use cairn_sva::is_identifier;
-use cairn_sva::token::{Gap, Place, Token, tokens};
+use cairn_sva::token::{Gap, Place, Token};
 
 use super::macros::{Macros, Stream};
-use super::{HOOK, MAX_NESTING, MAX_TOKENS, Texts, too_deep};
+use super::{HOOK, MAX_NESTING, MAX_TOKENS, Texts, hot_comments, too_deep};
 use crate::{Error, Reading, Recipe};
 
 /// Each with the most tokens that belong to it, on its line.
@@ -73,6 +73,8 @@ pub struct Preprocessor<'t> {
     macros: Macros<'t>,
     input: Input<'t>,
     finder: Finder<'t>,
+    /// How a script reads the file at hand.
+    reading: Option<&'t Reading>,
 }
 
 impl<'t> Preprocessor<'t> {
@@ -91,7 +93,7 @@ impl<'t> Preprocessor<'t> {
         finder: impl FnMut(u32, &str) -> Option<u32> + 't,
     ) -> Result<Preprocessor<'t>, Error> {
         let (macros, finder) = (Macros::new(texts), Box::new(finder));
-        let mut this = Preprocessor { texts, recipe, macros, input: Input::default(), finder };
+        let mut this = Preprocessor { texts, recipe, macros, input: Input::default(), finder, reading: None };
         let mut defines = BTreeMap::from([("FORMAL", "1")]);
         defines.extend(
             recipe.defines.iter().map(|(name, value)| (name.as_str(), value.as_deref().unwrap_or("1"))),
@@ -118,6 +120,7 @@ impl<'t> Preprocessor<'t> {
 
     /// Macros carry on from one file to the next.
     pub fn read(&mut self, file: u32, reading: Option<&'t Reading>) -> Result<Vec<Token<'t>>, Error> {
+        self.reading = reading;
         if let Some(reading) = reading {
             self.set("FORMAL", reading.is_formal.then_some("1"))?;
             self.set("SYNTHESIS", (!reading.is_formal).then_some("1"))?;
@@ -125,14 +128,16 @@ impl<'t> Preprocessor<'t> {
         }
         self.open(file);
         let (mut output, mut conditions) = (Vec::new(), Vec::<Condition>::new());
-        let mut follows_directive = false;
+        let (mut follows_directive, mut is_off) = (false, false);
         while let Some(mut token) = self.input.take() {
             self.macros.spend(1, token.place)?;
             let is_active = conditions.last().is_none_or(|condition| condition.is_active);
             let is_directive = token.text.starts_with('`');
             if token.is_any(&["`ifdef", "`ifndef", "`elsif", "`else", "`endif"]) {
                 self.branch(&token, &mut conditions)?;
-            } else if !is_active {
+            } else if is_active && token.is_any(&[hot_comments::OFF, hot_comments::ON]) {
+                is_off = token.is(hot_comments::OFF);
+            } else if !is_active || is_off && !self.acts_while_off(&token) {
                 // Its text may have an `endif of its own.
                 self.input.rest_of_line(if token.is("`define") { usize::MAX } else { 0 });
             } else if is_directive {
@@ -151,8 +156,17 @@ impl<'t> Preprocessor<'t> {
         conditions.pop().map_or(Ok(output), |open| Err(self.texts.fault(open.place, "this has no `endif")))
     }
 
+    /// Yosys's preprocessor runs before the part of it that knows `translate_off`.
+    fn acts_while_off(&self, token: &Token) -> bool {
+        self.reading.is_some_and(|it| it.is_by_yosys) && token.is_any(&["`define", "`undef", "`include"])
+    }
+
     fn open(&mut self, file: u32) {
-        self.input.push(tokens(self.texts.from(Place { file, offset: 0 }), file));
+        self.input.push(hot_comments::with_marks(
+            self.texts.from(Place { file, offset: 0 }),
+            file,
+            self.reading,
+        ));
     }
 
     fn name(&mut self, directive: &Token) -> Result<Token<'t>, Error> {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use cairn_sva::token::{Gap, Place, Token};
 
 use super::Texts;
+use super::indices::InModule;
 
 /// Further right, a token is not worth the spaces.
 const LAST_COLUMN: usize = 240;
@@ -34,16 +35,28 @@ pub enum Side {
     Instead,
 }
 
-pub fn print(texts: &Texts, tokens: &[Token], mut edits: Vec<Edit>) -> (String, Vec<Line>) {
+/// `indices` has the tokens of each module whose indices are rewritten.
+pub fn print(
+    texts: &Texts,
+    tokens: &[Token],
+    mut edits: Vec<Edit>,
+    indices: &[(Range<usize>, &InModule)],
+) -> (String, Vec<Line>) {
+    let borders = indices.iter().flat_map(|(module, _)| [module.start, module.end]);
+    edits.extend(borders.map(|at| Edit { range: at..at, side: Side::After, pieces: Vec::new() }));
     edits.sort_by_key(|edit| (edit.range.start, edit.side));
     let mut printer = Printer { texts, text: String::new(), lines: Vec::new(), line_start: 0 };
+    let mut run = |at: usize, tokens: &[Token], hook| match indices.iter().find(|it| it.0.contains(&at)) {
+        Some((_, module)) => printer.run(&module.rewrite(tokens), hook),
+        None => printer.run(tokens, hook),
+    };
     let mut at = 0;
     for Edit { range, pieces, .. } in &edits {
-        printer.run(&tokens[at..range.start.max(at)], None);
-        pieces.iter().for_each(|(tokens, hook)| printer.run(tokens, *hook));
+        run(at, &tokens[at..range.start.max(at)], None);
+        pieces.iter().for_each(|(tokens, hook)| run(range.start, tokens, *hook));
         at = at.max(range.end);
     }
-    printer.run(&tokens[at..], None);
+    run(at, &tokens[at..], None);
     (printer.text + "\n", printer.lines)
 }
 

@@ -6,11 +6,12 @@ use std::ops::Range;
 use cairn_model::symbols::Location;
 use cairn_sva::token::{Place, Token, split, tokens};
 
+use super::actions::Subroutines;
 use super::idioms::only_prints;
 use super::print::{Edit, Piece, Side, print};
 use super::scope::{Scope, Scopes};
 use super::skeleton::{Kind, Node};
-use super::{HOOK, Hook, Origin, Program, Rewritten, Role};
+use super::{HOOK, Hook, Indices, Origin, Program, Rewritten, Role};
 use crate::{Reading, Recipe};
 
 pub struct Rewriter<'p, 't> {
@@ -23,6 +24,7 @@ pub struct Rewriter<'p, 't> {
     pub has_global_clocking: bool,
     /// How often the sources have each name.
     pub mentions: HashMap<&'p str, u32>,
+    pub subroutines: Subroutines<'p, 't>,
     pub scopes: Scopes<'p, 't>,
     pub hooks: Vec<Hook<'t>>,
     pub warnings: Vec<String>,
@@ -63,7 +65,12 @@ pub enum Runs {
     Finally,
 }
 
-pub fn all<'t>(program: &Program<'t>, recipe: &Recipe, left_out: &BTreeMap<Origin, String>) -> Rewritten<'t> {
+pub fn all<'t>(
+    program: &Program<'t>,
+    recipe: &Recipe,
+    left_out: &BTreeMap<Origin, String>,
+    indices: &Indices,
+) -> Rewritten<'t> {
     let (modules, mut scopes, mut outermost) = (program.modules(), Scopes::default(), Scope::default());
     program.files.iter().for_each(|file| outermost.add(&file.tokens, &file.items));
     scopes.open.push(outermost);
@@ -87,6 +94,7 @@ pub fn all<'t>(program: &Program<'t>, recipe: &Recipe, left_out: &BTreeMap<Origi
             .collect(),
         has_global_clocking: pairs.any(|pair| pair[0].is("global") && pair[1].is("clocking")),
         mentions,
+        subroutines: Subroutines::new(program),
         scopes,
         hooks: Vec::new(),
         warnings: program.warnings.clone(),
@@ -102,7 +110,10 @@ pub fn all<'t>(program: &Program<'t>, recipe: &Recipe, left_out: &BTreeMap<Origi
         (rewriter.file, rewriter.tokens) = (place, &file.tokens);
         rewriter.reading = recipe.script.as_ref().and_then(|script| script.readings.get(file.path));
         file.items.iter().for_each(|item| rewriter.item(item, Context::default(), false));
-        files.push(print(program.texts, &file.tokens, std::mem::take(&mut rewriter.edits)));
+        let own = program.units().filter(|(_, holder, _)| holder.path == file.path && !indices.is_empty());
+        let own: Vec<_> =
+            own.filter_map(|(name, _, node)| Some((node.range.clone(), indices.get(name)?))).collect();
+        files.push(print(program.texts, &file.tokens, std::mem::take(&mut rewriter.edits), &own));
     }
     Rewritten { files, hooks: rewriter.hooks, warnings: rewriter.warnings, binders: rewriter.binders }
 }

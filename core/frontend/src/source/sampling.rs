@@ -10,7 +10,7 @@ use super::rewrite::{Context, Rewriter, Runs, code};
 
 /// `$anyconst` takes the width of what it is assigned to. Its wire has this many bits, and must be cut.
 const ANY_WIDTH: usize = 4096;
-const UNSUPPORTED: [&str; 4] = ["$isunknown", "$allconst", "$allseq", "$inferred_disable"];
+const UNSUPPORTED: [&str; 3] = ["$allconst", "$allseq", "$inferred_disable"];
 
 /// Where an expression stands.
 pub struct Sampling<'p, 't> {
@@ -81,11 +81,13 @@ impl<'p, 't> Rewriter<'p, 't> {
             }
             let close = rest.first().filter(|open| open.is("(")).and_then(|_| closing(rest, 0));
             let arguments = close.map(|close| split(&rest[1..close], ",")).unwrap_or_default();
-            // Yosys samples by itself in a block with one event.
+            // Yosys samples by itself in a block with one event, and can then see the block's own variables.
+            let is_local = |value: &[Token]| self.scopes.local(value).is_some();
             let is_native = !sampling.is_concurrent
                 && context.clock.is_some()
                 && !context.has_reset
-                && arguments.len() <= 1 + usize::from(name == "$past");
+                && (arguments.len() <= 1
+                    || name == "$past" && arguments.len() == 2 && arguments.iter().copied().any(is_local));
             let mut lowered = match (name, &arguments[..]) {
                 ("$initstate", _) => self.wire(place, Role::Initially, "", sampling),
                 ("$global_clock", _) if !self.has_global_clocking => {
@@ -98,6 +100,7 @@ impl<'p, 't> Rewriter<'p, 't> {
                     let ty = width.unwrap_or(format!("signed [{ANY_WIDTH}-1:0]"));
                     self.wire(place, Role::Any { is_const: name == "$anyconst" }, &ty, sampling)
                 }
+                ("$isunknown", [value]) => code(place, "(^{%} === 1'bx)", &[&self.lower(value, sampling)?]),
                 ("$sampled", [value]) if sampling.is_concurrent => {
                     code(place, "(%)", &[&self.lower(value, sampling)?])
                 }
@@ -152,7 +155,7 @@ impl<'p, 't> Rewriter<'p, 't> {
         let [value, signal, gate, depth] = parts;
         let (value, signal, gate, depth) = (value?, signal?, gate?, depth?);
         let (_, wire) =
-            self.hook(place, Role::Past { rising: clock.rising, starts_known: sampling.is_concurrent });
+            self.hook(place, Role::Past { rising: clock.rising, is_concurrent: sampling.is_concurrent });
         let pattern = format!(
             "var type(%) {wire}, {wire}$value; assign {wire}$value = %; wire {wire}$clock = %; \
              wire {wire}$gate = !(!(%)); wire [63:0] {wire}$depth = %;"

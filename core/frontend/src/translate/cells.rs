@@ -3,17 +3,12 @@
 use cairn_model::{BinaryOp, NodeId, UnaryOp};
 
 use super::words::{Value, Words, ZERO, resized};
-use crate::netlist::{Bit, Cell};
+use crate::netlist::Cell;
 
 /// Sets the cell's output, and gives its node. `None` for a kind that is not known.
 pub fn translate(words: &mut Words, cell: &Cell) -> Option<NodeId> {
     let kind = cell.kind.as_str();
     let width = cell.output().len();
-    if matches!(kind, "$eqx" | "$nex") && compares_with_x(cell) {
-        let node = words.model.boolean(kind == "$nex");
-        words.drive(cell.output(), node);
-        return Some(node);
-    }
     let [a, b, s] = ["A", "B", "S"].map(|port| words.values(cell.port(port)));
     let (a_signed, b_signed) = (cell.flag("A_SIGNED"), cell.flag("B_SIGNED"));
     let signed = a_signed && b_signed;
@@ -77,12 +72,4 @@ pub fn translate(words: &mut Words, cell: &Cell) -> Option<NodeId> {
     let node = if is_inverted { words.model.not(node) } else { node };
     words.drive(cell.output(), node);
     Some(node)
-}
-
-/// A signal always has some value of 0s and 1s, so it is never identical to a literal `x` or `z`.
-fn compares_with_x(cell: &Cell) -> bool {
-    cell.port("A")
-        .iter()
-        .zip(cell.port("B"))
-        .any(|(a, b)| a != b && [a, b].iter().any(|bit| matches!(bit, Bit::X | Bit::Z)))
 }

@@ -1,20 +1,22 @@
 //! Assertions, assumptions and covers: their operands from the netlist, and then their logic.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use cairn_model::symbols::{Check, Location, Omission};
-use cairn_model::{Design, Model, NodeId, Sort, Substitution, cone};
-use cairn_sva::temporal::{self, Directive, Obstacle, Setting, Spec};
+use cairn_model::symbols::{Check, Omission};
+use cairn_model::{Design, NodeId, Sort, cone};
+use cairn_sva::temporal::{self, Antecedent, Directive, Obstacle, Setting, Spec};
 
 use super::Circuit;
-use super::draft::{Draft, may_hold};
+use super::draft::Draft;
+use super::pasts::Past;
+use super::startup::Startup;
 use super::words::Words;
 use crate::netlist::{Bit, Cell, clock};
 use crate::source::{Form, Hook, Role, Statement};
 use crate::{Flavor, Recipe};
 
 pub struct Pending {
-    check: Check,
+    pub check: Check,
     hook: Option<usize>,
     directive: Directive,
     pub is_immediate: bool,
@@ -24,22 +26,36 @@ pub struct Pending {
     pub enable: NodeId,
     /// The leaves of a property. For an immediate check, that it is enabled and fails, or is covered.
     pub parts: Vec<NodeId>,
+    /// The condition of an immediate check.
+    condition: Option<NodeId>,
     variables: Vec<NodeId>,
+    is_clocked: bool,
     is_on_own_clock: bool,
 }
 
-/// A `$past` that Yosys has not lowered.
-pub struct Past {
-    /// The input that holds its place.
-    pub hole: NodeId,
-    pub value: NodeId,
-    pub gate: NodeId,
-    pub depth: NodeId,
-    pub at: Location,
-    hook: Option<usize>,
-    scope: String,
-    domain: Option<usize>,
-    starts_known: bool,
+impl Pending {
+    fn reads(&self, draft: &Draft) -> Vec<NodeId> {
+        let tick = self.domain.map(|domain| draft.design.symbols.domains()[domain].tick);
+        self.parts.iter().chain(&self.check.tested_for_x).copied().chain([self.enable]).chain(tick).collect()
+    }
+
+    pub fn nodes_mut(&mut self) -> impl Iterator<Item = &mut NodeId> {
+        self.parts
+            .iter_mut()
+            .chain([&mut self.enable])
+            .chain(&mut self.condition)
+            .chain(&mut self.check.tested_for_x)
+    }
+}
+
+/// What a check comes to, one bit each.
+struct Bits {
+    /// It fails, or is covered.
+    hit: NodeId,
+    /// An attempt starts.
+    guard: NodeId,
+    /// As in [`Check::checked`].
+    checked: NodeId,
 }
 
 fn statement<'h>(hooks: &'h [Hook], hook: Option<usize>) -> Option<&'h Statement<'h>> {
@@ -55,7 +71,7 @@ pub fn gather(words: &mut Words, draft: &mut Draft, circuit: &Circuit, hooks: &[
         let wire = |words: &mut Words, part: &str| {
             words.word(&circuit.netlist.wires[uses[&cell.id].parts[part]].bits())
         };
-        if let Some(Hook { at, role: Role::Past { starts_known, .. } }) =
+        if let Some(Hook { at, role: Role::Past { is_concurrent, .. } }) =
             cell.hook().filter(|_| cell.kind == "$probe").map(|hook| &hooks[hook])
         {
             let [value, gate, depth] = ["value", "gate", "depth"].map(|port| words.word(cell.port(port)));
@@ -69,7 +85,7 @@ pub fn gather(words: &mut Words, draft: &mut Draft, circuit: &Circuit, hooks: &[
                 hook: cell.hook(),
                 scope,
                 domain,
-                starts_known: *starts_known,
+                is_concurrent: *is_concurrent,
             });
             continue;
         }
@@ -108,8 +124,10 @@ pub fn gather(words: &mut Words, draft: &mut Draft, circuit: &Circuit, hooks: &[
             is_immediate: cell.kind == "$check",
             domain,
             enable,
+            condition: (cell.kind == "$check").then(|| words.word(cell.port("A"))),
             parts,
             variables,
+            is_clocked: clock::edge(cell).is_some(),
             is_on_own_clock: cell.kind == "$check" || is_on_own_clock(cell),
         });
     }
@@ -123,75 +141,124 @@ fn is_on_own_clock(probe: &Cell) -> bool {
 }
 
 pub fn finish(draft: &mut Draft, hooks: &[Hook], recipe: &Recipe) {
-    delays(draft);
     let named = draft.design.symbols.signals.values().map(|signal| signal.node);
     if let Some((past, why)) = unbuilt(draft, named) {
         draft.refuse(Some(past.at.clone()), why.clone());
     }
+    // Most are error counters that no check reads, and then no check needs a cone of its own.
+    draft.assigned_by_actions = actions_read(draft, &draft.checks);
+    let mut startup = Startup::new(draft);
     for pending in std::mem::take(&mut draft.checks) {
         let (statement, mut check) = (statement(hooks, pending.hook), pending.check.clone());
         let is_initial = statement.is_some_and(|it| it.is_initial);
-        let obstacle = match pending.is_on_own_clock {
-            true => unbuilt(draft, pending.parts.iter().copied().chain([pending.enable]))
-                .map(|(_, why)| why.clone()),
-            false => Some("a property in a block with another clock".into()),
-        };
-        if let Some(why) = obstacle {
-            let is_assumption = pending.directive == Directive::Assume;
-            draft.design.symbols.omissions.push(Omission { check, is_assumption, why, is_wanted: false });
-            continue;
-        }
-        let (hit, guard) = match statement.map(|it| &it.form) {
-            Some(Form::Concurrent { spec, .. }) => {
-                match property(draft, &pending, &mut check, spec, is_initial, recipe.liveness_bound) {
-                    Ok(bits) => bits,
-                    Err(obstacle) => {
-                        let is_removed =
-                            recipe.script.as_ref().is_some_and(|it| it.removed.contains(&Flavor::Liveness));
-                        let (is_assumption, is_wanted) = (
-                            pending.directive == Directive::Assume,
-                            is_removed && obstacle == Obstacle::Liveness && spec.only_waits(),
-                        );
-                        draft.design.symbols.omissions.push(Omission {
-                            check,
-                            is_assumption,
-                            why: obstacle.to_string(),
-                            is_wanted,
-                        });
-                        continue;
-                    }
-                }
+        let built = match (obstacle(draft, &pending), statement.map(|it| &it.form)) {
+            (Some(why), _) => Err((why, false)),
+            (_, Some(Form::Concurrent { spec, .. })) => {
+                let is_removed =
+                    recipe.script.as_ref().is_some_and(|it| it.removed.contains(&Flavor::Liveness));
+                let built = property(draft, &mut startup, &pending, &mut check, spec, is_initial, recipe);
+                built.map_err(|it| {
+                    (it.to_string(), is_removed && it == Obstacle::Liveness && spec.only_waits())
+                })
             }
-            // Such as a test of the parameters.
-            _ if is_initial && !check.is_cover && !may_hold(&draft.design.model, pending.parts[0]) => {
-                continue;
+            _ => {
+                // One with a constant condition is always true, or claims just that it never runs.
+                let is_fixed = pending.condition.is_some_and(|it| draft.design.model.as_const(it).is_some());
+                let checked = if is_fixed { draft.design.model.boolean(true) } else { pending.enable };
+                Ok(Bits { hit: pending.parts[0], guard: pending.enable, checked })
             }
-            _ => (pending.parts[0], pending.enable),
         };
-        let Design { model, symbols } = &mut draft.design;
-        if pending.directive == Directive::Assume {
-            let kept = model.not(hit);
-            model.constraints.push(kept);
-            symbols.assumptions.push(check);
-            continue;
+        let (is_assumption, Design { model, symbols }) =
+            (pending.directive == Directive::Assume, &mut draft.design);
+        match built {
+            Err((why, is_wanted)) => {
+                let check = Check { tested_for_x: Vec::new(), ..check };
+                symbols.omissions.push(Omission { check, is_assumption, why, is_wanted });
+            }
+            Ok(Bits { hit, .. }) if is_assumption => {
+                let kept = model.not(hit);
+                model.constraints.push(kept);
+                symbols.assumptions.push(Check { tested_for_x: Vec::new(), ..check });
+            }
+            // An `initial` check is about the state before any reset.
+            Ok(bits) if is_initial => add_target(draft, &mut startup, &pending, check, bits, recipe),
+            Ok(bits) => {
+                let bits = meaningful(draft, &mut startup, bits);
+                add_target(draft, &mut startup, &pending, check, bits, recipe)
+            }
         }
-        // A stimulus must show the edge at which a clocked check fails, so in steps it counts after that.
-        let mut after_edge = |bit, word| {
-            let Some(_) = pending.domain else { return bit };
+    }
+    let omissions = &mut draft.design.symbols.omissions;
+    omissions.sort_by(|a, b| (&a.check.at, &a.check.name).cmp(&(&b.check.at, &b.check.name)));
+}
+
+/// Why a check cannot be built, whatever its form.
+fn obstacle(draft: &Draft, pending: &Pending) -> Option<String> {
+    let tested = cone::combinational(&draft.design.model, pending.check.tested_for_x.iter().copied());
+    if !pending.is_on_own_clock {
+        Some("a property in a block with another clock".into())
+    } else if pending.variables.iter().any(|variable| tested.contains(variable)) {
+        Some("a test of a local variable for `x`".into())
+    } else {
+        let action = || actions_read(draft, [pending]).into_values().next();
+        unbuilt(draft, pending.reads(draft)).map(|(_, why)| why.clone()).or_else(action)
+    }
+}
+
+/// The part of [`Draft::assigned_by_actions`] that some checks depend on.
+fn actions_read<'p>(
+    draft: &Draft,
+    checks: impl IntoIterator<Item = &'p Pending>,
+) -> BTreeMap<NodeId, String> {
+    if draft.assigned_by_actions.is_empty() {
+        return BTreeMap::new();
+    }
+    let cone = cone::influence(&draft.design.model, checks.into_iter().flat_map(|it| it.reads(draft)));
+    cone.into_iter()
+        .filter_map(|(node, _)| Some((node, draft.assigned_by_actions.get(&node)?.clone())))
+        .collect()
+}
+
+/// Without the cycles in which its result depends on what has no meaning yet.
+fn meaningful(draft: &mut Draft, startup: &mut Startup, Bits { hit, guard, checked }: Bits) -> Bits {
+    let [is_open, is_untold] = [hit, checked].map(|bit| startup.is_meaningless(draft, bit));
+    let model = &mut draft.design.model;
+    let is_void = model.any([is_open, is_untold, startup.is_inverted]);
+    Bits {
+        hit: model.and_not(hit, is_open),
+        guard: model.and_not(guard, is_open),
+        checked: model.and_not(checked, is_void),
+    }
+}
+
+fn add_target(
+    draft: &mut Draft,
+    startup: &mut Startup,
+    pending: &Pending,
+    check: Check,
+    bits: Bits,
+    recipe: &Recipe,
+) {
+    // SymbiYosys sees a clocked check in the step after its cycle.
+    let skip = recipe.script.as_ref().map_or(0, |script| script.skip);
+    let is_late = pending.is_clocked && pending.domain.is_none();
+    let is_skipped = startup.is_among_first(draft, skip.saturating_sub(is_late.into()));
+    let (Design { model, symbols }, mut delayed) = (&mut draft.design, HashMap::new());
+    // A stimulus must show the edge at which a clocked check fails, so in steps it counts after that.
+    let mut after_edge = |bit, word| {
+        let Some(_) = pending.domain else { return model.and_not(bit, is_skipped) };
+        let state = *delayed.entry(bit).or_insert_with(|| {
             let state = model.add_cleared_state(Sort::Bv(1));
             model.set_next(state, bit);
             draft.additions.push((format!("{}${word}", check.name), state, check.at.clone()));
             state
-        };
-        let (hit, guard) = (after_edge(hit, "hit"), after_edge(guard, "ran"));
-        model.bads.push(hit);
-        symbols.assertions.push(Check { guard: Some(guard), ..check });
-    }
-    draft
-        .design
-        .symbols
-        .omissions
-        .sort_by(|a, b| (&a.check.at, &a.check.name).cmp(&(&b.check.at, &b.check.name)));
+        });
+        model.and_not(state, is_skipped)
+    };
+    let (hit, guard) = (after_edge(bits.hit, "hit"), Some(after_edge(bits.guard, "ran")));
+    let checked = (!check.is_cover).then(|| after_edge(bits.checked, "checked"));
+    model.bads.push(hit);
+    symbols.assertions.push(Check { guard, checked, ..check });
 }
 
 /// A `$past` that could not be built, and that some nodes depend on.
@@ -201,20 +268,17 @@ fn unbuilt(draft: &Draft, nodes: impl IntoIterator<Item = NodeId>) -> Option<&(P
     draft.unbuilt.iter().find(|(past, _)| cone.iter().any(|(node, _)| *node == past.hole))
 }
 
-fn tick(design: &mut Design, domain: Option<usize>) -> NodeId {
-    domain.map_or(design.model.boolean(true), |domain| design.symbols.domains()[domain].tick)
-}
-
-/// When it fails or is covered, and when an attempt starts. What else the monitor shows goes into `check`.
+/// What else the monitor shows goes into `check`.
 fn property(
     draft: &mut Draft,
+    startup: &mut Startup,
     pending: &Pending,
     check: &mut Check,
     spec: &Spec,
     is_initial: bool,
-    bound: Option<u32>,
-) -> Result<(NodeId, NodeId), Obstacle> {
-    let (directive, tick) = (pending.directive, tick(&mut draft.design, pending.domain));
+    recipe: &Recipe,
+) -> Result<Bits, Obstacle> {
+    let (directive, tick, bound) = (pending.directive, draft.tick(pending.domain), recipe.liveness_bound);
     let (model, mut enable, mut states) = (&mut draft.design.model, pending.enable, Vec::new());
     if is_initial && pending.domain.is_some() {
         let waits = model.add_cleared_state(Sort::Bv(1));
@@ -232,11 +296,22 @@ fn property(
         bound,
     };
     let monitor = temporal::monitor(model, spec, &setting)?;
-    let antecedent =
-        (directive == Directive::Assert).then(|| temporal::antecedent(model, spec, &setting)).flatten();
-    states.extend(
-        antecedent.iter().flat_map(|it| &it.states).map(|(word, state)| (format!("if${word}"), *state)),
-    );
+    let disable = spec.disable.map_or(model.boolean(false), |leaf| setting.leaves[leaf]);
+    let asks = match (directive == Directive::Assert)
+        .then(|| temporal::antecedent(model, spec, &setting))
+        .transpose()?
+    {
+        Some(Antecedent::Needless) => model.and_not(tick, disable),
+        Some(Antecedent::Watched(antecedent)) => {
+            states.extend(antecedent.states.into_iter().map(|(word, state)| (format!("if${word}"), state)));
+            draft.design.symbols.choices.extend(antecedent.choices);
+            *check.antecedent.insert(antecedent.hit)
+        }
+        Some(Antecedent::Absent) | None => monitor.guard,
+    };
+    // A `disable iff` that lets it run in reset alone has the wrong level.
+    let is_off = startup.out_of_reset(draft, disable);
+    let checked = draft.design.model.and_not(asks, is_off);
     if monitor.is_inert {
         let place = check.at.as_ref().map(|at| format!("{at}: ")).unwrap_or_default();
         let what = match directive {
@@ -253,48 +328,6 @@ fn property(
     draft.additions.extend(named);
     draft.design.symbols.choices.extend(monitor.choices);
     check.underway = monitor.underway.filter(|_| directive == Directive::Assert);
-    check.hides_antecedent = directive == Directive::Assert && antecedent.is_none() && spec.has_implication();
-    (check.antecedent, check.bound) = (antecedent.map(|it| it.hit), bound.filter(|_| monitor.is_bounded));
-    Ok((monitor.hit, monitor.guard))
-}
-
-/// Builds each `$past`. Equal ones share their registers, and so agree on what came before the first cycle.
-fn delays(draft: &mut Draft) {
-    let (mut holes, mut built) = (Vec::new(), HashMap::new());
-    let model = &draft.design.model;
-    let is_word =
-        |init: &NodeId, state| model.as_const(*init).is_some() && model.sort(*init) == model.sort(state);
-    let mut at_start: Substitution = model
-        .states()
-        .iter()
-        .filter_map(|it| Some((it.node, it.init.filter(|init| is_word(init, it.node))?)))
-        .collect();
-    // An inner one has the earlier hook.
-    let mut pasts = std::mem::take(&mut draft.pasts);
-    pasts.sort_by_key(|past| past.hook);
-    let mut inner = Substitution::default();
-    for past in pasts {
-        let tick = tick(&mut draft.design, past.domain);
-        let model: &mut Model = &mut draft.design.model;
-        let (value, tick) = (inner.apply(model, past.value), model.and(tick, past.gate));
-        let first = Some(at_start.apply(model, past.value))
-            .filter(|first| past.starts_known && model.as_const(*first).is_some());
-        first.into_iter().for_each(|first| at_start.insert(past.hole, first));
-        match built
-            .entry((value, past.depth, tick, first))
-            .or_insert_with(|| temporal::past(model, value, past.depth, tick, first))
-        {
-            Ok((node, states)) => {
-                holes.push((past.hole, *node));
-                inner.insert(past.hole, *node);
-                draft.additions.extend(
-                    states
-                        .drain(..)
-                        .map(|state| (format!("{}$past", past.scope), state, Some(past.at.clone()))),
-                );
-            }
-            Err(obstacle) => draft.unbuilt.push((past, obstacle.to_string())),
-        }
-    }
-    draft.substitute(holes.into_iter().collect());
+    check.bound = bound.filter(|_| monitor.is_bounded);
+    Ok(Bits { hit: monitor.hit, guard: monitor.guard, checked })
 }

@@ -48,7 +48,7 @@ pub fn declare(words: &mut Words, memory: &Memory, cells: &[&Cell]) -> Array {
 
 /// `state` is `None` for an array that became registers.
 pub fn read(words: &mut Words, memory: &Memory, state: Option<NodeId>, cell: &Cell) -> NodeId {
-    let (index, in_range) = address(words, memory, cell);
+    let (index, in_range) = address(words, memory, state, cell);
     let word = match state {
         Some(state) => words.model.read(state, index),
         None => {
@@ -70,7 +70,7 @@ pub fn write(words: &mut Words, memory: &Memory, state: NodeId, cells: &[&Cell])
     let mut array = state;
     for cell in ports {
         words.at = cell.at().or(memory.at.clone());
-        let (index, in_range) = address(words, memory, cell);
+        let (index, in_range) = address(words, memory, Some(state), cell);
         let (mask, data) = (words.values(cell.port("EN")), words.values(cell.port("DATA")));
         let mut lanes = words.lanes(&mask);
         lanes.iter_mut().for_each(|(_, on)| *on = words.model.and(*on, in_range));
@@ -119,11 +119,23 @@ fn index_width(memory: &Memory) -> u32 {
 }
 
 /// The index, counted from the first word, and whether the address is in range.
-fn address(words: &mut Words, memory: &Memory, cell: &Cell) -> (NodeId, NodeId) {
+fn address(words: &mut Words, memory: &Memory, state: Option<NodeId>, cell: &Cell) -> (NodeId, NodeId) {
     let address = words.word(cell.port("ADDR"));
     let address = words.split(address);
     let in_range = words.within(&address, memory.start, memory.start + memory.size as i64);
     let [low, start] = [address, constant(memory.start)]
         .map(|bits| words.join(&resized(&bits, index_width(memory) as usize, true)));
-    (words.model.binary(BinaryOp::Sub, low, start), in_range)
+    let index = words.model.binary(BinaryOp::Sub, low, start);
+    if !words.wraps_addresses {
+        return (index, in_range);
+    }
+    // To SymbiYosys the words up to the next power of two exist too, and have no initial value.
+    let state = state.and_then(|state| words.model.as_state(state));
+    let has_all = memory.size == 1 << index_width(memory)
+        || state.is_some_and(|at| words.model.states()[at].init.is_none());
+    if has_all {
+        return (index, words.model.boolean(true));
+    }
+    let size = words.number(index_width(memory), memory.size);
+    (index, words.model.binary(BinaryOp::Ult, index, size))
 }

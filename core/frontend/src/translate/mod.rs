@@ -2,27 +2,32 @@
 
 mod cells;
 mod checks;
+mod clocks;
 mod code;
 mod draft;
 mod inputs;
 mod latches;
 mod memories;
 mod operators;
+mod pasts;
 mod prune;
 mod resets;
 mod signals;
+mod startup;
 mod steps;
+mod ternary;
 mod words;
+mod x_tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use cairn_model::symbols::{Check, Location, Omission, Symbols};
+use cairn_model::symbols::{Check, Interface, Location, Omission, Symbols};
 use cairn_model::{Bv, Design, MAX_WIDTH, NodeId, Op, Sort};
 
 use crate::ast::Ast;
 use crate::netlist::clock::Time;
 use crate::netlist::hooks::Use;
-use crate::netlist::registers::Register;
+use crate::netlist::registers::{Register, Reset};
 use crate::netlist::wiring::Roots;
 use crate::netlist::{Bit, Cell, Netlist, Wire};
 use crate::source::Hook;
@@ -40,8 +45,8 @@ pub struct Circuit {
     pub time: Time,
     /// The net of the global clock.
     pub global: Bit,
-    pub resets: Vec<(DeclaredReset, Bit)>,
-    /// The inputs but the one clock, and the values of the tied ones, by their places among the wires.
+    pub resets: Vec<(Reset, DeclaredReset)>,
+    /// The inputs but the clocks of [`Time::Cycles`], and the values of the tied ones, by their places among the wires.
     pub ports: Vec<usize>,
     pub ties: BTreeMap<usize, Bv>,
     pub uses: Vec<Use>,
@@ -78,7 +83,9 @@ fn attempt(
         return Err(Vec::new());
     }
     let mut draft = Draft::default();
+    draft.warnings.clone_from(&circuit.netlist.warnings);
     let mut words = Words::new(circuit.netlist.net_count());
+    words.wraps_addresses = recipe.is_read_by_yosys();
     let mut symbols = Symbols {
         constants: ast.constants.clone(),
         omissions: circuit.omissions.clone(),
@@ -106,7 +113,11 @@ fn attempt(
     } else {
         Vec::new()
     };
+    pasts::start_own(&mut draft, recipe);
     steps::settle(&mut draft);
+    pasts::build(&mut draft, recipe);
+    draft.design.symbols.departures = departures(circuit, &draft, recipe);
+    x_tests::resolve(&mut draft);
     checks::finish(&mut draft, hooks, recipe);
     resets.retain(|reset| !resets::is_assumed(&mut draft.design, reset));
     signals::name_additions(&mut draft);
@@ -122,6 +133,18 @@ fn attempt(
     if refusals.is_empty() { Ok(Translated { design, warnings, resets }) } else { Err(refusals) }
 }
 
+/// See [`Symbols::departures`].
+fn departures(circuit: &Circuit, draft: &Draft, recipe: &Recipe) -> Vec<String> {
+    let Some(script) = &recipe.script else { return Vec::new() };
+    let lockstep = (!script.is_multiclock && circuit.time.domains().len() > 1)
+        .then(|| "that all registers step together without `multiclock on`".into());
+    let at = draft.x_tests.iter().find_map(|test| test.at.as_ref());
+    let x = at.map(|at| format!("that `x` is a free value to Yosys, also in the comparison at {at}"));
+    let all = script.ignored.iter().chain(&circuit.netlist.departures).cloned().chain(lockstep).chain(x);
+    let mut seen = BTreeSet::new();
+    all.filter(|departure| seen.insert(departure.clone())).collect()
+}
+
 /// Translates the registers, the memories and the cells. Gives the unknowns of the temporaries.
 fn logic<'c>(
     words: &mut Words,
@@ -133,7 +156,15 @@ fn logic<'c>(
 ) -> Vec<(NodeId, &'c Wire)> {
     let netlist = &circuit.netlist;
     let states: Vec<_> = circuit.registers.iter().map(|register| declare(words, register)).collect();
-    let temporaries = leave_open(words, circuit);
+    let temporaries = leave_open(words, draft, circuit);
+    for (register, &state) in circuit.registers.iter().zip(&states) {
+        let wire = &netlist.wires[register.wire];
+        draft.own_pasts.extend((!wire.is_named()).then_some(state));
+        draft.two_state.extend(ast.two_state.contains(&wire.name).then_some(state));
+    }
+    if let Interface::Rtl { ports, .. } = &symbols.interface {
+        draft.two_state.extend(ports.iter().filter(|it| ast.two_state.contains(&it.name)).map(|it| it.node));
+    }
 
     let mut ports: BTreeMap<&str, Vec<&Cell>> = BTreeMap::new();
     netlist.cells.iter().for_each(|cell| ports.entry(cell.memory()).or_default().push(cell));
@@ -151,7 +182,9 @@ fn logic<'c>(
         let node = match (cell.kind.as_str(), stores.get(cell.memory())) {
             ("$check" | "$probe", _) | ("$memwr_v2" | "$meminit_v2", Some(_)) => continue,
             ("$memrd_v2", Some((memory, state))) => Some(memories::read(words, memory, *state, cell)),
-            _ => cells::translate(words, cell).or_else(|| inputs::source(words, draft, cell)),
+            _ => x_tests::compare(words, draft, cell)
+                .or_else(|| cells::translate(words, cell))
+                .or_else(|| inputs::source(words, draft, cell)),
         };
         node.inspect(|node| words.note(cell, *node));
         match (node, cell.at()) {
@@ -182,6 +215,7 @@ fn logic<'c>(
     }
     for (memory, array) in &arrays {
         memories::write(words, memory, array.state, ports_of(&memory.id));
+        draft.two_state.extend(ast.two_state.contains(&memory.name).then_some(array.state));
         origins.extend(memory.at.clone().map(|at| (array.state, at)));
     }
     let domains = symbols.steps.iter_mut().flat_map(|steps| &mut steps.domains);
@@ -221,7 +255,7 @@ fn connect(words: &mut Words, register: &Register, state: NodeId, wire: &Wire) {
 }
 
 /// Makes an unknown of each run of nets that nothing drives. Gives those that are temporaries.
-fn leave_open<'c>(words: &mut Words, circuit: &'c Circuit) -> Vec<(NodeId, &'c Wire)> {
+fn leave_open<'c>(words: &mut Words, draft: &mut Draft, circuit: &'c Circuit) -> Vec<(NodeId, &'c Wire)> {
     let netlist = &circuit.netlist;
     let mut is_open: Vec<_> =
         (0..netlist.net_count()).map(|net| circuit.roots.of(Bit::Net(net)) == Bit::Net(net)).collect();
@@ -233,7 +267,8 @@ fn leave_open<'c>(words: &mut Words, circuit: &'c Circuit) -> Vec<(NodeId, &'c W
         .domains()
         .iter()
         .map(|domain| domain.tick)
-        .chain(circuit.time.clock().map(|(_, net)| *net));
+        .chain(circuit.time.clocks().iter().map(|(_, net)| *net))
+        .chain(circuit.resets.iter().filter_map(|(nets, _)| nets.again));
     let driven = outputs.chain(states).copied().chain(ports).chain(clocks).chain([circuit.global]);
     driven.filter_map(Bit::net).for_each(|net| is_open[net] = false);
 
@@ -241,14 +276,21 @@ fn leave_open<'c>(words: &mut Words, circuit: &'c Circuit) -> Vec<(NodeId, &'c W
     for wire in &netlist.wires {
         let nets: Vec<_> = wire.nets.clone().filter(|net| is_open[*net]).collect();
         for run in nets.chunk_by(|a, b| a + 1 == *b) {
+            let is_intended = wire.attributes.contains_key("anyseq") && !wire.is_cut;
             let what = match (wire.is_named(), run.len() == wire.nets.len()) {
                 _ if wire.is_cut => format!("`{}`{CUT}", wire.name),
+                _ if let Some(at) = &wire.assigning_action => {
+                    format!("`{}`, which the action block at {at} assigns", wire.name)
+                }
+                _ if is_intended => format!("`{}`, which is `anyseq`", wire.name),
                 (false, _) => "an `x` value".into(),
                 (true, true) => format!("`{}`, which is undriven or `x`", wire.name),
                 (true, false) => format!("a part of `{}` that is undriven or `x`", wire.name),
             };
             words.at = wire.at.clone();
-            let node = words.unknown(run.len() as u32, what);
+            let why = wire.assigning_action.as_ref().map(|_| format!("it depends on {what}"));
+            let node = words.open_value(run.len() as u32, what, is_intended);
+            draft.assigned_by_actions.extend(why.map(|why| (node, why)));
             words.drive(&run.iter().copied().map(Bit::Net).collect::<Vec<_>>(), node);
             temporaries.extend(wire.is_temporary.then_some((node, wire)));
         }

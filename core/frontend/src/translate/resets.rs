@@ -1,6 +1,7 @@
-//! Finds a reset that nobody declared. It must be named like one, and act like one.
+//! Finds a reset that nobody declared. It must be named like one, and act like one. Also finds one that is
+//! declared at the wrong level.
 
-use cairn_model::symbols::{Interface, Port};
+use cairn_model::symbols::{Interface, Port, Reset};
 use cairn_model::{Design, Model, NodeId, Op, Substitution};
 
 use super::draft::Draft;
@@ -37,7 +38,7 @@ pub fn candidates(draft: &mut Draft) -> Vec<DeclaredReset> {
         let [mut own, other] = [active_high, !active_high].map(|it| cleared(model, (port.node, it), &ticks));
         if own != other {
             own.retain(|state| !other.contains(state));
-            found.push(DeclaredReset { signal: port.name.clone(), active_high, cycles: 1, returns: false });
+            found.push(DeclaredReset { signal: port.name.clone(), active_high, cycles: 1, returns: true });
             all_cleared.push(own);
         }
     }
@@ -48,6 +49,21 @@ pub fn candidates(draft: &mut Draft) -> Vec<DeclaredReset> {
     let is_plain = all_cleared.iter().all(|own| own.iter().any(is_own));
     let clocks = symbols.steps.as_ref().map_or(1, |steps| steps.clocks.len().max(1));
     if is_plain && found.len() <= clocks { found } else { Vec::new() }
+}
+
+/// One bit: a reset is active that is declared at the wrong level, since it clears registers only once it is over.
+pub fn inverted(draft: &mut Draft) -> NodeId {
+    let Design { model, symbols } = &mut draft.design;
+    let ticks: Vec<_> = symbols.domains().iter().map(|domain| (domain.tick, model.boolean(true))).collect();
+    let is_inverted = |reset: &&Reset| {
+        let [mut active, mut over] = [true, false].map(|it| cleared(model, (reset.phase, it), &ticks));
+        for states in [&mut active, &mut over] {
+            states.retain(|&state| !draft.counters.contains(&model.states()[state].node));
+        }
+        active.len() < over.len() && active.iter().all(|state| over.contains(state))
+    };
+    let phases: Vec<_> = symbols.resets().iter().filter(is_inverted).map(|reset| reset.phase).collect();
+    model.any(phases)
 }
 
 /// The places of the states whose next value is constant while an input has a level.

@@ -34,7 +34,7 @@ pub fn name(
         let bits = circuit.roots.of_all(&wire.bits());
         let kind = match wire.direction {
             _ if bits.contains(&circuit.global)
-                || circuit.time.clock().is_some_and(|(_, net)| bits.contains(net)) =>
+                || circuit.time.clocks().iter().any(|(_, net)| bits.contains(net)) =>
             {
                 Kind::Clock
             }

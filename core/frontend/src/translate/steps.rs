@@ -102,11 +102,15 @@ fn hold_inputs(draft: &mut Draft) -> Vec<NodeId> {
     let is_held = |node: NodeId| pairs.iter().any(|(input, _)| *input == node);
     let places: Vec<_> =
         draft.pasts.iter().filter(|past| is_held(past.hole)).map(|past| past.at.clone()).collect();
+    let tests = draft.x_tests.iter().filter(|test| is_held(test.hole));
+    let tests: Vec<_> = tests.map(|test| test.at.clone()).collect();
     places.into_iter().for_each(|at| draft.refuse(Some(at), "a sampled value that a clock depends on"));
+    tests.into_iter().for_each(|at| draft.refuse(at, "a comparison with `x` that a clock depends on"));
     draft.substitute(pairs.iter().copied().collect());
     for &(input, state) in &pairs {
         draft.design.model.set_next(state, input);
         draft.additions.push(("$held".into(), state, None));
+        draft.chosen.insert(state);
     }
     pairs.into_iter().map(|(_, state)| state).collect()
 }

@@ -32,6 +32,8 @@ pub struct Words {
     /// The line that is being translated.
     pub at: Option<Location>,
     pub notes: Notes,
+    /// An address loses the bits that its memory does not need, as under Yosys's own reader.
+    pub wraps_addresses: bool,
     nets: Vec<Value>,
     parts: HashMap<(NodeId, u32, u32), NodeId>,
 }
@@ -46,8 +48,13 @@ impl Words {
     }
 
     pub fn unknown(&mut self, width: u32, what: impl Into<String>) -> NodeId {
+        self.open_value(width, what.into(), false)
+    }
+
+    /// A value that is any in each cycle, by intent or else as an `x` is.
+    pub fn open_value(&mut self, width: u32, what: String, is_intended: bool) -> NodeId {
         let node = self.model.add_input(width);
-        self.unknowns.push(Unknown { node, what: what.into(), at: self.at.clone() });
+        self.unknowns.push(Unknown { node, what, at: self.at.clone(), is_intended });
         node
     }
 

@@ -119,6 +119,7 @@ fn arguments(recipe: &Recipe, files: &[PathBuf]) -> Result<String, Error> {
         }
         words.extend(["--top".into(), top.clone()]);
     }
+    words.extend(recipe.is_read_by_yosys().then(|| "-Wno-index-oob".into()));
     words.extend(files.iter().map(|file| format!("./{}", file.display())));
     let escape =
         |c: char| (c.is_ascii() && !c.is_ascii_alphanumeric()).then_some('\\').into_iter().chain([c]);

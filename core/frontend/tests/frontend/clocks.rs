@@ -1,8 +1,9 @@
 //! Designs that go in global steps, and the resets that are found without being declared.
 
+use std::collections::BTreeSet;
 use std::process::Command;
 
-use cairn_frontend::Request;
+use cairn_frontend::{Elaborated, Request};
 use cairn_model::Design;
 use cairn_model::symbols::{Interface, Kind};
 
@@ -20,7 +21,11 @@ const TWO: &str = "module top(input fast, input slow, input rst, input a);
 
 /// Icarus gets the model's inputs, the clocks `c1` and `c2` first, and must show what the model does.
 fn simulate(case: &str) -> Result<(), String> {
-    let design = attempt(case, Request::default()).map_err(|error| error.to_string())?.design;
+    let Elaborated { design, warnings, .. } =
+        attempt(case, Request::default()).map_err(|it| it.to_string())?;
+    if let Some(warning) = warnings.iter().find(|warning| warning.contains("is left out")) {
+        return Err(warning.clone());
+    }
     let Interface::Rtl { ports, .. } = &design.symbols.interface else { panic!("not RTL") };
     let signals = design
         .symbols
@@ -85,14 +90,14 @@ fn icarus_agrees_on_clocks_gates_and_latches() {
     check_cases("clocked.sv", simulate);
 }
 
-fn with_clocks(clocks: &[&str]) -> Result<cairn_frontend::Elaborated, cairn_frontend::Error> {
+fn with_clocks(clocks: &[&str]) -> Result<Elaborated, cairn_frontend::Error> {
     let clocks = clocks.iter().map(ToString::to_string).collect();
     attempt(TWO, Request { clocks, resets: vec!["rst".into()], ..Request::default() })
 }
 
 #[test]
 fn periods_fix_the_ratio_and_a_check_fails_in_the_step_after_its_edge() {
-    let design = built(with_clocks(&["fast=10", "slow=30"])).design;
+    let design = built(with_clocks(&["fast=10@0", "slow=30@0"])).design;
     assert_eq!(design.symbols.reset().unwrap().cycles, 6);
     let mut run = Run::new(&design, 0);
     let mut failures = Vec::new();
@@ -104,6 +109,38 @@ fn periods_fix_the_ratio_and_a_check_fails_in_the_step_after_its_edge() {
     assert_eq!((run.get("n"), run.get("m")), (9, 3));
     assert_eq!(failures, [(13, "a_fast"), (21, "a_slow")]);
     assert_fails(with_clocks(&["fsat=2"]), &["the clock `fsat`", "did you mean `fast`"]);
+}
+
+#[test]
+fn a_clock_with_no_pinned_phase_first_rises_in_any_step_and_keeps_its_period() {
+    let (design, mut firsts) = (built(with_clocks(&["fast=10", "slow=30"])).design, BTreeSet::new());
+    for seed in 0..200 {
+        let mut run = Run::new(&design, seed);
+        let levels: Vec<u64> = (0..30).map(|_| run.cycle(&[]).get("slow")).collect();
+        let first = levels.iter().position(|&level| level == 1).unwrap();
+        assert!((first..30).all(|step| levels[step] == u64::from((step - first) % 6 < 3)), "{levels:?}");
+        firsts.insert(first);
+    }
+    assert_eq!(Vec::from_iter(firsts), [1, 2, 3, 4, 5, 6]);
+}
+
+#[test]
+fn logic_that_no_check_reads_does_not_change_how_time_passes() {
+    let is_in_steps = |unread: &str, check: &str| {
+        let text = format!(
+            "module top(input clk, other); logic p = 0, q; always @(posedge clk) p <= !p; {unread}
+               always @(posedge clk) assert ({check}); endmodule"
+        );
+        design(&text).symbols.steps.is_some()
+    };
+    for unread in [
+        "assign q = &{1'b0, other} | clk;",
+        "always @(negedge clk) q <= p;",
+        "always @(posedge other) q <= p;",
+        "always_latch if (!clk) q = p;",
+    ] {
+        assert_eq!([is_in_steps(unread, "p"), is_in_steps(unread, "p != q")], [false, true], "{unread}");
+    }
 }
 
 #[test]
@@ -126,7 +163,7 @@ fn a_lone_clock_runs_by_itself_only_if_no_other_can_outrun_it() {
         assert_eq!(half_period(clock, &["a"]), (None, false), "{clock}");
     }
     assert_eq!(half_period("b & on", &["a=2"]), (Some(1), true));
-    assert_eq!(half_period("on ? a : b", &["a=2", "b=4"]), (Some(1), false));
+    assert_eq!(half_period("on ? a : b", &["a=2@0", "b=4@0"]), (Some(1), false));
 }
 
 #[test]
@@ -136,7 +173,7 @@ fn each_register_is_in_the_domain_of_its_clock() {
     let members = symbols.domains().iter().map(|domain| (domain.clock.to_string(), domain.states.clone()));
     let expected = [("fast", "n"), ("slow", "m")]
         .map(|(clock, name)| (format!("posedge {clock}"), vec![symbols.signals[name].node]));
-    assert_eq!(members.collect::<std::collections::BTreeSet<_>>(), expected.into());
+    assert_eq!(members.collect::<BTreeSet<_>>(), expected.into());
 }
 
 #[test]
@@ -157,7 +194,7 @@ fn a_reset_is_inferred_only_where_there_is_no_doubt() {
         inferred("input rst_ni", "always @(posedge clk or negedge rst_ni) if (!rst_ni) p <= 0; else p <= q;"),
         "!rst_ni "
     );
-    let both = clears("wrst") + "always @(posedge other) q <= rrst ? 0 : !q;";
+    let both = clears("wrst") + "always @(posedge other) q <= rrst ? 0 : !q; always_comb assert (q);";
     assert_eq!(inferred("input other, input wrst, input rrst", &both), "wrst rrst ");
     assert_eq!(inferred("input rst_n", &clears("rst_n")), "");
     assert_eq!(inferred("input rst", &clears("!rst")), "");

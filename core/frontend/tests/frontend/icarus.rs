@@ -76,7 +76,7 @@ struct Cycle {
     broken: BTreeSet<String>,
 }
 
-/// A test bench that repeats a random run of the model, and that run.
+/// A test bench that repeats a random run of the model, and that run. A design with checks for `x` keeps its own.
 fn bench(design: &Design, probes: &[Probe], seed: u64, length: usize) -> (String, Vec<Cycle>) {
     let Interface::Rtl { top, clock, ports, .. } = &design.symbols.interface else { panic!("not RTL") };
     let idle = u8::from(clock.as_ref().is_some_and(|clock| !clock.rising));
@@ -89,11 +89,13 @@ fn bench(design: &Design, probes: &[Probe], seed: u64, length: usize) -> (String
     writeln!(text, "{top} dut({});\ntask show;", connections.join(", ")).unwrap();
     probes.iter().for_each(|probe| writeln!(text, "$display(\"=%b\", dut.{});", probe.name).unwrap());
     text += "endtask\ninitial begin #1;\n";
+    let keeps_x = design.symbols.signals.keys().any(|name| name.ends_with("$x"));
     let mut run = Run::new(design, seed);
     let mut cycles = Vec::new();
     for cycle in 0..length {
         run.cycle(&[]);
-        let registers = probes.iter().filter(|probe| cycle == 0 && probe.signal.kind == Kind::Register);
+        let registers =
+            probes.iter().filter(|probe| cycle == 0 && !keeps_x && probe.signal.kind == Kind::Register);
         text.extend(registers.map(|probe| probe.deposit(&run)));
         ports
             .iter()

@@ -28,6 +28,7 @@ mod settings;
 mod sources;
 mod traps;
 mod verdicts;
+mod x_checks;
 
 /// A generator for each of `quick` seeds, or of twenty times as many if `CAIRN_LONG` is set.
 fn seeded(quick: u64) -> impl Iterator<Item = (u64, fastrand::Rng)> {

@@ -13,7 +13,7 @@ const LIVE: &str = "module top(input clk, input a, input b);
 #[test]
 fn all_are_listed_in_one_pass() {
     let design = design(
-        "package p; localparam a = 1; endpackage module leaf(input clk, input a); a_known: assert property (@(posedge clk) !$isunknown(a)); endmodule
+        "package p; localparam a = 1; endpackage module leaf(input clk, input a); a_known: assert property (@(posedge clk) $countbits(a, 1)); endmodule
          module top(input clk, input other, input a, input [3:0] n, input [3:0] m);
            leaf u(clk, a), v(clk, !a);
            m_local: assume property (@(posedge clk) keeps);
@@ -38,8 +38,8 @@ fn all_are_listed_in_one_pass() {
          endmodule",
     );
     let expected = [
-        (1, "u.a_known", "$isunknown"),
-        (1, "v.a_known", "$isunknown"),
+        (1, "u.a_known", "$countbits"),
+        (1, "v.a_known", "$countbits"),
         (4, "m_local", "local variable"),
         (5, "a_clocks", "several clocks"),
         (6, "a_unclocked", "no clock"),
@@ -68,6 +68,49 @@ fn all_are_listed_in_one_pass() {
     assert_eq!(Vec::from_iter(design.symbols.assertions.iter().map(|it| &it.name)), ["a_kept"]);
     let mut run = Run::new(&design, 0);
     assert!((0..64).any(|_| run.cycle(&[("a", 0)]).broken_names() == ["a_kept"]));
+}
+
+#[test]
+fn a_check_that_reads_what_an_action_block_assigns_is_left_out() {
+    let design = design(
+        "module leaf(input clk, input a, output logic hit); initial hit = 0; bit seen, far;
+           c_leaf: cover property (@(posedge clk) a) hit = 1;
+           a_own: assert property (@(posedge clk) !seen);
+           a_far: assert property (@(posedge clk) !far);
+         endmodule
+         module top(input clk, input a);
+           bit seen, late, flag, out; int errors, unread; bit [1:0] bits; wire hit;
+           leaf u(clk, a, hit);
+           task note(); errors++; endtask
+           task set(output bit it); it = 1; endtask
+           always @(posedge clk) begin late <= seen; if (!a) flag <= 0; end
+           c_acts: cover property (@(posedge clk) a) begin seen <= 1; {flag, bits[a]} = 3; u.far = 1; end
+           a_acts: assert property (@(posedge clk) a) else begin note(); set(out); unread += 1; end
+           a_late: assert property (@(posedge clk) !late);
+           a_flag: assert property (@(posedge clk) !flag);
+           m_bits: assume property (@(posedge clk) bits == 0);
+           always_comb a_errors: assert (errors == 0);
+           a_out: assert property (@(posedge clk) !out);
+           a_hit: assert property (@(posedge clk) !hit);
+         endmodule",
+    );
+    let read = |it: &cairn_model::symbols::Omission| {
+        format!("{} {}", it.check.name, it.why.split('`').nth(1).unwrap())
+    };
+    assert_eq!(
+        Vec::from_iter(design.symbols.omissions.iter().map(read)),
+        [
+            "u.a_far u.far",
+            "a_late seen",
+            "a_flag flag",
+            "m_bits bits",
+            "a_errors errors",
+            "a_out out",
+            "a_hit u.hit"
+        ]
+    );
+    let kept = Vec::from_iter(design.symbols.assertions.iter().map(|it| &it.name));
+    assert_eq!(kept, ["u.c_leaf", "u.a_own", "c_acts", "a_acts"]);
 }
 
 #[test]

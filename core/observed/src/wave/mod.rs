@@ -6,8 +6,6 @@ mod scope;
 mod screen;
 mod values;
 
-use std::collections::BTreeMap;
-
 use cairn_model::{Bv, Design};
 
 use crate::align::{self, End, Plan};
@@ -122,7 +120,7 @@ impl Wave<'_> {
     fn replay(&self, beat: &Beat, is_late: bool) -> Result<(Replayed, Vec<String>), Fault> {
         let cycles = cycles::cut(self.design, self.file, &self.found, beat, self.time, is_late)?;
         let plan = self.plan(&cycles)?;
-        let replayed = replay(self.design, plan.cycles(), BTreeMap::new(), |take| {
+        let replayed = replay(self.design, plan.cycles(), plan.phases.clone(), |take| {
             let columns =
                 self.found.columns.iter().filter(|column| !is_late || column.place.role != Role::Wire);
             let (mut values, signals) = Values::new(None, columns);

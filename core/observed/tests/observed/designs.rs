@@ -57,7 +57,15 @@ impl Builder {
         let level = if active_high { active } else { model.not(active) };
         self.port(name, level);
         let Interface::Rtl { resets, .. } = &mut self.0.symbols.interface else { unreachable!() };
-        resets.push(Reset { name: name.into(), active_high, cycles, phase, returns, is_inferred: false });
+        resets.push(Reset {
+            again: None,
+            name: name.into(),
+            active_high,
+            cycles,
+            phase,
+            returns,
+            is_inferred: false,
+        });
         active
     }
 
@@ -98,6 +106,11 @@ pub fn unit(cycles: u32, returns: bool) -> Design {
     b.typed("mem", Kind::Register, memory, array(2, 5, Type::unsigned(4)));
     b.name("q", Kind::Wire, q);
     b.name("clk", Kind::Clock, zero);
-    b.0.symbols.unknowns.push(Unknown { node: loose, what: "an `x` value".into(), at: None });
+    b.0.symbols.unknowns.push(Unknown {
+        is_intended: false,
+        node: loose,
+        what: "an `x` value".into(),
+        at: None,
+    });
     b.0
 }

@@ -106,7 +106,7 @@ impl Report<'_> {
             "The hunt began in a snapshot, which no run from reset is known to reach, so there is no testbench."
                 .into()
         }));
-        let unknowns = self.traces.iter().take(1).flat_map(|trace| &trace.unknowns);
+        let unknowns = self.traces.iter().take(1).flat_map(|trace| trace.unknowns.iter().chain(&trace.free));
         let unnamed = self
             .traces
             .iter()

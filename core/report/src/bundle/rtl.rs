@@ -85,7 +85,7 @@ impl<'r> Rtl<'r> {
         (format!("logic [{}:0] {}{dimensions}", width - 1, outer(port)), words, width)
     }
 
-    /// The top module as `dut`, with `clock` on its lone clock and what `drive` gives on each other input.
+    /// The top module as `dut`, with `clock` on the clocks that have an edge in each cycle, and what `drive` gives on each other input.
     pub fn instance(&self, clock: &str, drive: impl Fn(&Port) -> String) -> String {
         let given = self.recipe["parameters"].as_array().into_iter().flatten();
         // A value may end in a comment.
@@ -93,8 +93,11 @@ impl<'r> Rtl<'r> {
             Some(format!(".{}({}\n  )", spell(pair[0].as_str()?), plain(&sized(pair[1].as_str()?))))
         });
         let parameters = given.reduce(|a, b| format!("{a}, {b}")).map(|list| format!("#({list}) "));
-        let clock = self.clock.map(|it| (&it.name, clock.to_string()));
-        let inputs = clock.into_iter().chain(self.ports.iter().map(|port| (&port.name, drive(port))));
+        let is_alike = |other: &Clock| self.clock.is_some_and(|first| first.rising == other.rising);
+        let clocks = self.clock.into_iter().chain(&self.design.symbols.other_clocks);
+        let clocks =
+            clocks.map(|it| (&it.name, if is_alike(it) { clock.to_string() } else { format!("!({clock})") }));
+        let inputs = clocks.chain(self.ports.iter().map(|port| (&port.name, drive(port))));
         let inputs: Vec<String> =
             inputs.map(|(name, value)| format!("\n      .{}({value})", spell(name))).collect();
         format!("  {} {}dut ({}\n  );\n", self.top, parameters.unwrap_or_default(), inputs.join(","))

@@ -47,16 +47,16 @@ pub fn values(design: &Design, first: &Interpreter, relied: &BTreeSet<Source>) -
     values
 }
 
-/// The states that hold a port's value, which the stimulus gives.
+/// The states that hold or time a port's value, which the stimulus gives.
 pub fn given(Design { model, symbols }: &Design) -> BTreeSet<NodeId> {
     let ports =
         if let Interface::Rtl { ports, .. } = &symbols.interface { ports } else { return BTreeSet::new() };
-    let nodes = cone::combinational(model, ports.iter().map(|port| port.node)).into_iter();
+    let nodes = cone::influence(model, ports.iter().map(|port| port.node)).into_iter().map(|it| it.0);
     nodes.filter(|&node| model.as_state(node).is_some()).collect()
 }
 
 /// Without the marks of the states that the front end adds behind a variable.
-fn source_name(name: &str, signal: &Signal) -> String {
+pub fn source_name(name: &str, signal: &Signal) -> String {
     match &signal.at {
         Some(at) if name.starts_with("$past") => format!("({name} at {at})"),
         _ => name.replace("$start", "").replace("$stored", ""),

@@ -12,7 +12,7 @@ mod witness;
 use std::collections::BTreeSet;
 
 use cairn_kernel::Failure;
-use cairn_model::symbols::{Interface, Port};
+use cairn_model::symbols::{Interface, Port, Reset};
 use cairn_model::{Design, Interpreter, Trace};
 
 use reliance::Reliance;
@@ -22,8 +22,14 @@ pub struct Rendered {
     pub files: Vec<(&'static str, String)>,
     /// The uninitialised state that it relies on: names, and values in hexadecimal.
     pub initial: Vec<(String, String)>,
-    /// The `x` values and undriven nets that it relies on.
+    /// The `x` values, undriven nets and cut signals that it relies on.
     pub unknowns: Vec<String>,
+    /// The values that it relies on and that the sources leave free on purpose.
+    pub free: Vec<String>,
+    /// Where else an `x` comes from that its assertion tests for.
+    pub tested: Vec<String>,
+    /// The first inferred reset that comes again, and the cycle in which it does.
+    pub second_reset: Option<(String, usize)>,
     /// For RTL: the ports' values in hexadecimal, for each cycle and the one after the last.
     pub rows: Vec<Vec<String>>,
 }
@@ -37,11 +43,12 @@ fn render_run(design: &Design, trace: &Trace, bad: usize) -> Rendered {
     let (model, symbols) = (&design.model, &design.symbols);
     let (mut waves, mut reliance) = (vcd::Waves::new(design), Reliance::new(design, bad));
     let (mut rows, mut frames, mut vectors) = (Vec::new(), witness::Frames::default(), String::new());
-    let mut run = Interpreter::new(model, &trace.initial);
+    let (mut run, mut second_reset) = (Interpreter::new(model, &trace.initial), None);
     for (cycle, inputs) in trace.inputs.iter().enumerate() {
         run.evaluate(inputs);
         waves.cycle(cycle, &run);
         reliance.cycle(&run);
+        second_reset = second_reset.or_else(|| Some((returning_reset(design, &run)?, cycle)));
         match &symbols.interface {
             Interface::Rtl { ports, .. } => rows.push(row(ports, &run)),
             Interface::Btor2 { inputs, is_aiger: true, .. } => vectors += &aiger::vector(&run, inputs),
@@ -55,15 +62,12 @@ fn render_run(design: &Design, trace: &Trace, bad: usize) -> Rendered {
     let mut first = Interpreter::new(model, &trace.initial);
     first.evaluate(&trace.inputs[0]);
     let initial = initial::values(design, &first, &relied);
-    let unknowns = relied.iter().filter_map(|source| {
-        let Source::Unknown(place) = source else { return None };
-        let unknown = &symbols.unknowns[*place];
-        Some(format!(
-            "{}{}",
-            unknown.what,
-            unknown.at.as_ref().map(|at| format!(" at {at}")).unwrap_or_default()
-        ))
+    let [unknowns, free] = [false, true].map(|is_intended| {
+        let is_wanted = |it: &&Source| matches!(it, Source::Unknown(at) if symbols.unknowns[*at].is_intended == is_intended);
+        described(design, relied.iter().filter(is_wanted))
     });
+    let is_x = |it: &&Source| !matches!(it, Source::Unknown(at) if symbols.unknowns[*at].is_intended || relied.contains(it));
+    let tested = described(design, reliance.tested().iter().filter(is_x));
 
     let mut files = Vec::new();
     match &symbols.interface {
@@ -84,8 +88,34 @@ fn render_run(design: &Design, trace: &Trace, bad: usize) -> Rendered {
         }
     }
     files.push(("trace.vcd", waves.finish(trace.inputs.len(), &run)));
+    Rendered { files, initial, rows, unknowns, free, tested, second_reset }
+}
+
+/// An inferred reset that is active after its first cycles.
+fn returning_reset(Design { symbols, .. }: &Design, run: &Interpreter) -> Option<String> {
+    let Interface::Rtl { ports, resets, .. } = &symbols.interface else { return None };
+    let is_back = |reset: &&Reset| {
+        let is_active = |port: &Port| port.name == reset.name && run.holds(port.node) == reset.active_high;
+        reset.is_inferred && !run.holds(reset.phase) && ports.iter().any(is_active)
+    };
+    resets.iter().find(is_back).map(|reset| reset.name.clone())
+}
+
+/// Each once, with its line.
+fn described<'s>(Design { symbols, .. }: &Design, sources: impl Iterator<Item = &'s Source>) -> Vec<String> {
+    let names = std::cell::LazyCell::new(|| symbols.names());
+    let describe = |source: &Source| {
+        let (what, at) = match source {
+            Source::Unknown(place) => (symbols.unknowns[*place].what.clone(), &symbols.unknowns[*place].at),
+            Source::State(node) | Source::Word(node, _) => {
+                let (name, signal) = symbols.signals.get_key_value(*names.get(node)?)?;
+                (format!("the `x` that `{}` starts with", initial::source_name(name, signal)), &signal.at)
+            }
+        };
+        Some(what + &at.as_ref().map(|at| format!(" at {at}")).unwrap_or_default())
+    };
     let mut told = BTreeSet::new();
-    Rendered { files, initial, rows, unknowns: unknowns.filter(|it| told.insert(it.clone())).collect() }
+    sources.filter_map(describe).filter(|it| told.insert(it.clone())).collect()
 }
 
 fn row(ports: &[Port], run: &Interpreter) -> Vec<String> {

@@ -41,6 +41,8 @@ pub struct Reliance<'d> {
     /// The checks, and the nodes that they depend on, operands first.
     checks: Vec<NodeId>,
     nodes: Vec<NodeId>,
+    /// The values that the assertion tests for `x`, and why they were unknown when they last were.
+    tested: (&'d [NodeId], Sources),
     unknowns: BTreeMap<NodeId, Doubt>,
     /// States whose first value is open, but not the design's own.
     given: BTreeSet<NodeId>,
@@ -81,9 +83,10 @@ impl<'d> Reliance<'d> {
     pub fn new(design: &'d Design, assertion: usize) -> Reliance<'d> {
         let model = &design.model;
         let checks: Vec<NodeId> = model.constraints.iter().copied().chain([model.bads[assertion]]).collect();
+        let tested = design.symbols.assertions.get(assertion).map_or(&[][..], |check| &check.tested_for_x);
         let nodes = cone::at_start(
             model,
-            cone::influence(model, checks.iter().copied()).into_iter().map(|(node, _)| node),
+            cone::influence(model, checks.iter().chain(tested).copied()).into_iter().map(|(node, _)| node),
         );
         let register = Register::default();
         let unknowns = design
@@ -100,6 +103,7 @@ impl<'d> Reliance<'d> {
             model,
             checks,
             nodes,
+            tested: (tested, Sources::default()),
             unknowns: unknowns.collect(),
             given: given(design),
             doubts,
@@ -125,6 +129,10 @@ impl<'d> Reliance<'d> {
                 self.relied = self.relied.union(&open.sources);
             }
         }
+        let tested = self.tested.0.iter().filter_map(|node| self.of(*node).word());
+        if let Some(sources) = tested.map(|open| open.sources.clone()).reduce(|a, b| a.union(&b)) {
+            self.tested.1 = sources;
+        }
         let next: Vec<Doubt> = self.model.states().iter().map(|state| self.of(state.next).clone()).collect();
         self.model
             .states()
@@ -136,6 +144,11 @@ impl<'d> Reliance<'d> {
 
     pub fn sources(&self) -> BTreeSet<Source> {
         self.register.list(&self.relied)
+    }
+
+    /// Where the `x` comes from that the assertion tests for.
+    pub fn tested(&self) -> BTreeSet<Source> {
+        self.register.list(&self.tested.1)
     }
 
     fn of(&self, node: NodeId) -> &Doubt {

@@ -90,6 +90,7 @@ fn two_clocks() -> Design {
         phase,
         returns: high,
         is_inferred: false,
+        again: None,
     };
     symbols.interface = Interface::Rtl {
         top: "top".into(),
@@ -98,7 +99,7 @@ fn two_clocks() -> Design {
         ports: ports.map(|(name, node)| Port { name: name.into(), node }).into(),
     };
     symbols.steps = Some(Steps { clocks: vec![("a".into(), None), ("b".into(), None)], domains: Vec::new() });
-    symbols.unknowns.push(Unknown { node: choice, what: "a choice".into(), at: None });
+    symbols.unknowns.push(Unknown { node: choice, what: "a choice".into(), at: None, is_intended: false });
     symbols.choices.push(choice);
     Design { model, symbols }
 }

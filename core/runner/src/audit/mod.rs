@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use cairn_exchange::Outcome;
-use cairn_hunt::{Event, JobEnd, Origin, Proof, Reading, Retrial, Ruling, State, Validation};
+use cairn_hunt::{Endurance, Event, JobEnd, Origin, Proof, Reading, Retrial, Ruling, State, Validation};
 use cairn_kernel::{Certificate, Rejection, ValidatedTrace};
 use cairn_ledger::{Entry, Reader};
 use cairn_model::btor2::{self, witness};
@@ -89,6 +89,17 @@ impl Audit {
                 self.traces += 1;
             }
             Event::FailureRetried(recorded) => self.retrial(reader, state, recorded)?,
+            Event::RunsExamined(Endurance { runs, clocks, witness }) => {
+                let text = witness.as_ref().map(|blob| reader.text(blob)).transpose()?;
+                let run = text.map(|text| witness::parse(&text, &problem.design.model)).transpose()?;
+                let time = self.allowance.after(0);
+                let checked = problem.check_runs(runs, clocks, run, &deadline::interrupt(time));
+                ensure!(
+                    !matches!(checked, Err(Rejection::Undecided)),
+                    OutOfTime { event: state.events - 1, time }
+                );
+                checked?;
+            }
             Event::WaypointsObserved { sightings } => ensure!(
                 state.bears_out(problem, self.findings.failure(), sightings),
                 "a waypoint is not on the failing trace as it says"

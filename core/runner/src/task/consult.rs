@@ -24,7 +24,8 @@ pub fn analyse(
     turns: &mut Turns,
 ) -> Report {
     let reply = turns.wait().and_then(|()| {
-        let miss = analysis::Miss { job: order.compile(problem).for_analyser(problem), furthest, effort };
+        let miss =
+            analysis::Miss { job: order.compile(problem).for_analyser(problem, order), furthest, effort };
         let mut analyser = Analyser::start(plugin, &analysis::Task::Miss(miss), turns.tether())?;
         while analyser.step(WORK)? {
             if !turns.stepped(false)? {

@@ -67,7 +67,7 @@ impl Order {
             (_, Some(goal), _) => problem.waypoint(goal),
             _ => kernel.target(),
         };
-        (kernel, query)
+        (kernel, if self.job.is_quiet { problem.quiet_query(&query) } else { query })
     }
 
     pub fn compile(&self, problem: &Problem) -> Compiled {
@@ -76,14 +76,13 @@ impl Order {
         let (kernel, query) = self.query(problem);
         let query = query.leaning_on(&self.invariants);
         let mut model = query.model().clone();
-        let goal_is_state = self.goal.is_some() && !cone::reads_inputs(&model)[query.goal().index()];
         let measured = self.goal.as_ref().filter(|goal| !goal.measure.is_empty());
-        let measure = measured.map(|goal| compile(&mut model, goal).measure).unwrap_or_default();
+        let mut measure: Vec<_> = measured.map(|goal| compile(&mut model, goal).measure).unwrap_or_default();
         let watched = self.watch.iter().map(|candidate| compile(&mut model, candidate));
-        let watch =
+        let mut watch: Vec<_> =
             watched.flat_map(|compiled| [compiled.predicate].into_iter().chain(compiled.measure)).collect();
         let met: Vec<_> = self.guesses.iter().map(|candidate| compile(&mut model, candidate).goal).collect();
-        let guesses = met.into_iter().map(|met| model.not(met)).collect();
+        let mut guesses: Vec<_> = met.into_iter().map(|met| model.not(met)).collect();
         let place = self.place(problem);
         let start = place.as_ref().map(|place| place.state_in(&model)).unwrap_or_default();
         model.bads = vec![query.goal()];
@@ -95,6 +94,14 @@ impl Order {
             let init = model.literal(value);
             model.set_init(state.node, init);
         }
+        if self.job.is_quiet {
+            let mut design = Design { model, ..Design::default() };
+            let mut quiet = problem.quieten(&mut design);
+            model = design.model;
+            let named = [&mut measure, &mut watch, &mut guesses].into_iter().flatten();
+            named.for_each(|node| *node = quiet.apply(&mut model, *node));
+        }
+        let goal_is_state = self.goal.is_some() && !cone::reads_inputs(&model)[model.bads[0].index()];
         let reset = problem.design.symbols.reset().map(|reset| reset.phase);
         Compiled { kernel, query, place, model, goal_is_state, measure, watch, guesses, reset }
     }
@@ -135,13 +142,17 @@ impl Compiled {
     }
 
     /// The job's model with the design's names.
-    pub fn for_analyser(self, problem: &Problem) -> cairn_host::Design {
+    pub fn for_analyser(self, problem: &Problem, order: &Order) -> cairn_host::Design {
         let mut symbols = problem.design.symbols.clone();
         let check = |name: &str| Check { name: name.into(), ..Check::default() };
         symbols.assertions = vec![check("goal")];
         symbols.code = Default::default();
         symbols.assumptions.resize(self.model.constraints.len(), check("holding"));
-        let (model, symbols) = Design { model: self.model, symbols }.to_texts();
+        let mut design = Design { model: self.model, symbols };
+        if order.job.is_quiet {
+            problem.quieten(&mut design);
+        }
+        let (model, symbols) = design.to_texts();
         cairn_host::Design { model, symbols }
     }
 }

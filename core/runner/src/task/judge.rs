@@ -249,6 +249,9 @@ impl Compiled {
         let mut trace = witness::parse(text, &self.model)
             .map_err(|error| format!("the witness is malformed: {error}"))?;
         trace.inputs.truncate(order.job.bound.map_or(usize::MAX, |bound| bound as usize));
+        // The backend's model does not read those inputs, so it may have given them any value.
+        let cycles = if order.job.is_quiet { trace.inputs.len() } else { 0 };
+        problem.quieten_trace(&mut trace, 0..cycles);
         self.kernel.extend(&self.query, self.place.as_ref(), trace).map_err(|it| explain(problem, it))
     }
 }

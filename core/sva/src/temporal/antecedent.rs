@@ -1,51 +1,94 @@
-//! The part of an implication that must match before it asks for anything.
+//! When a property asks for anything: the part of an implication that must match first.
 
-use cairn_model::{Model, cone};
+use cairn_model::{Model, Substitution, cone};
 
-use super::tree::{Binary, Count, Range, Tree, Unary};
-use super::{Directive, Monitor, Setting, Spec, monitor};
+use super::tree::{Binary, Tree, Unary};
+use super::{Directive, Monitor, Result, Setting, Spec, monitor};
 
-/// A monitor whose hit is that the antecedent matches, or the innermost one of several. `None` for another
-/// kind of property, and for an antecedent that reads a local variable or may be empty.
-pub fn antecedent(model: &mut Model, spec: &Spec, setting: &Setting) -> Option<Monitor> {
+pub enum Antecedent {
+    /// All that it asks for is constant. So it is always true, or claims just that its antecedent never matches.
+    Needless,
+    /// Every attempt asks for something at once.
+    Absent,
+    /// The monitor's hit is that a consequent starts, and is not disabled. Of nested ones, the innermost counts.
+    Watched(Monitor),
+}
+
+pub fn antecedent(model: &mut Model, spec: &Spec, setting: &Setting) -> Result<Antecedent> {
+    if asks_for_constants(&spec.body, &|leaf| model.as_const(setting.leaves[leaf]).is_some()) {
+        return Ok(Antecedent::Needless);
+    }
+    let Some(body) = trigger(&spec.body) else { return Ok(Antecedent::Absent) };
     let is_plain = |leaf: usize| {
-        !cone::combinational(model, [setting.leaves[leaf]])
-            .iter()
-            .any(|node| setting.variables.contains(node))
+        let read = cone::combinational(model, [setting.leaves[leaf]]);
+        !read.iter().any(|node| setting.variables.contains(node))
     };
-    let body = unassigned(&trigger(&spec.body)?, &is_plain)?;
-    let (leaves, variables) = (setting.leaves.clone(), Vec::new());
-    let setting = Setting { directive: Directive::Cover, leaves, variables, ..*setting };
-    monitor(model, &Spec { body, variables: Vec::new(), ..spec.clone() }, &setting).ok()
+    let (mut spec, mut leaves, mut variables) = (spec.clone(), setting.leaves.clone(), Vec::new());
+    if setting.variables.is_empty() || all_conditions(&body, &is_plain) {
+        (spec.body, spec.variables) = (unassigned(&body), Vec::new());
+    } else {
+        // It follows attempts of its own, and so needs its own copy of each local variable.
+        variables.extend(setting.variables.iter().map(|&it| model.add_cleared_state(model.sort(it))));
+        let mut copies: Substitution = setting.variables.iter().copied().zip(variables.clone()).collect();
+        leaves.iter_mut().for_each(|leaf| *leaf = copies.apply(model, *leaf));
+        spec.body = body;
+    }
+    let setting = Setting { directive: Directive::Assert, leaves, variables, ..*setting };
+    monitor(model, &spec, &setting).map(Antecedent::Watched)
 }
 
-/// As a sequence.
+/// A property that fails where this one starts to ask for something. `None` if it does so at once.
 fn trigger(tree: &Tree) -> Option<Tree> {
-    let delay = |first: Tree, range, then| Tree::Binary(Binary::Delay(range), first.into(), Box::new(then));
-    let (first, cycles, then) = match tree {
-        Tree::Binary(Binary::Suffix { is_next }, first, then) => {
-            (Tree::clone(first), u32::from(*is_next), then)
+    let part = |tree: &Tree| Box::new(trigger(tree).unwrap_or(Tree::Unary(Unary::Not, Tree::True.into())));
+    match tree {
+        _ if !tree.has_implication() => None,
+        Tree::Binary(op @ (Binary::Suffix { .. } | Binary::Implies), first, then) => {
+            Some(Tree::Binary(*op, first.clone(), part(then)))
         }
-        Tree::If(condition, then, None) => (Tree::Condition(*condition), 0, then),
-        Tree::Binary(Binary::Implies, first, _) if first.is_sequence() => return Some(Tree::clone(first)),
-        Tree::Unary(Unary::Always(range), inner) => return Some(delay(Tree::True, *range, trigger(inner)?)),
-        _ => return None,
-    };
-    Some(match trigger(then) {
-        Some(inner) => delay(first, Range::exactly(Count::Fixed(cycles)), inner),
-        None => first,
-    })
+        Tree::If(condition, then, otherwise) => {
+            Some(Tree::If(*condition, part(then), otherwise.as_deref().map(part)))
+        }
+        Tree::Unary(op @ Unary::Always(_), inner) => Some(Tree::Unary(op.clone(), part(inner))),
+        Tree::Binary(Binary::And | Binary::Or, a, b) => Some(Tree::Binary(Binary::And, part(a), part(b))),
+        Tree::Binary(Binary::Until { overlaps, .. }, held, end) if end.is_sequence() => Some(Tree::Binary(
+            Binary::Until { is_strong: false, overlaps: *overlaps },
+            part(held),
+            end.clone(),
+        )),
+        _ => None,
+    }
 }
 
-/// The same sequence with no assignments, if all its conditions are plain.
-fn unassigned(tree: &Tree, is_plain: &impl Fn(usize) -> bool) -> Option<Tree> {
-    let part = |tree| unassigned(tree, is_plain).map(Box::new);
+fn asks_for_constants(tree: &Tree, is_constant: &dyn Fn(usize) -> bool) -> bool {
+    let asks = |tree: &Tree| asks_for_constants(tree, is_constant);
     match tree {
-        Tree::True => Some(Tree::True),
-        Tree::Condition(leaf) => is_plain(*leaf).then(|| tree.clone()),
-        Tree::Unary(Unary::Assign(_), inner) => unassigned(inner, is_plain),
-        Tree::Unary(op, inner) => Some(Tree::Unary(op.clone(), part(inner)?)),
-        Tree::Binary(op, a, b) => Some(Tree::Binary(*op, part(a)?, part(b)?)),
-        Tree::If(..) => None,
+        Tree::Binary(Binary::Suffix { .. } | Binary::Implies, _, then) => asks(then),
+        Tree::If(_, then, otherwise) => asks(then) && otherwise.as_deref().is_none_or(asks),
+        Tree::Unary(Unary::Always(_), inner) => asks(inner),
+        Tree::Binary(Binary::And, a, b) => asks(a) && asks(b),
+        _ => all_conditions(tree, is_constant),
+    }
+}
+
+fn all_conditions(tree: &Tree, test: &dyn Fn(usize) -> bool) -> bool {
+    let all = |tree: &Tree| all_conditions(tree, test);
+    match tree {
+        Tree::True => true,
+        Tree::Condition(leaf) => test(*leaf),
+        Tree::Unary(_, inner) => all(inner),
+        Tree::Binary(_, a, b) => all(a) && all(b),
+        Tree::If(leaf, then, otherwise) => test(*leaf) && all(then) && otherwise.as_deref().is_none_or(all),
+    }
+}
+
+/// The same property with no assignments to local variables.
+fn unassigned(tree: &Tree) -> Tree {
+    let part = |tree: &Tree| Box::new(unassigned(tree));
+    match tree {
+        Tree::True | Tree::Condition(_) => tree.clone(),
+        Tree::Unary(Unary::Assign(_), inner) => unassigned(inner),
+        Tree::Unary(op, inner) => Tree::Unary(op.clone(), part(inner)),
+        Tree::Binary(op, a, b) => Tree::Binary(*op, part(a), part(b)),
+        Tree::If(leaf, then, otherwise) => Tree::If(*leaf, part(then), otherwise.as_deref().map(part)),
     }
 }

@@ -25,7 +25,7 @@ mod vacuity;
 
 use cairn_model::{Model, NodeId};
 
-pub use antecedent::antecedent;
+pub use antecedent::{Antecedent, antecedent};
 pub use declaration::{Declaration, Library};
 pub use leaf::SAMPLED;
 pub use parser::{event, parse};

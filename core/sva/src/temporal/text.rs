@@ -5,7 +5,7 @@ use cairn_model::{Model, NodeId, UnaryOp, cone};
 use rustc_hash::FxHashSet;
 
 use super::parser::{is_member, is_temporal};
-use super::{Directive, Event, Leaf, Obstacle, Purpose, Setting};
+use super::{Antecedent, Directive, Event, Leaf, Monitor, Obstacle, Purpose, Setting};
 use crate::error::{Error, ErrorKind, Result, Span};
 use crate::token::{Token, join, tokens};
 use crate::{Expr, MAX_LENGTH};
@@ -19,6 +19,8 @@ pub struct Stated {
     pub text: String,
     /// `None` if it has none, or is sampled in every global step.
     pub clock: Option<Clock>,
+    /// For an assertion: one bit that is 1 when it asks for something. `None` if it need not, as `s |-> 0`.
+    pub asks: Option<NodeId>,
 }
 
 /// Adds nodes and states to the model, even when it fails. Every run of the model fixes their values.
@@ -49,7 +51,8 @@ pub fn state(
         let (holds, rests) = (model.unary(UnaryOp::RedOr, value), model.not(tick));
         let node =
             if directive == Directive::Cover { model.and(tick, holds) } else { model.or(rests, holds) };
-        return Ok(Stated { node, text: expr.to_string(), clock });
+        let asks = model.as_const(holds).is_none().then_some(tick);
+        return Ok(Stated { node, text: expr.to_string(), clock, asks });
     } else if let Some(verb) = (0..all.len()).find(is_verb).map(|at| &all[at]) {
         return Err(crate::parse(&verb.text)
             .expect_err("the lexer refuses it")
@@ -72,12 +75,19 @@ pub fn state(
     let leaves = exprs.iter().zip(&spec.leaves).map(&mut lower).collect::<Result<_>>()?;
     let setting =
         Setting { directive, leaves, variables: Vec::new(), tick, enable: model.boolean(true), bound };
-    let hit = super::monitor(model, &spec, &setting).map_err(refuse)?.hit;
+    let Monitor { hit, guard, .. } = super::monitor(model, &spec, &setting).map_err(refuse)?;
+    let antecedent = (directive == Directive::Assert).then(|| super::antecedent(model, &spec, &setting));
+    let asks = match antecedent.transpose().map_err(refuse)? {
+        None | Some(Antecedent::Needless) => None,
+        Some(Antecedent::Absent) => Some(guard),
+        Some(Antecedent::Watched(monitor)) => Some(monitor.hit),
+    };
     let first = if all[0].is("@") { crate::token::closing(&all, 1).map_or(0, |close| close + 1) } else { 0 };
     Ok(Stated {
         node: if directive == Directive::Cover { hit } else { model.not(hit) },
         text: join(&all[first..]),
         clock,
+        asks,
     })
 }
 

@@ -51,10 +51,6 @@ impl Spec<'_> {
         self.body.is_instant()
     }
 
-    pub fn has_implication(&self) -> bool {
-        self.body.has_implication()
-    }
-
     /// It asks for nothing but that something happens in the end, so no finite trace breaks it.
     pub fn only_waits(&self) -> bool {
         self.body.only_waits()

@@ -30,6 +30,7 @@ enum Reader {
 struct Read {
     reading: Reading,
     lacks_synthesis: bool,
+    reads_translate_off: bool,
     defines: Defines,
     include_dirs: Vec<PathBuf>,
     files: Vec<String>,
@@ -106,8 +107,8 @@ impl Flow<'_> {
                 "--single-unit"
                 | "--keep-hierarchy"
                 | "--best-effort-hierarchy"
-                | "--no-implicit-memories"
-                | "--no-default-translate-off-format" => {}
+                | "--no-implicit-memories" => {}
+                "--no-default-translate-off-format" => read.reads_translate_off = true,
                 _ if word.starts_with("--top=") => top = word.strip_prefix("--top="),
                 _ if word.starts_with("-G") => parameters.push(definition(value(word, &mut words)?)),
                 _ if word.starts_with("-W") => {}
@@ -160,6 +161,8 @@ impl Flow<'_> {
         } else if read.include_dirs.len() > MAX_INCLUDE_DIRS {
             return over("include folders", MAX_INCLUDE_DIRS);
         }
+        read.reading.is_by_yosys = reader == Reader::Yosys;
+        read.reading.obeys_translate_off = !read.reads_translate_off;
         let is_formal = read.reading.is_formal;
         let unasked = [
             ("FORMAL", is_formal),

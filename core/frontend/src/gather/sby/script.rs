@@ -17,7 +17,7 @@ use crate::{Error, Flavor, Reading, Refusal, Request, Script};
 const NO_CHANGE: &str = "proc proc_arst proc_clean proc_dff proc_dlatch proc_init proc_memwr proc_mux \
     proc_prune proc_rmdead proc_rom opt opt_clean opt_demorgan opt_dff opt_expr opt_mem opt_mem_feedback \
     opt_mem_priority opt_mem_widen opt_merge opt_muxtree opt_reduce opt_share clean wreduce peepopt share \
-    memory memory_collect memory_dff memory_map memory_memx memory_narrow memory_nordff memory_share \
+    memory memory_collect memory_dff memory_map memory_narrow memory_nordff memory_share \
     memory_unpack async2sync dffunmap simplemap aigmap pmuxtree bmuxmap demuxmap splitnets tribuf uniquify \
     autoname check stat ls log echo";
 
@@ -130,6 +130,9 @@ impl<'f> Flow<'f> {
             ("chformal", _) => self.chformal(words)?,
             ("cutpoint" | "blackbox", _) => self.cut(name, words)?,
             ("flatten", _) => self.is_flat = true,
+            ("memory_memx", _) => self.script.ignored.push(format!("`{name}`")),
+            // It has no effect unless the clocks are modelled one by one.
+            ("async2sync", _) if self.script.is_multiclock => self.script.ignored.push(format!("`{name}`")),
             ("clk2fflogic", []) => self.script.is_multiclock = true,
             ("plugin", ["-i", "slang"]) | ("techmap", []) => {}
             // This is how cairn treats `x` and undriven nets anyway.
@@ -148,9 +151,10 @@ impl<'f> Flow<'f> {
                 "-top" => self.set_top(argument(word, &mut words)?),
                 "-chparam" => parameters.push((argument(word, &mut words)?, argument(word, &mut words)?)),
                 "-flatten" => self.is_flat = true,
+                "-ifx" | "-memx" => self.script.ignored.push(format!("`{command} {word}`")),
                 "-check" | "-simcheck" | "-smtcheck" | "-purge_lib" | "-auto-top" | "-nordff" | "-rdff"
-                | "-ifx" | "-memx" | "-nomem" | "-nokeepdc" | "-keep_positionals" | "-keep_portwidths"
-                | "-nokeep_prints" | "-extnets" | "-v" | "-vv" => {}
+                | "-nomem" | "-nokeepdc" | "-keep_positionals" | "-keep_portwidths" | "-nokeep_prints"
+                | "-extnets" | "-v" | "-vv" => {}
                 _ if command == "verific -import" && !word.starts_with('-') && words.is_empty() => {
                     self.set_top(word)
                 }
@@ -204,6 +208,10 @@ impl<'f> Flow<'f> {
             words.iter().copied().filter(|word| kinds.iter().all(|it| it.0 != *word)).collect();
         let is_meant = |kind: &str| rest.len() == words.len() || words.contains(&kind);
         match rest[..] {
+            ["-early"] if self.script.skip > 0 => {
+                self.script.ignored.push("`chformal -early`, beside `skip`".into());
+                return Ok(());
+            }
             // A check counts in its own cycle anyway.
             ["-early" | "-lower"] => return Ok(()),
             ["-remove"] if self.is_deferred => {

@@ -15,6 +15,7 @@ const SECTIONS: [&str; 8] =
 #[derive(Default)]
 pub struct Sections<'t> {
     pub options: Vec<Line<'t>>,
+    pub engines: Vec<Line<'t>>,
     pub script: Vec<Line<'t>>,
     files: Vec<Line<'t>>,
     /// Each `[file]` section's header, with only the name left of it, and its lines.
@@ -47,6 +48,7 @@ impl<'t> Sections<'t> {
                 (Some("script"), _) => all.script.push((number, line)),
                 _ if plain.is_empty() => {}
                 (Some("options"), _) => all.options.push((number, plain)),
+                (Some("engines"), _) => all.engines.push((number, plain)),
                 (Some("files"), _) => all.files.push((number, line)),
                 (Some(_), _) => {}
                 (None, _) => return Err(fault(path, number, "this line is in no section")),

@@ -26,7 +26,7 @@ module top(input c1, input on, input [3:0] d);
   always @(posedge c1) begin slow <= on; r <= d; end
   always @(posedge clean) p <= p + r;
   always @(posedge rough) q <= q + 1;
-  always_comb assert (p);
+  always_comb assert ({p, q});
 endmodule
 
 // A ripple counter, whose stages see what the ones before them have just stored.
@@ -55,7 +55,7 @@ module top(input c1, input c2, input clear, input [3:0] d);
   always @(posedge c1 or posedge clear) if (clear) half <= 0; else half <= !half;
   always @(posedge c2 or posedge clear) if (clear) p <= 3; else p <= p + d;
   always @(posedge half) q <= q + 1;
-  always_comb assert (q);
+  always_comb assert ({p, q});
 endmodule
 
 // A clock that an input chooses.
@@ -65,5 +65,5 @@ module top(input c1, input c2, input pick);
   always @(posedge c1) p <= p + 1;
   always @(posedge c2) q <= q + 1;
   always @(posedge chosen) r <= r + 1;
-  always_comb assert (r);
+  always_comb assert ({p, q, r});
 endmodule

@@ -105,7 +105,8 @@ module top(input clk, input rst, input [3:0] a, input go);
       holds_past: assert ($past(a) == one);
       holds_older: assert ($past(a, 2) == two);
     end
-    if (rst) fails_before_time: assert ($past(a) == 0);
+    if (rst) holds_before_reset: assert ($past(a) == 0);
+    else if (age == 0) fails_before_time: assert ($past(a, 2) == 0);
   end
 endmodule
 
@@ -395,7 +396,7 @@ endmodule
 
 // The declared reset used with the other polarity resets after it ends.
 module top(input clk, input rst);
-  logic [3:0] r;
+  logic [3:0] r = 0;
   always @(posedge clk or negedge rst) if (!rst) r <= 1; else r <= 2;
   always @(posedge clk) begin if (rst) fails_open: assert (r == 1); else holds_reset: assert (r == 1); end
 endmodule

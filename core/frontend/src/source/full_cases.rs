@@ -1,0 +1,65 @@
+//! To Yosys's own reader, a full case that matches nothing makes an `x` of all that its branches assign with `=`.
+//! This gives each such case a `default` that says so.
+
+use std::collections::BTreeMap;
+
+use cairn_sva::token::{Token, closing, split};
+
+use super::rewrite::code;
+use super::skeleton::{self, Kind, Node};
+
+const MARKS: [&str; 3] = ["unique", "priority", "full_case"];
+
+pub fn complete<'t>(tokens: Vec<Token<'t>>) -> Vec<Token<'t>> {
+    let has_marks = tokens.iter().any(|token| token.is_any(&MARKS));
+    let items = has_marks.then(|| skeleton::items(&tokens).ok()).flatten().unwrap_or_default();
+    let default = |case: &Node| {
+        (case.range.end - 1, code(tokens[case.head].place, "default: %", &[&erasure(&tokens, case)]))
+    };
+    let cases = items.iter().flat_map(Node::descendants).filter(|node| is_open(&tokens, node));
+    let mut defaults: BTreeMap<usize, _> = cases.map(default).collect();
+    let all = tokens.into_iter().enumerate();
+    all.flat_map(|(at, token)| defaults.remove(&at).into_iter().flatten().chain([token])).collect()
+}
+
+/// Whether it is a full case with no `default`.
+fn is_open(tokens: &[Token], node: &Node) -> bool {
+    let is_default = |item: &Node| tokens[..item.range.start].iter().rev().take(2).any(|it| it.is("default"));
+    node.kind == Kind::Choice
+        && tokens[node.range.end - 1].is("endcase")
+        && tokens[node.head..].iter().take(2).any(|token| token.is_any(&["case", "casex", "casez"]))
+        && tokens[node.range.start..=node.head].iter().any(|token| token.is_any(&MARKS))
+        && !node.children.iter().any(is_default)
+}
+
+/// A statement that makes an `x` of all that this one assigns with `=`.
+fn erasure<'t>(tokens: &[Token<'t>], node: &Node) -> Vec<Token<'t>> {
+    let (own, place) = (&tokens[node.head..node.range.end], tokens[node.head].place);
+    let inner: Vec<_> = node.children.iter().flat_map(|child| erasure(tokens, child)).collect();
+    match node.kind {
+        Kind::Simple if is_declaration(own) => own.to_vec(),
+        Kind::Simple => match target(own) {
+            Some(target) => code(place, "% = type(%)'('x);", &[target, target]),
+            None => Vec::new(),
+        },
+        Kind::Loop if own[0].is("for") => {
+            code(place, "% begin % end", &[&own[..=closing(own, 1).unwrap_or(0)], &inner])
+        }
+        _ => code(place, "begin % end", &[&inner]),
+    }
+}
+
+fn is_declaration(statement: &[Token]) -> bool {
+    let types = ["automatic", "static", "var", "reg", "logic", "integer", "localparam", "parameter"];
+    statement[0].is_any(&types) || matches!(statement, [kind, name, ..] if kind.is_name() && name.is_name())
+}
+
+/// What a statement assigns with `=`, `+=`, `++` or their kin, unless that is a whole array.
+fn target<'a, 't>(statement: &'a [Token<'t>]) -> Option<&'a [Token<'t>]> {
+    let operators = ["=", "<=", "+=", "-=", "*=", "&=", "|=", "^=", "<<=", ">>=", "<<<=", ">>>=", "++", "--"];
+    let end = operators.iter().map(|operator| split(statement, operator)[0].len()).min()?;
+    let is_blocking = statement.get(end).is_some_and(|operator| !operator.is("<="));
+    let is_pattern =
+        statement.get(end + 1).is_some_and(|first| first.text.starts_with("'{") || first.is("'"));
+    (end > 0 && is_blocking && !is_pattern).then(|| &statement[..end])
+}

@@ -1,0 +1,93 @@
+//! Rewrites the indices that slang would take otherwise than they are meant. The syntax tree tells which.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cairn_sva::token::{Token, closing, split};
+
+use super::rewrite::code;
+
+/// An index that is far out of every range stays so when slang cuts it to 32 bits.
+const SATURATED: &str = "(((%) > 1073741823 || (%) < 0 && (%) < -1073741824) && $bits(%) >= 32 \
+                         ? type(%)'(1073741823) : (%))";
+/// The index counts from the array's lowest, and loses the bits that the array does not need.
+const WRAPPED: &str = "$low(%) + ($unsigned(%) - $low(%) & 2 ** $clog2($size(%)) - 1)";
+const TYPE_ENDS: [&str; 11] =
+    ["]", "}", "reg", "logic", "wire", "integer", "signed", "unsigned", "input", "output", "var"];
+
+/// For each module, the indices to rewrite.
+pub type Indices = BTreeMap<String, InModule>;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct InModule {
+    /// The names that an index of over 31 bits reads.
+    pub wide: BTreeSet<String>,
+    /// The arrays around which an index wraps, as under Yosys's own reader.
+    pub wrapped: BTreeSet<String>,
+}
+
+impl InModule {
+    pub fn rewrite<'t>(&self, tokens: &[Token<'t>]) -> Vec<Token<'t>> {
+        let (mut result, mut at, mut depth) = (Vec::new(), 0, 0);
+        while let Some(token) = tokens.get(at) {
+            let is_loop_header = token.is("foreach");
+            let close =
+                (token.is("[") || is_loop_header).then(|| closing(tokens, at + usize::from(is_loop_header)));
+            let close = close.flatten();
+            match close.filter(|_| !is_loop_header) {
+                Some(close) => {
+                    let index = self.index(self.rewrite(&tokens[at + 1..close]), &tokens[..at], depth);
+                    result.extend([token.clone()].into_iter().chain(index).chain([tokens[close].clone()]));
+                }
+                None => result.extend_from_slice(&tokens[at..=close.unwrap_or(at)]),
+            }
+            depth += if close.is_some() { 0 } else { token.nesting() };
+            at = close.unwrap_or(at) + 1;
+        }
+        result
+    }
+
+    /// What stands between the brackets that follow `before`, which is inside `depth` others.
+    fn index<'t>(&self, inside: Vec<Token<'t>>, before: &[Token<'t>], depth: i32) -> Vec<Token<'t>> {
+        let base = ["+:", "-:"].map(|symbol| split(&inside, symbol).first().map_or(0, |part| part.len()));
+        let (index, width) = inside.split_at(base[0].min(base[1]));
+        let is_range = split(index, ":").len() > split(index, "?").len();
+        if index.is_empty() || is_range || index.iter().any(|token| token.is_any(&["++", "--"])) {
+            return inside;
+        }
+        let is_among =
+            |names: &BTreeSet<String>, token: &Token| names.contains(token.text.trim_start_matches('\\'));
+        let array = &before[path_start(before)..];
+        let is_wrapped = array.last().is_some_and(|name| is_among(&self.wrapped, name))
+            && width.is_empty()
+            && !is_declaration(&before[..before.len() - array.len()], depth);
+        let rewritten = match index[0].place {
+            place if is_wrapped => code(place, WRAPPED, &[array, index, array, array]),
+            place if index.iter().any(|it| is_among(&self.wide, it)) => code(place, SATURATED, &[index; 6]),
+            _ => return inside,
+        };
+        [&rewritten, width].concat()
+    }
+}
+
+/// Where the name at the end of some tokens starts, as in `lane[2].u.words`.
+fn path_start(tokens: &[Token]) -> usize {
+    let mut start = tokens.len().saturating_sub(1);
+    while start > 1 && tokens[start - 1].is_any(&[".", "::"]) {
+        let mut depth = 0;
+        let is_name = |&at: &usize| {
+            depth += tokens[at].nesting();
+            depth == 0 && !tokens[at].is("[")
+        };
+        start = (0..start - 1).rev().find(is_name).unwrap_or(0);
+    }
+    start
+}
+
+/// Whether a name that follows these tokens is being declared.
+fn is_declaration(before: &[Token], depth: i32) -> bool {
+    match before {
+        [.., colon, _label] if colon.is(":") => false,
+        [.., last] => last.is_any(&TYPE_ENDS) || last.is_name() || last.is(",") && depth == 0,
+        [] => false,
+    }
+}

@@ -1,0 +1,85 @@
+//! Looks for evidence that runs go on, or that they all end: the cheapest kind first.
+
+use std::sync::Arc;
+
+use cairn_kernel::Query;
+use cairn_model::blast::Start;
+use cairn_model::{Model, Trace};
+
+use super::check::{IDLE_BITS, relevant};
+use super::walk::{Ending, Walk};
+use super::{Runs, choices, ranking};
+use crate::Problem;
+use crate::conflict::dying;
+
+/// The cycles of a first look for a loop.
+const GLANCE: usize = 1024;
+/// The longest run, and the most nodes and inputs in all its cycles.
+const LONGEST: usize = 1 << 18;
+const MOST_NODES: usize = 1 << 25;
+const MOST_INPUTS: usize = 1 << 19;
+
+impl Problem {
+    /// With the clocks that keep running, and the witness. The kernel has checked any evidence that runs go on.
+    pub fn endure(&self) -> (Runs, Vec<String>, Option<Trace>) {
+        if self.design.model.constraints.is_empty() {
+            return (Runs::Unconstrained, Vec::new(), None);
+        }
+        let clocks = self.running_clocks();
+        let query = self.passing(&clocks).expect("they are free clocks");
+        let (model, never) = (constrained(&query), Arc::new(|| false) as _);
+        let mut walk = Walk::new(&model, relevant(&query));
+        let holds = |runs: &Runs, walk: &Walk| {
+            self.check_runs(runs, &clocks, Some(walk.trace.clone()), &never).is_ok()
+        };
+        let named = |found: Option<crate::conflict::Found>| found?.named(&self.design.symbols.assumptions, 0);
+
+        let mut ending = walk.go(GLANCE);
+        if matches!(ending, Ending::Alive | Ending::Stuck) {
+            if let Some(runs) = choices::find(&query).filter(|runs| holds(runs, &walk)) {
+                walk.trace.inputs.truncate(2);
+                return (runs, clocks, Some(walk.trace));
+            } else if let Some(found) = ranking::find(&model, self.design.symbols.reset().map(|it| it.phase))
+            {
+                return (Runs::End { cycles: None, conflict: named(Some(found)) }, clocks, None);
+            } else if ending == Ending::Alive {
+                ending = walk.go(LONGEST
+                    .min(MOST_NODES / model.node_count())
+                    .min(MOST_INPUTS / model.inputs().len().max(1)));
+            }
+        }
+        let cycles = walk.trace.inputs.len().saturating_sub(1) as u32;
+        let runs = match ending {
+            Ending::Loop { from } => Runs::Loop { from: from as u32, cycles },
+            Ending::Alive => Runs::Long { cycles },
+            Ending::Stuck => Runs::Stuck { cycles },
+            Ending::Dead { cycles } => {
+                let conflict = named(dying(&model, Start::Initial, cycles as u32));
+                Runs::End { cycles: Some(cycles as u32), conflict }
+            }
+        };
+        let runs = if holds(&runs, &walk) { runs } else { Runs::Stuck { cycles } };
+        let witness = runs.go_on().then_some(walk.trace);
+        (runs, clocks, witness)
+    }
+
+    /// The free clocks, but those that the assumptions keep from running as soon as reset is over.
+    fn running_clocks(&self) -> Vec<String> {
+        let symbols = &self.design.symbols;
+        let cycles = symbols.reset().map_or(0, |reset| reset.cycles as usize) + (2 << IDLE_BITS);
+        let can_run = |name: &String| {
+            self.passing(std::slice::from_ref(name)).is_some_and(|query| {
+                !matches!(Walk::new(&constrained(&query), relevant(&query)).go(cycles), Ending::Dead { .. })
+            })
+        };
+        let free = symbols.steps.iter().flat_map(|steps| &steps.clocks).filter(|(_, half)| half.is_none());
+        free.map(|(name, _)| name.clone()).filter(can_run).collect()
+    }
+}
+
+/// The query's model, with what it holds as one more constraint.
+fn constrained(query: &Query) -> Model {
+    let mut model = query.model().clone();
+    model.constraints.push(query.holding());
+    model
+}

@@ -1,0 +1,115 @@
+//! Makes one legal run longer and longer, a stride at a time, and watches for a state that it has been in.
+//!
+//! It repeats the inputs of the last stride while those are legal. Otherwise a solver finds new ones, from further
+//! and further back.
+
+use cairn_model::blast::{Answer, Solver, Start, Unrolling};
+use cairn_model::{Bv, Interpreter, Model, Trace, Value};
+use cairn_sat::Cadical;
+
+const STRIDE: usize = 16;
+/// Of one call of the solver.
+const CONFLICTS: u32 = 20_000;
+/// The gates of one call, and the gates and nodes of all.
+const MOST_GATES: usize = 1 << 21;
+const MOST_WORK: usize = 1 << 24;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    /// Its last cycle starts in the state that this one did.
+    Loop { from: usize },
+    /// It is as long as was asked, or as the work allowed.
+    Alive,
+    /// No way on was found.
+    Stuck,
+    /// No run has so many cycles.
+    Dead { cycles: usize },
+}
+
+pub struct Walk<'m> {
+    model: &'m Model,
+    /// The places of the states that the constraints depend on.
+    relevant: Vec<usize>,
+    pub trace: Trace,
+    /// The state after each stride.
+    states: Vec<Vec<Value>>,
+    work: usize,
+}
+
+impl<'m> Walk<'m> {
+    pub fn new(model: &'m Model, relevant: Vec<usize>) -> Walk<'m> {
+        Walk { model, relevant, trace: Trace::default(), states: Vec::new(), work: 0 }
+    }
+
+    /// Goes on until it has so many cycles.
+    pub fn go(&mut self, cycles: usize) -> Ending {
+        while self.trace.inputs.len() < cycles && self.work < MOST_WORK {
+            let last = self.trace.inputs[self.trace.inputs.len().saturating_sub(STRIDE)..].to_vec();
+            if (last.is_empty() || !self.follow(last))
+                && let Err(ending) = self.solve()
+            {
+                return ending;
+            }
+            // Brent's way to find a cycle: compare with the state at the last power of two.
+            let (strides, mark) = (self.states.len(), self.states.len().next_power_of_two() / 2);
+            let is_same = |&at: &usize| self.states[strides - 1][at] == self.states[mark - 1][at];
+            if mark > 0 && self.relevant.iter().all(is_same) {
+                self.trace.inputs.push(self.trace.inputs[mark * STRIDE].clone());
+                return Ending::Loop { from: mark * STRIDE };
+            }
+        }
+        Ending::Alive
+    }
+
+    /// Takes one stride with these inputs, if they are legal.
+    fn follow(&mut self, rows: Vec<Vec<Bv>>) -> bool {
+        let mut run = match self.states.last() {
+            Some(state) => Interpreter::at(self.model, state),
+            None => Interpreter::new(self.model, &self.trace.initial),
+        };
+        for row in &rows {
+            run.evaluate(row);
+            if !self.model.constraints.iter().all(|&node| run.holds(node)) {
+                return false;
+            }
+            run.advance();
+        }
+        self.states.push(run.state());
+        self.trace.inputs.extend(rows);
+        true
+    }
+
+    /// Makes the run one stride longer, such that it could take one more.
+    fn solve(&mut self) -> Result<(), Ending> {
+        let strides = self.states.len();
+        for back in (0..usize::BITS).map(|power| ((1usize << power) - 1).min(strides)) {
+            let kept = strides - back;
+            let start = kept.checked_sub(1).map_or(Start::Initial, |at| Start::At(self.states[at].clone()));
+            let (mut unrolling, cycles) = (Unrolling::new(self.model, start, 0), (back + 2) * STRIDE);
+            for cycle in 0..cycles {
+                let legal = unrolling.legal(cycle);
+                unrolling.circuit.require(legal);
+                if unrolling.size() > MOST_GATES || cycle * self.model.node_count() > 16 * MOST_WORK {
+                    return Err(Ending::Stuck);
+                }
+            }
+            self.work += unrolling.size();
+            match Solver::new(Box::new(Cadical::new())).solve(&unrolling.circuit, &[], CONFLICTS) {
+                Answer::Sat(found) => {
+                    let Trace { initial, inputs } = unrolling.trace(&found, cycles - STRIDE);
+                    self.states.truncate(kept);
+                    self.trace.inputs.truncate(kept * STRIDE);
+                    if kept == 0 {
+                        self.trace.initial = initial;
+                    }
+                    let is_legal = inputs.chunks(STRIDE).all(|rows| self.follow(rows.to_vec()));
+                    return if is_legal { Ok(()) } else { Err(Ending::Stuck) };
+                }
+                Answer::Unsat if kept == 0 => return Err(Ending::Dead { cycles }),
+                Answer::Unsat => {}
+                Answer::Open => break,
+            }
+        }
+        Err(Ending::Stuck)
+    }
+}

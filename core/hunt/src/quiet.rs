@@ -1,0 +1,82 @@
+//! An inferred reset may come again at any time, which would undo most of what a search has reached. So most
+//! searches are *quiet*: they get the model in which it does not. No proof is taken from those.
+
+use cairn_kernel::Query;
+use cairn_model::symbols::Interface;
+use cairn_model::{Bv, Design, Model, NodeId, Op, Substitution, Trace};
+
+use crate::{Lane, Problem, StartId, State, TaskId};
+
+/// One in so many tries of a heuristic search lets the reset come again.
+const LOUD_SHARE: usize = 4;
+
+impl State {
+    /// Whether the target may yet be reached with no second reset.
+    pub fn may_be_quiet(&self) -> bool {
+        let is_shown_safe =
+            |&id: &TaskId| self.job(id).is_quiet && self[id].job_end().is_some_and(|it| it.proof.is_some());
+        self.design.has_inferred_reset
+            && !self.attempts(Lane::Direct, StartId::RESET, None).iter().any(is_shown_safe)
+    }
+
+    /// For a search that has had so many tries.
+    pub(crate) fn is_quiet_try(&self, tries: usize) -> bool {
+        self.may_be_quiet() && tries % LOUD_SHARE < LOUD_SHARE - 1
+    }
+
+    /// Whether a job was quiet, and so were those on the way to its start.
+    pub(crate) fn is_quiet_way(&self, last: TaskId) -> bool {
+        std::iter::successors(Some(last), |&id| self.graph[self.job(id).start].job())
+            .all(|id| self.job(id).is_quiet)
+    }
+}
+
+impl Problem {
+    /// The inputs that make the inferred resets active again.
+    fn returns(&self) -> impl Iterator<Item = NodeId> {
+        self.design.symbols.resets().iter().filter_map(|reset| reset.again)
+    }
+
+    /// One bit: no inferred reset comes again in this cycle.
+    pub(crate) fn is_quiet(&self, model: &mut Model) -> NodeId {
+        let any = model.any(self.returns());
+        model.not(any)
+    }
+
+    /// The same question, about quiet runs alone.
+    pub fn quiet_query(&self, query: &Query) -> Query {
+        self.kernel.query(|model| {
+            *model = query.model().clone();
+            let is_quiet = self.is_quiet(model);
+            (query.goal(), model.and(query.holding(), is_quiet))
+        })
+    }
+
+    /// Takes the second resets out of a copy of the design, which may have more logic. Its inputs stay. Gives the
+    /// substitution, for other nodes of it.
+    pub fn quieten(&self, design: &mut Design) -> Substitution {
+        if let Interface::Rtl { resets, .. } = &mut design.symbols.interface {
+            resets
+                .iter_mut()
+                .filter(|it| it.again.is_some())
+                .for_each(|it| (it.again, it.returns) = (None, false));
+        }
+        let mut substitution: Substitution =
+            self.returns().map(|it| (it, design.model.boolean(false))).collect();
+        substitution.apply_to(design);
+        substitution
+    }
+
+    /// Takes the second resets out of these cycles of a trace, and says whether they had any.
+    pub fn quieten_trace(&self, trace: &mut Trace, cycles: std::ops::Range<usize>) -> bool {
+        let mut had_any = false;
+        for node in self.returns() {
+            let Op::Input(place) = *self.design.model.op(node) else { continue };
+            for value in trace.inputs[cycles.clone()].iter_mut().filter_map(|row| row.get_mut(place as usize))
+            {
+                had_any |= !std::mem::replace(value, Bv::zero(1)).is_zero();
+            }
+        }
+        had_any
+    }
+}
