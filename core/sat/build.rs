@@ -83,13 +83,16 @@ fn crate_folder(out: &Path) -> PathBuf {
          [dependencies]\ncadical = \"={version}\"\n"
     );
     fs::write(&manifest, text).expect("the folder is ours");
-    // These are the versions that cargo has fetched.
+    // These are the versions that cargo has fetched, unless it is a `cargo install` without `--locked`.
     fs::write(out.join("Cargo.lock"), &lock).expect("the folder is ours");
     let mut cargo = Command::new(variable("CARGO"));
     cargo.args(["metadata", "--offline", "--format-version=1", "--filter-platform", &variable("HOST")]);
-    let metadata: serde_json::Value =
-        serde_json::from_slice(&output(cargo.arg("--manifest-path").arg(manifest)))
-            .expect("cargo prints JSON");
+    cargo.arg("--manifest-path").arg(manifest);
+    if !cargo.output().is_ok_and(|it| it.status.success()) {
+        // Offline and with no lock file, cargo chooses among the versions that it has.
+        fs::remove_file(out.join("Cargo.lock")).expect("the folder is ours");
+    }
+    let metadata: serde_json::Value = serde_json::from_slice(&output(&mut cargo)).expect("cargo prints JSON");
     let package = metadata["packages"].as_array().into_iter().flatten().find(|it| it["name"] == "cadical");
     let path = package.and_then(|it| it["manifest_path"].as_str()).expect("cargo lists `cadical`");
     Path::new(path).with_file_name("")

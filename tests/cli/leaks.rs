@@ -102,7 +102,7 @@ fn nothing_in_cairn_s_home_and_no_private_key_is_a_source() {
     for name in
         ["own home/keys/runner", "own home/linked", "soft", "keys/../note", "hard", "hard key", "copied key"]
     {
-        let why = if name == "copied key" { "it is a private key" } else { "it is in CAIRN_HOME" };
+        let why = if name == "copied key" { "it has a private key in it" } else { "it is in CAIRN_HOME" };
         bench.write("include.sv", &format!("`include \"{name}\""));
         bench.write("load.sv", &loader(name));
         bench.write("all.f", &format!("\"{name}\""));
@@ -125,6 +125,47 @@ fn nothing_in_cairn_s_home_and_no_private_key_is_a_source() {
     }
     std::fs::hard_link(bench.path("plain.sv"), bench.path("twin.sv")).unwrap();
     bench.ok(&["targets", "twin.sv"]);
+}
+
+#[test]
+fn a_private_key_is_refused_wherever_in_a_file_it_is() {
+    let bench = Bench::with_file("top.sv", COUNTER);
+    let armoured =
+        |label: &str| format!("-----BEGIN {label}-----\n{}\n-----END {label}-----\n", "A".repeat(64));
+    let key = armoured("EC PRIVATE KEY");
+    for text in [
+        armoured("EC PARAMETERS") + &key,
+        (armoured("CERTIFICATE") + &key).replace('\n', "\r\n"),
+        armoured("PGP PRIVATE KEY BLOCK"),
+        serde_json::json!({ "private_key": key }).to_string(),
+        format!("KEY={}", key.replace('\n', " ")),
+        format!("{COUNTER}// {}", key.replace('\n', "\n// ")),
+        "PuTTY-User-Key-File-3: ssh-ed25519\n".into(),
+    ] {
+        bench.write("key.sv", &text);
+        for input in [&["key.sv"][..], &["top.sv", "--spec", "key.sv"]] {
+            bench.cairn(&[&["hunt"], input].concat()).says(2, "it has a private key in it");
+        }
+    }
+    let harmless = armoured("PUBLIC KEY") + "A key starts with -----BEGIN PRIVATE KEY----- on a line.";
+    bench.write("top.sv", &format!("{COUNTER}/*\n{harmless}\n*/"));
+    bench.ok(&["targets", "top.sv"]);
+}
+
+#[test]
+fn a_variable_s_value_is_stored_only_in_a_macro_that_is_used() {
+    const TOKEN: &str = "made_up_token";
+    let pasted = "`define GET(name) `LIMIT_``name\n`ifndef ASKED never `endif\n";
+    let top = format!("{pasted}{}", COUNTER.replace("count != LIMIT", "count != `LOW + `GET(HIGH)"));
+    let bench = Bench::with_file("top.sv", &top);
+    bench.write("all.f", "+define+IDLE=$TOKEN+LOW=$N -D ASKED=a$TOKEN -DLIMIT_HIGH=$N top.sv");
+    let mut hunt = bench.command(&["hunt", "all.f", "--out", "out"]);
+    Run::from(hunt.env("TOKEN", TOKEN).env("N", "2").output().unwrap()).says(1, "Failure confirmed");
+    assert_eq!(bench.tool("sh", &["-c", &format!("grep -rl {TOKEN} out; true")]), "");
+    bench.ok(&["replay", "out"]);
+    bench.hunt(&["--like", "out"]).confirmed().tells("The design is the same");
+    bench.write("top.sv", &top.replace("`LOW", "`IDLE"));
+    bench.cairn(&["hunt", "--like", "out"]).says(2, "VALUE_NOT_STORED");
 }
 
 #[test]
@@ -164,7 +205,13 @@ fn stalled_elaboration(shop: &Workshop, mut command: Command) -> std::process::C
 #[test]
 fn yosys_s_copy_is_private_and_goes_with_a_signal_during_elaboration() {
     let shop = Workshop::new("");
-    for (command, name, number) in [("hunt", "INT", 2), ("hunt", "TERM", 15), ("targets", "INT", 2)] {
+    for (command, name, number) in [
+        ("hunt", "INT", libc::SIGINT),
+        ("hunt", "TERM", libc::SIGTERM),
+        ("hunt", "QUIT", libc::SIGQUIT),
+        ("hunt", "USR2", libc::SIGUSR2),
+        ("targets", "INT", libc::SIGINT),
+    ] {
         let mut cairn = stalled_elaboration(&shop, shop.command(&[command]));
         shop.0.tool("sh", &["-c", &format!("kill -{name} {}", cairn.id())]);
         assert_eq!(cairn.wait().unwrap().signal(), Some(number));

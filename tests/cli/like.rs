@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use crate::bench::{Bench, Run};
+use crate::leaks::loader;
 use crate::small::{COUNTER, rtl};
 
 #[test]
@@ -66,4 +67,48 @@ fn a_strangers_hunt_names_no_file_outside_this_folder() {
     assert_eq!(bench.path("inner").read_dir().unwrap().count(), 0);
     from(bench.as_stranger(&like), "").says(1, "still reaches the target");
     from(bench.command(&like), "inner").says(1, "still reaches the target");
+}
+
+#[test]
+fn a_stranger_s_sources_include_and_load_no_file_outside_this_folder() {
+    let bench = Bench::with_file("rom.hex", "fe fe fe fe");
+    std::fs::create_dir(bench.path("inner")).unwrap();
+    bench.write("outer.svh", "");
+    for top in [loader("../rom.hex"), format!("`include \"../outer.svh\"\n{COUNTER}")] {
+        bench.write("inner/top.sv", &top);
+        let first = bench.hunt(&["inner/top.sv"]).confirmed();
+        let mut like = bench.as_stranger(&["hunt", "--like", first.dir()]);
+        Run::from(like.current_dir(bench.path("inner")).output().unwrap()).says(2, "it leads outside");
+    }
+}
+
+#[test]
+fn with_no_input_a_memory_has_the_earlier_hunt_s_file_whatever_the_current_folder() {
+    let bench = Bench::with_file("rom.hex", "00 00 00 00");
+    bench.tool("mkdir", &["-p", "chip/rtl", "chip/sim"]);
+    bench.write("chip/rtl/top.sv", &loader("rom.hex"));
+    bench.write("chip/cairn.toml", "[design]\nfiles = ['rtl/top.sv']");
+    bench.write("chip/sim/cairn.toml", "[design]\nfiles = ['../rtl/top.sv']");
+    // From `sim`, the file is the one beside the source.
+    for (project, right, wrong) in
+        [("chip", "chip/rom.hex", "chip/rtl/rom.hex"), ("chip/sim", "chip/rtl/rom.hex", "chip/rom.hex")]
+    {
+        bench.write(right, "fe fe fe fe");
+        bench.write(wrong, "00 00 00 00");
+        let first = bench.hunt(&[project]).confirmed();
+        let second = bench.hunt(&["--like", first.dir()]).confirmed();
+        second.tells("The design is the same as in the earlier hunt");
+        bench.hunt(&["--like", second.dir()]).confirmed();
+    }
+
+    let first = bench.hunt(&["chip/sim"]).confirmed();
+    bench.write("new.hex", "00 00 00 00");
+    bench.write("new.svh", "");
+    let (load, include) = (loader("new.hex"), format!("`include \"new.svh\"\n{}", loader("rom.hex")));
+    for (top, words) in
+        [(load, "did not load \"new.hex\"; give its inputs"), (include, "`new.svh` is not found")]
+    {
+        bench.write("chip/rtl/top.sv", &top);
+        bench.cairn(&["hunt", "--like", first.dir()]).says(2, words);
+    }
 }

@@ -10,9 +10,12 @@ use crate::people::FEW_PLUGINS;
 use crate::resuming::{spawn, wait_until};
 use crate::small::{COUNTER, btor2, rtl};
 
+/// With the folders.
 fn files(folder: &Path) -> Vec<PathBuf> {
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+    paths
+        .flat_map(|path| if path.is_dir() { [files(&path), vec![path]].concat() } else { vec![path] })
+        .collect()
 }
 
 #[test]
@@ -39,6 +42,37 @@ fn private_sources_give_a_private_ledger_and_report() {
     for path in files.iter().filter(|path| !path.ends_with("checkpoint")) {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{}", path.display());
     }
+}
+
+#[test]
+fn a_ledger_that_is_copied_among_the_user_s_files_destroys_none() {
+    let bench = Bench::with_approver();
+    let hunt = bench.hunt_with_approver(&["-P", "LIMIT=3"]).confirmed();
+    bench.ok(&["propose", hunt.dir(), "--assume", "!up"]);
+    fs::create_dir_all(bench.path("mine/reproduce/sources")).unwrap();
+    for name in ["ledger.db", "checkpoint"] {
+        fs::copy(hunt.out.join(name), bench.path("mine").join(name)).unwrap();
+    }
+    for name in ["report.md", "result.json", "initial.csv", "reproduce/sources/top.sv"] {
+        let own = format!("mine/{name}");
+        bench.write(&own, "{}");
+        for command in [
+            &["report", "mine/ledger.db"][..],
+            &["resume", "mine"],
+            &["propose", "mine", "--assume", "up"],
+            &["approve", "mine", "1", "--key", "lead"],
+        ] {
+            bench.cairn(command).says(2, &format!("{own} is not of this hunt's report, and would be lost"));
+        }
+        assert_eq!(fs::read_to_string(bench.path(&own)).unwrap(), "{}");
+        fs::remove_file(bench.path(own)).unwrap();
+    }
+    // A report may be cut short by a kill, or changed.
+    bench.ok(&["report", "mine"]);
+    fs::remove_file(bench.path("mine/result.json")).unwrap();
+    bench.ok(&["report", "mine"]);
+    bench.write("mine/report.md", "");
+    bench.ok(&["report", "mine"]);
 }
 
 #[test]

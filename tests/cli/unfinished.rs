@@ -33,9 +33,14 @@ fn an_older_copy_of_the_ledger_neither_hides_a_later_result_nor_replaces_its_rep
     let first = bench.hunt_with_approver(&["-P", "LIMIT=3"]).confirmed();
     let older = std::fs::read(first.out.join("ledger.db")).unwrap();
     let later = bench.revise(&first, &["--assert", "a_below_limit=count != 5"]);
-    std::fs::write(later.out.join("ledger.db"), older).unwrap();
-    for command in ["status", "report"] {
-        bench.cairn(&[command, later.dir()]).says(2, "its tail is cut");
+    let mut forger = Forger::of(&later);
+    forger.lines.pop();
+    forger.write(&bench.path("cut"), runner());
+    for ledger in [older, std::fs::read(bench.path("cut/ledger.db")).unwrap()] {
+        std::fs::write(later.out.join("ledger.db"), ledger).unwrap();
+        for command in ["status", "report"] {
+            bench.cairn(&[command, later.dir()]).says(2, "its tail is cut");
+        }
     }
     assert_eq!(later.file("result.json"), later.run.stdout);
 }

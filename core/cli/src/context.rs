@@ -35,7 +35,7 @@ pub fn notes(files: &[PathBuf], description: Option<&str>) -> Result<Vec<Text>> 
         let real = crate::machine::fence(None)?.admit(path)?;
         let length = std::fs::File::open(real)?.take(LARGEST_NOTE + 1).read_to_end(&mut bytes)?;
         ensure!(length as u64 <= LARGEST_NOTE, "it is over the limit of {} MiB", LARGEST_NOTE >> 20);
-        ensure!(!cairn_frontend::is_private_key(&bytes), "it is a private key");
+        ensure!(!cairn_frontend::is_private_key(&bytes), "it has a private key in it");
         let text: String = encoding_rs::UTF_8.decode(&bytes).0.into();
         ensure!(!text.contains('\0') && !text.starts_with("%PDF"), "it is no plain text");
         Ok(Text { name: path.file_name().unwrap_or_default().to_string_lossy().into(), text })

@@ -40,13 +40,14 @@ pub fn request(arguments: &Design, aim: Aim) -> Request {
         include_dirs: arguments.include_dirs.clone(),
         cuts: arguments.cut.clone(),
         blackboxes: arguments.blackbox.clone(),
-        fence: Fence { home: None, served: arguments.served.clone() },
+        fence: Fence { within: arguments.served.clone(), ..Fence::default() },
     }
 }
 
 pub fn elaborate(request: &Request, yosys: &Yosys) -> Result<Elaborated> {
     cairn_runner::key_variable(&machine::home()?)?;
     let tool = machine::front_end(yosys)?;
-    let request = Request { fence: machine::fence(request.fence.served.clone())?, ..request.clone() };
+    let mut request = request.clone();
+    request.fence.home = Some(machine::home()?);
     Ok(cairn_frontend::elaborate(&request, &tool.yosys, &mut |news| (tool.progress)(news))?)
 }

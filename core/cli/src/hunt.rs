@@ -11,7 +11,7 @@ use cairn_runner::{Advising, Choice, Earlier, Options, Outset, Record, Resumptio
 use crate::arguments::{Hunt, Resume};
 use crate::output::Folder;
 use crate::screen::Screen;
-use crate::{context, design, hints, machine, output};
+use crate::{context, design, hints, machine, output, overwriting};
 
 pub fn run(arguments: Hunt) -> Result<u8> {
     let out = Folder::new(arguments.out.clone(), "cairn-out")?;
@@ -27,6 +27,7 @@ pub fn resume(arguments: Resume) -> Result<u8> {
 }
 
 pub fn resume_until(arguments: &Resume, stop: &AtomicBool) -> Result<(Record, bool)> {
+    overwriting::check(&arguments.dir)?;
     let launch = machine::launch(&arguments.launcher)?;
     let options = Resumption {
         home: machine::home()?,

@@ -8,19 +8,23 @@ use cairn_report::{count, progress};
 use cairn_runner::{CHECKPOINT, Record, ledger_of};
 
 use crate::output::{self, print};
+use crate::overwriting;
 
-pub fn status(dir: &Path, json: bool) -> Result<u8> {
+/// The hunt, unless its ledger is older than the checkpoint beside it.
+pub fn latest(dir: &Path) -> Result<Record> {
     // A hunt that is running moves its checkpoint only to events that it has stored.
     let checkpoint = checkpoint(&ledger_of(dir)?);
     let record = Record::open(dir)?;
-    let (state, report) = (&record.state, record.report());
-    // Such a ledger may end with the verdict of an earlier run.
-    if let Some(end) =
-        checkpoint.filter(|it| state.ended.is_some() && it.hunt.to_string() == state.first.hash)
-    {
-        let (due, found) = (end.events, u64::from(state.events));
+    if let Some(end) = checkpoint.filter(|it| it.hunt.to_string() == record.state.first.hash) {
+        let (due, found) = (end.events, u64::from(record.state.events));
         ensure!(due <= found, "its tail is cut: the checkpoint has {due} events, and the ledger {found}");
     }
+    Ok(record)
+}
+
+pub fn status(dir: &Path, json: bool) -> Result<u8> {
+    let record = latest(dir)?;
+    let (state, report) = (&record.state, record.report());
     print(&match (json, &state.ended) {
         (true, _) => report.json(),
         (false, Some(_)) => report.summary(),
@@ -43,6 +47,7 @@ pub fn report(dir: &Path, json: bool) -> Result<u8> {
     covered.context(
         "the report in that folder is not of this ledger, and would be lost; copy the ledger to another",
     )?;
+    overwriting::check(dir)?;
     output::publish(&Record::open(dir)?, output::folder_of(dir), json)?;
     Ok(0)
 }

@@ -33,6 +33,6 @@ pub fn front_end(given: &arguments::Yosys) -> Result<FrontEnd<'static>> {
 }
 
 /// Nothing in the home is a source.
-pub fn fence(served: Option<PathBuf>) -> Result<Fence> {
-    Ok(Fence { home: Some(home()?), served })
+pub fn fence(within: Option<PathBuf>) -> Result<Fence> {
+    Ok(Fence { home: Some(home()?), within, earlier: None })
 }

@@ -13,6 +13,7 @@ mod log;
 mod machine;
 mod mcp;
 mod output;
+mod overwriting;
 mod plugin;
 mod post;
 mod screen;
@@ -31,7 +32,9 @@ const ERROR: u8 = 2;
 
 fn main() -> ExitCode {
     // Any other message about this argument would repeat it.
-    if std::env::args_os().any(|argument| argument.to_string_lossy().contains("PRIVATE KEY-----")) {
+    let is_key =
+        |text: &str| text.contains("PRIVATE KEY-----") || cairn_frontend::is_private_key(text.as_bytes());
+    if std::env::args_os().any(|argument| is_key(&argument.to_string_lossy())) {
         eprintln!("error: an argument holds a private key; give the path of its file");
         return ExitCode::from(ERROR);
     }

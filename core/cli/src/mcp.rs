@@ -14,7 +14,7 @@ use anyhow::{Result, ensure};
 use cairn_exchange::{Candidate, Wish};
 use cairn_hunt::Ruling;
 use cairn_mcp::{Caller, Tool};
-use cairn_runner::{Delivery, Inquiry, METHOD, Post, Record, ledger_of};
+use cairn_runner::{Delivery, Inquiry, METHOD, Record, ledger_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -22,7 +22,7 @@ use serde_json::{Value, json};
 
 use crate::arguments::{self, Design, Mcp, Model, Resume, Yosys};
 use crate::screen::Screen;
-use crate::{hunt, machine, output};
+use crate::{hunt, inspect, machine, output, post};
 use paths::{HuntDir, Inside};
 
 const USAGE: &str = "\nStart with `hunt`. While it is inconclusive: read `context`, `propose` three to five candidates, and `run`.";
@@ -155,7 +155,7 @@ pub fn run(Mcp { approvers, yosys }: Mcp) -> Result<u8> {
         tool("request_change", false, move |given, caller| request(given, &yosys, caller)),
         tool("run", false, go_on),
         tool("results", true, |Results { dir: HuntDir(dir) }, _| {
-            results(&Record::open(&dir)?, output::folder_of(&dir))
+            results(&inspect::latest(&dir)?, output::folder_of(&dir))
         }),
     ];
     Ok(cairn_mcp::serve([METHOD, USAGE].concat(), tools).map(|()| 0)?)
@@ -221,7 +221,7 @@ fn go_on(Run { dir: HuntDir(dir), budget: seconds }: Run, caller: &Caller) -> Re
 fn propose(Propose { dir: HuntDir(dir), candidates }: Propose, caller: &Caller) -> Result<String> {
     let (ledger, home) = (ledger_of(&dir)?, machine::home()?);
     let (rulings, delivery) =
-        Post::open(&ledger, &home)?.counsel(&author(caller), &candidates, &mut Screen::new())?;
+        post::open(&ledger, &home)?.counsel(&author(caller), &candidates, &mut Screen::new())?;
     deliver(&dir, delivery)?;
     let ruling = |(candidate, ruling): (&Value, Ruling)| match ruling {
         Ruling::Passed(_) => json!({ "id": candidate["id"], "passes": true }),
@@ -238,7 +238,7 @@ fn request(
     caller: &Caller,
 ) -> Result<String> {
     let (ledger, home, tool) = (ledger_of(&dir)?, machine::home()?, machine::front_end(yosys)?);
-    let post = Post::open(&ledger, &home)?;
+    let post = post::open(&ledger, &home)?;
     let (changes, reason) = post.plea(&author(caller), changes)?;
     let (request, delivery) = post.request(&changes, &reason, &tool, &mut Screen::new())?;
     deliver(&dir, delivery)?;

@@ -1,9 +1,9 @@
 //! The output folder, and standard output.
 
 use std::cell::OnceCell;
-use std::fs::Permissions;
+use std::fs::{DirBuilder, Permissions};
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -96,7 +96,7 @@ pub fn write<'r>(record: &'r Record, folder: &Path) -> Result<Report<'r>> {
         // A folder from someone else may have a link under this name, and a rename does not follow it.
         let path = folder.join(&name);
         let write = || -> std::io::Result<()> {
-            make_folders(folder, &name)?;
+            make_folders(folder, &name, allowed)?;
             let mode = Permissions::from_mode(allowed & if name == SCRIPT { 0o777 } else { 0o666 });
             let mut draft = tempfile::Builder::new().permissions(mode).tempfile_in(folder)?;
             draft.as_file_mut().write_all(&bytes)?;
@@ -118,11 +118,11 @@ fn allowed(ledger: &Path) -> Result<u32> {
 }
 
 /// Those on the way from `folder` to a file. A link in the place of one is an error.
-fn make_folders(folder: &Path, file: &str) -> std::io::Result<()> {
+fn make_folders(folder: &Path, file: &str, mode: u32) -> std::io::Result<()> {
     let paths = file.match_indices('/').map(|(end, _)| folder.join(&file[..end]));
     paths
         .filter(|path| !path.symlink_metadata().is_ok_and(|it| it.is_dir()))
-        .try_for_each(std::fs::create_dir)
+        .try_for_each(|path| DirBuilder::new().mode(mode).create(path))
 }
 
 /// A reader that has gone, such as `head`, is no error.

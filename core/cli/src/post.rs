@@ -12,11 +12,11 @@ use cairn_runner::{Delivery, Post, ledger_of};
 use crate::arguments::{Decide, Propose};
 use crate::output::{self, print};
 use crate::screen::Screen;
-use crate::{hints, machine};
+use crate::{hints, machine, overwriting};
 
 pub fn propose(arguments: &Propose) -> Result<u8> {
     let (ledger, home, changes) = (ledger_of(&arguments.dir)?, machine::home()?, changes(arguments));
-    let post = Post::open(&ledger, &home)?;
+    let post = open(&ledger, &home)?;
     if changes.is_empty() {
         let hints = hints::gather(
             arguments.waypoints.as_deref(),
@@ -36,7 +36,7 @@ pub fn propose(arguments: &Propose) -> Result<u8> {
 
 pub fn decide(arguments: &Decide, approved: bool) -> Result<u8> {
     let (ledger, home, number) = (ledger_of(&arguments.dir)?, machine::home()?, arguments.request);
-    let post = Post::open(&ledger, &home)?;
+    let post = open(&ledger, &home)?;
     print(&format!("Request {number}:\n{}", cairn_report::request(&post.pending(number)?.request)))?;
     if approved {
         post.check(number, &machine::front_end(&arguments.yosys)?)?;
@@ -44,6 +44,12 @@ pub fn decide(arguments: &Decide, approved: bool) -> Result<u8> {
     let key = Key::load(&arguments.key, passphrase)?;
     let delivery = post.decide(number, approved, &arguments.reason, &key, &mut Screen::new())?;
     conclude(&arguments.dir, if approved { "your approval" } else { "your rejection" }, delivery)
+}
+
+/// A letter that is appended replaces the report.
+pub fn open<'p>(ledger: &'p Path, home: &'p Path) -> Result<Post<'p>> {
+    overwriting::check(ledger)?;
+    Post::open(ledger, home)
 }
 
 fn changes(Propose { assume, drop, weaken, assert, cut, blackbox, .. }: &Propose) -> Vec<Change> {

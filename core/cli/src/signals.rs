@@ -1,13 +1,16 @@
-//! What Ctrl-C, SIGTERM and a hang-up do.
+//! What Ctrl-C and the other signals that end a program do.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
 /// As a shell reports a program that Ctrl-C has killed.
 const KILLED: i32 = 130;
+
+/// These end the program at once: Ctrl-\, and what batch systems send to a job that is out of time.
+const ABRUPT: [i32; 4] = [SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU];
 
 static STOP: AtomicBool = AtomicBool::new(false);
 /// Something looks at `STOP`, and ends in order once it is set.
@@ -17,8 +20,10 @@ static IS_HEEDED: AtomicBool = AtomicBool::new(false);
 pub fn watch() -> std::io::Result<()> {
     // SAFETY: it installs no handler.
     #[allow(unsafe_code)]
-    let is_under_nohup = unsafe { libc::signal(SIGHUP, libc::SIG_IGN) } == libc::SIG_IGN;
-    let mut signals = Signals::new([SIGINT, SIGTERM].into_iter().chain((!is_under_nohup).then_some(SIGHUP)))?;
+    let was_ignored = |signal| unsafe { libc::signal(signal, libc::SIG_IGN) } == libc::SIG_IGN;
+    // One that is ignored, as a hang-up is under `nohup`, stays so.
+    let others = [SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU].into_iter().filter(|&signal| !was_ignored(signal));
+    let mut signals = Signals::new([SIGINT, SIGTERM, SIGQUIT].into_iter().chain(others))?;
     std::thread::Builder::new().spawn(move || signals.forever().for_each(receive)).map(drop)
 }
 
@@ -29,7 +34,7 @@ pub fn stop_signal() -> &'static AtomicBool {
 }
 
 fn receive(signal: i32) {
-    if !IS_HEEDED.load(Ordering::Relaxed) {
+    if ABRUPT.contains(&signal) || !IS_HEEDED.load(Ordering::Relaxed) {
         cairn_scratch::remove_all_and(|| drop(emulate_default_handler(signal)));
     } else if STOP.swap(true, Ordering::Relaxed) {
         cairn_scratch::remove_all_and(|| std::process::exit(KILLED));

@@ -19,7 +19,7 @@ const SCHEMA: &str = include_str!("../../../ledger-schema/ledger.sql");
 const APPLICATION_ID: i64 = u32::from_be_bytes(*b"carn") as i64;
 /// How long to wait for another connection's lock.
 const PATIENCE: Duration = Duration::from_secs(60);
-/// What a killed writer may leave beside a ledger. cairn 0.1.0 wrote the second.
+/// What a killed writer may leave beside a ledger. The second is of a ledger in SQLite's WAL mode.
 pub(crate) const JOURNALS: [&str; 2] = ["-journal", "-wal"];
 
 /// A file that vanishes unless it is given the name `path`.

@@ -6,6 +6,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::SystemTime;
 
+use cairn_scratch::Scratch;
 use rusqlite::Connection;
 
 use crate::database::{self, JOURNALS};
@@ -28,9 +29,7 @@ impl Recovered {
     /// `None` if a writer has changed the files meanwhile.
     pub fn copy(path: &Path) -> Result<Option<Recovered>, Error> {
         let (before, real) = (version(path), path.canonicalize().map_err(Error::io(path))?);
-        let mut builder = tempfile::Builder::new();
-        let folder = builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700)).tempdir();
-        let folder = folder.map_err(Error::io(&std::env::temp_dir()))?;
+        let folder = Scratch::new("cairn-ledger-").map_err(Error::io(&std::env::temp_dir()))?;
         let copy = folder.path().join("ledger");
         for suffix in [""].into_iter().chain(JOURNALS) {
             let (from, to) = (lock::beside(&real, suffix), lock::beside(&copy, suffix));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use cairn_exchange::{Candidate, Status};
-use cairn_frontend::{Aim, Language, Recipe, Request};
+use cairn_frontend::{Aim, Fence, Language, Recipe, Request};
 use cairn_hunt::{Counsel, Elaboration, Offer, Proposal, State, Usage, Waypoint};
 use cairn_model::symbols::Check;
 
@@ -101,10 +101,13 @@ impl Earlier {
             "the earlier hunt's files cannot be found again by their names; give its inputs too"
         );
         let root = self.ledger.with_file_name(folder);
-        if self.state.first.actor != crate::runner_key(home)?.public() {
-            let names = recipe.files.iter().chain(&recipe.include_dirs);
-            confine(names.map(|name| root.join(name)))?;
-        }
+        let root = root.canonicalize().with_context(|| {
+            format!("cannot find the earlier hunt's sources in {root:?}; give its inputs too")
+        })?;
+        let names = recipe.files.iter().chain(&recipe.include_dirs);
+        let is_own = self.state.first.actor == crate::runner_key(home)?.public();
+        let within = (!is_own).then(|| confine(names.map(|name| root.join(name)))).transpose()?;
+        let known = sources.iter().map(|source| root.join(&source.path)).collect();
         let paths = |names: &[String]| names.iter().map(|name| root.join(name)).collect();
         let resets = recipe.resets.iter().map(|it| {
             let (level, returns) =
@@ -138,6 +141,7 @@ impl Earlier {
                 assumed: assumed.clone(),
                 skipped: aim.skipped.clone(),
             },
+            fence: Fence { home: None, within, earlier: Some((root.clone(), known)) },
             ..Request::default()
         })
     }
@@ -164,8 +168,9 @@ impl Earlier {
     }
 }
 
-/// Somebody else's ledger may name any of this user's files, and the new ledger would hold them.
-fn confine(paths: impl Iterator<Item = PathBuf>) -> Result<()> {
+/// Somebody else's ledger may name any of this user's files, and the new ledger would hold them. Gives the
+/// folder that the files which these include or load must lie in too.
+fn confine(paths: impl Iterator<Item = PathBuf>) -> Result<PathBuf> {
     let here = std::env::current_dir()?.canonicalize()?;
     let mut found = paths.filter_map(|path| path.canonicalize().ok());
     match found.find(|path| !path.starts_with(&here)) {
@@ -173,7 +178,7 @@ fn confine(paths: impl Iterator<Item = PathBuf>) -> Result<()> {
             "the earlier hunt is somebody else's, and names {}, which is outside this folder; give its inputs too",
             cairn_report::plain(&path.to_string_lossy())
         ),
-        None => Ok(()),
+        None => Ok(here),
     }
 }
 

@@ -107,7 +107,7 @@ fn a_change_that_is_approved_in_mid_run_leaves_the_model_and_the_ledger_of_use()
     assert_eq!(child.wait().unwrap().code(), Some(1));
     bench.ok(&["replay", "out"]);
 
-    // cairn 0.1.0 got no further than the new revision.
+    // A ledger may end with the new revision.
     let mut forger = Forger::of_folder(&bench.path("out"));
     let adopted = forger.last("revision-adopted", |_| true).entry.number;
     forger.lines.truncate(adopted as usize + 1);

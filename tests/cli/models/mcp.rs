@@ -102,7 +102,6 @@ fn no_file_outside_the_server_s_folder_is_read_however_it_is_named() {
         ("files.toml", "[design]\nfiles = ['../far/canary.sv']".into()),
         ("lists.toml", "[design]\nfile_lists = ['../far/all.f']".into()),
         ("dirs.toml", "[design]\nfiles = ['bare.sv']\ninclude_dirs = ['../far']".into()),
-        ("variable.f", "$FAR/canary.sv".into()),
         ("nested.f", "-f door/all.f".into()),
         ("include.sv", "`include \"../far/canary.sv\"".into()),
         ("door.sv", "`include \"door/canary.sv\"".into()),
@@ -127,7 +126,7 @@ fn no_file_outside_the_server_s_folder_is_read_however_it_is_named() {
     }
 
     let mut command = bench.command(&["mcp"]);
-    command.current_dir(bench.path("served")).env("FAR", bench.path("far"));
+    command.current_dir(bench.path("served"));
     serve(command, async |client| {
         let names = inputs.iter().map(|input| input.0).chain(["link.sv"]);
         let others = [
@@ -147,6 +146,71 @@ fn no_file_outside_the_server_s_folder_is_read_however_it_is_named() {
         let why = call(client, "hunt", json!({ "inputs": ["wild.sby"] })).await.unwrap_err();
         assert!(why.contains("door/*.sv") && !why.contains("canary"), "{why}");
         let result = ask(client, "hunt", json!({ "inputs": ["near.sv"], "budget": 60 })).await;
+        assert_eq!(result["verdict"], "failure-confirmed");
+    });
+}
+
+#[test]
+fn no_answer_shows_whether_a_file_outside_exists() {
+    let bench = Bench::new();
+    bench.tool("mkdir", &["-p", "served/sim", "far"]);
+    bench.write("served/own.sv", COUNTER);
+    let inputs = [
+        ("include.sv", "`include \"../far/file\"".into()),
+        ("back.sv", "`include \"../far/folder/../../served/own.sv\"".into()),
+        ("load.sv", crate::leaks::loader("../far/file")),
+        ("file.f", "../far/file".into()),
+        ("list.f", "-f ../far/file".into()),
+        ("folder.f", "+incdir+../far/folder own.sv".into()),
+        ("file.toml", "[design]\nfiles = ['../far/file']".into()),
+        ("folder.toml", "[design]\nfiles = ['own.sv']\ninclude_dirs = ['../far/folder']".into()),
+    ];
+    inputs.iter().for_each(|(name, text)| bench.write(&format!("served/{name}"), text));
+    bench.write("served/sim/near.f", "../own.sv");
+
+    let mut command = bench.command(&["mcp"]);
+    command.current_dir(bench.path("served"));
+    serve(command, async |client| {
+        let mut before = Vec::new();
+        for (name, _) in &inputs {
+            before.push(call(client, "hunt", json!({ "inputs": [name] })).await.expect_err(name));
+        }
+        bench.tool("sh", &["-c", "mkdir far/folder && touch far/file own.sv"]);
+        for ((name, _), before) in inputs.iter().zip(before) {
+            assert!(before.contains("it leads outside"), "{name}: {before}");
+            assert_eq!(call(client, "hunt", json!({ "inputs": [name] })).await, Err(before));
+        }
+        let result = ask(client, "hunt", json!({ "inputs": ["sim/near.f"], "budget": 60 })).await;
+        assert_eq!(result["verdict"], "failure-confirmed");
+    });
+}
+
+#[test]
+fn a_variable_of_the_server_s_serves_only_for_a_path_inside() {
+    const TOKEN: &str = "made_up_token";
+    let bench = Bench::new();
+    bench.tool("mkdir", &["-p", "served/rtl", TOKEN]);
+    bench.write("served/rtl/top.sv", COUNTER);
+    bench.write(&format!("{TOKEN}/top.sv"), COUNTER);
+    let mut command = bench.command(&["mcp"]);
+    command.current_dir(bench.path("served")).env("TOKEN", TOKEN).env("RTL", bench.path("served/rtl"));
+    serve(command, async |client| {
+        for entry in [
+            "$TOKEN",
+            "../$TOKEN/top.sv",
+            "+define+X=$TOKEN",
+            "-D X=${TOKEN}",
+            "-GLIMIT=$TOKEN",
+            "-top +incdir+$TOKEN",
+            "-y $TOKEN",
+            "+$TOKEN",
+        ] {
+            bench.write("served/all.f", &format!("rtl/top.sv\n{entry}"));
+            let why = call(client, "hunt", json!({ "inputs": ["all.f"] })).await.expect_err(entry);
+            assert!(why.contains("all.f:2: here `$TOKEN` can only be") && !why.contains(TOKEN), "{why}");
+        }
+        bench.write("served/all.f", "+incdir+$RTL -I$RTL $RTL/top.sv");
+        let result = ask(client, "hunt", json!({ "inputs": ["all.f"], "budget": 60 })).await;
         assert_eq!(result["verdict"], "failure-confirmed");
     });
 }

@@ -2,13 +2,14 @@
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::plan;
 use super::privacy::hunt;
 use super::server::{Reply, Server};
-use crate::bench::{Bench, Run};
+use crate::bench::{Bench, Run, home};
 use crate::small::COUNTER;
 
 const HOST: &str = "0.0.0.0";
@@ -86,11 +87,16 @@ fn greet(client: &mut TcpStream, port: u16) {
 
 /// A hunt with no variable for the network but these, and whether a request of it reached the server.
 fn ask(bench: &Bench, server: &Server, variables: &[(&str, &str)]) -> (Run, bool) {
+    ask_by(bench.command(&[]), bench, server, variables)
+}
+
+/// `command` starts cairn.
+fn ask_by(mut command: Command, bench: &Bench, server: &Server, variables: &[(&str, &str)]) -> (Run, bool) {
     std::fs::remove_dir_all(bench.path("out")).ok();
     let (url, before) = (server.url.replace("127.0.0.1", HOST), server.requests().len());
     let flags =
         ["--endpoint", &url, "--model", "m", "--wait-for-model", "--most-calls", "1", "-P", "LIMIT=20"];
-    let mut command = bench.command(&hunt("out", &flags));
+    command.args(hunt("out", &flags));
     for name in VARIABLES {
         command.env_remove(name).env_remove(name.to_uppercase());
     }
@@ -99,8 +105,13 @@ fn ask(bench: &Bench, server: &Server, variables: &[(&str, &str)]) -> (Run, bool
 }
 
 /// A server with a certificate of its own, which is in `trusted/own.pem`.
-fn secure(bench: &Bench) -> Server {
-    let [own, other] = [(); 2].map(|()| rcgen::generate_simple_self_signed([HOST.to_string()]).unwrap());
+fn secure(bench: &Bench, is_ca: rcgen::IsCa) -> Server {
+    let [own, other] = [(); 2].map(|()| {
+        let mut params = rcgen::CertificateParams::new([HOST.to_string()]).unwrap();
+        params.is_ca = is_ca;
+        let signing_key = rcgen::KeyPair::generate().unwrap();
+        rcgen::CertifiedKey { cert: params.self_signed(&signing_key).unwrap(), signing_key }
+    });
     std::fs::create_dir(bench.path("trusted")).unwrap();
     bench.write("trusted/own.pem", &own.cert.pem());
     bench.write("other.pem", &other.cert.pem());
@@ -144,7 +155,7 @@ fn a_request_takes_the_proxy_that_curl_would() {
 #[test]
 fn https_trusts_the_authorities_that_curl_would() {
     let bench = Bench::with_file("top.sv", COUNTER);
-    let (server, own) = (secure(&bench), "trusted/own.pem");
+    let (server, own) = (secure(&bench, rcgen::IsCa::NoCa), "trusted/own.pem");
     for (variables, is_trusted) in [
         (&[][..], false),
         (&[("SSL_CERT_FILE", own)], true),
@@ -166,4 +177,41 @@ fn https_trusts_the_authorities_that_curl_would() {
         let variables = [("SSL_CERT_FILE", own), (name, &url), ("http_proxy", &other), ("ALL_PROXY", &other)];
         assert!(ask(&bench, &server, &variables).1 && right.was_used() && !wrong.was_used(), "{name}");
     }
+}
+
+#[test]
+fn https_trusts_the_system_s_authorities() {
+    let bench = Bench::with_file("top.sv", COUNTER);
+    let server = secure(&bench, rcgen::IsCa::NoCa);
+    std::fs::copy(bench.path("trusted/own.pem"), bench.path("trusted/ca-certificates.crt")).unwrap();
+    // The folder stands for the system's in a mount namespace, which no other process sees.
+    let with_store = |program: &str| {
+        let mut command = Command::new("unshare");
+        command.args([
+            "-rm",
+            "sh",
+            "-c",
+            "mount --bind trusted /etc/ssl/certs && exec \"$0\" \"$@\"",
+            program,
+        ]);
+        command.current_dir(bench.path("")).env("CAIRN_HOME", home());
+        command
+    };
+    if !with_store("true").output().is_ok_and(|it| it.status.success()) {
+        return eprintln!("skipped: this machine has no user namespaces, or no /etc/ssl/certs");
+    }
+    for (variables, is_trusted) in [(&[][..], true), (&[("SSL_CERT_FILE", "other.pem")], false)] {
+        let (run, has_arrived) = ask_by(with_store(env!("CARGO_BIN_EXE_cairn")), &bench, &server, variables);
+        run.says(1, if is_trusted { "model m: 1 candidate" } else { "invalid peer certificate" });
+        assert_eq!(has_arrived, is_trusted, "{variables:?}");
+    }
+}
+
+#[test]
+fn a_server_that_shows_an_authority_s_certificate_is_refused_with_the_cure() {
+    let bench = Bench::with_file("top.sv", COUNTER);
+    let server = secure(&bench, rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained));
+    let (run, has_arrived) = ask(&bench, &server, &[("SSL_CERT_FILE", "trusted/own.pem")]);
+    run.says(1, "marked as an authority's; make it with `-addext basicConstraints=CA:FALSE`");
+    assert!(!has_arrived);
 }

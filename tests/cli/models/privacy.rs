@@ -99,6 +99,24 @@ fn an_echo_is_blotted_in_any_escaping_and_so_is_a_key_in_the_url() {
 }
 
 #[test]
+fn a_token_in_the_url_s_path_is_blotted_and_a_model_s_name_there_is_not() {
+    const TOKEN: &str = "made-up-9876543210zyxwv";
+    let bench = Bench::with_file("top.sv", COUNTER);
+    let server = Server::start("openai", |number, request| match number {
+        0 => Reply::Says(json!({ "critique": request.path, "candidates": [] }).to_string()),
+        _ => Reply::error(404, "", &request.path),
+    });
+    let url = server.url.replace("/v1", &format!("/{TOKEN}/a-long-model-name"));
+    let run =
+        bench.cairn(&hunt("out", &["--endpoint", &url, "--model", "a-long-model-name", "--wait-for-model"]));
+    run.says(1, "answers 404: \"/[key]/");
+    let ledger = cairn_ledger::Reader::open(&bench.path("out/ledger.db")).unwrap();
+    let blobs: Vec<u8> = ledger.blobs().unwrap().iter().flat_map(|blob| ledger.get(blob).unwrap()).collect();
+    let stored = String::from_utf8_lossy(&blobs);
+    assert!(stored.contains("/[key]/a-long-model-name/") && !stored.contains(TOKEN));
+}
+
+#[test]
 fn no_redirect_and_no_proxy_takes_a_request_elsewhere() {
     let (bench, elsewhere) =
         (Bench::with_file("top.sv", COUNTER), Server::scripted("openai", vec![Reply::Says(plan())]));
@@ -109,7 +127,9 @@ fn no_redirect_and_no_proxy_takes_a_request_elsewhere() {
         .env_remove("NO_PROXY")
         .env_remove("no_proxy")
         .env("ALL_PROXY", elsewhere.url.trim_end_matches("/v1"));
-    Run::from(command.output().unwrap()).says(1, "follows no redirect");
+    let run = Run::from(command.output().unwrap());
+    run.says(1, "follows no redirect");
+    run.says(1, "on this machine and not through the proxy of");
     assert_eq!((server.requests().len(), elsewhere.requests().len()), (1, 0));
 }
 

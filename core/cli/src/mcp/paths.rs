@@ -66,10 +66,7 @@ pub fn check(path: &Path) -> Result<()> {
 pub fn check_sources(dir: &Path) -> Result<()> {
     let Record { state, .. } = Record::open(dir)?;
     let folder = ledger_of(dir)?.with_file_name(&state.design.folder);
-    state.design.sources.iter().try_for_each(|source| {
-        let path = folder.join(&source.path);
-        if source.is_copy && !path.exists() { Ok(()) } else { check(&path) }
-    })
+    state.design.sources.iter().try_for_each(|source| check(&folder.join(&source.path)))
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

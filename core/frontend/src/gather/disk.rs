@@ -5,8 +5,9 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use super::fence::{Fence, is_private_key};
+use super::fence::Fence;
 use super::limits::{MAX_FILES, MAX_TOTAL_BYTES};
+use super::private_key::is_private_key;
 use crate::Error;
 
 pub struct Disk {
@@ -20,7 +21,7 @@ pub struct Disk {
     /// The paths that were read, as they were spelt.
     spellings: BTreeSet<PathBuf>,
     bytes: u64,
-    fence: Fence,
+    pub fence: Fence,
 }
 
 impl Disk {
@@ -48,7 +49,7 @@ impl Disk {
             let read = File::open(real).and_then(|file| file.take(size).read_to_end(&mut bytes));
             read.map_err(Error::file("read", path))?;
             if is_private_key(&bytes) {
-                return Err(Error::file("read", path)(io::Error::other("it is a private key")));
+                return Err(Error::file("read", path)(io::Error::other("it has a private key in it")));
             } else if is_new {
                 self.files.insert(key.clone(), bytes);
             } else if self.files[&key] != bytes {

@@ -1,9 +1,10 @@
 //! The files that must not be read, whatever names them.
 
+use std::collections::BTreeSet;
 use std::fs::{self, Metadata};
 use std::io;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::without_dots;
 
@@ -11,21 +12,20 @@ use super::without_dots;
 pub struct Fence {
     /// `CAIRN_HOME`, which has the user's keys and settings. Nothing in it is read.
     pub home: Option<PathBuf>,
-    /// The folder of an MCP server. Nothing outside it is read.
-    pub served: Option<PathBuf>,
+    /// Set when somebody else names the files: an MCP client, or a stranger's ledger. Nothing outside this
+    /// folder is read, and nothing shows what exists there.
+    pub within: Option<PathBuf>,
+    /// For `--like` with no input: the root of the earlier hunt's sources, and the real path of each. A ledger
+    /// does not say which folder its hunt started in, so a memory is loaded from one of these or not at all.
+    pub earlier: Option<(PathBuf, BTreeSet<PathBuf>)>,
 }
 
 impl Fence {
     /// Where a path really leads, if that is allowed. The path need not exist.
     pub fn admit(&self, path: &Path) -> io::Result<PathBuf> {
+        self.check_inside(path)?;
         let spelt = std::path::absolute(path)?;
         let real = resolved(&spelt)?;
-        if let Some(served) = &self.served
-            && !real.starts_with(served.canonicalize()?)
-        {
-            let why = format!("it leads outside {}, where the MCP server runs", served.display());
-            return Err(io::Error::other(why));
-        }
         // A home that does not exist has nothing in it.
         let Some(home) = self.home.as_ref().and_then(|home| home.canonicalize().ok()) else {
             return Ok(real);
@@ -42,12 +42,41 @@ impl Fence {
         }
         Ok(real)
     }
-}
 
-/// Whether the bytes are those of a private key's file, as OpenSSH, OpenSSL and cairn write them.
-pub fn is_private_key(bytes: &[u8]) -> bool {
-    let first = bytes.trim_ascii_start().split(|byte| *byte == b'\n').next().unwrap_or_default();
-    first.starts_with(b"-----BEGIN ") && first.trim_ascii_end().ends_with(b"PRIVATE KEY-----")
+    pub(super) fn check_inside(&self, path: &Path) -> io::Result<()> {
+        let Some(folder) = self.within.as_ref().filter(|_| self.is_outside(path)) else { return Ok(()) };
+        Err(io::Error::other(format!(
+            "it leads outside {}; `cairn mcp`, and `--like` of somebody else's hunt with no input, read only \
+             under the folder that they start in",
+            folder.display()
+        )))
+    }
+
+    pub(super) fn is_outside(&self, path: &Path) -> bool {
+        let Some(folder) = &self.within else { return false };
+        let is_inside = || -> io::Result<bool> {
+            let (folder, spelt) = (folder.canonicalize()?, std::env::current_dir()?.join(path));
+            // A path that goes out and comes back would show whether the folders on its way exist.
+            for turn in spelt.ancestors().filter(|it| it.ends_with(Component::ParentDir)) {
+                let before = without_dots(&resolved(turn.parent().unwrap_or(turn))?);
+                if !before.starts_with(&folder) && !folder.starts_with(&before) {
+                    return Ok(false);
+                }
+            }
+            Ok(without_dots(&resolved(&spelt)?).starts_with(&folder))
+        };
+        !is_inside().unwrap_or(false)
+    }
+
+    /// The first path that is inside and `is_there`. Failing that, one outside, which it is an error to read.
+    pub(super) fn choose(
+        &self,
+        mut paths: impl Iterator<Item = PathBuf> + Clone,
+        is_there: impl Fn(&Path) -> bool,
+    ) -> Option<PathBuf> {
+        let inside = paths.clone().find(|path| !self.is_outside(path) && is_there(path));
+        inside.or_else(|| paths.find(|path| self.is_outside(path)))
+    }
 }
 
 /// An absolute path with the links resolved in the part of it that exists.

@@ -1,10 +1,11 @@
 //! Reads a file that the RTL includes or loads, and puts it where elaboration will look.
 //!
 //! Elaboration sees only the sources. It looks for an include in the including file's folder and then
-//! in the include folders, and for a memory's file in the root and then in the source's folder. A file
-//! that is missed here is an error there, and so is a name that would lead it to the wrong file.
+//! in the include folders. It looks for a memory's file in the root and then beside the listed file, even
+//! if the call is in a header. A file that is missed here is an error there, and so is a name that would
+//! lead it to the wrong file.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -50,17 +51,33 @@ pub struct Search<'s> {
     /// Absolute. More are added, for what the reader finds by rules of its own.
     include_dirs: &'s mut Vec<PathBuf>,
     links: BTreeSet<Link>,
+    /// For each source, the folders of the listed files that are it or include it.
+    listed_in: BTreeMap<PathBuf, BTreeSet<PathBuf>>,
+    /// The folder of the listed file that is being read.
+    current: PathBuf,
 }
 
 impl<'s> Search<'s> {
     pub fn new(disk: &'s mut Disk, stage: &'s Stage, include_dirs: &'s mut Vec<PathBuf>) -> Search<'s> {
-        Search { disk, stage, include_dirs, links: BTreeSet::new() }
+        let (links, listed_in, current) = Default::default();
+        Search { disk, stage, include_dirs, links, listed_in, current }
+    }
+
+    /// The includes from now on are part of this listed file.
+    pub fn begin(&mut self, file: &Opened) {
+        self.current = parent(&file.source);
+        self.note(file);
+    }
+
+    fn note(&mut self, file: &Opened) {
+        self.listed_in.entry(file.source.clone()).or_default().insert(self.current.clone());
     }
 
     pub fn include(&mut self, from: &Opened, name: &str) -> Result<Option<Opened>, Error> {
         let found = self.follow(Use::Include, from, Path::new(name))?;
-        Ok(found
-            .or_else(|| Some(Opened { seen: from.seen.clone(), source: self.among_sources(from, name)? })))
+        let found = found
+            .or_else(|| Some(Opened { seen: from.seen.clone(), source: self.among_sources(from, name)? }));
+        Ok(found.inspect(|file| self.note(file)))
     }
 
     /// Does nothing if there is no such file.
@@ -77,22 +94,41 @@ impl<'s> Search<'s> {
 
     fn follow(&mut self, usage: Use, from: &Opened, name: &Path) -> Result<Option<Opened>, Error> {
         let (own, include_dirs, base) = (&parent(&from.seen.path), &from.seen.include_dirs, &self.stage.base);
+        let earlier = &self.disk.fence.earlier;
         let folders: Vec<_> = match usage {
             _ if name.is_absolute() => return Ok(None),
             Use::Load => vec![base, own],
             Use::Include if self.stage.is_scripted() => {
                 [base, own].into_iter().chain(&include_dirs[..]).collect()
             }
+            // If the earlier hunt found a header from its base, that is among its include folders.
+            Use::Include if earlier.is_some() => [own].into_iter().chain(&include_dirs[..]).collect(),
             Use::Include => [own].into_iter().chain(&include_dirs[..]).chain([base]).collect(),
         };
         let mut paths = folders.iter().map(|folder| folder.join(name));
-        let Some(path) = paths.find(|path| self.stage.has_file(path)) else { return Ok(None) };
+        let found = match (usage, earlier) {
+            (Use::Load, Some((_, sources))) => {
+                let why = || format!("the earlier hunt did not load {name:?}; give its inputs too");
+                Some(
+                    paths
+                        .find(|it| sources.contains(&without_dots(it)))
+                        .ok_or_else(|| Error::Input(why()))?,
+                )
+            }
+            _ => self.stage.first_file(paths),
+        };
+        let Some(path) = found else { return Ok(None) };
         let (folder, is_from_base) = (parent(&from.source), path == base.join(name));
         let mut target = self.stage.fetch(&path, self.disk)?;
-        if usage == Use::Include {
-            target = self.make_includable(&folder, name, target)?;
-        }
-        self.links.insert(Link { usage, folder, name: name.into(), target: target.clone(), is_from_base });
+        let folders = match usage {
+            Use::Include => {
+                target = self.make_includable(&folder, name, target)?;
+                [folder].into()
+            }
+            Use::Load => self.listed_in.get(&from.source).cloned().unwrap_or([folder].into()),
+        };
+        let link = |folder| Link { usage, folder, name: name.into(), target: target.clone(), is_from_base };
+        self.links.extend(folders.into_iter().map(link));
         Ok(Some(Opened { seen: Seen { path, include_dirs: include_dirs.clone() }, source: target }))
     }
 

@@ -8,7 +8,7 @@ use cairn_sva::is_identifier;
 use super::disk::Disk;
 use super::limits::{MAX_FILES, MAX_INCLUDE_DIRS, MAX_NESTING, MAX_PROJECT_BYTES};
 use super::words::{self, Word};
-use super::{Input, classify, definition, fault, refuse};
+use super::{Defines, Fence, Input, classify, definition, fault, refuse, variables};
 use crate::project::Settings;
 use crate::{Error, Language, Refusal, decode};
 
@@ -50,6 +50,8 @@ pub struct Lists<'l> {
     open: Vec<PathBuf>,
     done: BTreeSet<(PathBuf, bool)>,
     refusals: Vec<Refusal>,
+    /// The macros that have the value of an environment variable in them.
+    expanded: Defines,
 }
 
 struct List<'p> {
@@ -60,12 +62,15 @@ struct List<'p> {
     /// Those that are still to be read.
     words: &'p [Word],
     line: u32,
+    /// Those of the word that was read last.
+    variables: &'p [(String, String)],
+    fence: &'p Fence,
 }
 
 impl<'l> Lists<'l> {
     pub fn new(disk: &'l mut Disk, settings: &'l mut Settings) -> Lists<'l> {
-        let (libraries, open, done, refusals) = Default::default();
-        Lists { disk, settings, libraries, open, done, refusals }
+        let (libraries, open, done, refusals, expanded) = Default::default();
+        Lists { disk, settings, libraries, open, done, refusals, expanded }
     }
 
     /// Adds what the list says to the settings. `base` is where a simulator would run.
@@ -77,10 +82,10 @@ impl<'l> Lists<'l> {
         self.settings.files.push(path.into());
     }
 
-    /// The files of `-v` come after all others.
-    pub fn finish(self) -> Result<(), Error> {
+    /// The files of `-v` come after all others. Gives the macros that have a variable's value in them.
+    pub fn finish(self) -> Result<Defines, Error> {
         self.settings.files.extend(self.libraries);
-        if self.refusals.is_empty() { Ok(()) } else { Err(Error::refused(self.refusals)) }
+        if self.refusals.is_empty() { Ok(self.expanded) } else { Err(Error::refused(self.refusals)) }
     }
 
     fn nested(&mut self, path: &Path, base: &Path, starts_from_itself: bool) -> Result<(), Error> {
@@ -92,9 +97,13 @@ impl<'l> Lists<'l> {
         let own = path.parent().unwrap_or(base);
         let starts = if starts_from_itself { vec![own] } else { vec![base, own] };
         let words = words::split(&text).map_err(|(line, why)| fault(path, line, why))?;
-        let mut list = List { path, base, starts, words: &words, line: 1 };
+        let fence = &self.disk.fence.clone();
+        for word in &words {
+            variables::check(word, &starts, fence).map_err(|why| fault(path, word.line, why))?;
+        }
+        let mut list = List { path, base, starts, words: &words, line: 1, variables: &[], fence };
         self.open.push(real);
-        while let Some(word) = list.words.split_off_first() {
+        while let Some(word) = list.take() {
             list.line = word.line;
             self.entry(word, &mut list)?;
             if self.settings.files.len() + self.libraries.len() > MAX_FILES {
@@ -165,9 +174,10 @@ impl<'l> Lists<'l> {
         Ok(())
     }
 
-    /// Simulators pass over a folder that does not exist, and so real lists have them.
+    /// Simulators pass over a folder that does not exist, and so real lists have them. One outside the
+    /// fence is kept, to be refused.
     fn add_include_dir(&mut self, dir: PathBuf) {
-        if dir.is_dir() && !self.settings.include_dirs.contains(&dir) {
+        if (self.disk.fence.is_outside(&dir) || dir.is_dir()) && !self.settings.include_dirs.contains(&dir) {
             self.settings.include_dirs.push(dir);
         }
     }
@@ -177,18 +187,25 @@ impl<'l> Lists<'l> {
         if !is_identifier(&name) {
             return Err(list.fault(format!("`{name}` is not the name of a macro")));
         }
+        if list.variables.iter().any(|(_, expansion)| text.contains(expansion)) && value.is_some() {
+            self.expanded.push((name.clone(), value.clone()));
+        }
         self.settings.defines.push((name, value));
         Ok(())
     }
 }
 
-impl List<'_> {
+impl<'p> List<'p> {
+    fn take(&mut self) -> Option<&'p Word> {
+        self.words.split_off_first().inspect(|word| self.variables = &word.variables)
+    }
+
     fn fault(&self, why: impl std::fmt::Display) -> Error {
         fault(self.path, self.line, why)
     }
 
     fn argument(&mut self, option: &str) -> Result<String, Error> {
-        let word = self.words.split_off_first().map(Word::text);
+        let word = self.take().map(Word::text);
         word.ok_or_else(|| self.fault(format!("`{option}` needs a value")))
     }
 
@@ -196,7 +213,8 @@ impl List<'_> {
     fn resolve(&mut self, name: &str) -> PathBuf {
         let mut longer = name.to_string();
         for taken in 0..=SPACES {
-            if let Some(path) = self.starts.iter().map(|start| start.join(&longer)).find(|it| it.exists()) {
+            let paths = self.starts.iter().map(|start| start.join(&longer));
+            if let Some(path) = self.fence.choose(paths, Path::exists) {
                 self.words = &self.words[taken..];
                 return path;
             }
@@ -208,7 +226,7 @@ impl List<'_> {
 
     fn existing(&mut self, name: &str) -> Result<PathBuf, Error> {
         let path = self.resolve(name);
-        match path.metadata() {
+        match self.fence.check_inside(&path).and_then(|()| path.metadata()) {
             Ok(_) => Ok(path),
             Err(_) if name.contains(['*', '?']) => {
                 Err(self.fault(format!("{name}: a list has no wildcards")))

@@ -6,9 +6,11 @@ mod flags;
 mod included;
 pub mod limits;
 mod list;
+mod private_key;
 mod sby;
 mod scan;
 mod stage;
+mod variables;
 mod words;
 
 use std::collections::BTreeSet;
@@ -21,10 +23,11 @@ use cairn_model::symbols::Location;
 
 pub(crate) use disk::without_dots;
 use disk::{Disk, relative};
-pub use fence::{Fence, is_private_key};
+pub use fence::Fence;
 use included::{Opened, Search, Seen};
 use limits::{MAX_INCLUDE_DIRS, MAX_PROJECT_BYTES};
 use list::Lists;
+pub use private_key::is_private_key;
 use stage::Stage;
 pub use stage::is_copy_of;
 
@@ -68,6 +71,8 @@ struct Plan {
 /// The files that memories are loaded from: the absolute path of a source, and a name that it gives.
 pub(crate) type Loads = BTreeSet<(PathBuf, String)>;
 
+type Defines = Vec<(String, Option<String>)>;
+
 /// All the sources but the files of memories, since only elaboration shows which of those are loaded.
 pub fn gather(request: &Request) -> Result<Gathered, Error> {
     gather_with(request, &Loads::new())
@@ -79,15 +84,17 @@ pub(crate) fn gather_with(request: &Request, loads: &Loads) -> Result<Gathered, 
 
 fn read(request: &Request, loads: &Loads) -> Result<Gathered, Error> {
     let mut disk = Disk::new(request.fence.clone())?;
-    let Plan { settings, language, stage, files } = match request.inputs.as_slice() {
-        [input] if classify(input) == Input::Sby => sby::plan(input, request, &mut disk)?,
+    check_inside(&request.inputs, &request.fence)?;
+    let (Plan { settings, language, stage, files }, expanded) = match request.inputs.as_slice() {
+        [input] if classify(input) == Input::Sby => (sby::plan(input, request, &mut disk)?, Vec::new()),
         _ => plan(request, &mut disk)?,
     };
     let (mut recipe, aim) = flags::apply(request, &settings, language)?;
 
     let mut include_dirs = Vec::new();
     for dir in request.include_dirs.iter().chain(&settings.include_dirs) {
-        fs::read_dir(dir).map_err(Error::file("read the include folder", dir))?;
+        let listed = request.fence.check_inside(dir).and_then(|()| fs::read_dir(dir));
+        listed.map_err(Error::file("read the include folder", dir))?;
         include_dirs.push(disk.absolute(dir));
     }
     if include_dirs.len() > MAX_INCLUDE_DIRS {
@@ -123,11 +130,18 @@ fn read(request: &Request, loads: &Loads) -> Result<Gathered, Error> {
     recipe.include_dirs = include_dirs.iter().map(|dir| relative(dir, &root)).collect();
     let copies = disk.copies.iter().map(|path| relative(path, &root)).collect();
     let sources = disk.files.into_iter().map(|(path, bytes)| Source { path: relative(&path, &root), bytes });
-    Ok(Gathered { sources: sources.collect(), root, copies, recipe, aim })
+    let sources: Vec<_> = sources.collect();
+    variables::withhold_unused(&mut recipe, &expanded, &sources);
+    Ok(Gathered { sources, root, copies, recipe, aim })
 }
 
-/// For a project file, or for files and lists of them.
-fn plan(request: &Request, disk: &mut Disk) -> Result<Plan, Error> {
+/// This comes before any look at the paths, which would show what exists outside the fence.
+fn check_inside(paths: &[PathBuf], fence: &Fence) -> Result<(), Error> {
+    paths.iter().try_for_each(|path| fence.check_inside(path).map_err(Error::file("read", path)))
+}
+
+/// For a project file, or for files and lists of them. Also gives the macros with a variable's value in them.
+fn plan(request: &Request, disk: &mut Disk) -> Result<(Plan, Defines), Error> {
     if request.task.is_some() {
         return Err(Error::Input("--task applies to a SymbiYosys file, which must be the only input".into()));
     }
@@ -140,6 +154,7 @@ fn plan(request: &Request, disk: &mut Disk) -> Result<Plan, Error> {
         let mut parsed = project::parse(&path, &decode(disk.read(&path, MAX_PROJECT_BYTES)?))?;
         base = path.parent().unwrap_or(&base).into();
         inputs = std::mem::take(&mut parsed.files);
+        check_inside(&inputs, &request.fence)?;
         project = Some(parsed);
     }
     let own_lists = project.iter().flat_map(|project| &project.file_lists);
@@ -154,26 +169,27 @@ fn plan(request: &Request, disk: &mut Disk) -> Result<Plan, Error> {
             _ => lists.add_file(input),
         }
     }
-    lists.finish()?;
+    let expanded = lists.finish()?;
     if settings.files.is_empty() {
         return Err(Error::Input("the file lists name no file".into()));
     }
-    match project {
-        Some(project) => settings = project.over(settings),
+    match (project, &request.fence.earlier) {
+        (Some(project), _) => settings = project.over(settings),
+        (None, Some((root, _))) => {
+            base = root.clone();
+            disk.folders.insert(root.clone());
+        }
         // Locations then read as the user typed them.
-        None if settings.files.iter().all(|file| disk.absolute(file).starts_with(&disk.cwd)) => {
+        _ if settings.files.iter().all(|file| disk.absolute(file).starts_with(&disk.cwd)) => {
             disk.folders.insert(disk.cwd.clone());
         }
-        None => {}
+        _ => {}
     }
     let include_dirs: Rc<[_]> = request.include_dirs.iter().chain(&settings.include_dirs).cloned().collect();
     let seen = |path: &PathBuf| (Seen { path: path.clone(), include_dirs: include_dirs.clone() }, None);
-    Ok(Plan {
-        files: settings.files.iter().map(seen).collect(),
-        settings,
-        language,
-        stage: Stage::on_disk(&base),
-    })
+    let (files, stage) =
+        (settings.files.iter().map(seen).collect(), Stage::on_disk(&base, request.fence.clone()));
+    Ok((Plan { settings, language, stage, files }, expanded))
 }
 
 fn classify(path: &Path) -> Input {

@@ -1,5 +1,6 @@
 //! Runs the preprocessor over the RTL, so that a file is read only when an active `include` names it.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -29,15 +30,18 @@ pub fn run(
     let mut scan =
         Scan { search, texts: &texts, opened: Vec::new(), numbers: BTreeMap::new(), failure: None };
     let numbers: Vec<_> = files.iter().map(|(file, _)| scan.open(file.clone())).collect();
+    let scan = RefCell::new(scan);
     if let Ok(mut preprocessor) =
-        Preprocessor::with_finder(&texts, recipe, |from, name| scan.include(from, name))
+        Preprocessor::with_finder(&texts, recipe, |from, name| scan.borrow_mut().include(from, name))
     {
-        for (number, (_, reading)) in numbers.into_iter().zip(files) {
+        for (number, (file, reading)) in numbers.into_iter().zip(files) {
+            scan.borrow_mut().search.begin(file);
             if preprocessor.read(number, reading.as_ref()).is_err() {
                 break;
             }
         }
     }
+    let scan = scan.into_inner();
     scan.failure.map_or(Ok(scan.opened), Err)
 }
 

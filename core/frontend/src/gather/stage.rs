@@ -25,7 +25,7 @@ pub struct Stage {
     /// With one, a relative path is a name among `entries`. Without, every path is one on disk.
     script: Option<PathBuf>,
     entries: BTreeMap<PathBuf, Entry>,
-    /// A wildcard lists no folder beyond it.
+    /// Nothing shows what lies beyond it.
     fence: Fence,
 }
 
@@ -35,8 +35,8 @@ enum Found<'s> {
 }
 
 impl Stage {
-    pub fn on_disk(base: &Path) -> Stage {
-        Stage { base: base.into(), script: None, entries: BTreeMap::new(), fence: Fence::default() }
+    pub fn on_disk(base: &Path, fence: Fence) -> Stage {
+        Stage { base: base.into(), script: None, entries: BTreeMap::new(), fence }
     }
 
     pub fn of_script(script: &Path, entries: BTreeMap<PathBuf, Entry>, fence: Fence) -> Stage {
@@ -47,11 +47,25 @@ impl Stage {
         self.script.is_some()
     }
 
+    /// Every path outside the fence counts as a file, and to fetch it is an error.
     pub fn has_file(&self, path: &Path) -> bool {
         match self.find(path) {
-            Some(Found::OnDisk(path)) => path.is_file(),
+            Some(Found::OnDisk(path)) => self.fence.is_outside(&path) || path.is_file(),
             found => found.is_some(),
         }
+    }
+
+    /// The first of the paths that has a file. Those outside the fence come last.
+    pub fn first_file(&self, paths: impl Iterator<Item = PathBuf>) -> Option<PathBuf> {
+        let is_outside = |path: &Path| matches!(self.find(path), Some(Found::OnDisk(real)) if self.fence.is_outside(&real));
+        let mut outside = None;
+        for path in paths.filter(|path| self.has_file(path)) {
+            if !is_outside(&path) {
+                return Some(path);
+            }
+            outside.get_or_insert(path);
+        }
+        outside
     }
 
     /// Reads the file, and gives the absolute path of the source that stands for it.
@@ -112,7 +126,9 @@ impl Stage {
         path.ancestors().find_map(|name| match (self.entries.get(name)?, path.strip_prefix(name).ok()?) {
             (Entry::Inline(lines), _) => (name == path).then_some(Found::Inline(lines)),
             (Entry::OnDisk(real), _) if name == path => Some(Found::OnDisk(real.clone())),
-            (Entry::OnDisk(real), rest) => Some(real.join(rest)).filter(|it| it.exists()).map(Found::OnDisk),
+            (Entry::OnDisk(real), rest) => {
+                Some(real.join(rest)).filter(|it| self.fence.is_outside(it) || it.exists()).map(Found::OnDisk)
+            }
         })
     }
 }

@@ -5,6 +5,8 @@ const PLUS: char = '\0';
 
 pub struct Word {
     pub line: u32,
+    /// The name and value of each that was expanded in it.
+    pub variables: Vec<(String, String)>,
     marked: String,
 }
 
@@ -43,7 +45,7 @@ impl Splitter<'_> {
             } else if let Some(comment) = self.rest.strip_prefix("/*") {
                 self.skip(4 + comment.find("*/").ok_or("this `/*` is never closed")?);
             } else {
-                words.push(Word { line: self.line, marked: self.word()? });
+                words.push(self.word()?);
             }
         }
         Ok(words)
@@ -54,8 +56,8 @@ impl Splitter<'_> {
         self.rest = &self.rest[length..];
     }
 
-    fn word(&mut self) -> Result<String, String> {
-        let (mut word, mut quote) = (String::new(), None);
+    fn word(&mut self) -> Result<Word, String> {
+        let (mut word, mut quote, mut variables) = (String::new(), None, Vec::new());
         while let Some(next) = self.rest.chars().next() {
             let ends = next == '\n' || self.rest.starts_with("\\\n");
             if ends || quote.is_none() && next.is_whitespace() {
@@ -73,16 +75,17 @@ impl Splitter<'_> {
                     word += &self.rest[..1];
                     self.skip(1);
                 }
-                ('$', _) => word += &self.variable()?,
+                ('$', _) => word += &self.variable(&mut variables)?,
                 ('+', None) => word.push(PLUS),
                 _ => word.push(next),
             }
         }
+        let word = Word { line: self.line, variables, marked: word };
         quote.map_or(Ok(word), |quote| Err(format!("a {quote} is not closed on this line")))
     }
 
-    /// What follows a `$`.
-    fn variable(&mut self) -> Result<String, String> {
+    /// What follows a `$`. It is added to `variables`.
+    fn variable(&mut self, variables: &mut Vec<(String, String)>) -> Result<String, String> {
         let closer = [('{', '}'), ('(', ')')].into_iter().find(|(opener, _)| self.rest.starts_with(*opener));
         let start = &self.rest[usize::from(closer.is_some())..];
         let end = start.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(start.len());
@@ -102,6 +105,7 @@ impl Splitter<'_> {
         if self.expanded > super::limits::MAX_PROJECT_BYTES {
             return Err("with its variables' values, the file is over the limit on its size".into());
         }
+        variables.push((name.into(), value.clone()));
         Ok(value)
     }
 }

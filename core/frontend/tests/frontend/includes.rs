@@ -139,3 +139,21 @@ fn elaboration_finds_what_was_gathered() {
     let design = built(elaborate(&folder.request(&["sim"]))).design;
     assert_eq!(Run::new(&design, 0).cycle(&[("at", 3)]).get("q"), 13);
 }
+
+#[test]
+fn a_header_loads_a_memory_from_its_own_folder() {
+    let top = "module top(input at); logic [7:0] a[1], b[1]; wire [7:0] q = at ? a[0] : b[0];
+        `include \"inc/outer.svh\"
+        always_comb assert (q != 0); endmodule";
+    let folder = Folder::with(&[
+        ("rtl/top.sv", top),
+        ("rtl/inc/outer.svh", "`include \"deep/load.svh\""),
+        ("rtl/inc/deep/load.svh", "initial begin $readmemh(\"a.hex\", a); $readmemh(\"../b.hex\", b); end"),
+        ("rtl/inc/deep/a.hex", "0a"),
+        ("rtl/inc/b.hex", "0b"),
+        ("rtl/a.hex", "ff"),
+        ("b.hex", "ff"),
+    ]);
+    let design = built(elaborate(&folder.request(&["rtl/top.sv"]))).design;
+    assert_eq!([1, 0].map(|at| Run::new(&design, 0).cycle(&[("at", at)]).get("q")), [10, 11]);
+}

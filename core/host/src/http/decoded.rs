@@ -116,6 +116,24 @@ impl Decoded {
         }
         plain
     }
+
+    /// What the lists of numbers stand for, such as `[65, 98]` or `0x41 0x62`. Lists of fewer than `shortest`
+    /// are left out.
+    pub fn of_numbers(&self, radix: u32, shortest: usize) -> Decoded {
+        let (mut plain, mut list, mut start) = (Decoded::default(), Vec::new(), 0);
+        // The last word is no number, and so ends the last list.
+        for word in self.bytes.split(|byte| !byte.is_ascii_alphanumeric()).chain([&b"z"[..]]) {
+            let digits = word.strip_prefix(b"0x").filter(|_| radix == 16).unwrap_or(word);
+            match str::from_utf8(digits).ok().and_then(|digits| u8::from_str_radix(digits, radix).ok()) {
+                Some(byte) => list.push((byte, self.origin(start..start + word.len()))),
+                None if word.is_empty() => {}
+                None if list.len() < shortest => list.clear(),
+                None => list.drain(..).for_each(|(byte, origin)| plain.push(byte, origin)),
+            }
+            start += word.len() + 1;
+        }
+        plain
+    }
 }
 
 /// The character of ASCII that the start of the text is an escape for, and the escape's length.

@@ -17,6 +17,15 @@ const LONGEST_BODY: u64 = 8 << 20;
 /// How often a call that waits is asked whether it should stop.
 const POLL: Duration = Duration::from_millis(20);
 
+/// rustls's words for why it refuses a certificate, each with what to do about it.
+const REFUSALS: [(&str, &str); 2] = [
+    (
+        "CaUsedAsEndEntity",
+        "the server's own certificate is marked as an authority's; make it with `-addext basicConstraints=CA:FALSE`",
+    ),
+    ("UnknownIssuer", "no trusted authority signed it; name the authority's PEM file in SSL_CERT_FILE"),
+];
+
 /// A URL that is fit to post to.
 #[derive(Clone, PartialEq)]
 pub struct Address(Uri);
@@ -68,8 +77,10 @@ pub struct Endpoint {
     agent: ureq::Agent,
     address: Address,
     headers: Vec<(&'static str, String)>,
-    /// The key, and what may be one in the URL.
+    /// The key, and what may be one in the URL's query.
     secrets: Vec<Secret>,
+    /// What may be a key in the URL's path, and may as well be a model's name.
+    segments: Vec<Secret>,
     route: Option<String>,
     calls_left: AtomicU32,
 }
@@ -105,7 +116,8 @@ impl Endpoint {
             .user_agent(concat!("cairn/", env!("CARGO_PKG_VERSION")));
         let (agent, calls_left) = (config.build().new_agent(), most_calls.into());
         let secrets = Secret::in_query(address.0.query().unwrap_or_default()).collect();
-        Ok(Endpoint { agent, address, headers: Vec::new(), secrets, route, calls_left })
+        let segments = Secret::in_path(address.0.path()).collect();
+        Ok(Endpoint { agent, address, headers: Vec::new(), secrets, segments, route, calls_left })
     }
 
     /// Which proxy its requests go through, or why one that is set does not apply.
@@ -162,7 +174,10 @@ impl Endpoint {
         let text = String::from_utf8_lossy(&bytes);
         let body = match response.status().is_success() {
             true => {
-                self.secrets.iter().fold(text.into(), |text: String, secret| secret.blot_reply(&text, body))
+                // The ledger has the request anyway.
+                let segments = self.segments.iter().filter(|segment| segment.blot(body) == body);
+                let all = self.secrets.iter().chain(segments);
+                all.fold(text.into(), |text: String, secret| secret.blot_reply(&text, body))
             }
             false => self.blot(&text),
         };
@@ -175,6 +190,8 @@ impl Endpoint {
 
     fn failure(&self, cause: &ureq::Error) -> Posted {
         let reason = self.blot(&cause.to_string());
+        let refusal = REFUSALS.iter().find(|(words, _)| reason.contains(words));
+        let reason = refusal.map_or(reason, |(_, advice)| format!("invalid peer certificate: {advice}"));
         match cause {
             ureq::Error::Timeout(_) => Posted::Timeout,
             ureq::Error::BodyExceedsLimit(_) => Posted::Denied { reason },
@@ -183,7 +200,7 @@ impl Endpoint {
     }
 
     fn blot(&self, text: &str) -> String {
-        self.secrets.iter().fold(text.into(), |text: String, secret| secret.blot(&text))
+        self.secrets.iter().chain(&self.segments).fold(text.into(), |text: String, secret| secret.blot(&text))
     }
 }
 

@@ -25,11 +25,16 @@ pub fn route(target: &Uri, variable: impl Fn(&str) -> Option<String>) -> Result<
     let host = target.host().unwrap_or_default().trim_matches(['[', ']']).to_ascii_lowercase();
     let is_secure = target.scheme_str() == Some("https");
     let own: &[_] = if is_secure { &["https_proxy", "HTTPS_PROXY"] } else { &["http_proxy"] };
-    // What is meant for this machine must not leave it through a proxy.
-    if is_local(&host) || first(&["no_proxy", "NO_PROXY"]).is_some_and(|(_, list)| is_exempt(&host, &list)) {
+    if first(&["no_proxy", "NO_PROXY"]).is_some_and(|(_, list)| is_exempt(&host, &list)) {
         return Ok(Route { proxy: None, remark: None });
     }
-    let Some((name, value)) = first(own).or_else(|| first(&["all_proxy", "ALL_PROXY"])) else {
+    let chosen = first(own).or_else(|| first(&["all_proxy", "ALL_PROXY"]));
+    // What is meant for this machine must not leave it through a proxy.
+    if is_local(&host) {
+        let remark = chosen.map(|(name, _)| format!("on this machine and not through the proxy of {name}"));
+        return Ok(Route { proxy: None, remark });
+    }
+    let Some((name, value)) = chosen else {
         let unused = first(&["https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY"]);
         let remark =
             unused.map(|(name, _)| format!("with no proxy, since it takes {} and not {name}", own[0]));
@@ -101,8 +106,14 @@ mod tests {
             (https, "http_proxy=d:4", "with no proxy, since it takes https_proxy and not http_proxy"),
             (http, "HTTP_PROXY=d:4", "with no proxy, since it takes http_proxy and not HTTP_PROXY"),
             (https, "", "direct"),
-            ("http://LocalHost:8080", "ALL_PROXY=a:1", "direct"),
-            ("https://[::1]", "ALL_PROXY=a:1", "direct"),
+            (
+                "http://LocalHost:8080",
+                "ALL_PROXY=a:1",
+                "on this machine and not through the proxy of ALL_PROXY",
+            ),
+            ("https://[::1]", "https_proxy=a:1", "on this machine and not through the proxy of https_proxy"),
+            ("http://localhost", "ALL_PROXY=a:1;no_proxy=localhost", "direct"),
+            ("http://localhost", "https_proxy=a:1", "direct"),
         ] {
             assert_eq!(chosen(url, environment), expected, "{url} with {environment}");
         }

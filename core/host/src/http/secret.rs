@@ -39,6 +39,13 @@ impl Secret {
         values.filter(|value| value.len() >= PART).filter_map(|value| Secret::new(value).ok())
     }
 
+    /// The same among the segments of its path.
+    pub(super) fn in_path(path: &str) -> impl Iterator<Item = Secret> {
+        path.split('/')
+            .filter(|segment| segment.len() >= PART)
+            .filter_map(|segment| Secret::new(segment).ok())
+    }
+
     /// The text as it is, unless it has the key, in the clear or behind escapes and encodings.
     pub(super) fn blot(&self, text: &str) -> String {
         let mut found = Vec::new();
@@ -90,14 +97,15 @@ impl Parts {
     fn of(key: &str) -> Parts {
         let (mut all, length) = (BTreeSet::new(), PART.min(key.len()));
         for form in std::iter::successors(Some(Decoded::new(key)), Decoded::unescaped) {
-            all.extend(form.bytes.windows(length).map(Vec::from));
+            all.extend(folded(&form.bytes, length).windows(length).map(Vec::from));
         }
         Parts { all, length }
     }
 
     /// Adds where the original text has any of them.
     fn find(&self, text: &Decoded, layers: usize, found: &mut Vec<Range<usize>>) {
-        let hits = text.bytes.windows(self.length).enumerate().filter(|(_, part)| self.all.contains(*part));
+        let bytes = folded(&text.bytes, self.length);
+        let hits = bytes.windows(self.length).enumerate().filter(|(_, part)| self.all.contains(*part));
         found.extend(hits.map(|(at, _)| text.origin(at..at + self.length)));
         if layers == 0 || text.bytes.len() <= self.length {
             return;
@@ -109,7 +117,21 @@ impl Parts {
         for (digits, skipped) in Digits::ALIGNED {
             self.find(&text.of_digits(digits, skipped, self.length), layers.saturating_sub(2), found);
         }
+        for radix in [10, 16] {
+            self.find(&text.of_numbers(radix, self.length), layers.saturating_sub(2), found);
+        }
     }
+}
+
+/// Without what a server may change: the case of a letter, and a `+` that it takes for a form's space.
+/// A short key such as `EMPTY` keeps its case, since in another it is an ordinary word.
+fn folded(bytes: &[u8], length: usize) -> Vec<u8> {
+    let fold = |&byte: &u8| match byte {
+        b'+' => b' ',
+        _ if length < PART => byte,
+        _ => byte.to_ascii_lowercase(),
+    };
+    bytes.iter().map(fold).collect()
 }
 
 #[cfg(test)]
@@ -131,6 +153,21 @@ mod tests {
             assert_eq!(secret.blot(text), clean);
         }
         assert!(Secret::new("x").is_err() && Secret::new("two\nlines").is_err());
+    }
+
+    #[test]
+    fn a_key_is_blotted_in_another_case_as_a_form_s_value_and_as_a_list_of_numbers() {
+        let key = "Made+Up00/1234+Ijkl+5678Mnop+Qr";
+        let (secret, bytes) = (Secret::new(key).unwrap(), key.as_bytes());
+        for echo in [key.replace('+', " "), key.replace('+', "%20"), key.to_uppercase(), key.to_lowercase()] {
+            assert_eq!(secret.blot(&format!("<{echo}>")), "<[key]>");
+        }
+        for echo in
+            [format!("{bytes:?}"), format!("{bytes:#?}"), format!("{bytes:x?}"), format!("{bytes:#x?}")]
+        {
+            assert_eq!(secret.blot(&echo).replace([' ', '\n', ','], ""), "[[key]]", "{echo}");
+        }
+        assert_eq!(Secret::new("EMPTY").unwrap().blot("EMPTY empty"), "[key] empty");
     }
 
     #[test]
