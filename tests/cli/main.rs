@@ -50,6 +50,7 @@ mod reproducing;
 mod resuming;
 mod rogue;
 mod small;
+mod startup;
 mod storage;
 mod symbiyosys;
 mod tampering;

@@ -182,3 +182,42 @@ fn random_projects_have_the_verdict_of_symbiyosys() {
     }
     assert!((seeds / 5..=seeds * 4 / 5).contains(&passes), "{passes} of {seeds} pass");
 }
+
+#[test]
+fn what_may_mean_something_else_to_yosys_is_named_in_the_verdict() {
+    let bench = Bench::with_file(
+        "t.sby",
+        "[options]\nmode prove\n[engines]\nsmtbmc\n[script]\nread -formal top.sv\nprep -top top\n[files]\ntop.sv\n",
+    );
+    for (body, words) in [
+        ("", None),
+        ("always @* (* full_case *) case (a) 0: q = 0; endcase", None),
+        ("always @* (* full_case *) case (a) 0: q <= 0; endcase", Some("the full case at top.sv:2")),
+        ("always @* begin q = 0; (* full_case *) if (a) q = 1; end", Some("the full case at top.sv:2")),
+        (
+            "task t; q = 1; endtask always @* begin q = 0; unique case (a) 0: t; endcase end",
+            Some("the full case"),
+        ),
+        ("(* nosync *) reg r; always @(posedge clk) r = a;", Some("`nosync` at top.sv:2")),
+        ("(* anyconst *) reg r = 0;", Some("the initial value of the free variable at top.sv:2")),
+        ("reg m[0:1][0:1]; always @(posedge clk) m[0][a] <= 1;", Some("an index past the end of `m`")),
+        ("reg m[0:1]; always @(posedge clk) m[2] <= 1;", Some("an index past the end of `m`")),
+    ] {
+        let check = "reg p = 0; always @(posedge clk) begin p <= p & a[0]; assert (!p); end";
+        bench.write(
+            "top.sv",
+            &format!("module top(input clk, input [3:0] a); reg q;\n{body}\n{check} endmodule\n"),
+        );
+        let run = bench.cairn(&["hunt", "t.sby"]);
+        run.says(0, words.unwrap_or("Proved"));
+        assert_eq!(run.stdout.contains("SymbiYosys may answer otherwise"), words.is_some(), "{body}");
+    }
+    let script = std::fs::read_to_string(bench.path("t.sby")).unwrap();
+    bench.write("t.sby", &script.replace("mode prove", "mode cover\ncover_assert on"));
+    for (event, is_named) in [("*", true), ("(posedge clk)", false)] {
+        let checks = format!("always @(posedge clk) cover (n == 4); always @{event} assert (n != 5);");
+        let counter = "reg [3:0] n = 0; always @(posedge clk) n <= n + 1;";
+        bench.write("top.sv", &format!("module top(input clk); {counter} {checks} endmodule\n"));
+        assert_eq!(bench.ok(&["hunt", "t.sby"]).contains("counts a step after"), is_named);
+    }
+}

@@ -29,6 +29,21 @@ fn the_verdict_says_why_runs_go_on() {
 }
 
 #[test]
+fn runs_end_also_by_a_counter_with_a_stride_by_a_part_of_one_and_by_a_long_sequence() {
+    let bench = Bench::new();
+    let shift = "{12'd0, r[18:0], !(r[19] ^ r[16])}";
+    for (next, ends, never_ends, reason) in [
+        ("r + 4", "r != 32'h8000_0000", "r != 32'h8000_0001", "vacuous"),
+        ("r + 1", "r[27:8] != 20'h92345", "r[27:8] != 20'h92345 || in[0]", "vacuous"),
+        (shift, "r != 32'h8_0000", "r != 32'h18_0000", "runs-may-end"),
+    ] {
+        let checks = |assumed: &str| format!("m : assume ({assumed}); a : assert ({assumed});");
+        hunt(&bench, next, &checks(ends), &[]).ended("inconclusive", reason);
+        hunt(&bench, next, &checks(never_ends), &[]).ended("proved", "certificate-checked");
+    }
+}
+
+#[test]
 fn runs_that_end_make_a_proof_vacuous_however_late_and_whoever_proves_it() {
     let bench = Bench::new();
     for end in [33u32, 2000, 100_000, 4_000_000_000] {

@@ -33,7 +33,7 @@ impl State {
 
 impl Problem {
     /// The inputs that make the inferred resets active again.
-    fn returns(&self) -> impl Iterator<Item = NodeId> {
+    pub(crate) fn returns(&self) -> impl Iterator<Item = NodeId> {
         self.design.symbols.resets().iter().filter_map(|reset| reset.again)
     }
 

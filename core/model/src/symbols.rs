@@ -379,3 +379,6 @@ impl fmt::Display for Location {
         write!(f, "{}:{}", self.file, self.line)
     }
 }
+
+/// The name of the assumption that free clocks change in each step of the first reset.
+pub const CLOCKS_RUN_IN_RESET: &str = "clocks-run-in-reset";

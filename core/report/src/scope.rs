@@ -1,7 +1,7 @@
 //! What a verdict is about: clocks, resets, ties, and all that the model leaves out.
 
 use cairn_hunt::Elaboration;
-use cairn_model::symbols::{Check, Interface, Omission, Reset, Symbols};
+use cairn_model::symbols::{CLOCKS_RUN_IN_RESET, Check, Interface, Omission, Reset, Symbols};
 use serde_json::{Value, json};
 
 use crate::Report;
@@ -181,6 +181,11 @@ impl Report<'_> {
                 " The verdict is about {names} with the liveness bound of {}.",
                 count(bound, "cycle")
             );
+        }
+        if self.state.failure().is_none()
+            && symbols.assumptions.iter().any(|it| it.name == CLOCKS_RUN_IN_RESET)
+        {
+            words += " Every clock is taken to run during the first reset.";
         }
         let missing = symbols
             .omissions

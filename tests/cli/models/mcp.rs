@@ -144,7 +144,7 @@ fn no_file_outside_the_server_s_folder_is_read_however_it_is_named() {
             );
         }
         let why = call(client, "hunt", json!({ "inputs": ["wild.sby"] })).await.unwrap_err();
-        assert!(why.contains("door/*.sv") && !why.contains("canary"), "{why}");
+        assert!(why.contains("it leads outside") && !why.contains("canary"), "{why}");
         let result = ask(client, "hunt", json!({ "inputs": ["near.sv"], "budget": 60 })).await;
         assert_eq!(result["verdict"], "failure-confirmed");
     });
@@ -160,6 +160,7 @@ fn no_answer_shows_whether_a_file_outside_exists() {
         ("back.sv", "`include \"../far/folder/../../served/own.sv\"".into()),
         ("load.sv", crate::leaks::loader("../far/file")),
         ("file.f", "../far/file".into()),
+        ("file.sby", "[options]\nmode bmc\n[script]\nread -sv file\n[files]\n../far/file".into()),
         ("list.f", "-f ../far/file".into()),
         ("folder.f", "+incdir+../far/folder own.sv".into()),
         ("file.toml", "[design]\nfiles = ['../far/file']".into()),
@@ -209,6 +210,9 @@ fn a_variable_of_the_server_s_serves_only_for_a_path_inside() {
             let why = call(client, "hunt", json!({ "inputs": ["all.f"] })).await.expect_err(entry);
             assert!(why.contains("all.f:2: here `$TOKEN` can only be") && !why.contains(TOKEN), "{why}");
         }
+        bench.write("served/job.sby", "[options]\nmode bmc\n[files]\n$TOKEN");
+        let why = call(client, "hunt", json!({ "inputs": ["job.sby"] })).await.unwrap_err();
+        assert!(why.contains("job.sby:4: here `$TOKEN` can only be") && !why.contains(TOKEN), "{why}");
         bench.write("served/all.f", "+incdir+$RTL -I$RTL $RTL/top.sv");
         let result = ask(client, "hunt", json!({ "inputs": ["all.f"], "budget": 60 })).await;
         assert_eq!(result["verdict"], "failure-confirmed");

@@ -180,6 +180,7 @@ fn https_trusts_the_authorities_that_curl_would() {
 }
 
 #[test]
+#[ignore = "it needs `unshare`, and user namespaces"]
 fn https_trusts_the_system_s_authorities() {
     let bench = Bench::with_file("top.sv", COUNTER);
     let server = secure(&bench, rcgen::IsCa::NoCa);
@@ -197,9 +198,6 @@ fn https_trusts_the_system_s_authorities() {
         command.current_dir(bench.path("")).env("CAIRN_HOME", home());
         command
     };
-    if !with_store("true").output().is_ok_and(|it| it.status.success()) {
-        return eprintln!("skipped: this machine has no user namespaces, or no /etc/ssl/certs");
-    }
     for (variables, is_trusted) in [(&[][..], true), (&[("SSL_CERT_FILE", "other.pem")], false)] {
         let (run, has_arrived) = ask_by(with_store(env!("CARGO_BIN_EXE_cairn")), &bench, &server, variables);
         run.says(1, if is_trusted { "model m: 1 candidate" } else { "invalid peer certificate" });

@@ -17,7 +17,7 @@ pub struct Overrun {
     pub name: String,
     pub path: String,
     pub is_constant: bool,
-    /// It has several unpacked dimensions.
+    /// It has several unpacked dimensions, or is a part of a variable.
     pub is_nested: bool,
 }
 
@@ -70,13 +70,15 @@ impl Indices {
                 is_wider && !read.iter().all(|(address, _)| counters.contains(address))
             }
         };
-        let (address, name) = array.filter(|_| may_overrun)?;
+        let whole =
+            std::iter::successors(Some(value), |it| it.get("value")).find_map(|it| reference(it, "symbol"));
+        let (address, name) = whole.filter(|_| may_overrun)?;
         let overrun = Overrun {
             module: module.into(),
             name: name.into(),
             path: String::new(),
             is_constant: constant.is_some(),
-            is_nested: matches!(*element, Type::Array { packed: false, .. }),
+            is_nested: array.is_none() || matches!(*element, Type::Array { packed: false, .. }),
         };
         self.overruns.insert((address, overrun)).then_some(())
     }

@@ -5,16 +5,13 @@ use std::collections::HashMap;
 use super::process::is_exclusive;
 use super::{Bit, Branch, Netlist};
 use crate::Script;
-use crate::ast::Ast;
 
 /// Runs before the processes are lowered.
-pub fn apply(netlist: &mut Netlist, ast: &Ast, script: &Script) {
+pub fn apply(netlist: &mut Netlist, script: &Script) {
     netlist.departures.extend(netlist.processes.iter().flat_map(|process| overlaps(&process.body)));
     if script.has_word_engines {
         fill_selections(netlist);
     }
-    let nested = ast.overruns.iter().filter(|overrun| overrun.is_nested);
-    netlist.departures.extend(nested.map(|it| format!("where an index past the end of `{}` leads", it.name)));
 }
 
 /// The parallel cases whose items may match together. Yosys then need not take the first.

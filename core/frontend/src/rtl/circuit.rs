@@ -16,7 +16,7 @@ pub fn prepare(mut netlist: Netlist, ast: &Ast, hooks: &[Hook], recipe: &Recipe)
     let uses = hooks::collect(&mut netlist);
     full_case::open(&mut netlist);
     if let Some(script) = recipe.script.as_ref().filter(|_| recipe.is_read_by_yosys()) {
-        yosys_reader::apply(&mut netlist, ast, script);
+        yosys_reader::apply(&mut netlist, script);
     }
     screen::apply(&mut netlist, ast);
     process::lower(&mut netlist);

@@ -11,11 +11,11 @@ mod statements;
 use std::collections::BTreeMap;
 
 use cairn_model::Design;
-use cairn_model::symbols::Interface;
+use cairn_model::symbols::{Check, Interface, Omission};
 
 use crate::ast::{self, Ast};
 use crate::netlist::{Netlist, rtlil, screen};
-use crate::source::{Hook, Indices, Origin, Program, Rewritten, Texts};
+use crate::source::{Bind, Hook, Indices, Origin, Program, Rewritten, Texts};
 use crate::translate;
 use crate::yosys::copy::Workspace;
 use crate::yosys::{Scope, Tool};
@@ -66,6 +66,8 @@ struct Read<'t> {
     ast: Ast,
     netlist: Netlist,
     hooks: Vec<Hook<'t>>,
+    /// The checkers that a testbench binds to the design, which are left out with it.
+    lost_binds: Vec<Omission>,
     refusals: Vec<Refusal>,
     warnings: Vec<String>,
 }
@@ -75,7 +77,7 @@ fn read<'t>(
     tool: &Tool,
     texts: &Texts,
     program: &Program<'t>,
-    Rewritten { files, hooks, mut warnings, binders }: Rewritten<'t>,
+    Rewritten { files, hooks, mut warnings, binds }: Rewritten<'t>,
     recipe: &Recipe,
     left_out: &mut BTreeMap<Origin, String>,
     indices: &mut Indices,
@@ -94,11 +96,19 @@ fn read<'t>(
     };
     let top = interface::top(&ast, recipe)?;
     let is_used = |module: &str| module == top || ast.instances.values().any(|it| it.module == module);
-    warnings.extend(binders.iter().filter(|(module, _)| !is_used(module)).map(|(module, at)| {
-        format!(
-            "{at}: this `bind` has no effect, since `{module}` is no part of `{top}`; move it out of there"
-        )
-    }));
+    let mut lost_binds = Vec::new();
+    for Bind { holder, target, at } in binds.into_iter().filter(|bind| !is_used(&bind.holder)) {
+        let why = format!(
+            "this `bind` has no effect, since `{holder}` is no part of `{top}`; move it out of there"
+        );
+        if is_used(&target) && recipe.script.is_none() {
+            let check =
+                Check { name: format!("{holder}.bind_{}", at.line), at: Some(at), ..Check::default() };
+            lost_binds.push(Omission { check, is_assumption: false, why, is_wanted: false });
+        } else {
+            warnings.push(format!("{at}: {why}"));
+        }
+    }
     limits::check(&ast, program)?;
     if tool.is_native() {
         loads::check_confined(&ast, program, &workspace)?;
@@ -141,7 +151,9 @@ fn read<'t>(
     let is_memory = |path: &String| netlist.memories.iter().any(|memory| memory.name == *path);
     let wrapped = ast.overruns.iter().filter(|it| recipe.is_read_by_yosys() && !it.is_nested);
     for overrun in wrapped.filter(|it| it.is_constant || !is_memory(&it.path)) {
-        indices.entry(overrun.module.clone()).or_default().wrapped.insert(overrun.name.clone());
+        let own = indices.entry(overrun.module.clone()).or_default();
+        own.wrapped.insert(overrun.name.clone());
+        own.overrun.extend(overrun.is_constant.then(|| overrun.name.clone()));
     }
     if *indices != before {
         return Ok(None);
@@ -149,13 +161,19 @@ fn read<'t>(
     if tool.loses_reset_values {
         screen::refuse_lost_reset_values(&mut netlist, &ast);
     }
-    Ok(Some(Read { ast, netlist, hooks, refusals, warnings }))
+    netlist.departures.extend(program.departures.iter().cloned());
+    let nested =
+        ast.overruns.iter().filter(|it| recipe.is_read_by_yosys() && it.is_nested).map(|it| &it.name);
+    let unclear = nested.chain(indices.values().flat_map(|own| &own.overrun));
+    netlist.departures.extend(unclear.map(|name| format!("where an index past the end of `{name}` leads")));
+    Ok(Some(Read { ast, netlist, hooks, lost_binds, refusals, warnings }))
 }
 
 fn design(read: Read, recipe: &Recipe) -> Result<(Design, Vec<String>), Error> {
-    let Read { ast, netlist, hooks, refusals, mut warnings } = read;
+    let Read { ast, netlist, hooks, lost_binds, refusals, mut warnings } = read;
     let translate = |netlist: Netlist, recipe: &Recipe| {
         let mut circuit = circuit::prepare(netlist, &ast, &hooks, recipe)?;
+        circuit.omissions.extend(lost_binds.iter().cloned());
         let mut refusals = refusals.clone();
         statements::merge(&mut refusals, std::mem::take(&mut circuit.netlist.refusals));
         match translate::design(&circuit, &ast, &hooks, recipe) {
@@ -180,10 +198,7 @@ fn design(read: Read, recipe: &Recipe) -> Result<(Design, Vec<String>), Error> {
             "`{top}` has no `assert` or `cover`, so there is no assertion to check"
         )));
     }
-    if resets.is_empty()
-        && recipe.script.is_none()
-        && design.model.states().iter().any(|state| state.init.is_none())
-    {
+    if resets.is_empty() && recipe.script.is_none() && translated.has_uninitialised_state {
         warnings.push("no reset is declared, so registers with no initial value start at any value".into());
     }
     Ok((design, warnings))

@@ -7,7 +7,7 @@ use cairn_sva::token::Token;
 use super::Program;
 use super::skeleton::{Kind, Node};
 
-const ASSIGNMENTS: [&str; 14] =
+pub const ASSIGNMENTS: [&str; 14] =
     ["=", "<=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "<<<=", ">>>="];
 
 /// The tasks and functions of all scopes, by name, each with the tokens of its file.

@@ -33,6 +33,13 @@ impl<'p, 't> Rewriter<'p, 't> {
         let mut actions =
             node.children.iter().flat_map(Node::descendants).filter(|it| it.kind == Kind::Simple);
         let acts = actions.any(|action| !tokens[action.head].text.starts_with(['$', ';']));
+        if is_concurrent || !acts {
+            let on_success = node.children.first().filter(|action| action.range.start == close + 1);
+            on_success
+                .into_iter()
+                .flat_map(Node::descendants)
+                .for_each(|it| self.error_on_success(it, context));
+        }
         let action = if acts { &tokens[close + 1..node.range.end] } else { &[] };
         let text = join(&tokens[node.head..=close]);
         self.statement_hook(node, context, (directive, keyword, text), is_unwanted, |this, hook| {
@@ -41,6 +48,30 @@ impl<'p, 't> Rewriter<'p, 't> {
                 false => this.immediate(node, directive, condition, action, hook, context),
             }
         });
+    }
+
+    /// An `$error` or `$fatal` that runs when a check passes is a check of its own, and is left out by name.
+    fn error_on_success(&mut self, node: &Node, context: Context<'p, 't>) {
+        let task = &self.tokens[node.head];
+        if node.kind != Kind::Simple || !task.is_any(&["$error", "$fatal"]) || !context.is_in_module {
+            return;
+        }
+        let statement = Statement {
+            origin: (self.file, node.head),
+            directive: Directive::Assert,
+            keyword: task.text[1..].into(),
+            label: None,
+            text: join(&self.tokens[node.head..node.range.end - 1]),
+            is_initial: false,
+            is_in_package: false,
+            assigned: BTreeSet::new(),
+            form: Form::Omitted {
+                why: "it is in the action that runs when a check passes".into(),
+                is_wanted: false,
+            },
+        };
+        let (hook, wire) = self.hook(task.place, Role::Check(Box::new(statement)));
+        self.hoisted.push((code(task.place, &format!("wire {wire};"), &[]), Some(hook)));
     }
 
     /// `$error` and `$fatal` fail when they run.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cairn_sva::token::{Token, closing};
+use cairn_sva::token::{Place, Token, closing};
 
 use super::full_cases;
 use super::hot_comments::{CASE_ATTRIBUTES, name};
@@ -12,7 +12,8 @@ use super::skeleton::{self, Kind, Node};
 /// By a token's place: the text that takes its place, in which `%` is the token itself.
 type Edits = BTreeMap<usize, String>;
 
-pub fn standardise<'t>(mut tokens: Vec<Token<'t>>) -> Vec<Token<'t>> {
+/// Adds what it cannot say to `departures`.
+pub fn standardise<'t>(mut tokens: Vec<Token<'t>>, departures: &mut Vec<(Place, &str)>) -> Vec<Token<'t>> {
     for pass in [case_attributes, four_states, decisions] {
         let (edits, mut edited) = (pass(&tokens), Vec::new());
         for (at, token) in tokens.into_iter().enumerate() {
@@ -25,6 +26,20 @@ pub fn standardise<'t>(mut tokens: Vec<Token<'t>>) -> Vec<Token<'t>> {
             }
         }
         tokens = edited;
+    }
+    let items = skeleton::items(&tokens).unwrap_or_default();
+    let cases = full_cases::incomplete(&tokens, &items).into_iter();
+    departures.extend(cases.map(|place| (place, "what is assigned if nothing matches in the full case")));
+    for node in items.iter().flat_map(Node::descendants).filter(|node| node.kind == Kind::Simple) {
+        let has = |range: std::ops::Range<usize>, word| tokens[range].iter().any(|token| token.is(word));
+        let (attributes, place) = (node.range.start..node.head, tokens[node.head].place);
+        if has(attributes.clone(), "nosync") {
+            departures.push((place, "`nosync`"));
+        } else if (has(attributes.clone(), "anyconst") || has(attributes, "anyseq"))
+            && has(node.head..node.range.end, "=")
+        {
+            departures.push((place, "the initial value of the free variable"));
+        }
     }
     full_cases::complete(tokens)
 }

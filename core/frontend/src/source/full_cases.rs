@@ -3,8 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use cairn_sva::token::{Token, closing, split};
+use cairn_sva::token::{Place, Token, closing, split};
 
+use super::actions::ASSIGNMENTS;
 use super::rewrite::code;
 use super::skeleton::{self, Kind, Node};
 
@@ -20,6 +21,29 @@ pub fn complete<'t>(tokens: Vec<Token<'t>>) -> Vec<Token<'t>> {
     let mut defaults: BTreeMap<usize, _> = cases.map(default).collect();
     let all = tokens.into_iter().enumerate();
     all.flat_map(|(at, token)| defaults.remove(&at).into_iter().flatten().chain([token])).collect()
+}
+
+/// The full decisions that this cannot complete: an `if`, and a case that calls a task or makes a latch of `<=`.
+pub fn incomplete(tokens: &[Token], items: &[Node]) -> Vec<Place> {
+    let mut places = Vec::new();
+    for process in items.iter().flat_map(Node::descendants).filter(|it| it.kind == Kind::Process) {
+        let is_clocked = tokens[process.range.clone()].iter().any(|it| it.is_any(&["posedge", "negedge"]));
+        let is_opaque = |node: &Node| {
+            let own = &tokens[node.head..node.range.end];
+            let is_call = matches!(own, [name, next, ..] if name.is_name() && next.is_any(&["(", ";"]));
+            let is_delayed = split(own, "<=")[0].len() < split(own, "=")[0].len();
+            node.kind == Kind::Simple && (is_call || is_delayed && !is_clocked)
+        };
+        for node in process.descendants() {
+            let is_full = tokens[node.range.start..node.head].iter().any(|token| token.is("full_case"));
+            if is_full && tokens[node.head].is("if")
+                || is_open(tokens, node) && node.descendants().into_iter().any(is_opaque)
+            {
+                places.push(tokens[node.head].place);
+            }
+        }
+    }
+    places
 }
 
 /// Whether it is a full case with no `default`.
@@ -56,8 +80,13 @@ fn is_declaration(statement: &[Token]) -> bool {
 
 /// What a statement assigns with `=`, `+=`, `++` or their kin, unless that is a whole array.
 fn target<'a, 't>(statement: &'a [Token<'t>]) -> Option<&'a [Token<'t>]> {
-    let operators = ["=", "<=", "+=", "-=", "*=", "&=", "|=", "^=", "<<=", ">>=", "<<<=", ">>>=", "++", "--"];
-    let end = operators.iter().map(|operator| split(statement, operator)[0].len()).min()?;
+    if let [step, target @ .., _] = statement
+        && step.is_any(&["++", "--"])
+    {
+        return Some(target);
+    }
+    let end =
+        ASSIGNMENTS.iter().chain(&["++", "--"]).map(|operator| split(statement, operator)[0].len()).min()?;
     let is_blocking = statement.get(end).is_some_and(|operator| !operator.is("<="));
     let is_pattern =
         statement.get(end + 1).is_some_and(|first| first.text.starts_with("'{") || first.is("'"));

@@ -23,6 +23,8 @@ pub struct InModule {
     pub wide: BTreeSet<String>,
     /// The arrays around which an index wraps, as under Yosys's own reader.
     pub wrapped: BTreeSet<String>,
+    /// Those of them that have a constant index past the end, which Yosys may also drop.
+    pub overrun: BTreeSet<String>,
 }
 
 impl InModule {

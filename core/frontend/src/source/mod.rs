@@ -44,6 +44,8 @@ pub struct Program<'t> {
     texts: &'t Texts,
     files: Vec<File<'t>>,
     warnings: Vec<String>,
+    /// As in [`Symbols::departures`](cairn_model::symbols::Symbols::departures).
+    pub departures: Vec<String>,
 }
 
 struct File<'t> {
@@ -118,19 +120,26 @@ pub struct Rewritten<'t> {
     pub files: Vec<(String, Vec<Line>)>,
     pub hooks: Vec<Hook<'t>>,
     pub warnings: Vec<String>,
-    /// Each module with a `bind` in it, and where that is.
-    pub binders: Vec<(String, Location)>,
+    pub binds: Vec<Bind>,
+}
+
+/// A `bind` inside a module.
+pub struct Bind {
+    pub holder: String,
+    /// The module that it binds to, or the start of a path.
+    pub target: String,
+    pub at: Location,
 }
 
 impl<'t> Program<'t> {
     pub fn read(texts: &'t Texts, recipe: &'t Recipe) -> Result<Program<'t>, Error> {
         let mut preprocessor = preprocess::Preprocessor::new(texts, recipe)?;
-        let mut delay = None;
+        let (mut delay, mut departures) = (None, Vec::new());
         let file = |path: &'t String| {
             let mut tokens = preprocessor.file(path)?;
             idioms::escape_later_keywords(path, &mut tokens);
             if recipe.script.as_ref().and_then(|it| it.readings.get(path)).is_some_and(|it| it.is_by_yosys) {
-                tokens = dialect::standardise(tokens);
+                tokens = dialect::standardise(tokens, &mut departures);
             }
             delay = delay.or(idioms::drop_assignment_delays(&mut tokens));
             let items = skeleton::items(&tokens).map_err(|place| too_deep(texts, place))?;
@@ -139,7 +148,14 @@ impl<'t> Program<'t> {
         let files = recipe.files.iter().map(file).collect::<Result<_, Error>>()?;
         let warning =
             |place| format!("{}: this delay after `<=` is ignored, as are all such", texts.location(place));
-        Ok(Program { texts, files, warnings: delay.into_iter().map(warning).collect() })
+        let departures =
+            departures.iter().map(|(place, what)| format!("{what} at {}", texts.location(*place)));
+        Ok(Program {
+            texts,
+            files,
+            departures: departures.collect(),
+            warnings: delay.into_iter().map(warning).collect(),
+        })
     }
 
     /// `left_out` has the checks and initial values that Yosys could not read, each with the reason.

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
-use cairn_model::symbols::Location;
 use cairn_sva::token::{Place, Token, split, tokens};
 
 use super::actions::Subroutines;
@@ -11,7 +10,7 @@ use super::idioms::only_prints;
 use super::print::{Edit, Piece, Side, print};
 use super::scope::{Scope, Scopes};
 use super::skeleton::{Kind, Node};
-use super::{HOOK, Hook, Indices, Origin, Program, Rewritten, Role};
+use super::{Bind, HOOK, Hook, Indices, Origin, Program, Rewritten, Role};
 use crate::{Reading, Recipe};
 
 pub struct Rewriter<'p, 't> {
@@ -28,7 +27,7 @@ pub struct Rewriter<'p, 't> {
     pub scopes: Scopes<'p, 't>,
     pub hooks: Vec<Hook<'t>>,
     pub warnings: Vec<String>,
-    pub binders: Vec<(String, Location)>,
+    pub binds: Vec<Bind>,
     /// The file at hand.
     pub file: usize,
     pub tokens: &'p [Token<'t>],
@@ -98,7 +97,7 @@ pub fn all<'t>(
         scopes,
         hooks: Vec::new(),
         warnings: program.warnings.clone(),
-        binders: Vec::new(),
+        binds: Vec::new(),
         file: 0,
         tokens: &[],
         reading: None,
@@ -115,7 +114,7 @@ pub fn all<'t>(
             own.filter_map(|(name, _, node)| Some((node.range.clone(), indices.get(name)?))).collect();
         files.push(print(program.texts, &file.tokens, std::mem::take(&mut rewriter.edits), &own));
     }
-    Rewritten { files, hooks: rewriter.hooks, warnings: rewriter.warnings, binders: rewriter.binders }
+    Rewritten { files, hooks: rewriter.hooks, warnings: rewriter.warnings, binds: rewriter.binds }
 }
 
 /// Tokens of cairn's own, with each of `parts` in the place of a `%`.
@@ -180,11 +179,15 @@ impl<'p, 't> Rewriter<'p, 't> {
             Kind::Unit { .. } if first.is("program") || first.is("checker") && !self.checker(node) => {}
             Kind::Unit { name } if self.lift_binds(node, name) => {}
             Kind::Unit { name } => {
-                let bind = node.descendants().into_iter().find(|it| self.tokens[it.head].is("bind"));
-                self.binders.extend(bind.map(|bind| {
+                let text = |at: usize| self.tokens.get(at).map_or("", |it| it.text.trim_start_matches('\\'));
+                for bind in node.descendants().into_iter().filter(|it| self.tokens[it.head].is("bind")) {
                     let at = self.program.texts.location(self.tokens[bind.head].place);
-                    (self.tokens[name].text.trim_start_matches('\\').to_string(), at)
-                }));
+                    self.binds.push(Bind {
+                        holder: text(name).into(),
+                        target: text(bind.head + 1).into(),
+                        at,
+                    });
+                }
                 let context = Context { is_in_module: !first.is("package"), ..context };
                 self.in_scope(node, false, |this| inside(this, context, false));
             }

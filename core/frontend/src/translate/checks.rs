@@ -18,7 +18,7 @@ use crate::{Flavor, Recipe};
 pub struct Pending {
     pub check: Check,
     hook: Option<usize>,
-    directive: Directive,
+    pub directive: Directive,
     pub is_immediate: bool,
     /// Its place among the domains. With none it is sampled in each cycle or step.
     pub domain: Option<usize>,
@@ -29,12 +29,12 @@ pub struct Pending {
     /// The condition of an immediate check.
     condition: Option<NodeId>,
     variables: Vec<NodeId>,
-    is_clocked: bool,
+    pub is_clocked: bool,
     is_on_own_clock: bool,
 }
 
 impl Pending {
-    fn reads(&self, draft: &Draft) -> Vec<NodeId> {
+    pub fn reads(&self, draft: &Draft) -> Vec<NodeId> {
         let tick = self.domain.map(|domain| draft.design.symbols.domains()[domain].tick);
         self.parts.iter().chain(&self.check.tested_for_x).copied().chain([self.enable]).chain(tick).collect()
     }
@@ -287,7 +287,7 @@ fn property(
         model.set_next(waits, next);
         states.push(("waits".to_string(), waits));
     }
-    let setting = Setting {
+    let mut setting = Setting {
         directive,
         leaves: pending.parts.clone(),
         variables: pending.variables.clone(),
@@ -295,7 +295,16 @@ fn property(
         enable,
         bound,
     };
-    let monitor = temporal::monitor(model, spec, &setting)?;
+    let mut monitor = temporal::monitor(model, spec, &setting)?;
+    if directive != Directive::Assume && !is_initial {
+        let own = monitor.states.iter().map(|it| it.1).chain(setting.variables.iter().copied());
+        let is_false_start = startup.is_false_start(draft, own);
+        setting.enable = draft.design.model.and_not(enable, is_false_start);
+        if setting.enable != enable {
+            monitor = temporal::monitor(&mut draft.design.model, spec, &setting)?;
+        }
+    }
+    let model = &mut draft.design.model;
     let disable = spec.disable.map_or(model.boolean(false), |leaf| setting.leaves[leaf]);
     let asks = match (directive == Directive::Assert)
         .then(|| temporal::antecedent(model, spec, &setting))

@@ -21,7 +21,8 @@ pub fn is_clock(circuit: &Circuit, net: usize) -> bool {
     circuit.time.domains().iter().any(|domain| domain.level == Bit::Net(net))
 }
 
-/// The inputs that are declared or used as clocks. One with no pace is free. A lone one runs by itself, if it may.
+/// The inputs that are declared or used as clocks. One with no pace is free, and unless `may_run` all are.
+/// A lone one needs no period.
 pub fn paces(circuit: &Circuit, recipe: &Recipe, may_run: bool) -> Vec<(String, Option<Pace>)> {
     let Time::Steps(_) = &circuit.time else { return Vec::new() };
     let declared = |wire: &Wire| recipe.clocks.iter().find(|(name, _)| *name == wire.name);
@@ -32,7 +33,7 @@ pub fn paces(circuit: &Circuit, recipe: &Recipe, may_run: bool) -> Vec<(String, 
     let wires: Vec<_> =
         wires.filter(|wire| declared(wire).is_some() || is_used(wire) && !is_reset(wire)).collect();
     let is_lone = matches!(wires[..], [only] if only.nets.len() == 1);
-    let runs = may_run && is_lone && recipe.script.as_ref().is_none_or(|script| !script.is_multiclock);
+    let runs = is_lone && recipe.script.as_ref().is_none_or(|script| !script.is_multiclock);
 
     // A step is half a unit of time, so that the pinned edges fall on steps.
     let periods = recipe.clocks.iter().filter_map(|(_, period)| *period);
@@ -45,7 +46,15 @@ pub fn paces(circuit: &Circuit, recipe: &Recipe, may_run: bool) -> Vec<(String, 
         let delay = pinned.map(|(_, phase)| 2 * phase / unit * scale).or(is_lone.then_some(0));
         Some(Pace { half, first_rise: delay.map(|delay| (half + delay - 1) % (2 * half) + 1) })
     };
-    wires.into_iter().map(|wire| (wire.name.clone(), pace(wire))).collect()
+    wires.into_iter().map(|wire| (wire.name.clone(), pace(wire).filter(|_| may_run))).collect()
+}
+
+/// The step by which each clock with a period has had every edge that something may act on.
+pub fn last_first_edge(circuit: &Circuit, paces: &[(String, Option<Pace>)]) -> u32 {
+    let is_port = |level| circuit.ports.iter().any(|port| circuit.netlist.wires[*port].bits() == [level]);
+    let only_rises = circuit.time.domains().iter().all(|it| it.clock.rising && is_port(it.level));
+    let step = |Pace { half, first_rise }| first_rise.unwrap_or(2 * half) + if only_rises { 0 } else { half };
+    paces.iter().filter_map(|(_, pace)| pace.map(step)).max().unwrap_or(0)
 }
 
 /// Into how many steps each is divided, so that clocks of open phase can have their edges in every order.

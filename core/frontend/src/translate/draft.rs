@@ -23,6 +23,8 @@ pub struct Draft {
     pub pasts: Vec<Past>,
     /// The registers that Yosys has made for a `$past`.
     pub own_pasts: Vec<NodeId>,
+    /// The registers of every `$past` with no gate, but for the deepest, and their twins for `x`.
+    pub samples: BTreeSet<NodeId>,
     /// The value of each `$past` of a reset that looks back further than one cycle, and a bit that is 1 while
     /// that is before the first.
     pub prehistory: Vec<[NodeId; 2]>,
@@ -38,6 +40,8 @@ pub struct Draft {
     pub periodic: Vec<NodeId>,
     /// The states that count the resets, which change last.
     pub counters: Vec<NodeId>,
+    /// In one cycle of a reset.
+    pub steps_in_cycle: u32,
     /// States that the sources do not declare, each with a name.
     pub additions: Vec<(String, NodeId, Option<Location>)>,
     /// The one behind `$initstate`.

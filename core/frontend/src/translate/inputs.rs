@@ -1,6 +1,6 @@
 //! What comes from outside the design's logic: ports, clocks, resets, and the free values of formal tools.
 
-use cairn_model::symbols::{Check, Domain, Interface, Port, Reset, Steps, Symbols};
+use cairn_model::symbols::{CLOCKS_RUN_IN_RESET, Check, Domain, Interface, Port, Reset, Steps, Symbols};
 use cairn_model::{BinaryOp, Model, NodeId, Sort, UnaryOp};
 
 use super::draft::Draft;
@@ -26,6 +26,8 @@ pub fn drive(
     let clocks: Vec<_> = paces.iter().map(|(name, pace)| (name.clone(), pace.map(|it| it.half))).collect();
     let longest_half = clocks.iter().filter_map(|(_, half)| *half).max().unwrap_or(1);
     let steps_in_cycle = if matches!(circuit.time, Time::Steps(_)) { 2 * longest_half } else { 1 };
+    let wait_for_edges = clocks::last_first_edge(circuit, &paces).saturating_sub(steps_in_cycle);
+    draft.steps_in_cycle = steps_in_cycle;
     let (mut resets, mut ports, mut changes) = (Vec::new(), Vec::new(), Vec::new());
     for (place, wire) in circuit.ports.iter().map(|port| (port, &circuit.netlist.wires[*port])) {
         let (model, width) = (&mut words.model, wire.nets.len() as u32);
@@ -33,7 +35,7 @@ pub fn drive(
         let node = match (circuit.ties.get(place), reset, paces.iter().find(|(name, _)| *name == wire.name)) {
             (Some(value), ..) => model.constant(value.clone()),
             (_, Some((nets, reset)), _) => {
-                let cycles = reset.cycles.saturating_mul(steps_in_cycle);
+                let cycles = reset.cycles.saturating_mul(steps_in_cycle).saturating_add(wait_for_edges);
                 let (left, phase) = countdown(model, cycles);
                 draft.counters.push(left);
                 let (name, active_high, returns) = (wire.name.clone(), reset.active_high, reset.returns);
@@ -83,7 +85,7 @@ pub fn drive(
         let holds = model.or(over, all);
         model.constraints.push(holds);
         let text = Some("each free clock changes in each step of the reset".into());
-        symbols.assumptions.push(Check { name: "clocks-run-in-reset".into(), text, ..Check::default() });
+        symbols.assumptions.push(Check { name: CLOCKS_RUN_IN_RESET.into(), text, ..Check::default() });
     }
     words.set(&[circuit.global], &[ZERO]);
     circuit.time.clocks().iter().for_each(|(clock, net)| words.set(&[*net], &[Value::Known(!clock.rising)]));

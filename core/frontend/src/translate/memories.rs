@@ -126,7 +126,7 @@ fn address(words: &mut Words, memory: &Memory, state: Option<NodeId>, cell: &Cel
     let [low, start] = [address, constant(memory.start)]
         .map(|bits| words.join(&resized(&bits, index_width(memory) as usize, true)));
     let index = words.model.binary(BinaryOp::Sub, low, start);
-    if !words.wraps_addresses {
+    if !words.is_read_by_yosys {
         return (index, in_range);
     }
     // To SymbiYosys the words up to the next power of two exist too, and have no initial value.

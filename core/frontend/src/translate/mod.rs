@@ -1,5 +1,6 @@
 //! From the prepared netlist to a design.
 
+mod before_reset;
 mod cells;
 mod checks;
 mod clocks;
@@ -23,6 +24,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cairn_model::symbols::{Check, Interface, Location, Omission, Symbols};
 use cairn_model::{Bv, Design, MAX_WIDTH, NodeId, Op, Sort};
+use cairn_sva::temporal::Directive;
 
 use crate::ast::Ast;
 use crate::netlist::clock::Time;
@@ -58,6 +60,8 @@ pub struct Circuit {
 pub struct Translated {
     pub design: Design,
     pub warnings: Vec<String>,
+    /// Among the design's own registers and memories.
+    pub has_uninitialised_state: bool,
     /// Those that it could be translated with, if the recipe has none and leaves that open.
     pub resets: Vec<DeclaredReset>,
 }
@@ -71,7 +75,7 @@ pub fn design(
     attempt(circuit, ast, hooks, recipe, true)
 }
 
-/// `may_run` lets a lone clock change in each step.
+/// Unless `may_run`, all clocks are free.
 fn attempt(
     circuit: &Circuit,
     ast: &Ast,
@@ -85,7 +89,7 @@ fn attempt(
     let mut draft = Draft::default();
     draft.warnings.clone_from(&circuit.netlist.warnings);
     let mut words = Words::new(circuit.netlist.net_count());
-    words.wraps_addresses = recipe.is_read_by_yosys();
+    words.is_read_by_yosys = recipe.is_read_by_yosys();
     let mut symbols = Symbols {
         constants: ast.constants.clone(),
         omissions: circuit.omissions.clone(),
@@ -98,14 +102,17 @@ fn attempt(
 
     steps::find_members(&mut draft.design);
     latches::resolve(&mut draft);
-    // No clock can be faster than one that changes in each step.
+    // No clock can be faster than one that changes in each step. A single period is no ratio, so none is lost.
     match steps::unruled(&mut draft) {
-        Some(_) if recipe.clocks.iter().all(|(_, period)| period.is_none()) => {
-            return attempt(circuit, ast, hooks, recipe, false);
+        Some(_) if draft.periodic.len() == 1 => return attempt(circuit, ast, hooks, recipe, false),
+        Some(clock) => {
+            let at = draft.design.symbols.signals.get(&clock).and_then(|signal| signal.at.clone());
+            let cure = "give every clock a period, or none";
+            draft.refuse(
+                at,
+                format!("the clock `{clock}`, which has no period, beside some that have; {cure}"),
+            );
         }
-        Some(clock) => draft.warnings.push(format!(
-            "the clock `{clock}` has no period, and is never faster than the steps of those that have"
-        )),
         None => {}
     }
     let mut resets = if recipe.infers_reset && recipe.resets.is_empty() {
@@ -113,6 +120,9 @@ fn attempt(
     } else {
         Vec::new()
     };
+    let is_own = |state| !draft.chosen.contains(state) && !draft.own_pasts.contains(state);
+    let has_uninitialised_state =
+        draft.design.model.states().iter().any(|it| it.init.is_none() && is_own(&it.node));
     pasts::start_own(&mut draft, recipe);
     steps::settle(&mut draft);
     pasts::build(&mut draft, recipe);
@@ -130,7 +140,11 @@ fn attempt(
             format!("the local variable or loop counter `{name}`, whose value from an earlier run is used");
         refusals.push(Refusal { at: wire.at.clone(), what });
     }
-    if refusals.is_empty() { Ok(Translated { design, warnings, resets }) } else { Err(refusals) }
+    if refusals.is_empty() {
+        Ok(Translated { design, warnings, has_uninitialised_state, resets })
+    } else {
+        Err(refusals)
+    }
 }
 
 /// See [`Symbols::departures`].
@@ -140,7 +154,20 @@ fn departures(circuit: &Circuit, draft: &Draft, recipe: &Recipe) -> Vec<String> 
         .then(|| "that all registers step together without `multiclock on`".into());
     let at = draft.x_tests.iter().find_map(|test| test.at.as_ref());
     let x = at.map(|at| format!("that `x` is a free value to Yosys, also in the comparison at {at}"));
-    let all = script.ignored.iter().chain(&circuit.netlist.departures).cloned().chain(lockstep).chain(x);
+    let timings = |directive| {
+        BTreeSet::from_iter(
+            draft.checks.iter().filter(|it| it.directive == directive).map(|it| it.is_clocked),
+        )
+    };
+    let is_mixed = timings(Directive::Cover).iter().any(|it| timings(Directive::Assert).contains(&!it));
+    let lag = (script.has_cover_assert && is_mixed)
+        .then(|| "that under `cover_assert` a clocked check counts a step after a combinational one".into());
+    let all = script
+        .ignored
+        .iter()
+        .chain(&circuit.netlist.departures)
+        .cloned()
+        .chain([lockstep, x, lag].into_iter().flatten());
     let mut seen = BTreeSet::new();
     all.filter(|departure| seen.insert(departure.clone())).collect()
 }
@@ -182,7 +209,7 @@ fn logic<'c>(
         let node = match (cell.kind.as_str(), stores.get(cell.memory())) {
             ("$check" | "$probe", _) | ("$memwr_v2" | "$meminit_v2", Some(_)) => continue,
             ("$memrd_v2", Some((memory, state))) => Some(memories::read(words, memory, *state, cell)),
-            _ => x_tests::compare(words, draft, cell)
+            _ => x_tests::compare(words, draft, cell, hooks)
                 .or_else(|| cells::translate(words, cell))
                 .or_else(|| inputs::source(words, draft, cell)),
         };

@@ -68,6 +68,7 @@ pub fn build(draft: &mut Draft, recipe: &Recipe) {
     let (mut at_start, mut inner) = (at_start(draft), Substitution::default());
     let (mut holes, mut built) = (Vec::new(), HashMap::new());
     let mut shared = if recipe.script.is_none() { draft.own_pasts.clone() } else { Vec::new() };
+    draft.samples.extend(&draft.own_pasts);
     // An inner one has the earlier hook.
     let mut pasts = std::mem::take(&mut draft.pasts);
     pasts.sort_by_key(|past| past.hook);
@@ -91,6 +92,8 @@ pub fn build(draft: &mut Draft, recipe: &Recipe) {
         inner.insert(past.hole, node);
         shared.extend(states.iter().filter(|_| is_standard));
         draft.unfounded.extend(states.iter().map(|&state| (state, past.domain)));
+        let is_shift = model.as_const(past.gate).is_some() && states.last() == Some(&node);
+        draft.samples.extend(states.iter().filter(|_| is_shift));
 
         let reads_reset = || {
             let read = cone::combinational(model, [value]);
@@ -126,6 +129,7 @@ fn merge(draft: &mut Draft, mut states: Vec<NodeId>) {
         if twins.is_empty() {
             return;
         }
+        draft.samples.retain(|state| !twins.contains_key(state));
         states.retain(|state| !twins.contains_key(state));
         draft.additions.retain(|(_, state, _)| !twins.contains_key(state));
         draft.substitute(twins.into_iter().collect());

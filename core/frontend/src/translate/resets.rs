@@ -1,8 +1,10 @@
 //! Finds a reset that nobody declared. It must be named like one, and act like one. Also finds one that is
 //! declared at the wrong level.
 
+use std::collections::BTreeSet;
+
 use cairn_model::symbols::{Interface, Port, Reset};
-use cairn_model::{Design, Model, NodeId, Op, Substitution};
+use cairn_model::{Design, Model, NodeId, Op, Substitution, cone};
 
 use super::draft::Draft;
 use crate::DeclaredReset;
@@ -24,9 +26,15 @@ fn named_level(name: &str) -> Option<bool> {
     Some(name.split('_').find_map(is_high)? && !name.split('_').any(is_low))
 }
 
-/// The inputs so named that clear a register, if each at the level that its name says clears one that has no initial
+/// The inputs so named that clear a register which a check depends on, if each at the level that its name says clears one that has no initial
 /// value and that no other clears. Several need several clocks.
 pub fn candidates(draft: &mut Draft) -> Vec<DeclaredReset> {
+    let checks = draft.checks.iter().flat_map(|check| check.reads(draft));
+    let others = draft.pasts.iter().flat_map(|past| [past.value, past.gate]);
+    let levels = draft.design.symbols.domains().iter().map(|domain| domain.level);
+    let roots = checks.chain(others).chain(levels).chain(draft.x_tests.iter().map(|test| test.operand));
+    let cone = cone::influence(&draft.design.model, roots);
+    let read: BTreeSet<usize> = cone.iter().filter_map(|it| draft.design.model.as_state(it.0)).collect();
     let Design { model, symbols } = &mut draft.design;
     let Interface::Rtl { ports, .. } = &symbols.interface else { return Vec::new() };
     let is_free = |port: &&Port| matches!(model.op(port.node), Op::Input(_)) && model.width(port.node) == 1;
@@ -35,7 +43,11 @@ pub fn candidates(draft: &mut Draft) -> Vec<DeclaredReset> {
     let ticks: Vec<_> = symbols.domains().iter().map(|domain| (domain.tick, model.boolean(true))).collect();
     let (mut found, mut all_cleared) = (Vec::new(), Vec::new());
     for (port, active_high) in named {
-        let [mut own, other] = [active_high, !active_high].map(|it| cleared(model, (port.node, it), &ticks));
+        let [mut own, other] = [active_high, !active_high].map(|level| {
+            Vec::from_iter(
+                cleared(model, (port.node, level), &ticks).into_iter().filter(|it| read.contains(it)),
+            )
+        });
         if own != other {
             own.retain(|state| !other.contains(state));
             found.push(DeclaredReset { signal: port.name.clone(), active_high, cycles: 1, returns: true });

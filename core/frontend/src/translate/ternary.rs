@@ -22,6 +22,11 @@ pub fn repeated(model: &mut Model, bit: NodeId, width: u32) -> NodeId {
 }
 
 impl Masks {
+    /// For a state, before the mask of anything that reads it is asked for.
+    pub fn insert(&mut self, node: NodeId, mask: NodeId) {
+        self.0.insert(node, Some(mask));
+    }
+
     pub fn of(&mut self, model: &mut Model, root: NodeId) -> NodeId {
         let mut stack = vec![root];
         while let Some(&node) = stack.last() {

@@ -32,8 +32,8 @@ pub struct Words {
     /// The line that is being translated.
     pub at: Option<Location>,
     pub notes: Notes,
-    /// An address loses the bits that its memory does not need, as under Yosys's own reader.
-    pub wraps_addresses: bool,
+    /// To Yosys's own reader `===` is `==`, and an address loses the bits that its memory does not need.
+    pub is_read_by_yosys: bool,
     nets: Vec<Value>,
     parts: HashMap<(NodeId, u32, u32), NodeId>,
 }

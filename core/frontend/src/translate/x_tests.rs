@@ -1,4 +1,4 @@
-//! `$isunknown`, and `===` or `!==` with `x` or `z`.
+//! `$isunknown`, and `===` or `!==` with `x`, `z` or in a check any constant.
 //!
 //! Each state that can carry an unknown to such a test gets a twin, which says which of its bits are unknown.
 //! A design with no test gets none.
@@ -7,12 +7,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cairn_model::symbols::Location;
 use cairn_model::{Design, Model, NodeId, Op, Substitution, UnaryOp, cone};
+use cairn_sva::temporal::Directive;
 
 use super::draft::Draft;
 use super::ternary::{Masks, repeated};
 use super::words::{Value, Words};
 use crate::CUT;
 use crate::netlist::{Bit, Cell};
+use crate::source::{Hook, Role};
 
 pub struct XTest {
     /// The input that holds the place of the operand's mask, which is 1 in each unknown bit.
@@ -21,12 +23,18 @@ pub struct XTest {
     pub at: Option<Location>,
 }
 
-/// Translates a comparison with a literal `x` or `z`. `None` for any other cell.
-pub fn compare(words: &mut Words, draft: &mut Draft, cell: &Cell) -> Option<NodeId> {
+/// Translates a comparison with a literal `x` or `z`, and an assertion's or a cover's with any constant, as in
+/// `a === 0 || a === 1`. `None` for any other cell.
+pub fn compare(words: &mut Words, draft: &mut Draft, cell: &Cell, hooks: &[Hook]) -> Option<NodeId> {
     let is_literal = |bit: &Bit| matches!(bit, Bit::X | Bit::Z);
     let kind = Some(cell.kind.as_str()).filter(|kind| matches!(*kind, "$eqx" | "$nex"))?;
     let pairs: Vec<[Bit; 2]> = cell.port("A").iter().zip(cell.port("B")).map(|(a, b)| [*a, *b]).collect();
-    pairs.iter().flatten().any(is_literal).then_some(())?;
+    let is_checked = !words.is_read_by_yosys
+        && cell.hook().is_some_and(
+            |hook| matches!(&hooks[hook].role, Role::Check(it) if it.directive != Directive::Assume),
+        );
+    let has_constant = [0, 1].iter().any(|&side| pairs.iter().all(|pair| pair[side].net().is_none()));
+    (pairs.iter().flatten().any(is_literal) || is_checked && has_constant).then_some(())?;
 
     let (mut terms, mut unknown, mut sides) = (Vec::new(), Vec::new(), [Vec::new(), Vec::new()]);
     for pair in pairs {
@@ -129,6 +137,7 @@ fn declare_twins(
         let domain = symbols.domains().iter().position(|domain| domain.states.contains(&state.node));
         let domain = draft.unfounded.get(&state.node).copied().unwrap_or(domain);
         draft.unfounded.extend(state.init.is_none().then_some((twin, domain)));
+        draft.samples.extend(draft.samples.contains(&state.node).then_some(twin));
         masks.push((state.node, twin));
         twins.push((state, twin));
     }

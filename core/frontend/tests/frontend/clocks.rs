@@ -151,19 +151,25 @@ fn a_lone_clock_runs_by_itself_only_if_no_other_can_outrun_it() {
                always @(posedge g) p <= !p; always @(posedge a) begin half <= !half; assert (p); end endmodule"
         );
         let clocks = clocks.iter().map(ToString::to_string).collect();
-        let elaborated = built(attempt(&text, Request { clocks, ..Request::default() }));
-        let is_warned = elaborated.warnings.iter().any(|warning| warning.contains("`g` has no period"));
-        (elaborated.design.symbols.steps.unwrap().clocks[0].1, is_warned)
+        built(attempt(&text, Request { clocks, ..Request::default() })).design.symbols.steps.unwrap().clocks
+            [0]
+        .1
     };
     for clock in ["a & on", "a | on", "half"] {
-        assert_eq!(half_period(clock, &[]), (Some(1), false), "{clock}");
+        assert_eq!(half_period(clock, &[]), Some(1), "{clock}");
     }
     for clock in ["b & on", "on ? a : b", "a ^ b"] {
-        assert_eq!(half_period(clock, &[]), (None, false), "{clock}");
-        assert_eq!(half_period(clock, &["a"]), (None, false), "{clock}");
+        assert_eq!(half_period(clock, &[]), None, "{clock}");
+        assert_eq!(half_period(clock, &["a"]), None, "{clock}");
     }
-    assert_eq!(half_period("b & on", &["a=2"]), (Some(1), true));
-    assert_eq!(half_period("on ? a : b", &["a=2@0", "b=4@0"]), (Some(1), false));
+    assert_eq!(half_period("b & on", &["a=2"]), None);
+
+    let text = "module top(input a, b, c); logic p, q;
+        always @(posedge b) p <= !p; always @(posedge c) q <= p; always @(posedge a) assert (q); endmodule";
+    let clocks = vec!["a=2".into(), "b=4".into()];
+    let error = attempt(text, Request { clocks, ..Request::default() }).err().unwrap().to_string();
+    assert!(error.contains("the clock `c`, which has no period"), "{error}");
+    assert_eq!(half_period("on ? a : b", &["a=2@0", "b=4@0"]), Some(1));
 }
 
 #[test]

@@ -114,13 +114,17 @@ fn a_check_that_reads_what_an_action_block_assigns_is_left_out() {
 }
 
 #[test]
-fn a_bind_that_is_not_elaborated_and_a_delay_that_is_dropped_get_warnings() {
+fn a_checker_that_only_a_testbench_binds_and_an_error_on_success_are_left_out() {
     let text = "module top(input clk, input a); logic q; always @(posedge clk) q <= #1 a;
-        always_comb assert (q); endmodule module probe(input a); endmodule
-        module bench; wire w; bind top probe p(.*); endmodule";
-    let warnings = built(attempt(text, Request { top: Some("top".into()), ..Request::default() })).warnings;
-    for words in ["top.sv:1: this delay after `<=` is ignored", "top.sv:3: this `bind` has no effect"] {
-        assert!(warnings.iter().any(|warning| warning.starts_with(words)), "{warnings:?}");
+        always_comb assert (q) else $error; endmodule module probe(input a); endmodule module spare; endmodule
+        module bench; wire w; bind top probe p(.*);
+        bind spare probe p(1); endmodule
+        module watch(input clk, a); cover property (@(posedge clk) a) $error(\"never\"); endmodule bind top watch u(.*);";
+    let built = built(attempt(text, Request { top: Some("top".into()), ..Request::default() }));
+    let omitted = built.design.symbols.omissions.iter().map(|it| it.check.name.as_str());
+    assert_eq!(Vec::from_iter(omitted), ["bench.bind_3", "u.error_5"]);
+    for words in ["top.sv:1: this delay after `<=` is ignored", "top.sv:4: this `bind` has no effect"] {
+        assert!(built.warnings.iter().any(|warning| warning.starts_with(words)), "{:?}", built.warnings);
     }
 }
 

@@ -1,19 +1,24 @@
-//! Shows that every run ends, by a lexicographic ranking function: a list of distances of registers from
-//! constants, of which in each legal cycle after reset one falls and none before it changes.
+//! Shows that every run ends, by a lexicographic ranking function: a list of distances of registers, or their
+//! parts, from constants, of which in each legal cycle after reset one falls and none before it changes.
 
 use cairn_model::blast::Start;
-use cairn_model::{BinaryOp, Bv, Model, NodeId, cone};
+use cairn_model::{BinaryOp, Bv, Model, NodeId, Op, Substitution, Value, cone};
 
 use crate::conflict::{Found, Runs, shrink};
 
 /// Of the registers nearest the assumptions, and of the constants for each.
 const REGISTERS: usize = 32;
 const CONSTANTS: usize = 12;
+/// The low bits of a register that may be shown never to change, as those of an address that goes in strides.
+const LOW_BITS: u32 = 12;
 
-/// The assumptions that end the runs. `in_reset` is 1 only in the first cycles.
-pub fn find(model: &Model, in_reset: Option<NodeId>) -> Option<Found> {
+/// The assumptions that end the runs. `in_reset` is 1 only in the first cycles, and `reached` is a state after those.
+pub fn find(model: &Model, in_reset: Option<NodeId>, reached: Option<&[Value]>) -> Option<Found> {
     let mut model = model.clone();
-    let mut distances = distances(&mut model);
+    let near: Vec<NodeId> =
+        cone::influence(&model, model.constraints.clone()).into_iter().map(|it| it.0).collect();
+    let mut distances = distances(&mut model, &near);
+    let fixed = reached.map_or(Vec::new(), |state| fixed_bits(&mut model, &near, in_reset, state));
     let mut runs = Runs::new(&model, Start::Anywhere);
     let (all, mut faults) = (runs.all(), Vec::new());
     // The legal steps in which no distance of the list so far falls.
@@ -21,6 +26,10 @@ pub fn find(model: &Model, in_reset: Option<NodeId>) -> Option<Found> {
     if let Some(in_reset) = in_reset {
         let in_reset = runs.unrolling.bit(0, in_reset);
         rest = runs.unrolling.circuit.and(rest, !in_reset);
+    }
+    for bit in fixed {
+        let holds = runs.unrolling.bit(0, bit);
+        rest = runs.unrolling.circuit.and(rest, holds);
     }
     while !runs.excludes(&all, rest)? {
         let mut suits = |(place, changes): (usize, &[NodeId; 2])| {
@@ -39,17 +48,50 @@ pub fn find(model: &Model, in_reset: Option<NodeId>) -> Option<Found> {
     Some(Found { set, is_minimal, cycle: None, until: None })
 }
 
+/// Bits that are always 1. Each says that out of reset a low bit of a register is as in `state`.
+fn fixed_bits(model: &mut Model, near: &[NodeId], in_reset: Option<NodeId>, state: &[Value]) -> Vec<NodeId> {
+    let registers = near.iter().filter_map(|&node| Some((node, &state[model.as_state(node)?])));
+    let (registers, mut guesses) = (Vec::from_iter(registers.take(REGISTERS)), Vec::new());
+    for (register, value) in registers {
+        let Value::Bv(value) = value else { continue };
+        for place in 0..LOW_BITS.min(value.width() - 1) {
+            let bit = model.slice(register, place, place);
+            let same = if value.bit(place) { bit } else { model.not(bit) };
+            guesses.push(model.any(in_reset.into_iter().chain([same])));
+        }
+    }
+    let (mut first, mut steps) = (Runs::new(model, Start::Initial), Runs::new(model, Start::Anywhere));
+    let all = steps.all();
+    let holds_in = |runs: &mut Runs, cycle, given: &[NodeId], guess| {
+        let given: Vec<_> = given.iter().map(|&bit| !runs.unrolling.bit(0, bit)).collect();
+        let (is_outside, holds) = (runs.unrolling.circuit.any(given), runs.unrolling.bit(cycle, guess));
+        let alive = runs.alive(cycle);
+        let is_excused = runs.unrolling.circuit.any([is_outside, holds, !alive]);
+        runs.excludes(&all, !is_excused) == Some(true)
+    };
+    guesses.retain(|&guess| holds_in(&mut first, 0, &[], guess));
+    loop {
+        let given = guesses.clone();
+        guesses.retain(|&guess| holds_in(&mut steps, 1, &given, guess));
+        if guesses.len() == given.len() {
+            return guesses;
+        }
+    }
+}
+
 /// For each distance, up or down, the bits that say that it falls and that it rises in this cycle.
-fn distances(model: &mut Model) -> Vec<[NodeId; 2]> {
-    let near: Vec<NodeId> =
-        cone::influence(model, model.constraints.clone()).into_iter().map(|it| it.0).collect();
-    let words = near.iter().filter(|&&node| !model.sort(node).is_array());
-    let registers: Vec<_> =
-        words.filter_map(|&node| Some(model.states()[model.as_state(node)?])).take(REGISTERS).collect();
-    let constants: Vec<NodeId> = near.into_iter().filter(|&node| model.as_const(node).is_some()).collect();
+fn distances(model: &mut Model, near: &[NodeId]) -> Vec<[NodeId; 2]> {
+    let is_counter = |&node: &NodeId| match *model.op(node) {
+        Op::Slice { arg, high, low } => high > low && model.as_state(arg).is_some(),
+        _ => model.as_state(node).is_some() && !model.sort(node).is_array(),
+    };
+    let counters: Vec<NodeId> = near.iter().copied().filter(is_counter).take(REGISTERS).collect();
+    let constants: Vec<NodeId> =
+        near.iter().copied().filter(|&node| model.as_const(node).is_some()).collect();
+    let mut next: Substitution = model.states().iter().map(|state| (state.node, state.next)).collect();
     let mut distances = Vec::new();
-    for register in registers {
-        let width = model.width(register.node);
+    for counter in counters {
+        let (width, stepped) = (model.width(counter), next.apply(model, counter));
         let mut ends = vec![model.number(width, 0), model.constant(Bv::ones(width))];
         for &constant in &constants {
             let end = model.resize(constant, width, false);
@@ -63,7 +105,7 @@ fn distances(model: &mut Model) -> Vec<[NodeId; 2]> {
                     model.binary(BinaryOp::Sub, value, end)
                 }
             };
-            let (now, later) = (from(register.node), from(register.next));
+            let (now, later) = (from(counter), from(stepped));
             distances
                 .push([model.binary(BinaryOp::Ult, later, now), model.binary(BinaryOp::Ult, now, later)]);
         }

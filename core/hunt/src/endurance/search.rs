@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cairn_kernel::Query;
 use cairn_model::blast::Start;
-use cairn_model::{Model, Trace};
+use cairn_model::{Model, Op, Trace, cone};
 
 use super::check::{IDLE_BITS, relevant};
 use super::walk::{Ending, Walk};
@@ -18,6 +18,8 @@ const GLANCE: usize = 1024;
 const LONGEST: usize = 1 << 18;
 const MOST_NODES: usize = 1 << 25;
 const MOST_INPUTS: usize = 1 << 19;
+/// The same for a run in which no input matters, which is only simulated.
+const MOST_COASTED_NODES: usize = 1 << 28;
 
 impl Problem {
     /// With the clocks that keep running, and the witness. The kernel has checked any evidence that runs go on.
@@ -39,14 +41,20 @@ impl Problem {
             if let Some(runs) = choices::find(&query).filter(|runs| holds(runs, &walk)) {
                 walk.trace.inputs.truncate(2);
                 return (runs, clocks, Some(walk.trace));
-            } else if let Some(found) = ranking::find(&model, self.design.symbols.reset().map(|it| it.phase))
-            {
-                return (Runs::End { cycles: None, conflict: named(Some(found)) }, clocks, None);
-            } else if ending == Ending::Alive {
-                ending = walk.go(LONGEST
-                    .min(MOST_NODES / model.node_count())
-                    .min(MOST_INPUTS / model.inputs().len().max(1)));
             }
+            let in_reset = self.design.symbols.reset().map(|it| it.phase);
+            if let Some(found) = ranking::find(&model, in_reset, walk.state()) {
+                return (Runs::End { cycles: None, conflict: named(Some(found)) }, clocks, None);
+            }
+            walk.is_in_earnest = true;
+            let inputs = model.inputs().len().max(1);
+            ending = walk.go(LONGEST.min(MOST_NODES / model.node_count()).min(MOST_INPUTS / inputs));
+        }
+        if ending == Ending::Alive
+            && self.is_self_driven(&model)
+            && let Some(cycles) = walk.coast(MOST_COASTED_NODES / model.node_count())
+        {
+            return (Runs::Stuck { cycles: cycles as u32 }, clocks, None);
         }
         let cycles = walk.trace.inputs.len().saturating_sub(1) as u32;
         let runs = match ending {
@@ -61,6 +69,12 @@ impl Problem {
         let runs = if holds(&runs, &walk) { runs } else { Runs::Stuck { cycles } };
         let witness = runs.go_on().then_some(walk.trace);
         (runs, clocks, witness)
+    }
+
+    /// Whether the assumptions depend on no input but those for a second reset.
+    fn is_self_driven(&self, model: &Model) -> bool {
+        let is_choice = |node| matches!(model.op(node), Op::Input(_)) && self.returns().all(|it| it != node);
+        !cone::influence(model, model.constraints.clone()).into_iter().any(|(node, _)| is_choice(node))
     }
 
     /// The free clocks, but those that the assumptions keep from running as soon as reset is over.

@@ -8,8 +8,8 @@ use cairn_model::{Bv, Interpreter, Model, Trace, Value};
 use cairn_sat::Cadical;
 
 const STRIDE: usize = 16;
-/// Of one call of the solver.
-const CONFLICTS: u32 = 20_000;
+/// Of one call of the solver, at first and in earnest.
+const CONFLICTS: [u32; 2] = [500, 20_000];
 /// The gates of one call, and the gates and nodes of all.
 const MOST_GATES: usize = 1 << 21;
 const MOST_WORK: usize = 1 << 24;
@@ -34,11 +34,12 @@ pub struct Walk<'m> {
     /// The state after each stride.
     states: Vec<Vec<Value>>,
     work: usize,
+    pub is_in_earnest: bool,
 }
 
 impl<'m> Walk<'m> {
     pub fn new(model: &'m Model, relevant: Vec<usize>) -> Walk<'m> {
-        Walk { model, relevant, trace: Trace::default(), states: Vec::new(), work: 0 }
+        Walk { model, relevant, trace: Trace::default(), states: Vec::new(), work: 0, is_in_earnest: false }
     }
 
     /// Goes on until it has so many cycles.
@@ -59,6 +60,23 @@ impl<'m> Walk<'m> {
             }
         }
         Ending::Alive
+    }
+
+    /// The state after the last stride.
+    pub fn state(&self) -> Option<&[Value]> {
+        self.states.last().map(Vec::as_slice)
+    }
+
+    /// Goes on with the inputs of the last cycle, and keeps nothing. Gives the cycles of the run, if it ends within `more`.
+    pub fn coast(&self, more: usize) -> Option<usize> {
+        let (mut run, row) = (Interpreter::at(self.model, self.states.last()?), self.trace.inputs.last()?);
+        let ends = |_: &usize| {
+            run.evaluate(row);
+            let is_legal = self.model.constraints.iter().all(|&node| run.holds(node));
+            run.advance();
+            !is_legal
+        };
+        (self.trace.inputs.len()..).take(more).find(ends)
     }
 
     /// Takes one stride with these inputs, if they are legal.
@@ -94,7 +112,8 @@ impl<'m> Walk<'m> {
                 }
             }
             self.work += unrolling.size();
-            match Solver::new(Box::new(Cadical::new())).solve(&unrolling.circuit, &[], CONFLICTS) {
+            let conflicts = CONFLICTS[usize::from(self.is_in_earnest)];
+            match Solver::new(Box::new(Cadical::new())).solve(&unrolling.circuit, &[], conflicts) {
                 Answer::Sat(found) => {
                     let Trace { initial, inputs } = unrolling.trace(&found, cycles - STRIDE);
                     self.states.truncate(kept);

@@ -51,6 +51,8 @@ pub fn state(
         let (holds, rests) = (model.unary(UnaryOp::RedOr, value), model.not(tick));
         let node =
             if directive == Directive::Cover { model.and(tick, holds) } else { model.or(rests, holds) };
+        let is_early = is_early(directive, [&expr], tick, model, symbols)?;
+        let node = model.or(node, is_early);
         let asks = model.as_const(holds).is_none().then_some(tick);
         return Ok(Stated { node, text: expr.to_string(), clock, asks });
     } else if let Some(verb) = (0..all.len()).find(is_verb).map(|at| &all[at]) {
@@ -82,6 +84,8 @@ pub fn state(
         Some(Antecedent::Absent) => Some(guard),
         Some(Antecedent::Watched(monitor)) => Some(monitor.hit),
     };
+    let is_early = is_early(directive, exprs.iter().map(|it| &it.0), tick, model, symbols)?;
+    let hit = model.and_not(hit, is_early);
     let first = if all[0].is("@") { crate::token::closing(&all, 1).map_or(0, |close| close + 1) } else { 0 };
     Ok(Stated {
         node: if directive == Directive::Cover { hit } else { model.not(hit) },
@@ -89,6 +93,23 @@ pub fn state(
         clock,
         asks,
     })
+}
+
+/// One bit: an assumption looks back to before cycle 0. It must not bind the design to the zeros that it finds there.
+fn is_early<'e>(
+    directive: Directive,
+    exprs: impl IntoIterator<Item = &'e Expr>,
+    tick: NodeId,
+    model: &mut Model,
+    symbols: &Symbols,
+) -> Result<NodeId> {
+    let mut is_early = model.boolean(false);
+    for expr in exprs.into_iter().filter(|expr| directive == Directive::Assume && expr.is_sampled()) {
+        let lacks = crate::parse(&format!("!({})", expr.has_its_past()))?;
+        let lacks = lacks.lower(model, symbols, Some(tick), &mut 0)?.0.node;
+        is_early = model.or(is_early, lacks);
+    }
+    Ok(is_early)
 }
 
 struct Reader<'r> {

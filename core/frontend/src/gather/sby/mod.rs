@@ -32,7 +32,7 @@ pub(super) fn plan(path: &Path, request: &Request, disk: &mut Disk) -> Result<Pl
     let sections = Sections::new(path, tasks::lines_of(path, &text, request.task.as_deref())?)?;
     let mut refusals = Vec::new();
     let (mode, script) = options::read(path, &sections, request, &mut refusals)?;
-    let stage = Stage::of_script(path, sections.entries(path)?, request.fence.clone());
+    let stage = Stage::of_script(path, sections.entries(path, &request.fence)?, request.fence.clone());
 
     let flags_dirs = request.include_dirs.iter().map(|dir| disk.cwd.join(dir)).collect();
     let mut flow = Flow::new(&stage, request, flags_dirs);

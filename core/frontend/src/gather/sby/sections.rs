@@ -7,7 +7,7 @@ use super::{Line, advice, header, without_comment};
 use crate::Error;
 use crate::gather::limits::MAX_FILES;
 use crate::gather::stage::Entry;
-use crate::gather::{fault, without_dots, words};
+use crate::gather::{Fence, fault, variables, without_dots, words};
 
 const SECTIONS: [&str; 8] =
     ["tasks", "options", "engines", "script", "files", "file", "autotune", "cancelledby"];
@@ -58,7 +58,7 @@ impl<'t> Sections<'t> {
     }
 
     /// By the names that the script knows them under.
-    pub fn entries(&self, path: &Path) -> Result<BTreeMap<PathBuf, Entry>, Error> {
+    pub fn entries(&self, path: &Path, fence: &Fence) -> Result<BTreeMap<PathBuf, Entry>, Error> {
         if self.files.len() + self.inline.len() > MAX_FILES {
             return Err(Error::Input(format!("{} is over the limit of {MAX_FILES} files", path.display())));
         }
@@ -70,15 +70,19 @@ impl<'t> Sections<'t> {
                 return Err(fault(path, number, format!("there is a [file {}] already", name.display())));
             }
         }
-        let row =
-            |&(number, line): &Line| row(line).map(|row| (number, row)).map_err(|it| fault(path, number, it));
-        let rows = self.files.iter().map(row).collect::<Result<Vec<_>, _>>()?;
         // SymbiYosys starts from where it is run, which is mostly the file's own folder.
         let own = path.parent().unwrap_or(Path::new(""));
-        let has_all = |start: &&Path| rows.iter().all(|(_, (_, real))| start.join(real).exists());
-        let start = [own, Path::new("")].into_iter().find(has_all).unwrap_or(own);
+        let starts = [own, Path::new("")];
+        let row = |&(number, line): &Line| {
+            row(line, &starts, fence).map(|row| (number, row)).map_err(|it| fault(path, number, it))
+        };
+        let rows = self.files.iter().map(row).collect::<Result<Vec<_>, _>>()?;
+        let is_there = |real: PathBuf| !fence.is_outside(&real) && real.exists();
+        let has_all = |start: &&Path| rows.iter().all(|(_, (_, real))| is_there(start.join(real)));
+        let start = starts.into_iter().find(has_all).unwrap_or(own);
         for (number, (name, real)) in rows {
             let real = start.join(real);
+            fence.check_inside(&real).map_err(|why| fault(path, number, why))?;
             real.metadata().map_err(|cause| fault(path, number, Error::file("read", &real)(cause)))?;
             if let Some(Entry::OnDisk(other)) = entries.insert(name.clone(), Entry::OnDisk(real.clone()))
                 && other != real
@@ -96,8 +100,10 @@ impl<'t> Sections<'t> {
 }
 
 /// A name, and the path on disk that it stands for.
-fn row(line: &str) -> Result<(PathBuf, PathBuf), String> {
-    let words: Vec<_> = words::split(line).map_err(|(_, why)| why)?.iter().map(words::Word::text).collect();
+fn row(line: &str, starts: &[&Path], fence: &Fence) -> Result<(PathBuf, PathBuf), String> {
+    let words = words::split(line).map_err(|(_, why)| why)?;
+    words.iter().try_for_each(|word| variables::check(word, starts, fence))?;
+    let words: Vec<_> = words.iter().map(words::Word::text).collect();
     let (name, real) = match &words[..] {
         [real] => (Path::new(real).file_name().unwrap_or_default().to_string_lossy(), real),
         [name, real] => (name.into(), real),
