@@ -2,12 +2,13 @@
 
 use crate::bench::Bench;
 
-/// `s` counts from 0 to 4 and reset clears it. Reset sets `on`, and forgets `lost`.
+/// `s` counts from 0 to 4 and reset clears it. Reset sets `on`, and forgets `lost` and `flips`.
 const DESIGN: &str = "module top(input logic clk, rst, go);
-  logic [2:0] s, lost; logic on;
+  logic [2:0] s, lost; logic on, flips;
   always_ff @(posedge clk) if (rst) s <= 0; else if (go) s <= s == 4 ? 0 : s + 1;
   always_ff @(posedge clk) on <= rst || go;
   always_ff @(posedge clk) if (!rst && go) lost <= 0;
+  always_ff @(posedge clk) flips <= !flips;
   default clocking @(posedge clk); endclocking
   CHECK
 endmodule
@@ -37,6 +38,8 @@ fn a_right_design_does_not_fail_on_a_sample_from_before_reset() {
         "assert property (s == 1 && go && !rst |=> s == 2);",
         "assert property (s > 4 |=> 0);",
         "assert property (rst |-> s == 0);",
+        "assert property ($past(rst, 2) |-> s < 2);",
+        "assume property (rst |-> !go); assert property ($past(go, 2) && $past(!go) |-> $past(on) && !rst);",
         "assert property (disable iff (rst) !$isunknown($past(s)));",
         "always @(posedge clk) if (!rst) assert ($past(s) < 5);",
     ];
@@ -48,6 +51,8 @@ fn what_reset_forgets_or_sets_wrongly_is_not_hidden() {
     let checks = [
         "assert property (!rst || lost == 0);",
         "assert property (rst |-> !(on && go));",
+        "assert property (rst |-> !flips);",
+        "assert property (disable iff (rst) $past(rst) && lost == 1 |-> $past(go && !rst, 3));",
         "assert property (rst && lost == 1 |=> go);",
         "assert property ($past(rst) && !rst |-> $past(lost) == 0);",
         "assert property ($past(rst) && !rst |-> $past(go, 3));",
@@ -73,7 +78,8 @@ fn the_state_before_reset_meets_no_antecedent_and_no_cover() {
 fn a_comparison_with_0_and_1_is_a_check_for_x() {
     let check = |bit: &str| format!("assert property (disable iff (rst) {bit} === 1'b0 || {bit} === 1'b1);");
     each_gives("proved", &["rst"], &[&check("s[0]")]);
-    each_gives("failure-confirmed", &["rst"], &[&check("lost[0]")]);
+    let one_level = "assert property (disable iff (rst) lost[0] !== 1'b1);";
+    each_gives("failure-confirmed", &["rst"], &[&check("lost[0]"), one_level]);
 }
 
 #[test]
@@ -104,7 +110,7 @@ fn each_domain_has_an_edge_in_reset_unless_the_design_stops_its_clock() {
 }
 
 #[test]
-fn only_registers_that_a_check_depends_on_make_an_input_a_reset() {
+fn the_registers_that_a_check_depends_on_decide_which_input_is_a_reset() {
     let bench = Bench::new();
     let debug = "logic [7:0] n; always @(posedge clk) n <= dbg_rst ? 0 : n + 1;";
     let text =
@@ -116,6 +122,8 @@ fn only_registers_that_a_check_depends_on_make_an_input_a_reset() {
          endmodule"
     );
     assert_eq!(answer(&bench, &text, &[]), "failure-confirmed");
+    let loaded = "logic [2:0] q; always @(posedge clk) if (rst) q <= go; assert property (q < 2);";
+    assert_eq!(answer(&bench, &DESIGN.replace("CHECK", loaded), &[]), "proved");
 }
 
 #[test]
@@ -133,4 +141,7 @@ fn an_added_assumption_does_not_take_the_past_to_be_zero() {
         assert_eq!(answer(&bench, &text("cfg != 5"), &flags), "failure-confirmed", "{assumption}");
         assert_eq!(answer(&bench, &text("!ran || cfg == was"), &flags), "proved", "{assumption}");
     }
+    assert_eq!(answer(&bench, &text("cfg < 4"), &["--assume", "$stable(cfg) && cfg < 4"]), "proved");
+    let flags = ["--assume", "cfg[0]", "--assume", "!$past(cfg[0]) |=> 0"];
+    assert_eq!(answer(&bench, &text("!ran"), &flags), "failure-confirmed");
 }

@@ -7,7 +7,7 @@ use cairn_frontend::{Built, Recipe, Source, Yosys};
 use cairn_hunt::{Change, Elaboration, Request};
 use cairn_ledger::Hash;
 use cairn_model::Design;
-use cairn_model::symbols::{Check, Omission, Symbols};
+use cairn_model::symbols::{Check, Kind, Omission, Signal, Symbols, Type};
 use cairn_sva::temporal::{self, Directive, Stated};
 
 use crate::record::Store;
@@ -153,7 +153,18 @@ fn skip(Design { model, symbols }: &mut Design, name: &str) {
 }
 
 fn assume(design: &mut Design, name: String, text: &str, bound: Option<u32>) -> Result<()> {
+    let older = design.model.states().len();
     let (stated, bound) = property(design, "--assume", text, Directive::Assume, bound)?;
+    // With a name, the first value of its past goes with a trace to another revision.
+    let Design { model, symbols } = design;
+    let pasts =
+        model.states()[older..].iter().filter(|it| it.init.is_none() && !model.sort(it.node).is_array());
+    for (place, past) in pasts.enumerate() {
+        let owner: String = name.chars().filter(char::is_ascii_alphanumeric).collect();
+        let ty = Type::unsigned(model.width(past.node));
+        let signal = Signal { node: past.node, kind: Kind::Register, ty, at: None };
+        symbols.signals.insert(format!("$past${owner}${place}"), signal);
+    }
     design.model.constraints.push(stated.node);
     design.symbols.assumptions.push(Check { name, text: Some(text.into()), bound, ..Check::default() });
     Ok(())

@@ -97,16 +97,6 @@ impl Expr {
         matches!(*self.form, Form::Sampled(..)) || self.form.children().into_iter().any(Expr::is_sampled)
     }
 
-    /// A condition, as text, that holds once all that this looks back at lies in cycle 0 or later.
-    pub(crate) fn has_its_past(&self) -> String {
-        if let Form::Sampled(_, args) = &*self.form {
-            let rest: String = args[1..].iter().map(|arg| format!(", {arg}")).collect();
-            return format!("$past({}{rest})", args[0].has_its_past());
-        }
-        let parts = self.form.children().into_iter().filter(|part| part.is_sampled());
-        parts.map(Expr::has_its_past).reduce(|a, b| format!("{a} && {b}")).unwrap_or("1'b1".into())
-    }
-
     pub(crate) fn level(&self) -> Level {
         match &*self.form {
             Form::Chain(_, rest) => rest[0].0.level(),

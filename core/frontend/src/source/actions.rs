@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use cairn_sva::token::Token;
+use cairn_sva::token::{Token, closing, split};
 
 use super::Program;
-use super::skeleton::{Kind, Node};
+use super::skeleton::{Kind, Node, is_declaration};
 
 pub const ASSIGNMENTS: [&str; 14] =
     ["=", "<=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "<<<=", ">>>="];
@@ -32,39 +32,86 @@ impl<'p, 't> Subroutines<'p, 't> {
     /// Each as it is written but with no selects, such as `u.errors`. In doubt a variable is listed.
     pub fn assigned(&self, tokens: &[Token<'t>], actions: &[Node]) -> BTreeSet<String> {
         let (mut assigned, mut called) = (BTreeSet::new(), BTreeSet::new());
-        let mut bodies = vec![(tokens, actions)];
-        while let Some((tokens, body)) = bodies.pop() {
+        let mut bodies = vec![(tokens, actions, Vec::new())];
+        while let Some((tokens, body, mut locals)) = bodies.pop() {
+            let mut own = Vec::new();
             for node in body.iter().flat_map(Node::descendants).filter(|node| node.kind == Kind::Simple) {
                 let statement = &tokens[node.head..node.range.end];
-                assigned.extend(variables(target(statement)));
+                if is_declaration(statement) {
+                    locals.extend(split(statement, ",").into_iter().filter_map(declared));
+                }
+                own.extend(targets(statement));
                 for (at, name) in statement.iter().enumerate() {
                     for &(file, callee) in self.0.get(&*name.text).into_iter().flatten() {
-                        if file[callee.range.clone()].iter().any(|it| it.is_any(&["output", "inout", "ref"]))
-                        {
-                            assigned.extend(variables(&statement[at + 1..]));
-                        }
+                        let ports = ports(file, callee);
+                        own.extend(outputs(&ports, &statement[at + 1..]));
                         if called.insert(std::ptr::from_ref(callee)) {
-                            bodies.push((file, &callee.children));
+                            bodies.push((
+                                file,
+                                &callee.children,
+                                ports.into_iter().filter_map(declared).collect(),
+                            ));
                         }
                     }
                 }
             }
+            let is_local = |path: &String| locals.iter().any(|local| path.split('.').next() == Some(local));
+            assigned.extend(own.into_iter().filter(|path| !is_local(path)));
         }
         assigned
     }
 }
 
-/// The part of a statement that has all that it assigns.
-fn target<'a, 't>(statement: &'a [Token<'t>]) -> &'a [Token<'t>] {
-    if statement.iter().any(|token| token.is_any(&["++", "--"])) {
-        return statement;
+/// The declaration of each port of a subroutine, in its header or its body.
+fn ports<'a, 't>(tokens: &'a [Token<'t>], subroutine: &Node) -> Vec<&'a [Token<'t>]> {
+    let header = split(&tokens[subroutine.head..subroutine.range.end], ";")[0];
+    let listed = header.iter().position(|token| token.is("(")).and_then(|open| bracketed(&header[open..]));
+    let statements = subroutine.children.iter().map(|node| &tokens[node.head..node.range.end]);
+    let lists = listed.into_iter().chain(statements.filter(|it| it.first().is_some_and(is_direction)));
+    lists.flat_map(|list| split(list, ",")).collect()
+}
+
+fn is_direction(token: &Token) -> bool {
+    token.is_any(&["input", "output", "inout", "ref"])
+}
+
+/// What is inside the brackets that some tokens start with.
+fn bracketed<'a, 't>(tokens: &'a [Token<'t>]) -> Option<&'a [Token<'t>]> {
+    tokens.first().filter(|token| token.is("(")).and_then(|_| Some(&tokens[1..closing(tokens, 0)?]))
+}
+
+/// The name that one part of a declaration declares.
+fn declared(part: &[Token]) -> Option<String> {
+    variables(split(part, "=")[0]).pop()
+}
+
+/// The variables that a call gives to ports that are no inputs. `rest` follows the subroutine's name.
+fn outputs(ports: &[&[Token]], rest: &[Token]) -> Vec<String> {
+    let arguments = bracketed(rest).map_or(Vec::new(), |list| split(list, ","));
+    let (mut is_input, mut found) = (true, Vec::new());
+    for (place, port) in ports.iter().enumerate() {
+        is_input = port.iter().find(|token| is_direction(token)).map_or(is_input, |it| it.is("input"));
+        let given = arguments.iter().enumerate().find_map(|(at, argument)| match argument {
+            [dot, name, value @ ..] if dot.is(".") => (declared(port)? == name.text).then_some(value),
+            _ => (at == place).then_some(argument),
+        });
+        found.extend(given.filter(|_| !is_input).into_iter().flat_map(variables));
     }
-    let mut depth = 0;
-    let is_assignment = |token: &Token| {
-        depth += token.nesting();
-        depth == 0 && token.is_any(&ASSIGNMENTS)
-    };
-    &statement[..statement.iter().position(is_assignment).unwrap_or(0)]
+    found
+}
+
+/// What a statement assigns, or steps with `++` or `--`.
+fn targets(statement: &[Token]) -> Vec<String> {
+    let assigned =
+        ASSIGNMENTS.iter().map(|operator| split(statement, operator)[0]).min_by_key(|part| part.len());
+    let mut found = assigned.filter(|part| part.len() < statement.len()).map_or(Vec::new(), variables);
+    for at in (0..statement.len()).filter(|&at| statement[at].is_any(&["++", "--"])) {
+        found.extend(match statement.get(at + 1) {
+            Some(next) if next.is_name() => variables(&statement[at + 1..]).into_iter().next(),
+            _ => variables(&statement[..at]).pop(),
+        });
+    }
+    found
 }
 
 /// The dotted names outside square brackets.

@@ -7,7 +7,7 @@ use cairn_sva::token::{Place, Token, closing, split};
 
 use super::actions::ASSIGNMENTS;
 use super::rewrite::code;
-use super::skeleton::{self, Kind, Node};
+use super::skeleton::{self, Kind, Node, is_declaration};
 
 const MARKS: [&str; 3] = ["unique", "priority", "full_case"];
 
@@ -71,11 +71,6 @@ fn erasure<'t>(tokens: &[Token<'t>], node: &Node) -> Vec<Token<'t>> {
         }
         _ => code(place, "begin % end", &[&inner]),
     }
-}
-
-fn is_declaration(statement: &[Token]) -> bool {
-    let types = ["automatic", "static", "var", "reg", "logic", "integer", "localparam", "parameter"];
-    statement[0].is_any(&types) || matches!(statement, [kind, name, ..] if kind.is_name() && name.is_name())
 }
 
 /// What a statement assigns with `=`, `+=`, `++` or their kin, unless that is a whole array.

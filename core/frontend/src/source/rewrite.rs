@@ -259,7 +259,8 @@ impl<'p, 't> Rewriter<'p, 't> {
             Kind::Check { open, close } => self.check(node, open, close, context),
             Kind::Simple if self.tokens[node.head].is_any(&["$error", "$fatal"]) => self.error(node, context),
             Kind::Simple if only_prints(&self.tokens[node.head..node.range.end]) => {
-                self.replace(node.range.clone(), code(self.tokens[node.head].place, ";", &[]), None)
+                let nothing = if context.runs == Runs::Finally { "begin end" } else { ";" };
+                self.replace(node.range.clone(), code(self.tokens[node.head].place, nothing, &[]), None)
             }
             Kind::Block | Kind::Loop | Kind::Subroutine => self.in_scope(node, true, walk),
             Kind::Opaque | Kind::Unit { .. } => {}

@@ -90,6 +90,27 @@ pub fn items(tokens: &[Token]) -> Result<Vec<Node>, Place> {
     Ok(items)
 }
 
+/// Whether a statement in a block declares something.
+pub fn is_declaration(statement: &[Token]) -> bool {
+    const STARTS: [&str; 14] = [
+        "automatic",
+        "static",
+        "var",
+        "reg",
+        "logic",
+        "integer",
+        "localparam",
+        "parameter",
+        "bit",
+        "byte",
+        "shortint",
+        "int",
+        "longint",
+        "string",
+    ];
+    statement[0].is_any(&STARTS) || matches!(statement, [kind, name, ..] if kind.is_name() && name.is_name())
+}
+
 struct Reader<'r> {
     tokens: &'r [Token<'r>],
     at: usize,

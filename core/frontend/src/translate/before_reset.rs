@@ -22,7 +22,7 @@ pub struct BeforeReset {
     later: Substitution,
     /// For each state that means nothing yet, the bit that is 1 for as long as that is so.
     waits: BTreeMap<NodeId, NodeId>,
-    /// Of all those states, and of those that come from uninitialised registers of the design.
+    /// Of all those states, and of all but the pasts that are one cycle deep and sample no such state.
     unfounded: Masks,
     forgotten: Masks,
     /// Of what a `$past` shows afterwards of that time.
@@ -105,7 +105,9 @@ impl BeforeReset {
             let is_waiting = if self.may_come_late { mask } else { model.boolean(false) };
             let (is_unsettled, outlasts) =
                 (self.is_unsettled(model, in_reset, is_waiting), self.later.apply(model, released));
-            let is_early = model.not(self.is_last);
+            // A register that reset forgets may toggle.
+            let is_back = self.comes_back(model, in_reset, is_waiting);
+            let (is_unsettled, is_early) = (model.and_not(is_unsettled, is_back), model.not(self.is_last));
             let is_hidden = model.any([is_unsettled, outlasts, is_early]);
             mask = model.and(mask, is_hidden);
         }
@@ -137,6 +139,17 @@ impl BeforeReset {
         model.any([differs, is_stale, is_waiting])
     }
 
+    /// One bit: two cycles later the bit would be the same, and neither stale nor waiting.
+    fn comes_back(&mut self, model: &mut Model, bit: NodeId, is_waiting: NodeId) -> NodeId {
+        let stale = self.stale.of(model, bit);
+        let [again, is_stale, is_waiting] = [bit, stale, is_waiting].map(|node| {
+            let next = self.later.apply(model, node);
+            self.later.apply(model, next)
+        });
+        let (is_same, is_open) = (model.equal(bit, again), model.or(is_stale, is_waiting));
+        model.and_not(is_same, is_open)
+    }
+
     /// Gives a register of a `$past` a bit that says that it is stale, if it can be. Those that it reads come first.
     fn follow(&mut self, draft: &mut Draft, state: NodeId, seen: &mut BTreeSet<NodeId>) {
         if !seen.insert(state) {
@@ -145,8 +158,11 @@ impl BeforeReset {
         let model = &draft.design.model;
         let register = model.states()[model.as_state(state).expect("it is a register")];
         let mut read = cone::combinational(model, [register.next]);
-        read.retain(|node| draft.samples.contains(node));
-        read.into_iter().for_each(|earlier| self.follow(draft, earlier, seen));
+        read.retain(|node| draft.samples.contains(node) && *node != state);
+        for earlier in read {
+            self.follow(draft, earlier, seen);
+            self.forget(&mut draft.design.model, earlier);
+        }
 
         let model = &mut draft.design.model;
         let (samples, never) = (sampled(model, state, register.next), model.boolean(false));
@@ -162,8 +178,14 @@ impl BeforeReset {
         let (width, made_up) = (model.width(state), self.stale.of(model, state));
         let mask = repeated(model, is_stale, width);
         self.stale.insert(state, model.or(mask, made_up));
-        if let Some(&waits) = self.waits.get(&state).filter(|_| register.init.is_none()) {
-            self.forgotten.insert(state, repeated(model, waits, width));
+        self.forget(model, state);
+    }
+
+    /// Takes the first value of a register of a `$past` to have no meaning when it is sampled, if it may be any.
+    fn forget(&mut self, model: &mut Model, state: NodeId) {
+        let is_open = model.as_state(state).is_some_and(|at| model.states()[at].init.is_none());
+        if let Some(&waits) = self.waits.get(&state).filter(|_| is_open) {
+            self.forgotten.insert(state, repeated(model, waits, model.width(state)));
         }
     }
 }

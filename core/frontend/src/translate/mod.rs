@@ -204,12 +204,14 @@ fn logic<'c>(
     stores.extend(arrays.iter().map(|(memory, array)| (memory.id.as_str(), (*memory, Some(array.state)))));
 
     let mut origins: BTreeMap<NodeId, Location> = BTreeMap::new();
+    let of_levels =
+        if words.is_read_by_yosys { BTreeSet::new() } else { x_tests::of_both_levels(netlist, hooks) };
     for cell in &netlist.cells {
         words.at = netlist.place_of(cell);
         let node = match (cell.kind.as_str(), stores.get(cell.memory())) {
             ("$check" | "$probe", _) | ("$memwr_v2" | "$meminit_v2", Some(_)) => continue,
             ("$memrd_v2", Some((memory, state))) => Some(memories::read(words, memory, *state, cell)),
-            _ => x_tests::compare(words, draft, cell, hooks)
+            _ => x_tests::compare(words, draft, cell, &of_levels)
                 .or_else(|| cells::translate(words, cell))
                 .or_else(|| inputs::source(words, draft, cell)),
         };

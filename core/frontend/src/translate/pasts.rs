@@ -95,11 +95,14 @@ pub fn build(draft: &mut Draft, recipe: &Recipe) {
         let is_shift = model.as_const(past.gate).is_some() && states.last() == Some(&node);
         draft.samples.extend(states.iter().filter(|_| is_shift));
 
-        let reads_reset = || {
-            let read = cone::combinational(model, [value]);
-            symbols.resets().iter().any(|reset| read.contains(&reset.phase))
+        let is_reset = || {
+            let own = symbols.resets().iter().flat_map(|reset| symbols.signals.get(&reset.name));
+            let own = cone::combinational(model, own.map(|signal| signal.node));
+            let mut leaves = cone::combinational(model, [value]);
+            leaves.retain(|&node| matches!(model.op(node), Op::Input(_) | Op::State(_)));
+            !leaves.is_empty() && leaves.iter().all(|leaf| own.contains(leaf))
         };
-        if states.len() > 1 && first.is_some() && reads_reset() {
+        if states.len() > 1 && first.is_some() && is_reset() {
             let [no, yes] = [false, true].map(|it| model.boolean(it));
             let (is_early, more) =
                 temporal::past(model, no, past.depth, tick, Some(yes)).expect("it is a smaller one");

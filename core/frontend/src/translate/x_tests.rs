@@ -1,4 +1,4 @@
-//! `$isunknown`, and `===` or `!==` with `x`, `z` or in a check any constant.
+//! `$isunknown`, and `===` or `!==` with `x`, with `z`, or in one check with both 0 and 1.
 //!
 //! Each state that can carry an unknown to such a test gets a twin, which says which of its bits are unknown.
 //! A design with no test gets none.
@@ -13,7 +13,7 @@ use super::draft::Draft;
 use super::ternary::{Masks, repeated};
 use super::words::{Value, Words};
 use crate::CUT;
-use crate::netlist::{Bit, Cell};
+use crate::netlist::{Bit, Cell, Netlist};
 use crate::source::{Hook, Role};
 
 pub struct XTest {
@@ -23,18 +23,34 @@ pub struct XTest {
     pub at: Option<Location>,
 }
 
-/// Translates a comparison with a literal `x` or `z`, and an assertion's or a cover's with any constant, as in
-/// `a === 0 || a === 1`. `None` for any other cell.
-pub fn compare(words: &mut Words, draft: &mut Draft, cell: &Cell, hooks: &[Hook]) -> Option<NodeId> {
+/// The comparisons by which an assertion or cover asks whether a bit is 0 or 1, as in `a === 0 || a === 1`.
+pub fn of_both_levels<'n>(netlist: &'n Netlist, hooks: &[Hook]) -> BTreeSet<&'n str> {
+    let mut by_bit: BTreeMap<(usize, Bit), [Vec<&str>; 2]> = BTreeMap::new();
+    for cell in netlist.cells.iter().filter(|cell| matches!(cell.kind.as_str(), "$eqx" | "$nex")) {
+        let is_checked =
+            |hook: &usize| matches!(&hooks[*hook].role, Role::Check(it) if it.directive != Directive::Assume);
+        let mut open = cell.port("A").iter().zip(cell.port("B")).filter(|(a, b)| a != b);
+        if let (Some(hook), Some((&a, &b)), None) = (cell.hook().filter(is_checked), open.next(), open.next())
+            && let (Some(level), bit @ Bit::Net(_)) =
+                if a.net().is_some() { (b.value(), a) } else { (a.value(), b) }
+        {
+            by_bit.entry((hook, bit)).or_default()[usize::from(level)].push(&cell.id);
+        }
+    }
+    by_bit.into_values().filter(|levels| levels.iter().all(|it| !it.is_empty())).flatten().flatten().collect()
+}
+
+/// Translates a comparison with a literal `x` or `z`, or one of those. `None` for any other cell.
+pub fn compare(
+    words: &mut Words,
+    draft: &mut Draft,
+    cell: &Cell,
+    of_levels: &BTreeSet<&str>,
+) -> Option<NodeId> {
     let is_literal = |bit: &Bit| matches!(bit, Bit::X | Bit::Z);
     let kind = Some(cell.kind.as_str()).filter(|kind| matches!(*kind, "$eqx" | "$nex"))?;
     let pairs: Vec<[Bit; 2]> = cell.port("A").iter().zip(cell.port("B")).map(|(a, b)| [*a, *b]).collect();
-    let is_checked = !words.is_read_by_yosys
-        && cell.hook().is_some_and(
-            |hook| matches!(&hooks[hook].role, Role::Check(it) if it.directive != Directive::Assume),
-        );
-    let has_constant = [0, 1].iter().any(|&side| pairs.iter().all(|pair| pair[side].net().is_none()));
-    (pairs.iter().flatten().any(is_literal) || is_checked && has_constant).then_some(())?;
+    (pairs.iter().flatten().any(is_literal) || of_levels.contains(cell.id.as_str())).then_some(())?;
 
     let (mut terms, mut unknown, mut sides) = (Vec::new(), Vec::new(), [Vec::new(), Vec::new()]);
     for pair in pairs {

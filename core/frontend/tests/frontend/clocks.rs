@@ -204,7 +204,8 @@ fn a_reset_is_inferred_only_where_there_is_no_doubt() {
     assert_eq!(inferred("input other, input wrst, input rrst", &both), "wrst rrst ");
     assert_eq!(inferred("input rst_n", &clears("rst_n")), "");
     assert_eq!(inferred("input rst", &clears("!rst")), "");
-    let known = clears("crc_rst") + "initial q = 0; always @(posedge clk) q <= !rst & !q;";
+    let known =
+        clears("crc_rst") + "initial q = 0; always @(posedge clk) q <= !rst & !q; always_comb assert (q);";
     assert_eq!(inferred("input rst, input crc_rst", &known), "");
     assert_eq!(inferred("input burst", &clears("burst")), "");
     assert_eq!(inferred("input rst, input soft_rst", &clears("(rst | soft_rst)")), "");

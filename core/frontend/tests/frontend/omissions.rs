@@ -81,16 +81,18 @@ fn a_check_that_reads_what_an_action_block_assigns_is_left_out() {
          module top(input clk, input a);
            bit seen, late, flag, out; int errors, unread; bit [1:0] bits; wire hit;
            leaf u(clk, a, hit);
-           task note(); errors++; endtask
-           task set(output bit it); it = 1; endtask
+           bit read; int count; final $display(errors);
+           task note(); int count = 0; $display(read, ++errors, count); endtask
+           task set(input bit read, output bit it); it = read; read = 0; endtask
            always @(posedge clk) begin late <= seen; if (!a) flag <= 0; end
            c_acts: cover property (@(posedge clk) a) begin seen <= 1; {flag, bits[a]} = 3; u.far = 1; end
-           a_acts: assert property (@(posedge clk) a) else begin note(); set(out); unread += 1; end
+           a_acts: assert property (@(posedge clk) a) else begin note(); set(read, out); set(.it(out), .read(read)); unread += 1; end
            a_late: assert property (@(posedge clk) !late);
            a_flag: assert property (@(posedge clk) !flag);
            m_bits: assume property (@(posedge clk) bits == 0);
            always_comb a_errors: assert (errors == 0);
            a_out: assert property (@(posedge clk) !out);
+           a_read: assert property (@(posedge clk) read || count == 0);
            a_hit: assert property (@(posedge clk) !hit);
          endmodule",
     );
@@ -110,7 +112,7 @@ fn a_check_that_reads_what_an_action_block_assigns_is_left_out() {
         ]
     );
     let kept = Vec::from_iter(design.symbols.assertions.iter().map(|it| &it.name));
-    assert_eq!(kept, ["u.c_leaf", "u.a_own", "c_acts", "a_acts"]);
+    assert_eq!(kept, ["u.c_leaf", "u.a_own", "c_acts", "a_acts", "a_read"]);
 }
 
 #[test]

@@ -23,7 +23,8 @@ pub struct Stated {
     pub asks: Option<NodeId>,
 }
 
-/// Adds nodes and states to the model, even when it fails. Every run of the model fixes their values.
+/// Adds nodes and states to the model, even when it fails. Every run of the model fixes their values, but for
+/// what an assumption finds before cycle 0.
 pub fn state(
     text: &str,
     directive: Directive,
@@ -42,17 +43,17 @@ pub fn state(
             ErrorKind::Malformed.at(&whole, format!("this is not supported: {what}"))
         }
     };
+    let older = model.states().len();
     let mut reader = Reader { text, symbols, is_sampled: false };
     if text.len() > MAX_LENGTH || (0..all.len()).all(is_plain) {
         let expr = crate::parse(text)?;
         let (tick, clock) = reader.clock(None, &[(&expr, 0)], model)?;
         // Between two ticks, what looks back is neither met nor broken.
         let value = expr.lower(model, symbols, Some(tick), &mut 0)?.0.node;
+        open_pasts(model, directive, older);
         let (holds, rests) = (model.unary(UnaryOp::RedOr, value), model.not(tick));
         let node =
             if directive == Directive::Cover { model.and(tick, holds) } else { model.or(rests, holds) };
-        let is_early = is_early(directive, [&expr], tick, model, symbols)?;
-        let node = model.or(node, is_early);
         let asks = model.as_const(holds).is_none().then_some(tick);
         return Ok(Stated { node, text: expr.to_string(), clock, asks });
     } else if let Some(verb) = (0..all.len()).find(is_verb).map(|at| &all[at]) {
@@ -75,6 +76,7 @@ pub fn state(
         Ok(if tick.is_some() { model.unary(UnaryOp::RedOr, value) } else { value })
     };
     let leaves = exprs.iter().zip(&spec.leaves).map(&mut lower).collect::<Result<_>>()?;
+    open_pasts(model, directive, older);
     let setting =
         Setting { directive, leaves, variables: Vec::new(), tick, enable: model.boolean(true), bound };
     let Monitor { hit, guard, .. } = super::monitor(model, &spec, &setting).map_err(refuse)?;
@@ -84,8 +86,6 @@ pub fn state(
         Some(Antecedent::Absent) => Some(guard),
         Some(Antecedent::Watched(monitor)) => Some(monitor.hit),
     };
-    let is_early = is_early(directive, exprs.iter().map(|it| &it.0), tick, model, symbols)?;
-    let hit = model.and_not(hit, is_early);
     let first = if all[0].is("@") { crate::token::closing(&all, 1).map_or(0, |close| close + 1) } else { 0 };
     Ok(Stated {
         node: if directive == Directive::Cover { hit } else { model.not(hit) },
@@ -95,21 +95,17 @@ pub fn state(
     })
 }
 
-/// One bit: an assumption looks back to before cycle 0. It must not bind the design to the zeros that it finds there.
-fn is_early<'e>(
-    directive: Directive,
-    exprs: impl IntoIterator<Item = &'e Expr>,
-    tick: NodeId,
-    model: &mut Model,
-    symbols: &Symbols,
-) -> Result<NodeId> {
-    let mut is_early = model.boolean(false);
-    for expr in exprs.into_iter().filter(|expr| directive == Directive::Assume && expr.is_sampled()) {
-        let lacks = crate::parse(&format!("!({})", expr.has_its_past()))?;
-        let lacks = lacks.lower(model, symbols, Some(tick), &mut 0)?.0.node;
-        is_early = model.or(is_early, lacks);
+/// Lets the past of an assumption start at any value, since zeros would bind the design. Its registers are the states
+/// after the `older` ones. That after a memory is the memory's pointer.
+fn open_pasts(model: &mut Model, directive: Directive, older: usize) {
+    let mut is_pointer = false;
+    for place in older..model.states().len() {
+        let state = model.states()[place];
+        if directive == Directive::Assume && !is_pointer {
+            model.clear_init(state.node);
+        }
+        is_pointer = model.sort(state.node).is_array();
     }
-    Ok(is_early)
 }
 
 struct Reader<'r> {

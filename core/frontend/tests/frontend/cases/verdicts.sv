@@ -105,8 +105,8 @@ module top(input clk, input rst, input [3:0] a, input go);
       holds_past: assert ($past(a) == one);
       holds_older: assert ($past(a, 2) == two);
     end
-    if (rst) holds_before_reset: assert ($past(a) == 0);
-    else if (age == 0) fails_before_time: assert ($past(a, 2) == 0);
+    if (rst) holds_before_reset: assert ($past(a) == one);
+    else if (age == 0) fails_before_time: assert (!$past(a[0], 2));
   end
 endmodule
 
