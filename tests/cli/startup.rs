@@ -116,12 +116,10 @@ fn the_registers_that_a_check_depends_on_decide_which_input_is_a_reset() {
     let text =
         DESIGN.replace("rst, go", "rst, dbg_rst, go").replace("CHECK", "assert property (s < 5);\nCHECK");
     assert_eq!(answer(&bench, &text.replace("CHECK", debug), &[]), "proved");
-    let text = format!(
-        "module top(input logic clk, dbg_rst); logic first = 1; {debug}
-           always @(posedge clk) begin first <= 0; if (first) assert (dbg_rst); end
-         endmodule"
-    );
-    assert_eq!(answer(&bench, &text, &[]), "failure-confirmed");
+    let forgotten =
+        "logic seen = 0; always @(posedge clk) if (!rst) seen <= 1; assert property (rst |=> !seen);";
+    bench.write("top.sv", &DESIGN.replace("CHECK", forgotten));
+    bench.hunt(&["top.sv"]).confirmed().tells("needs a second reset");
     let loaded = "logic [2:0] q; always @(posedge clk) if (rst) q <= go; assert property (q < 2);";
     assert_eq!(answer(&bench, &DESIGN.replace("CHECK", loaded), &[]), "proved");
 }

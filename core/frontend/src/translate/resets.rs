@@ -26,7 +26,8 @@ fn named_level(name: &str) -> Option<bool> {
     Some(name.split('_').find_map(is_high)? && !name.split('_').any(is_low))
 }
 
-/// Goes by the registers that the checks depend on. Only if those show no reset, though some need one, do the others count.
+/// Goes by the registers that the checks depend on. Only if those show no reset do the others count: it may forget
+/// just those that are checked.
 pub fn candidates(draft: &mut Draft) -> Vec<DeclaredReset> {
     let checks = draft.checks.iter().flat_map(|check| check.reads(draft));
     let others = draft.pasts.iter().flat_map(|past| [past.value, past.gate]);
@@ -35,20 +36,7 @@ pub fn candidates(draft: &mut Draft) -> Vec<DeclaredReset> {
     let cone = cone::influence(&draft.design.model, roots);
     let read: BTreeSet<usize> = cone.iter().filter_map(|it| draft.design.model.as_state(it.0)).collect();
     let found = clearing(draft, &read);
-    let states = draft.design.model.states();
-    let is_open = |&at: &usize| {
-        let state = states[at];
-        state.init.is_none() && !draft.chosen.contains(&state.node) && !draft.own_pasts.contains(&state.node)
-    };
-    if !found.is_empty() || !read.iter().any(is_open) {
-        return found;
-    }
-    let mut found = clearing(draft, &(0..draft.design.model.states().len()).collect());
-    let signals = &draft.design.symbols.signals;
-    found.retain(|reset| {
-        signals.get(&reset.signal).is_some_and(|it| cone.iter().any(|(node, _)| *node == it.node))
-    });
-    found
+    if found.is_empty() { clearing(draft, &(0..draft.design.model.states().len()).collect()) } else { found }
 }
 
 /// The inputs so named that clear one of these states, if each at the level that its name says clears one that has no initial
