@@ -155,9 +155,15 @@ impl Bench {
     /// A stranger gets the same bytes from a copy of the ledger alone.
     #[track_caller]
     pub fn replays(&self, hunt: &Hunt) {
+        self.replays_with(hunt, &[]);
+    }
+
+    #[track_caller]
+    fn replays_with(&self, hunt: &Hunt, flags: &[&str]) {
         let elsewhere = tempfile::tempdir().unwrap();
         std::fs::copy(hunt.out.join("ledger.db"), elsewhere.path().join("ledger.db")).unwrap();
-        let run = Run::from(self.as_stranger(&["replay", "."]).current_dir(&elsewhere).output().unwrap());
+        let mut replay = self.as_stranger(&[&["replay", "."], flags].concat());
+        let run = Run::from(replay.current_dir(&elsewhere).output().unwrap());
         run.says(0, &format!("The replay is identical. Of {} events", hunt.result["ledger"]["events"]));
     }
 
@@ -192,7 +198,8 @@ impl Bench {
         assert_eq!(hunt.file("result.json"), hunt.run.stdout);
         self.ok(&["verify", dir]);
         if is_long() {
-            self.replays(&hunt);
+            let yosys = arguments.windows(2).find(|pair| pair[0] == "--yosys");
+            self.replays_with(&hunt, yosys.unwrap_or_default());
         }
         hunt
     }
