@@ -82,7 +82,7 @@ fn bracketed<'a, 't>(tokens: &'a [Token<'t>]) -> Option<&'a [Token<'t>]> {
 
 /// The name that one part of a declaration declares.
 fn declared(part: &[Token]) -> Option<String> {
-    variables(split(part, "=")[0]).pop()
+    variables(split(part, "=").first()?).pop()
 }
 
 /// The variables that a call gives to ports that are no inputs. `rest` follows the subroutine's name.
