@@ -64,7 +64,15 @@ impl Stage {
     pub fn state(&mut self, text: &str, directive: Directive) -> Result<Stated, Error> {
         let before = self.model.clone();
         let stated = state(text, directive, None, &mut self.model, &self.symbols);
-        assert!(self.model.only_observes(&before), "{text}");
+        // Only the past of an assumption may start at any value.
+        let mut cleared = self.model.clone();
+        for state in &self.model.states()[before.states().len()..] {
+            if directive == Assume && state.init.is_none() {
+                let zero = cleared.number(self.model.width(state.node), 0);
+                cleared.set_init(state.node, zero);
+            }
+        }
+        assert!(cleared.only_observes(&before), "{text}");
         stated
     }
 
@@ -177,6 +185,15 @@ fn cycles_are_those_of_the_domain_that_it_reads_or_names() {
     assert_eq!(stage.hits("$stable(x)", Assume, trace), [3, 5]);
     assert_eq!(stage.hits("@(posedge left) !x", Assume, trace), [3]);
     assert_eq!(stage.hits("@(posedge right) !a ##2 !a", Cover, trace), [4]);
+}
+
+#[test]
+fn the_past_of_an_assumption_alone_starts_at_any_value() {
+    for (directive, is_open) in [(Assume, true), (Directive::Assert, false), (Cover, false)] {
+        let mut stage = Stage::with_one_clock();
+        stage.state("$stable(d)", directive).unwrap();
+        assert_eq!(Vec::from_iter(stage.model.states().iter().map(|it| it.init.is_none())), [is_open]);
+    }
 }
 
 #[test]
