@@ -62,9 +62,14 @@ impl<'p, 't> Subroutines<'p, 't> {
     }
 }
 
+/// The tokens up to the first such separator outside all brackets, or all of them.
+pub fn before<'a, 't>(tokens: &'a [Token<'t>], separator: &str) -> &'a [Token<'t>] {
+    split(tokens, separator).first().unwrap_or(&tokens)
+}
+
 /// The declaration of each port of a subroutine, in its header or its body.
 fn ports<'a, 't>(tokens: &'a [Token<'t>], subroutine: &Node) -> Vec<&'a [Token<'t>]> {
-    let header = split(&tokens[subroutine.head..subroutine.range.end], ";")[0];
+    let header = before(&tokens[subroutine.head..subroutine.range.end], ";");
     let listed = header.iter().position(|token| token.is("(")).and_then(|open| bracketed(&header[open..]));
     let statements = subroutine.children.iter().map(|node| &tokens[node.head..node.range.end]);
     let lists = listed.into_iter().chain(statements.filter(|it| it.first().is_some_and(is_direction)));
@@ -82,7 +87,7 @@ fn bracketed<'a, 't>(tokens: &'a [Token<'t>]) -> Option<&'a [Token<'t>]> {
 
 /// The name that one part of a declaration declares.
 fn declared(part: &[Token]) -> Option<String> {
-    variables(split(part, "=").first()?).pop()
+    variables(before(part, "=")).pop()
 }
 
 /// The variables that a call gives to ports that are no inputs. `rest` follows the subroutine's name.
@@ -103,7 +108,7 @@ fn outputs(ports: &[&[Token]], rest: &[Token]) -> Vec<String> {
 /// What a statement assigns, or steps with `++` or `--`.
 fn targets(statement: &[Token]) -> Vec<String> {
     let assigned =
-        ASSIGNMENTS.iter().map(|operator| split(statement, operator)[0]).min_by_key(|part| part.len());
+        ASSIGNMENTS.iter().map(|operator| before(statement, operator)).min_by_key(|part| part.len());
     let mut found = assigned.filter(|part| part.len() < statement.len()).map_or(Vec::new(), variables);
     for at in (0..statement.len()).filter(|&at| statement[at].is_any(&["++", "--"])) {
         found.extend(match statement.get(at + 1) {

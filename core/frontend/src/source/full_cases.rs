@@ -3,9 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use cairn_sva::token::{Place, Token, closing, split};
+use cairn_sva::token::{Place, Token, closing};
 
-use super::actions::ASSIGNMENTS;
+use super::actions::{ASSIGNMENTS, before};
 use super::rewrite::code;
 use super::skeleton::{self, Kind, Node, is_declaration};
 
@@ -31,7 +31,7 @@ pub fn incomplete(tokens: &[Token], items: &[Node]) -> Vec<Place> {
         let is_opaque = |node: &Node| {
             let own = &tokens[node.head..node.range.end];
             let is_call = matches!(own, [name, next, ..] if name.is_name() && next.is_any(&["(", ";"]));
-            let is_delayed = split(own, "<=")[0].len() < split(own, "=")[0].len();
+            let is_delayed = before(own, "<=").len() < before(own, "=").len();
             node.kind == Kind::Simple && (is_call || is_delayed && !is_clocked)
         };
         for node in process.descendants() {
@@ -81,7 +81,7 @@ fn target<'a, 't>(statement: &'a [Token<'t>]) -> Option<&'a [Token<'t>]> {
         return Some(target);
     }
     let end =
-        ASSIGNMENTS.iter().chain(&["++", "--"]).map(|operator| split(statement, operator)[0].len()).min()?;
+        ASSIGNMENTS.iter().chain(&["++", "--"]).map(|operator| before(statement, operator).len()).min()?;
     let is_blocking = statement.get(end).is_some_and(|operator| !operator.is("<="));
     let is_pattern =
         statement.get(end + 1).is_some_and(|first| first.text.starts_with("'{") || first.is("'"));

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use cairn_model::symbols::{Interface, Port, Reset};
+use cairn_model::symbols::{Interface, Port, Reset, Symbols};
 use cairn_model::{Design, Model, NodeId, Op, Substitution, cone};
 
 use super::draft::Draft;
@@ -47,12 +47,11 @@ fn clearing(draft: &mut Draft, read: &BTreeSet<usize>) -> Vec<DeclaredReset> {
     let is_free = |port: &&Port| matches!(model.op(port.node), Op::Input(_)) && model.width(port.node) == 1;
     let named: Vec<_> =
         ports.iter().filter(is_free).filter_map(|it| Some((it, named_level(&it.name)?))).collect();
-    let ticks: Vec<_> = symbols.domains().iter().map(|domain| (domain.tick, model.boolean(true))).collect();
     let (mut found, mut all_cleared) = (Vec::new(), Vec::new());
     for (port, active_high) in named {
         let [mut own, other] = [active_high, !active_high].map(|level| {
             Vec::from_iter(
-                cleared(model, (port.node, level), &ticks).into_iter().filter(|it| read.contains(it)),
+                cleared(model, symbols, (port.node, level)).into_iter().filter(|it| read.contains(it)),
             )
         });
         if own != other {
@@ -73,9 +72,8 @@ fn clearing(draft: &mut Draft, read: &BTreeSet<usize>) -> Vec<DeclaredReset> {
 /// One bit: a reset is active that is declared at the wrong level, since it clears registers only once it is over.
 pub fn inverted(draft: &mut Draft) -> NodeId {
     let Design { model, symbols } = &mut draft.design;
-    let ticks: Vec<_> = symbols.domains().iter().map(|domain| (domain.tick, model.boolean(true))).collect();
     let is_inverted = |reset: &&Reset| {
-        let [mut active, mut over] = [true, false].map(|it| cleared(model, (reset.phase, it), &ticks));
+        let [mut active, mut over] = [true, false].map(|it| cleared(model, symbols, (reset.phase, it)));
         for states in [&mut active, &mut over] {
             states.retain(|&state| !draft.counters.contains(&model.states()[state].node));
         }
@@ -86,9 +84,9 @@ pub fn inverted(draft: &mut Draft) -> NodeId {
 }
 
 /// The places of the states whose next value is constant while an input has a level.
-fn cleared(model: &mut Model, (input, level): (NodeId, bool), ticks: &[(NodeId, NodeId)]) -> Vec<usize> {
-    let mut substitution: Substitution =
-        ticks.iter().copied().chain([(input, model.boolean(level))]).collect();
+fn cleared(model: &mut Model, symbols: &Symbols, input: (NodeId, bool)) -> Vec<usize> {
+    let levels = symbols.domains().iter().map(|domain| (domain.tick, true)).chain([input]);
+    let mut substitution: Substitution = levels.map(|(node, level)| (node, model.boolean(level))).collect();
     let states = 0..model.states().len();
     let is_cleared = |state: &usize| {
         let next = substitution.apply(model, model.states()[*state].next);

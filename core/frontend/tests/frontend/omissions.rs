@@ -116,6 +116,14 @@ fn a_check_that_reads_what_an_action_block_assigns_is_left_out() {
 }
 
 #[test]
+fn a_stray_comma_among_the_ports_of_a_task_in_an_action_block_is_an_error() {
+    let text = "module top(input clk, input a); int e; task t(input x,); e++; endtask
+        assert property (@(posedge clk) a) else t(a); endmodule";
+    let error = attempt(text, Request::default()).expect_err("it is no SystemVerilog").to_string();
+    assert!(error.contains("comma") || error.contains("','"), "{error}");
+}
+
+#[test]
 fn a_checker_that_only_a_testbench_binds_and_an_error_on_success_are_left_out() {
     let text = "module top(input clk, input a); logic q; always @(posedge clk) q <= #1 a;
         always_comb assert (q) else $error; endmodule module probe(input a); endmodule module spare; endmodule
