@@ -40,7 +40,7 @@ pub use cluster::{Cluster, WorkerId};
 pub use counsel::{Consultation, Counsel, Heard, Miscitation, Note};
 pub use cover::Wording;
 pub use doubt::{Conflict, Doubt};
-pub use endurance::{Choice, Endurance, Runs};
+pub use endurance::{Choice, Endurance, IsStopped, Runs};
 pub use event::*;
 pub use fold::{Illegal, Stamp};
 pub use gate::{Gate, Objection, Offer, Passed, Refusal, Ruling};

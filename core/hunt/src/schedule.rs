@@ -75,7 +75,7 @@ impl State {
             return Step::Read(self.aimed());
         } else if self.gated < self.graph.waypoints().len() {
             return Step::Gate(WaypointId(self.gated));
-        } else if self.lacks_endurance() && self.stop != Some(Stop::User) {
+        } else if self.lacks_endurance() && self.stop.is_none() {
             return Step::Endure;
         } else if self.is_winding_up() {
             return self.wind_up();

@@ -11,7 +11,9 @@ use anyhow::{Context, Result};
 use cairn_exchange::Outcome;
 use cairn_host::Plugin;
 use cairn_host::analysis::Subject;
-use cairn_hunt::{About, Endurance, Event, Gate, Lane, Origin, State, Step, Stop, Task, TaskId, Work};
+use cairn_hunt::{
+    About, Endurance, Event, Gate, IsStopped, Lane, Origin, State, Step, Stop, Task, TaskId, Work,
+};
 use cairn_model::btor2::witness;
 
 use crate::cluster::Seat;
@@ -68,8 +70,13 @@ impl<'c> Crew<'c> {
         }
     }
 
-    /// Takes the next step, unless that is to wait. A turn begins only with [`Crew::grant`].
-    pub fn step(&mut self, state: &State, store: &dyn Store) -> Result<Option<Report>> {
+    /// Takes the next step, unless that is to wait, or it is stopped half way. A turn begins only with [`Crew::grant`].
+    pub fn step(
+        &mut self,
+        state: &State,
+        store: &dyn Store,
+        is_stopped: IsStopped,
+    ) -> Result<Option<Report>> {
         let (problem, mut blobs) = (&self.stage.problem, Blobs::default());
         let event = match state.next() {
             Step::Wait => return Ok(None),
@@ -111,7 +118,7 @@ impl<'c> Crew<'c> {
                 Event::AssumptionsExamined { doubt, conflict: state.conflict(problem, doubt, place.as_ref()) }
             }
             Step::Endure => {
-                let (runs, clocks, run) = problem.endure();
+                let Some((runs, clocks, run)) = problem.endure(is_stopped) else { return Ok(None) };
                 Event::RunsExamined(Endurance {
                     runs,
                     clocks,

@@ -51,7 +51,9 @@ fn search(
             journal.append(event)?;
         }
         crew.cancel(journal.state());
-        let report = match crew.step(journal.state(), journal)? {
+        let is_stopped =
+            || stop.load(Ordering::Relaxed) || journal.elapsed_ms() >= journal.state().deadline_ms();
+        let report = match crew.step(journal.state(), journal, &is_stopped)? {
             Some(report) => report,
             None => {
                 journal.tick();

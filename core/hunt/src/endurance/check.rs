@@ -83,6 +83,13 @@ impl Problem {
     }
 }
 
+/// The query's model, with what it holds as one more constraint.
+pub fn constrained(query: &Query) -> Model {
+    let mut model = query.model().clone();
+    model.constraints.push(query.holding());
+    model
+}
+
 /// The places of the states that decide whether a cycle is legal, now or later.
 pub fn relevant(query: &Query) -> Vec<usize> {
     let model = query.model();

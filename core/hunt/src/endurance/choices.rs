@@ -7,16 +7,16 @@ use cairn_model::{BinaryOp, Model, NodeId, Op, cone};
 use cairn_sat::Cadical;
 
 use super::check::stuck_next;
-use super::{Choice, Runs};
+use super::{Choice, IsStopped, Runs};
 
 const MOST_WAYS: usize = 48;
 const CONFLICTS: u32 = 10_000;
 const INDUCTIONS: [u32; 2] = [1, 4];
 
-pub fn find(query: &Query) -> Option<Runs> {
+pub fn find(query: &Query, is_stopped: IsStopped) -> Option<Runs> {
     let mut ways = Vec::new();
     INDUCTIONS.into_iter().find_map(|k| {
-        while ways.len() < MOST_WAYS {
+        while ways.len() < MOST_WAYS && !is_stopped() {
             match another(query, &ways, k as usize)? {
                 Some(way) => ways.push(way),
                 None => return Some(Runs::Satisfiable { ways: ways.clone(), k }),

@@ -1,8 +1,8 @@
 //! Whether the assumptions let runs go on. If they end every run, however late, a proof shows nothing.
 //!
 //! It is asked of the runs in which time passes: no inferred reset comes again, and each free clock keeps running.
-//! The serialised types are part of the ledger's format. The searches count their work and never time, so a
-//! replay finds the same.
+//! The serialised types are part of the ledger's format. The searches count their work, and one that is stopped gives
+//! no answer, so a replay finds the same.
 
 mod check;
 mod choices;
@@ -16,6 +16,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::fold::{Checked, require};
 use crate::{Blob, Conflict, Doubt, Proof, StartId, State};
+
+/// Says that the hunt is out of time, or that the user has stopped it.
+pub type IsStopped<'s> = &'s dyn Fn() -> bool;
 
 /// What is known of whether runs go on. The kernel has checked any evidence that they do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

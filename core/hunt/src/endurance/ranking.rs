@@ -4,6 +4,7 @@
 use cairn_model::blast::Start;
 use cairn_model::{BinaryOp, Bv, Model, NodeId, Op, Substitution, Value, cone};
 
+use super::IsStopped;
 use crate::conflict::{Found, Runs, shrink};
 
 /// Of the registers nearest the assumptions, and of the constants for each.
@@ -13,7 +14,12 @@ const CONSTANTS: usize = 12;
 const LOW_BITS: u32 = 12;
 
 /// The assumptions that end the runs. `in_reset` is 1 only in the first cycles, and `reached` is a state after those.
-pub fn find(model: &Model, in_reset: Option<NodeId>, reached: Option<&[Value]>) -> Option<Found> {
+pub fn find(
+    model: &Model,
+    in_reset: Option<NodeId>,
+    reached: Option<&[Value]>,
+    is_stopped: IsStopped,
+) -> Option<Found> {
     let mut model = model.clone();
     let near: Vec<NodeId> =
         cone::influence(&model, model.constraints.clone()).into_iter().map(|it| it.0).collect();
@@ -38,7 +44,8 @@ pub fn find(model: &Model, in_reset: Option<NodeId>, reached: Option<&[Value]>) 
             (runs.excludes(&all, may_rise)? && !runs.excludes(&all, may_fall)?)
                 .then_some((place, falls, may_rise))
         };
-        let (place, falls, may_rise) = distances.iter().enumerate().find_map(&mut suits)?;
+        let (place, falls, may_rise) =
+            distances.iter().enumerate().take_while(|_| !is_stopped()).find_map(&mut suits)?;
         distances.swap_remove(place);
         faults.push(may_rise);
         rest = runs.unrolling.circuit.and(rest, !falls);

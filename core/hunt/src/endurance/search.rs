@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use cairn_kernel::Query;
 use cairn_model::blast::Start;
 use cairn_model::{Model, Op, Trace, cone};
 
-use super::check::{IDLE_BITS, relevant};
+use super::check::{IDLE_BITS, constrained, relevant};
 use super::walk::{Ending, Walk};
-use super::{Runs, choices, ranking};
+use super::{IsStopped, Runs, choices, ranking};
 use crate::Problem;
 use crate::conflict::dying;
 
@@ -23,27 +22,32 @@ const MOST_COASTED_NODES: usize = 1 << 28;
 
 impl Problem {
     /// With the clocks that keep running, and the witness. The kernel has checked any evidence that runs go on.
-    pub fn endure(&self) -> (Runs, Vec<String>, Option<Trace>) {
+    pub fn endure(&self, is_stopped: IsStopped) -> Option<(Runs, Vec<String>, Option<Trace>)> {
+        Some(self.search_runs(is_stopped)).filter(|_| !is_stopped())
+    }
+
+    /// What it gives once it is stopped means nothing.
+    fn search_runs(&self, is_stopped: IsStopped) -> (Runs, Vec<String>, Option<Trace>) {
         if self.design.model.constraints.is_empty() {
             return (Runs::Unconstrained, Vec::new(), None);
         }
-        let clocks = self.running_clocks();
+        let clocks = self.running_clocks(is_stopped);
         let query = self.passing(&clocks).expect("they are free clocks");
         let (model, never) = (constrained(&query), Arc::new(|| false) as _);
-        let mut walk = Walk::new(&model, relevant(&query));
+        let mut walk = Walk::new(&model, relevant(&query), is_stopped);
         let holds = |runs: &Runs, walk: &Walk| {
-            self.check_runs(runs, &clocks, Some(walk.trace.clone()), &never).is_ok()
+            !is_stopped() && self.check_runs(runs, &clocks, Some(walk.trace.clone()), &never).is_ok()
         };
         let named = |found: Option<crate::conflict::Found>| found?.named(&self.design.symbols.assumptions, 0);
 
         let mut ending = walk.go(GLANCE);
         if matches!(ending, Ending::Alive | Ending::Stuck) {
-            if let Some(runs) = choices::find(&query).filter(|runs| holds(runs, &walk)) {
+            if let Some(runs) = choices::find(&query, is_stopped).filter(|runs| holds(runs, &walk)) {
                 walk.trace.inputs.truncate(2);
                 return (runs, clocks, Some(walk.trace));
             }
             let in_reset = self.design.symbols.reset().map(|it| it.phase);
-            if let Some(found) = ranking::find(&model, in_reset, walk.state()) {
+            if let Some(found) = ranking::find(&model, in_reset, walk.state(), is_stopped) {
                 return (Runs::End { cycles: None, conflict: named(Some(found)) }, clocks, None);
             }
             walk.is_in_earnest = true;
@@ -78,22 +82,18 @@ impl Problem {
     }
 
     /// The free clocks, but those that the assumptions keep from running as soon as reset is over.
-    fn running_clocks(&self) -> Vec<String> {
+    fn running_clocks(&self, is_stopped: IsStopped) -> Vec<String> {
         let symbols = &self.design.symbols;
         let cycles = symbols.reset().map_or(0, |reset| reset.cycles as usize) + (2 << IDLE_BITS);
         let can_run = |name: &String| {
             self.passing(std::slice::from_ref(name)).is_some_and(|query| {
-                !matches!(Walk::new(&constrained(&query), relevant(&query)).go(cycles), Ending::Dead { .. })
+                !matches!(
+                    Walk::new(&constrained(&query), relevant(&query), is_stopped).go(cycles),
+                    Ending::Dead { .. }
+                )
             })
         };
         let free = symbols.steps.iter().flat_map(|steps| &steps.clocks).filter(|(_, half)| half.is_none());
         free.map(|(name, _)| name.clone()).filter(can_run).collect()
     }
-}
-
-/// The query's model, with what it holds as one more constraint.
-fn constrained(query: &Query) -> Model {
-    let mut model = query.model().clone();
-    model.constraints.push(query.holding());
-    model
 }

@@ -7,6 +7,8 @@ use cairn_model::blast::{Answer, Solver, Start, Unrolling};
 use cairn_model::{Bv, Interpreter, Model, Trace, Value};
 use cairn_sat::Cadical;
 
+use super::IsStopped;
+
 const STRIDE: usize = 16;
 /// Of one call of the solver, at first and in earnest.
 const CONFLICTS: [u32; 2] = [500, 20_000];
@@ -34,17 +36,26 @@ pub struct Walk<'m> {
     /// The state after each stride.
     states: Vec<Vec<Value>>,
     work: usize,
+    is_stopped: IsStopped<'m>,
     pub is_in_earnest: bool,
 }
 
 impl<'m> Walk<'m> {
-    pub fn new(model: &'m Model, relevant: Vec<usize>) -> Walk<'m> {
-        Walk { model, relevant, trace: Trace::default(), states: Vec::new(), work: 0, is_in_earnest: false }
+    pub fn new(model: &'m Model, relevant: Vec<usize>, is_stopped: IsStopped<'m>) -> Walk<'m> {
+        Walk {
+            model,
+            relevant,
+            trace: Trace::default(),
+            states: Vec::new(),
+            work: 0,
+            is_stopped,
+            is_in_earnest: false,
+        }
     }
 
     /// Goes on until it has so many cycles.
     pub fn go(&mut self, cycles: usize) -> Ending {
-        while self.trace.inputs.len() < cycles && self.work < MOST_WORK {
+        while self.trace.inputs.len() < cycles && self.work < MOST_WORK && !(self.is_stopped)() {
             let last = self.trace.inputs[self.trace.inputs.len().saturating_sub(STRIDE)..].to_vec();
             if (last.is_empty() || !self.follow(last))
                 && let Err(ending) = self.solve()
@@ -76,7 +87,7 @@ impl<'m> Walk<'m> {
             run.advance();
             !is_legal
         };
-        (self.trace.inputs.len()..).take(more).find(ends)
+        (self.trace.inputs.len()..).take(more).take_while(|_| !(self.is_stopped)()).find(ends)
     }
 
     /// Takes one stride with these inputs, if they are legal.
@@ -107,7 +118,9 @@ impl<'m> Walk<'m> {
             for cycle in 0..cycles {
                 let legal = unrolling.legal(cycle);
                 unrolling.circuit.require(legal);
-                if unrolling.size() > MOST_GATES || cycle * self.model.node_count() > 16 * MOST_WORK {
+                let is_large =
+                    unrolling.size() > MOST_GATES || cycle * self.model.node_count() > 16 * MOST_WORK;
+                if is_large || (self.is_stopped)() {
                     return Err(Ending::Stuck);
                 }
             }

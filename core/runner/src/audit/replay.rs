@@ -174,7 +174,7 @@ impl Player<'_> {
                     self.compare(&early.remove(&turn.task).expect("it has come"))?;
                 }
                 _ => {
-                    let Some(report) = crew.step(self.state, self.reader)? else {
+                    let Some(report) = crew.step(self.state, self.reader, &|| false)? else {
                         bail!(self.difference("kind", &split(event).0, "nothing, since the hunt would wait"));
                     };
                     self.compare(&report.event)?;
