@@ -1,5 +1,5 @@
 # Sourced from the project's root. Installs the tools that tests and plugin builds need, once, with
-# pip alone, in a folder outside the checkout: $CAIRN_WORK, or else cairn-work in the user's cache.
+# pip and from conda-forge, outside the checkout: in $CAIRN_WORK, or else cairn-work in the user's cache.
 export CAIRN_WORK=${CAIRN_WORK:-${XDG_CACHE_HOME:-$HOME/.cache}/cairn-work}
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$CAIRN_WORK/target}
 export CAIRN_TEST_HOME=$CAIRN_WORK/home

@@ -1,6 +1,8 @@
-//! Names this build by its source code, so that anyone who builds the same code gets the same name.
+//! Names this build by its source code, so that anyone who builds the same code gets the same name, and notes
+//! its commit and compiler.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use sha2::{Digest, Sha256};
 
@@ -16,6 +18,23 @@ fn main() {
         absorb(&path, &mut hasher);
     }
     println!("cargo::rustc-env=CAIRN_BUILD={}", hex::encode(hasher.finalize()));
+
+    let git = |arguments: &[&str]| output(Command::new("git").current_dir(root).args(arguments));
+    // A copy of the sources may lie in somebody else's repository.
+    if let Some(commit) = git(&["rev-parse", "HEAD"]).filter(|_| root.join(".git").exists()) {
+        let changes = git(&["status", "--porcelain", "core", "wit", "Cargo.lock", "plugins/dist"]);
+        println!(
+            "cargo::rustc-env=CAIRN_COMMIT={commit}{}",
+            if changes.as_deref() == Some("") { "" } else { "+" }
+        );
+    }
+    let compiler = output(Command::new(std::env::var_os("RUSTC").expect("cargo sets it")).arg("--version"));
+    println!("cargo::rustc-env=CAIRN_COMPILER={}", compiler.expect("the compiler tells its version"));
+}
+
+fn output(command: &mut Command) -> Option<String> {
+    let output = command.output().ok().filter(|output| output.status.success())?;
+    Some(String::from_utf8_lossy(&output.stdout).trim().into())
 }
 
 fn absorb(path: &Path, hasher: &mut Sha256) {

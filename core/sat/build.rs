@@ -38,7 +38,7 @@ fn main() {
     }
 }
 
-/// With the settings that the `cadical` crate has.
+/// A C++ compiler with the settings that the `cadical` crate has.
 fn compiler() -> cc::Build {
     let mut build = cc::Build::new();
     build.cpp(true).std("c++17").warnings(false).debug(false).opt_level(3);

@@ -1,21 +1,19 @@
 //! A folder to work in, and the program.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
 pub const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
-/// A budget is wall time, so tests take turns at the machine.
-static MACHINE: Mutex<()> = Mutex::new(());
-
 pub struct Bench {
     folder: TempDir,
-    hunts: std::cell::Cell<u32>,
-    _turn: MutexGuard<'static, ()>,
+    hunts: Cell<u32>,
+    /// Hunts count their budgets in steps. A plugin that hangs takes none, so its test sets this.
+    pub is_on_the_wall_clock: Cell<bool>,
 }
 
 pub struct Run {
@@ -63,12 +61,8 @@ impl From<Output> for Run {
 
 impl Bench {
     pub fn new() -> Bench {
-        let _turn = MACHINE.lock().unwrap_or_else(PoisonError::into_inner);
-        Bench {
-            folder: tempfile::Builder::new().prefix("cairn test ").tempdir().unwrap(),
-            hunts: 0.into(),
-            _turn,
-        }
+        let folder = tempfile::Builder::new().prefix("cairn test ").tempdir().unwrap();
+        Bench { folder, hunts: 0.into(), is_on_the_wall_clock: false.into() }
     }
 
     /// With a copy of a design from `fixtures`.
@@ -107,7 +101,13 @@ impl Bench {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cairn"));
         let home = Some(self.path("own home")).filter(|own| own.exists()).unwrap_or_else(home);
-        command.args(arguments).env("CAIRN_HOME", home).current_dir(self.folder.path());
+        command.args(arguments);
+        self.place(command, &home)
+    }
+
+    fn place(&self, mut command: Command, home: &Path) -> Command {
+        let clock = if self.is_on_the_wall_clock.get() { "wall" } else { "steps" };
+        command.env("CAIRN_HOME", home).env("CAIRN_CLOCK", clock).current_dir(self.folder.path());
         command
     }
 
@@ -148,8 +148,7 @@ impl Bench {
         let core = cores.split(|c: char| !c.is_ascii_digit()).next().unwrap();
         let mut command = Command::new("taskset");
         command.args(["-c", core, env!("CARGO_BIN_EXE_cairn")]).args(arguments);
-        command.env("CAIRN_HOME", own).current_dir(self.folder.path());
-        command
+        self.place(command, &own)
     }
 
     /// A stranger gets the same bytes from a copy of the ledger alone.

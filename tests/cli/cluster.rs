@@ -242,6 +242,7 @@ fn a_plugin_that_the_worker_lacks_fails_there_as_it_would_at_home() {
     let (bench, rogue) = (Bench::new(), test_plugin("backend-rogue"));
     for (vice, outcome) in [(7, "timeout"), (8, "out-of-resources"), (10, "error")] {
         bench.write("count.btor2", &btor2(vice));
+        bench.is_on_the_wall_clock.set(vice == 7);
         let flags = ["count.btor2", "--baseline", "--backend", &rogue, "--grant", "sat", "--budget", "1"];
         let hunt = bench.hunt(&[&flags[..], &["--launcher", bench.launcher("")]].concat());
         assert_eq!(bench.events(&hunt, "job-ended")[0]["outcome"], outcome);

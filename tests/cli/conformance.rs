@@ -40,6 +40,7 @@ fn every_built_in_plugin_that_needs_no_setting_conforms() {
 fn a_rogue_of_each_kind_does_not() {
     let bench = Bench::new();
     let check = |name: &str, vice: &str| {
+        bench.is_on_the_wall_clock.set(vice == "loop");
         let vice = format!("{name}.vice={vice}");
         bench.cairn(&["plugin", "check", &test_plugin(name), "--grant", "sat", "--set", &vice, "--json"])
     };

@@ -29,7 +29,6 @@ fn covers(bench: &Bench, checker: &str, files: &[String], flags: &[&str], least:
 }
 
 #[test]
-#[ignore = "slow: tests/run --long"]
 fn picorv32_retires_sixty_instructions_with_no_trap() {
     let bench = Bench::new();
     install(&bench, "pythondata-cpu-picorv32==1.0.post218", &[]);

@@ -106,23 +106,30 @@ fn hints_guide_the_search_with_no_exploration_and_no_proposer() {
 }
 
 #[test]
-fn no_fixed_design_is_reported_as_failing() {
+fn no_fixed_design_fails_in_a_search_that_is_long_enough_to_find_its_bug() {
     for (name, _) in sample() {
         let bench = Bench::with_fixture(&name);
+        let needed = hunt(&bench, "0", &[]).result["elapsed_ms"].as_f64().unwrap() / 1000.0;
         bench.tool("git", &["apply", "fix.patch"]);
-        let hunt = bench.hunt(&["cairn.toml", "--budget", if is_long() { "10" } else { "2" }]);
-        assert_ne!(hunt.result["verdict"], "failure-confirmed", "{name}");
-        assert_eq!(hunt.count("status", CONFIRMED), 0);
-        assert!(!hunt.out.join("stimulus.csv").exists());
+        let fixed = bench.hunt(&["cairn.toml", "--seed", "0", "--budget", &(2.0 * needed).to_string()]);
+        assert!(
+            ["certificate-checked", "budget-spent"].contains(&fixed.result["reason"].as_str().unwrap()),
+            "{name}"
+        );
+        let ends = bench.events(&fixed, "job-ended");
+        assert!(ends.iter().any(|end| end["turn"]["reach"].as_u64() > Some(32)), "{name} had no long run");
+        assert_eq!(fixed.count("status", CONFIRMED), 0);
+        assert!(!fixed.out.join("stimulus.csv").exists());
     }
 }
 
 #[test]
-#[ignore = "two minutes; tests/run --long runs it"]
-fn plain_bounded_search_finds_nothing_in_a_minute() {
+#[ignore = "slow"]
+fn plain_bounded_search_finds_nothing_in_two_thousand_steps() {
     for name in ["fifo_lap", "store_forward"] {
-        let hunt = Bench::with_fixture(name).hunt(&["cairn.toml", "--baseline", "--budget", "60"]);
-        assert!(hunt.ended("inconclusive", "budget-spent").result["exhaustive_depth"].as_u64().unwrap() > 0);
+        let hunt =
+            Bench::with_fixture(name).hunt(&["cairn.toml", "--baseline", "--jobs", "1", "--budget", "12"]);
+        assert!(hunt.ended("inconclusive", "budget-spent").result["exhaustive_depth"].as_u64().unwrap() > 10);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cairn_ledger::{Entry, Hash, Key, Letter, Reader, Writer};
+use cairn_ledger::{Entry, Hash, Key, Reader, SignedRequest, Writer};
 use serde_json::Value;
 
 use crate::bench::{Bench, Hunt, home};
@@ -56,7 +56,7 @@ impl Forger {
     pub fn sign_decision(&mut self, key: &Key) {
         let (hunt, line) = (self.lines[0].entry.hash, self.last("change-decided", |_| true));
         line.entry.letter =
-            Some(Letter::write(key, true, hunt, "change-decided", line.payload.clone()).unwrap());
+            Some(SignedRequest::write(key, true, hunt, "change-decided", line.payload.clone()).unwrap());
     }
 
     /// With a checkpoint.

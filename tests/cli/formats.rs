@@ -29,7 +29,8 @@ fn close(schema: &mut Value, whole: &Value) {
                 members.remove("$ref");
             }
             members.values_mut().for_each(|member| close(member, whole));
-            if members.contains_key("properties") {
+            // A task has room for any notes of its scheduler.
+            if members.contains_key("properties") && !members.contains_key("additionalProperties") {
                 members.insert("additionalProperties".into(), false.into());
             }
         }
@@ -117,6 +118,16 @@ fn the_golden_ledger_verifies_and_reports_as_it_did() {
     let log = bench.ok(&["log", "."]);
     assert_eq!(result["ledger"]["events"], log.lines().count());
     independent(&bench, &golden, &signers, &checkpoint).says(0, "hold");
+}
+
+#[test]
+fn the_golden_ledger_with_two_clocks_claims_no_phase_that_its_model_lacks() {
+    let bench = Bench::new();
+    std::fs::copy(published("golden/1-clocks/ledger.db"), bench.path("ledger.db")).unwrap();
+    bench.ok(&["verify", "."]);
+    let result = serde_json::from_str(&bench.ok(&["report", ".", "--json"])).unwrap();
+    assert_keeps(&read("golden/1-clocks/result.json"), &result, "");
+    assert!(!bench.ok(&["status", "."]).contains("any phase"));
 }
 
 fn independent(bench: &Bench, dir: &str, signers: &str, checkpoint: &str) -> Run {

@@ -160,7 +160,7 @@ fn a_ledger_cannot_make_up_the_run() {
     bench.write("run.csv", &stimulus(95));
     let forger = Forger::of(&bench.hunt(&rtl(&["--from", "run.csv", "--baseline"])).confirmed());
     forger.is_caught(&bench, "verify", "does not end as it says", |it| {
-        it.last("recording-read", any).payload["trace"]["state"] = "0".into();
+        it.last("recording-read", any).payload["trace"]["state"] = "0".repeat(64).into();
     });
     forger.is_caught(&bench, "verify", "breaks the assumption", |it| {
         let witness = it.last("recording-read", any).payload["trace"]["witness"].clone();

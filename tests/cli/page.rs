@@ -26,8 +26,8 @@ fn a_waypoint_leads_to_its_cycle_and_its_line() {
     let row = format!("#{}", row.as_str().unwrap());
     browser.click(&format!("{row} a.cycle"));
     assert_eq!(browser.read("#cursor", "valueAsNumber"), waypoint["cycle"]);
-    let lane = browser.read(".lane.chosen", "innerText");
-    assert_eq!(Vec::from_iter(lane.as_str().unwrap().split_whitespace().take(2)), ["dut.retries", "3"]);
+    let wave = browser.read(".wave-row.chosen", "innerText");
+    assert_eq!(Vec::from_iter(wave.as_str().unwrap().split_whitespace().take(2)), ["dut.retries", "3"]);
 
     browser.click(".suspect a.line");
     browser.click(&format!("{row} a.line"));

@@ -16,6 +16,7 @@ fn rogue() -> String {
 /// The hunt with the rogue alone, and its first job's end. Beside an honest backend it changes nothing.
 fn misbehave(bench: &Bench, mode: u32) -> (Hunt, Value) {
     bench.write("count.btor2", &btor2(mode));
+    bench.is_on_the_wall_clock.set(mode == 7);
     let rogue = rogue();
     let flags = ["count.btor2", "--backend", &rogue, "--grant", "sat"];
     bench.hunt(&[&flags[..], &["--backend", "bmc"]].concat()).confirmed();
@@ -78,6 +79,7 @@ fn a_plugin_that_hangs_hoards_or_crashes_ends_its_own_job() {
 
 /// A hunt with the rogue in the plugin folder, which must find the failure. Gives the end of its first job.
 fn dropped_in(bench: &Bench, vice: u32) -> Value {
+    bench.is_on_the_wall_clock.set(vice == 15);
     let vice = format!("rogue.vice={vice}");
     let hunt = bench.hunt(&["count.btor2", "--grant", "sat", "--set", &vice, "--budget", "8"]).confirmed();
     assert!(!hunt.run.stderr.contains('\x1b') && hunt.run.stderr.len() < 10_000, "{}", hunt.run.stderr);
@@ -142,6 +144,7 @@ fn a_proposer_or_analyser_that_misbehaves_is_recorded_and_the_hunt_goes_on() {
         if vice == "loop" && !crate::bench::is_long() {
             continue;
         }
+        bench.is_on_the_wall_clock.set(vice == "loop");
         bench.install(&test_plugin(name), "rogue.wasm");
         // With no explorer, the failure is found only by way of the honest analyser and proposer.
         let flags = ["--backend", "bmc", "--backend", "climb", "--budget", "30", "--jobs", "1"];

@@ -4,24 +4,34 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use cairn_report::{UNFINISHED, count, plain};
-use cairn_runner::{Knowledge, Replay, Verification, Watcher, ledger_of};
-use serde_json::json;
+use cairn_hunt::words::{count, plain};
+use cairn_report::UNFINISHED;
+use cairn_runner::{Replay, ReviewerInputs, Verification, Watcher, ledger_of};
+use cairn_scheduler::Lanes;
+use serde_json::{Value, json};
 
 use crate::arguments::{Verify, Yosys};
-use crate::machine;
 use crate::output::print;
 use crate::screen::Screen;
+use crate::{machine, output, report_files};
 
 /// How often a replay tells how far it is.
 const NEWS: Duration = Duration::from_secs(10);
 
 pub fn verify(Verify { dir, trust, checkpoint, sources, certificate_budget, json }: Verify) -> Result<u8> {
-    let Verification { fault, is_unfinished, established, not_established, result } = cairn_runner::verify(
-        &ledger_of(&dir)?,
-        &Knowledge { trust, checkpoint, sources, certificate_budget },
-    )?;
-    let (result, headline) = result.unzip();
+    let ledger = ledger_of(&dir)?;
+    let files = report_files::texts(&ledger)?;
+    let mut outcome =
+        cairn_runner::verify(&ledger, &ReviewerInputs { trust, checkpoint, sources, certificate_budget })?;
+    // A hunt that starts or ends just now changes the files.
+    let files = if report_files::texts(&ledger)? == files { files } else { Vec::new() };
+    let record = outcome.record.take();
+    if let Some(record) = &record {
+        outcome.fault = report_files::compare(record, files, &mut outcome)?;
+    }
+    let Verification { fault, is_unfinished, established, not_established, .. } = outcome;
+    let report = record.as_ref().filter(|_| fault.is_none()).map(output::report);
+    let result = report.as_ref().map(|it| serde_json::from_str::<Value>(&it.json())).transpose()?;
     print(&match (&fault, json) {
         (_, true) => {
             let all = json!({
@@ -34,7 +44,7 @@ pub fn verify(Verify { dir, trust, checkpoint, sources, certificate_budget, json
         (None, _) => format!(
             "The evidence holds{}. {}\n\nEstablished:\n{}\nNot established:\n{}",
             if is_unfinished { " as far as it goes" } else { "" },
-            plain(&headline.unwrap_or_default()),
+            plain(&report.map(|it| it.headline()).unwrap_or_default()),
             list(established),
             list(not_established)
         ),
@@ -50,12 +60,9 @@ pub fn replay(dir: &Path, yosys: &Yosys, json: bool) -> Result<u8> {
             screen.news(&format!("replayed {done} of {all} events"));
         }
     };
-    let Replay { fault, difference, is_unfinished, events, recomputed, taken } = cairn_runner::replay(
-        &ledger_of(dir)?,
-        &machine::home()?,
-        &machine::front_end(yosys)?,
-        &mut progress,
-    )?;
+    let (ledger, home, tool) = (ledger_of(dir)?, machine::home()?, machine::front_end(yosys)?);
+    let Replay { fault, difference, is_unfinished, events, recomputed, taken } =
+        cairn_runner::replay(&ledger, &home, &tool, &mut Lanes::default(), &mut progress)?;
     print(&match (&fault, json) {
         (_, true) => {
             let all = json!({

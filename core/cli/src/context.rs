@@ -4,8 +4,8 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
-use cairn_report::plain;
-use cairn_runner::{Inquiry, Text};
+use cairn_hunt::words::plain;
+use cairn_runner::{HuntReader, Text};
 
 use crate::arguments::Context;
 use crate::output::print;
@@ -13,8 +13,8 @@ use crate::output::print;
 const LARGEST_NOTE: u64 = 4 << 20;
 
 pub fn run(Context { dir, tokens, signals, event, json }: &Context) -> Result<u8> {
-    let inquiry = Inquiry::open(dir)?;
-    let prompt = event.map_or_else(|| inquiry.prompt(*tokens, signals), |event| inquiry.sent(event))?;
+    let reader = HuntReader::open(dir)?;
+    let prompt = event.map_or_else(|| reader.prompt(*tokens, signals), |event| reader.sent(event))?;
     if *json {
         return print(&format!("{:#}\n", serde_json::to_value(prompt)?)).map(|()| 0);
     }
@@ -28,7 +28,7 @@ pub fn run(Context { dir, tokens, signals, event, json }: &Context) -> Result<u8
     print(&all.replace(|c: char| c.is_control() && c != '\n', " ")).map(|()| 0)
 }
 
-/// From `--spec` and `--describe`. The ledger gets a file's name, and not where this user keeps it.
+/// Reads the notes of `--spec` and `--describe`. The ledger gets a file's name, and not where this user keeps it.
 pub fn notes(files: &[PathBuf], description: Option<&str>) -> Result<Vec<Text>> {
     let read = |path: &PathBuf| {
         let mut bytes = Vec::new();
@@ -41,9 +41,6 @@ pub fn notes(files: &[PathBuf], description: Option<&str>) -> Result<Vec<Text>> 
         Ok(Text { name: path.file_name().unwrap_or_default().to_string_lossy().into(), text })
     };
     let files = files.iter().map(|path| read(path).with_context(|| format!("cannot use {}", path.display())));
-    description
-        .map(|text| Ok(Text { name: "description".into(), text: text.into() }))
-        .into_iter()
-        .chain(files)
-        .collect()
+    let description = description.map(|text| Ok(Text { name: "description".into(), text: text.into() }));
+    description.into_iter().chain(files).collect()
 }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use cairn_report::seconds;
+use cairn_hunt::words::seconds;
 
-use crate::arguments::{Design, Hunt, Launcher, Model};
+use crate::arguments::{Design, Hunt, Launcher, Llm};
 use crate::hunt;
 use crate::output::{self, Folder, print};
 
@@ -34,19 +34,19 @@ pub fn run(out: Option<PathBuf>) -> Result<u8> {
     }
     let design = Design { inputs: vec![design.join(PROJECT)], ..Design::default() };
     let mut arguments =
-        Hunt { design, budget: BUDGET, launcher: Launcher::none(), model: Model::none(), ..Hunt::default() };
+        Hunt { design, budget: BUDGET, launcher: Launcher::none(), model: Llm::none(), ..Hunt::default() };
     print(&format!("Hunting with no hints: cairn hunt {}\n", arguments.design.inputs[0].display()))?;
     let record = hunt::search(&arguments, &folder)?;
     print(&format!("\n{}\n", output::write(&record, out)?.summary()))?;
-    let Some(failure) = record.state.failure() else { bail!("the demo ended before it found the bug") };
+    let Some(failure) = record.hunt.failure() else { bail!("the demo ended before it found the bug") };
 
-    let millis = record.state.elapsed_ms().max(1);
+    let millis = record.hunt.elapsed_ms().max(1);
     (arguments.baseline, arguments.budget) = (true, Duration::from_millis(millis));
     let baseline = hunt::search(&arguments, &rival)?;
     output::write(&baseline, rival.claim()?)?;
-    let found = match baseline.state.failure() {
+    let found = match baseline.hunt.failure() {
         Some(_) => "found the failure too".into(),
-        None => format!("covered {} cycles and found nothing", baseline.state.exhaustive_depth()),
+        None => format!("covered {} cycles and found nothing", baseline.hunt.exhaustive_depth()),
     };
     print(&format!(
         "In the same {}, plain bounded search (--baseline) {found}. The trace has {} cycles.\nThe report is {}\n",

@@ -1,7 +1,7 @@
-//! Reading a design, and `cairn targets`.
+//! Elaborates the design that the arguments name, and runs `cairn targets`.
 
 use anyhow::Result;
-use cairn_frontend::{Aim, Elaborated, Fence, Request};
+use cairn_frontend::{Elaborated, Fence, Request, TargetRequest};
 use cairn_report::Listing;
 
 use crate::arguments::{Design, Targets, Yosys};
@@ -9,18 +9,19 @@ use crate::machine;
 use crate::output::print;
 
 pub fn targets(arguments: &Targets) -> Result<u8> {
-    let request = request(&arguments.design, Aim::default());
-    let Elaborated { design, recipe, warnings, aim, .. } = elaborate(&request, &arguments.design.yosys)?;
+    let request = request(&arguments.design, TargetRequest::default());
+    let Elaborated { design, recipe, warnings, selection, .. } =
+        elaborate(&request, &arguments.design.yosys)?;
     let listing = Listing {
-        symbols: &design.symbols,
+        design: &design,
         recipe: &serde_json::to_value(recipe)?,
         warnings: &warnings,
-        project: [&aim.assumed, &aim.waived, &aim.skipped],
+        project: [&selection.assumed, &selection.waived, &selection.skipped],
     };
     print(&if arguments.json { listing.json() } else { listing.text() }).map(|()| 0)
 }
 
-pub fn request(arguments: &Design, aim: Aim) -> Request {
+pub fn request(arguments: &Design, selection: TargetRequest) -> Request {
     let define = |text: &String| match text.split_once('=') {
         Some((name, value)) => (name.trim().into(), Some(value.into())),
         None => (text.trim().into(), None),
@@ -34,7 +35,7 @@ pub fn request(arguments: &Design, aim: Aim) -> Request {
         clocks: arguments.clocks.clone(),
         ties: arguments.ties.clone(),
         liveness_bound: arguments.liveness_bound,
-        aim,
+        selection,
         parameters: arguments.parameters.clone(),
         defines: arguments.defines.iter().map(define).collect(),
         include_dirs: arguments.include_dirs.clone(),
@@ -45,7 +46,7 @@ pub fn request(arguments: &Design, aim: Aim) -> Request {
 }
 
 pub fn elaborate(request: &Request, yosys: &Yosys) -> Result<Elaborated> {
-    cairn_runner::key_variable(&machine::home()?)?;
+    cairn_runner::keys_are_claimed()?;
     let tool = machine::front_end(yosys)?;
     let mut request = request.clone();
     request.fence.home = Some(machine::home()?);

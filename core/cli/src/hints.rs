@@ -5,18 +5,23 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use cairn_exchange::Candidate;
-use cairn_hunt::{Offer, State};
+use cairn_hunt::{Evidence, Offer};
 use serde_json::Value;
 
 const LARGEST: u64 = 1 << 20;
 
-/// The flags take ids that `state` does not have yet.
-pub fn gather(file: Option<&Path>, via: &[String], helpers: &[String], state: &State) -> Result<Vec<Offer>> {
+/// Gathers the hints. Those from flags get ids that `hunt` does not have yet.
+pub fn gather(
+    file: Option<&Path>,
+    via: &[String],
+    helpers: &[String],
+    hunt: &Evidence,
+) -> Result<Vec<Offer>> {
     let read =
         |path: &Path| read(path).with_context(|| format!("cannot read the waypoints in {}", path.display()));
     let mut hints = file.map(read).transpose()?.unwrap_or_default();
     let id = |stem: &str, number: u64| {
-        let ids = state.graph.waypoints().filter_map(|(_, known)| known.candidate().id.strip_prefix(stem));
+        let ids = hunt.graph.waypoints().filter_map(|(_, known)| known.candidate().id.strip_prefix(stem));
         let taken = ids.filter_map(|number| number.parse::<u32>().ok()).max().unwrap_or(0);
         format!("{stem}{}", u64::from(taken) + number)
     };
@@ -41,7 +46,7 @@ pub fn gather(file: Option<&Path>, via: &[String], helpers: &[String], state: &S
     Ok(hints)
 }
 
-/// A list of candidates, an object with that list as `waypoints` or `candidates`, or one candidate.
+/// Reads a list of candidates, an object with that list as `waypoints` or `candidates`, or one candidate.
 fn read(path: &Path) -> Result<Vec<Offer>> {
     let mut bytes = Vec::new();
     if std::fs::File::open(path)?.take(LARGEST + 1).read_to_end(&mut bytes)? as u64 > LARGEST {

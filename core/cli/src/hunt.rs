@@ -3,52 +3,57 @@
 use std::sync::atomic::AtomicBool;
 
 use anyhow::{Result, ensure};
-use cairn_frontend::{Aim, Request};
-use cairn_hunt::{State, Stop, Usage, Verdict};
+use cairn_frontend::{Request, TargetRequest};
+use cairn_hunt::{Evidence, Stop, Usage, Verdict};
 use cairn_ledger::Key;
-use cairn_runner::{Advising, Choice, Earlier, Options, Outset, Record, Resumption, ledger_of};
+use cairn_runner::{
+    EarlierHunt, LlmOptions, Options, PluginChoice, Record, Resumption, StartTrace, ledger_of,
+};
+use cairn_scheduler::Lanes;
 
 use crate::arguments::{Hunt, Resume};
 use crate::output::Folder;
 use crate::screen::Screen;
-use crate::{context, design, hints, machine, output, overwriting};
+use crate::{context, design, hints, machine, output, report_files, start_trace};
 
 pub fn run(arguments: Hunt) -> Result<u8> {
     let out = Folder::new(arguments.out.clone(), "cairn-out")?;
     let record = search(&arguments, &out)?;
     output::publish(&record, out.claim()?, arguments.json)?;
-    Ok(exit_code(&record.state, true))
+    Ok(exit_code(&record.hunt, true))
 }
 
 pub fn resume(arguments: Resume) -> Result<u8> {
     let (record, has_searched) = resume_until(&arguments, machine::stop_signal())?;
     output::publish(&record, output::folder_of(&arguments.dir), arguments.json)?;
-    Ok(exit_code(&record.state, has_searched))
+    Ok(exit_code(&record.hunt, has_searched))
 }
 
 pub fn resume_until(arguments: &Resume, stop: &AtomicBool) -> Result<(Record, bool)> {
-    overwriting::check(&arguments.dir)?;
+    report_files::check_own(&arguments.dir)?;
     let launch = machine::launch(&arguments.launcher)?;
     let options = Resumption {
         home: machine::home()?,
+        clock: machine::clock()?,
         budget: arguments.budget,
         jobs: machine::jobs(arguments.jobs, &launch),
         launch,
         necessity: arguments.necessity,
         grants: arguments.grants.clone(),
         sources: arguments.sources.clone(),
-        advising: Advising { model: arguments.model.settings(), ..Advising::default() },
+        llm: LlmOptions { model: arguments.model.settings(), ..LlmOptions::default() },
     };
-    cairn_runner::resume(&ledger_of(&arguments.dir)?, &options, stop, &mut Screen::new())
+    let ledger = ledger_of(&arguments.dir)?;
+    cairn_runner::resume(&ledger, &options, Box::new(Lanes::default()), stop, &mut Screen::new())
 }
 
-/// A verdict that is new comes before a request that waits.
-fn exit_code(state: &State, has_searched: bool) -> u8 {
-    match state.conclusion().verdict {
-        _ if state.awaits_approval() && !has_searched => 4,
+/// The exit code. A verdict that is new comes before a change request that waits.
+fn exit_code(hunt: &Evidence, has_searched: bool) -> u8 {
+    match hunt.conclusion().verdict {
+        _ if hunt.awaits_approval() && !has_searched => 4,
         Verdict::Proved | Verdict::Covered => 0,
         Verdict::FailureConfirmed | Verdict::Uncoverable => 1,
-        Verdict::Inconclusive if state.awaits_approval() && state.stop != Some(Stop::User) => 4,
+        Verdict::Inconclusive if hunt.awaits_approval() && hunt.stop != Some(Stop::User) => 4,
         Verdict::Inconclusive => 3,
     }
 }
@@ -57,7 +62,7 @@ pub fn search(arguments: &Hunt, out: &Folder) -> Result<Record> {
     search_until(arguments, out, machine::stop_signal)
 }
 
-/// `stop` is asked for only once the design is elaborated, since until then Ctrl-C should end the program.
+/// Runs a new hunt. `stop` is asked for only after elaboration, since until then Ctrl-C should end the program.
 pub fn search_until<'s>(
     arguments: &Hunt,
     out: &Folder,
@@ -69,22 +74,14 @@ pub fn search_until<'s>(
         _ => Usage::Run,
     };
     let launch = machine::launch(&arguments.launcher)?;
-    let options = Options {
+    let Hunt { waypoints, via, helpers, .. } = arguments;
+    let mut options = Options {
         home: machine::home()?,
-        from: arguments.from.clone().map(|path| Outset {
-            path,
-            at: arguments.at.clone(),
-            scope: arguments.scope.clone(),
-            usage,
-        }),
-        like: arguments.like.as_deref().map(Earlier::open).transpose()?,
-        hints: hints::gather(
-            arguments.waypoints.as_deref(),
-            &arguments.via,
-            &arguments.helpers,
-            &State::default(),
-        )?,
-        plugins: Choice {
+        clock: machine::clock()?,
+        from: None,
+        like: arguments.like.as_deref().map(EarlierHunt::open).transpose()?,
+        hints: hints::gather(waypoints.as_deref(), via, helpers, &Evidence::default())?,
+        plugins: PluginChoice {
             backends: arguments.backends.clone(),
             analysers: arguments.analysers.clone(),
             proposers: arguments.proposers.clone(),
@@ -98,14 +95,14 @@ pub fn search_until<'s>(
         jobs: machine::jobs(arguments.jobs, &launch),
         launch,
         approvers: arguments.approvers.iter().map(|key| Key::public_of(key)).collect::<Result<_, _>>()?,
-        advising: Advising {
+        llm: LlmOptions {
             model: arguments.model.settings(),
             notes: context::notes(&arguments.specifications, arguments.description.as_deref())?,
             note_files: arguments.specifications.clone(),
             yosys: Some(machine::front_end(&arguments.design.yosys)?.yosys),
         },
     };
-    let aim = Aim {
+    let selection = TargetRequest {
         assertion: arguments.assertion.clone(),
         cover: arguments.cover.clone(),
         is_for_covers: arguments.covers,
@@ -114,10 +111,9 @@ pub fn search_until<'s>(
         assumed: arguments.assume.clone(),
         skipped: arguments.skipped.clone(),
     };
-    let mut request = design::request(&arguments.design, aim);
-    if let Some(earlier) =
-        options.like.as_ref().filter(|_| request.inputs.is_empty() && request.file_lists.is_empty())
-    {
+    let mut request = design::request(&arguments.design, selection);
+    let has_inputs = !request.inputs.is_empty() || !request.file_lists.is_empty();
+    if let Some(earlier) = options.like.as_ref().filter(|_| !has_inputs) {
         ensure!(
             request == Request::default(),
             "with no INPUT, --like takes the design and target as they were; to change those, give the inputs too"
@@ -125,5 +121,14 @@ pub fn search_until<'s>(
         request = earlier.request(&options.home)?;
     }
     let design = design::elaborate(&request, &arguments.design.yosys)?;
-    cairn_runner::hunt(&design, &options, out.claim()?, stop(), &mut Screen::new())
+    options.from = match (&arguments.from, options.like.as_ref().filter(|earlier| earlier.has_run())) {
+        (Some(path), _) => Some(StartTrace {
+            at: arguments.at.clone(),
+            scope: arguments.scope.clone(),
+            ..start_trace::open(path, usage)?
+        }),
+        (None, earlier) => earlier.map(|it| start_trace::open(&it.ledger(), Usage::Like)).transpose()?,
+    };
+    let scheduler = Box::new(Lanes::default());
+    cairn_runner::hunt(&design, &options, scheduler, out.claim()?, stop(), &mut Screen::new())
 }

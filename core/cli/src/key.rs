@@ -1,4 +1,4 @@
-//! `cairn key`.
+//! `cairn key`: shows a public key, or makes a key for an approver.
 
 use anyhow::{Result, ensure};
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use cairn_frontend::{Fence, Yosys};
-use cairn_runner::{FrontEnd, Launch};
+use cairn_runner::{Clock, FrontEnd, Launch};
 
 use crate::arguments;
 pub use crate::signals::stop_signal;
@@ -15,6 +15,15 @@ pub fn home() -> Result<PathBuf> {
     given
         .or_else(|| Some(std::env::home_dir()?.join(".cairn")))
         .context("there is no home folder; set CAIRN_HOME")
+}
+
+/// `CAIRN_CLOCK=steps` counts time in steps of the plugins, so that a hunt does not depend on the machine's speed.
+pub fn clock() -> Result<Clock> {
+    match std::env::var_os("CAIRN_CLOCK").unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("" | "wall") => Ok(Clock::Wall),
+        Some("steps") => Ok(Clock::Steps),
+        _ => anyhow::bail!("CAIRN_CLOCK is `wall` or `steps`"),
+    }
 }
 
 pub fn launch(given: &arguments::Launcher) -> Result<Option<Launch>> {
@@ -32,7 +41,7 @@ pub fn front_end(given: &arguments::Yosys) -> Result<FrontEnd<'static>> {
     Ok(FrontEnd { yosys, progress: &|news| eprintln!("{news}") })
 }
 
-/// Nothing in the home is a source.
+/// The limits on which files may be read. Nothing in cairn's home folder is a source.
 pub fn fence(within: Option<PathBuf>) -> Result<Fence> {
     Ok(Fence { home: Some(home()?), within, earlier: None })
 }

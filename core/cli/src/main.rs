@@ -7,17 +7,18 @@ mod demo;
 mod design;
 mod hints;
 mod hunt;
+mod inbox;
 mod inspect;
 mod key;
 mod log;
 mod machine;
 mod mcp;
 mod output;
-mod overwriting;
 mod plugin;
-mod post;
+mod report_files;
 mod screen;
 mod signals;
+mod start_trace;
 mod tools;
 mod why;
 
@@ -46,7 +47,7 @@ fn main() -> ExitCode {
     };
     let keys =
         cairn_runner::claim_keys(model.and_then(|it| it.key_env.as_deref()), machine::home().ok().as_deref());
-    // CaDiCaL takes options from these, which would change what a recorded step does.
+    // CaDiCaL takes options from these variables, which would change what a recorded step does.
     let options =
         std::env::vars_os().map(|it| it.0).filter(|name| name.as_encoded_bytes().starts_with(b"CADICAL_"));
     for name in options.chain(keys.map(Into::into)) {
@@ -72,9 +73,9 @@ fn main() -> ExitCode {
         Command::Replay { dir, yosys, json } => audit::replay(&dir, &yosys, json),
         Command::Context(arguments) => context::run(&arguments),
         Command::Mcp(arguments) => mcp::run(arguments),
-        Command::Propose(arguments) => post::propose(&arguments),
-        Command::Approve(arguments) => post::decide(&arguments, true),
-        Command::Reject(arguments) => post::decide(&arguments, false),
+        Command::Propose(arguments) => inbox::propose(&arguments),
+        Command::Approve(arguments) => inbox::decide(&arguments, true),
+        Command::Reject(arguments) => inbox::decide(&arguments, false),
         Command::Tools { json } => tools::list(json),
         Command::Abc { prepare_after } => tools::abc(prepare_after),
         Command::Completions { shell } => output::print(&arguments::completions(shell)).map(|()| 0),

@@ -1,7 +1,7 @@
 //! `cairn mcp`: a coding agent as the proposer.
 //!
-//! It has the gate and the ledger that anybody has. It cannot approve, state an assumption, or name a plugin,
-//! a program or an endpoint, since no tool has such an argument.
+//! The agent has the gate and the ledger that anybody has. It cannot approve, state an assumption, or name a plugin, a
+//! program or an endpoint, since no tool has such an argument.
 
 mod paths;
 
@@ -14,21 +14,21 @@ use anyhow::{Result, ensure};
 use cairn_exchange::{Candidate, Wish};
 use cairn_hunt::Ruling;
 use cairn_mcp::{Caller, Tool};
-use cairn_runner::{Delivery, Inquiry, METHOD, Record, ledger_of};
+use cairn_runner::{Delivery, HuntReader, METHOD, Record, ledger_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::arguments::{self, Design, Mcp, Model, Resume, Yosys};
+use crate::arguments::{self, Design, Llm, Mcp, Resume, Yosys};
 use crate::screen::Screen;
-use crate::{hunt, inspect, machine, output, post};
+use crate::{hunt, inbox, inspect, machine, output};
 use paths::{HuntDir, Inside};
 
 const USAGE: &str = "\nStart with `hunt`. While it is inconclusive: read `context`, `propose` three to five candidates, and `run`.";
 const SECONDS: f64 = 10.0;
 const MOST_SECONDS: f64 = 3600.0;
-/// Of `result.json`: what an agent needs, without every job.
+/// The fields of `result.json` that an agent needs, without every job.
 const RESULT: [&str; 9] = [
     "verdict",
     "reason",
@@ -142,14 +142,11 @@ pub fn run(Mcp { approvers, yosys }: Mcp) -> Result<u8> {
     let tools = vec![
         tool("hunt", false, move |given, caller| start(given, &approvers, &program, caller)),
         tool("context", true, |Context { dir: HuntDir(dir), tokens, signals }, _| {
-            Ok(Inquiry::open(&dir)?.prompt(tokens, &signals)?.text)
+            Ok(HuntReader::open(&dir)?.prompt(tokens, &signals)?.text)
         }),
         tool("values", true, |Values { dir: HuntDir(dir), signals, waypoint, first, last }, _| {
-            Ok(serde_json::to_string(&Inquiry::open(&dir)?.values(
-                &signals,
-                waypoint.as_deref(),
-                [first, last],
-            )?)?)
+            let values = HuntReader::open(&dir)?.values(&signals, waypoint.as_deref(), [first, last])?;
+            Ok(serde_json::to_string(&values)?)
         }),
         tool("propose", false, propose),
         tool("request_change", false, move |given, caller| request(given, &yosys, caller)),
@@ -161,7 +158,7 @@ pub fn run(Mcp { approvers, yosys }: Mcp) -> Result<u8> {
     Ok(cairn_mcp::serve([METHOD, USAGE].concat(), tools).map(|()| 0)?)
 }
 
-/// Its description and schema are those of its arguments' type.
+/// Makes a tool whose description and schema are those of its arguments' type.
 fn tool<A: DeserializeOwned + JsonSchema>(
     name: &'static str,
     is_read_only: bool,
@@ -201,7 +198,7 @@ fn start(given: Hunt, approvers: &[PathBuf], yosys: &Option<PathBuf>, caller: &C
         cover: given.cover,
         approvers: approvers.to_vec(),
         budget: budget(given.budget)?,
-        model: Model::none(),
+        model: Llm::none(),
         ..arguments::Hunt::default()
     };
     let out = output::Folder::new(given.out.map(|it| it.0), "cairn-out")?;
@@ -212,7 +209,7 @@ fn start(given: Hunt, approvers: &[PathBuf], yosys: &Option<PathBuf>, caller: &C
 
 fn go_on(Run { dir: HuntDir(dir), budget: seconds }: Run, caller: &Caller) -> Result<String> {
     paths::check_sources(&dir)?;
-    let arguments = Resume { dir, budget: Some(budget(seconds)?), model: Model::none(), ..Resume::default() };
+    let arguments = Resume { dir, budget: Some(budget(seconds)?), model: Llm::none(), ..Resume::default() };
     let (record, _) = hunt::resume_until(&arguments, &caller.has_left)?;
     output::write(&record, output::folder_of(&arguments.dir))?;
     results(&record, output::folder_of(&arguments.dir))
@@ -221,7 +218,7 @@ fn go_on(Run { dir: HuntDir(dir), budget: seconds }: Run, caller: &Caller) -> Re
 fn propose(Propose { dir: HuntDir(dir), candidates }: Propose, caller: &Caller) -> Result<String> {
     let (ledger, home) = (ledger_of(&dir)?, machine::home()?);
     let (rulings, delivery) =
-        post::open(&ledger, &home)?.counsel(&author(caller), &candidates, &mut Screen::new())?;
+        inbox::open(&ledger, &home)?.propose(&author(caller), &candidates, &mut Screen::new())?;
     deliver(&dir, delivery)?;
     let ruling = |(candidate, ruling): (&Value, Ruling)| match ruling {
         Ruling::Passed(_) => json!({ "id": candidate["id"], "passes": true }),
@@ -232,15 +229,12 @@ fn propose(Propose { dir: HuntDir(dir), candidates }: Propose, caller: &Caller) 
     Ok(Value::from_iter(candidates.iter().zip(rulings).map(ruling)).to_string())
 }
 
-fn request(
-    RequestChange { dir: HuntDir(dir), changes }: RequestChange,
-    yosys: &Yosys,
-    caller: &Caller,
-) -> Result<String> {
+fn request(given: RequestChange, yosys: &Yosys, caller: &Caller) -> Result<String> {
+    let RequestChange { dir: HuntDir(dir), changes } = given;
     let (ledger, home, tool) = (ledger_of(&dir)?, machine::home()?, machine::front_end(yosys)?);
-    let post = post::open(&ledger, &home)?;
-    let (changes, reason) = post.plea(&author(caller), changes)?;
-    let (request, delivery) = post.request(&changes, &reason, &tool, &mut Screen::new())?;
+    let inbox = inbox::open(&ledger, &home)?;
+    let (changes, reason) = inbox.suggested_changes(&author(caller), changes)?;
+    let (request, delivery) = inbox.request(&changes, &reason, &tool, &mut Screen::new())?;
     deliver(&dir, delivery)?;
     Ok(format!("It awaits a person's `cairn approve`:\n{}", cairn_report::request(&request)))
 }
@@ -251,14 +245,14 @@ fn deliver(dir: &Path, delivery: Delivery) -> Result<()> {
 }
 
 fn results(record: &Record, dir: &Path) -> Result<String> {
-    let whole: Value = serde_json::from_str(&record.report().json())?;
+    let whole: Value = serde_json::from_str(&output::report(record).json())?;
     let part =
         |of: &Value, fields: &[&str]| Value::from_iter(fields.iter().map(|&name| (name, of[name].clone())));
     let mut result = part(&whole, &RESULT);
     let waypoints = whole["waypoints"].as_array().into_iter().flatten();
     let is_wanted = |it: &&Value| it["status"] != "proposed" || !it["provenance"]["model"].is_null();
     result["waypoints"] = waypoints.filter(is_wanted).map(|it| part(it, &WAYPOINT)).collect();
-    let files = cairn_runner::report_files(&dir.join(cairn_runner::LEDGER)).into_iter();
+    let files = crate::report_files::list(&dir.join(cairn_runner::LEDGER)).into_iter();
     result["files"] =
         files.filter(|name| name == cairn_report::SCRIPT || !cairn_report::is_in_bundle(name)).collect();
     result["dir"] = dir.to_string_lossy().into();
@@ -266,7 +260,7 @@ fn results(record: &Record, dir: &Path) -> Result<String> {
 }
 
 fn author(caller: &Caller) -> String {
-    format!("MCP client {:.60}", cairn_report::plain(&caller.name))
+    format!("MCP client {:.60}", cairn_hunt::words::plain(&caller.name))
 }
 
 fn budget(seconds: Option<f64>) -> Result<Duration> {

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use cairn_report::{BUNDLE, Report, SCRIPT};
-use cairn_runner::{CHECKPOINT, LEDGER, Record, report_files};
+use cairn_runner::{CHECKPOINT, LEDGER, Record};
+
+use crate::report_files;
 
 /// A folder in which a hunt overwrites nothing.
 pub struct Folder {
@@ -18,13 +20,13 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// The given one, or else the first free one named after `stem`.
+    /// The given folder, or else the first free one named after `stem`.
     pub fn new(given: Option<PathBuf>, stem: &'static str) -> Result<Folder> {
         let path = given.map(vacant).transpose()?.map_or(OnceCell::new(), OnceCell::from);
         Ok(Folder { is_given: path.get().is_some(), path, stem })
     }
 
-    /// The first call takes a free name by making the folder, which only one of several hunts can do.
+    /// The folder's path. The first call takes a free name by making the folder, which only one hunt can do.
     pub fn claim(&self) -> Result<&Path> {
         if let Some(path) = self.path.get() {
             return Ok(path);
@@ -51,9 +53,9 @@ impl Drop for Folder {
     }
 }
 
-/// The same folder, unless a hunt would overwrite something in it.
+/// Gives `folder` back, unless a hunt would overwrite something in it.
 pub fn vacant(folder: PathBuf) -> Result<PathBuf> {
-    let report = report_files(&folder.join(LEDGER));
+    let report = report_files::list(&folder.join(LEDGER));
     let mut names = [LEDGER, CHECKPOINT].into_iter().chain(report.iter().map(String::as_str)).chain([BUNDLE]);
     match names.find(|name| folder.join(name).symlink_metadata().is_ok()) {
         Some(LEDGER) => bail!(
@@ -68,9 +70,13 @@ pub fn vacant(folder: PathBuf) -> Result<PathBuf> {
     }
 }
 
-/// The folder of a hunt that the user has named by that or by its ledger.
+/// The folder of a hunt that the user has named by its folder or by its ledger.
 pub fn folder_of(hunt: &Path) -> &Path {
     hunt.parent().filter(|_| hunt.is_file()).unwrap_or(hunt)
+}
+
+pub fn report(record: &Record) -> Report<'_> {
+    Report::new(&record.hunt, record.problem(), &record.failures, &record.artefacts)
 }
 
 /// Writes the report's files, and prints the result.
@@ -83,11 +89,10 @@ pub fn publish(record: &Record, folder: &Path, json: bool) -> Result<()> {
 }
 
 pub fn write<'r>(record: &'r Record, folder: &Path) -> Result<Report<'r>> {
-    let report = record.report();
+    let report = report(record);
     let files = report.files();
-    for name in
-        report_files(&folder.join(LEDGER)).iter().filter(|name| files.iter().all(|(due, _)| due != *name))
-    {
+    let old = report_files::list(&folder.join(LEDGER));
+    for name in old.iter().filter(|name| files.iter().all(|(due, _)| due != *name)) {
         std::fs::remove_file(folder.join(name)).ok();
         name.rsplit_once('/').and_then(|(parent, _)| std::fs::remove_dir(folder.join(parent)).ok());
     }
@@ -107,7 +112,7 @@ pub fn write<'r>(record: &'r Record, folder: &Path) -> Result<Report<'r>> {
     Ok(report)
 }
 
-/// A report shows the sources, so it gives no permission to those who cannot read its ledger.
+/// The permissions for a report. It shows the sources, so those who cannot read its ledger get none.
 fn allowed(ledger: &Path) -> Result<u32> {
     let mode =
         ledger.metadata().with_context(|| format!("cannot read {}", ledger.display()))?.permissions().mode();
@@ -117,7 +122,7 @@ fn allowed(ledger: &Path) -> Result<u32> {
         .fold(0o700, |all, class| all | class))
 }
 
-/// Those on the way from `folder` to a file. A link in the place of one is an error.
+/// Makes the folders on the way from `folder` to a file. A link in the place of one is an error.
 fn make_folders(folder: &Path, file: &str, mode: u32) -> std::io::Result<()> {
     let paths = file.match_indices('/').map(|(end, _)| folder.join(&file[..end]));
     paths
@@ -125,7 +130,7 @@ fn make_folders(folder: &Path, file: &str, mode: u32) -> std::io::Result<()> {
         .try_for_each(|path| DirBuilder::new().mode(mode).create(path))
 }
 
-/// A reader that has gone, such as `head`, is no error.
+/// Prints to standard output. A reader that has gone, such as `head`, is no error.
 pub fn print(text: &str) -> Result<()> {
     match std::io::stdout().write_all(text.as_bytes()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(cause).context("cannot print"),

@@ -6,28 +6,28 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SI
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
-/// As a shell reports a program that Ctrl-C has killed.
+/// The exit code that a shell reports for a program that Ctrl-C has killed.
 const KILLED: i32 = 130;
 
-/// These end the program at once: Ctrl-\, and what batch systems send to a job that is out of time.
+/// The signals that end the program at once: Ctrl-\, and what batch systems send to a job that is out of time.
 const ABRUPT: [i32; 4] = [SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU];
 
 static STOP: AtomicBool = AtomicBool::new(false);
 /// Something looks at `STOP`, and ends in order once it is set.
 static IS_HEEDED: AtomicBool = AtomicBool::new(false);
 
-/// From now on, a signal that ends the program removes its temporary folders first.
+/// Starts to watch for signals. From then on, one that ends the program removes its temporary folders first.
 pub fn watch() -> std::io::Result<()> {
     // SAFETY: it installs no handler.
     #[allow(unsafe_code)]
     let was_ignored = |signal| unsafe { libc::signal(signal, libc::SIG_IGN) } == libc::SIG_IGN;
-    // One that is ignored, as a hang-up is under `nohup`, stays so.
+    // A signal that is ignored, as a hang-up is under `nohup`, stays so.
     let others = [SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU].into_iter().filter(|&signal| !was_ignored(signal));
     let mut signals = Signals::new([SIGINT, SIGTERM, SIGQUIT].into_iter().chain(others))?;
     std::thread::Builder::new().spawn(move || signals.forever().for_each(receive)).map(drop)
 }
 
-/// From now on, the first signal sets this to end the hunt in order, and the second ends the program.
+/// The flag that the first signal sets from now on, to end the hunt in order. A second signal ends the program.
 pub fn stop_signal() -> &'static AtomicBool {
     IS_HEEDED.store(true, Ordering::Relaxed);
     &STOP

@@ -5,17 +5,17 @@ use std::time::Duration;
 
 use anyhow::Result;
 use cairn_frontend::Abc;
-use cairn_report::plain;
+use cairn_hunt::words::plain;
 use cairn_runner::Description;
 use serde_json::json;
 
 use crate::machine;
 use crate::output::print;
 
-/// More than Yosys may use of it.
+/// The stack of the thread that runs ABC, which is more than Yosys may use.
 const STACK: usize = 128 << 20;
 
-/// Exits with 1 if a tool cannot be used.
+/// Lists the tools. The exit code is 1 if one cannot be used.
 pub fn list(json: bool) -> Result<u8> {
     let home = machine::home()?;
     let toolbox = cairn_runner::toolbox(&home)?;

@@ -1,11 +1,11 @@
-//! `cairn why`.
+//! `cairn why`: prints why a signal has its value in a cycle of a hunt's trace.
 
 use anyhow::{Context, Result};
 use cairn_runner::Record;
 
 use crate::arguments::Why;
 use crate::machine;
-use crate::output::print;
+use crate::output::{self, print};
 
 pub fn run(Why { dir, value, target, analyser, json }: Why) -> Result<u8> {
     let (expression, cycle) = value.as_deref().map(split).transpose()?.unzip();
@@ -14,12 +14,12 @@ pub fn run(Why { dir, value, target, analyser, json }: Why) -> Result<u8> {
     let explanation = record.why(&asked, &machine::home()?)?;
     print(&match json {
         true => format!("{:#}\n", serde_json::to_value(&explanation)?),
-        false => record.report().account(&explanation),
+        false => output::report(&record).account(&explanation),
     })?;
     Ok(0)
 }
 
-/// An escaped name may have an `@` of its own, and ends at a space.
+/// Splits `SIGNAL@CYCLE`. An escaped name may have an `@` of its own, and ends at a space.
 fn split(value: &str) -> Result<(String, Option<u32>)> {
     let is_in_name = |before: &str| before.rsplit(' ').next().is_some_and(|word| word.contains('\\'));
     match value.rsplit_once('@').map(|(before, cycle)| (before, cycle.trim().parse().ok())) {

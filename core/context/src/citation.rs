@@ -1,7 +1,7 @@
-//! Checks that what a model cites exists. Whether it bears the model out is for the reader.
+//! Checks that what an LLM cites exists. Whether it bears the LLM out is for the reader.
 
 use cairn_exchange::Evidence;
-use cairn_hunt::{Counsel, Miscitation, Offer};
+use cairn_hunt::{LlmReply, Miscitation, Offer};
 
 use crate::Text;
 use crate::page::clip;
@@ -11,7 +11,7 @@ const MOST: usize = 64;
 const MARKS: [char; 10] = ['[', ']', '{', '}', '<', '>', '*', ':', '!', '?'];
 
 pub struct Citable {
-    /// Each with its number of lines.
+    /// Each file's name, with its number of lines.
     files: Vec<(String, usize)>,
     events: u32,
 }
@@ -24,9 +24,9 @@ impl Citable {
         }
     }
 
-    /// Takes false citations out of the evidence, and lists them in `counsel` with those in its prose.
-    pub fn check(&self, offers: &mut [Offer], counsel: &mut Counsel) {
-        let remarks = &counsel.remarks;
+    /// Takes false citations out of the candidates, and lists them in `llm_reply` with those in its prose.
+    pub fn check(&self, offers: &mut [Offer], llm_reply: &mut LlmReply) {
+        let remarks = &llm_reply.remarks;
         let prose = remarks.wishes.iter().map(|wish| &wish.reason).chain([&remarks.critique]);
         let mut found: Vec<_> =
             prose.flat_map(|text| self.false_in(text)).map(|cited| (None, cited)).collect();
@@ -48,7 +48,7 @@ impl Citable {
             found.extend(cited.into_iter().map(|cited| (Some(candidate.id.clone()), cited)));
         }
         let one = |(candidate, cited): (_, String)| Miscitation { candidate, cited: clip(&cited, 200) };
-        counsel.miscited = found.into_iter().take(MOST).map(one).collect();
+        llm_reply.miscited = found.into_iter().take(MOST).map(one).collect();
     }
 
     fn false_in(&self, prose: &str) -> Vec<String> {
@@ -68,7 +68,7 @@ impl Citable {
         spans.map(|span| span.to_string()).chain(events.map(|pair| pair.join(" "))).collect()
     }
 
-    /// `None` unless it is `FILE:LINE` or `FILE:LINE-LINE`. The file may lack its folders.
+    /// Whether a span exists. `None` unless it is `FILE:LINE` or `FILE:LINE-LINE`. The file may lack its folders.
     fn has_span(&self, span: &str) -> Option<bool> {
         let (file, lines) = span.rsplit_once(':')?;
         let (first, last) = lines.split_once('-').unwrap_or((lines, lines));

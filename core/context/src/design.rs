@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cairn_model::symbols::{Kind, Type};
 use cairn_model::{BinaryOp, Bv, Design, Model, NodeId, Op, Sort};
-use cairn_sva::leaf;
-use cairn_sva::spell;
+use cairn_sva::{leaf, spell};
 
 use crate::excerpt::Excerpts;
 use crate::graph::{Ranked, split};
@@ -31,7 +30,7 @@ pub struct Survey<'s> {
 }
 
 impl Survey<'_> {
-    /// `mentioned` is the rest of the briefing, whose constants are wanted too.
+    /// Writes the design's part. `mentioned` is the rest of the briefing, whose constants are wanted too.
     pub fn text(&self, mentioned: &str, room: u32) -> String {
         let (mut excerpts, mut page) = (Excerpts::new(self.sources), Page::new(room));
         if !page.reserve(tokens(SIGNALS) + tokens(PARTS) + 2) {
@@ -94,7 +93,7 @@ impl Survey<'_> {
             _ => String::new(),
         };
         line += &cycles.map(|cycles| format!(" @{cycles}")).unwrap_or_default();
-        // A name of another scope keeps the last part of that.
+        // A name from another scope keeps the last part of that scope.
         let short = |other: &&'_ str| {
             let (theirs, own) = split(other);
             if theirs == scope || theirs.is_empty() {
@@ -131,7 +130,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
-/// As the sources would write it, but with no width.
+/// A value as the sources would write it, but with no width.
 pub fn number(value: &Bv, ty: &Type) -> String {
     match value.to_u64() {
         Some(small) if ty.is_signed() && value.width() <= 64 => {
@@ -142,7 +141,7 @@ pub fn number(value: &Bv, ty: &Type) -> String {
     }
 }
 
-/// A counter is a register whose next value adds to or subtracts from its own.
+/// Says whether a register is a counter: one whose next value adds to or subtracts from its own.
 fn role(model: &Model, register: NodeId) -> &'static str {
     let (mut found, mut seen) = ((false, false), BTreeSet::new());
     let next = |node| model.as_state(node).map(|state| model.states()[state].next);
@@ -170,8 +169,8 @@ fn role(model: &Model, register: NodeId) -> &'static str {
     }
 }
 
-/// Those that the texts mention, with the signals that never change, and enum members last. One needs its scope
-/// only where scopes disagree on it.
+/// The constants that the texts mention, with the signals that never change, and enum members last. A constant needs
+/// its scope only where scopes disagree on its value.
 fn constants(Design { model, symbols }: &Design, scopes: &[&str], texts: &[&str]) -> Vec<String> {
     // A constant of an outer scope is seen from those within it.
     let is_seen =

@@ -22,7 +22,7 @@ pub fn value(symbols: &Symbols, value: &Bv, ty: &Type) -> String {
     member.map_or_else(|| number(value, ty), |member| leaf(member).into())
 }
 
-/// The leg begins in cycle `first`, and aimed at `goal`.
+/// Sums up a trace whose last leg begins in cycle `first` and aimed at `goal`.
 pub fn digest(
     problem: &Problem,
     ranked: &[Ranked],

@@ -18,7 +18,7 @@ impl<'s> Excerpts<'s> {
         Excerpts { sources, shown: Vec::new() }
     }
 
-    /// Shows a line with what it takes to read it, if that fits. `room` pays for it.
+    /// Shows a line with the lines needed to read it, if they fit. Their tokens are taken from `room`.
     pub fn show(&mut self, place: Place, room: &mut u32) -> bool {
         self.add(place.0, self.sources.around(place), room)
     }
@@ -61,7 +61,7 @@ impl<'s> Excerpts<'s> {
         true
     }
 
-    /// Without its folders, unless another file has the same name.
+    /// A file's heading: its name without its folders, unless another file has the same name.
     fn heading(&self, file: usize) -> String {
         let (texts, path) = (self.sources.texts, &self.sources.texts[file].name);
         let name = path.rsplit('/').next().unwrap_or(path);
@@ -69,7 +69,7 @@ impl<'s> Excerpts<'s> {
         format!("## {}\n", clip(if is_unique { name } else { path }, LONGEST_LINE))
     }
 
-    /// Its number comes first, so that no line of a source can pass for one of the briefing.
+    /// A source line with its number first, so that no line of a source can pass for one of the briefing.
     fn line(&self, file: usize, number: usize) -> String {
         let text = self.sources.lines(file).get(number).copied().unwrap_or_default();
         let depth: usize =

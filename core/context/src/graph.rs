@@ -13,7 +13,7 @@ use crate::sources::{Place, Sources};
 
 /// A wider signal is likely to be data, which steers less.
 const CONTROL_BITS: u32 = 16;
-/// What an edge costs besides its share of the fan-in, and what more if the statements do not show it.
+/// What an edge costs besides its share of the fan-in, and its extra cost if the statements do not show it.
 const STEP: u32 = 2;
 const HIDDEN: u32 = 6;
 
@@ -23,7 +23,7 @@ pub struct Graph<'d> {
     design: &'d Design,
     sources: &'d Sources<'d>,
     names: BTreeMap<NodeId, Vec<Name<'d>>>,
-    /// By the identifier that the sources have for them.
+    /// The signals, by the identifier that the sources have for them.
     variables: BTreeMap<&'d str, Vec<Name<'d>>>,
     origins: BTreeMap<NodeId, &'d Location>,
     /// Clocks and resets, which nearly everything reads.
@@ -33,27 +33,27 @@ pub struct Graph<'d> {
 /// What a signal or a check is computed from.
 #[derive(Clone, Default)]
 pub struct Logic<'d> {
-    /// Each with the name under which it is read.
+    /// The nodes that the statements read, each with the name under which it is read.
     pub reads: BTreeMap<NodeId, &'d str>,
-    /// What the model reads besides.
+    /// The nodes that the model reads, and the statements do not show.
     hidden: BTreeSet<NodeId>,
     pub lines: Vec<Place>,
 }
 
 pub struct Ranked<'d> {
     pub node: NodeId,
-    /// Where it is driven.
+    /// The name under which the signal is driven.
     pub name: &'d str,
     pub signal: &'d Signal,
     /// The other names under which nearer signals read it.
     pub aliases: Vec<&'d str>,
-    /// For a register, that of its next value.
+    /// What the signal is computed from. For a register, that is the logic of its next value.
     pub logic: Logic<'d>,
-    /// How many it needs to affect the target, if it does.
+    /// How many cycles the signal needs to affect the target, if it does.
     pub cycles: Option<u32>,
 }
 
-/// Where to start, and how far down the order.
+/// The logic that a ranking starts from, and how far down the order it starts.
 pub struct Root<'d> {
     pub logic: Logic<'d>,
     pub cost: u32,
@@ -106,8 +106,8 @@ impl<'d> Graph<'d> {
         self.complete(Logic::default(), nodes)
     }
 
-    /// At most `most`, the cheapest first. A step costs more where there are many to choose from, so that one
-    /// wide multiplexer does not crowd out the rest.
+    /// Ranks at most `most` signals, the cheapest first. A step costs more where there are many to choose from, so that
+    /// one wide multiplexer does not crowd out the rest.
     pub fn rank(&self, roots: &[Root<'d>], target: &[NodeId], most: usize) -> Vec<Ranked<'d>> {
         let model = &self.design.model;
         let mut cycles: BTreeMap<_, _> = cone::influence(model, target.iter().copied()).into_iter().collect();
@@ -147,7 +147,7 @@ impl<'d> Graph<'d> {
         ranked
     }
 
-    /// Of a node's names, it takes a register's or an input's, or else one that is assigned more than another of them.
+    /// A node's name and logic. The name is a register's or an input's, or else one that is more than an alias.
     fn of_signal(&self, node: NodeId) -> (Name<'d>, Logic<'d>) {
         let (model, names) = (&self.design.model, &self.names[&node]);
         let stated = |name: Name<'d>| {
@@ -202,7 +202,7 @@ impl<'d> Graph<'d> {
         words.filter_map(|word| self.variables.get(word)).flatten().filter(is_meant).copied().collect()
     }
 
-    /// Adds what the model has between these nodes and the nearest names. It passes through registers that have none.
+    /// Adds to `logic` what the model has between these nodes and the nearest names, through unnamed registers too.
     fn complete(&self, mut logic: Logic<'d>, from: impl IntoIterator<Item = NodeId>) -> Logic<'d> {
         let (model, mut seen, mut stack) = (&self.design.model, BTreeSet::new(), Vec::from_iter(from));
         let mut lines = BTreeSet::new();

@@ -1,6 +1,6 @@
-//! What a language model is told of a design and a hunt.
+//! Writes what an LLM is told of a design and a hunt.
 //!
-//! This crate does no I/O. The same state and budget give the same text, and no text is over its budget.
+//! This crate does no I/O. The same evidence and budget give the same text, and no text is over its budget.
 
 mod citation;
 mod design;
@@ -16,7 +16,7 @@ mod statement;
 pub mod summary;
 mod template;
 
-use cairn_hunt::{Origin, Problem, State};
+use cairn_hunt::{Evidence, Origin, Problem};
 use cairn_model::symbols::Interface;
 use cairn_model::{Design, NodeId, Trace};
 
@@ -36,7 +36,7 @@ const INSPECTED: u32 = 0;
 const TARGET: u32 = 4;
 const PROPOSED: u32 = 8;
 const ASSUMED: u32 = 10;
-/// No signal is shown in fewer.
+/// No signal is shown in fewer tokens than this.
 const TOKENS_PER_SIGNAL: u32 = 16;
 
 /// A source or a note.
@@ -48,13 +48,13 @@ pub struct Text {
 
 /// What a briefing is made from.
 pub struct Material<'m> {
-    pub state: &'m State,
+    pub hunt: &'m Evidence,
     pub problem: &'m Problem,
     pub sources: &'m [Text],
     pub notes: &'m [Text],
-    /// A validated trace, from reset.
+    /// Gives a validated trace, from reset.
     pub trace: &'m dyn Fn(Origin) -> Option<Trace>,
-    /// Signals whose logic is wanted, besides those that the model last asked for.
+    /// Signals whose logic is wanted, besides those that the LLM last asked for.
     pub inspect: &'m [String],
 }
 
@@ -65,25 +65,25 @@ pub fn instructions() -> String {
 
 /// The user's prompt. With the instructions, it has at most `budget` tokens.
 pub fn retrieve(material: &Material, budget: u32) -> String {
-    let Material { state, problem, .. } = *material;
+    let Material { hunt, problem, .. } = *material;
     let design @ Design { model, symbols } = &problem.design;
     let (room, most) =
         (budget.saturating_sub(tokens(&instructions())), (budget / TOKENS_PER_SIGNAL) as usize);
     let sources = &Sources::new(material.sources, matches!(symbols.interface, Interface::Rtl { .. }));
     let graph = Graph::new(design, sources);
 
-    let open: Vec<usize> = state.open_cases().collect();
-    let bads = problem.bads(&(!open.is_empty()).then_some(open));
+    let open: Vec<usize> = hunt.open_properties().collect();
+    let bads = if open.is_empty() { problem.target.clone() } else { problem.bads(&open) };
     let target: Vec<NodeId> = bads.iter().map(|&bad| model.bads[bad]).collect();
     let mut page = Page::new(room / 5 * 2);
     page.add("# The problem");
-    let heading = match state.design.aim.is_for_covers {
+    let heading = match hunt.design.selection.is_for_covers {
         true => "The target is to meet any of these covers:",
         false => "The target is that any of these assertions fails:",
     };
     let listed =
         page.list(heading, bads.iter().map(|&bad| statement::check(&symbols.assertions[bad])), room / 4);
-    page.add(&statement::frame(state, symbols));
+    page.add(&statement::frame(hunt, symbols));
     let root = |&bad: &usize| Root {
         logic: graph.of_check(&symbols.assertions[bad], model.bads[bad]),
         cost: TARGET,
@@ -91,7 +91,7 @@ pub fn retrieve(material: &Material, budget: u32) -> String {
     let mut roots: Vec<Root> = bads[..listed.max(1)].iter().map(root).collect();
     roots.extend(interests(material).map(|(nodes, cost)| Root { logic: graph.of_nodes(nodes), cost }));
 
-    // Those that read the nearest signals come first.
+    // The assumptions that read the nearest signals come first.
     let near = if model.constraints.len() > 1 { graph.rank(&roots, &target, most) } else { Vec::new() };
     let assumptions = symbols.assumptions.iter().zip(&model.constraints);
     let mut assumptions: Vec<_> =
@@ -106,22 +106,22 @@ pub fn retrieve(material: &Material, budget: u32) -> String {
     let ranked = &graph.rank(&roots, &target, most);
     let opening = page.text + &statement::notes(material.notes, ranked, room / 5);
     let left = room - tokens(&opening);
-    let progress = Progress { state, problem, ranked, trace: material.trace, digests: 0 }.text(left / 5 * 2);
+    let progress = Progress { hunt, problem, ranked, trace: material.trace, digests: 0 }.text(left / 5 * 2);
     let checks = roots.iter().filter_map(|root| root.logic.lines.first().copied()).collect();
     let design = Survey { design, sources, ranked, checks }.text(&opening, left - tokens(&progress));
     opening + &design + &progress
 }
 
-/// The signals that the model asks for, and those in the latest candidates.
-fn interests(&Material { state, problem, inspect, .. }: &Material) -> [(Vec<NodeId>, u32); 2] {
+/// The signals that the LLM asks for, and those in the latest candidates.
+fn interests(&Material { hunt, problem, inspect, .. }: &Material) -> [(Vec<NodeId>, u32); 2] {
     let named = |text: &String| -> Vec<NodeId> {
         let paths = text.split(|c: char| !c.is_ascii_alphanumeric() && !"_.[]$".contains(c));
         let signal = |path: &str| problem.design.symbols.signals.get(path).map(|signal| signal.node);
         paths.filter_map(|path| signal(path).or_else(|| signal(path.rsplit_once('[')?.0))).collect()
     };
-    let asked = state.heard.last().into_iter().flat_map(|heard| &heard.counsel.remarks.inspect);
-    let event = state.graph.waypoints().next_back().map(|(_, waypoint)| waypoint.event);
-    let latest = state.graph.waypoints().filter(|(_, waypoint)| Some(waypoint.event) == event);
+    let asked = hunt.llm_replies.last().into_iter().flat_map(|last| &last.reply.remarks.inspect);
+    let event = hunt.graph.waypoints().next_back().map(|(_, waypoint)| waypoint.event);
+    let latest = hunt.graph.waypoints().filter(|(_, waypoint)| Some(waypoint.event) == event);
     [
         (inspect.iter().chain(asked).flat_map(named).collect(), INSPECTED),
         (latest.flat_map(|(_, it)| named(&it.candidate().predicate)).collect(), PROPOSED),

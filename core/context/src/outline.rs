@@ -1,6 +1,6 @@
 //! Finds the lines of a source that drive a signal, and those that a reader needs around them.
 //!
-//! It goes by tokens and indentation, and parses nothing. A wrong guess shows a line too many or too few.
+//! The outline goes by tokens and indentation, and parses nothing. A wrong guess shows a line too many or too few.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +12,7 @@ const COMMENT_LINES: usize = 6;
 
 const UNITS: [&str; 5] = ["module", "interface", "checker", "program", "package"];
 const ASSIGNING: [&str; 9] = ["=", "<=", "+=", "-=", "|=", "&=", "^=", "++", "--"];
-/// A line that starts with one of these is whole, whatever it ends in.
+/// A line that starts with one of these words is whole, whatever it ends in.
 const ALONE: [&str; 12] = [
     "input",
     "output",
@@ -28,7 +28,7 @@ const ALONE: [&str; 12] = [
     "generate",
 ];
 
-/// Lines count from 0.
+/// The modules, assignments and tokens of one source file. Lines count from 0.
 pub struct Outline {
     lines: Vec<Line>,
     /// The first line of each module and the like.
@@ -38,7 +38,7 @@ pub struct Outline {
 
 struct Line {
     indent: usize,
-    /// Without comments.
+    /// The line's tokens, without comments.
     words: Vec<String>,
     has_text: bool,
 }
@@ -69,21 +69,15 @@ impl Line {
 
 impl Outline {
     pub fn new(text: &str) -> Outline {
+        let width = |c| if c == '\t' { 8 } else { 1 };
         let line = |text: &str| Line {
-            indent: text
-                .chars()
-                .take_while(|c| c.is_whitespace())
-                .map(|c| if c == '\t' { 8 } else { 1 })
-                .sum(),
+            indent: text.chars().take_while(|c| c.is_whitespace()).map(width).sum(),
             words: Vec::new(),
             has_text: text.contains(char::is_alphanumeric),
         };
         let starts: Vec<usize> = text.match_indices('\n').map(|(at, _)| at + 1).collect();
-        let mut this = Outline {
-            lines: text.split('\n').map(line).collect(),
-            units: Vec::new(),
-            assignments: BTreeMap::new(),
-        };
+        let lines = text.split('\n').map(line).collect();
+        let mut this = Outline { lines, units: Vec::new(), assignments: BTreeMap::new() };
         // The names since the statement began, until it is known to be an assignment.
         let (mut names, mut depth) = (Some(Vec::new()), 0usize);
         for token in tokens(text, 0) {
@@ -117,15 +111,11 @@ impl Outline {
 
     /// The lines that assign a variable, in the module of its declaration.
     pub fn assignments(&self, name: &str, declared: usize) -> impl Iterator<Item = usize> {
-        self.assignments
-            .get(name)
-            .into_iter()
-            .flatten()
-            .copied()
-            .filter(move |&it| self.unit(it) == self.unit(declared))
+        let all = self.assignments.get(name).into_iter().flatten().copied();
+        all.filter(move |&it| self.unit(it) == self.unit(declared))
     }
 
-    /// Those of a line, but for fields and for the ports of a module's first line.
+    /// The words of a line, except fields and those of a module's first line.
     pub fn words(&self, line: usize) -> impl Iterator<Item = &str> {
         let words = if self.lines[line].starts(&UNITS) { &[][..] } else { &self.lines[line].words };
         (0..words.len()).filter(|&at| at == 0 || words[at - 1] != ".").map(|at| words[at].as_str())
@@ -152,7 +142,7 @@ impl Outline {
         found
     }
 
-    /// Gives its first line.
+    /// Adds the statement at `line` and its comment to `found`. Gives the statement's first line.
     fn statement(&self, line: usize, found: &mut BTreeSet<usize>) -> usize {
         let is_open = |number: &usize| !self.lines[*number].ends_statement();
         let first = (0..line).rev().take(STATEMENT_LINES).take_while(is_open).last().unwrap_or(line);
@@ -162,9 +152,9 @@ impl Outline {
         first
     }
 
-    /// The first line of the comment above this one, or else this one.
+    /// The first line of the comment above `line`, or else `line` itself.
     fn comment(&self, line: usize) -> usize {
-        // One that is indented further goes on from the end of an earlier line.
+        // A comment that is indented further goes on from the end of an earlier line.
         let is_comment = |&number: &usize| {
             let it = &self.lines[number];
             it.words.is_empty() && it.has_text && it.indent <= self.lines[line].indent + 1

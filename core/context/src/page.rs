@@ -1,7 +1,7 @@
 //! Text within a budget of tokens.
 
-/// An estimate that needs no model's vocabulary. It errs on the high side for code, whose names and
-/// punctuation make many short tokens. That of a text is the sum of its lines'.
+/// Estimates the tokens of a text with no LLM's vocabulary. It errs on the high side for code, whose names and
+/// punctuation make many short tokens. A text's estimate is the sum of its lines' estimates.
 pub fn tokens(text: &str) -> u32 {
     let class = |byte: &u8| (byte.is_ascii_lowercase(), byte.is_ascii_uppercase(), *byte == b' ');
     let runs = text.as_bytes().chunk_by(|a, b| class(a) == class(b));
@@ -26,7 +26,7 @@ pub fn clip(text: &str, most: usize) -> String {
 
 pub struct Page {
     pub text: String,
-    /// In tokens.
+    /// The tokens that are left.
     pub room: u32,
 }
 
@@ -40,7 +40,7 @@ impl Page {
         self.reserve(tokens(lines) + 1).then(|| self.text.extend([lines, "\n"])).is_some()
     }
 
-    /// The same for lines that are written later.
+    /// Takes room for lines that are written later, and says whether they fit.
     pub fn reserve(&mut self, tokens: u32) -> bool {
         self.room.checked_sub(tokens).map(|left| self.room = left).is_some()
     }

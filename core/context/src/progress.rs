@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 
 use cairn_exchange::{Finding, Leg, Outcome, Status};
 use cairn_hunt::{
-    Change, Counsel, Ending, Lane, Origin, Problem, StartId, State, TaskId, Waypoint, WaypointId,
+    Change, Ending, Evidence, JobKind, LlmReply, Origin, PluginKind, Problem, StartId, TaskId, Waypoint,
+    WaypointId, words,
 };
 use cairn_model::Trace;
 
@@ -18,12 +19,12 @@ use crate::record::Record;
 const LEGEND: &str = "Each candidate is followed by searches for it, and by one for the target from it. `end` is where \
                       the best run ended, with each register's range on that leg. `missing` is a guess at the long \
                       stretches still to go. `not_within` counts the cycles that were searched in full.";
-/// Each digest simulates a trace from reset.
+/// The most digests in one briefing, since each simulates a trace from reset.
 const DIGESTS: usize = 6;
 const LONGEST: usize = 500;
 
 pub struct Progress<'p> {
-    pub state: &'p State,
+    pub hunt: &'p Evidence,
     pub problem: &'p Problem,
     pub ranked: &'p [Ranked<'p>],
     pub trace: &'p dyn Fn(Origin) -> Option<Trace>,
@@ -32,15 +33,15 @@ pub struct Progress<'p> {
 
 impl Progress<'_> {
     pub fn text(mut self, room: u32) -> String {
-        let (state, mut page) = (self.state, Page::new(room));
+        let (hunt, mut page) = (self.hunt, Page::new(room));
         page.add("\n# The hunt so far");
-        page.add(&match (state.failure(), state.is_settled()) {
+        page.add(&match (hunt.failure(), hunt.is_settled()) {
             (Some(failure), true) => format!("The target is reached in cycle {}.", failure.cycles - 1),
             (None, true) => "The hunt has its verdict.".into(),
-            _ if state.exhaustive_depth() == 0 => "Nothing has been searched yet.".into(),
+            _ if hunt.exhaustive_depth() == 0 => "Nothing has been searched yet.".into(),
             _ => format!(
                 "Plain search has found no way to the target in the first {} cycles.",
-                state.exhaustive_depth()
+                hunt.exhaustive_depth()
             ),
         });
         let mut tail = Page::new(page.room / 4);
@@ -48,16 +49,16 @@ impl Progress<'_> {
             tail.add(&line);
         }
         page.reserve(tokens(&tail.text));
-        if state.graph.waypoints().len() > 0 || state.graph.starts().len() > 1 {
+        if hunt.graph.waypoints().len() > 0 || hunt.graph.starts().len() > 1 {
             page.add(LEGEND);
         }
 
-        // The latest that a model wrote come first, and then those that were reached.
-        let latest = state.heard.iter().rfind(|heard| heard.candidates > 0).map(|heard| heard.event);
-        let mut order: Vec<_> = state.graph.waypoints().collect();
+        // The latest candidates that an LLM wrote come first, and then those that were reached.
+        let latest = hunt.llm_replies.iter().rfind(|reply| reply.candidates > 0).map(|reply| reply.event);
+        let mut order: Vec<_> = hunt.graph.waypoints().collect();
         order.sort_by_key(|(id, it)| {
-            let is_reached = state.status(it) == Status::Checked;
-            (Some(it.event) != latest, state.counsel_of(it).is_none(), !is_reached, Reverse(it.event), *id)
+            let is_reached = hunt.status(it) == Status::Checked;
+            (Some(it.event) != latest, hunt.llm_reply_of(it).is_none(), !is_reached, Reverse(it.event), *id)
         });
         let (mut blocks, newest) =
             (BTreeMap::new(), order.iter().filter(|it| Some(it.1.event) == latest).count());
@@ -72,14 +73,17 @@ impl Progress<'_> {
             }
         }
         let mut more = String::new();
-        if let Some(home) = state.home().and_then(|home| state.graph[home].origin) {
-            let record = Record::default().with("recorded_run", true).nest("end", self.digest(home, 0, None));
+        if let Some(imported) = hunt.graph.imported_start.and_then(|imported| hunt.graph[imported].origin) {
+            let record =
+                Record::default().with("recorded_run", true).nest("end", self.digest(imported, 0, None));
             page.add(&record.to_string());
         }
-        let unplanned = |lane| {
-            self.jobs(|id| state[id].task.lane == lane && state.graph[state.job(id).start].path.is_empty())
+        let unplanned = |is_wanted: &dyn Fn(TaskId) -> bool| {
+            self.jobs(|id| is_wanted(id) && hunt.graph[hunt.job(id).start].path.is_empty())
         };
-        for jobs in [unplanned(Lane::Guided), unplanned(Lane::Explore)].iter().filter_map(|all| all.first()) {
+        let explores = |id: TaskId| hunt.plugin_of(&hunt[id]).kind == PluginKind::Exploring;
+        let searches = [unplanned(&|id| hunt.job(id).bound.is_some()), unplanned(&explores)];
+        for jobs in searches.iter().filter_map(|all| all.first()) {
             more += &self.search(jobs, &mut page);
         }
         let left_out = order.len() - blocks.len();
@@ -90,18 +94,18 @@ impl Progress<'_> {
     }
 
     fn candidate(&self, waypoint: &Waypoint) -> Record {
-        let (state, it) = (self.state, waypoint.candidate());
-        let counsel = state.counsel_of(waypoint);
+        let (hunt, it) = (self.hunt, waypoint.candidate());
+        let llm_reply = hunt.llm_reply_of(waypoint);
         let clipped =
             |texts: &[String]| texts.iter().take(8).map(|text| clip(text, LONGEST)).collect::<Vec<_>>();
         let (status, rejection) = match waypoint.refusal() {
             Some(refusal) => ("rejected".into(), clip(&refusal.to_string(), LONGEST)),
             _ if waypoint.jobs.is_empty() => ("not tried".into(), String::new()),
-            _ => (state.status(waypoint).to_string(), String::new()),
+            _ => (hunt.status(waypoint).to_string(), String::new()),
         };
-        let by = match (counsel, waypoint.source) {
+        let by = match (llm_reply, waypoint.source) {
             (Some(_), _) => "you",
-            (None, Some(task)) => &state.plugin_of(&state[task].task).name,
+            (None, Some(task)) => &hunt.plugin_of(&hunt[task]).name,
             (None, None) => "the engineer",
         };
         Record::default()
@@ -117,70 +121,71 @@ impl Progress<'_> {
             .with("why", rejection)
             .with(
                 "no_such_evidence",
-                counsel.map(|counsel| miscited(counsel, Some(&it.id))).unwrap_or_default(),
+                llm_reply.map(|reply| miscited(reply, Some(&it.id))).unwrap_or_default(),
             )
     }
 
     /// The searches for the target that have ended and are wanted, by their start.
     fn jobs(&self, is_wanted: impl Fn(TaskId) -> bool) -> Vec<Vec<TaskId>> {
-        let for_target = |id: &TaskId| {
-            self.state[*id].task.job().is_some_and(|it| it.goal.is_none() && it.shortens.is_none())
-        };
-        self.by_start((0..self.state.tasks.len()).map(TaskId).filter(for_target).filter(|&id| is_wanted(id)))
+        let for_target =
+            |id: &TaskId| self.hunt[*id].job().is_some_and(|it| matches!(it.kind, JobKind::Target { .. }));
+        self.by_start((0..self.hunt.tasks.len()).map(TaskId).filter(for_target).filter(|&id| is_wanted(id)))
     }
 
     fn by_start(&self, jobs: impl Iterator<Item = TaskId>) -> Vec<Vec<TaskId>> {
         let mut groups: BTreeMap<StartId, Vec<TaskId>> = BTreeMap::new();
-        let jobs = jobs.filter(|&id| self.state.job(id).question.is_none());
-        for id in jobs.filter(|&id| self.state[id].outcome().is_some_and(|it| it != Outcome::Cancelled)) {
-            groups.entry(self.state.job(id).start).or_default().push(id);
+        let jobs = jobs.filter(|&id| self.hunt.job(id).question().is_none());
+        for id in jobs.filter(|&id| self.hunt[id].outcome().is_some_and(|it| it != Outcome::Cancelled)) {
+            groups.entry(self.hunt.job(id).start).or_default().push(id);
         }
         groups.into_values().collect()
     }
 
-    /// Those from the start that reached it, or else from the first, and those for the target from there.
+    /// The searches for a waypoint from the start that reached it, or else the first, and for the target from there.
     fn searches_of(&self, id: WaypointId) -> Vec<Vec<TaskId>> {
-        let state = self.state;
-        let mut own = self.by_start(state.graph[id].jobs.iter().copied());
-        own.sort_by_key(|jobs| jobs.iter().all(|&job| state[job].outcome() != Some(Outcome::Reached)));
+        let hunt = self.hunt;
+        let mut own = self.by_start(hunt.graph[id].jobs.iter().copied());
+        own.sort_by_key(|jobs| jobs.iter().all(|&job| hunt[job].outcome() != Some(Outcome::Reached)));
+        let has_bounded = hunt.settings.plugins.iter().any(|it| it.kind == PluginKind::Exhaustive);
         let onward = self.jobs(|job| {
-            let start = &state.graph[state.job(job).start];
-            state[job].task.lane == Lane::Guided && start.arrived && start.last() == Some(id)
+            let start = &hunt.graph[hunt.job(job).start];
+            // A bounded search says more of a waypoint than any other, if the hunt has one.
+            (hunt.job(job).bound.is_some() || !has_bounded) && start.arrived && start.last() == Some(id)
         });
         own.into_iter().take(1).chain(onward.into_iter().take(1)).collect()
     }
 
     /// One line for jobs with the same start and goal, with as much as the page has room for.
     fn search(&mut self, jobs: &[TaskId], page: &mut Page) -> String {
-        let state = self.state;
-        let ends = || jobs.iter().filter_map(|&id| Some((id, state[id].job_end()?)));
+        let hunt = self.hunt;
+        let ends = || jobs.iter().filter_map(|&id| Some((id, hunt[id].job_end()?)));
         let weight = |outcome| {
             (outcome == Outcome::Reached, matches!(outcome, Outcome::Unreachable | Outcome::Vacuous))
         };
         let Some((id, end)) =
-            ends().max_by_key(|(id, end)| (weight(end.outcome), state.job(*id).back_off == 0))
+            ends().max_by_key(|(id, end)| (weight(end.outcome), hunt.job(*id).back_off == 0))
         else {
             return String::new();
         };
-        let (job, is_reached) = (state.job(id), end.outcome == Outcome::Reached);
-        let goal = job.goal.map(|goal| state.graph[goal].candidate());
-        let depths = ends().map(|(id, _)| state[id].depth.saturating_sub(state.job(id).back_off));
+        let (job, is_reached) = (hunt.job(id), end.outcome == Outcome::Reached);
+        let goal = job.goal().map(|goal| hunt.graph[goal].candidate());
+        let depths = ends().map(|(id, _)| hunt[id].depth.saturating_sub(hunt.job(id).back_off));
         let head = || {
             Record::default()
                 .with("goal", clip(goal.map_or("the target", |goal| &goal.id), 80))
-                .with("from", clip(&cairn_report::start(state, job), 100))
+                .with("from", clip(&words::start(hunt, job), 100))
                 .with("outcome", end.outcome.to_string())
-                .with("basis", cairn_report::basis(end))
+                .with("basis", words::basis(end))
                 .with("bound", job.bound)
                 .with("tries", (!is_reached).then_some(jobs.len()))
                 .with(
                     "not_within",
                     depths.clone().max().filter(|&depth| depth > 0 && !is_reached && !job.is_whole()),
                 )
-                .with("event", state[id].ending.as_ref().map(|ending| ending.1))
+                .with("event", hunt[id].ending.as_ref().map(|ending| ending.1))
         };
-        let analyses = jobs.iter().rev().flat_map(|&id| &state[id].followers).filter(|_| !is_reached);
-        let findings = analyses.flat_map(|&id| match &state[id].ending {
+        let analyses = jobs.iter().rev().flat_map(|&id| &hunt[id].followers).filter(|_| !is_reached);
+        let findings = analyses.flat_map(|&id| match &hunt[id].ending {
             Some((Ending::Analysis(findings), _)) => &findings[..],
             _ => &[],
         });
@@ -191,11 +196,11 @@ impl Progress<'_> {
         // A climb's miss shows where its measure got stuck, and an explorer's only where it wandered.
         let runs = ends().filter(|it| !is_reached || it.0 == id).filter(|(_, end)| !end.traces.is_empty());
         let best = runs.max_by_key(|(id, end)| {
-            (state.plugin_of(&state[*id].task).calling == cairn_hunt::Calling::Climbing, end.traces[0].cycles)
+            (hunt.plugin_of(&hunt[*id]).kind == PluginKind::Climbing, end.traces[0].cycles)
         });
         let ending = best.and_then(|(id, end)| {
             let place = end.traces.iter().position(|trace| trace.reaches_goal).unwrap_or(0);
-            self.digest(Origin::Job(id, place), state.first_cycle(state.job(id)), goal)
+            self.digest(Origin::Job(id, place), hunt.first_cycle(hunt.job(id)), goal)
         });
         let choices = [
             head().nest("end", ending).with("missing", missing()),
@@ -222,13 +227,14 @@ impl Progress<'_> {
 
     /// What else there is to say of the last reply, and of the assumptions.
     fn remarks(&self) -> impl Iterator<Item = String> {
-        let state = self.state;
-        let last = state.heard.iter().rfind(|heard| !heard.is_cancelled).map(|heard| &heard.counsel);
+        let hunt = self.hunt;
+        let last = hunt.llm_replies.iter().rfind(|reply| !reply.is_cancelled).map(|reply| &reply.reply);
         let wishes = last.iter().flat_map(|it| &it.remarks.wishes).map(Change::from).map(|change| {
-            let docket = state.dockets().find(|(_, it, _)| it.request.design.changes.contains(&change));
-            let status = match docket {
-                Some((.., standing)) => standing.to_string(),
-                None if state.settings.approvers.is_empty() => "nobody can approve it".into(),
+            let request_record =
+                hunt.requests().find(|(_, it, _)| it.request.design.changes.contains(&change));
+            let status = match request_record {
+                Some((.., status)) => status.to_string(),
+                None if hunt.settings.approvers.is_empty() => "nobody can approve it".into(),
                 None => "it is no change that could be made".into(),
             };
             Record::default().with("your_change", clip(&change.to_string(), LONGEST)).with("status", status)
@@ -242,8 +248,8 @@ impl Progress<'_> {
                 .with("no_such_evidence", miscited(it, None))
                 .with("fields_that_were_ignored", it.remarks.ignored.clone())
         });
-        let conflicts = state.examined.iter().filter_map(|(doubt, conflict)| {
-            let words = cairn_report::conflict(state, *doubt, conflict.as_ref()?);
+        let conflicts = hunt.overconstraints.iter().filter_map(|(check, conflict)| {
+            let words = words::conflict(hunt, *check, conflict.as_ref()?);
             Some(Record::default().with("blocked", clip(&words, LONGEST)))
         });
         let critique = last
@@ -254,9 +260,8 @@ impl Progress<'_> {
 }
 
 /// The first false citations of a candidate, or of the reply's own prose.
-fn miscited(counsel: &Counsel, candidate: Option<&String>) -> Vec<String> {
-    let false_ones = counsel.miscited.iter().filter(|cite| cite.candidate.as_ref() == candidate);
-    false_ones.take(4).map(|cite| clip(&cite.cited, 80)).collect()
+fn miscited(llm_reply: &LlmReply, candidate: Option<&String>) -> Vec<String> {
+    llm_reply.false_citations(candidate).take(4).map(|cited| clip(cited, 80)).collect()
 }
 
 fn leg(Leg { moves, keep, .. }: &Leg) -> String {

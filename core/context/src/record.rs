@@ -8,14 +8,14 @@ use serde_json::Value;
 pub struct Record(Vec<String>);
 
 impl Record {
-    /// An empty value is left out.
+    /// Adds a field, unless its value is empty.
     pub fn with(self, name: &str, value: impl Into<Value>) -> Record {
         let value = value.into();
         let is_empty = value.is_null() || value == "" || value.as_array().is_some_and(Vec::is_empty);
         self.nest(name, (!is_empty).then_some(value))
     }
 
-    /// `json` is written as it displays.
+    /// Adds a field whose `json` is written as it displays.
     pub fn nest(mut self, name: &str, json: Option<impl fmt::Display>) -> Record {
         self.0.extend(json.map(|json| format!("\"{name}\":{json}")));
         self

@@ -1,4 +1,4 @@
-//! The sources by line. A file is read only as far as something is asked of it.
+//! The sources by line. A file is split and outlined only when something is asked of it.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,7 +13,7 @@ pub type Place = (usize, usize);
 
 pub struct Sources<'t> {
     pub texts: &'t [Text],
-    /// Otherwise each line stands alone.
+    /// The sources are RTL. Otherwise each line stands alone.
     pub is_rtl: bool,
     places: BTreeMap<&'t str, usize>,
     lines: Vec<OnceCell<Vec<&'t str>>>,
@@ -41,19 +41,16 @@ impl<'t> Sources<'t> {
 
     /// Where a variable that is declared at this place is assigned.
     pub fn assignments(&self, name: &str, (file, line): Place) -> Vec<Place> {
-        self.outline(file)
-            .into_iter()
-            .flat_map(|it| it.assignments(name, line))
-            .map(|line| (file, line))
-            .collect()
+        let lines = self.outline(file).into_iter().flat_map(|it| it.assignments(name, line));
+        lines.map(|line| (file, line)).collect()
     }
 
-    /// Whether both are in one module or the like.
+    /// Whether two places are in one module or the like.
     pub fn is_one_unit(&self, a: Place, b: Place) -> bool {
         a.0 == b.0 && self.outline(a.0).is_some_and(|it| it.unit(a.1) == it.unit(b.1))
     }
 
-    /// A line with what it takes to read it.
+    /// A line with the lines needed to read it.
     pub fn around(&self, (file, line): Place) -> BTreeSet<usize> {
         self.outline(file).map_or([line].into(), |it| it.around(line))
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cairn_hunt::State;
+use cairn_hunt::Evidence;
 use cairn_model::symbols::{Check, Interface, Symbols};
 
 use crate::Text;
@@ -11,7 +11,7 @@ use crate::graph::{Ranked, variable};
 use crate::page::{Page, clip, tokens};
 
 const LONGEST_CHECK: usize = 700;
-/// A note is chosen from in passages of at most so many lines, each of so many characters.
+/// A note is split into passages of at most so many lines, and a line is cut to so many characters.
 const PASSAGE: usize = 12;
 const LONGEST_PROSE: usize = 1500;
 
@@ -23,7 +23,7 @@ pub fn check(check: &Check) -> String {
 }
 
 /// The top module, and what a cycle and the reset are.
-pub fn frame(state: &State, symbols: &Symbols) -> String {
+pub fn frame(hunt: &Evidence, symbols: &Symbols) -> String {
     let Interface::Rtl { top, resets, .. } = &symbols.interface else {
         return "The design is a BTOR2 or AIGER model. Its inputs are free but for the assumptions.".into();
     };
@@ -34,16 +34,16 @@ pub fn frame(state: &State, symbols: &Symbols) -> String {
         words += &format!(
             " The reset {not}{} is active for {} at the start, and {later} active again.",
             reset.name,
-            cairn_report::count(reset.cycles, "cycle")
+            cairn_hunt::words::count(reset.cycles, "cycle")
         );
     }
     if symbols.steps.is_some() {
         words += " Cycles are global steps: clocks are signals, and a clock period takes at least two.";
     }
-    if state.is_from_snapshot() {
+    if hunt.is_from_snapshot() {
         words += " Runs start from a recorded state, which stands for reset.";
     }
-    for change in &state.design.changes {
+    for change in &hunt.design.changes {
         words += &format!(" An approved change: {change}.");
     }
     clip(&words, 2 * LONGEST_CHECK)

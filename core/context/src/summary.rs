@@ -1,6 +1,6 @@
-//! The question for a summary of a failure. The model gets the analyser's facts, and nothing else.
+//! The prompt for a summary of a failure. The LLM gets the analyser's facts, and nothing else.
 
-use cairn_hunt::State;
+use cairn_hunt::Evidence;
 use serde_json::json;
 
 use crate::Text;
@@ -20,10 +20,10 @@ Reply with one JSON object, and nothing else: {\"critique\": your summary, \"can
 pub const SCHEMA: &str = r#"{"type":"object","additionalProperties":false,"required":["critique","candidates"],
 "properties":{"critique":{"type":"string"},"candidates":{"type":"array","items":{"type":"string"}}}}"#;
 
-/// Of the failure that is being wound up. With the instructions it has at most `budget` tokens.
-pub fn facts(state: &State, sources: &[Text], budget: u32) -> String {
+/// The facts of the failure that is being wound up. With the instructions they have at most `budget` tokens.
+pub fn facts(hunt: &Evidence, sources: &[Text], budget: u32) -> String {
     let mut page = Page::new(budget.saturating_sub(tokens(INSTRUCTIONS)));
-    for (_, said) in state.explanations(state.catches.len() - 1).take(1) {
+    for (_, said) in hunt.explanations(hunt.counterexamples.len() - 1).take(1) {
         let steps = said.story.iter().map(|step| {
             json!({ "cycles": [step.first, step.last], "step": step.text, "at": step.at.as_ref().map(ToString::to_string) })
         });

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// The question for a language model, in words.
+/// The question for an LLM, in words.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Briefing {
     pub model: ModelChoice,
@@ -9,7 +9,7 @@ pub struct Briefing {
     pub template: String,
     /// How cairn searches, and the form of a reply.
     pub instructions: String,
-    /// What was retrieved of the design and the hunt.
+    /// The parts of the design and the hunt that were retrieved for the LLM.
     pub text: String,
     /// The JSON Schema of a reply, as text, since the order of its fields matters.
     pub schema: String,
@@ -17,7 +17,7 @@ pub struct Briefing {
     pub calls: u32,
 }
 
-/// A model and its settings. It names no endpoint and holds no key.
+/// An LLM and its settings. It names no endpoint and holds no key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ModelChoice {
@@ -25,7 +25,7 @@ pub struct ModelChoice {
     pub name: String,
     /// The most tokens of one reply.
     pub reply_tokens: u32,
-    /// The server is asked to keep the reply to the schema.
+    /// Whether the server is asked to keep the reply to the schema.
     pub is_structured: bool,
     /// A JSON object with more fields for each request, such as a temperature.
     pub options: String,
@@ -35,39 +35,39 @@ pub struct ModelChoice {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Api {
-    /// Chat completions, which most local servers speak too.
+    /// OpenAI's Chat Completions API, which most local servers speak too.
     #[default]
     OpenAi,
-    /// Messages.
+    /// Anthropic's Messages API.
     Anthropic,
 }
 
-/// What came of a briefing. None of it is believed.
+/// The LLM's reply to a briefing. None of it is trusted.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Advice {
-    /// As the model wrote them, so that the gate can say what is wrong with each.
+    /// The candidates as the LLM wrote them, so that the gate can say what is wrong with each.
     pub candidates: Vec<Value>,
     pub remarks: Remarks,
     pub receipt: Receipt,
     pub trouble: Option<Trouble>,
 }
 
-/// What a model says besides its candidates.
+/// What an LLM says besides its candidates.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Remarks {
-    /// What it makes of the design, and of the results so far.
+    /// The LLM's view of the design, and of the results so far.
     pub critique: String,
-    /// Signals whose logic it wants to see.
+    /// Signals whose logic the LLM wants to see.
     pub inspect: Vec<String>,
     pub wishes: Vec<Wish>,
-    /// The fields of its reply that mean nothing to cairn, such as a verdict.
+    /// The fields of the reply that mean nothing to cairn, such as a verdict.
     pub ignored: Vec<String>,
 }
 
-/// A wish to change the problem. It changes nothing unless a person approves it.
+/// A suggested change to the problem. It changes nothing unless a person approves it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Wish {
@@ -78,7 +78,7 @@ pub struct Wish {
     /// What to assume or assert, or when the assumption need not hold.
     #[serde(default)]
     pub predicate: String,
-    /// Why, for the approver.
+    /// The reason for the change, for the approver.
     #[serde(default)]
     pub reason: String,
 }
@@ -99,11 +99,11 @@ pub enum WishKind {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Receipt {
-    /// With those that were tried again.
+    /// The number of calls, including retries.
     pub calls: u32,
-    /// What the server calls the model that answered.
+    /// The server's name for the LLM that answered.
     pub served_by: Option<String>,
-    /// As the server counts them, if it does.
+    /// The tokens of the prompt as the server counts them, if it does.
     pub prompt_tokens: Option<u32>,
     pub reply_tokens: Option<u32>,
 }
@@ -112,7 +112,7 @@ pub struct Receipt {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Trouble {
     pub kind: TroubleKind,
-    /// It may quote the server or the model.
+    /// A description of the trouble, which may quote the server or the LLM.
     pub detail: String,
 }
 
@@ -125,7 +125,7 @@ pub enum TroubleKind {
     Refused,
     /// The reply has no JSON of the form that was asked for.
     Unreadable,
-    /// The briefing does not fit the model.
+    /// The briefing is too long for the LLM.
     TooLong,
     /// There is no reply, and asking again would not bring one.
     Unavailable,

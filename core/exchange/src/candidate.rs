@@ -1,6 +1,6 @@
 use serde::{Deserialize, Deserializer, Serialize};
 
-/// A proposed waypoint, from a plugin, a model or a person alike.
+/// A proposed waypoint, from a plugin, an LLM or a person alike.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an object with an `id` and a `predicate`")]
@@ -12,19 +12,19 @@ pub struct Candidate {
     /// Ids of the waypoints that come first. Empty means the start.
     #[serde(default, deserialize_with = "one_or_more")]
     pub after: Vec<String>,
-    /// The most cycles after them.
+    /// The most cycles from the waypoints of `after` to this one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub within: Option<u32>,
-    /// What stays true on the way. It narrows this search alone.
+    /// Conditions that stay true on the way. They narrow this search alone.
     #[serde(default, deserialize_with = "one_or_more", skip_serializing_if = "Vec::is_empty")]
     pub holding: Vec<String>,
     /// Expressions that should fall towards the goal, the most significant first.
     #[serde(default, deserialize_with = "one_or_more", skip_serializing_if = "Vec::is_empty")]
     pub measure: Vec<String>,
-    /// It is a helper: no run is believed to get here. Once that is proved, later proofs may lean on it.
+    /// Whether the candidate is a helper, which no run is believed to reach. Once proved, later proofs may assume it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unreachable: bool,
-    /// Its place, where 1 is the best.
+    /// The candidate's rank, where 1 is the best.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rank: Option<u32>,
     #[serde(default)]

@@ -13,7 +13,7 @@ pub struct Context {
     pub path: Vec<String>,
     /// Every candidate so far, from any proposer.
     pub waypoints: Vec<Waypoint>,
-    /// For a proposer that asks a language model.
+    /// The question to ask, for a proposer that uses an LLM.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub briefing: Option<Briefing>,
 }
@@ -34,7 +34,7 @@ pub struct Miss {
     /// The waypoint's id, or `None` for the target.
     pub goal: Option<String>,
     pub outcome: Outcome,
-    /// The cycles from its start in which the backend found no way to the goal.
+    /// The cycles from the search's start in which the backend found no way to the goal.
     pub depth: u32,
     pub findings: Vec<Finding>,
     /// The events that hold the outcome and the findings, to cite as evidence.
@@ -47,6 +47,6 @@ pub struct Waypoint {
     pub status: Status,
     /// The gate's reason, if it rejected the candidate.
     pub rejection: Option<String>,
-    /// Of the jobs that aimed at it.
+    /// The outcomes of the jobs that aimed at the waypoint.
     pub outcomes: Vec<Outcome>,
 }

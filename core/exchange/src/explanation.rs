@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Explanation {
-    /// In the order of their first cycles.
+    /// The steps of the story, in the order of their first cycles.
     pub story: Vec<Passage>,
     /// Hypotheses, the likeliest first.
     pub suspects: Vec<Suspect>,
-    /// The analyser's own words about the whole, such as a language model's.
+    /// The analyser's own words about the whole, such as an LLM's.
     pub summary: Option<String>,
-    /// It was stopped before it had done all that it meant to.
+    /// Whether the analyser was stopped before it had finished.
     pub is_partial: bool,
 }
 
@@ -21,11 +21,11 @@ pub struct Explanation {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Passage {
-    /// Cycles. A register shows what is assigned to it from the next one on.
+    /// The step's first cycle. A register shows what is assigned to it from the next cycle on.
     pub first: u32,
     pub last: u32,
     pub text: String,
-    /// Those that the text names, as SystemVerilog.
+    /// The signals that the text names, as SystemVerilog.
     #[serde(default)]
     pub signals: Vec<String>,
     pub at: Option<SourceLine>,
@@ -35,13 +35,13 @@ pub struct Passage {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Suspect {
     pub at: SourceLine,
-    /// The last in which the line mattered in the way that was tested.
+    /// The last cycle in which the line mattered in the way that was tested.
     pub cycle: u32,
-    /// What it did there.
+    /// What the line did in that cycle.
     pub fact: String,
-    /// How its effect was changed in simulation, and what came of that.
+    /// How the line's effect was changed in simulation, and what came of that.
     pub test: String,
-    /// Those that the texts name, as SystemVerilog.
+    /// The signals that the texts name, as SystemVerilog.
     #[serde(default)]
     pub signals: Vec<String>,
 }
@@ -54,11 +54,11 @@ pub struct SourceLine {
 }
 
 impl Explanation {
-    /// Of a longer story, the last steps are kept.
+    /// The most steps of a story. Of a longer one, the last are kept.
     pub const MOST_STEPS: usize = 15;
     pub const MOST_SUSPECTS: usize = 10;
 
-    /// Without what is over the limits, or outside a trace of this length.
+    /// This explanation without what is over the limits, or outside a trace of this length.
     pub fn within(mut self, cycles: u32) -> Explanation {
         self.story.retain(|step| step.first <= step.last && step.last < cycles);
         self.story.drain(..self.story.len().saturating_sub(Self::MOST_STEPS));

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub enum Finding {
     /// How near the search came: the registers that the goal waits for, where it ended.
     Nearest { cycles: u32, values: Vec<Fact> },
-    /// What blocked it: the goal is a few cycles away once these long stretches are behind it, in order.
+    /// What blocked the search: the goal is a few cycles away once these long stretches are over, in order.
     Gap { legs: Vec<Leg> },
 }
 
@@ -17,7 +17,7 @@ pub enum Finding {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Leg {
     pub moves: Vec<Move>,
-    /// Conditions.
+    /// The conditions that must be true at the end of the stretch.
     pub keep: Vec<String>,
     /// The length of a loop that makes a step of every move and leaves `keep` true, if one is known.
     pub period: Option<u32>,
@@ -38,6 +38,6 @@ pub struct Move {
     pub from: String,
     pub to: String,
     pub rising: bool,
-    /// From `from` to `to`, or the most that this can hold.
+    /// The distance from `from` to `to`, or the most that this field can hold.
     pub distance: u32,
 }

@@ -28,9 +28,9 @@ pub enum Status {
     Proposed,
     /// Reached, and the kernel replayed the trace from reset.
     Checked,
-    /// It lies on a validated trace to the failure.
+    /// The waypoint lies on a validated trace to the failure.
     ConfirmedUnderAssumptions,
-    /// A checked certificate shows that no run from reset reaches it.
+    /// A checked certificate shows that no run from reset reaches the waypoint.
     Refuted,
     Inconclusive,
 }
@@ -40,9 +40,9 @@ pub enum Status {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
-    /// A job aimed at it, and the next started from it.
+    /// A job aimed at the waypoint, and the next job started from it.
     Guided,
-    /// It was recognised afterwards.
+    /// The waypoint was recognised on the trace afterwards.
     Observed,
 }
 

@@ -27,7 +27,7 @@ use cairn_model::Design;
 pub use error::{Error, Refusal};
 pub use gather::{Fence, Gathered, gather, is_copy_of, is_private_key, limits};
 pub use recipe::{DeclaredReset, Flavor, Language, Reading, Recipe, Script};
-pub use request::{Aim, Request};
+pub use request::{Request, TargetRequest};
 pub use yosys::abc::Abc;
 
 /// How the description of an unknown ends if it stands for a cut signal.
@@ -43,9 +43,9 @@ pub enum Yosys {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
-    /// Relative, with `/` and without `..`. Locations name the file by it.
+    /// The file's path, by which locations name it. It is relative, with `/` and without `..`.
     pub path: String,
-    /// As on disk.
+    /// The file's bytes as on disk.
     pub bytes: Vec<u8>,
 }
 
@@ -57,10 +57,10 @@ pub fn decode(bytes: &[u8]) -> String {
 #[derive(Clone, Debug)]
 pub struct Elaborated {
     pub design: Design,
-    pub aim: Aim,
-    /// With the project file and the included files.
+    pub selection: TargetRequest,
+    /// The sources, including the project file and the included files.
     pub sources: Vec<Source>,
-    /// As in [`Gathered`].
+    /// The sources' root folder and those that are not on disk, as in [`Gathered`].
     pub root: PathBuf,
     pub copies: Vec<String>,
     pub recipe: Recipe,
@@ -97,8 +97,8 @@ pub fn elaborate(
         }
         gathered = gather::gather_with(request, &loads)?;
     };
-    let Gathered { root, sources, copies, recipe, aim } = gathered;
-    Ok(Elaborated { design, aim, sources, root, copies, recipe, yosys, warnings })
+    let Gathered { root, sources, copies, recipe, selection } = gathered;
+    Ok(Elaborated { design, selection, sources, root, copies, recipe, yosys, warnings })
 }
 
 /// Makes a design without reading the user's files. The same arguments give the same design.

@@ -7,7 +7,7 @@ pub fn unique(name: String, taken: &mut BTreeSet<String>) -> String {
     numbered(name, '_', taken)
 }
 
-/// The same with `name#2`, which no label can be mistaken for.
+/// Like [`unique`], but with `name#2`, which no label can be mistaken for.
 pub fn unique_check(name: String, taken: &mut BTreeSet<String>) -> String {
     numbered(name, '#', taken)
 }

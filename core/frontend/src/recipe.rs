@@ -5,18 +5,18 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// Paths are as in [`Source`](crate::Source).
+/// How to elaborate the sources. Paths are as in [`Source`](crate::Source).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Recipe {
     pub language: Language,
-    /// In the order in which they are read. Included files are not listed.
+    /// The files in the order in which they are read. Included files are not listed.
     pub files: Vec<String>,
-    /// `None` stands for the only module that no other instantiates.
+    /// The top module. `None` stands for the only module that no other instantiates.
     pub top: Option<String>,
     #[serde(alias = "reset", deserialize_with = "cairn_model::symbols::one_or_more")]
     pub resets: Vec<DeclaredReset>,
-    /// No reset is declared, and one is taken if the design leaves no doubt about it.
+    /// Whether no reset is declared, and one is inferred if the design leaves no doubt about it.
     pub infers_reset: bool,
     /// Inputs that are clocks, each with its period if it has one. Only the ratios of periods matter.
     pub clocks: Vec<(String, Option<u32>)>,
@@ -27,7 +27,7 @@ pub struct Recipe {
     pub ties: Vec<(String, String)>,
     pub parameters: Vec<(String, String)>,
     pub defines: Vec<(String, Option<String>)>,
-    /// `.` is the folder that the sources' paths start from.
+    /// The include folders. `.` is the folder that the sources' paths start from.
     pub include_dirs: Vec<String>,
     /// Signals that take any value in each cycle, whatever drives them.
     pub cuts: Vec<String>,
@@ -69,7 +69,7 @@ pub struct DeclaredReset {
     pub signal: String,
     pub active_high: bool,
     pub cycles: u32,
-    /// After those cycles it is a free input.
+    /// Whether the reset is a free input after those cycles.
     #[serde(default)]
     pub returns: bool,
 }
@@ -78,19 +78,19 @@ pub struct DeclaredReset {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Script {
-    /// For each of the recipe's files.
+    /// How the script reads each of the recipe's files.
     pub readings: BTreeMap<String, Reading>,
     /// Kinds of checks that are left out.
     pub removed: Vec<Flavor>,
-    /// Every input is free in each global step, a lone clock too.
+    /// Whether every input is free in each global step, a lone clock too.
     pub is_multiclock: bool,
-    /// No assertion fails, and no cover is met, in so many steps from the start.
+    /// The steps from the start in which no assertion fails and no cover is met.
     pub skip: u32,
     /// The steps that SymbiYosys would search.
     pub depth: Option<u32>,
-    /// The assertions are checked on the way to each cover.
+    /// Whether the assertions are checked on the way to each cover.
     pub has_cover_assert: bool,
-    /// Every engine works on words, and so reads 0 past the end of a vector.
+    /// Whether every engine works on words, and so reads 0 past the end of a vector.
     pub has_word_engines: bool,
     /// The options and commands that cairn ignores, and that could change the answer.
     pub ignored: Vec<String>,
@@ -99,13 +99,13 @@ pub struct Script {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Reading {
-    /// The script has Yosys's own Verilog reader read it, and not Verific or slang.
+    /// Whether the script reads the file with Yosys's own Verilog reader, and not with Verific or slang.
     pub is_by_yosys: bool,
-    /// Code between `translate_off` and `translate_on` is left out.
+    /// Whether code between `translate_off` and `translate_on` is left out.
     pub obeys_translate_off: bool,
-    /// `FORMAL` is defined in it, and otherwise `SYNTHESIS`.
+    /// Whether `FORMAL` is defined in the file. Otherwise `SYNTHESIS` is.
     pub is_formal: bool,
-    /// Macros that are defined, or with `None` undefined, just before it.
+    /// Macros that are defined, or with `None` undefined, just before the file.
     pub defines: Vec<(String, Option<String>)>,
     pub ignores_restrict: bool,
     pub assumes_asserts: bool,

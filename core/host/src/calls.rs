@@ -17,7 +17,7 @@ const MOST_RECORDED: usize = 128 << 20;
 struct Call {
     /// The capability and its function, such as `tool.start`.
     name: String,
-    /// The polls since the last call of this turn that brought nothing.
+    /// How many polls brought nothing since the previous call of this turn.
     polls: u64,
     request: Value,
     result: Value,
@@ -29,12 +29,12 @@ pub struct Calls(Arc<Mutex<Tape>>);
 
 #[derive(Default)]
 struct Tape {
-    /// Of this turn, as JSON Lines.
+    /// The calls of this turn, as JSON Lines.
     made: String,
-    /// Under replay, the lines that this turn has yet to come to.
+    /// The recorded lines that this turn has yet to reach, during a replay.
     due: Option<VecDeque<String>>,
     polls: u64,
-    /// Of all turns.
+    /// The size of the records of all turns.
     bytes: usize,
 }
 
@@ -50,7 +50,7 @@ impl Calls {
         self.poll(name, request, || Some(call()))?.ok_or_else(unrecorded)
     }
 
-    /// The same for a call that may bring nothing yet. Such calls are merely counted.
+    /// Like [`Calls::make`], for a call that may have no result yet. Calls without a result are only counted.
     pub fn poll<R: Serialize + DeserializeOwned>(
         &self,
         name: &str,
@@ -99,13 +99,13 @@ impl Calls {
         std::mem::take(&mut tape.made)
     }
 
-    /// On a worker: the calls since it was last asked, and the polls after them.
+    /// Takes a worker's calls since the last export, and the number of polls after them.
     pub fn export(&self) -> (String, u64) {
         let polls = self.tape().polls;
         (self.end_turn(false), polls)
     }
 
-    /// At home: records what a worker has exported, as if those calls had been made here.
+    /// Records the calls that a worker has exported, as if they had been made in this process.
     pub fn import(&self, record: &str, polls: u64) -> Result<(), serde_json::Error> {
         let mut tape = self.tape();
         for line in record.lines() {

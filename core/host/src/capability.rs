@@ -54,7 +54,7 @@ impl Sandbox {
         }
     }
 
-    /// The solver, once it is known that it may take these literals.
+    /// Counts `literals` against the instance's limit, and returns the solver if they fit.
     fn charged(&mut self, solver: &Resource<Solver>, literals: &[i32], kept: usize) -> Result<&mut Cadical> {
         let solver = self.solvers.get_mut(solver)?;
         let highest = literals.iter().map(|literal| literal.unsigned_abs() as usize).max().unwrap_or(0);

@@ -22,7 +22,7 @@ pub struct Host {
 }
 
 impl Host {
-    /// Compiled plugins are kept in the folder `cache`, which only this user may write to.
+    /// A host that keeps compiled plugins in the folder `cache`, which only this user may write to.
     pub fn new(cache: &Path) -> wasmtime::Result<Host> {
         let mut config = Config::new();
         config.epoch_interruption(true).cranelift_nan_canonicalization(true).wasm_relaxed_simd(false);

@@ -17,19 +17,19 @@ pub enum Fault {
     Interrupted,
     #[error("{0}")]
     OutOfResources(&'static str),
-    /// It trapped, broke a capability's rules or refused its task.
+    /// The plugin trapped, broke a capability's rules or refused its task.
     #[error("{0}")]
     Broken(String),
 }
 
-/// How its owner stops an instance, and learns of its calls.
+/// The means by which an instance's owner stops it and learns of its calls.
 #[derive(Clone)]
 pub struct Tether {
     pub interrupt: Interrupt,
     pub calls: Calls,
 }
 
-/// Its calls are made, and nobody keeps their record.
+/// A tether whose calls are made, but whose record nobody keeps.
 impl From<Interrupt> for Tether {
     fn from(interrupt: Interrupt) -> Tether {
         Tether { interrupt, calls: Calls::default() }
@@ -122,7 +122,7 @@ impl Analyser {
         Ok(this)
     }
 
-    /// Whether there is more to do.
+    /// Runs the analyser for some `work`, and returns whether there is more to do.
     pub fn step(&mut self, work: u32) -> Result<bool, Fault> {
         self.0.call(|world, store| world.cairn_plugin_analysis().call_step(store, work))
     }

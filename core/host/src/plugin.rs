@@ -19,7 +19,7 @@ pub struct Plugin {
     pub name: String,
     pub version: String,
     pub kind: Kind,
-    /// Those that it imports, all of which were granted.
+    /// The capabilities that the plugin imports, all of which were granted.
     pub capabilities: Vec<&'static str>,
     pub knows: Vec<Setting>,
     pub(crate) code: Code,
@@ -43,7 +43,7 @@ pub enum Unusable {
 }
 
 impl Plugin {
-    /// Gives it a setting, or says why it has none such.
+    /// Sets one of the plugin's settings, or says why the key or the value is not accepted.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
         let keys: Vec<&str> = self.knows.iter().map(|setting| setting.key.as_str()).collect();
         match self.knows.iter().find(|setting| setting.key == key) {
@@ -59,8 +59,8 @@ impl Plugin {
         }
     }
 
-    /// Until then, it can only replay its calls of tools. A plugin that is not built in is never trusted
-    /// to write a harmless script.
+    /// Lets the plugin run tools. Without this it can only replay recorded calls. A plugin that is not built in is
+    /// never trusted to write a harmless script.
     pub fn give_tools(&mut self, toolbox: Arc<Toolbox>, is_built_in: bool) {
         self.code.toolbox = Some(Access { toolbox, is_built_in });
     }
@@ -69,7 +69,7 @@ impl Plugin {
         self.code.toolbox.is_some()
     }
 
-    /// Until then, it can only replay its posts.
+    /// Lets the plugin post to an endpoint. Without this it can only replay recorded posts.
     pub fn connect(&mut self, endpoint: Arc<crate::Endpoint>) {
         self.code.endpoint = Some(endpoint);
     }

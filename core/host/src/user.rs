@@ -22,7 +22,7 @@ pub enum BadSettings {
 }
 
 impl UserSettings {
-    /// Those in the folder `home`. With no file there, nothing is set.
+    /// Reads the settings in the folder `home`. With no file there, nothing is set.
     pub fn read(home: &Path) -> Result<UserSettings, BadSettings> {
         let path = home.join("settings.toml");
         match std::fs::read(&path) {

@@ -1,6 +1,6 @@
 //! The search over a monitor's choices agrees with trying each of them.
 
-use cairn_hunt::{Aim, Problem};
+use cairn_hunt::{Problem, TargetSelection};
 use cairn_model::symbols::{Check, Symbols};
 use cairn_model::{Bv, Design, Interpreter, Model, Sort, Trace};
 
@@ -20,7 +20,7 @@ fn problem() -> Problem {
     model.bads = vec![model.all([due, is_full, is_same])];
     let assertions = vec![Check { name: "a".into(), ..Check::default() }];
     let symbols = Symbols { assertions, choices: vec![pick], ..Symbols::default() };
-    Problem::new(Design { model, symbols }, &["a".into()], &Aim::default()).unwrap()
+    Problem::new(Design { model, symbols }, &["a".into()], &TargetSelection::default()).unwrap()
 }
 
 fn trace(data: &[u64], picks: u64) -> Trace {
@@ -48,7 +48,7 @@ fn the_earliest_failure_is_that_of_the_best_choices() {
         let due = (0..1 << data.len())
             .filter_map(|picks| first_failure(&problem.design.model, &trace(&data, picks)))
             .min();
-        let found = problem.earliest(&None, &trace(&data, random.u64(..)));
+        let found = problem.earliest(&[0], &trace(&data, random.u64(..)));
         assert_eq!(found.as_ref().map(|trace| trace.inputs.len() - 1), due, "seed {seed}");
         if let Some(found) = found {
             assert!(found.inputs.iter().zip(&data).all(|(row, &data)| row[0] == Bv::new(2, data)));

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use cairn_hunt::{Aim, Problem, Runs};
+use cairn_hunt::{Problem, Runs, TargetSelection};
 use cairn_model::symbols::{Check, Symbols};
 use cairn_model::{BinaryOp, Design, Model, Sort};
 
@@ -16,7 +16,7 @@ fn problem() -> Problem {
     (model.bads, model.constraints) = (vec![is_last], vec![model.not(is_last)]);
     let [assertions, assumptions] = ["a", "m"].map(|it| vec![Check { name: it.into(), ..Check::default() }]);
     let symbols = Symbols { assertions, assumptions, ..Symbols::default() };
-    Problem::new(Design { model, symbols }, &["a".into()], &Aim::default()).unwrap()
+    Problem::new(Design { model, symbols }, &["a".into()], &TargetSelection::default()).unwrap()
 }
 
 #[test]
@@ -24,7 +24,7 @@ fn a_stop_at_any_point_ends_it_at_once_with_no_answer() {
     let (problem, polls) = (problem(), Cell::new(0));
     let stopped_after = |limit: u32| {
         polls.set(0);
-        problem.endure(&|| polls.replace(polls.get() + 1) >= limit)
+        problem.check_dead_ends(&|| polls.replace(polls.get() + 1) >= limit)
     };
     assert!(matches!(stopped_after(u32::MAX), Some((Runs::End { .. }, ..))));
     let all = polls.get();

@@ -21,7 +21,7 @@ pub enum Certificate {
     Exhaustion { cycles: u32 },
 }
 
-/// No run from the start that it was checked for reaches its query's goal.
+/// Proof that no run from the start that was checked reaches the query's goal.
 #[derive(Debug)]
 pub struct CheckedProof {
     certificate: Certificate,
@@ -29,7 +29,7 @@ pub struct CheckedProof {
     invariant: Option<Invariant>,
 }
 
-/// No legal run from any initial state of one revision is ever at this goal.
+/// A goal that no legal run of one revision ever reaches, from any initial state.
 #[derive(Clone, Debug)]
 pub struct Invariant {
     base: Arc<Model>,
@@ -46,14 +46,14 @@ impl CheckedProof {
         self.helpers
     }
 
-    /// Only a proof from all initial states, with nothing held, gives one.
+    /// The invariant that this proof shows. Only a proof from all initial states, with nothing held, has one.
     pub fn invariant(&self) -> Option<&Invariant> {
         self.invariant.as_ref()
     }
 }
 
 impl Query {
-    /// The same question, whose proof may take these for granted. They hold anyway, so no run is lost.
+    /// This query, with invariants that its proof may assume. They hold anyway, so no run is lost.
     pub fn leaning_on(mut self, invariants: &[Invariant]) -> Query {
         for Invariant { base, model, goal } in invariants {
             crate::assert_same(base, &self.base);
@@ -63,8 +63,8 @@ impl Query {
         self
     }
 
-    /// The same question, whose proof must show the constraints of `helpers` too. That is anybody's model,
-    /// whose first states stand for those of the query. Nothing is taken from it but logic and observers.
+    /// This query, whose proof must also show the constraints of `helpers`. That model is untrusted, and its first
+    /// states stand for those of the query. Only logic and observers are taken from it.
     pub fn with_helpers(&self, helpers: &Model) -> Result<Query, Rejection> {
         let mut query = self.clone();
         let copies = query.model.graft_in_order(helpers, self.model.states().len(), &helpers.constraints);

@@ -45,26 +45,26 @@ pub struct Query {
     model: Model,
     goal: NodeId,
     holding: NodeId,
-    /// One bit each: checked invariants, and what a proof must show besides that the goal is missed.
+    /// One-bit nodes: the checked invariants, and then the helpers that a proof must show along with the goal.
     granted: Vec<NodeId>,
     helpers: Vec<NodeId>,
 }
 
 impl Kernel {
-    /// `target` lists places in the model's bads.
+    /// A kernel for the assertions in `target`, which are indices into the model's bads.
     pub fn new(model: Model, target: Vec<usize>) -> Kernel {
         assert!(target.iter().all(|&bad| bad < model.bads.len()));
         assert_single_bits(&model, model.constraints.iter().chain(&model.bads));
         Kernel { model: Arc::new(model), target }
     }
 
-    /// For the same model and a part of the target. The rest is neither hunted nor assumed.
+    /// A kernel for the same model and a part of the target. The other assertions are neither checked nor assumed.
     pub fn narrowed(&self, target: Vec<usize>) -> Kernel {
         assert!(target.iter().all(|bad| self.target.contains(bad)), "it is no part of the target");
         Kernel { model: self.model.clone(), target }
     }
 
-    /// Whether the target can fail, with nothing held.
+    /// The query that asks whether the target can fail, with nothing held.
     pub fn target(&self) -> Query {
         self.query(|model| {
             (model.any(self.target.iter().map(|&bad| self.model.bads[bad])), model.boolean(true))
@@ -96,13 +96,13 @@ impl Kernel {
     }
 }
 
-/// What was checked on one revision says nothing about another.
+/// Panics unless two models are one revision: what was checked on one revision says nothing about another.
 fn assert_same(theirs: &Arc<Model>, ours: &Arc<Model>) {
     let own = Arc::ptr_eq(theirs, ours) || theirs.only_adds_logic_to(ours);
     assert!(own && theirs.node_count() == ours.node_count(), "this belongs to another model");
 }
 
-/// A replay asks whether a condition is not zero, and a proof looks at its lowest bit.
+/// Panics unless each condition is one bit. A replay tests for nonzero, while a proof reads only the lowest bit.
 fn assert_single_bits<'n>(model: &Model, conditions: impl IntoIterator<Item = &'n NodeId>) {
     assert!(conditions.into_iter().all(|&node| model.sort(node) == Sort::Bv(1)), "a condition is one bit");
 }
@@ -120,7 +120,7 @@ impl Query {
         self.holding
     }
 
-    /// The invariants that it leans on.
+    /// The checked invariants that a proof of this query may assume.
     pub fn granted(&self) -> &[NodeId] {
         &self.granted
     }

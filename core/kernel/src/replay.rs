@@ -120,7 +120,7 @@ impl Kernel {
         })
     }
 
-    /// For each one-bit node that `define` returns, the cycles of the failure in which it is 1.
+    /// Lists, for each one-bit node that `define` returns, the cycles of the failure in which that node is 1.
     pub fn occurrences(
         &self,
         failure: &Failure,
@@ -147,7 +147,7 @@ impl Kernel {
     }
 }
 
-/// An array's sort speaks for its fill alone, and not for the words written to it.
+/// Whether a value has this sort. An array's own sort covers only its fill, so its written words are checked too.
 fn fits(value: &Value, sort: Sort) -> bool {
     let fits_word = |(at, word): (&Bv, &Bv)| sort == Sort::Array { index: at.width(), word: word.width() };
     value.sort() == sort && (!sort.is_array() || value.array().words().all(fits_word))
@@ -161,22 +161,22 @@ fn begin<'m>(model: &'m Model, after: Option<&Place>, initial: &BTreeMap<usize, 
 }
 
 impl ValidatedTrace {
-    /// Its length from reset.
+    /// The trace's length in cycles, counted from reset.
     pub fn cycles(&self) -> usize {
         self.after.as_ref().map_or(0, Place::cycles) + self.inputs.len()
     }
 
-    /// The query's goal holds in its last cycle, and all was held on the way.
+    /// Whether the query's goal holds in the last cycle, and the `holding` condition held all the way.
     pub fn reaches_goal(&self) -> bool {
         self.reaches_goal
     }
 
-    /// The target fails in its last cycle.
+    /// Whether the target fails in the last cycle.
     pub fn fails(&self) -> bool {
         self.fails
     }
 
-    /// All its cycles from reset.
+    /// The whole trace from reset, including the traces that this one extends.
     pub fn whole(&self) -> Trace {
         self.prefix(self.cycles())
     }
@@ -203,7 +203,7 @@ impl Place {
         &self.state
     }
 
-    /// The state of a model that has observers too. They are run over the whole way here.
+    /// This state, extended with the observers of `model`. Their values come from replaying the trace from reset.
     pub fn state_in(&self, model: &Model) -> Vec<Value> {
         if model.states().len() == self.state.len() {
             return self.state.clone();
@@ -218,7 +218,7 @@ impl Place {
         run.state()
     }
 
-    /// The cycles from reset that lead here.
+    /// The trace from reset that leads to this state.
     pub fn way(&self) -> Trace {
         self.trace.prefix(self.cycles)
     }
@@ -233,7 +233,7 @@ impl Failure {
         &self.trace
     }
 
-    /// The failing assertion's place in the model's bads.
+    /// The failing assertion's index in the model's bads.
     pub fn assertion(&self) -> usize {
         self.assertion
     }

@@ -8,7 +8,7 @@ use cairn_sat::{Cadical, Interrupt};
 
 use crate::{Query, Rejection};
 
-/// The most gates, bits and literals of one problem. A certificate is anybody's, and may be made to fill the memory.
+/// The most gates, bits and literals of one problem. A certificate is untrusted, and may be made to fill the memory.
 const MAX_SIZE: u64 = 1 << 24;
 
 /// A one-bit node with a value.
@@ -20,11 +20,11 @@ pub struct Runs<'q> {
     unrolling: Unrolling<'q>,
     solver: Solver,
     cycles: usize,
-    /// The helpers. A clause needs no gates, and tens of thousands are easy one at a time.
+    /// The helpers, as clauses. A clause needs no gates, and tens of thousands are easy to check one at a time.
     clauses: Vec<Vec<Literal>>,
-    /// The nodes under their literals that the design does not have, operands first.
+    /// The nodes that the helpers read and the design does not have, operands first.
     logic: Vec<NodeId>,
-    /// Besides the unrolling's own.
+    /// The size counted towards `MAX_SIZE`, apart from the unrolling's own.
     size: u64,
 }
 
@@ -65,7 +65,7 @@ impl<'q> Runs<'q> {
         Ok(())
     }
 
-    /// Shows that no run makes all of these true.
+    /// Shows that no run makes all the literals of `claim` true.
     pub fn refute(&mut self, claim: &[Lit], otherwise: &'static str) -> Result<(), Rejection> {
         self.grow(0)?;
         match self.solver.solve(&self.unrolling.circuit, claim, u32::MAX) {
@@ -75,7 +75,7 @@ impl<'q> Runs<'q> {
         }
     }
 
-    /// Gives the goal and the clauses in the new cycle.
+    /// Adds a cycle, and returns the goal and the helpers' clauses in that cycle.
     fn next_cycle(&mut self) -> Result<(Lit, Vec<Vec<Lit>>), Rejection> {
         let (cycle, query) = (self.cycles, self.query);
         self.cycles += 1;
@@ -121,7 +121,7 @@ fn split(model: &Model, mut stack: Vec<Literal>, is_conjunction: bool) -> Vec<Li
     parts
 }
 
-/// About what a node will take, known before it is built.
+/// Estimates the size of a node's circuit before it is built.
 fn bits(model: &Model, node: NodeId) -> u64 {
     let width = u64::from(model.width(node));
     match *model.op(node) {

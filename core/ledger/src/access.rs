@@ -10,7 +10,7 @@ const SEARCH: u32 = 0o1;
 const GROUP: u32 = 0o070;
 const OTHERS: u32 = 0o007;
 
-/// The permissions to withhold from a file of the group `group` that holds these files.
+/// The permission bits to withhold from a file that belongs to `group` and holds copies of `sources`.
 pub(crate) fn withheld(sources: &[PathBuf], group: u32) -> u32 {
     let closed = |path: &Path, right: u32| {
         let Ok(file) = path.metadata() else { return 0 };
@@ -28,11 +28,11 @@ pub(crate) fn withheld(sources: &[PathBuf], group: u32) -> u32 {
     sources.iter().filter_map(|path| path.canonicalize().ok()).map(of_source).fold(0, |all, own| all | own)
 }
 
-/// Opens a file to the same people as `model`, whatever this user's umask and group are.
-pub(crate) fn share_like(file: &File, model: &Metadata) -> io::Result<()> {
-    let has_group = std::os::unix::fs::fchown(file, None, Some(model.gid())).is_ok();
+/// Gives a file the group and permissions of `original`, whatever this user's umask and group are.
+pub(crate) fn share_like(file: &File, original: &Metadata) -> io::Result<()> {
+    let has_group = std::os::unix::fs::fchown(file, None, Some(original.gid())).is_ok();
+    let mode = original.mode();
     // Another group gets what everybody does.
-    let mode =
-        if has_group { model.mode() } else { (model.mode() & !GROUP) | ((model.mode() & OTHERS) << 3) };
+    let mode = if has_group { mode } else { (mode & !GROUP) | ((mode & OTHERS) << 3) };
     file.set_permissions(Permissions::from_mode(mode))
 }

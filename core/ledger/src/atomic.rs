@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 use crate::Error;
 
 pub(crate) const OWNER_ONLY: u32 = 0o600;
-/// The umask narrows it, as for any new file.
+/// The usual mode of a new file, which the umask narrows.
 pub(crate) const ORDINARY: u32 = 0o666;
 
 /// A file beside `path` that holds `bytes`, and vanishes unless it is published.
@@ -23,7 +23,7 @@ pub(crate) fn empty_draft(path: &Path, mode: u32) -> Result<NamedTempFile, Error
     tempfile::Builder::new().permissions(mode).tempfile_in(folder(path)).map_err(Error::io(path))
 }
 
-/// Gives a draft its name, unless something has that name.
+/// Renames a draft to `path`, unless that path exists.
 pub(crate) fn publish(draft: NamedTempFile, path: &Path) -> Result<(), Error> {
     draft.persist_noclobber(path).map(drop).map_err(|failure| match failure.error.kind() {
         io::ErrorKind::AlreadyExists => Error::Exists(path.to_path_buf()),

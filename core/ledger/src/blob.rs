@@ -11,7 +11,7 @@ use crate::{Error, Hash};
 /// The most plain bytes in a blob, which bounds what a hostile ledger can make a reader inflate.
 pub const MAX_BLOB: usize = 512 << 20;
 
-/// A blob as its row has it.
+/// A compressed blob, as stored in its row.
 #[derive(Clone, Debug)]
 pub(crate) struct Packed {
     pub hash: Hash,
@@ -20,7 +20,7 @@ pub(crate) struct Packed {
 }
 
 impl Packed {
-    /// `hash` is that of `bytes`.
+    /// Compresses a blob. `hash` must be the hash of `bytes`.
     pub fn new(hash: Hash, bytes: &[u8], level: Compression) -> Result<Packed, Error> {
         if bytes.len() > MAX_BLOB {
             return Err(Error::BlobTooLarge(bytes.len()));
@@ -30,7 +30,7 @@ impl Packed {
         Ok(Packed { hash, size: bytes.len() as i64, data })
     }
 
-    /// Its bytes, once their hash is checked.
+    /// Decompresses the blob, and checks its size and hash.
     pub fn unpack(&self) -> Result<Vec<u8>, Error> {
         let bad = |reason: &str| Error::BadBlob { hash: self.hash, reason: reason.to_string() };
         if !(0..=MAX_BLOB as i64).contains(&self.size) {
@@ -49,7 +49,7 @@ impl Packed {
     }
 }
 
-/// Unless it is there already.
+/// Stores a blob, unless it is stored already.
 pub(crate) fn insert(database: &Connection, blob: &Packed) -> rusqlite::Result<()> {
     let name = blob.hash.to_string();
     if !database.prepare_cached("SELECT 1 FROM blobs WHERE hash = ?")?.exists([&name])? {

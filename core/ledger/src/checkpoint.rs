@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use crate::signature::{self, Namespace};
 use crate::{Entry, Error, Hash, Key, atomic, text};
 
-/// Several times the size of any checkpoint.
+/// The limit on a checkpoint's file, which is several times the size of any real one.
 const MAX_BYTES: u64 = 4096;
 
-/// In its file: one line of canonical JSON, then the signature of that line.
+/// A statement of where a ledger ends. Its file has one line of canonical JSON, then the signature of that line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Checkpoint {
@@ -36,7 +36,7 @@ impl Checkpoint {
         Ok(checkpoint)
     }
 
-    /// Whether a ledger has the events that this vouches for. It may have more.
+    /// Checks that a ledger has the events that this checkpoint vouches for. The ledger may have more.
     pub fn check(&self, entries: &[Entry]) -> Result<(), Error> {
         let (events, found) = (self.events, entries.len());
         Err(Error::Uncovered(match entries.get(events.wrapping_sub(1) as usize) {

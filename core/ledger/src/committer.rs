@@ -13,11 +13,11 @@ use crate::blob::{self, Packed};
 use crate::{Error, Hash, database};
 
 /// How long a row waits for others to share its commit. Readers have the file for that time.
-const GATHERING: Duration = Duration::from_millis(200);
+const BATCH_DELAY: Duration = Duration::from_millis(200);
 /// How long one attempt waits for readers to leave. It keeps new ones out meanwhile.
 const ATTEMPT: Duration = Duration::from_millis(250);
 /// How long a writer that is dropped tries to store its last rows.
-const PARTING: Duration = Duration::from_secs(10);
+const LAST_FLUSH: Duration = Duration::from_secs(10);
 const UNPOISONED: &str = "nothing panics while it is locked";
 
 #[derive(Debug)]
@@ -41,11 +41,11 @@ struct Shared {
 
 #[derive(Debug, Default)]
 struct Queue {
-    /// Each stays here until it is stored.
+    /// The rows that are not stored yet.
     rows: Vec<Arc<Row>>,
     is_awaited: bool,
     is_closed: bool,
-    /// Nothing is stored after one.
+    /// The error of a failed commit. Nothing is stored after one.
     failure: Option<String>,
 }
 
@@ -77,7 +77,7 @@ impl Committer {
         })
     }
 
-    /// Whether or not it is stored yet.
+    /// Reads a blob, whether it is stored or still in the queue.
     pub fn blob(&self, hash: &Hash) -> Result<Vec<u8>, Error> {
         let waiting = self.shared.queue().rows.iter().find_map(|row| match &**row {
             Row::Blob(packed) if packed.hash == *hash => Some(packed.clone()),
@@ -86,7 +86,7 @@ impl Committer {
         waiting.map_or_else(|| blob::select(&self.shared.database(), hash), Ok)?.unpack()
     }
 
-    /// Whether every row is stored within that time.
+    /// Waits up to `patience` for every row to be stored, and returns whether they were.
     pub fn flush(&self, patience: Duration) -> Result<bool, Error> {
         let mut queue = self.shared.queue();
         queue.is_awaited = !queue.rows.is_empty();
@@ -99,7 +99,7 @@ impl Committer {
 
 impl Drop for Committer {
     fn drop(&mut self) {
-        let is_sound = self.flush(PARTING).is_ok();
+        let is_sound = self.flush(LAST_FLUSH).is_ok();
         self.shared.queue().is_closed = true;
         self.shared.changed.notify_all();
         self.thread.take().map(JoinHandle::join);
@@ -133,7 +133,7 @@ impl Shared {
         let is_idle = |queue: &mut Queue| queue.rows.is_empty() && !queue.is_closed;
         let queue = self.changed.wait_while(self.queue(), is_idle).expect(UNPOISONED);
         let can_wait = |queue: &mut Queue| !queue.is_awaited && !queue.is_closed;
-        let (queue, _) = self.changed.wait_timeout_while(queue, GATHERING, can_wait).expect(UNPOISONED);
+        let (queue, _) = self.changed.wait_timeout_while(queue, BATCH_DELAY, can_wait).expect(UNPOISONED);
         (!queue.is_closed && queue.failure.is_none()).then(|| queue.rows.clone())
     }
 

@@ -19,7 +19,7 @@ const SCHEMA: &str = include_str!("../../../ledger-schema/ledger.sql");
 const APPLICATION_ID: i64 = u32::from_be_bytes(*b"carn") as i64;
 /// How long to wait for another connection's lock.
 const PATIENCE: Duration = Duration::from_secs(60);
-/// What a killed writer may leave beside a ledger. The second is of a ledger in SQLite's WAL mode.
+/// Suffixes of the journals that a killed writer may leave beside a ledger. The second is of SQLite's WAL mode.
 pub(crate) const JOURNALS: [&str; 2] = ["-journal", "-wal"];
 
 /// A file that vanishes unless it is given the name `path`.
@@ -43,7 +43,7 @@ pub(crate) fn initialise(draft: &Path) -> Result<Connection, Error> {
     Ok(database)
 }
 
-/// Also undoes half a commit, and moves a write-ahead log into the file.
+/// Opens a ledger for writing. This undoes a half-written commit, and moves a write-ahead log into the file.
 pub(crate) fn open_to_append(path: &Path) -> Result<Connection, Error> {
     let database = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     let start = Instant::now();
@@ -63,7 +63,7 @@ pub(crate) fn remove_journal(database: &Connection) -> Result<(), Error> {
     Ok(database.pragma_update(None, "journal_mode", "DELETE")?)
 }
 
-/// `None` if a killed writer has left it in a state that cannot be read without writing.
+/// Opens a ledger for reading, or returns `None` if a killed writer left it in need of recovery.
 pub(crate) fn open_read_only(path: &Path) -> Result<Option<Connection>, Error> {
     // SQLite's own message would not say why a file cannot be opened.
     if !path.metadata().map_err(Error::io(path))?.is_file() {
@@ -84,7 +84,7 @@ pub(crate) fn needs_writing(error: &Error) -> bool {
             .contains(&cause.extended_code.get())
 }
 
-/// `path` is the name to give it in an error.
+/// Checks that a database is a ledger in a known format. `path` names it in an error.
 pub(crate) fn recognise(database: &Connection, path: &Path) -> Result<(), Error> {
     let pragma = |name| database.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
     match pragma("application_id").and_then(|id| Ok((id, pragma("user_version")?))) {

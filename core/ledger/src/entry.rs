@@ -4,32 +4,32 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use crate::{Checkpoint, Error, Hash, Key, Letter};
+use crate::{Checkpoint, Error, Hash, Key, SignedRequest};
 
-/// Canonical JSON has only doubles, which hold every integer up to here.
+/// The largest integer in an event. Canonical JSON has only doubles, which are exact up to here.
 const MAX_INTEGER: u64 = 1 << 53;
-/// Well inside what JSON parsers accept, ours included.
+/// The deepest nesting of a payload, well inside what JSON parsers accept, ours included.
 const MAX_NESTING: usize = 100;
 
-/// An event as its stored bytes have it.
+/// An event, parsed from its stored bytes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
-    /// From 0.
+    /// The event's position in the ledger, from 0.
     pub number: u64,
-    /// Of the stored bytes.
+    /// The hash of the stored bytes.
     pub hash: Hash,
     pub previous: Option<Hash>,
-    /// Since the Unix epoch.
+    /// The event's time, in milliseconds since the Unix epoch.
     pub time_ms: u64,
     /// The signer's public key.
     pub actor: String,
     pub kind: String,
-    pub letter: Option<Letter>,
+    pub letter: Option<SignedRequest>,
     /// The stored bytes.
     pub body: String,
 }
 
-/// The stored form. Changing it changes the format.
+/// The stored form of an event. Changing it changes the format.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Body<Payload> {
@@ -40,7 +40,7 @@ pub(crate) struct Body<Payload> {
     pub kind: String,
     pub payload: Payload,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub letter: Option<Letter>,
+    pub letter: Option<SignedRequest>,
 }
 
 impl Body<Value> {
@@ -59,12 +59,12 @@ impl Entry {
         Ok(Entry { number, hash: Hash::of(stored), previous, time_ms, actor, kind, letter, body })
     }
 
-    /// `null` if it is nested too deeply to read.
+    /// The event's payload, or `null` if it is nested too deeply to read.
     pub fn payload(&self) -> Value {
         serde_json::from_str(&self.body).map_or(Value::Null, |body: Body<Value>| body.payload)
     }
 
-    /// Whether these would have been stored as the very same bytes.
+    /// Whether this event, given `kind` and `payload` instead of its own, would be stored as the very same bytes.
     pub fn has_bytes_of(&self, kind: &str, payload: Value) -> bool {
         let Entry { number, previous, time_ms, .. } = *self;
         let (actor, letter) = (self.actor.clone(), self.letter.clone());
@@ -72,7 +72,7 @@ impl Entry {
         body.canonical().is_ok_and(|body| body == self.body)
     }
 
-    pub(crate) fn check_letter(&self, hunt: Hash) -> Result<(), String> {
+    pub(crate) fn check_request(&self, hunt: Hash) -> Result<(), String> {
         match self.letter.as_ref().map(|letter| letter.open(hunt)).transpose()? {
             Some(signed) if signed.kind != self.kind || signed.payload != self.payload() => {
                 Err("it is not what the author of its letter signed".into())
@@ -81,7 +81,7 @@ impl Entry {
         }
     }
 
-    /// The checkpoint of a ledger that ends with it.
+    /// The checkpoint of a ledger that ends with this event.
     pub(crate) fn as_end(&self, hunt: Hash, key: &Key) -> Checkpoint {
         Checkpoint { hunt, events: self.number + 1, head: self.hash, actor: key.public() }
     }

@@ -7,7 +7,7 @@ use rusqlite::ErrorCode;
 
 use crate::{FORMAT, Hash, MAX_BLOB};
 
-/// Each message is complete: none has a `source` to add.
+/// An error of a ledger. Each message is complete: none has a `source` to add.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{} already exists, and evidence is never overwritten", .0.display())]
@@ -48,12 +48,12 @@ pub enum Error {
     BadSigners { path: PathBuf, line: usize },
     #[error("a ledger with no event has no checkpoint")]
     Empty,
-    #[error("expected a SHA-256 hash as 64 lower-case hexadecimal digits")]
-    NotAHash,
+    #[error(transparent)]
+    NotAHash(#[from] cairn_hash::NotAHash),
 }
 
 impl Error {
-    /// It shows that what was read is damaged or false, and not merely that it could not be read.
+    /// Whether the error shows that the ledger is damaged or false, and not merely that it could not be read.
     pub fn is_of_evidence(&self) -> bool {
         use ErrorCode::*;
         match self {

@@ -1,6 +1,6 @@
-//! The folder beside a ledger in which letters wait for its writer.
+//! The folder beside a ledger in which signed requests wait for the ledger's writer.
 //!
-//! The two may be on different hosts. NFS asks the server about a file or folder when it is opened, and may
+//! Sender and writer may be on different hosts. NFS asks the server about a file or folder when it is opened, and may
 //! answer from a cache for a minute otherwise, so whatever waits for a change opens what it watches.
 
 use std::fs::{self, File};
@@ -10,15 +10,15 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Letter, MAX_BLOB, access, atomic, lock};
+use crate::{Error, MAX_BLOB, SignedRequest, access, atomic, lock};
 
 const WAITING: &str = "letter";
 const REFUSED: &str = "refused";
 
-/// A letter with the blobs that it names.
+/// A signed request with the blobs that it names.
 #[derive(Serialize, Deserialize)]
-pub struct Parcel {
-    pub letter: Letter,
+pub struct Envelope {
+    pub letter: SignedRequest,
     pub blobs: Vec<String>,
 }
 
@@ -27,7 +27,7 @@ pub struct Inbox {
     ledger: PathBuf,
 }
 
-/// A parcel's place in the inbox.
+/// An envelope's file in the inbox.
 #[derive(PartialEq)]
 pub struct Slot(PathBuf);
 
@@ -36,7 +36,7 @@ impl Inbox {
         Inbox { folder: lock::beside(ledger, "-inbox"), ledger: ledger.into() }
     }
 
-    pub fn post(&self, parcel: &Parcel) -> Result<Slot, Error> {
+    pub fn post(&self, envelope: &Envelope) -> Result<Slot, Error> {
         // Whoever may write to the hunt's folder may write here, whatever the sender's umask.
         let made = fs::create_dir(&self.folder).and_then(|()| {
             access::share_like(&File::open(&self.folder)?, &atomic::folder(&self.folder).metadata()?)
@@ -48,11 +48,11 @@ impl Inbox {
         let own = getrandom::u64()
             .map_err(|cause| Error::io(&self.folder)(std::io::Error::other(cause.to_string())))?;
         let path = self.folder.join(format!("{now:020}-{own:016x}.{WAITING}"));
-        write_like(&path, &serde_json::to_vec(parcel).expect("a parcel is plain data"), &self.ledger)?;
+        write_like(&path, &serde_json::to_vec(envelope).expect("an envelope is plain data"), &self.ledger)?;
         Ok(Slot(path))
     }
 
-    /// The oldest first.
+    /// The envelopes that wait for an answer, the oldest first.
     pub fn waiting(&self) -> Vec<Slot> {
         // Another host may have made the inbox just now.
         File::open(atomic::folder(&self.folder)).ok();
@@ -65,7 +65,7 @@ impl Inbox {
 }
 
 impl Slot {
-    pub fn read(&self) -> Result<Parcel, String> {
+    pub fn read(&self) -> Result<Envelope, String> {
         if !self.0.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_BLOB as u64) {
             return Err("it is no file, or too large".into());
         }
@@ -73,16 +73,16 @@ impl Slot {
         serde_json::from_slice(&bytes).map_err(|cause| format!("it is no letter: {cause}"))
     }
 
-    /// The writer has appended it, or says why not.
+    /// Records the writer's answer: the request was appended, or the reason why it was not.
     pub fn answer(&self, answer: Result<(), String>) -> Result<(), Error> {
         if let Err(reason) = answer {
-            let model = if self.0.is_file() { &self.0 } else { atomic::folder(&self.0) };
-            write_like(&self.0.with_extension(REFUSED), reason.as_bytes(), model)?;
+            let original = if self.0.is_file() { &self.0 } else { atomic::folder(&self.0) };
+            write_like(&self.0.with_extension(REFUSED), reason.as_bytes(), original)?;
         }
         fs::remove_file(&self.0).map_err(Error::io(&self.0))
     }
 
-    /// For the sender, once: the writer's answer, or `None` while it waits.
+    /// The writer's answer, or `None` while the request waits. The sender can read it only once.
     pub fn outcome(&self) -> Option<Result<(), String>> {
         let refusal = self.0.with_extension(REFUSED);
         File::open(&self.0).err().filter(lock::is_gone)?;
@@ -96,10 +96,11 @@ impl Slot {
     }
 }
 
-/// A letter may hold a model of the design, and its writer and reader may be different users. So it is for
-/// exactly those who can read `model`.
-fn write_like(path: &Path, bytes: &[u8], model: &Path) -> Result<(), Error> {
+/// Writes a file that exactly the readers of `original` can read. An envelope may hold a model of the design, and its
+/// sender and the ledger's writer may be different users.
+fn write_like(path: &Path, bytes: &[u8], original: &Path) -> Result<(), Error> {
     let draft = atomic::draft(path, bytes, atomic::OWNER_ONLY)?;
-    model.metadata().and_then(|it| access::share_like(draft.as_file(), &it)).map_err(Error::io(model))?;
+    let metadata = original.metadata().map_err(Error::io(original))?;
+    access::share_like(draft.as_file(), &metadata).map_err(Error::io(original))?;
     draft.persist(path).map(drop).map_err(|failure| Error::io(path)(failure.error))
 }

@@ -52,7 +52,7 @@ impl Key {
         key.write_public(path).map(|()| key)
     }
 
-    /// `passphrase` is asked only if the key has one.
+    /// Reads the private key at `path`. `passphrase` is called only if the key is encrypted.
     pub fn load(path: &Path, passphrase: impl FnOnce() -> io::Result<String>) -> Result<Key, Error> {
         let mut private = PrivateKey::from_openssh(text::read(path, LARGEST)?.trim())
             .map_err(|_| unusable(path, "it is not an OpenSSH private key of the kind Ed25519"))?;
@@ -67,7 +67,7 @@ impl Key {
         Key::new(path, &private)
     }
 
-    /// The public key that the user means: by itself, or by the file of either half.
+    /// The public key that the user gave: as text, or as the path of the public or the private key's file.
     pub fn public_of(given: &Path) -> Result<String, Error> {
         let parse = |text: &str| {
             let private = || PrivateKey::from_openssh(text).map(|key| key.public_key().clone());
@@ -81,7 +81,7 @@ impl Key {
         public.key_data().ed25519().map(|_| spell(public.key_data())).ok_or(unusable(given, NOT_ED25519))
     }
 
-    /// `ssh-ed25519 AAAA...`, without a comment.
+    /// The public key as `ssh-ed25519 AAAA...`, without a comment.
     pub fn public(&self) -> String {
         self.public.clone()
     }
@@ -104,7 +104,7 @@ impl fmt::Debug for Key {
     }
 }
 
-/// As events name a key.
+/// A public key in the form in which events name it.
 pub(crate) fn spell(key: &KeyData) -> String {
     PublicKey::from(key.clone()).to_openssh().unwrap_or_default()
 }

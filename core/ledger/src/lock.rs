@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::Error;
 
-/// It has a file of its own, because on NFS a lock on the ledger would shut SQLite out too.
+/// A writer's lock. It has a file of its own, because on NFS a lock on the ledger would shut SQLite out too.
 #[derive(Debug)]
 pub struct Lock {
     path: PathBuf,
@@ -54,7 +54,7 @@ pub(crate) fn beside(ledger: &Path, suffix: &str) -> PathBuf {
     path.into()
 }
 
-/// The file is removed, on this host or on another.
+/// Whether the error means that the file was removed, on this host or on another.
 pub(crate) fn is_gone(cause: &io::Error) -> bool {
     matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::StaleNetworkFileHandle)
 }

@@ -11,8 +11,8 @@ use crate::recovery::Recovered;
 use crate::signature::{self, Namespace};
 use crate::{Entry, Error, Hash, blob, database};
 
-/// Each call sees all that was committed before it. It holds SQLite's lock only while it copies rows, and
-/// checks them afterwards, since a writer cannot commit meanwhile.
+/// A reader of a ledger. Each call sees all that was committed before it. A reader holds SQLite's lock only while it
+/// copies rows, and checks them afterwards, since a writer cannot commit meanwhile.
 #[derive(Clone, Debug)]
 pub struct Reader {
     path: PathBuf,
@@ -31,14 +31,14 @@ impl Reader {
         reader.query(|_| Ok(())).map(|()| reader)
     }
 
-    /// Every event, once its number, its link to the one before, its signature and its letter are
-    /// checked. Whether its actor is to be trusted is for the caller.
+    /// Every event, once its number, its link to the one before, its signature and any signed request in it are
+    /// checked. The caller decides whether to trust its actor.
     pub fn entries(&self) -> Result<Vec<Entry>, Error> {
         self.read(true)
     }
 
-    /// The same in a tenth of the time. Of each run of events by one actor it checks the last
-    /// signature alone, which covers the others through their hashes.
+    /// Every event, in a tenth of the time of [`Reader::entries`]. In each run of events by one actor only the last
+    /// signature is checked, which covers the others through their hashes.
     pub fn chain(&self) -> Result<Vec<Entry>, Error> {
         // Only the full check can name the event that was changed.
         self.read(false).or_else(|_| self.entries())
@@ -58,7 +58,7 @@ impl Reader {
         let check = |names: &[String]| {
             self.query(|database| {
                 let check = |hash| blob::select(database, &hash)?.unpack().map(|_| hash);
-                names.iter().map(|name| name.parse().and_then(check)).collect()
+                names.iter().map(|name| name.parse().map_err(Error::from).and_then(check)).collect()
             })
         };
         Ok(names.par_chunks(64).map(check).collect::<Result<Vec<Vec<Hash>>, Error>>()?.concat())
@@ -81,7 +81,7 @@ impl Reader {
             } else if entry.previous != at.checked_sub(1).and_then(other).map(|before| before.hash) {
                 return Err("it does not follow the event before it".into());
             }
-            entry.check_letter(other(0).unwrap_or(entry).hash)
+            entry.check_request(other(0).unwrap_or(entry).hash)
         };
         match (0..rows.len()).into_par_iter().find_map_first(|at| Some((at as u64, check(at).err()?))) {
             Some((number, reason)) => Err(Error::BadEvent { number, reason }),

@@ -12,7 +12,7 @@ use rusqlite::Connection;
 use crate::database::{self, JOURNALS};
 use crate::{Error, lock};
 
-/// A journal ends with this if it names another file, which SQLite deletes once it has undone the commit.
+/// The last bytes of a journal that names another file, which SQLite deletes once it has undone the commit.
 const NAMES_A_FILE: [u8; 8] = [0xd9, 0xd5, 0x05, 0xf9, 0x20, 0xa1, 0x63, 0xd7];
 
 /// The length and time of the ledger and of each journal.
@@ -20,13 +20,13 @@ type Version = Vec<Option<(u64, SystemTime)>>;
 
 #[derive(Debug)]
 pub(crate) struct Recovered {
-    /// Its file has no name, so nothing is left of it however the process ends.
+    /// The recovered copy. Its file has no name, so nothing is left of it however the process ends.
     pub database: Connection,
     version: Version,
 }
 
 impl Recovered {
-    /// `None` if a writer has changed the files meanwhile.
+    /// Copies and recovers a ledger, or returns `None` if a writer changed the files meanwhile.
     pub fn copy(path: &Path) -> Result<Option<Recovered>, Error> {
         let (before, real) = (version(path), path.canonicalize().map_err(Error::io(path))?);
         let folder = Scratch::new("cairn-ledger-").map_err(Error::io(&std::env::temp_dir()))?;

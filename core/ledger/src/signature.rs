@@ -10,7 +10,7 @@ use crate::{Error, Key, key};
 pub(crate) enum Namespace {
     Event,
     Checkpoint,
-    Letter,
+    Request,
     Approval,
 }
 
@@ -19,7 +19,7 @@ impl Namespace {
         match self {
             Namespace::Event => "cairn-event",
             Namespace::Checkpoint => "cairn-checkpoint",
-            Namespace::Letter => "cairn-letter",
+            Namespace::Request => "cairn-letter",
             Namespace::Approval => "cairn-approval",
         }
     }

@@ -23,7 +23,7 @@ pub struct Signers(Vec<Signer>);
 struct Signer {
     name: String,
     key: String,
-    /// Patterns. With none the key is a runner's, so that nobody is an approver by oversight.
+    /// The patterns of the `namespaces` option. With none the key is a runner's, so nobody approves by oversight.
     namespaces: Option<Vec<String>>,
     /// An option that narrows the trust in a way that cairn cannot check.
     unchecked: Option<String>,
@@ -44,7 +44,7 @@ impl Signers {
         lines.map(parse).collect::<Result<_, _>>().map(Signers)
     }
 
-    /// The name under which a key has a role, or why it has not.
+    /// The name under which a key is listed for a role, or the reason why it lacks that role.
     pub fn name(&self, key: &str, role: Role) -> Result<&str, String> {
         let listed = || self.0.iter().filter(|signer| signer.key == key);
         if let Some(signer) = listed().find(|signer| signer.has(role) && signer.unchecked.is_none()) {
@@ -61,7 +61,7 @@ impl Signers {
 }
 
 impl Role {
-    /// As the option `namespaces` has them.
+    /// The role's signature namespaces, as the `namespaces` option lists them.
     pub fn namespaces(self) -> String {
         match self {
             Role::Runner => [Namespace::Event, Namespace::Checkpoint].map(Namespace::name).join(","),
@@ -71,7 +71,7 @@ impl Role {
 }
 
 impl Signer {
-    /// `NAME [OPTIONS] KEY`, or a line of a `.pub` file.
+    /// Parses `NAME [OPTIONS] KEY`, or a line of a `.pub` file.
     fn parse(line: &str) -> Option<Signer> {
         let words = split(line, char::is_whitespace);
         let public = |at: usize| PublicKey::from_openssh(&words.get(at..at + 2)?.join(" ")).ok();
@@ -102,7 +102,7 @@ impl Signer {
     }
 }
 
-/// Splits outside quotes.
+/// Splits a text at the separators that are outside quotes.
 fn split(text: &str, separates: fn(char) -> bool) -> Vec<&str> {
     let mut is_quoted = false;
     let parts = text.split(|c| {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::Error;
 
-/// With LF line ends and no BOM.
+/// Reads a text of at most `largest` bytes, and returns it with LF line ends and no BOM.
 pub(crate) fn read(path: &Path, largest: u64) -> Result<String, Error> {
     let mut bytes = Vec::new();
     File::open(path)

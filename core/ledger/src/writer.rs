@@ -14,18 +14,18 @@ use crate::blob::Packed;
 use crate::committer::{Committer, Row};
 use crate::entry::Body;
 use crate::signature::{self, Namespace};
-use crate::{Checkpoint, Entry, Error, Hash, Key, Letter, Lock, Reader, access, atomic, database};
+use crate::{Checkpoint, Entry, Error, Hash, Key, Lock, Reader, SignedRequest, access, atomic, database};
 
-/// No two exist for one ledger, in any processes. What it is given is stored in order, a moment later.
+/// The only writer of a ledger, across all processes. Events and blobs are stored in order, a moment later.
 #[derive(Debug)]
 pub struct Writer {
     committer: Committer,
     key: Key,
-    /// The blobs that it has been given.
+    /// The hashes of the blobs that this writer has been given.
     blobs: BTreeSet<Hash>,
-    /// `None` before the first event.
+    /// The ledger's current end, or `None` before the first event.
     end: Option<Checkpoint>,
-    /// Until it is published, the file and the name that it is to have.
+    /// The draft's file and the path that it is to have, until the ledger is published.
     draft: Option<(NamedTempFile, PathBuf)>,
     lock: Option<Lock>,
 }
@@ -37,12 +37,12 @@ impl Writer {
         writer.publish().map(|()| writer)
     }
 
-    /// The same under another name, so that nobody ever sees the ledger without its first events.
+    /// A new ledger under a temporary name, so that nobody ever sees it without its first events.
     pub fn draft(path: &Path, key: Key) -> Result<Writer, Error> {
         Writer::draft_for(path, key, &[])
     }
 
-    /// A draft that is to hold these files, and is closed to whoever cannot read them all.
+    /// A draft that is to hold `sources`, and is closed to whoever cannot read them all.
     pub fn draft_for(path: &Path, key: Key, sources: &[PathBuf]) -> Result<Writer, Error> {
         let trial = database::draft(path, atomic::OWNER_ONLY)?;
         let group = trial.as_file().metadata().map_err(Error::io(path))?.gid();
@@ -67,8 +67,8 @@ impl Writer {
         Ok(())
     }
 
-    /// Goes on with a ledger, or gives [`Error::Busy`] if it has a writer. If there is a checkpoint, the ledger
-    /// must have all its events: the next checkpoint would hide that some are gone.
+    /// Continues a ledger, or returns [`Error::Busy`] if it has a writer. If there is a checkpoint, the ledger must
+    /// have all its events: the next checkpoint would hide that some are gone.
     pub fn reopen(path: &Path, checkpoint: &Path, key: Key) -> Result<Writer, Error> {
         let reader = Reader::open(path)?;
         let lock = Some(Lock::take(path)?);
@@ -86,7 +86,7 @@ impl Writer {
         self.pack(bytes, Compression::fast())
     }
 
-    /// The same in less time and more room.
+    /// Adds a blob without compressing it, which takes less time and more room.
     pub fn put_uncompressed(&mut self, bytes: &[u8]) -> Result<Hash, Error> {
         self.pack(bytes, Compression::none())
     }
@@ -118,7 +118,7 @@ impl Writer {
         time_ms: u64,
         kind: &str,
         payload: Value,
-        letter: Option<Letter>,
+        letter: Option<SignedRequest>,
     ) -> Result<Entry, Error> {
         let previous = self.end.as_ref().map(|end| end.head);
         let (number, actor, kind) = (self.events(), self.key.public(), kind.to_string());
@@ -140,7 +140,7 @@ impl Writer {
         self.committer.first_waiting().unwrap_or(self.events())
     }
 
-    /// Whether all that it has been given is on the disk within that time.
+    /// Waits up to `patience` for all events and blobs to reach the disk, and returns whether they did.
     pub fn flush(&self, patience: Duration) -> Result<bool, Error> {
         self.committer.flush(patience)
     }

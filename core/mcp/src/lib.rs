@@ -11,22 +11,22 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Map, Value};
 
-/// Gives the text of a tool's result, or of its error.
+/// A tool's implementation, which returns the text of its result or of its error.
 pub type Work = dyn Fn(Value, &Caller) -> Result<String, String> + Send + Sync;
 
 pub struct Tool {
     pub name: &'static str,
     pub description: String,
-    /// The JSON Schema of its arguments.
+    /// The JSON Schema of the tool's arguments.
     pub schema: Map<String, Value>,
     pub is_read_only: bool,
     pub work: Arc<Work>,
 }
 
 pub struct Caller {
-    /// What the client calls itself.
+    /// The name that the client gives itself.
     pub name: String,
-    /// It has cancelled the call, or has gone.
+    /// Whether the client has cancelled the call, or has gone.
     pub has_left: AtomicBool,
 }
 
@@ -35,7 +35,7 @@ struct Server {
     tools: Vec<Tool>,
 }
 
-/// Sets the flag however the wait for a call ends.
+/// A guard that sets [`Caller::has_left`], however the wait for a call ends.
 struct Leaving(Arc<Caller>);
 
 impl Drop for Leaving {
@@ -44,7 +44,7 @@ impl Drop for Leaving {
     }
 }
 
-/// Until the client closes the connection, and every call has ended.
+/// Serves the tools until the client has closed the connection and every call has ended.
 pub fn serve(instructions: String, tools: Vec<Tool>) -> std::io::Result<()> {
     const STACK: usize = 16 << 20;
     let runtime =

@@ -24,7 +24,7 @@ impl Model {
         state
     }
 
-    /// `a`, unless `b`.
+    /// The conjunction of `a` and the negation of `b`.
     pub fn and_not(&mut self, a: NodeId, b: NodeId) -> NodeId {
         let not_b = self.not(b);
         self.and(a, not_b)
@@ -74,7 +74,7 @@ impl Model {
         self.build(Op::Write(array, index, word))
     }
 
-    /// Extends or cuts to `width` bits.
+    /// Extends or truncates `arg` to `width` bits.
     pub fn resize(&mut self, arg: NodeId, width: u32, signed: bool) -> NodeId {
         match width.checked_sub(self.width(arg)) {
             Some(by) => self.build(Op::Extend { arg, by, signed }),

@@ -16,7 +16,7 @@ pub struct Bv {
     bits: Bits,
 }
 
-/// `Narrow` exactly when the width is at most 64, so that derived equality is right.
+/// A bit-vector's bits. They are `Narrow` exactly when the width is at most 64, so that derived equality is right.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Bits {
     Narrow(u64),
@@ -46,7 +46,7 @@ impl Bv {
         Bv { width, bits: Bits::Wide(Arc::new(value)) }
     }
 
-    /// From bits, the least significant first.
+    /// A bit-vector with these bits, the least significant first.
     pub fn from_bits(bits: impl ExactSizeIterator<Item = bool>) -> Bv {
         let width = bits.len() as u32;
         if width <= 64 {
@@ -57,7 +57,7 @@ impl Bv {
         Bv::from_big(width, value)
     }
 
-    /// From bare digits. `None` if they are no number or do not fit.
+    /// Parses bare digits, or returns `None` if they are no number or do not fit.
     pub fn parse(width: u32, digits: &str, radix: u32) -> Option<Bv> {
         if digits.is_empty() || !digits.chars().all(|c| c.is_digit(radix)) {
             return None;
@@ -152,7 +152,7 @@ impl From<bool> for Bv {
     }
 }
 
-/// Every bit, leading zeros included.
+/// Prints every bit, leading zeros included.
 impl fmt::Binary for Bv {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let width = self.width as usize;
@@ -164,7 +164,7 @@ impl fmt::Binary for Bv {
     }
 }
 
-/// Bare digits, without leading zeros.
+/// Prints bare digits, without leading zeros.
 impl fmt::LowerHex for Bv {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.bits {

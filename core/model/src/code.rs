@@ -12,7 +12,7 @@ use crate::{Bv, NodeId};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Code {
-    /// Each has a greater number than those that it reads.
+    /// The operations by number. Each has a greater number than those that it reads.
     pub operations: BTreeMap<u32, Operation>,
     /// The signals that are output ports of any module.
     pub outputs: Vec<String>,
@@ -20,7 +20,7 @@ pub struct Code {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Operation {
-    /// Its result without leading zeros, or the register that it stores to.
+    /// The operation's result without leading zeros, or the register that it stores to.
     pub node: NodeId,
     pub at: Option<Location>,
     /// The first operation from the same text. A loop, a function or a module may have many copies.
@@ -38,7 +38,7 @@ pub enum Form {
     Choice {
         condition: NodeId,
         arms: [Arm; 2],
-        /// What the branches assign, by its name in its own scope.
+        /// The variable that the branches assign, by its name in its own scope.
         variable: Option<String>,
     },
     /// A register takes its next value.
@@ -48,11 +48,11 @@ pub enum Form {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Arm {
     pub value: Operand,
-    /// The line on which its branch begins, if that branch assigns the variable.
+    /// The line on which the arm's branch begins, if that branch assigns the variable.
     pub from: Option<u32>,
 }
 
-/// It may lack leading zeros.
+/// An operand of an operation. Its value may lack leading zeros.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Operand {
@@ -65,7 +65,7 @@ impl Code {
         self.operations.values_mut().flat_map(|it| it.form.nodes_mut().into_iter().chain([&mut it.node]))
     }
 
-    /// `renumber` says whether a node is still there.
+    /// Renumbers the nodes, and drops what refers to lost ones. `renumber` says whether a node is still there.
     pub fn retain(&mut self, renumber: impl Fn(&mut NodeId) -> bool) {
         self.operations.retain(|_, operation| {
             if !operation.form.nodes_mut().into_iter().all(&renumber) {

@@ -18,7 +18,7 @@ pub fn at_start(model: &Model, roots: impl IntoIterator<Item = NodeId>) -> Vec<N
     post_order(roots, |node| model.op(node).operands().chain(init(node)))
 }
 
-/// For each node, whether it depends on an input within the cycle.
+/// Whether each node depends on an input within the cycle.
 pub fn reads_inputs(model: &Model) -> Vec<bool> {
     let mut reads = Vec::with_capacity(model.node_count());
     for node in model.nodes() {

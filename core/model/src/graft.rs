@@ -3,8 +3,8 @@
 use crate::{Model, NodeId, Op};
 
 impl Model {
-    /// The copies of `roots`. `shared` gives the state here that stands for one of `from`, by its place there.
-    /// Any other state that they depend on comes along, and must start at a constant. So every run of this
+    /// Copies `roots` into this model. `shared` maps the index of a state of `from` to the state that stands for it
+    /// here. Any other state that the roots depend on is copied too, and must start at a constant. So every run of this
     /// model stays as it is, and fixes all that is added.
     pub fn graft(
         &mut self,
@@ -39,7 +39,7 @@ impl Model {
         Ok(roots.iter().map(|root| copies[root.index()]).collect())
     }
 
-    /// As [`Model::graft`], for a model whose first `states` are those of this one.
+    /// Like [`Model::graft`], for a model whose first `states` are those of this one.
     pub fn graft_in_order(
         &mut self,
         from: &Model,

@@ -10,7 +10,7 @@ pub struct Interpreter<'m> {
 }
 
 impl<'m> Interpreter<'m> {
-    /// In cycle 0. A state with no `init` takes its value from `initial`, or else zero.
+    /// An interpreter in cycle 0. A state with no `init` takes its value from `initial`, or else zero.
     pub fn new(model: &'m Model, initial: &BTreeMap<usize, Value>) -> Interpreter<'m> {
         let mut this = Interpreter::blank(model);
         let inits = model.states().iter().filter_map(|state| state.init);
@@ -27,7 +27,7 @@ impl<'m> Interpreter<'m> {
         this
     }
 
-    /// In the given state, which has a value for each of the model's states.
+    /// An interpreter in the given state, which has a value for each of the model's states.
     pub fn at(model: &'m Model, state: &[Value]) -> Interpreter<'m> {
         let mut this = Interpreter::blank(model);
         this.load(state.to_vec());

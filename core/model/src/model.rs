@@ -60,7 +60,7 @@ impl Model {
         }
     }
 
-    /// The node's place in [`Model::states`], if it is a state.
+    /// The node's index in [`Model::states`], if it is a state.
     pub fn as_state(&self, node: NodeId) -> Option<usize> {
         match *self.op(node) {
             Op::State(index) => Some(index as usize),
@@ -68,7 +68,7 @@ impl Model {
         }
     }
 
-    /// Bit-vectors that take any value in each cycle.
+    /// The inputs, which are bit-vectors that take any value in each cycle.
     pub fn inputs(&self) -> &[NodeId] {
         &self.inputs
     }

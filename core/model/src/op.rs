@@ -55,14 +55,14 @@ pub enum UnaryOp {
     RedXor,
 }
 
-/// Both operands have one sort, except in `Concat`, whose first operand is the high part. The
-/// meanings are SMT-LIB's: `x / 0` is all ones, `x % 0` is `x`, and a long shift moves every bit out.
+/// An operator on two operands of one sort, except for `Concat`, whose first operand is the high part. The meanings are
+/// SMT-LIB's: `x / 0` is all ones, `x % 0` is `x`, and a long shift moves every bit out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     And,
     Or,
     Xor,
-    /// Also compares arrays.
+    /// Equality, of bit-vectors or of arrays.
     Eq,
     Ult,
     Slt,
@@ -80,9 +80,9 @@ pub enum BinaryOp {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Const(Bv),
-    /// By its place in [`Model::inputs`](crate::Model::inputs).
+    /// An input, by its index in [`Model::inputs`](crate::Model::inputs).
     Input(u32),
-    /// By its place in [`Model::states`](crate::Model::states).
+    /// A state, by its index in [`Model::states`](crate::Model::states).
     State(u32),
     Unary(UnaryOp, NodeId),
     Binary(BinaryOp, NodeId, NodeId),
@@ -115,7 +115,7 @@ impl Op {
         operands.into_iter().flatten()
     }
 
-    /// The same operator on other operands.
+    /// This operator with each operand replaced by what `f` gives for it.
     pub fn map(&self, mut f: impl FnMut(NodeId) -> NodeId) -> Op {
         match *self {
             Op::Const(_) | Op::Input(_) | Op::State(_) => self.clone(),

@@ -6,8 +6,8 @@ use crate::{BinaryOp, Bv, Design, Model, NodeId, Op, Sort, UnaryOp};
 const FLATTENED_INDEX: u32 = 16;
 
 impl Model {
-    /// With constants folded and equal nodes shared. Its inputs and states are this model's, in order.
-    /// Also gives each node's copy.
+    /// A copy of the model with constants folded and equal nodes shared, and the copy of each node. Inputs and states
+    /// keep their order.
     pub fn simplified(&self) -> (Model, Vec<NodeId>) {
         let (mut model, mut copies) = (Model::default(), Vec::<NodeId>::new());
         for node in self.nodes() {
@@ -30,7 +30,7 @@ impl Model {
         (model, copies)
     }
 
-    /// With a register for each word of each memory, or `None` if a memory is too large for that.
+    /// A copy of the model with a register for each word of each memory, or `None` if a memory is too large.
     pub fn flattened(&self) -> Option<Model> {
         let (mut model, mut copies) = (Model::default(), Vec::<Vec<NodeId>>::new());
         for node in self.nodes() {
@@ -77,7 +77,7 @@ impl Model {
         Some(model)
     }
 
-    /// Spares a simulator the long words that are put together only to be reduced.
+    /// Reduces a word part by part, which spares a simulator long words that are put together only to be reduced.
     fn reduce_in_parts(&mut self, op: UnaryOp, word: NodeId) -> NodeId {
         let (mut stack, mut parts) = (vec![word], Vec::new());
         while let Some(part) = stack.pop() {
@@ -91,7 +91,7 @@ impl Model {
 }
 
 impl Design {
-    /// See [`Model::simplified`].
+    /// The design with its model simplified by [`Model::simplified`], and its symbols updated to match.
     pub fn simplified(mut self) -> Design {
         let (model, copies) = self.model.simplified();
         self.symbols.nodes_mut().into_iter().for_each(|node| *node = copies[node.index()]);

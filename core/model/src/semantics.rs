@@ -16,7 +16,7 @@ pub fn signed(word: u64, width: u32) -> i64 {
     ((word << (64 - width)) as i64) >> (64 - width)
 }
 
-/// `width` is the operand's.
+/// Applies a unary operator to an operand of `width` bits, at most 64.
 #[inline]
 pub fn narrow_unary(op: UnaryOp, a: u64, width: u32) -> u64 {
     match op {
@@ -27,7 +27,7 @@ pub fn narrow_unary(op: UnaryOp, a: u64, width: u32) -> u64 {
     }
 }
 
-/// `width` is the second operand's. The result must fit in 64 bits.
+/// Applies a binary operator whose second operand has `width` bits. The result must fit in 64 bits.
 #[inline]
 pub fn narrow_binary(op: BinaryOp, a: u64, b: u64, width: u32) -> u64 {
     match op {

@@ -11,20 +11,20 @@ use crate::{BinaryOp, Model, NodeId, Op, Sort, UnaryOp, Value};
 /// A node in a cycle.
 pub type Place = (usize, NodeId);
 
-/// Only what a term depends on is declared, and each thing once.
+/// An SMT-LIB script for a model. Only what a term depends on is declared, and each thing once.
 pub struct Script<'m> {
     /// The commands so far. A caller adds its own, and may take them away.
     pub text: String,
     /// What a solution chooses, in the order of declaration: inputs, and the states that the start leaves open.
     pub choices: Vec<Place>,
-    /// Words are declared and asserted equal to their terms. Z3 goes deep several times faster so.
+    /// Whether words are declared and asserted equal to their terms, which makes Z3 several times faster at depth.
     pub equates: bool,
     model: &'m Model,
     start: Start,
     defined: FxHashSet<Place>,
 }
 
-/// For `set-logic`. The standard theory of arrays has no constant array, and solvers offer it under `ALL`.
+/// The model's logic for `set-logic`. The standard theory of arrays has no constant array, so memories need `ALL`.
 pub fn logic(model: &Model) -> &'static str {
     if model.states().iter().any(|state| model.sort(state.node).is_array()) { "ALL" } else { "QF_BV" }
 }
@@ -92,7 +92,7 @@ impl<'m> Script<'m> {
         self.model.op(node).operands().map(move |operand| (cycle, operand)).chain(self.source((cycle, node)))
     }
 
-    /// Where a state has its value from.
+    /// The node and cycle that a state takes its value from.
     fn source(&self, (cycle, node): Place) -> Option<Place> {
         let state = self.model.states()[self.model.as_state(node)?];
         match (cycle, &self.start) {
@@ -102,7 +102,7 @@ impl<'m> Script<'m> {
         }
     }
 
-    /// `None` if it is free.
+    /// The term that defines a node in a cycle, or `None` if the node is free.
     fn definition(&self, (cycle, node): Place) -> Option<String> {
         let (model, of) = (self.model, |node| name((cycle, node)));
         Some(match *model.op(node) {

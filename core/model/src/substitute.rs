@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Design, Model, NodeId};
 
-/// The replacements, and every copy that has been made with them. A replacement is not looked into.
+/// A map from nodes to their replacements, with every copy made so far. A replacement is not looked into.
 #[derive(Clone, Default)]
 pub struct Substitution(FxHashMap<NodeId, NodeId>);
 
@@ -15,12 +15,12 @@ impl FromIterator<(NodeId, NodeId)> for Substitution {
 }
 
 impl Substitution {
-    /// Copies that have been made stay as they are.
+    /// Adds a replacement. Copies that have been made stay as they are.
     pub fn insert(&mut self, node: NodeId, replacement: NodeId) {
         self.0.insert(node, replacement);
     }
 
-    /// What `root` computes within one cycle, after the replacements.
+    /// A copy of the logic that `root` computes within one cycle, with the replacements made.
     pub fn apply(&mut self, model: &mut Model, root: NodeId) -> NodeId {
         if self.0.is_empty() {
             return root;
@@ -41,7 +41,7 @@ impl Substitution {
         self.0[&root]
     }
 
-    /// To every next value, check and symbol.
+    /// Applies the replacements to every next value, check and symbol of a design.
     pub fn apply_to(&mut self, Design { model, symbols }: &mut Design) {
         for state in model.states().to_vec() {
             let next = self.apply(model, state.next);

@@ -8,16 +8,16 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::code::Code;
 use crate::{Bv, NodeId};
 
-/// Names are hierarchical and leave out the top module, as in `dut.slot[2].count`.
+/// The sources' names for a model. They are hierarchical and leave out the top module, as in `dut.slot[2].count`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Symbols {
     pub interface: Interface,
     pub signals: BTreeMap<String, Signal>,
     /// Parameters and enum members, under the scope that declares them: `DEPTH`, `dut.IDLE`, `pkg::N`.
     pub constants: BTreeMap<String, Constant>,
-    /// One for each of the model's bads, in their order.
+    /// The assertion behind each of the model's bads, in their order.
     pub assertions: Vec<Check>,
-    /// One for each of the model's constraints, in their order.
+    /// The assumption behind each of the model's constraints, in their order.
     pub assumptions: Vec<Check>,
     /// The model's inputs that no port drives.
     pub unknowns: Vec<Unknown>,
@@ -29,7 +29,7 @@ pub struct Symbols {
     /// The model's inputs by which a monitor chooses the attempt that it follows.
     #[serde(default)]
     pub choices: Vec<NodeId>,
-    /// For a design whose cycle is one global step, and whose clocks are signals like any other.
+    /// The clocks and domains of a design whose cycle is one global step, and whose clocks are ordinary signals.
     #[serde(default)]
     pub steps: Option<Steps>,
     #[serde(default)]
@@ -47,7 +47,7 @@ impl Symbols {
         if let Interface::Rtl { resets, .. } = &self.interface { resets } else { &[] }
     }
 
-    /// The one that lasts longest.
+    /// The reset that lasts longest.
     pub fn reset(&self) -> Option<&Reset> {
         self.resets().iter().max_by_key(|reset| reset.cycles)
     }
@@ -95,7 +95,7 @@ impl Symbols {
 pub enum Interface {
     Rtl {
         top: String,
-        /// `None` for a design with no clocked logic, or one that goes in global steps.
+        /// The clock, or `None` for a design with no clocked logic or one that goes in global steps.
         clock: Option<Clock>,
         #[serde(alias = "reset", deserialize_with = "one_or_more")]
         resets: Vec<Reset>,
@@ -147,19 +147,19 @@ pub struct Reset {
     pub cycles: u32,
     /// One bit that depends on state alone, and is 1 in those cycles.
     pub phase: NodeId,
-    /// Later it is a free input. Otherwise it is never active again.
+    /// Whether the reset is a free input after those cycles. Otherwise it is never active again.
     #[serde(default)]
     pub returns: bool,
-    /// Nobody declared it.
+    /// Whether cairn inferred the reset, because nobody declared one.
     #[serde(default)]
     pub is_inferred: bool,
-    /// For an inferred reset: the one-bit input that makes it active again.
+    /// The one-bit input that makes an inferred reset active again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub again: Option<NodeId>,
 }
 
 impl Reset {
-    /// It stays inactive after its first cycles: always, or in all runs but those that ask for it again.
+    /// Whether the reset stays inactive after its first cycles: always, or in all runs that do not ask for it again.
     pub fn is_usually_once(&self) -> bool {
         !self.returns || self.again.is_some()
     }
@@ -167,18 +167,18 @@ impl Reset {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Steps {
-    /// The inputs that are clocks, each with the steps between its changes. With none it is free. A clock whose
-    /// phase is open has a counter with no initial value: the steps by which it first rises early, modulo its size.
+    /// The clock inputs, each with the steps between its changes, or `None` if it is free. A clock whose phase is open
+    /// has a counter with no initial value: the steps by which it first rises early, modulo its size.
     pub clocks: Vec<(String, Option<u32>)>,
     pub domains: Vec<Domain>,
 }
 
-/// All that acts on one edge of one signal.
+/// A clock domain: all the state that changes on one edge of one signal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Domain {
     pub clock: Clock,
     pub level: NodeId,
-    /// One bit: the edge comes between this step and the next.
+    /// One bit that is 1 when the edge comes between this step and the next.
     pub tick: NodeId,
     pub states: Vec<NodeId>,
 }
@@ -199,9 +199,9 @@ pub struct Port {
 pub struct Declared {
     pub node: NodeId,
     pub symbol: Option<String>,
-    /// The file leaves its value in cycle 0 open.
+    /// Whether the file leaves the value in cycle 0 open.
     pub free_at_first: bool,
-    /// The file leaves its value in later cycles open.
+    /// Whether the file leaves the value in later cycles open.
     pub free_later: bool,
 }
 
@@ -214,7 +214,7 @@ pub struct Signal {
     pub at: Option<Location>,
 }
 
-/// In order of preference, where one node has several names.
+/// The kind of a signal. Where one node has several names, the earlier kind is preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
@@ -242,7 +242,7 @@ pub enum Type {
         range: Range,
         signed: bool,
     },
-    /// `members` are keys of [`Symbols::constants`].
+    /// An enum, whose `members` are keys of [`Symbols::constants`].
     Enum {
         range: Range,
         signed: bool,
@@ -254,9 +254,8 @@ pub enum Type {
         signed: bool,
         fields: Vec<Field>,
     },
-    /// In a bit-vector, the element at `range.left` is the most significant, packed or not. In a
-    /// node of array sort, the outer dimensions down to one word are the index: row-major, each
-    /// counted from its lower bound.
+    /// An array. In a bit-vector, the element at `range.left` is the most significant, packed or not. In a node of
+    /// array sort, the outer dimensions down to one word are the index: row-major, each counted from its lower bound.
     Array {
         range: Range,
         element: Box<Type>,
@@ -266,12 +265,12 @@ pub enum Type {
 }
 
 impl Type {
-    /// `logic [width-1:0]`.
+    /// The type `logic [width-1:0]`.
     pub fn unsigned(width: u32) -> Type {
         Type::Vector { range: Range { left: i64::from(width) - 1, right: 0 }, signed: false }
     }
 
-    /// All its bits.
+    /// The number of bits in a value of this type.
     pub fn width(&self) -> u64 {
         match self {
             Type::Vector { range, .. } | Type::Enum { range, .. } => range.count(),
@@ -292,13 +291,13 @@ impl Type {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Field {
     pub name: String,
-    /// Of its least significant bit.
+    /// The position of the field's least significant bit.
     pub offset: u32,
     #[serde(rename = "type")]
     pub ty: Type,
 }
 
-/// `[left:right]` as declared. An unpacked `[N]` is `[0:N-1]`.
+/// The bounds `[left:right]` as declared. An unpacked `[N]` is `[0:N-1]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Range {
     pub left: i64,
@@ -320,30 +319,30 @@ impl Range {
 pub struct Check {
     /// The hierarchical label, or a made-up name where there is none. Unique among its kind.
     pub name: String,
-    /// As the source has it, where that is known.
+    /// The check's text as the source has it, where that is known.
     pub text: Option<String>,
     pub at: Option<Location>,
-    /// For an assertion in RTL: one bit that is 1 when the code around it runs it.
+    /// One bit that is 1 when the code around an RTL assertion runs it.
     pub guard: Option<NodeId>,
-    /// For a property under a condition: one bit that is 1 while an attempt goes on, even if the condition is over.
+    /// One bit that is 1 while an attempt of a property under a condition goes on, even if the condition is over.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub underway: Option<NodeId>,
-    /// For an implication: one bit that is 1 when its antecedent matches.
+    /// One bit that is 1 when the antecedent of an implication matches.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub antecedent: Option<NodeId>,
-    /// It has an implication whose antecedent has no such bit, and so can never be seen.
+    /// Whether the check has an implication whose antecedent has no such bit, and so can never be seen.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub hides_antecedent: bool,
-    /// For an assertion in RTL: one bit that is 1 when it is put to the test. A proof is vacuous if that never happens.
+    /// One bit that is 1 when an RTL assertion is put to the test. A proof is vacuous if that never happens.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checked: Option<NodeId>,
-    /// The values that it compares with `x`.
+    /// The values that the check compares with `x`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tested_for_x: Vec<NodeId>,
-    /// Its bad is that it is covered.
+    /// Whether the check is a cover, whose bad is 1 when it is covered.
     #[serde(default)]
     pub is_cover: bool,
-    /// What it waits for must come within so many cycles, though the source sets no bound.
+    /// The cycles within which the awaited event must come, though the source sets no bound.
     #[serde(default)]
     pub bound: Option<u32>,
 }
@@ -353,7 +352,7 @@ pub struct Omission {
     pub check: Check,
     pub is_assumption: bool,
     pub why: String,
-    /// The project itself leaves it out. Otherwise cairn cannot model it.
+    /// Whether the project itself leaves the check out. Otherwise cairn cannot model it.
     pub is_wanted: bool,
 }
 
@@ -363,7 +362,7 @@ pub struct Unknown {
     pub node: NodeId,
     pub what: String,
     pub at: Option<Location>,
-    /// The sources ask for any value here, as with `$anyseq`.
+    /// Whether the sources ask for any value here, as with `$anyseq`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_intended: bool,
 }

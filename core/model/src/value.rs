@@ -15,7 +15,7 @@ impl Value {
         Value::filled(sort, Bv::zero(sort.word_width()))
     }
 
-    /// `word` itself, or an array that holds it everywhere.
+    /// A value of this sort: `word` itself, or an array that holds it everywhere.
     pub fn filled(sort: Sort, word: Bv) -> Value {
         match sort {
             Sort::Bv(_) => Value::Bv(word),

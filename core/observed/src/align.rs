@@ -8,8 +8,8 @@ use std::ops::Range;
 use cairn_model::symbols::{Port, Reset};
 use cairn_model::{Bv, Design, NodeId};
 
-use crate::names::ports;
-use crate::pilot::Pilot;
+use crate::clock_sim::ClockSim;
+use crate::names::{clocks, ports};
 use crate::words::count;
 use crate::{Fault, MAX_CYCLES, phases};
 
@@ -19,11 +19,11 @@ const SEARCH: usize = 512;
 /// What the resets and clocks do in each row of a file.
 pub struct Outline {
     pub rows: usize,
-    /// The file has more rows, which are over the limit.
+    /// Whether the file has more rows, which are over the limit.
     pub is_cut: bool,
-    /// For each reset, whether it is active in each row.
+    /// Whether each reset is active in each row.
     pub active: Vec<Vec<bool>>,
-    /// For each reset, the first row at some moment of which it is active.
+    /// The first row at some moment of which each reset is active.
     pub pulses: Vec<Option<usize>>,
     /// A bit for each of [`periodic`] in each row, and after the last if the file shows that.
     pub levels: Vec<u64>,
@@ -39,17 +39,16 @@ pub enum End {
 pub struct Plan {
     /// The row of each cycle, and the row that follows them.
     pub rows: Vec<usize>,
-    /// The first cycles stand in for a reset that the file holds too briefly.
+    /// How many of the first cycles stand in for a reset that the file holds too briefly.
     pub stand_ins: usize,
-    /// The first value of each counter that gives a clock its phase, by the state's place.
+    /// The first value of each counter that gives a clock its phase, by the state's index.
     pub phases: BTreeMap<usize, Bv>,
     pub notes: Vec<String>,
 }
 
 /// The clocks that have a period. Any after the 64th are only compared.
 pub fn periodic(design: &Design) -> Vec<&Port> {
-    let clocks =
-        design.symbols.steps.iter().flat_map(|steps| &steps.clocks).filter(|(_, period)| period.is_some());
+    let clocks = clocks(design).iter().filter(|(_, period)| period.is_some());
     clocks.filter_map(|(name, _)| ports(design).iter().find(|port| port.name == *name)).take(64).collect()
 }
 
@@ -60,13 +59,8 @@ pub fn mask(levels: impl Iterator<Item = bool>) -> u64 {
 impl Outline {
     pub fn new(design: &Design) -> Outline {
         let resets = design.symbols.resets().len();
-        Outline {
-            rows: 0,
-            is_cut: false,
-            active: vec![Vec::new(); resets],
-            pulses: vec![None; resets],
-            levels: Vec::new(),
-        }
+        let (active, pulses) = (vec![Vec::new(); resets], vec![None; resets]);
+        Outline { rows: 0, is_cut: false, active, pulses, levels: Vec::new() }
     }
 
     /// The rows in which a reset is first held. A pulse between two samples has none.
@@ -85,7 +79,7 @@ impl Plan {
     }
 }
 
-/// `when` says where a row is in the file, as in `before 120ns`.
+/// Chooses the row of each cycle. `when` says where a row is in the file, as in `before 120ns`.
 pub fn plan(
     design: &Design,
     outline: &Outline,
@@ -143,10 +137,8 @@ pub fn plan(
         ));
     }
     if padding > 0 {
-        notes.push(format!(
-            "The inputs of cycle 0 are repeated for {} of reset.",
-            count(padding, "more cycle")
-        ));
+        let more = count(padding, "more cycle");
+        notes.push(format!("The inputs of cycle 0 are repeated for {more} of reset."));
     }
     let longest = design.symbols.reset().map_or(0, |reset| reset.cycles as usize);
     let outlasts = held.iter().any(|(reset, held)| lag(reset, held, &rows).is_some_and(|lag| lag < 0));
@@ -207,11 +199,11 @@ fn flag(reset: &Reset) -> String {
     if reset.active_high { format!("{}:free", reset.name) } else { format!("'!{}:free'", reset.name) }
 }
 
-/// Goes through the rows in step with the model's clocks.
+/// A walk through the rows in step with the model's clocks.
 struct Walker<'a> {
     outline: &'a Outline,
     clocks: Vec<NodeId>,
-    pilot: Pilot<'a>,
+    clock_sim: ClockSim<'a>,
     /// The clocks' levels in the cycles so far.
     wanted: Vec<u64>,
 }
@@ -219,7 +211,7 @@ struct Walker<'a> {
 /// How well the model follows a file from one row on. Less is better.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Fit {
-    /// How far from the file's the resets end.
+    /// How far the model's resets end from where the file's do.
     lag: u64,
     is_before_reset: bool,
     start: usize,
@@ -230,18 +222,14 @@ struct Fit {
 impl<'a> Walker<'a> {
     fn new(design: &'a Design, outline: &'a Outline, phases: &BTreeMap<usize, Bv>) -> Walker<'a> {
         let clocks: Vec<_> = periodic(design).iter().map(|port| port.node).collect();
-        Walker {
-            outline,
-            pilot: Pilot::new(&design.model, clocks.clone(), phases),
-            clocks,
-            wanted: Vec::new(),
-        }
+        let clock_sim = ClockSim::new(&design.model, clocks.clone(), phases);
+        Walker { outline, clocks, clock_sim, wanted: Vec::new() }
     }
 
     fn wanted(&mut self, cycle: usize) -> u64 {
         while self.wanted.len() <= cycle {
-            self.wanted.push(mask(self.clocks.iter().map(|&clock| self.pilot.holds(clock))));
-            self.pilot.advance();
+            self.wanted.push(mask(self.clocks.iter().map(|&clock| self.clock_sim.holds(clock))));
+            self.clock_sim.advance();
         }
         self.wanted[cycle]
     }
@@ -266,7 +254,7 @@ impl<'a> Walker<'a> {
         Ok(rows)
     }
 
-    /// Of the rows about `near` where the clocks are as in cycle 0, the one that suits the resets best.
+    /// The row to start from: of those about `near` where the clocks are as in cycle 0, the best for the resets.
     /// A reset had better end late than early, since a bench often ends it just after an edge.
     fn start(&mut self, held: &[(&Reset, Range<usize>)], near: usize) -> Option<Fit> {
         let (rows, first) = (self.outline.rows, held.iter().map(|(_, held)| held.start).min().unwrap_or(0));

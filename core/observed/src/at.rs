@@ -3,7 +3,7 @@
 use crate::Fault;
 use crate::words::clip;
 
-/// Each unit with its power of ten in femtoseconds.
+/// The units of time, each with its power of ten in femtoseconds.
 const UNITS: [(&str, u32); 6] = [("fs", 0), ("ps", 3), ("ns", 6), ("us", 9), ("ms", 12), ("s", 15)];
 
 #[derive(Clone, Copy)]
@@ -22,15 +22,11 @@ impl At {
             Some(&(_, power)) => scaled(number.trim_end(), power).map(At::Femtoseconds),
             None => bare.parse().ok().map(At::Cycle),
         };
-        at.ok_or_else(|| {
-            Fault::At(format!(
-                "--at takes a cycle such as 120 or a time such as 1200ns, not `{}`",
-                clip(text)
-            ))
-        })
+        let advice = "--at takes a cycle such as 120 or a time such as 1200ns";
+        at.ok_or_else(|| Fault::At(format!("{advice}, not `{}`", clip(text))))
     }
 
-    /// For a file that has no times.
+    /// The cycle that is meant, or `None` for the end, in a file that has no times.
     pub fn cycle(self) -> Result<Option<usize>, Fault> {
         match self {
             At::End => Ok(None),
@@ -47,7 +43,7 @@ fn scaled(number: &str, power: u32) -> Option<u128> {
     format!("{whole}{fraction}").parse::<u128>().ok()?.checked_mul(10u128.pow(power))
 }
 
-/// In nanoseconds if they are whole, as simulators print them, but in no smaller unit than the file's.
+/// Prints a time in nanoseconds if they are whole, as simulators do, but in no smaller unit than the file's.
 pub fn show(femtoseconds: u128, tick: u128) -> String {
     let fits = |power: u32| {
         femtoseconds.is_multiple_of(10u128.pow(power)) && 10u128.pow(power) <= tick.max(1_000_000)

@@ -5,13 +5,13 @@
 
 mod align;
 mod at;
+mod clock_sim;
 mod error;
 mod logic;
 mod names;
 mod open;
 mod origin;
 mod phases;
-mod pilot;
 mod predicate;
 mod replay;
 mod run_up;
@@ -47,9 +47,9 @@ pub struct Observation<'a> {
 
 #[derive(Debug, PartialEq)]
 pub enum Start {
-    /// Inputs from reset, up to the time asked for. The kernel has yet to validate it.
+    /// Inputs from reset, up to the time asked for. The kernel has yet to validate the trace.
     Run(Trace),
-    /// Values of states, by their place in the model. The others are open.
+    /// Values of states, by their index in the model. The other states are open.
     Snapshot(Vec<(usize, Value)>),
 }
 
@@ -84,9 +84,8 @@ fn read(design: &Design, observation: &Observation) -> Result<Imported, Fault> {
         _ => Err(Fault::Format),
     }?;
     if !design.symbols.unknowns.is_empty() && !["vcd", "fst"].contains(&&*extension) {
-        imported
-            .notes
-            .push("The file has no `anyseq`, cut or `x` values, so the replay takes them as 0.".into());
+        let note = "The file has no `anyseq`, cut or `x` values, so the replay takes them as 0.";
+        imported.notes.push(note.into());
     }
     Ok(imported)
 }

@@ -7,7 +7,7 @@ use cairn_model::{BinaryOp, Bv, UnaryOp};
 
 #[derive(Clone, PartialEq)]
 pub struct Logic {
-    /// 0 where it is not known.
+    /// The bits, with 0 for each that is not known.
     value: Bv,
     known: Bv,
 }
@@ -27,7 +27,7 @@ impl Logic {
         Logic { value: Bv::zero(width), known: Bv::zero(width) }
     }
 
-    /// From bits, the least significant first.
+    /// A value with these bits, the least significant first.
     pub fn from_bits(bits: impl ExactSizeIterator<Item = Option<bool>> + Clone) -> Logic {
         Logic {
             value: Bv::from_bits(bits.clone().map(|bit| bit == Some(true))),
@@ -43,7 +43,7 @@ impl Logic {
         &self.value
     }
 
-    /// With the bits of `other` where it has none.
+    /// This value, with the bits of `other` in place of its unknown ones.
     pub fn or(&self, other: &Bv) -> Bv {
         binary(BinaryOp::Or, &self.value, &and_not(other, &self.known))
     }
@@ -56,7 +56,7 @@ impl Logic {
         self.known.is_ones()
     }
 
-    /// Its lowest bit.
+    /// The lowest bit, if it is known.
     pub fn level(&self) -> Option<bool> {
         self.known.bit(0).then(|| self.value.bit(0))
     }
@@ -77,7 +77,7 @@ impl Logic {
         binary(BinaryOp::And, value, &self.known) == self.value
     }
 
-    /// Takes those bits of `part` that it does not know yet. Says whether any of them is 1.
+    /// Fills in unknown bits from `part`, which starts at bit `low`. Says whether any new bit is 1.
     pub fn learn(&mut self, low: u32, part: &Logic) -> bool {
         let width = self.width();
         let new = |bits: &Bv| {

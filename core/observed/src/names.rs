@@ -9,7 +9,7 @@ use cairn_model::{Bv, Design, Model, NodeId, Sort};
 use crate::logic::Logic;
 use crate::origin::Bits;
 
-/// In the order in which a disagreement is looked for, which is from cause to effect.
+/// The kind of a signal, in the order in which a disagreement is looked for, which is from cause to effect.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     Port,
@@ -18,7 +18,7 @@ pub enum Role {
 }
 
 /// A signal of the design, or a part of one.
-pub struct Place {
+pub struct SignalPart {
     pub name: String,
     pub role: Role,
     pub node: NodeId,
@@ -28,22 +28,22 @@ pub struct Place {
     pub width: u32,
 }
 
-/// What a file shows of one place in one cycle.
+/// The value that a file shows for one signal, or a part of one, in one cycle.
 #[derive(Clone)]
 pub struct Sample {
-    pub place: Rc<Place>,
+    pub place: Rc<SignalPart>,
     pub value: Logic,
 }
 
-impl Place {
-    pub fn whole(model: &Model, name: String, role: Role, node: NodeId) -> Place {
-        Place { name, role, node, word: None, low: 0, width: model.width(node) }
+impl SignalPart {
+    pub fn whole(model: &Model, name: String, role: Role, node: NodeId) -> SignalPart {
+        SignalPart { name, role, node, word: None, low: 0, width: model.width(node) }
     }
 }
 
 impl Sample {
     pub fn bits(&self) -> Bits {
-        let Place { node, ref word, low, .. } = *self.place;
+        let SignalPart { node, ref word, low, .. } = *self.place;
         Bits { node, word: word.clone(), low, value: self.value.clone() }
     }
 }
@@ -54,18 +54,23 @@ pub fn is_made_up(design: &Design, name: &str) -> bool {
         && name.rsplit('.').next().is_some_and(|last| last.contains('$'))
 }
 
-/// Whether it names what is stored behind a latch or an asynchronous reset.
+/// Whether a name is that of the state behind a latch or an asynchronous reset.
 pub fn is_stored(name: &str) -> bool {
     name.contains("$stored")
 }
 
-/// Whether `name` is that signal or a part of it.
+/// Whether `name` is `signal` or a part of it.
 pub fn is_within(name: &str, signal: &str) -> bool {
     name.strip_prefix(signal).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
 pub fn ports(design: &Design) -> &[Port] {
     if let Interface::Rtl { ports, .. } = &design.symbols.interface { ports } else { &[] }
+}
+
+/// The clock inputs of a design that goes in steps, each with its half period if it has one.
+pub fn clocks(design: &Design) -> &[(String, Option<u32>)] {
+    design.symbols.steps.as_ref().map_or(&[], |steps| &steps.clocks)
 }
 
 pub struct Names<'d> {
@@ -92,18 +97,18 @@ impl<'d> Names<'d> {
         self.signals.keys().copied()
     }
 
-    /// Whether some name that it knows could begin with this one.
+    /// Whether some known name could begin with `path`.
     pub fn may_lead_on(&self, path: &str) -> bool {
         self.signals.range(path..).next().is_some_and(|(name, _)| name.starts_with(path))
             || cuts(path).any(|cut| self.signals.contains_key(&path[..cut]))
     }
 
-    /// A signal with any constant indices and fields after it.
-    pub fn find(&self, name: &str) -> Option<Place> {
+    /// Finds a signal, with any constant indices and fields after it.
+    pub fn find(&self, name: &str) -> Option<SignalPart> {
         cuts(name).find_map(|cut| self.select(name, cut))
     }
 
-    fn select(&self, name: &str, cut: usize) -> Option<Place> {
+    fn select(&self, name: &str, cut: usize) -> Option<SignalPart> {
         const BIT: &Type = &Type::Vector { range: Range { left: 0, right: 0 }, signed: false };
         let &(role, node, ref whole) = self.signals.get(&name[..cut])?;
         let (sort, word_width) = (self.model.sort(node), u64::from(self.model.width(node)));
@@ -138,12 +143,13 @@ impl<'d> Names<'d> {
             Sort::Array { index, .. } => Some(Bv::new(index, address?)),
             Sort::Bv(_) => None,
         };
-        let place = Place { name: name.into(), role, node, word, low: low as u32, width: ty.width() as u32 };
+        let place =
+            SignalPart { name: name.into(), role, node, word, low: low as u32, width: ty.width() as u32 };
         (low.saturating_add(ty.width()) <= word_width).then_some(place)
     }
 }
 
-/// The places where a signal's own name might end, the last first.
+/// The offsets at which a signal's own name might end, the last first.
 fn cuts(name: &str) -> impl Iterator<Item = usize> {
     [name.len()].into_iter().chain(name.rmatch_indices(['.', '[']).map(|(at, _)| at))
 }

@@ -1,4 +1,4 @@
-//! What a file has shown of the values that the model leaves open. The first word on a bit stands.
+//! What a file has shown of the values that the model leaves open. The first value given for a bit stands.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,18 +9,18 @@ use crate::origin::{Bits, Through, origins};
 
 pub struct Open<'m> {
     model: &'m Model,
-    /// In this cycle.
+    /// The inputs of this cycle.
     inputs: Vec<Logic>,
-    /// First values of registers and of memory words, by the state's place.
+    /// First values of registers and of memory words, by the state's index.
     first: BTreeMap<(usize, Option<Bv>), Logic>,
-    /// What the other words of a memory start with.
+    /// The first value of the other words of each memory.
     fills: BTreeMap<usize, Bv>,
-    /// For each memory whose first contents can still be chosen, the words for which that is too late.
+    /// The words whose first value can no longer be chosen, for each memory whose first contents are open.
     written: BTreeMap<usize, BTreeSet<Bv>>,
     has_begun: bool,
     /// Words that the running interpreter has yet to be given.
     patches: Vec<(usize, Bv, Bv)>,
-    /// A first value was chosen after cycle 0, so the cycles before it ran with another.
+    /// Whether a first value was chosen after cycle 0, so that the cycles before ran with another.
     pub is_stale: bool,
 }
 
@@ -40,7 +40,7 @@ impl<'m> Open<'m> {
         }
     }
 
-    /// For a second run, which keeps the first values that this one found.
+    /// Prepares for a second run, which keeps the first values that this one found.
     pub fn again(self) -> Open<'m> {
         Open { written: BTreeMap::new(), has_begun: false, is_stale: false, ..self }
     }
@@ -137,11 +137,8 @@ impl<'m> Open<'m> {
 
     pub fn initial(&self) -> BTreeMap<usize, Value> {
         let sort = |index: usize| self.model.sort(self.model.states()[index].node);
-        let mut initial: BTreeMap<_, _> = self
-            .fills
-            .iter()
-            .map(|(&index, fill)| (index, Value::filled(sort(index), fill.clone())))
-            .collect();
+        let filled = |(&index, fill): (&usize, &Bv)| (index, Value::filled(sort(index), fill.clone()));
+        let mut initial: BTreeMap<_, _> = self.fills.iter().map(filled).collect();
         for ((index, word), first) in &self.first {
             match (initial.entry(*index).or_insert_with(|| Value::zero(sort(*index))), word) {
                 (Value::Array(array), Some(word)) => array.write(word.clone(), first.or(array.fill())),

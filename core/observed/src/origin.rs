@@ -18,7 +18,7 @@ pub struct Bits {
 }
 
 impl Bits {
-    /// What they are in the cycle that `run` has evaluated.
+    /// The value of these bits in the cycle that `run` has evaluated.
     pub fn actual(&self, run: &Interpreter) -> Bv {
         let value = run.value(self.node);
         let whole = self.word.as_ref().map_or_else(|| value.bv(), |word| value.array().read(word));
@@ -29,19 +29,19 @@ impl Bits {
         self.value.allows(&self.actual(run))
     }
 
-    /// The same bits one cycle earlier, if they are a state's.
+    /// These bits one cycle earlier, if they are a state's.
     pub fn before(self, model: &Model) -> Option<Bits> {
         Some(Bits { node: model.states()[model.as_state(self.node)?].next, ..self })
     }
 }
 
-/// What is passed besides wires and inverters.
+/// The logic that bits are followed through, besides wires and inverters.
 #[derive(Clone, Copy)]
 pub enum Through<'a> {
     Nothing,
     /// The few gates between a port and its input, as for a reset that returns.
     Gates,
-    /// One multiplexer, to the state behind a latch or an asynchronous reset. These are all such states.
+    /// One multiplexer, to the state behind a latch or an asynchronous reset. The set has all such states.
     Bypass(&'a BTreeSet<NodeId>),
     /// Multiplexers and memories, by the way that they choose in this cycle.
     Chosen(&'a Interpreter<'a>),
@@ -53,7 +53,7 @@ pub fn stored_states(design: &Design) -> BTreeSet<NodeId> {
 
 /// The value of `bits`, shared out among inputs and states.
 pub fn origins(model: &Model, bits: Bits, through: Through) -> Vec<Bits> {
-    /// Enough for any port, and so few that going both ways at each stays cheap.
+    /// The most gates to pass: enough for any port, and so few that going both ways at each stays cheap.
     const GATES: u32 = 4;
     let address = |node| match through {
         Through::Chosen(run) => Some(run.value(node).bv()),

@@ -9,8 +9,8 @@ use crate::align::{Outline, periodic};
 /// The most combinations of phases that are tried.
 const MOST: usize = 1024;
 
-/// First values for the counters of the clocks whose phase is open, by the states' places. They begin with the
-/// phases of a file that has a row for each step.
+/// The first values to try for the counters of the clocks whose phase is open, by the states' indices. They begin with
+/// the phases of a file that has a row for each step.
 pub fn candidates(design: &Design, outline: &Outline) -> impl Iterator<Item = BTreeMap<usize, Bv>> + use<> {
     let (model, clocks) = (&design.model, periodic(design));
     let counter = |(place, port): (usize, &&cairn_model::symbols::Port)| {

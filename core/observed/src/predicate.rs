@@ -33,7 +33,7 @@ pub fn predicate(design: &Design, values: &[(usize, Value)]) -> String {
     if terms.is_empty() { "1".into() } else { terms.join(" && ") }
 }
 
-/// An unpacked array has no value as a whole.
+/// Adds the terms that compare a signal with a value. An unpacked array has no value as a whole.
 fn compare(name: String, ty: &Type, value: &Bv, terms: &mut Vec<String>) {
     let Type::Array { range, element, packed: false, .. } = ty else {
         return terms.push(format!("{name} == {value}"));
@@ -41,12 +41,8 @@ fn compare(name: String, ty: &Type, value: &Bv, terms: &mut Vec<String>) {
     let width = element.width() as u32;
     for place in 0..value.width() / width {
         let index = range.right + i64::from(place) * (range.left - range.right).signum();
-        compare(
-            format!("{name}[{index}]"),
-            element,
-            &slice(value, (place + 1) * width - 1, place * width),
-            terms,
-        );
+        let part = slice(value, (place + 1) * width - 1, place * width);
+        compare(format!("{name}[{index}]"), element, &part, terms);
     }
 }
 

@@ -11,19 +11,19 @@ use crate::run_up::RunUp;
 use crate::words::{clip, count, list};
 use crate::{Fault, Imported, MAX_CYCLES, MAX_VALUES, Start, snapshot};
 
-/// How often a cycle's open values are mended. One may decide which way leads to the next.
+/// The most rounds of choosing a cycle's open values. One value may decide which way leads to the next.
 const ROUNDS: usize = 4;
 
 /// The most values that a witness or an `initial.csv` may give for one cycle.
 pub const MAX_SAMPLES: usize = 1_000_000;
 
-/// What a file shows in one cycle, in the order of the places' roles.
+/// The samples that a file has for one cycle, in the order of their roles.
 #[derive(Clone, Default)]
 pub struct Row {
     pub samples: Vec<Sample>,
-    /// Where in the file it is, such as `before 120ns`.
+    /// Where the row is in the file, such as `before 120ns`.
     pub when: Option<String>,
-    /// It only stands in for a cycle that the file lacks, so it is not compared.
+    /// Whether the row only stands in for a cycle that the file lacks, and so is not compared.
     pub is_stand_in: bool,
 }
 
@@ -33,7 +33,7 @@ pub struct Replayed {
     end: Vec<Value>,
     notes: Vec<String>,
     pub disagreement: Option<String>,
-    /// In some cycle a register differs, and not just a wire.
+    /// Whether a register differs in some cycle, and not just a wire.
     pub registers_differ: bool,
 }
 
@@ -50,8 +50,8 @@ pub fn check_length(design: &Design, cycles: usize) -> Result<(), Fault> {
     }
 }
 
-/// `rows` hands over a row for each cycle, and one more if it has one. It may be called twice.
-/// `fills` has first values for whole memories, and for the counters that give clocks their phases.
+/// Replays a file. `rows` hands over a row for each cycle, and one more if it has one, and may be called twice. `fills`
+/// has first values for whole memories, and for the counters that give clocks their phases.
 pub fn replay(
     design: &Design,
     cycles: usize,
@@ -122,10 +122,8 @@ impl Replay<'_> {
         }
         // A port that is a state gets its value one cycle ahead. After the last row it stays.
         for sample in of_role(next.unwrap_or(row), Role::Port) {
-            for bits in origins(model, sample.bits(), Through::Gates)
-                .into_iter()
-                .filter_map(|bits| bits.before(model))
-            {
+            let sources = origins(model, sample.bits(), Through::Gates);
+            for bits in sources.into_iter().filter_map(|bits| bits.before(model)) {
                 self.learn(inputs_among(self.design, origins(model, bits, Through::Nothing)));
             }
         }
@@ -195,30 +193,20 @@ impl Replay<'_> {
             ));
         }
         let names = symbols.names();
-        let unseen = model
-            .states()
-            .iter()
-            .enumerate()
-            .filter(|(index, state)| state.init.is_none() && !self.open.has_seen(*index));
+        let states = model.states().iter().enumerate();
+        let unseen = states.filter(|(index, state)| state.init.is_none() && !self.open.has_seen(*index));
         let unseen = unseen.filter_map(|(_, state)| names.get(&state.node));
-        let unseen: Vec<_> = unseen
-            .map(|name| name.replace("$stored", "").replace("$start", ""))
-            .filter(|name| !is_made_up(self.design, name))
-            .collect();
+        let unseen = unseen.map(|name| name.replace("$stored", "").replace("$start", ""));
+        let unseen: Vec<_> = unseen.filter(|name| !is_made_up(self.design, name)).collect();
         if !unseen.is_empty() {
+            let unseen = list(unseen);
             notes.push(format!(
-                "Uninitialised state starts at 0 where the file has no value for it: {}.",
-                list(unseen)
+                "Uninitialised state starts at 0 where the file has no value for it: {unseen}."
             ));
         }
         let trace = Trace { initial: self.open.initial(), inputs: self.inputs };
-        Replayed {
-            trace,
-            end: self.run.state(),
-            notes,
-            disagreement: self.disagreement,
-            registers_differ: self.registers_differ,
-        }
+        let Replay { run, disagreement, registers_differ, .. } = self;
+        Replayed { trace, end: run.state(), notes, disagreement, registers_differ }
     }
 }
 

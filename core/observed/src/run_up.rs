@@ -6,7 +6,7 @@
 use cairn_model::{Design, cone};
 
 use crate::logic::Logic;
-use crate::names::{Role, Sample, is_within, ports};
+use crate::names::{Role, Sample, clocks, is_within, ports};
 use crate::replay::Row;
 
 pub struct RunUp<'d> {
@@ -20,7 +20,7 @@ pub struct RunUp<'d> {
 impl<'d> RunUp<'d> {
     pub fn new(design: &'d Design) -> RunUp<'d> {
         let Design { model, symbols } = design;
-        let clocks = symbols.steps.iter().flat_map(|steps| &steps.clocks);
+        let clocks = clocks(design).iter();
         let clocks: Vec<_> = clocks.filter(|(_, period)| period.is_none()).map(|(name, _)| &**name).collect();
         let levels = ports(design).iter().filter(|port| clocks.contains(&&*port.name));
         let is_assumed = |phase| {

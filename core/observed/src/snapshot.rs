@@ -10,14 +10,14 @@ use crate::origin::{Through, origins, stored_states};
 use crate::words::{count, list};
 use crate::{Fault, Imported, Start};
 
-/// The states that stand for something in the sources, by their places.
+/// The states that stand for something in the sources, by their indices.
 pub fn named_states(design: &Design) -> BTreeMap<usize, &str> {
     let names =
         design.symbols.names().into_iter().filter(|(_, name)| is_stored(name) || !is_made_up(design, name));
     names.filter_map(|(node, name)| Some((design.model.as_state(node)?, name))).collect()
 }
 
-/// Of a replay. It leaves out the monitors, as a waveform would.
+/// The snapshot of a replay's state. It leaves out the monitors, as a waveform would.
 pub fn of_state(design: &Design, state: Vec<Value>) -> Vec<(usize, Value)> {
     let (names, named) = (design.symbols.names(), named_states(design));
     let is_kept =
@@ -55,11 +55,8 @@ pub fn of_samples(design: &Design, samples: &[Sample], mut notes: Vec<String>) -
     if given.is_empty() {
         return Err(Fault::Misfit("it has a value for none of the design's registers at that time".into()));
     }
-    notes.push(format!(
-        "The snapshot gives {} of {}.",
-        given.len(),
-        count(given.len() + open.len(), "register")
-    ));
+    let all = count(given.len() + open.len(), "register");
+    notes.push(format!("The snapshot gives {} of {all}.", given.len()));
     if !open.is_empty() {
         let names = list(open.iter().map(|(_, name)| name.replace("$stored", "")));
         notes

@@ -10,7 +10,7 @@ use cairn_sva::nearest;
 use csv::StringRecord;
 
 use crate::align::{self, End, Outline};
-use crate::names::{Names, Place, Role, Sample};
+use crate::names::{Names, Role, Sample, SignalPart, clocks};
 use crate::replay::{MAX_SAMPLES, Row, replay};
 use crate::words::{clip, count, list, missing};
 use crate::{Fault, Imported, MAX_CYCLES, Observation};
@@ -28,8 +28,7 @@ pub fn import(design: &Design, observation: &Observation, at: Option<usize>) -> 
         Ok((column(&reset.name).ok_or_else(|| Fault::NoReset(reset.name.clone()))?, reset.active_high))
     });
     let resets: Vec<_> = resets.collect::<Result<_, Fault>>()?;
-    let clocks = design.symbols.steps.iter().flat_map(|steps| &steps.clocks);
-    if let Some((name, _)) = clocks.into_iter().find(|(name, _)| column(name).is_none()) {
+    if let Some((name, _)) = clocks(design).iter().find(|(name, _)| column(name).is_none()) {
         return Err(Fault::Misfit(format!("it has no column for the clock `{name}`")));
     }
     let clocks: Vec<_> = align::periodic(design).iter().filter_map(|port| column(&port.name)).collect();
@@ -55,33 +54,22 @@ pub fn import(design: &Design, observation: &Observation, at: Option<usize>) -> 
 
     let first = observation.initial.map(|bytes| initial(design, bytes)).transpose();
     let first = first.map_err(|fault| Fault::Initial(Box::new(fault)))?.unwrap_or_default();
-    let replayed = replay(
-        design,
-        plan.cycles(),
-        first.fills.into_iter().chain(plan.phases.clone()).collect(),
-        |take| {
-            let mut cycles = plan.rows.iter().enumerate().peekable();
-            for (number, row) in table.rows().enumerate().take(plan.rows[plan.cycles()] + 1) {
-                let values = table.columns.iter().zip(row?.1);
-                let ports: Vec<_> = values
-                    .map(|(place, value)| Sample { place: place.clone(), value: value.into() })
-                    .collect();
-                while let Some((cycle, _)) = cycles.next_if(|(_, row)| **row == number) {
-                    let samples = ports
-                        .iter()
-                        .chain(first.samples.iter().take_while(|_| cycle == 0))
-                        .cloned()
-                        .collect();
-                    take(Row {
-                        samples,
-                        when: (number < lines.len()).then(|| when(number)),
-                        is_stand_in: cycle < plan.stand_ins,
-                    });
-                }
+    let fills = first.fills.into_iter().chain(plan.phases.clone()).collect();
+    let replayed = replay(design, plan.cycles(), fills, |take| {
+        let mut cycles = plan.rows.iter().enumerate().peekable();
+        for (number, row) in table.rows().enumerate().take(plan.rows[plan.cycles()] + 1) {
+            let values = table.columns.iter().zip(row?.1);
+            let ports: Vec<_> =
+                values.map(|(place, value)| Sample { place: place.clone(), value: value.into() }).collect();
+            while let Some((cycle, _)) = cycles.next_if(|(_, row)| **row == number) {
+                let initial = first.samples.iter().take_while(|_| cycle == 0);
+                let samples = ports.iter().chain(initial).cloned().collect();
+                let when = (number < lines.len()).then(|| when(number));
+                take(Row { samples, when, is_stand_in: cycle < plan.stand_ins });
             }
-            Ok(())
-        },
-    )?;
+        }
+        Ok(())
+    })?;
     let absent: Vec<_> =
         ports.iter().map(|port| port.name.as_str()).filter(|name| column(name).is_none()).collect();
     let mut notes = plan.notes;
@@ -128,12 +116,12 @@ fn spelt<'n>(name: &str, names: impl Iterator<Item = &'n str>) -> Option<&'n str
     }
 }
 
-fn header(design: &Design, ports: &[Port], text: &str) -> Result<Vec<Rc<Place>>, Fault> {
+fn header(design: &Design, ports: &[Port], text: &str) -> Result<Vec<Rc<SignalPart>>, Fault> {
     let Some((line, record)) = records(text).next().transpose()? else {
         return if ports.is_empty() { Ok(Vec::new()) } else { Err(Fault::Damaged("it is empty".into())) };
     };
     let names = || ports.iter().map(|port| port.name.as_str());
-    let mut columns: Vec<Rc<Place>> = Vec::new();
+    let mut columns: Vec<Rc<SignalPart>> = Vec::new();
     for field in &record {
         let Some(port) = spelt(field, names()).and_then(|name| ports.iter().find(|port| port.name == name))
         else {
@@ -141,15 +129,13 @@ fn header(design: &Design, ports: &[Port], text: &str) -> Result<Vec<Rc<Place>>,
                 Some(name) => format!("did you mean `{name}`?"),
                 None => format!("its columns are {}", list(names())),
             };
-            return Err(Fault::Line(
-                line,
-                format!("a stimulus of this design has no column `{}`; {advice}", clip(field)),
-            ));
+            let what = format!("a stimulus of this design has no column `{}`; {advice}", clip(field));
+            return Err(Fault::Line(line, what));
         };
         if columns.iter().any(|column| column.name == port.name) {
             return Err(Fault::Line(line, format!("`{}` has two columns", port.name)));
         }
-        columns.push(Rc::new(Place::whole(&design.model, port.name.clone(), Role::Port, port.node)));
+        columns.push(Rc::new(SignalPart::whole(&design.model, port.name.clone(), Role::Port, port.node)));
     }
     Ok(columns)
 }
@@ -159,20 +145,18 @@ fn hexadecimal(line: usize, name: &str, width: u32, digits: &str) -> Result<Bv, 
     let value = (short.len() <= width.div_ceil(4) as usize).then(|| Bv::parse(width, digits, 16)).flatten();
     value.ok_or_else(|| {
         let bits = count(width as usize, "bit");
-        Fault::Line(
-            line,
-            format!("`{}` takes {bits} in bare hexadecimal, not `{}`", clip(name), clip(digits)),
-        )
+        let what = format!("`{}` takes {bits} in bare hexadecimal, not `{}`", clip(name), clip(digits));
+        Fault::Line(line, what)
     })
 }
 
 struct Table<'t> {
     text: &'t str,
-    columns: Vec<Rc<Place>>,
+    columns: Vec<Rc<SignalPart>>,
 }
 
 impl Table<'_> {
-    /// Each with its line. A design with no input but its clock has empty lines for rows.
+    /// The rows, each with its line. A design with no input but its clock has empty lines for rows.
     fn rows(&self) -> impl Iterator<Item = Result<(usize, Vec<Bv>), Fault>> {
         let empty = (1..).zip(self.text.lines()).take_while(|_| self.columns.is_empty()).skip(1);
         empty.map(|(line, _)| Ok((line, Vec::new()))).chain(records(self.text).skip(1).map(|record| {
@@ -181,11 +165,8 @@ impl Table<'_> {
                 let (values, columns) = (count(record.len(), "value"), count(self.columns.len(), "column"));
                 return Err(Fault::Line(line, format!("it has {values}, and the header has {columns}")));
             }
-            let values = self
-                .columns
-                .iter()
-                .zip(&record)
-                .map(|(place, digits)| hexadecimal(line, &place.name, place.width, digits));
+            let fields = self.columns.iter().zip(&record);
+            let values = fields.map(|(place, digits)| hexadecimal(line, &place.name, place.width, digits));
             Ok((line, values.collect::<Result<_, _>>()?))
         }))
     }
@@ -232,16 +213,14 @@ fn open_memory(Design { model, symbols }: &Design, name: &str) -> Option<usize> 
     model.as_state(signal.node).filter(is_open)
 }
 
-/// A state that the sources do not name is `(unnamed state 12)` or `($past at top.sv:3)`.
-fn state(design: &Design, names: &Names, name: &str) -> Option<Place> {
+/// Finds a state by name. One that the sources do not name is `(unnamed state 12)` or `($past at top.sv:3)`.
+fn state(design: &Design, names: &Names, name: &str) -> Option<SignalPart> {
     let inside = name.strip_prefix('(').and_then(|name| name.strip_suffix(')'));
     if let Some(number) = inside.and_then(|inside| inside.strip_prefix("unnamed state ")) {
         let (model, number) = (&design.model, number.parse::<usize>().ok()?);
-        let state = model
-            .states()
-            .iter()
-            .find(|state| state.node.index() == number && !model.sort(state.node).is_array())?;
-        return Some(Place::whole(model, name.into(), Role::Register, state.node));
+        let mut nodes = model.states().iter().map(|state| state.node);
+        let node = nodes.find(|&node| node.index() == number && !model.sort(node).is_array())?;
+        return Some(SignalPart::whole(model, name.into(), Role::Register, node));
     }
     let name = inside.and_then(|inside| inside.split_once(" at ")).map_or(name, |(name, _)| name);
     names.find(name).or_else(|| {

@@ -8,21 +8,21 @@ use cairn_model::{Bv, Design, Model, NodeId, Sort};
 
 use crate::align::past_end;
 use crate::logic::Logic;
-use crate::names::{Place, Role, Sample};
+use crate::names::{Role, Sample, SignalPart};
 use crate::replay::{MAX_SAMPLES, Row, check_length, most_cycles, replay};
 use crate::words::{clip, count};
 use crate::{Fault, Imported, Observation};
 
 pub struct Numbering<'d> {
     model: &'d Model,
-    inputs: Vec<Rc<Place>>,
-    states: Vec<Rc<Place>>,
+    inputs: Vec<Rc<SignalPart>>,
+    states: Vec<Rc<SignalPart>>,
 }
 
-/// First values of whole memories, by the state's place in the model.
+/// First values of whole memories, by the state's index in the model.
 type Fills = BTreeMap<usize, Bv>;
 
-/// Hands over each frame for as long as that returns true.
+/// A parser of witnesses, which passes each frame to a callback for as long as that returns true.
 type Reader = fn(&Numbering, &str, &mut dyn FnMut(Row) -> bool) -> Result<Fills, Fault>;
 
 pub fn import(
@@ -41,7 +41,7 @@ pub fn import(
         let place = |(number, declared): (usize, &Declared)| {
             let name = declared.symbol.clone().unwrap_or_else(|| format!("{kind} {number}"));
             let role = if declared.free_later || kind == "input" { Role::Port } else { Role::Register };
-            Rc::new(Place::whole(model, name, role, declared.node))
+            Rc::new(SignalPart::whole(model, name, role, declared.node))
         };
         all.iter().enumerate().map(place).collect()
     };
@@ -85,18 +85,13 @@ fn binary(digits: &str, width: u32) -> Result<Logic, String> {
     Ok(Logic::from_bits(digits.bytes().rev().map(|digit| digit.is_ascii_digit().then_some(digit == b'1'))))
 }
 
-/// Niemetz, Preiner, Wolf and Biere, CAV 2018. Of several witnesses in one file it reads the first.
+/// Reads the first BTOR2 witness of a file (Niemetz, Preiner, Wolf and Biere, CAV 2018).
 pub fn btor2(numbering: &Numbering, text: &str, take: &mut dyn FnMut(Row) -> bool) -> Result<Fills, Fault> {
     let lines = text.lines().map(|line| line.split(';').next().unwrap_or_default().trim());
     let mut lines = (1..).zip(lines).filter(|(_, line)| !line.is_empty());
-    match lines.next() {
-        Some((_, "sat")) => {}
-        other => {
-            return Err(Fault::Line(
-                other.map_or(1, |line| line.0),
-                "a BTOR2 witness starts with `sat`".into(),
-            ));
-        }
+    let (line, first) = lines.next().unwrap_or((1, ""));
+    if first != "sat" {
+        return Err(Fault::Line(line, "a BTOR2 witness starts with `sat`".into()));
     }
     let (mut frame, mut fills) = (Frame::default(), Fills::new());
     // The frame being read, and the mark of the part.
@@ -133,12 +128,12 @@ pub fn btor2(numbering: &Numbering, text: &str, take: &mut dyn FnMut(Row) -> boo
 struct Frame {
     samples: Vec<Sample>,
     /// Free arrays' values for the words that are not listed, by node.
-    rest: BTreeMap<NodeId, (Rc<Place>, u32, Logic)>,
+    rest: BTreeMap<NodeId, (Rc<SignalPart>, u32, Logic)>,
 }
 
-fn word(place: &Place, address: Bv, value: Logic) -> Sample {
+fn word(place: &SignalPart, address: Bv, value: Logic) -> Sample {
     let name = format!("{}[{}]", place.name, address.to_big());
-    Sample { place: Rc::new(Place { name, word: Some(address), ..*place }), value }
+    Sample { place: Rc::new(SignalPart { name, word: Some(address), ..*place }), value }
 }
 
 impl Frame {
@@ -175,7 +170,7 @@ impl Frame {
         Ok(())
     }
 
-    /// An array that is free in every cycle is made of one input for each word, so it is small.
+    /// The frame as a row. An array that is free in every cycle is made of one input for each word, so it is small.
     fn row(mut self) -> Row {
         for (place, index, value) in self.rest.into_values() {
             let of_place = self.samples.iter().filter(|sample| sample.place.node == place.node);
@@ -189,7 +184,7 @@ impl Frame {
     }
 }
 
-/// AIGER 1.9: `1`, the bads, the latches' first values, and then a line of inputs for each cycle.
+/// Reads an AIGER 1.9 witness: `1`, the bads, the latches' first values, and then a line of inputs for each cycle.
 pub fn aiger(numbering: &Numbering, text: &str, take: &mut dyn FnMut(Row) -> bool) -> Result<Fills, Fault> {
     let Numbering { model, inputs, states } = numbering;
     if inputs.iter().chain(states).any(|place| model.sort(place.node) != Sort::Bv(1)) {
@@ -207,12 +202,12 @@ pub fn aiger(numbering: &Numbering, text: &str, take: &mut dyn FnMut(Row) -> boo
             return Err(Fault::Line(line, "an AIGER witness starts with `1` and a line such as `b0`".into()));
         }
     }
-    let vector = |(line, digits): (usize, &str), places: &[Rc<Place>], kind: &str| {
+    let vector = |(line, digits): (usize, &str), places: &[Rc<SignalPart>], kind: &str| {
         if digits.len() != places.len() || !digits.is_ascii() {
             let (given, wanted) = (count(digits.chars().count(), "digit"), places.len());
             return Err(Fault::Line(line, format!("it has {given}, and the model's {kind} need {wanted}")));
         }
-        let sample = |(at, place): (usize, &Rc<Place>)| {
+        let sample = |(at, place): (usize, &Rc<SignalPart>)| {
             let value = binary(&digits[at..=at], 1).map_err(|what| Fault::Line(line, what))?;
             Ok(Sample { place: place.clone(), value })
         };

@@ -15,8 +15,8 @@ fn main() -> Result<()> {
     let (from, to, wanted): (PathBuf, PathBuf, u64) = (from.into(), to.into(), events.parse()?);
     let (mut head, mut body, mut jobs) = (Vec::new(), Vec::new(), BTreeMap::new());
     cairn_runner::read_log(&from, &mut |entry, event, state| {
-        let is_plain = |job: &Job| job.is_whole() && job.shortens.is_none();
-        match event.task().filter(|&task| state[task].task.job().is_some_and(is_plain)) {
+        let is_plain = |job: &Job| job.is_whole() && job.shortens().is_none();
+        match event.task().filter(|&task| state[task].job().is_some_and(is_plain)) {
             _ if entry.number < 2 => head.push(entry.clone()),
             Some(task) => {
                 let next = jobs.len();

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use cairn_model::blast::Sat;
 
-/// Asked now and then during a search. Once it says true, the search ends undecided.
+/// A callback that is polled during a search. Once it returns true, the search ends undecided.
 pub type Interrupt = Arc<dyn Fn() -> bool + Send + Sync>;
 
-/// CaDiCaL aborts the process when its API is misused, so this type checks what it passes on.
+/// A CaDiCaL solver. CaDiCaL aborts the process when its API is misused, so this type checks what it passes on.
 pub struct Cadical {
     solver: cadical::Solver<Callbacks>,
     assumptions: Vec<i32>,

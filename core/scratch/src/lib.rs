@@ -7,7 +7,7 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// A tool that still runs may add a file to its folder while that is being removed.
+/// How often to try removing a folder. A tool that still runs may add a file to it meanwhile.
 const REMOVAL_ATTEMPTS: usize = 10;
 
 static FOLDERS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
@@ -20,7 +20,7 @@ fn folders() -> MutexGuard<'static, BTreeSet<PathBuf>> {
 pub struct Scratch(PathBuf);
 
 impl Scratch {
-    /// In the system's temporary folder.
+    /// A new folder in the system's temporary folder.
     pub fn new(prefix: &str) -> io::Result<Scratch> {
         Scratch::new_in(&std::env::temp_dir(), prefix)
     }

@@ -10,19 +10,19 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     pub kind: ErrorKind,
     pub message: String,
-    /// Bytes of the text that was parsed.
+    /// The bytes of the parsed text that the error is about.
     pub span: Range<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ErrorKind {
-    /// Not an expression of the supported language.
+    /// The text is no expression of the supported language.
     Malformed,
     /// A name that the design lacks, or has with several meanings.
     Unresolved,
     /// Operands that do not suit their operator.
     IllTyped,
-    /// Names the clock, or has an `@(...)` event.
+    /// The text names the clock, or has an `@(...)` event.
     Clock,
     /// A statement or an assignment, which would change the problem and not describe a state.
     Assumption,

@@ -17,9 +17,9 @@ pub struct Expr {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
     Literal(Literal),
-    /// Only the design can tell where the hierarchical name ends and the selects begin.
+    /// A name with its selects. Only the design can tell where the hierarchical name ends and the selects begin.
     Path(String, Vec<Select>),
-    /// Of a concatenation.
+    /// A select from a concatenation.
     Select(Expr, Select),
     Prefix(Prefix, Expr),
     /// Operators of one level, applied from the left. Flat, so that a long one is not deep.
@@ -57,11 +57,11 @@ pub(crate) enum Part {
     Down,
 }
 
-/// Of the set after `inside`.
+/// A member of the set after `inside`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Member {
     Value(Expr),
-    /// `None` is the open end `$`.
+    /// A range, in which `None` is the open end `$`.
     Range(Option<Expr>, Option<Expr>),
 }
 

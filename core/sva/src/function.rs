@@ -10,7 +10,7 @@ use crate::operator::{Cast, Function};
 const INT: u32 = 32;
 
 impl Circuit<'_> {
-    /// A cast acts as an assignment does: a wider target widens the operand's context.
+    /// Casts an operand to a width. A cast acts as an assignment does: a wider target widens the operand's context.
     pub fn resize(&mut self, arg: &Operand, width: u32, signed: bool, span: &Span) -> Result<Operand> {
         let node = self.run(arg, (arg.width.max(width), arg.signed), span)?;
         let node = self.model.resize(node, width, false);
@@ -79,7 +79,7 @@ impl Circuit<'_> {
         Ok(self.model.resize(length, INT, false))
     }
 
-    /// A tree of adders, each no wider than its sum, which keeps the solver's circuit linear.
+    /// Counts ones with a tree of adders, each no wider than its sum, which keeps the solver's circuit linear.
     fn count_ones(&mut self, value: NodeId, span: &Span) -> Result<NodeId> {
         let mut sums = self.bits(value, span)?;
         while sums.len() > 1 {

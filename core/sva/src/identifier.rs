@@ -1,7 +1,7 @@
 //! Simple and escaped identifiers, and how any name at all is written as one.
 
-/// IEEE 1800, annex B. Most may be typed as names, because Verilog and BTOR2 designs use them; all
-/// are printed escaped.
+/// The keywords of IEEE 1800, annex B. Most may be typed as names, because Verilog and BTOR2 designs use them; all are
+/// printed escaped.
 const RESERVED: &str = "accept_on alias always always_comb always_ff always_latch and assert assign assume \
     automatic before begin bind bins binsof bit break buf bufif0 bufif1 byte case casex casez cell chandle \
     checker class clocking cmos config const constraint context continue cover covergroup coverpoint cross \
@@ -57,7 +57,7 @@ pub fn is_reserved(word: &str) -> bool {
     SORTED.binary_search(&word).is_ok()
 }
 
-/// It has the form of a simple identifier, as a keyword has too.
+/// Whether a word has the form of a simple identifier, as a keyword has too.
 pub fn is_identifier(word: &str) -> bool {
     word.starts_with(starts_word) && word.chars().all(continues_word)
 }
@@ -70,14 +70,14 @@ fn is_scoped(word: &str) -> bool {
     word.split("::").all(is_simple)
 }
 
-/// Only an index that is written the way its value prints leads back to the same key.
+/// Whether a text is an index written the way its value prints. Only such an index leads back to the same key.
 fn is_index(text: &str) -> bool {
     let digits = text.strip_prefix('[').and_then(|text| text.strip_suffix(']'));
     digits.is_some_and(|digits| digits.parse::<i32>().is_ok_and(|value| value.to_string() == digits))
 }
 
-/// The language allows only printable ASCII here, so any other character is written `\u{hex}`, and
-/// the empty name `\u{}`.
+/// A name as an escaped identifier. The language allows only printable ASCII here, so any other character is written
+/// `\u{hex}`, and the empty name `\u{}`.
 fn escape(name: &str) -> String {
     let mut text = String::from(if name.is_empty() { "\\\\u{}" } else { "\\" });
     for (at, c) in name.char_indices() {

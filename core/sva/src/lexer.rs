@@ -5,6 +5,7 @@ use crate::error::{Error, ErrorKind, Result, Span, clip};
 use crate::identifier::{self, continues_word, starts_word};
 use crate::literal::{self, Literal};
 use crate::operator::Function;
+use crate::token::ASSIGNMENTS;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Token<'t> {
@@ -21,8 +22,6 @@ const SYMBOLS: &[&str] = &[
     "->", "~&", "~|", "~^", "^~", "+:", "-:", "::", "+", "-", "*", "/", "%", "<", ">", "&", "|", "^", "~",
     "!", "?", ":", "(", ")", "[", "]", "{", "}", ",", ".", "'", "$", ";",
 ];
-const ASSIGNMENTS: &[&str] =
-    &["<<<=", ">>>=", "<<=", ">>=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "++", "--", "="];
 const TEMPORAL_SYMBOLS: &[&str] = &["|->", "|=>", "##", "#-#", "#=#", "[*", "[=", "[->", "[+]"];
 
 /// The tokens of `text`, the last of which is [`Token::End`].
@@ -91,13 +90,14 @@ fn token(rest: &str, at: usize, is_member: bool) -> Result<(Token<'_>, usize)> {
         let literal = literal.map_err(|message| ErrorKind::Malformed.at(&span(length), message))?;
         return Ok((Token::Literal(Box::new(literal)), length));
     }
-    // Each list has its longer symbols first.
+    // Where one symbol of a list starts another, the longer comes first.
     let longest = |symbols: &[&'static str]| symbols.iter().copied().find(|s| rest.starts_with(s));
     if let Some(symbol) = longest(TEMPORAL_SYMBOLS) {
         return Err(temporal(symbol, &span(symbol.len())));
     }
     let symbol = longest(SYMBOLS);
-    if let Some(assignment) = longest(ASSIGNMENTS).filter(|a| a.len() > symbol.map_or(0, str::len)) {
+    let assignment = longest(&ASSIGNMENTS).or(longest(&["++", "--"]));
+    if let Some(assignment) = assignment.filter(|a| a.len() > symbol.map_or(0, str::len)) {
         let message = format!("`{assignment}` assigns, and a predicate only observes; compare with `==`");
         return Err(ErrorKind::Assumption.at(&span(assignment.len()), message));
     }

@@ -1,7 +1,7 @@
 //! SystemVerilog expressions and temporal properties over a design's own names, compiled to nodes of its model.
 //!
-//! This crate does no I/O and compiles to wasm32. Its texts come from plugins and language models,
-//! so no text may make it panic or keep it busy. `docs/predicates.md` describes the language.
+//! This crate does no I/O and compiles to wasm32. Its texts come from plugins and LLMs,
+//! so no text may make it panic or keep it busy. `docs/reference/predicates.md` describes the language.
 
 mod error;
 mod expr;

@@ -8,11 +8,11 @@ use crate::error::clip;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Literal {
-    /// In lower case, without spaces or underscores.
+    /// The literal's text in lower case, without spaces or underscores.
     pub text: String,
-    /// Zero where a digit is a wildcard.
+    /// The value, with zeros where a digit is a wildcard.
     pub value: Bv,
-    /// One where a digit is `x`, `z` or `?`.
+    /// A mask with ones where a digit is `x`, `z` or `?`.
     pub wild: Bv,
     pub signed: bool,
     pub size: Size,
@@ -128,7 +128,7 @@ fn checked_width(width: u64) -> Result<u32, String> {
     width.ok_or_else(|| format!("a literal has from 1 bit to the limit of {MAX_BITS} bits"))
 }
 
-/// An unsized number has 32 bits, so a larger one gets a size that holds it.
+/// Gives a size to a decimal number that needs one, since an unsized number has 32 bits.
 pub fn sized(value: &str) -> String {
     let digits = value.strip_prefix('-').unwrap_or(value);
     let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());

@@ -9,17 +9,17 @@ use crate::literal::{Literal, Size};
 use crate::operand::{Circuit, Number, Operand, Step, checked_width};
 use crate::operator::{Function, Infix, Prefix};
 use crate::resolve::{Named, Resolver};
-use crate::select::{Pick, Place};
+use crate::select::{Pick, Selection};
 use crate::temporal::MAX_STATES;
 
-/// These add nodes to the model, even when they fail, and change nothing else in it.
+/// These methods add nodes to the model, even when they fail, and change nothing else in it.
 impl Expr {
     /// A bit-vector of the expression's self-determined width.
     pub fn value(&self, model: &mut Model, symbols: &Symbols) -> Result<NodeId, Error> {
         Ok(self.lower(model, symbols, None, &mut 0)?.0.node)
     }
 
-    /// As [`Expr::value`], but ordered as an unsigned number: a signed one has its top bit flipped.
+    /// Like [`Expr::value`], but ordered as an unsigned number: a signed one has its top bit flipped.
     pub fn measure(&self, model: &mut Model, symbols: &Symbols) -> Result<NodeId, Error> {
         let (Number { node, signed }, _) = self.lower(model, symbols, None, &mut 0)?;
         if !signed {
@@ -31,14 +31,14 @@ impl Expr {
         Ok(model.binary(BinaryOp::Xor, node, top))
     }
 
-    /// One bit: whether the value is not zero.
+    /// A bit that is 1 when the expression's value is not zero.
     pub fn condition(&self, model: &mut Model, symbols: &Symbols) -> Result<NodeId, Error> {
         let value = self.value(model, symbols)?;
         Ok(model.unary(UnaryOp::RedOr, value))
     }
 
-    /// With a `tick`, `$past` and its kin may be used, and add states. The expressions of one property share
-    /// their `work`. Also gives the signals that it names.
+    /// The expression's value, and the signals that it names. With a `tick`, `$past` and the like may be used, and add
+    /// states. The expressions of one property share their `work`.
     pub(crate) fn lower(
         &self,
         model: &mut Model,
@@ -66,7 +66,7 @@ struct Lowering<'m, 's> {
     names: Resolver<'s>,
     /// The spans of the expressions being lowered, the innermost last.
     around: Vec<Span>,
-    /// What `$past` counts, where it may be used.
+    /// The clock tick that `$past` counts, where it may be used.
     tick: Option<NodeId>,
     named: Vec<NodeId>,
 }
@@ -149,7 +149,7 @@ impl<'s> Lowering<'_, 's> {
         Operand::new(literal.value.width(), literal.signed, step)
     }
 
-    fn path(&mut self, root: &str, selects: &[Select], span: &Span) -> Result<Place<'s>> {
+    fn path(&mut self, root: &str, selects: &[Select], span: &Span) -> Result<Selection<'s>> {
         let mut picks = Vec::new();
         for select in selects {
             picks.push(self.pick(select)?);
@@ -170,7 +170,7 @@ impl<'s> Lowering<'_, 's> {
             Named::Signal(signal) => (*self.named.push_mut(signal.node), &signal.ty),
             Named::Constant(constant) => (self.circuit.model.constant(constant.value.clone()), &constant.ty),
         };
-        let place = Place::declared(self.circuit.model, node, ty);
+        let place = Selection::declared(self.circuit.model, node, ty);
         picks[used..].iter().try_fold(place, |place, pick| self.circuit.pick(place, pick, span))
     }
 
@@ -188,7 +188,7 @@ impl<'s> Lowering<'_, 's> {
 
     fn select(&mut self, whole: &Expr, select: &Select, span: &Span) -> Result<Operand> {
         let (whole, pick) = (self.number(whole)?, self.pick(select)?);
-        let place = self.circuit.pick(Place::vector(self.circuit.model, whole.node), &pick, span)?;
+        let place = self.circuit.pick(Selection::vector(self.circuit.model, whole.node), &pick, span)?;
         self.circuit.value_of(&place, span)
     }
 
@@ -277,7 +277,7 @@ impl<'s> Lowering<'_, 's> {
         Ok(if matches!(op, Ge | Le | Ne | CaseNe) { model.not(bit) } else { bit })
     }
 
-    /// `left ==? pattern`.
+    /// Lowers `left ==? pattern`.
     fn matches(&mut self, left: &Operand, pattern: &Expr, span: &Span) -> Result<NodeId> {
         let literal = match &*pattern.form {
             Form::Literal(literal) if !literal.wild.is_zero() => literal,
@@ -324,7 +324,7 @@ impl<'s> Lowering<'_, 's> {
         Ok(self.operand(then)?.with(self.operand(otherwise)?, Step::Choose(condition)))
     }
 
-    /// `None` for a replication by zero, which is allowed beside a part that has bits.
+    /// Lowers a concatenation. `None` is a replication by zero, which is allowed beside a part that has bits.
     fn concat(&mut self, times: Option<&Expr>, parts: &[Expr], span: &Span) -> Result<Option<NodeId>> {
         let times = times.map_or(Ok(1), |times| self.constant(times, "the count of a replication"))?;
         let mut whole: Option<NodeId> = None;
@@ -367,7 +367,7 @@ impl<'s> Lowering<'_, 's> {
         self.circuit.resize(&arg, width, arg.signed, span)
     }
 
-    /// Before the first tick, the past is zero.
+    /// Lowers `$past` or another sampled-value function. Before the first tick, the past is zero.
     fn sampled(&mut self, function: Function, args: &[Expr], span: &Span) -> Result<Operand> {
         let tick = self.tick.ok_or_else(|| crate::lexer::temporal(function.text(), span))?;
         let Number { node: now, signed } = self.number(&args[0])?;

@@ -26,16 +26,16 @@ pub(crate) struct Operand {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Step {
-    /// Extended as the context's sign says.
+    /// Pushes a value, extended as the context's sign says.
     Push(NodeId),
-    /// Extended with its own top bit in any context.
+    /// Pushes a value, extended with its own top bit in any context.
     Fill(NodeId),
     Invert,
     Negate,
     Apply(BinaryOp),
     Divide,
     Remainder,
-    /// `Ashr` stands for `>>>`, which is logical in an unsigned context.
+    /// A shift, in which `Ashr` stands for `>>>`. That is logical in an unsigned context.
     Shift(BinaryOp, NodeId),
     Power(Number),
     Choose(NodeId),
@@ -65,7 +65,7 @@ impl Operand {
     }
 }
 
-/// Builds nodes, within the limits of width and work.
+/// A builder of nodes that keeps within the limits of width and work.
 pub(crate) struct Circuit<'m> {
     pub model: &'m mut Model,
     pub work: u64,
@@ -94,19 +94,19 @@ impl<'m> Circuit<'m> {
         self.model.constant(Bv::new(width, value))
     }
 
-    /// The operand on its own.
+    /// The operand's value at its self-determined width.
     pub fn settle(&mut self, operand: &Operand, span: &Span) -> Result<Number> {
         let node = self.run(operand, (operand.width, operand.signed), span)?;
         Ok(Number { node, signed: operand.signed })
     }
 
-    /// One bit: whether the operand, on its own, is not zero.
+    /// A bit that is 1 when the operand, at its self-determined width, is not zero.
     pub fn truth(&mut self, operand: &Operand, span: &Span) -> Result<NodeId> {
         let number = self.settle(operand, span)?;
         Ok(self.model.unary(UnaryOp::RedOr, number.node))
     }
 
-    /// The operand in a context of this width and sign.
+    /// The operand's value in a context of this width and sign.
     pub fn run(&mut self, operand: &Operand, (width, signed): (u32, bool), span: &Span) -> Result<NodeId> {
         checked_width(width.into(), span)?;
         self.charge(u64::from(width) * operand.steps.len() as u64, span)?;
@@ -146,7 +146,7 @@ impl<'m> Circuit<'m> {
         Ok(stack.pop().expect("an operand has a value"))
     }
 
-    /// Where the language gives `x`, two-valued logic reads 0.
+    /// `value` if it is `defined`, and otherwise 0: where the language gives `x`, two-valued logic reads 0.
     pub fn or_zero(&mut self, defined: NodeId, value: NodeId) -> NodeId {
         let zero = self.unsigned(self.model.width(value), 0);
         self.model.ite(defined, value, zero)

@@ -212,7 +212,7 @@ impl<'t> Parser<'t> {
         Ok(name)
     }
 
-    /// What follows a `[`.
+    /// Parses the select that follows a `[`.
     fn brackets(&mut self) -> Result<Select> {
         let first = self.expression()?;
         let part = match self.symbol() {

@@ -20,9 +20,9 @@ pub(crate) struct Resolver<'s> {
     symbols: &'s Symbols,
     /// The keys of the constants, by their bare names. Filled on first use.
     by_leaf: BTreeMap<&'s str, Vec<&'s str>>,
-    /// For the key of an enum member, where in the text something has its enum type.
+    /// The positions in the text at which something has a member's enum type, by the member's key.
     enum_uses: BTreeMap<String, Vec<usize>>,
-    /// A bare name was refused because scopes disagree on it, so enum types might help.
+    /// Whether a bare name was refused because scopes disagree on it, so that enum types might help.
     pub met_ambiguity: bool,
 }
 
@@ -45,8 +45,8 @@ impl<'s> Resolver<'s> {
         !is_key && self.by_leaf.get(name).is_some_and(|keys| keys.len() > 1)
     }
 
-    /// `keys` are the ever longer starts of a path that could be a key; the answer has the place of
-    /// the one that is. `around` has the spans of the enclosing expressions, the innermost last.
+    /// Resolves a path. `keys` are its ever longer starts that could be a key, and the answer has the index of the one
+    /// that is. `around` has the spans of the enclosing expressions, the innermost last.
     pub fn resolve(&mut self, keys: &[String], span: &Span, around: &[Span]) -> Result<(usize, Named<'s>)> {
         for (place, key) in keys.iter().enumerate().rev() {
             for key in [key, self.without_top(key)] {
@@ -134,7 +134,7 @@ impl<'s> Resolver<'s> {
     }
 }
 
-/// Each instance of a module has an enum type of its own, so the members' keys do not count.
+/// Whether two constants are alike. Each instance has an enum type of its own, so the members' keys do not count.
 fn agree(a: &Constant, b: &Constant) -> bool {
     a.value == b.value
         && match (&a.ty, &b.ty) {

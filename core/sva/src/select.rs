@@ -14,39 +14,39 @@ use crate::suggest::nearest;
 pub(crate) enum Pick<'e> {
     Field(&'e str),
     Index(Number, &'e Span),
-    /// The second expression of a part-select is always constant.
+    /// A part-select, whose second expression is always constant.
     Part(Number, Part, i128, Span),
 }
 
 /// Something with a declared type, from which more can be selected.
-pub(crate) struct Place<'s> {
+pub(crate) struct Selection<'s> {
     node: NodeId,
     pub ty: Cow<'s, Type>,
-    /// In a memory with several dimensions: the row so far, and whether it exists.
+    /// The row selected so far, and whether it exists, in a memory with several dimensions.
     row: Option<(NodeId, NodeId)>,
 }
 
-impl<'s> Place<'s> {
-    pub fn declared(model: &Model, node: NodeId, ty: &'s Type) -> Place<'s> {
+impl<'s> Selection<'s> {
+    pub fn declared(model: &Model, node: NodeId, ty: &'s Type) -> Self {
         let fits = model.sort(node).is_array() || ty.width() == u64::from(model.width(node));
-        if fits { Place { node, ty: Cow::Borrowed(ty), row: None } } else { Place::vector(model, node) }
+        if fits { Self { node, ty: Cow::Borrowed(ty), row: None } } else { Self::vector(model, node) }
     }
 
-    pub fn vector(model: &Model, node: NodeId) -> Place<'s> {
-        Place { node, ty: Cow::Owned(Type::unsigned(model.width(node))), row: None }
+    pub fn vector(model: &Model, node: NodeId) -> Self {
+        Self { node, ty: Cow::Owned(Type::unsigned(model.width(node))), row: None }
     }
 }
 
 impl Circuit<'_> {
-    pub fn value_of(&self, place: &Place, span: &Span) -> Result<Operand> {
+    pub fn value_of(&self, place: &Selection, span: &Span) -> Result<Operand> {
         if self.model.sort(place.node).is_array() || matches!(*place.ty, Type::Array { packed: false, .. }) {
             return Err(whole_memory(span));
         }
         Ok(self.operand(place.node, place.ty.is_signed()))
     }
 
-    /// `span` is that of the whole path.
-    pub fn pick<'s>(&mut self, place: Place<'s>, pick: &Pick, span: &Span) -> Result<Place<'s>> {
+    /// Applies one select. `span` is that of the whole path.
+    pub fn pick<'s>(&mut self, place: Selection<'s>, pick: &Pick, span: &Span) -> Result<Selection<'s>> {
         let declared = match place.ty {
             Cow::Borrowed(ty) => Some(ty),
             Cow::Owned(_) => None,
@@ -68,13 +68,13 @@ impl Circuit<'_> {
             (Pick::Field(name), _) => self.field(place.node, declared, name, span),
             (&Pick::Index(index, at), _) => {
                 let node = self.elements(place.node, range, (index, 0), 1, at)?;
-                Ok(element
-                    .map_or(Place::vector(self.model, node), |ty| Place::declared(self.model, node, ty)))
+                let vector = Selection::vector(self.model, node);
+                Ok(element.map_or(vector, |ty| Selection::declared(self.model, node, ty)))
             }
             (&Pick::Part(first, part, second, ref at), _) => {
                 self.value_of(&place, span)?;
                 let node = self.part(place.node, range, (first, part, second), at)?;
-                Ok(Place::vector(self.model, node))
+                Ok(Selection::vector(self.model, node))
             }
         }
     }
@@ -85,7 +85,7 @@ impl Circuit<'_> {
         ty: Option<&'s Type>,
         name: &str,
         span: &Span,
-    ) -> Result<Place<'s>> {
+    ) -> Result<Selection<'s>> {
         let Some(Type::Struct { fields, .. }) = ty else {
             return Err(
                 ErrorKind::IllTyped.at(span, format!("only a struct has a field such as `{}`", clip(name)))
@@ -107,7 +107,7 @@ impl Circuit<'_> {
             );
         };
         let node = self.model.slice(node, high, field.offset);
-        Ok(Place::declared(self.model, node, &field.ty))
+        Ok(Selection::declared(self.model, node, &field.ty))
     }
 
     fn part(
@@ -184,15 +184,15 @@ impl Circuit<'_> {
         Ok(self.or_zero(exists, value))
     }
 
-    /// One dimension of a memory whose address has `width` bits.
+    /// Indexes one dimension of a memory whose address has `width` bits.
     fn word<'s>(
         &mut self,
-        memory: &Place,
+        memory: &Selection,
         width: u32,
         (range, element): (Range, &'s Type),
         index: Number,
         span: &Span,
-    ) -> Result<Place<'s>> {
+    ) -> Result<Selection<'s>> {
         let (place, mut exists) = self.distance(index, range.low().into(), false, range.count());
         if self.model.as_const(exists).is_some_and(|exists| exists.is_zero()) {
             return Err(out_of_range(range, span));
@@ -204,11 +204,12 @@ impl Circuit<'_> {
             exists = self.model.and(row_exists, exists);
         }
         if element.width() > self.model.width(memory.node).into() {
-            return Ok(Place { node: memory.node, ty: Cow::Borrowed(element), row: Some((address, exists)) });
+            let row = Some((address, exists));
+            return Ok(Selection { node: memory.node, ty: Cow::Borrowed(element), row });
         }
         let word = self.model.read(memory.node, address);
         let word = self.or_zero(exists, word);
-        Ok(Place::declared(self.model, word, element))
+        Ok(Selection::declared(self.model, word, element))
     }
 
     /// `index - origin`, or the reverse, and whether that is in `0..count`.

@@ -1,6 +1,6 @@
 //! The real name that an unknown one probably meant.
 
-/// Edit distance is quadratic, and nobody mistypes a name this long.
+/// The longest name that gets a suggestion. Edit distance is quadratic, and nobody mistypes a name this long.
 const LONGEST: usize = 256;
 
 /// The most plausible of `names`: the same but for letter case, then the same leaf in another

@@ -11,7 +11,7 @@ pub struct Token<'t> {
     pub place: Place,
 }
 
-/// Which text a token is from, and its first byte there.
+/// The position of a token: which text it is from, and its first byte there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Place {
     pub file: u32,
@@ -30,14 +30,19 @@ pub enum Gap {
     Line,
 }
 
-/// The longer ones come first.
+/// The assignment operators. They are public for the front end alone.
+#[doc(hidden)]
+pub const ASSIGNMENTS: [&str; 14] =
+    ["=", "<=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "<<<=", ">>>="];
+
+/// The symbols of more than one character, the longer ones first.
 const SYMBOLS: [&str; 45] = [
     "<<<=", ">>>=", "`\\`\"", "|->", "|=>", "#-#", "#=#", "<<<", ">>>", "===", "!==", "==?", "!=?", "<->",
     "<<=", ">>=", "##", "**", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "->", "::", "+=", "-=", "*=",
     "/=", "%=", "&=", "|=", "^=", "++", "--", "+:", "-:", "~&", "~|", "~^", "``", "`\"",
 ];
 
-/// A comment or a string that is never closed ends with the text or the line, for a later reader to refuse.
+/// The tokens of a text. An unclosed comment or string ends with the text or the line, for a later reader to refuse.
 pub fn tokens(text: &str, file: u32) -> impl Iterator<Item = Token<'_>> {
     let (mut rest, mut gap) = (text, Gap::Line);
     std::iter::from_fn(move || {
@@ -95,7 +100,7 @@ fn length(text: &str) -> Option<usize> {
 }
 
 impl<'t> Token<'t> {
-    /// One that the sources do not have.
+    /// A token that the sources do not have.
     pub fn new(text: impl Into<Cow<'t, str>>, place: Place) -> Token<'t> {
         Token { text: text.into(), gap: Gap::Space, place }
     }
@@ -112,7 +117,7 @@ impl<'t> Token<'t> {
         self.text.starts_with('\\') || self.text.starts_with(starts_word) && !is_reserved(&self.text)
     }
 
-    /// 1 if it opens a bracket, and -1 if it closes one.
+    /// The change in bracket depth: 1 if the token opens a bracket, and -1 if it closes one.
     pub fn nesting(&self) -> i32 {
         match &*self.text {
             "(" | "[" | "{" => 1,
@@ -122,7 +127,7 @@ impl<'t> Token<'t> {
     }
 }
 
-/// As one line.
+/// The text of the tokens as one line.
 pub fn join(tokens: &[Token]) -> String {
     let mut text = String::new();
     for (place, token) in tokens.iter().enumerate() {
@@ -135,7 +140,7 @@ pub fn join(tokens: &[Token]) -> String {
     text
 }
 
-/// The place of the bracket that closes the one at `open`.
+/// The index of the bracket that closes the one at `open`.
 pub fn closing(tokens: &[Token], open: usize) -> Option<usize> {
     let mut depth = 0;
     (open..tokens.len()).find(|&at| {

@@ -11,9 +11,9 @@ use crate::text::Line;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Kind {
     Constant(Bv),
-    /// By its place among the model's inputs.
+    /// An input, by its index among the model's inputs.
     Input(usize),
-    /// By its place in [`Circuit::registers`].
+    /// A register, by its index in [`Circuit::registers`].
     Register(usize),
     Unary(UnaryOp),
     Binary(BinaryOp),
@@ -35,19 +35,24 @@ pub enum Kind {
 
 pub struct Gate {
     pub kind: Kind,
-    /// They come before it.
+    /// The gate's operands, which come before it in the circuit.
     pub operands: Vec<usize>,
     pub sort: Sort,
     /// The model's node with the same value.
     pub node: Option<NodeId>,
     pub line: Option<Line>,
-    /// The first operation from the text that it comes from.
+    /// The first operation from the source text that the gate comes from.
     pub original: Option<u32>,
-    /// What a choice, its condition or an assignment is for.
+    /// The variable that a choice, its condition or an assignment is for.
     pub variable: Option<&'static str>,
 }
 
 impl Gate {
+    /// A gate that belongs to no line, node or variable.
+    pub fn new(kind: Kind, operands: Vec<usize>, sort: Sort) -> Gate {
+        Gate { kind, operands, sort, node: None, line: None, original: None, variable: None }
+    }
+
     pub fn width(&self) -> u32 {
         self.sort.word_width()
     }
@@ -61,11 +66,11 @@ impl Gate {
     }
 }
 
-/// Or a memory.
+/// A register or a memory.
 pub struct Register {
     pub gate: usize,
     pub next: usize,
-    /// Its place among the model's states.
+    /// The index among the model's states.
     pub state: usize,
 }
 
@@ -102,7 +107,7 @@ impl Circuit {
         }
     }
 
-    /// For each gate, whether any of `roots` depends on it, in any cycle.
+    /// Marks the gates that any of `roots` depends on, in any cycle.
     pub fn influence(&self, mut roots: Vec<usize>) -> Vec<bool> {
         let mut reached = vec![false; self.gates.len()];
         while let Some(gate) = roots.pop() {

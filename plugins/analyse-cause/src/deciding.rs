@@ -7,13 +7,13 @@ use cairn_sdk::model::semantics::mask;
 use crate::circuit::Kind;
 use crate::machine::{Frame, Machine};
 
-/// Some bits of a word. Of anything wider, all bits count if any does.
+/// A mask of the bits of a word. In anything wider, all bits count if any does.
 pub type Bits = u64;
 pub const ALL: Bits = Bits::MAX;
 
 impl Machine {
-    /// `each` hears an operand, its bits that gave these bits of the gate, and whether a change to them
-    /// alone could change those. Of two operands that each suffice it hears one.
+    /// Calls `each` with every operand that decided these bits of a gate, its bits that did, and whether a change to
+    /// them alone could change the gate's. Of two operands that each suffice, only one is given.
     #[inline]
     pub fn deciding(&self, frame: &Frame, place: usize, bits: Bits, mut each: impl FnMut(usize, Bits, bool)) {
         let gate = &self.circuit[place];

@@ -20,9 +20,9 @@ const CASES: [&str; 3] = ["case", "casez", "casex"];
 pub enum Reach {
     /// All that a line reads.
     Read,
-    /// What decided its value.
+    /// The values that decided the line's own.
     Deciding,
-    /// What is the same whenever it has this value.
+    /// The values that are the same whenever the line has this value.
     Implied,
 }
 
@@ -44,7 +44,7 @@ impl Sentence {
         Sentence { text: format!("{} {rest}", name.text), signals: vec![name.text.clone()] }
     }
 
-    /// Adds `, with a = 1 and b = 2` or the like, for those that it does not speak of yet.
+    /// Adds `, with a = 1 and b = 2` or the like, for the facts that the sentence does not give yet.
     pub fn with(mut self, link: &str, facts: &[Fact]) -> Sentence {
         let facts: Vec<_> = facts.iter().filter(|fact| !self.signals.contains(&fact.name)).collect();
         if !facts.is_empty() {
@@ -56,15 +56,15 @@ impl Sentence {
     }
 }
 
-pub struct Teller<'t> {
+pub struct Narrator<'t> {
     pub machine: &'t Machine,
     pub words: &'t Words,
-    /// For each gate, one that reads it: on its own line if there is one.
+    /// A gate that reads each gate: one on the same line if there is one.
     readers: Vec<Option<usize>>,
 }
 
-impl<'t> Teller<'t> {
-    pub fn new(machine: &'t Machine, words: &'t Words) -> Teller<'t> {
+impl<'t> Narrator<'t> {
+    pub fn new(machine: &'t Machine, words: &'t Words) -> Narrator<'t> {
         let (circuit, mut readers) = (&machine.circuit, vec![None; machine.circuit.gates.len()]);
         for (place, gate) in circuit.gates.iter().enumerate() {
             for &operand in &gate.operands {
@@ -74,7 +74,7 @@ impl<'t> Teller<'t> {
                 }
             }
         }
-        Teller { machine, words, readers }
+        Narrator { machine, words, readers }
     }
 
     pub fn facts(&self, frame: &Frame, roots: &[usize], reach: Reach) -> Vec<Fact> {
@@ -179,7 +179,7 @@ impl<'t> Teller<'t> {
         other.line.filter(|_| other.kind == Kind::Assignment && taken.kind != Kind::Assignment)
     }
 
-    /// What the statement around a gate does.
+    /// A sentence on what the statement around a gate does.
     pub fn describe(&self, frame: &Frame, place: usize, reach: Reach) -> Sentence {
         let (circuit, top) = (&self.machine.circuit, self.statement(place));
         let value = |name: &Name, gate| self.words.value(name.ty, &self.machine.bv(frame, gate));

@@ -8,9 +8,9 @@ use cairn_sdk::model::symbols::Type;
 use crate::walk::Update;
 use crate::words::{Words, listed, times};
 
-/// So many values are listed one by one, also as one round of a loop.
+/// The most values that are listed one by one, also as one round of a loop.
 const LISTED: usize = 5;
-/// A count has so many steps on average before it starts again.
+/// The fewest steps that a count has on average before it starts again.
 const SHORTEST_COUNT: usize = 3;
 
 pub struct Folder<'f> {
@@ -26,7 +26,7 @@ pub fn commonest<T: Ord>(items: impl Iterator<Item = T>) -> Option<(T, usize)> {
 }
 
 impl Folder<'_> {
-    /// What follows the register's name, or `None` if the changes have no pattern. They are in order.
+    /// The words that follow the register's name, or `None` if `updates`, which are in order, have no pattern.
     pub fn fold(&self, updates: &[Update]) -> Option<String> {
         let few = || {
             let values: Vec<_> = updates.iter().map(|it| self.show(&it.new)).collect();
@@ -35,8 +35,8 @@ impl Folder<'_> {
         self.count(updates).or_else(few).or_else(|| self.round(updates)).or_else(|| self.drift(updates))
     }
 
-    /// For changes with no pattern.
-    pub fn jumble(&self, updates: &[Update]) -> String {
+    /// Describes changes that have no pattern.
+    pub fn irregular(&self, updates: &[Update]) -> String {
         let (all, end) = (times(updates.len()), self.show(&updates[updates.len() - 1].new));
         format!("changes {all}{}, and ends at {end}", self.range(updates).unwrap_or_default())
     }
@@ -61,7 +61,7 @@ impl Folder<'_> {
         Some(self.words.number(self.ty, &update.new)? - self.words.number(self.ty, &update.old)?)
     }
 
-    /// Steps of one size, in one stretch or in several that each start again.
+    /// Describes steps of one size, in one stretch or in several that each start again.
     fn count(&self, updates: &[Update]) -> Option<String> {
         let (step, steps) = commonest(updates.iter().filter_map(|update| self.step(update)))?;
         let is_step = |update: &Update| self.step(update) == Some(step);
@@ -88,7 +88,7 @@ impl Folder<'_> {
         Some(text + &end.map(|end| format!(", and is set to {}", self.show(&end.new))).unwrap_or_default())
     }
 
-    /// The same few values again and again, for the most part.
+    /// Describes changes that for the most part repeat the same few values.
     fn round(&self, updates: &[Update]) -> Option<String> {
         let values: Vec<&Bv> = updates.iter().map(|update| &update.new).collect();
         let repeats = |period: usize| {
@@ -108,7 +108,7 @@ impl Folder<'_> {
         })
     }
 
-    /// Steps of any size one way, or small steps both ways.
+    /// Describes steps of any size one way, or small steps both ways.
     fn drift(&self, updates: &[Update]) -> Option<String> {
         let steps: Vec<i128> = updates.iter().map(|update| self.step(update)).collect::<Option<_>>()?;
         let (up, all) = (steps.iter().filter(|step| **step > 0).count(), steps.len());

@@ -5,7 +5,7 @@ use cairn_sdk::model::code::bare_name;
 use cairn_sdk::model::semantics::signed;
 
 use crate::circuit::Kind;
-use crate::facts::{Reach, Teller};
+use crate::facts::{Narrator, Reach};
 use crate::machine::Frame;
 use crate::site::{Action, Site};
 use crate::story::Subject;
@@ -13,9 +13,9 @@ use crate::suspects::Finding;
 use crate::text::Line;
 use crate::trial::{Change, Outcome};
 
-impl Teller<'_> {
-    /// With another line that the same test speaks against: the declaration of what overflows, or the
-    /// assignment that a condition skips.
+impl Narrator<'_> {
+    /// A line as a suspect, and perhaps another line that the same test speaks against: the declaration of what
+    /// overflows, or the assignment that a condition skips.
     pub fn suspect(&self, line: Line, found: &Finding, subject: &Subject) -> (Suspect, Option<Suspect>) {
         let (circuit, gate, action) = (&self.machine.circuit, found.tally.gate, found.change.action);
         let frame = self.machine.frame(found.tally.last as usize);

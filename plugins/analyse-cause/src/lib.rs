@@ -23,7 +23,7 @@ use cairn_sdk::exchange::Explanation;
 use cairn_sdk::explainer::{self, Question};
 use cairn_sdk::model::Design;
 
-use facts::Teller;
+use facts::Narrator;
 use machine::{Frame, Machine};
 use story::Subject;
 use suspects::Suspects;
@@ -32,7 +32,7 @@ use trial::Original;
 use walk::Walk;
 use words::{Name, Names, Words};
 
-/// So many gates are computed in the time of one conflict, and a walk takes so many times as long as a run.
+/// The gates that are computed in the time of one conflict, and how many times as long a walk takes as a run.
 const GATES_PER_WORK: usize = 4000;
 const WALK: usize = 6;
 
@@ -45,7 +45,7 @@ pub struct Cause {
     /// The state and the values of the first run.
     run: (Frame, Frame),
     walk: Walk,
-    /// Once the walk is over.
+    /// The ranking of suspects, which starts once the walk is over.
     suspects: Option<Suspects>,
     is_done: bool,
 }
@@ -93,10 +93,10 @@ impl Explainer for Cause {
     fn stop(&mut self) -> Explanation {
         let mut explanation = Explanation { is_partial: !self.is_done, ..Explanation::default() };
         if self.original.digests.len() == self.machine.cycles() {
-            let teller = Teller::new(&self.machine, &self.words);
-            let ranked = self.suspects.as_ref().map(|suspects| suspects.ranked(&teller, &self.subject));
+            let narrator = Narrator::new(&self.machine, &self.words);
+            let ranked = self.suspects.as_ref().map(|suspects| suspects.ranked(&narrator, &self.subject));
             let (suspects, close) = ranked.unwrap_or_default();
-            explanation.story = teller.story(&self.design.model, &self.subject, &self.walk, &close);
+            explanation.story = narrator.story(&self.design.model, &self.subject, &self.walk, &close);
             explanation.suspects = suspects;
         }
         explanation

@@ -9,7 +9,7 @@ use rustc_hash::FxHasher;
 
 use crate::circuit::{Circuit, Kind};
 
-/// The values of so many gates are held at once, for a stretch of cycles within these limits.
+/// The most gate values that are held at once, and the limits on the stretch of cycles that they cover.
 const HELD: usize = 1 << 21;
 const STRETCH: (usize, usize) = (8, 64);
 
@@ -48,11 +48,11 @@ pub struct Machine {
     pub trace: Trace,
     /// How far apart the kept states are.
     pub stretch: usize,
-    /// Those of the cycles that have been run, from cycle 0.
+    /// The kept states of the cycles that have been run, from cycle 0.
     pub kept: Vec<Frame>,
-    /// With the constants in it.
+    /// A frame with only the constants in it.
     pub blank: Frame,
-    /// For a gate that is no word, its place in a frame.
+    /// The index in a frame of each gate that is no word.
     slots: Vec<usize>,
     inputs: Vec<(usize, usize)>,
     program: Vec<Instruction>,
@@ -105,7 +105,7 @@ impl Machine {
         self.step_with(frame, state, cycle, &[], |_, _| ());
     }
 
-    /// `change` comes just after each of `gates` is computed. Past the end of the trace, the inputs stay as they are.
+    /// Steps, calling `change` just after each of `gates` is computed. Past the trace's end, the inputs stay the same.
     pub fn step_with(
         &self,
         frame: &mut Frame,

@@ -25,7 +25,7 @@ pub enum Site {
     Bit,
     /// One bit, with a case for each pair of operands.
     Logic,
-    /// Its cases are by how much the operands differ: by 0, 1 or more, either way, or by very much.
+    /// A comparison, whose cases are by how much the operands differ: by 0, 1 or more, either way, or by very much.
     Comparison,
     Arithmetic {
         is_signed: bool,
@@ -64,7 +64,7 @@ pub fn families(circuit: &Circuit, names: &Names) -> Vec<Family> {
     families
 }
 
-/// Before it was extended. A constant has none.
+/// A gate's width before it was extended. A constant has none.
 fn own_width(circuit: &Circuit, place: usize) -> Option<u32> {
     match (&circuit[place].kind, &circuit[place].operands[..]) {
         (Kind::Constant(_), _) => None,
@@ -152,7 +152,7 @@ impl Site {
         }
     }
 
-    /// What the gate gives in place of its own value.
+    /// The value that the gate gives under `action`, in place of its own.
     pub fn changed(self, machine: &Machine, frame: &Frame, place: usize, action: Action) -> Bv {
         let value = machine.bv(frame, place);
         let (width, one) = (value.width(), Bv::new(value.width(), 1));

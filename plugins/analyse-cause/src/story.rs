@@ -8,7 +8,7 @@ use cairn_sdk::model::Model;
 use cairn_sdk::model::symbols::Check;
 
 use crate::circuit::Kind;
-use crate::facts::{Fact, Reach, Sentence, Teller};
+use crate::facts::{Fact, Narrator, Reach, Sentence};
 use crate::fold::{Folder, commonest};
 use crate::machine::Frame;
 use crate::text::Line;
@@ -18,10 +18,10 @@ use crate::words::{Name, times};
 const STEPS: usize = 13;
 const WIRES: usize = 2;
 const SUSPECTS: usize = 3;
-/// Changes with no pattern count as so many hops further away, and nothing further than this is told.
-const JUMBLED: u32 = 2;
+/// The hops that are added to the distance of changes with no pattern, and the greatest distance that is told.
+const IRREGULAR: u32 = 2;
 const FARTHEST: u32 = 5;
-/// Of one memory, the last writes that are told one by one.
+/// How many of the last writes to one memory are told one by one.
 const WRITES: usize = 2;
 
 pub enum Subject {
@@ -33,8 +33,8 @@ fn passage(cycles: (u32, u32), Sentence { text, signals }: Sentence, at: Option<
     Passage { first: cycles.0, last: cycles.1, text: text + ".", signals, at: at.map(Into::into) }
 }
 
-impl Teller<'_> {
-    /// `suspects` are those that stand out.
+impl Narrator<'_> {
+    /// The steps of the story. `suspects` are those that stand out.
     pub fn story(&self, model: &Model, subject: &Subject, walk: &Walk, suspects: &[Suspect]) -> Vec<Passage> {
         // Each has its distance from the subject, by which it comes earlier within a cycle.
         let mut story = self.ending(subject);
@@ -190,8 +190,8 @@ impl Teller<'_> {
             [only] => {
                 return steps.into_iter().chain([(hops + 1, self.update(register, &name, only))]).collect();
             }
-            _ if circuit[gate].sort.is_array() => (format!("is written {}", times(before.len())), JUMBLED),
-            _ => folder.fold(before).map_or_else(|| (folder.jumble(before), JUMBLED), |text| (text, 0)),
+            _ if circuit[gate].sort.is_array() => (format!("is written {}", times(before.len())), IRREGULAR),
+            _ => folder.fold(before).map_or_else(|| (folder.irregular(before), IRREGULAR), |text| (text, 0)),
         };
         let (source, share) = commonest(before.iter().map(|update| update.source)).expect("there are some");
         let usual = before.iter().rfind(|update| update.source == source).expect("it is the commonest");

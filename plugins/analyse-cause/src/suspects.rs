@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use cairn_sdk::exchange::Suspect;
 
-use crate::facts::Teller;
+use crate::facts::Narrator;
 use crate::machine::Machine;
 use crate::site::{Action, Family};
 use crate::story::Subject;
@@ -17,25 +17,25 @@ use crate::trial::{Change, Original, Outcome, Trial};
 use crate::walk::{Tally, Walk};
 use crate::words::Words;
 
-/// What makes a change unlikely. The first four are for each factor of e in a number of cycles: those in
-/// which it acts, in which the subject hangs on it, since the last of those, and in which it shows.
+/// The costs that make a change unlikely. The first four are for each factor of e in a number of cycles: those in which
+/// it acts, in which the subject hangs on it, since the last of those, and in which it shows.
 const LIVE: f64 = 0.5;
 const CRITICAL: f64 = 0.25;
 const AGE: f64 = 0.25;
 const DISTURBED: f64 = 0.5;
-/// It is in a checker, it acts in reset, it is tried in one cycle alone, or it is no more than a guess at a word.
+/// The costs of a change that is in a checker, acts in reset, is tried in one cycle alone, or only guesses at a word.
 const IN_CHECKER: f64 = 7.0;
 const IN_RESET: f64 = 4.5;
 const SINGLE: f64 = 3.0;
 const GUESS: f64 = 0.5;
-/// An overflow is seldom meant.
+/// The cost of a change that stops an overflow. It is negative, since an overflow is seldom meant.
 const OVERFLOW: f64 = -1.0;
-/// The line is blamed only along with the one that was tested.
+/// The cost of a line that is blamed only along with the one that was tested.
 const ALONG: f64 = 0.3;
-/// A suspect this close to the first has a place in the story.
+/// How close in cost to the first a suspect must be to have a place in the story.
 const CLOSE: f64 = 1.0;
 
-/// All trials together may compute so many gates, or so many whole runs if that is more.
+/// The gates that all trials together may compute, or else a number of whole runs if that is more.
 const LEAST_WORK: usize = 12_000_000;
 const RUNS: usize = 12;
 const MOST_TRIALS: usize = 2000;
@@ -55,14 +55,14 @@ pub struct Suspects {
     /// The changes to try, each with the least that it can cost. The best is last.
     agenda: Vec<(f64, Change, Tally)>,
     running: Option<(f64, Tally, Trial)>,
-    /// The best of each line.
+    /// The best finding of each line.
     found: BTreeMap<Line, Finding>,
-    /// In cycles.
+    /// The cycles that are left for trials.
     work: usize,
 }
 
 impl Suspects {
-    /// `is_design` tells the gates that any output depends on.
+    /// Plans the trials. `is_design` marks the gates that any output depends on.
     pub fn new(
         machine: &Machine,
         words: &Words,
@@ -158,14 +158,14 @@ impl Suspects {
         Some((cost, tally, Trial::new(machine, change)))
     }
 
-    /// Also those that stand out, and were tested themselves.
-    pub fn ranked(&self, teller: &Teller, subject: &Subject) -> (Vec<Suspect>, Vec<Suspect>) {
+    /// The suspects in order, and those among them that stand out and were tested themselves.
+    pub fn ranked(&self, narrator: &Narrator, subject: &Subject) -> (Vec<Suspect>, Vec<Suspect>) {
         let mut ranked: Vec<(f64, Suspect)> = Vec::new();
         let mut found: Vec<_> = self.found.iter().collect();
         found.sort_by(|a, b| a.1.cost.total_cmp(&b.1.cost).then(b.1.tally.last.cmp(&a.1.tally.last)));
         let mut close = Vec::new();
         for &(&line, found) in found.iter().take(LISTED) {
-            let (own, along) = teller.suspect(line, found, subject);
+            let (own, along) = narrator.suspect(line, found, subject);
             close.extend(ranked.first().is_none_or(|best| found.cost <= best.0 + CLOSE).then(|| own.clone()));
             ranked.extend([(found.cost, own)].into_iter().chain(along.map(|it| (found.cost + ALONG, it))));
         }

@@ -9,7 +9,7 @@ use cairn_sdk::sva::token::tokens;
 
 const ASSIGNS: [&str; 15] =
     ["=", "<=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", ">>>=", "++", "--"];
-/// A statement may begin after any of these.
+/// The tokens after which a statement may begin.
 const OPENERS: [&str; 7] = [";", "begin", "end", "else", "endcase", ")", ":"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,7 +34,7 @@ pub struct Text(BTreeMap<&'static str, File>);
 
 struct File {
     lines: Vec<&'static str>,
-    /// By the variable's name, with one entry for each statement.
+    /// The lines that assign each variable, by its name, with one entry for each statement.
     assignments: BTreeMap<String, Vec<u32>>,
 }
 
@@ -45,7 +45,7 @@ impl Text {
         Text(sources.iter().map(|source| (source.path.as_str(), file(&source.text))).collect())
     }
 
-    /// In ascending order.
+    /// The lines of a file that assign a variable, in ascending order.
     pub fn assignments(&self, file: &str, variable: &str) -> &[u32] {
         self.0.get(file).and_then(|file| file.assignments.get(variable)).map_or(&[], Vec::as_slice)
     }
@@ -71,7 +71,7 @@ impl Text {
     }
 }
 
-/// The words outside brackets before a statement's first `=` or `<=` are what it assigns.
+/// Finds the lines that assign each variable: a word outside brackets before a statement's first `=` or `<=`.
 fn assignments(text: &str) -> BTreeMap<String, Vec<u32>> {
     let mut found: BTreeMap<String, Vec<u32>> = BTreeMap::new();
     let (mut targets, mut depth, mut is_value) = (Vec::new(), 0u32, false);

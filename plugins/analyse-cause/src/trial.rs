@@ -5,9 +5,9 @@ use cairn_sdk::model::Bv;
 use crate::machine::{Frame, Machine};
 use crate::site::{Action, Site};
 
-/// A change that shows in more cycles than this is no fix, whatever it averts.
+/// The most cycles in which a change may show and still be a fix, whatever it averts.
 const MOST_DISTURBED: u32 = 512;
-/// A run that no longer fails goes on for so many cycles, in case the failure is only put off.
+/// The extra cycles for a run that no longer fails, in case the failure is only put off.
 const OVERTIME: usize = 32;
 
 /// The run as it was.
@@ -15,7 +15,7 @@ pub struct Original {
     /// The gates by which a change shows, and their digest in each cycle.
     pub outputs: Vec<usize>,
     pub digests: Vec<u64>,
-    /// What a signal is in the last cycle. A check has none.
+    /// The value in the last cycle of a subject that is a signal. A check has none.
     pub value: Option<Bv>,
 }
 
@@ -25,7 +25,7 @@ pub struct Change {
     pub site: Site,
     pub case: usize,
     pub action: Action,
-    /// It acts wherever a gate of the family has that case, from this cycle on, or in this cycle alone.
+    /// The cycle from which the change acts, or in which alone it does, wherever a gate of the family has that case.
     pub from: usize,
     pub is_single: bool,
 }
@@ -36,7 +36,7 @@ pub enum Outcome {
     Averted,
     /// The signal has this other value.
     Differs(Bv),
-    /// Before that, the stimulus breaks the assumption at this place.
+    /// The stimulus breaks the assumption with this index first.
     Illegal {
         assumption: usize,
         cycle: usize,
@@ -48,7 +48,7 @@ pub enum Outcome {
 
 pub struct Trial {
     pub change: Change,
-    /// The cycles in which it acted, and in which an output differed.
+    /// The number of cycles in which the change acted, and in which an output differed.
     pub acted: u32,
     pub disturbed: u32,
     cycle: usize,

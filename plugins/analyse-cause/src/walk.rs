@@ -10,11 +10,11 @@ use crate::machine::{Frame, Machine};
 use crate::site::{CASES, Family};
 use crate::trial::Original;
 
-/// Why a register kept its value counts as so many registers further from the subject than why it changed.
+/// The extra hops from the subject for why a register kept its value, compared with why it changed.
 const KEEPING: u32 = 2;
-/// A story has no room for registers further away than this, nor has memory for more updates.
+/// The most hops to a register that a story has room for, and the most updates that memory has room for.
 const FARTHEST: u32 = 8;
-/// So far away is what the story need not tell, though a suspect may lie there.
+/// The hops that are given to what the story need not tell, though a suspect may lie there.
 const ASIDE: u32 = 6;
 const MOST_UPDATES: usize = 1 << 20;
 
@@ -22,9 +22,9 @@ const MOST_UPDATES: usize = 1 << 20;
 #[derive(Clone, Copy)]
 struct Need {
     bits: Bits,
-    /// How many registers lie between.
+    /// How many registers lie between the gate and the subject.
     hops: u32,
-    /// A change to it alone could change the subject.
+    /// Whether a change to the gate alone could change the subject.
     is_critical: bool,
 }
 
@@ -38,20 +38,20 @@ impl Need {
     }
 }
 
-/// Of one case of one family.
+/// The counts for one case of one family.
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
-    /// The cycles in which it had an effect on any register or output, and the first of those.
+    /// The number of cycles in which the case had an effect on any register or output, and the first of those.
     pub live: u32,
     pub first: u32,
-    /// The cycles in which the subject hung on it, the last of those, and the gate there.
+    /// The number of cycles in which the subject hung on the case, the last of those, and the gate there.
     pub critical: u32,
     pub last: u32,
     pub gate: usize,
 }
 
 impl Tally {
-    /// The cycles come in falling order.
+    /// Counts one cycle. The cycles come in falling order.
     fn count(&mut self, gate: usize, cycle: u32, is_critical: bool) {
         self.live += u32::from(self.live == 0 || cycle < self.first);
         self.first = cycle;
@@ -74,7 +74,7 @@ pub struct Update {
 }
 
 impl Update {
-    /// The lowest that changed.
+    /// The lowest bit that changed.
     pub fn bit(&self) -> u32 {
         let differing = |low| Some(self.old.window(low) ^ self.new.window(low)).filter(|&bits| bits != 0);
         (0..self.old.width())
@@ -88,26 +88,26 @@ impl Update {
 #[derive(Clone)]
 pub struct History {
     pub hops: u32,
-    /// The latest first.
+    /// The register's updates, the latest first.
     pub updates: Vec<Update>,
-    /// What is needed of it in the earliest cycle that has been walked, and of which words of a memory.
+    /// The need for the register in the earliest cycle that has been walked, or for each word of a memory.
     need: Need,
     words: BTreeMap<Bv, Need>,
 }
 
 impl History {
-    /// What the subject takes from its value in the earliest cycle walked: the register, or words of it.
+    /// The parts whose value in the earliest cycle walked the subject depends on: the register, or words of it.
     pub fn inherited(&self) -> impl Iterator<Item = Option<&Bv>> {
         (self.need.bits != 0).then_some(None).into_iter().chain(self.words.keys().map(Some))
     }
 }
 
 pub struct Walk {
-    /// The cycles before this one are left.
+    /// The number of cycles, from cycle 0, that are still to be walked.
     pub left: usize,
     pub families: Vec<Family>,
     pub tallies: Vec<[Tally; CASES]>,
-    /// For each gate.
+    /// The family of each gate.
     family: Vec<Option<usize>>,
     pub histories: Vec<History>,
     /// The registers of monitors and the like, which are no step of a story.
@@ -161,7 +161,7 @@ impl Walk {
         (self.frames, self.left) = (frames, cycles.start);
     }
 
-    /// What was needed of the registers in the cycle after is needed of their next values in this one.
+    /// Passes the need for each register in the cycle after on to its next value in this one.
     fn registers(&mut self, machine: &Machine, frame: &Frame, cycle: u32) {
         let mut moved = Vec::new();
         for (place, register) in machine.circuit.registers.iter().enumerate() {

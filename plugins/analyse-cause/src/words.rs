@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::circuit::{Circuit, Kind};
 use crate::text::{Line, Text};
 
-/// A greater value of a wider signal is seldom a count, and reads better in hexadecimal.
+/// The value and the width beyond which a signal is seldom a count, and reads better in hexadecimal.
 const DECIMAL: (u64, u32) = (1 << 16, 24);
 /// The most digits of a value, and the most operators of an expression, that a sentence has room for.
 const DIGITS: usize = 16;
@@ -40,7 +40,7 @@ impl Names {
 
 #[derive(Clone)]
 pub struct Name {
-    /// As SystemVerilog.
+    /// The name as SystemVerilog.
     pub text: String,
     pub ty: Option<&'static Type>,
 }
@@ -52,7 +52,7 @@ pub struct Words {
 }
 
 impl Words {
-    /// What a line calls a gate, or else its best name. `None` if the sources have none.
+    /// The name that a line has for a gate, or else its best name. `None` if the sources have none.
     pub fn name(&self, circuit: &Circuit, gate: usize, line: Option<Line>) -> Option<Name> {
         let names =
             self.names.of(circuit[gate].node.filter(|_| !matches!(circuit[gate].kind, Kind::Constant(_)))?);
@@ -76,7 +76,7 @@ impl Words {
         Some(Name { text: spell(&name.replace(STORED, "")), ty: Some(&signal.ty) })
     }
 
-    /// Also for some bits of a named vector, if the line selects from it, and for the register behind a `$past`.
+    /// Like [`Words::name`], but also for bits of a vector that the line selects from, and for a `$past`'s register.
     pub fn term(&self, circuit: &Circuit, place: usize, line: Option<Line>) -> Option<Name> {
         let gate = &circuit[place];
         self.name(circuit, place, line).or_else(|| match gate.kind {
@@ -117,7 +117,7 @@ impl Words {
         Name { text: format!("{}{indices}", memory.text), ty }
     }
 
-    /// `None` for a value that is a name or a pattern of bits, and no number.
+    /// A value as a number, or `None` for one that is an enum member or a pattern of bits.
     pub fn number(&self, ty: Option<&Type>, value: &Bv) -> Option<i128> {
         let word = value.narrow().filter(|_| value.width() > 1 && !matches!(ty, Some(Type::Enum { .. })))?;
         Some(if ty.is_some_and(Type::is_signed) { signed(word, value.width()).into() } else { word.into() })
@@ -143,7 +143,7 @@ impl Words {
         }
     }
 
-    /// What a gate computes, if that is short. It need not be spelt as the line has it.
+    /// The expression that a gate computes, if that is short. It need not be spelt as the line has it.
     pub fn expression(&self, circuit: &Circuit, gate: usize) -> Option<String> {
         let mut printer = Printer { words: self, circuit, line: circuit[gate].line, room: OPERATORS };
         printer.operation(gate)
@@ -158,7 +158,7 @@ struct Printer<'p> {
 }
 
 impl Printer<'_> {
-    /// `beside` is the other operand, which gives a constant its type.
+    /// Prints an operand. `beside` is the other operand, which gives a constant its type.
     fn operand(&mut self, gate: usize, beside: usize) -> Option<String> {
         let (circuit, bare) = (self.circuit, self.circuit.bare(gate));
         let term = |gate| self.words.term(circuit, gate, self.line);
@@ -234,7 +234,7 @@ pub fn times(number: usize) -> String {
     }
 }
 
-/// `a`, `a and b`, `a, b and c`.
+/// Joins items as `a`, `a and b` or `a, b and c`.
 pub fn listed(items: &[String]) -> String {
     match items {
         [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),

@@ -115,7 +115,7 @@ impl GapAnalyser {
     }
 }
 
-/// `None` for a register that the sources do not name.
+/// A register's value as a fact, or `None` for a register that the sources do not name.
 fn fact(names: &Names, register: NodeId, value: u64) -> Option<Fact> {
     Some(Fact { signal: names.of(register)?.text.clone(), value: names.value(register, value) })
 }

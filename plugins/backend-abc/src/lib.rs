@@ -5,7 +5,7 @@ use cairn_sdk::Backend;
 use cairn_sdk::backend::{Answer, Certificate, Claim, Job, Strategy, Turn};
 use cairn_sdk::tool::Run;
 
-/// ABC writes its clauses also when it has decided nothing, but under another heading.
+/// The heading of a proved invariant. ABC writes its clauses also when it has decided nothing, under another heading.
 const PROVED: &str = "# Inductive invariant";
 
 pub struct Abc(Course<Pdr>);
@@ -51,7 +51,7 @@ impl Engine for Pdr {
     }
 }
 
-/// Each row of the table is a cube of states that are never reached, and each column a latch such as `lo07`.
+/// Parses ABC's invariant. Each row is a cube of states that are never reached, and each column a latch such as `lo07`.
 fn certificate(table: &str, netlist: &Netlist) -> Option<Certificate> {
     let mut invariant = Invariant::over(netlist);
     let names = table.lines().find_map(|line| line.strip_prefix(".ilb"))?.split_whitespace();

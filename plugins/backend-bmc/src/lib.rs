@@ -6,17 +6,17 @@ use cairn_sdk::model::blast::{Lit, Start};
 use cairn_sdk::{Backend, solver};
 use cairn_search::probe::{Found, Probe};
 
-/// Induction is tried with k = 1, 2, 4 and so on up to this, each once the search is twice as deep.
+/// The greatest k of induction, which is tried with k = 1, 2, 4 and so on, each once the search is twice as deep.
 const DEEPEST_INDUCTION: u32 = 16;
-/// A proof is tried only once at each depth, so it gets the work of so many steps.
+/// How many steps' work a proof gets, since it is tried only once at each depth.
 const PROOF_STEPS: u32 = 4;
 
 pub struct Bmc {
     job: Job,
     probe: Probe,
-    /// No run reaches the goal in this many cycles.
+    /// The number of cycles in which no run reaches the goal.
     depth: u32,
-    /// Once this is known, the search goes on only to find a run that lives long enough.
+    /// The k at which induction holds. Once it is known, the search goes on only to find a run that lives long enough.
     inductive: Option<u32>,
     /// A legal run of `job.lifetime` cycles.
     live_run: Option<Trace>,

@@ -5,7 +5,7 @@ use cairn_sdk::Backend;
 use cairn_sdk::backend::{Answer, Claim, Job, Strategy, Turn};
 use cairn_sdk::tool::Run;
 
-/// It prints a line for each cycle, and a tool's output has a limit.
+/// The deepest search. ABC prints a line for each cycle, and a tool's output has a limit.
 const DEEPEST: u32 = 100_000;
 
 pub struct Bmc3(Course<Frames>);

@@ -11,7 +11,7 @@ use cairn_search::sim::Sim;
 #[derive(Clone)]
 enum Term {
     Node(NodeId),
-    /// 1 until all these nodes have these values.
+    /// A term that is 1 until all these nodes have these values.
     Unmet(Vec<(NodeId, RangeInclusive<u64>)>),
     /// How far a counter has yet to go.
     Distance(Move),
@@ -36,13 +36,13 @@ impl Aim {
         Aim { model, terms: nodes.iter().copied().map(Term::Node).collect() }
     }
 
-    /// What the leg keeps comes first, or the climb takes the easy way that leads nowhere.
+    /// The aim of crossing a leg. What the leg keeps comes first, or the climb takes an easy way that leads nowhere.
     pub fn across(model: &'static Model, leg: &Leg) -> Aim {
         let distances = leg.moves.iter().copied().map(Term::Distance);
         Aim { model, terms: [Term::Unmet(leg.keep.clone())].into_iter().chain(distances).collect() }
     }
 
-    /// The registers that it exists to move.
+    /// The registers that this aim is meant to move.
     pub fn registers(&self) -> impl Iterator<Item = NodeId> + '_ {
         self.terms.iter().flat_map(|term| match term {
             Term::Node(node) => cone::combinational(self.model, [*node]),
@@ -51,7 +51,7 @@ impl Aim {
         })
     }
 
-    /// In the cycle that the simulator last computed.
+    /// The aim's value in the cycle that the simulator last computed.
     pub fn height(&self, sim: &Sim) -> Height {
         let value = |node| sim.bv(node).to_u64().expect("a word");
         let term = |term: &Term| match *term {
@@ -67,7 +67,7 @@ impl Aim {
         self.terms.iter().map(term).collect()
     }
 
-    /// That it is below `height`.
+    /// The goal that the aim's value is below `height`.
     pub fn below(&self, height: &Height) -> Goal {
         let aim = self.clone();
         let limit: Vec<Lit> = height.iter().rev().flat_map(Bv::bits).map(Lit::from).collect();

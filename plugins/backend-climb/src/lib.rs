@@ -17,10 +17,10 @@ use cairn_search::gap::{self, Gap, GapSearch, Goal, Question};
 use cairn_search::shape::Shape;
 
 use aim::{Aim, Height};
-use rung::{RungSearch, Sought};
+use rung::{RungSearch, RungStep};
 use walk::{Mark, Walk};
 
-/// What is tried in turn when no known rung fits.
+/// The remedies that are tried in turn when no known rung fits.
 const REMEDIES: [Remedy; 5] = [
     Remedy::Solve { back: 0, cycles: [0, 5] },
     Remedy::Solve { back: 4, cycles: [1, 8] },
@@ -34,7 +34,7 @@ const RUNGS: usize = 4;
 const LONGEST_WAIT: usize = 1 << 15;
 /// The most aims that wait on each other, the goal included.
 const DEEPEST: usize = 4;
-/// The climb crosses the first leg of a gap with at most so many, and then asks again.
+/// The most legs of a gap. The climb crosses the first, and then asks again.
 const LEGS: usize = 3;
 /// Simulated cycles in one unit of work.
 const CYCLES_PER_WORK: usize = 8;
@@ -43,7 +43,7 @@ pub struct Climb {
     job: Job,
     shape: std::rc::Rc<Shape>,
     walk: Walk,
-    /// The goal first. Each later level serves the one before it.
+    /// The levels, the goal's first. Each later level serves the one before it.
     levels: Vec<Level>,
     doing: Doing,
     pumps: bool,
@@ -54,9 +54,9 @@ pub struct Climb {
 
 struct Level {
     aim: Aim,
-    /// The lowest that it has been, or `None` before the first cycle.
+    /// The lowest value that the aim has had, or `None` before the first cycle.
     height: Option<Height>,
-    /// Those that may fit again, the shortest first, and how often they have.
+    /// The rungs that may fit again, the shortest first, and how often they have.
     rungs: Vec<Vec<u64>>,
     repeats: usize,
     /// Where this level got stuck, and the ways on from there that are still to be tried.
@@ -65,13 +65,13 @@ struct Level {
 
 enum Doing {
     Pumping,
-    /// With the remedy's place.
+    /// A search for a rung, with the index of its remedy.
     Solving(usize, Box<RungSearch>),
     Asking,
 }
 
 enum Remedy {
-    /// The shortest rung and the longest, from so many cycles back.
+    /// A search for a rung of `cycles`, the shortest and the longest, that starts `back` cycles earlier.
     Solve {
         back: usize,
         cycles: [usize; 2],
@@ -182,7 +182,7 @@ impl Climb {
         advanced
     }
 
-    /// Goes on to the first remedy that applies from this place on, and says whether that gained height.
+    /// Goes on to the first remedy that applies from index `first` on, and says whether that gained height.
     fn resort_to(&mut self, first: usize) -> bool {
         // A level that is stuck comes back to its mark, and the first cycle is left to reset.
         let floor = self.levels.iter().flat_map(|level| &level.stuck).map(|(mark, _)| mark.cycles).max();
@@ -219,9 +219,9 @@ impl Climb {
         let Doing::Solving(place, search) = &mut self.doing else { unreachable!("not solving") };
         let (place, is_repeatable) = (*place, !search.went_back());
         let trace = match search.step(&mut self.walk, conflicts) {
-            Sought::Working => return false,
-            Sought::Nothing => return self.resort_to(place + 1),
-            Sought::Found(trace) => trace,
+            RungStep::Working => return false,
+            RungStep::Nothing => return self.resort_to(place + 1),
+            RungStep::Found(trace) => trace,
         };
         // The next rung chooses the last cycle's inputs again.
         let mut rung = self.walk.adopt(&trace);

@@ -18,16 +18,16 @@ pub struct RungSearch {
     undone: Vec<u64>,
 }
 
-pub enum Sought {
-    /// From the walk's state. Its last cycle only shows the new height.
+pub enum RungStep {
+    /// A rung from the walk's state. Its last cycle only shows the new height.
     Found(Trace),
     Working,
-    /// The walk is where it was before the search.
+    /// There is no rung, and the walk is where it was before the search.
     Nothing,
 }
 
 impl RungSearch {
-    /// It starts `back` cycles before the end of the walk, and has at least `shortest`.
+    /// A search that starts `back` cycles before the end of the walk, for a rung of `shortest` to `longest` cycles.
     pub fn new(
         job: &Job,
         walk: &mut Walk,
@@ -41,15 +41,15 @@ impl RungSearch {
     }
 
     /// Tries one more length.
-    pub fn step(&mut self, walk: &mut Walk, conflicts: u32) -> Sought {
+    pub fn step(&mut self, walk: &mut Walk, conflicts: u32) -> RungStep {
         let wanted = (self.lower)(&mut self.probe.unrolling, self.cycles);
         self.cycles += 1;
         match self.probe.find(self.cycles, wanted, conflicts) {
-            Found::Trace(trace) => Sought::Found(trace),
-            Found::Nothing if self.cycles <= self.longest => Sought::Working,
+            Found::Trace(trace) => RungStep::Found(trace),
+            Found::Nothing if self.cycles <= self.longest => RungStep::Working,
             Found::Nothing | Found::Open => {
                 walk.take(&self.undone);
-                Sought::Nothing
+                RungStep::Nothing
             }
         }
     }

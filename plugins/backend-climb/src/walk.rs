@@ -7,7 +7,7 @@ use cairn_sdk::model::blast::Start;
 use cairn_sdk::model::{Trace, Value};
 use cairn_search::sim::{Sim, Slot, Snapshot};
 
-/// No witness grows longer than this.
+/// The most cycles of a witness.
 const LONGEST: usize = 1 << 20;
 /// The cycles from one snapshot to the next.
 const STRIDE: usize = 32;
@@ -49,7 +49,7 @@ impl Walk {
         self.rows.len() / self.sim.row_length()
     }
 
-    /// Until the first cycle is taken, the solver may still choose the initial state.
+    /// The start for a solver. Until the first cycle is taken, the solver may still choose the initial state.
     pub fn start(&self) -> Start {
         if self.rows.is_empty() { Start::Initial } else { Start::At(self.sim.state()) }
     }
@@ -90,7 +90,7 @@ impl Walk {
         })
     }
 
-    /// The same for rows that were taken before, in another state.
+    /// Like [`Walk::take`], for rows that were taken before in another state, and so must be adapted.
     pub fn repeat(&mut self, rows: &mut [u64]) -> bool {
         rows.chunks_mut(self.sim.row_length()).all(|row| {
             self.sim.adapt(row);
@@ -104,7 +104,7 @@ impl Walk {
         from.map_or(Vec::new(), |from| self.rows[from..].to_vec())
     }
 
-    /// Goes back over some of its cycles, and gives their rows.
+    /// Takes back the last `cycles`, and returns their rows.
     pub fn undo(&mut self, cycles: usize) -> Vec<u64> {
         let (kept, width) = (self.cycles() - cycles, self.sim.row_length());
         let undone = self.rows.split_off(kept * width);

@@ -4,7 +4,7 @@ use cairn_engines::{Invariant, Netlist};
 use cairn_sdk::backend::Certificate;
 use cairn_sdk::model::{Op, aiger, cone};
 
-/// Only a circuit whose property reads none but the model's own latches gives helpers.
+/// Reads a witness circuit. Only one whose property reads none but the model's own latches gives helpers.
 pub fn certificate(file: &[u8], netlist: &Netlist) -> Result<Certificate, String> {
     let circuit = aiger::parse(file).map_err(|error| format!("the certificate is no AIGER: {error}"))?;
     // Items are the model's in order, unless symbols such as `= 6` give their literals there.

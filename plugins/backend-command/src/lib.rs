@@ -19,7 +19,7 @@ const SAFE: u32 = 20;
 
 pub enum Command {
     Words(Job, Run),
-    Bits(Course<Entrant>),
+    Bits(Course<External>),
 }
 
 cairn_sdk::backend!(Command);
@@ -34,7 +34,7 @@ impl Backend for Command {
         let arguments = tool::arguments(&tool).unwrap_or_default();
         let names = |file| arguments.iter().any(|argument| argument.contains(file));
         if names(AIGER) {
-            return Command::Bits(Course::new(job, Entrant { tool, heard: 0 }));
+            return Command::Bits(Course::new(job, External { tool, heard: 0 }));
         }
         let run = Run::start(&tool, vec![(BTOR2, btor2::write(job.model, []).text.into())]);
         if !names(BTOR2) {
@@ -75,20 +75,20 @@ impl Backend for Command {
     }
 }
 
-pub struct Entrant {
+pub struct External {
     tool: String,
-    /// How much of its output has been searched for bounds.
+    /// How much of the engine's output has been searched for bounds.
     heard: usize,
 }
 
-impl Engine for Entrant {
+impl Engine for External {
     fn start(&self, _: &Job, aiger: Vec<u8>) -> Run {
         let run = Run::start(&self.tool, vec![(AIGER, aiger)]);
         run.close();
         run
     }
 
-    /// A line `u7` says that nothing fails in cycles 0 to 7.
+    /// The depth from the engine's output, in which a line `u7` says that nothing fails in cycles 0 to 7.
     fn depth(&mut self, run: &mut Run) -> u32 {
         let fresh = &run.output[self.heard..];
         let lines = &fresh[..fresh.rfind('\n').unwrap_or(0)];
@@ -114,13 +114,13 @@ impl Engine for Entrant {
 }
 
 enum Verdict {
-    /// With the lines of its witness, from the one that names the bad.
+    /// A failure, with the lines of its witness from the one that names the bad.
     Unsafe(Vec<String>),
     Safe,
     Unknown,
 }
 
-/// A line of its own says it: `sat`, `unsat` or `unknown`, or AIGER's `1`, `0` or `2`. Or else the exit code does.
+/// The engine's verdict: a line `sat`, `unsat` or `unknown`, or AIGER's `1`, `0` or `2`, or else the exit code.
 fn verdict(run: &Run) -> Verdict {
     let file = String::from_utf8_lossy(&run.read(WITNESS).unwrap_or_default()).into_owned();
     let lines = || file.lines().chain(run.output.lines()).map(str::trim);

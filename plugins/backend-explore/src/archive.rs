@@ -6,9 +6,9 @@ use std::ops::Range;
 use cairn_sdk::model::{Trace, Value};
 use cairn_search::sim::{Sim, Snapshot};
 
-/// Well under a plugin's memory limit.
+/// The largest archive, which is well under a plugin's memory limit.
 const MOST_BYTES: usize = 300 << 20;
-/// For one register of an initial state.
+/// The bytes that one register of an initial state is counted as.
 const INITIAL_BYTES: usize = 100;
 
 #[derive(Clone, Copy)]
@@ -51,7 +51,7 @@ impl Archive {
         }
     }
 
-    /// How many novel states it has.
+    /// The number of novel states in the archive.
     pub fn len(&self) -> usize {
         self.novel
     }
@@ -60,7 +60,7 @@ impl Archive {
         self.entries.len() * self.entry_bytes + self.rows.len() * 8 + self.initial_bytes > MOST_BYTES
     }
 
-    /// The most cycles to any of its states.
+    /// The most cycles to any state in the archive.
     pub fn reach(&self) -> u32 {
         self.reach
     }
@@ -89,7 +89,7 @@ impl Archive {
         id
     }
 
-    /// How often it has been returned to.
+    /// How often the search has returned to an entry.
     pub fn picks(&mut self, entry: EntryId) -> &mut u32 {
         &mut self.entries[entry.0 as usize].picks
     }

@@ -9,12 +9,12 @@ use crate::pump::Pump;
 use crate::queue::{EDGE, Queue};
 use crate::signs::Signs;
 
-/// An arm pays more for its time once it has found nothing for this long, up to a limit that is lower near the goal.
+/// The fruitless effort after which an arm pays more for its time, up to a limit that is lower near the goal.
 const BARREN: u64 = 200_000;
 const DEAREST: u64 = 12;
-/// Each so many variables farther from the goal cost as much again as the nearest.
+/// How many variables farther from the goal cost as much again as the nearest.
 const FARTHER: u64 = 3;
-/// A distance to the goal gets so many times the effort.
+/// The factor by which a distance to the goal gets more effort.
 const AIMED: u64 = 6;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -27,7 +27,7 @@ pub enum Method {
     Retrace,
 }
 
-/// Each with the setting that turns it off, and its price.
+/// The methods, each with the setting that turns it off, and its price.
 const METHODS: [(Method, &str, u64); 5] = [
     (Method::Scout, "scouts", 1),
     (Method::Pump, "pump", 2),
@@ -36,7 +36,7 @@ const METHODS: [(Method, &str, u64); 5] = [
     (Method::Retrace, "retrace", 2),
 ];
 
-/// What was still finding novelty when its turn ended.
+/// A search that was still finding novelty when its turn ended.
 pub enum Ongoing {
     Pump(Pump),
     Streak(Lead),
@@ -46,9 +46,9 @@ pub struct Arm {
     pub queue: usize,
     pub method: Method,
     price: u64,
-    /// For all its effort so far. The arm that has paid least goes next.
+    /// What the arm has paid for all its effort so far. The arm that has paid least goes next.
     paid: u64,
-    /// Its effort in all, and roughly for each of its last finds.
+    /// The arm's effort in all, and roughly for each of its last finds.
     pub spent: u64,
     barren: u64,
     pub ongoing: Option<(EntryId, Ongoing)>,
@@ -61,7 +61,7 @@ pub struct Arms {
 }
 
 impl Arms {
-    /// The last queue is that of the landmarks, which has no variable to follow.
+    /// The arms for all queues. The last queue is that of the landmarks, which has no variable to follow.
     pub fn new(signs: &Signs) -> Arms {
         let (queues, mut all) = (signs.variables.len() + 1, Vec::new());
         for (method, _, price) in METHODS.into_iter().filter(|&(_, setting, _)| is_on(setting)) {

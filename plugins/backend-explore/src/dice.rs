@@ -1,6 +1,6 @@
-//! Random bits for all lanes at once.
+//! Random bits for all replicas at once.
 
-use cairn_search::lanes::bits::{ALL, Bits, NONE};
+use cairn_search::replicas::bits::{ALL, Bits, NONE};
 use fastrand::Rng;
 
 /// Two generators of the xorshift128+ kind, side by side.
@@ -20,15 +20,15 @@ impl Dice {
         sum
     }
 
-    /// Each lane has a chance of one in two to this power.
+    /// Random bits, each of which is 1 with a chance of one in two to this power.
     #[inline]
     pub fn rare(&mut self, power: u32) -> Bits {
         (0..power).fold(ALL, |bits, _| bits & self.half())
     }
 
-    /// Shares lanes out, each part with a chance in proportion to its weight.
-    pub fn share<const N: usize>(&mut self, lanes: Bits, weights: [u32; N]) -> [Bits; N] {
-        let (mut rest, mut total) = (lanes, weights.iter().sum::<u32>());
+    /// Shares replicas out, each part with a chance in proportion to its weight.
+    pub fn share<const N: usize>(&mut self, replicas: Bits, weights: [u32; N]) -> [Bits; N] {
+        let (mut rest, mut total) = (replicas, weights.iter().sum::<u32>());
         weights.map(|weight| {
             let part = if weight == total { rest } else { rest & self.chance(256 * weight / total) };
             (rest, total) = (rest & !part, total - weight);
@@ -36,7 +36,7 @@ impl Dice {
         })
     }
 
-    /// In 256ths.
+    /// Random bits, each of which is 1 with a chance of `chance` in 256.
     fn chance(&mut self, chance: u32) -> Bits {
         let digits = chance.trailing_zeros()..8;
         digits.fold(

@@ -31,12 +31,12 @@ use run::Run;
 use scout::Scouts;
 use signs::Signs;
 
-/// Effort is an estimate of nanoseconds: so many are one unit of work, and one turn of an arm.
+/// The effort, in estimated nanoseconds, of one unit of work, and of one turn of an arm.
 const PER_WORK: u64 = 8_000;
 const TURN: u64 = 1_000_000;
-/// A trip of the scouts or a SAT search may take about as long as its arm has had so far, within these limits.
+/// The limits on the effort of a scouts' trip or a SAT search, which may take about what its arm has had so far.
 const ALLOWANCE: (u64, u64) = (1_500_000, 40_000_000);
-/// A variable is slow after so many turns without a new value.
+/// The number of turns without a new value after which a variable counts as slow.
 const SLOW: u32 = 24;
 
 pub struct Explorer {
@@ -48,12 +48,12 @@ pub struct Explorer {
     scouts: Scouts,
     words: Words,
     rng: Rng,
-    /// For the arm whose turn it is.
+    /// The effort that is allowed to the arm whose turn it is.
     allowance: u64,
     focuses: bool,
     edges: bool,
     pumps: bool,
-    /// No scout could take a step, so the assumptions need the solver.
+    /// Whether no scout could take a step, so that the assumptions need the solver.
     cornered: bool,
 }
 

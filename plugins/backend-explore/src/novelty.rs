@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::signs::{FLAGS, Signs};
 
-/// A variable with more values than this has shown that it counts.
+/// The most values that are kept of a variable. One with more has shown that it counts.
 const VALUES: usize = 1 << 17;
 const SMALL: u64 = 1 << 16;
 
@@ -32,7 +32,7 @@ enum Given {
 /// How to go on from a novel state: give `node` a value that is not `known`, while `keep` holds.
 pub struct Lead {
     pub node: NodeId,
-    /// In order.
+    /// The values that `node` has had, in order.
     pub known: Vec<u64>,
     /// Nodes with their values.
     pub keep: Vec<(NodeId, u64)>,
@@ -42,7 +42,7 @@ pub struct Lead {
 struct Table {
     /// Each value, with the flags that have been false with it and those that have been true.
     seen: Vec<(u64, [Flags; 2])>,
-    /// Places in `seen`, by value: for the small values in a list, which is quicker.
+    /// Indices into `seen`, by value. The small values are in a list, which is quicker.
     small: Vec<u32>,
     large: FxHashMap<u64, u32>,
     newest: u64,
@@ -52,10 +52,10 @@ pub struct Novelty {
     variables: Vec<(NodeId, Slot)>,
     flags: Vec<(NodeId, Slot)>,
     tables: Vec<Table>,
-    /// For a variable that is slow to move, a second set of tables for the states in which it has its
-    /// newest value, since its next step may need all the others' steps over again.
+    /// A second set of tables for each slow variable, for the states in which it has its newest value, since its next
+    /// step may need all the others' steps over again.
     focuses: Vec<Vec<Table>>,
-    /// In the state that was last judged.
+    /// The variables' values in the state that was last judged.
     values: Vec<u64>,
     raised: Flags,
     /// The landmarks that no run has passed.
@@ -79,7 +79,7 @@ impl Novelty {
         }
     }
 
-    /// There is a queue for each variable, and then this one.
+    /// The index of the landmarks' queue, which follows those of the variables.
     pub fn landmark_queue(&self) -> usize {
         self.tables.len()
     }
@@ -107,7 +107,7 @@ impl Novelty {
         self.tables[variable].lacks(value, flags)
     }
 
-    /// The same beside a value of another variable, which may be slow.
+    /// Like `is_novel`, among the states in which another variable, if it is slow, has `its_value`.
     #[inline]
     pub fn is_novel_beside(
         &self,
@@ -192,7 +192,7 @@ impl Novelty {
 }
 
 impl Lead {
-    /// Whether the simulator's state follows it. That value is known from then on.
+    /// Whether the simulator's state follows this lead. Its value is known from then on.
     pub fn is_followed(&mut self, sim: &Sim) -> bool {
         let value = |node| sim.word(sim.slot(node).expect("a sign fits a word"));
         let place = self.known.binary_search(&value(self.node)).err();
@@ -202,7 +202,7 @@ impl Lead {
 }
 
 impl Table {
-    /// Past the end of `seen` for a value that is not there.
+    /// A value's index in `seen`, or an index past the end if it is not there.
     #[inline]
     fn place(&self, value: u64) -> usize {
         let place = if value < SMALL { self.small.get(value as usize) } else { self.large.get(&value) };

@@ -10,7 +10,7 @@ use fastrand::Rng;
 
 use crate::run::Run;
 
-/// A wider input may be data.
+/// The width beyond which an input may be data.
 const NIBBLE: u32 = 4;
 
 pub struct Pump {

@@ -11,11 +11,11 @@ pub const EDGE: usize = 8;
 #[derive(Default)]
 pub struct Queue {
     pub states: Vec<(EntryId, Option<Cause>)>,
-    /// For each flag and each of its values, the variable's least value and its greatest, each with the
-    /// place of the first state that had it. Bugs keep to such edges.
+    /// The variable's least and greatest value under each value of each flag, each with the index of the first state
+    /// that had it. Bugs keep to such edges.
     edges: Vec<Option<[(u64, usize); 2]>>,
     pub worth: usize,
-    /// Its turns since its variable last gained a value.
+    /// The queue's turns since its variable last gained a value.
     pub stuck: u32,
 }
 

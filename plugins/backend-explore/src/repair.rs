@@ -1,8 +1,8 @@
 //! Changes the inputs that a broken assumption reads, until it holds.
 
 use cairn_sdk::model::blast::Lit;
-use cairn_search::lanes::Lanes;
-use cairn_search::lanes::bits::{Bits, NONE, select};
+use cairn_search::replicas::Replicas;
+use cairn_search::replicas::bits::{Bits, NONE, select};
 
 use crate::dice::Dice;
 use crate::stimulus::BUNDLE;
@@ -11,7 +11,7 @@ use crate::stimulus::BUNDLE;
 enum Remedy {
     Flip,
     Clear,
-    /// Every bit that it reads goes back to its last legal value.
+    /// Every bit that the assumption reads goes back to its last legal value.
     Restore,
     Scramble,
 }
@@ -23,9 +23,9 @@ const REMEDIES: [Remedy; 6] =
 pub struct Repair(Vec<(Lit, Vec<usize>, Vec<usize>)>);
 
 impl Repair {
-    pub fn new(lanes: &Lanes) -> Repair {
-        let sorted = lanes.constraints.iter().map(|(constraint, support)| {
-            let input = |place: &usize| lanes.inputs.partition_point(|(_, bits)| bits.end <= *place);
+    pub fn new(replicas: &Replicas) -> Repair {
+        let sorted = replicas.constraints.iter().map(|(constraint, support)| {
+            let input = |place: &usize| replicas.inputs.partition_point(|(_, bits)| bits.end <= *place);
             let (fields, words): (Vec<_>, Vec<_>) =
                 support.chunk_by(|a, b| input(a) == input(b)).partition(|bits| bits.len() <= BUNDLE);
             (*constraint, fields.concat(), words.concat())
@@ -33,22 +33,22 @@ impl Repair {
         Repair(sorted.collect())
     }
 
-    /// Checks the row, and gives those of the `alive` lanes in which it is legal in the end.
+    /// Checks the row, and gives those of the `alive` replicas in which it is legal in the end.
     pub fn apply(
         &self,
-        lanes: &mut Lanes,
+        replicas: &mut Replicas,
         alive: Bits,
         row: &mut [Bits],
         last: &[Bits],
         dice: &mut Dice,
     ) -> Bits {
-        let mut legal = lanes.check(row);
+        let mut legal = replicas.check(row);
         for remedy in REMEDIES {
             if alive & !legal == NONE {
                 break;
             }
             for (constraint, fields, words) in &self.0 {
-                let broken = !lanes.bit(*constraint);
+                let broken = !replicas.bit(*constraint);
                 let with_words = fields.is_empty() || matches!(remedy, Remedy::Restore | Remedy::Scramble);
                 for &place in
                     fields.iter().chain(words.iter().filter(|_| with_words)).filter(|_| broken != NONE)
@@ -62,7 +62,7 @@ impl Repair {
                     row[place] = select(broken, new, row[place]);
                 }
             }
-            legal = lanes.check(row);
+            legal = replicas.check(row);
         }
         legal & alive
     }

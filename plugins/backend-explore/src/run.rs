@@ -12,7 +12,7 @@ use crate::novelty::{Cause, Novelty};
 use crate::queue::Queue;
 use crate::signs::Signs;
 
-/// In nanoseconds.
+/// The cost of simulating one operator, in nanoseconds.
 const PER_OPERATOR: u64 = 4;
 const PER_ENTRY: u64 = 300;
 
@@ -22,7 +22,7 @@ pub struct Run {
     pub novelty: Novelty,
     pub queues: Vec<Queue>,
     pub found: Option<Trace>,
-    /// An estimate of nanoseconds.
+    /// The effort so far, in estimated nanoseconds.
     pub effort: u64,
     goal: Slot,
     bound: usize,
@@ -30,7 +30,7 @@ pub struct Run {
     at: Option<EntryId>,
     rows: Vec<u64>,
     novel: Vec<(usize, Option<Cause>)>,
-    /// Of one cycle.
+    /// The effort of simulating one cycle.
     pub sim_cost: u64,
 }
 
@@ -72,7 +72,7 @@ impl Run {
         self.at.expect("a run has begun")
     }
 
-    /// Whether that is the state that it is in.
+    /// Whether the run's present state is the last one that was kept.
     pub fn is_kept(&self) -> bool {
         self.rows.is_empty()
     }

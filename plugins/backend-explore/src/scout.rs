@@ -1,12 +1,12 @@
-//! Many random runs at once. The lanes only look for what is new: a lane that sees something hands its
+//! Many random runs at once. The replicas only look for what is new: a replica that sees something hands its
 //! inputs to the run, which replays them and keeps what it finds.
 
 use std::collections::BTreeMap;
 
 use cairn_sdk::model::blast::{Lit, Word};
 use cairn_sdk::model::{Bv, NodeId, Value};
-use cairn_search::lanes::Lanes;
-use cairn_search::lanes::bits::{ALL, Bits, LANES, NONE, Numbers, has, members, select, span};
+use cairn_search::replicas::Replicas;
+use cairn_search::replicas::bits::{ALL, Bits, NONE, Numbers, REPLICAS, has, members, select, span};
 use cairn_search::shape::Shape;
 use fastrand::Rng;
 
@@ -19,18 +19,18 @@ use crate::signs::Signs;
 use crate::stimulus::{Input, Stimulus};
 
 pub const PARTIES: usize = 8;
-const PARTY: usize = LANES / PARTIES;
+const PARTY: usize = REPLICAS / PARTIES;
 /// How many variables are judged besides the queue's own.
 const OTHERS: usize = 2;
-/// In nanoseconds.
+/// Rough costs, in nanoseconds.
 const PER_GATE: u64 = 2;
 const PER_INPUT_BIT: u64 = 15;
 const PER_VARIABLE: u64 = 1_500;
 
-/// Lanes that start from one state.
+/// Replicas that start from one state.
 pub struct Party {
     pub start: EntryId,
-    /// Rows of the run, which lanes may follow. After its end it goes on from `again`.
+    /// Rows of the run, which replicas may follow. After its end it goes on from `again`.
     pub tape: Vec<u64>,
     pub again: usize,
 }
@@ -38,34 +38,34 @@ pub struct Party {
 pub struct Trip {
     pub parties: Vec<Party>,
     pub queue: usize,
-    /// Most lanes keep close to the tape.
+    /// Whether most replicas keep close to the tape.
     pub retraces: bool,
-    /// It ends after so many cycles that give the queue nothing, or at this effort of the run's.
+    /// The trip ends after `patience` cycles that give the queue nothing, or when the run's effort is `until`.
     pub patience: usize,
     pub until: u64,
 }
 
 pub struct Scouts {
-    lanes: Lanes,
+    replicas: Replicas,
     inputs: Vec<Input>,
     repair: Repair,
     dice: Dice,
     goal: Lit,
     variables: Vec<Word>,
     flags: Vec<Lit>,
-    /// For each place in a row of the lanes, that bit's place in a row of the run.
+    /// The position in a row of the run of each bit in a row of the replicas.
     places: Vec<usize>,
-    /// The registers with no initial value, by their places in the model's states.
+    /// The registers with no initial value, by their indices in the model's states.
     open: Vec<(usize, NodeId)>,
 }
 
-/// What the lanes have done on this trip.
+/// What the replicas have done on this trip.
 struct Tracks {
-    /// For each cycle, the lanes that took it and their row.
+    /// The replicas that took each cycle, and their row.
     cycles: Vec<(Bits, Vec<Bits>)>,
-    /// For each lane, the last state that the run kept of it, and after how many of the cycles.
+    /// The last state that the run kept of each replica, and after how many of the cycles.
     kept: Vec<(EntryId, usize)>,
-    /// The lanes with an initial state of their own that the run has not seen, and the bits of `open`.
+    /// The replicas with an initial state of their own that the run has not seen, and the bits of `open`.
     strangers: Bits,
     initial: Vec<Vec<Bits>>,
     alive: Bits,
@@ -73,26 +73,26 @@ struct Tracks {
 
 impl Scouts {
     pub fn new(signs: &Signs, shape: &Shape, goal: NodeId, run: &Run, rng: &mut Rng) -> Scouts {
-        let (model, lanes) = (
+        let (model, replicas) = (
             signs.model,
-            Lanes::new(signs.model, signs.all().chain([goal]).chain(shape.nodes.iter().copied())),
+            Replicas::new(signs.model, signs.all().chain([goal]).chain(shape.nodes.iter().copied())),
         );
-        let places = lanes
+        let places = replicas
             .inputs
             .iter()
             .flat_map(|(input, bits)| (64 * run.sim.limbs(*input).start..).take(bits.len()));
         let open = shape.nodes.iter().filter(|&&node| !model.sort(node).is_array());
         let open = open.filter_map(|&node| Some((model.as_state(node)?, node)));
         Scouts {
-            inputs: Input::all(model, shape, &lanes),
-            repair: Repair::new(&lanes),
+            inputs: Input::all(model, shape, &replicas),
+            repair: Repair::new(&replicas),
             dice: Dice::new(rng),
-            goal: lanes.wires(goal)[0],
-            variables: signs.variables.iter().map(|&node| lanes.wires(node).clone()).collect(),
-            flags: signs.flags.iter().map(|&node| lanes.wires(node)[0]).collect(),
+            goal: replicas.wires(goal)[0],
+            variables: signs.variables.iter().map(|&node| replicas.wires(node).clone()).collect(),
+            flags: signs.flags.iter().map(|&node| replicas.wires(node)[0]).collect(),
             places: places.collect(),
             open: open.filter(|&(state, _)| model.states()[state].init.is_none()).collect(),
-            lanes,
+            replicas,
         }
     }
 
@@ -103,53 +103,53 @@ impl Scouts {
     /// The effort of one cycle.
     pub fn cost(&self) -> u64 {
         let variables = (1 + OTHERS + self.flags.len() / 128) as u64;
-        PER_GATE * self.lanes.cost() as u64
+        PER_GATE * self.replicas.cost() as u64
             + PER_INPUT_BIT * self.places.len() as u64
             + PER_VARIABLE * variables
     }
 
-    /// Says whether any lane could take a step.
+    /// Runs a trip, and says whether any replica could take a step.
     pub fn go(&mut self, trip: &Trip, run: &mut Run, rng: &mut Rng) -> bool {
         let mut tracks = self.set_out(trip, run);
         let faithful = if trip.retraces { ALL } else { self.dice.share(ALL, [1, 2])[0] };
         let mut stimulus = Stimulus::new(&self.inputs, faithful, trip.patience, rng, &mut self.dice);
         let others = (0..self.variables.len()).filter(|&variable| variable != trip.queue);
-        // Each variable comes with the lane that was last novel in it, which is the cheapest to replay.
+        // Each variable comes with the replica that was last novel in it, which is the cheapest to replay.
         let mut judged: Vec<(usize, usize)> = rng
             .choose_multiple(others, OTHERS)
             .into_iter()
-            .map(|variable| (variable, rng.usize(..LANES)))
+            .map(|variable| (variable, rng.usize(..REPLICAS)))
             .collect();
-        judged.extend((trip.queue < self.variables.len()).then(|| (trip.queue, rng.usize(..LANES))));
+        judged.extend((trip.queue < self.variables.len()).then(|| (trip.queue, rng.usize(..REPLICAS))));
         let (began, mut stale, mut unseen) = (run.effort, 0, Vec::new());
         let mut last = vec![NONE; self.places.len()];
         while stale < trip.patience && run.effort < trip.until && run.found.is_none() {
             let mut row = self.tape(trip, tracks.cycles.len(), run.sim.row_length());
-            stimulus.draw(&self.inputs, &self.lanes, &mut self.dice, &mut row);
-            let legal = self.repair.apply(&mut self.lanes, tracks.alive, &mut row, &last, &mut self.dice);
+            stimulus.draw(&self.inputs, &self.replicas, &mut self.dice, &mut row);
+            let legal = self.repair.apply(&mut self.replicas, tracks.alive, &mut row, &last, &mut self.dice);
             if legal == NONE {
                 return !tracks.cycles.is_empty();
             }
-            self.lanes.finish();
+            self.replicas.finish();
             if unseen.len() != 1 + run.novelty.unseen.len() {
                 let landmarks =
-                    run.novelty.unseen.iter().map(|&(node, _, value)| self.lanes.wires(node)[0].is(value));
+                    run.novelty.unseen.iter().map(|&(node, _, value)| self.replicas.wires(node)[0].is(value));
                 unseen = [self.goal].into_iter().chain(landmarks).collect();
             }
-            let passing = unseen
-                .iter()
-                .filter_map(|&wire| Some(self.lanes.bit(wire) & legal).filter(|&lanes| lanes != NONE));
-            let passing = passing.fold(NONE, |chosen, lanes| match members(lanes).next() {
-                Some(lane) if chosen & lanes == NONE => chosen | span(lane..lane + 1),
+            let passing = unseen.iter().filter_map(|&wire| {
+                Some(self.replicas.bit(wire) & legal).filter(|&replicas| replicas != NONE)
+            });
+            let passing = passing.fold(NONE, |chosen, replicas| match members(replicas).next() {
+                Some(replica) if chosen & replicas == NONE => chosen | span(replica..replica + 1),
                 _ => chosen,
             });
-            self.lanes.advance(legal);
+            self.replicas.advance(legal);
             last.iter_mut().zip(&row).for_each(|(last, &now)| *last = select(legal, now, *last));
             tracks.cycles.push((legal, row));
             run.effort += self.cost();
 
             let states = run.queues[trip.queue].states.len();
-            members(passing).for_each(|lane| self.report(lane, &mut tracks, run));
+            members(passing).for_each(|replica| self.report(replica, &mut tracks, run));
             self.judge(trip.queue, &mut judged, &mut tracks, run);
             stale = if run.queues[trip.queue].states.len() > states { 0 } else { stale + 1 };
             // A variable that is novel wherever it goes would leave all the work to the run.
@@ -164,27 +164,27 @@ impl Scouts {
         let mut roots = NONE;
         for (first, party) in (0..).step_by(PARTY).zip(&trip.parties) {
             run.go_to(party.start);
-            self.lanes.load(span(first..first + PARTY), &run.sim.state());
+            self.replicas.load(span(first..first + PARTY), &run.sim.state());
             roots |= if run.archive.cycles(party.start) == 0 { span(first..first + PARTY) } else { NONE };
         }
         run.effort += 2 * self.cost();
-        // From reset, a lane draws anew a few of the registers that have no initial value, or many.
+        // From reset, a replica draws anew a few of the registers that have no initial value, or many.
         let (dice, mut strangers, mut initial) = (&mut self.dice, NONE, Vec::new());
         let rates = dice.share(roots, [1; 4]);
         for &(_, node) in self.open.iter().filter(|_| roots != NONE) {
             let drawn =
                 rates[0] | dice.rare(2) & (rates[1] | dice.rare(2) & (rates[2] | dice.rare(2) & rates[3]));
             let [random, ones, _zero] = dice.share(drawn, [2, 1, 1]);
-            let wires = self.lanes.wires(node).clone();
+            let wires = self.replicas.wires(node).clone();
             let bits: Vec<Bits> = wires
                 .iter()
-                .map(|&wire| select(drawn, ones | random & dice.half(), self.lanes.bit(wire)))
+                .map(|&wire| select(drawn, ones | random & dice.half(), self.replicas.bit(wire)))
                 .collect();
-            wires.iter().zip(&bits).for_each(|(&wire, &bits)| self.lanes.set(wire, bits));
+            wires.iter().zip(&bits).for_each(|(&wire, &bits)| self.replicas.set(wire, bits));
             initial.push(bits);
             strangers |= drawn;
         }
-        self.lanes.settle();
+        self.replicas.settle();
         let kept = trip.parties.iter().flat_map(|party| [(party.start, 0); PARTY]).collect();
         Tracks { cycles: Vec::new(), kept, strangers, initial, alive: ALL }
     }
@@ -192,7 +192,7 @@ impl Scouts {
     fn tape(&self, trip: &Trip, cycle: usize, width: usize) -> Vec<Bits> {
         let mut row = vec![NONE; self.places.len()];
         for (first, Party { tape, again, .. }) in (0..).step_by(PARTY).zip(&trip.parties) {
-            let (length, lanes) = (tape.len() / width, span(first..first + PARTY));
+            let (length, replicas) = (tape.len() / width, span(first..first + PARTY));
             let at = if cycle < length {
                 Some(cycle)
             } else {
@@ -200,47 +200,48 @@ impl Scouts {
             };
             let Some(limbs) = at.map(|at| &tape[at * width..][..width]) else { continue };
             for (bit, place) in row.iter_mut().zip(&self.places) {
-                *bit |= lanes & Bits::splat((limbs[place / 64] >> (place % 64) & 1).wrapping_neg());
+                *bit |= replicas & Bits::splat((limbs[place / 64] >> (place % 64) & 1).wrapping_neg());
             }
         }
         row
     }
 
-    /// Reports one novel lane at most for each variable.
+    /// Reports one novel replica at most for each variable.
     fn judge(&self, queue: usize, judged: &mut [(usize, usize)], tracks: &mut Tracks, run: &mut Run) {
-        let mut flags = [Flags::default(); LANES];
+        let mut flags = [Flags::default(); REPLICAS];
         for (word, wires) in self.flags.chunks(64).enumerate() {
-            let numbers = self.lanes.numbers(wires);
-            flags.iter_mut().enumerate().for_each(|(lane, flags)| flags[word] = numbers.get(lane));
+            let numbers = self.replicas.numbers(wires);
+            flags.iter_mut().enumerate().for_each(|(replica, flags)| flags[word] = numbers.get(replica));
         }
         let values: Vec<(usize, Numbers)> = judged
             .iter()
-            .map(|&(variable, _)| (variable, self.lanes.numbers(&self.variables[variable])))
+            .map(|&(variable, _)| (variable, self.replicas.numbers(&self.variables[variable])))
             .collect();
         for ((_, latest), (variable, own)) in judged.iter_mut().zip(&values) {
             let others = if *variable == queue { &values[..] } else { &[] };
-            let is_novel = |&lane: &usize| {
-                let (novelty, value, flags) = (&run.novelty, own.get(lane), &flags[lane]);
+            let is_novel = |&replica: &usize| {
+                let (novelty, value, flags) = (&run.novelty, own.get(replica), &flags[replica]);
                 let beside = |(other, values): &(usize, Numbers)| {
-                    novelty.is_novel_beside((queue, value), *other, values.get(lane), flags)
+                    novelty.is_novel_beside((queue, value), *other, values.get(replica), flags)
                 };
                 (novelty.is_novel(*variable, value, flags) || others.iter().any(beside))
-                    && has(tracks.alive, lane)
+                    && has(tracks.alive, replica)
             };
-            if let Some(lane) = (*latest..LANES).chain(0..*latest).find(is_novel) {
-                *latest = lane;
-                self.report(lane, tracks, run);
+            if let Some(replica) = (*latest..REPLICAS).chain(0..*latest).find(is_novel) {
+                *latest = replica;
+                self.report(replica, tracks, run);
             }
         }
     }
 
-    /// Has the run replay a lane. If it does not end in a state worth keeping, the lane is given up.
-    fn report(&self, lane: usize, tracks: &mut Tracks, run: &mut Run) {
-        let ((entry, first), this, width) = (tracks.kept[lane], span(lane..lane + 1), run.sim.row_length());
-        if has(tracks.strangers, lane) {
+    /// Has the run replay a replica. If it does not end in a state worth keeping, the replica is given up.
+    fn report(&self, replica: usize, tracks: &mut Tracks, run: &mut Run) {
+        let ((entry, first), this, width) =
+            (tracks.kept[replica], span(replica..replica + 1), run.sim.row_length());
+        if has(tracks.strangers, replica) {
             let mut initial: BTreeMap<usize, Value> = run.archive.initial(entry).clone();
             for (&(state, _), bits) in self.open.iter().zip(&tracks.initial) {
-                initial.insert(state, Value::Bv(Bv::from_bits(bits.iter().map(|&bits| has(bits, lane)))));
+                initial.insert(state, Value::Bv(Bv::from_bits(bits.iter().map(|&bits| has(bits, replica)))));
             }
             tracks.strangers &= !this;
             run.begin(initial);
@@ -248,15 +249,15 @@ impl Scouts {
             run.go_to(entry);
         }
         let mut rows = Vec::new();
-        for (_, row) in tracks.cycles[first..].iter().filter(|(took, _)| has(*took, lane)) {
+        for (_, row) in tracks.cycles[first..].iter().filter(|(took, _)| has(*took, replica)) {
             let start = rows.len();
             rows.resize(start + width, 0);
             for (&bits, place) in row.iter().zip(&self.places) {
-                rows[start + place / 64] |= u64::from(has(bits, lane)) << (place % 64);
+                rows[start + place / 64] |= u64::from(has(bits, replica)) << (place % 64);
             }
         }
         if run.follow(&rows) && run.is_kept() {
-            tracks.kept[lane] = (run.at(), tracks.cycles.len());
+            tracks.kept[replica] = (run.at(), tracks.cycles.len());
         } else {
             tracks.alive &= !this;
         }

@@ -13,19 +13,19 @@ pub const FLAGS: usize = 256;
 const LANDMARKS: usize = 2048;
 const CONTROL: usize = 24;
 const CORNERS: usize = 16;
-/// In bits.
+/// The most bits of control registers that are joined into one mode.
 const MODE: u32 = 6;
-/// A word that is compared with more constants than this is decoded.
+/// The number of constants beyond which a word that is compared with them counts as decoded.
 const MANY: usize = 8;
-/// So many of the design's own variables come before those of the watched waypoints.
+/// How many of the design's own variables come before those of the watched waypoints.
 const FOREMOST: usize = 2;
 
 pub struct Signs {
-    /// The job's, with more logic.
+    /// The job's model, with more logic.
     pub model: &'static Model,
-    /// Each has at most 64 bits, and like a flag depends on the state alone.
+    /// The variables. Each has at most 64 bits, and like a flag depends on the state alone.
     pub variables: Vec<NodeId>,
-    /// The first variable is a distance to the goal.
+    /// Whether the first variable is a distance to the goal.
     pub is_aimed: bool,
     pub flags: Vec<NodeId>,
     pub landmarks: Vec<NodeId>,
@@ -99,7 +99,7 @@ fn modes(model: &mut Model, shape: &Shape) -> Vec<NodeId> {
         .collect()
 }
 
-/// That a setting which a counter is compared with is all zeros, or all ones. It may be chosen long
+/// Flags for whether a setting that a counter is compared with is all zeros, or all ones. A setting may be chosen long
 /// before any node of the design shows what that does.
 fn corners(model: &mut Model, shape: &Shape) -> Vec<NodeId> {
     let is_setting = |&side: &NodeId| {
@@ -119,8 +119,8 @@ fn corners(model: &mut Model, shape: &Shape) -> Vec<NodeId> {
     corners.collect()
 }
 
-/// For each node, whether it is or depends on one of a decoder's outputs other than its first and
-/// last. They only repeat the decoded word's value, and as flags they would crowd out the rest.
+/// Marks the nodes that are or depend on one of a decoder's outputs other than its first and last. They only repeat the
+/// decoded word's value, and as flags they would crowd out the rest.
 fn decoded(model: &Model, shape: &Shape) -> Vec<bool> {
     let mut tests: FxHashMap<NodeId, Vec<(u64, NodeId)>> = FxHashMap::default();
     for &node in &shape.nodes {

@@ -12,7 +12,7 @@ impl Explorer {
         1 + if rng.u8(..6) == 0 { rng.usize(..32) } else { rng.usize(..8).min(rng.usize(..8)) }
     }
 
-    /// Mostly short, and now and then long enough to sit out a wait: each doubling gets the same effort.
+    /// A random wait: mostly short, and now and then long enough for a timer. Each doubling gets the same effort.
     pub fn patience(&mut self, least: usize, most: u64) -> usize {
         let longest =
             (4 * self.run.archive.reach() as usize).max(256).min(most.try_into().unwrap_or(usize::MAX));

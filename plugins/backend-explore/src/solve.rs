@@ -24,7 +24,7 @@ impl Explorer {
         Probe::new(self.signs.model, start, seed, solver())
     }
 
-    /// The conflicts come in growing slices, which tells roughly how many it took.
+    /// Looks for a run. The conflicts come in growing slices, which tells roughly how many the search took.
     fn find(&mut self, probe: &mut Probe, cycles: usize, wanted: Lit, until: u64) -> Option<Trace> {
         let mut slice = FIRST_SLICE;
         loop {
@@ -130,7 +130,7 @@ impl Explorer {
     }
 }
 
-/// `values` are in order, and agree above the bits of `word`.
+/// Whether `word` is one of `values`, which are in order and agree above the bits of `word`.
 fn is_among(circuit: &mut Circuit, word: &[Lit], values: &[u64]) -> Lit {
     let Some((&top, rest)) = word.split_last().filter(|_| !values.is_empty()) else {
         return Lit::from(!values.is_empty());

@@ -1,39 +1,39 @@
-//! Random inputs with a character, another in each lane.
+//! Random inputs that follow a pattern, a different one in each replica.
 //!
-//! A lane has a few *templates*, each of which says where every input comes from, and a *rhythm* that
+//! A replica has a few *templates*, each of which says where every input comes from, and a *rhythm* that
 //! picks one in each cycle. Steady pressure, rare events, loops and transactions all come out of that.
 
 use std::ops::Range;
 
 use cairn_sdk::model::blast::{Lit, Word};
 use cairn_sdk::model::{BinaryOp, Model, NodeId, Op, cone};
-use cairn_search::lanes::Lanes;
-use cairn_search::lanes::bits::{ALL, Bits, NONE, select};
+use cairn_search::replicas::Replicas;
+use cairn_search::replicas::bits::{ALL, Bits, NONE, select};
 use cairn_search::shape::Shape;
 use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dice::Dice;
 
-/// Inputs up to this wide may be bundles of unrelated bits.
+/// The widest input that may be a bundle of unrelated bits.
 pub const BUNDLE: usize = 8;
 const TEMPLATES: usize = 4;
 /// How many of an input's constants, and of the words that it may follow, are in use at a time.
 const CHOICES: usize = 3;
 
 pub struct Input {
-    /// In a row of the lanes.
+    /// The input's bits in a row of the replicas.
     bits: Range<usize>,
-    /// What the design compares it with, each at the input's own bits.
+    /// The constants and words that the design compares the input with, each at the input's own bits.
     constants: Vec<Word>,
     partners: Vec<Word>,
-    /// Registers of its width.
+    /// The registers of the input's width.
     peers: Vec<Word>,
-    /// The design does arithmetic on it, so its extremes as a signed number matter.
+    /// Whether the design does arithmetic on the input, so that its extremes as a signed number matter.
     is_number: bool,
 }
 
-/// Where one input comes from under one template. Each lane is in one of these at most.
+/// Where one input comes from under one template. Each replica is in one of these at most.
 #[derive(Clone, Default)]
 struct Source {
     fixed: Vec<Bits>,
@@ -45,18 +45,18 @@ struct Source {
 struct Feed {
     sources: [Source; TEMPLATES],
     followed: Vec<Word>,
-    /// For each bit of a bundle, the lanes in which it flips in one cycle of 4, of 16, and of 64.
+    /// The replicas in which each bit of a bundle flips in one cycle of 4, of 16, and of 64.
     noise: Vec<[Bits; 3]>,
 }
 
-/// The lanes of each kind of rhythm. The rest keep to the first template.
+/// The replicas of each kind of rhythm. The rest keep to the first template.
 struct Rhythm {
-    /// All templates at random, and the first with the others thrown in now and then.
+    /// The replicas that use all templates at random, and those that use the first with the others now and then.
     mixed: Bits,
     sprinkled: Bits,
-    /// Two, three or four in turn.
+    /// The replicas that use two, three or four templates in turn.
     loops: [Bits; TEMPLATES - 1],
-    /// The second template until a random moment that is about so many cycles away.
+    /// The replicas that use the second template until a random moment, with about how many cycles away that is.
     phased: [(Bits, u32); 3],
 }
 
@@ -67,7 +67,7 @@ pub struct Stimulus {
 }
 
 impl Input {
-    pub fn all(model: &Model, shape: &Shape, lanes: &Lanes) -> Vec<Input> {
+    pub fn all(model: &Model, shape: &Shape, replicas: &Replicas) -> Vec<Input> {
         let mut compared: FxHashMap<NodeId, Vec<(NodeId, u32)>> = FxHashMap::default();
         for &node in &shape.nodes {
             let Op::Binary(BinaryOp::Eq | BinaryOp::Ult | BinaryOp::Slt, a, b) = *model.op(node) else {
@@ -90,7 +90,7 @@ impl Input {
             .filter(|&&node| model.as_state(node).is_some() && !model.sort(node).is_array());
         let mut peers: FxHashMap<usize, Vec<Word>> = FxHashMap::default();
         registers
-            .map(|&node| lanes.wires(node))
+            .map(|&node| replicas.wires(node))
             .for_each(|word| peers.entry(word.len()).or_default().push(word.clone()));
         let arithmetic = shape
             .nodes
@@ -103,7 +103,7 @@ impl Input {
             let aligned =
                 compared.remove(&model.inputs()[*input]).into_iter().flatten().map(|(other, shift)| {
                     let zeros = || std::iter::repeat(Lit::FALSE);
-                    let wires = zeros().take(shift as usize).chain(lanes.wires(other).iter().copied());
+                    let wires = zeros().take(shift as usize).chain(replicas.wires(other).iter().copied());
                     wires.chain(zeros()).take(bits.len()).collect::<Word>()
                 });
             let (constants, partners) =
@@ -117,10 +117,10 @@ impl Input {
                 is_number: bits.len() > BUNDLE && numbers.contains(&model.inputs()[*input]),
             }
         };
-        lanes.inputs.iter().map(input).collect()
+        replicas.inputs.iter().map(input).collect()
     }
 
-    /// `taped` lanes take it from the tape in the first template.
+    /// Chooses this input's sources. The `taped` replicas take it from the tape in the first template.
     fn feed(&self, taped: Bits, rng: &mut Rng, dice: &mut Dice) -> Feed {
         let mut followed = rng.choose_multiple(self.partners.iter().cloned(), CHOICES);
         followed.extend(rng.choice(&self.peers).filter(|_| followed.len() < CHOICES).cloned());
@@ -152,10 +152,10 @@ impl Input {
         Feed { sources, followed, noise: noise.collect() }
     }
 
-    fn source(&self, lanes: Bits, constants: &[&Word], followed: usize, dice: &mut Dice) -> Source {
+    fn source(&self, replicas: Bits, constants: &[&Word], followed: usize, dice: &mut Dice) -> Source {
         let (width, weight) = (self.bits.len(), |applies: bool, weight: u32| weight * u32::from(applies));
         let [_zero, ones, most, least, one, sparse, random, uniform, constant, follow] = dice.share(
-            lanes,
+            replicas,
             [
                 if width == 1 { 5 } else { 3 },
                 if width == 1 { 5 } else { 1 },
@@ -180,14 +180,14 @@ impl Input {
                 | if bit == 0 { one } else { NONE }
                 | random & half
                 | sparse & half & dice.half();
-            constants.fold(plain, |bits, (_, lanes)| bits | lanes)
+            constants.fold(plain, |bits, (_, replicas)| bits | replicas)
         });
         Source { fixed: fixed.collect(), tape: NONE, uniform, follows: dice.share(follow, evenly(followed)) }
     }
 }
 
 impl Stimulus {
-    /// The `faithful` lanes follow the tape, with few changes. `length` is how long it will run.
+    /// A random stimulus for about `length` cycles. The `faithful` replicas follow the tape, with few changes.
     pub fn new(inputs: &[Input], faithful: Bits, length: usize, rng: &mut Rng, dice: &mut Dice) -> Stimulus {
         let rarity = inputs.len().clamp(4, 64).ilog2();
         let feeds = inputs.iter().map(|input| input.feed(faithful & !dice.rare(rarity), rng, dice)).collect();
@@ -198,12 +198,12 @@ impl Stimulus {
     }
 
     /// Turns the tape's row into this cycle's.
-    pub fn draw(&mut self, inputs: &[Input], lanes: &Lanes, dice: &mut Dice, row: &mut [Bits]) {
+    pub fn draw(&mut self, inputs: &[Input], replicas: &Replicas, dice: &mut Dice, row: &mut [Bits]) {
         let chosen = self.rhythm.templates(self.cycle, dice);
         self.cycle += 1;
         for (input, Feed { sources, followed, noise }) in inputs.iter().zip(&self.feeds) {
             let now = |part: &dyn Fn(&Source) -> Bits| {
-                sources.iter().zip(chosen).fold(NONE, |bits, (source, lanes)| bits | part(source) & lanes)
+                sources.iter().zip(chosen).fold(NONE, |bits, (source, users)| bits | part(source) & users)
             };
             let (tape, uniform, row) =
                 (now(&|source| source.tape), now(&|source| source.uniform), &mut row[input.bits.clone()]);
@@ -212,7 +212,7 @@ impl Stimulus {
             }
             for (at, word) in followed.iter().enumerate() {
                 let follows = now(&|source| source.follows[at]);
-                row.iter_mut().zip(word.iter()).for_each(|(bit, &wire)| *bit |= lanes.bit(wire) & follows);
+                row.iter_mut().zip(word.iter()).for_each(|(bit, &wire)| *bit |= replicas.bit(wire) & follows);
             }
             for (bit, [often, seldom, hardly]) in row.iter_mut().zip(noise) {
                 *bit ^= dice.rare(2) & (*often | dice.rare(2) & (*seldom | dice.rare(2) & *hardly));
@@ -222,16 +222,16 @@ impl Stimulus {
 }
 
 impl Rhythm {
-    /// The lanes that use each template in this cycle.
+    /// The replicas that use each template in this cycle.
     fn templates(&mut self, cycle: usize, dice: &mut Dice) -> [Bits; TEMPLATES] {
         let (random, high, low) = (self.mixed | self.sprinkled & dice.rare(3), dice.half(), dice.half());
         let mut chosen = [NONE, random & !high & low, random & high & !low, random & high & low];
-        for (period, lanes) in (2..).zip(self.loops) {
-            chosen[cycle % period] |= lanes;
+        for (period, replicas) in (2..).zip(self.loops) {
+            chosen[cycle % period] |= replicas;
         }
-        for (lanes, power) in &mut self.phased {
-            chosen[1] |= *lanes;
-            *lanes &= !dice.rare(*power);
+        for (replicas, power) in &mut self.phased {
+            chosen[1] |= *replicas;
+            *replicas &= !dice.rare(*power);
         }
         chosen[0] = !(chosen[1] | chosen[2] | chosen[3]);
         chosen

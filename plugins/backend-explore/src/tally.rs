@@ -45,7 +45,7 @@ pub fn sets(model: &mut Model, shape: &Shape) -> Vec<(NodeId, NodeId)> {
     shape.sets.iter().copied().take(TALLIES).map(members).collect()
 }
 
-/// In a shift register a gap never closes, so only the ones since the last gap count.
+/// The bits of a shift register's run of ones since the last gap. A gap never closes, so only those count.
 fn unbroken(model: &mut Model, bits: &[NodeId]) -> Option<Vec<NodeId>> {
     let source = |&bit: &NodeId| {
         if let Op::Slice { arg, low, .. } = *model.op(bit) { Some((arg, low, bit)) } else { None }

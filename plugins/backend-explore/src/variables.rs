@@ -16,15 +16,15 @@ const PRECISION: u32 = 7;
 
 #[derive(Clone, Copy)]
 pub struct Variable {
-    /// It has at most 64 bits, and depends on the state alone.
+    /// The variable's node, which has at most 64 bits and depends on the state alone.
     pub node: NodeId,
-    /// The design's own node that it stands for.
+    /// The design's own node that the variable stands for.
     source: NodeId,
-    /// It tells how near a condition is to being true.
+    /// Whether the variable tells how near a condition is to being true.
     pub is_distance: bool,
 }
 
-/// The nearest to the goal first.
+/// All the variables, the nearest to the goal first.
 pub fn all(model: &mut Model, shape: &Shape) -> Vec<Variable> {
     let plain = |source, node| Variable { node, source, is_distance: false };
     let registers =
@@ -64,7 +64,7 @@ fn narrowest(model: &Model, node: NodeId) -> NodeId {
     if let Op::Extend { arg, .. } = *model.op(node) { arg } else { node }
 }
 
-/// Nearly every value of a wide sum is new, so only its size counts, as in floating point, and its sign.
+/// A wide sum as its sign and its size, as in floating point, since nearly every exact value would be new.
 pub fn coarse(model: &mut Model, shape: &Shape, sum: NodeId) -> NodeId {
     let cone = cone::combinational(model, [sum]);
     let is_sum = shape.counters.iter().any(|counter| counter.sums && cone.contains(&counter.node));

@@ -10,32 +10,32 @@ const CALL: u32 = 50;
 
 pub enum Ending {
     Reached(Trace),
-    /// With these helpers.
+    /// The induction holds, with these helpers.
     Inductive(Vec<NodeId>),
     /// No legal run has k cycles.
     Exhausted,
     /// The step fails, whichever guesses are kept.
     Weak,
-    /// The conflicts ran out. It can go on from there.
+    /// The conflicts ran out. The attempt can go on from there.
     Undecided,
 }
 
 pub struct Attempt {
     goal: NodeId,
     k: usize,
-    /// Those that nothing has broken yet.
+    /// The guesses that nothing has broken yet.
     guesses: Vec<Guess>,
     base: Runs,
-    /// Once the base case is done.
+    /// The runs of the inductive step, once the base case is done.
     step: Option<Runs>,
-    /// The cycle in question: the goal there, and that the goal is reached or a guess is broken.
+    /// The literals for the cycle in question: the goal, and that the goal is reached or a guess is broken.
     question: Option<(Lit, Lit)>,
     cycle: usize,
 }
 
 struct Guess {
     node: NodeId,
-    /// In the cycle in question, and whether it is still believed there.
+    /// Whether the guess holds in the cycle in question, and whether it is still believed there.
     holds: Lit,
     is_kept: Lit,
 }
@@ -77,12 +77,12 @@ impl Attempt {
         self.base.unrolling.model()
     }
 
-    /// No run reaches the goal in so many cycles.
+    /// The number of cycles in which no run reaches the goal.
     pub fn depth(&self) -> u32 {
         self.cycle as u32
     }
 
-    /// `None` if the work is spent on calls that each had an answer.
+    /// Works on the attempt. Returns `None` if the work is spent on calls that each had an answer.
     pub fn advance(&mut self, work: u32) -> Option<Ending> {
         (0..work.div_ceil(CALL)).find_map(|_| self.solve(work))
     }
@@ -117,7 +117,7 @@ impl Attempt {
         None
     }
 
-    /// In the step, a guess that is kept holds in all earlier cycles.
+    /// Builds the question for the next cycle. In the step, a guess that is kept holds in all earlier cycles.
     fn pose(&mut self) -> (Lit, Lit) {
         let (is_step, model) = (self.cycle == self.k, self.model());
         let runs = if is_step { self.step.insert(Runs::new(model, Start::Anywhere)) } else { &mut self.base };

@@ -9,12 +9,12 @@ const PAIRED_FLAGS: usize = 32;
 const WORDS: usize = 48;
 const PAIRED_WORDS: usize = 16;
 const BOUNDS: usize = 6;
-/// So many of a word's lowest and highest bits may stay zero.
+/// How many of a word's lowest and highest bits are guessed to stay zero.
 const END_BITS: u32 = 2;
-/// Each value of a register this narrow is a condition.
+/// The widest register of which each value is a condition.
 const NARROW: u32 = 3;
 
-/// Adds them to the model. Each holds during reset, whatever the state is then.
+/// Adds the guesses to the model. Each holds during reset, whatever the state is then.
 pub fn guesses(model: &mut Model, goal: NodeId, reset: Option<NodeId>) -> Vec<NodeId> {
     let roots = [goal].into_iter().chain(model.constraints.iter().copied());
     let (near, reads_inputs) = (cone::influence(model, roots), cone::reads_inputs(model));

@@ -10,7 +10,7 @@ use cairn_sdk::backend::{Answer, Certificate, Claim, Job, Progress, Strategy, Tu
 use cairn_sdk::model::{Model, NodeId};
 use cairn_sdk::{Backend, SWITCH, Setting, is_on};
 
-/// Each k in the order of trying, and whether with guesses of its own, which are dear at depth.
+/// Each k in the order of trying, and whether with guesses of its own, which are expensive at depth.
 const PLAN: [(u32, bool); 9] = [
     (1, false),
     (2, false),
@@ -22,7 +22,7 @@ const PLAN: [(u32, bool); 9] = [
     (32, false),
     (64, false),
 ];
-/// After so many undecided steps an attempt goes to the back of the queue, and then has four times as many.
+/// The undecided steps after which an attempt goes to the back of the queue. It then gets four times as many.
 const PATIENCE: u32 = 64;
 
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ pub struct Induction {
     /// The job's model with its own guesses, once they are needed.
     guessed: Option<(&'static Model, Vec<NodeId>)>,
     queue: VecDeque<Plan>,
-    /// At the first of the queue, with its undecided steps.
+    /// The attempt at the first plan of the queue, with its undecided steps.
     attempt: Option<(Attempt, u32)>,
     depth: u32,
 }

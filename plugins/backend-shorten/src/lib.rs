@@ -10,10 +10,10 @@ use cairn_sdk::backend::{Answer, Claim, Job, Progress, Strategy, Turn};
 
 use path::Path;
 
-/// A stretch is not halved more often than this, unless the trace is short.
+/// The most times that a stretch is halved, unless the trace is short.
 const HALVINGS: u32 = 4;
 const SHORT: usize = 256;
-/// The last cycles set up the failure, with data that no shortcut sees.
+/// How many of the last cycles some edits spare. They set up the failure, with data that no shortcut sees.
 const TAIL: usize = 32;
 
 pub struct Shortener {
@@ -25,7 +25,7 @@ pub struct Shortener {
     before: usize,
 }
 
-/// Stretches are counted back from the last cycle, so an edit before them does not move them.
+/// An edit to try. Stretches are counted back from the last cycle, so an edit before them does not move them.
 enum Edit {
     Cut(Range<usize>),
     Shortcut(Range<usize>),

@@ -28,7 +28,7 @@ impl Dialogue {
         Dialogue { script, run: Run::start(tool, Vec::new()), cycles: 0, is_waiting: false }
     }
 
-    /// Gives its number.
+    /// Adds a legal cycle, and returns its number.
     pub fn add_cycle(&mut self) -> usize {
         let legal = self.script.legal(self.cycles);
         self.script.text += &format!("(assert {legal})\n");
@@ -36,7 +36,7 @@ impl Dialogue {
         self.cycles - 1
     }
 
-    /// From now on, this node is 0 in what is now the last cycle.
+    /// Asserts that this node is 0 in what is now the last cycle.
     pub fn exclude(&mut self, node: NodeId) {
         let holds = self.script.all(self.cycles - 1, &[node]);
         self.script.text += &format!("(assert (not {holds}))\n");

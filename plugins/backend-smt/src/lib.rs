@@ -14,7 +14,7 @@ use dialogue::{Dialogue, Reply};
 use solution::Reader;
 
 const DEEPEST_INDUCTION: u32 = 64;
-/// The induction gets one step in so many.
+/// The induction gets one step in this many.
 const INDUCTION_SHARE: u64 = 3;
 
 pub struct Smt {
@@ -22,7 +22,7 @@ pub struct Smt {
     base: Dialogue,
     reader: Reader,
     asked: Option<Question>,
-    /// No run reaches the goal in this many cycles.
+    /// The number of cycles in which no run reaches the goal.
     depth: u32,
     induction: Induction,
     /// A legal run of `job.lifetime` cycles.
@@ -39,7 +39,7 @@ enum Question {
 }
 
 enum Induction {
-    /// With the k that was tried last, or is being tried.
+    /// The induction is undecided, with the k that was tried last or is being tried.
     Open(Box<Dialogue>, u32),
     Holds(u32),
     GivenUp,
@@ -121,7 +121,7 @@ impl Smt {
         None
     }
 
-    /// The last cycle misses the goal. A depth means nothing once the assumptions have ended every run.
+    /// Moves past a cycle that misses the goal. A depth means nothing once the assumptions have ended every run.
     fn pass(&mut self) {
         self.base.exclude(self.job.goal);
         self.depth += 1;
@@ -134,7 +134,7 @@ impl Smt {
         });
     }
 
-    /// Says whether there was anything to do.
+    /// Works on the induction, and says whether there was anything to do.
     fn induce(&mut self) -> bool {
         let Induction::Open(step, k) = &mut self.induction else { return false };
         if step.is_waiting {

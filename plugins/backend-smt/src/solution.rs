@@ -8,7 +8,7 @@ use cairn_sdk::model::{BinaryOp, Bv, Model, NodeId, Op, Sort, Trace, Value, cone
 
 use crate::dialogue::Dialogue;
 
-/// Where memories are compared whole, one with an index up to this wide is asked for at every index.
+/// The widest index of a memory that is asked for word by word, where memories are compared whole.
 const ENUMERATED_INDEX: u32 = 12;
 
 pub struct Reader {
@@ -16,7 +16,7 @@ pub struct Reader {
     /// The nodes at which memories are read and written.
     indices: BTreeSet<NodeId>,
     compares_memories: bool,
-    /// Its traces are sure to be what the solver found.
+    /// Whether the traces are sure to be what the solver found.
     pub is_exact: bool,
 }
 
@@ -33,7 +33,7 @@ impl Reader {
         Reader { model, indices, compares_memories, is_exact: !compares_memories }
     }
 
-    /// Nothing can be defined once there is a solution.
+    /// Defines the indices of a cycle in advance, since nothing can be defined once there is a solution.
     pub fn note_indices(&self, dialogue: &mut Dialogue, cycle: usize) {
         self.indices.iter().for_each(|&index| drop(dialogue.script.term(cycle, index)));
     }
@@ -89,7 +89,7 @@ impl Reader {
     }
 }
 
-/// `#b0110`, `#x6` or `(_ bv6 4)`.
+/// Parses `#b0110`, `#x6` or `(_ bv6 4)`.
 fn number(text: &str, width: u32) -> Option<Bv> {
     match text.split_at_checked(2)? {
         ("#b", digits) => Bv::parse(width, digits, 2),

@@ -5,7 +5,7 @@ use cairn_sdk::tool::Run;
 
 use crate::Netlist;
 
-/// `dc2` rewrites the logic alone, so every latch and input keeps its place and its meaning.
+/// Starts ABC with an engine. `dc2` rewrites the logic alone, so every latch and input keeps its index and meaning.
 pub fn start(engine: &str, aiger: Vec<u8>) -> Run {
     let script = format!("read_aiger model.aig\ndc2\n{engine}\nwrite_cex -a witness.txt\n");
     let run = Run::start("abc", vec![("model.aig", aiger), ("script.abc", script.into())]);

@@ -11,12 +11,12 @@ use crate::{Netlist, arrives, reached};
 pub trait Engine {
     fn start(&self, job: &Job, aiger: Vec<u8>) -> Run;
 
-    /// The cycles in which its latest output says that no run reaches the goal.
+    /// The cycles in which the engine's latest output says that no run reaches the goal.
     fn depth(&mut self, _: &mut Run) -> u32 {
         0
     }
 
-    /// What it says of the netlist, once it has ended.
+    /// The engine's claim about the netlist, once it has ended.
     fn claim(&mut self, job: &Job, run: &Run, netlist: &Netlist) -> Claim;
 }
 

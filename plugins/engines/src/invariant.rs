@@ -9,7 +9,7 @@ use crate::netlist::{Input, Latch};
 
 pub struct Invariant<'n> {
     netlist: &'n Netlist,
-    /// The job's, with the logic so far.
+    /// The job's model, with the logic so far.
     pub model: Model,
 }
 
@@ -18,12 +18,12 @@ impl<'n> Invariant<'n> {
         Invariant { netlist, model: netlist.job.clone() }
     }
 
-    /// What the latch in this place holds, if there is one.
+    /// The node for what the latch with this index holds, if there is one.
     pub fn latch(&mut self, place: usize) -> Option<NodeId> {
         self.netlist.latches.get(place).map(|&latch| self.meaning(latch))
     }
 
-    /// The input in this place. An invariant holds for any inputs, so one that the job lacks is 0.
+    /// The node for the input with this index. An invariant holds for any inputs, so one that the job lacks is 0.
     pub fn input(&mut self, place: usize) -> NodeId {
         match self.netlist.inputs.get(place) {
             Some(&Input::Bit(index, bit)) => self.model.slice(self.netlist.job.inputs()[index], bit, bit),
@@ -31,7 +31,7 @@ impl<'n> Invariant<'n> {
         }
     }
 
-    /// These one-bit nodes are an inductive invariant of the netlist.
+    /// A certificate for the job, from one-bit nodes that are an inductive invariant of the netlist.
     ///
     /// Where the netlist has an opening, its cycle 0 stands for all the job's initial states at once, and the
     /// invariant tells nothing of those. So a state of the job is either initial, or past that and within the invariant.

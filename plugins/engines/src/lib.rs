@@ -29,7 +29,7 @@ pub fn arrives(job: &Job, trace: &Trace) -> bool {
     false
 }
 
-/// An engine that knows no bound may give a trace that is too long, and that says nothing of the shorter ones.
+/// The claim for a trace. An engine that knows no bound may give one too long, which says nothing of shorter ones.
 pub fn reached(job: &Job, trace: Trace) -> Claim {
     let is_late = job.bound.is_some_and(|bound| trace.inputs.len() > bound as usize);
     if is_late { Claim::Unknown } else { Claim::Reached(trace) }

@@ -8,9 +8,9 @@ const MOST_BITS: u64 = 1 << 17;
 const WIDEST_INDEX: u32 = 16;
 
 pub struct Lowered {
-    /// Its first inputs are the job's. The others stand for what is read from a memory that is left out.
+    /// The lowered model. Its first inputs are the job's; the others stand for reads of memories that are left out.
     pub model: Model,
-    /// For each of its states, where the job has that.
+    /// Where the job has each of the lowered model's states.
     pub origins: Vec<Origin>,
     /// The bits of the smallest memory that is left out.
     pub left_out: Option<u64>,
@@ -19,11 +19,11 @@ pub struct Lowered {
 #[derive(Clone, Copy)]
 pub struct Origin {
     pub state: usize,
-    /// Its index, if the state is a memory.
+    /// The word's index, if the state is a memory.
     pub word: u64,
 }
 
-/// 0 for a bit-vector.
+/// The bits of a memory of this sort, or 0 for a bit-vector.
 fn bits(sort: Sort) -> u64 {
     match sort {
         Sort::Bv(_) => 0,
@@ -32,8 +32,8 @@ fn bits(sort: Sort) -> u64 {
     }
 }
 
-/// A memory of over `kept` bits is left out, and gives any word at each read. That only adds runs, so a proof
-/// stays true. `None` if the other memories are too large.
+/// Lowers a job, or returns `None` if the memories to keep are too large. A memory of over `kept` bits is left out, and
+/// gives any word at each read. That only adds runs, so a proof stays true.
 pub fn lower(job: &Model, kept: u64) -> Option<Lowered> {
     let cut = |node: NodeId| job.op(node).operands().map(|it| bits(job.sort(it))).find(|&size| size > kept);
     let (mut matters, mut stack) =

@@ -8,7 +8,7 @@ use cairn_sdk::model::{Bv, Model, Sort, Trace, Value, aiger};
 
 use crate::lower::{Lowered, Origin, lower};
 
-/// A memory of at most this many bits is never left out.
+/// The bits of the largest memory that is never left out.
 const SMALL_MEMORY: u64 = 256;
 
 pub struct Netlist {
@@ -16,9 +16,9 @@ pub struct Netlist {
     pub aiger: Vec<u8>,
     pub(crate) inputs: Vec<Input>,
     pub(crate) latches: Vec<Latch>,
-    /// Every state of the job that it has.
+    /// Every state of the job that the netlist has.
     pub(crate) origins: Vec<Origin>,
-    /// Some latch means nothing in cycle 0, where logic or an input stands in for it.
+    /// The latch that marks cycle 0, if some latch means nothing then and logic or an input stands in for it.
     pub(crate) opening: Option<Latch>,
     left_out: Option<u64>,
 }
@@ -27,7 +27,7 @@ pub struct Netlist {
 pub(crate) enum Input {
     /// A bit of one of the job's inputs.
     Bit(usize, u32),
-    /// In cycle 0, a bit of a state with no initial value.
+    /// A bit of the first value of a state with no initial value.
     First(Origin, u32),
     Other,
 }
@@ -36,22 +36,22 @@ pub(crate) enum Input {
 pub(crate) enum Latch {
     /// A bit of the job's state, which it holds inverted if that starts at 1.
     Bit { origin: Origin, bit: u32, is_inverted: bool },
-    /// It has this value in every cycle but the first of a legal run.
+    /// A latch that has this value in every cycle but the first of a legal run.
     Fixed(bool),
 }
 
 impl Netlist {
-    /// With all large memories left out, since many a property does not depend on them.
+    /// The netlist with all large memories left out, since many a property does not depend on them.
     pub fn coarsest(job: &'static Model) -> Option<Netlist> {
         lower(job, SMALL_MEMORY).map(|lowered| Netlist::new(job, lowered))
     }
 
-    /// With the next larger memories too, unless that is too much.
+    /// The netlist with the next larger memories too, unless that is too much.
     pub fn finer(&self) -> Option<Netlist> {
         lower(self.job, self.left_out?).map(|lowered| Netlist::new(self.job, lowered))
     }
 
-    /// Each of its runs is one of the job's.
+    /// Whether each run of the netlist is one of the job's.
     pub fn is_exact(&self) -> bool {
         self.left_out.is_none()
     }
@@ -158,7 +158,7 @@ impl Netlist {
     }
 }
 
-/// For each gate, whether the roots depend on it in this cycle or a later one.
+/// Marks the gates that the roots depend on, in this cycle or a later one.
 fn cone(circuit: &Circuit, latches: &[(Lit, Lit)], mut roots: Vec<Lit>) -> Vec<bool> {
     let mut gates: Vec<_> = circuit.gates().map(|(_, gate)| gate).collect();
     latches.iter().for_each(|&(wire, next)| gates[wire.code() / 2] = Gate::And(next, next));

@@ -28,7 +28,7 @@ pub struct Message {
 pub enum Ending {
     Whole,
     CutOff,
-    /// The prompt and the reply together fill the model's window.
+    /// The prompt and the reply together fill the LLM's context window.
     WindowFull,
     Refused,
 }
@@ -73,7 +73,7 @@ pub fn request(Briefing { model, instructions, text, schema, .. }: &Briefing) ->
     if !model.is_structured {
         return body.to_string();
     }
-    // The schema stays text, since a `Value` would sort its fields, and a model writes them in their order.
+    // The schema stays text, since a `Value` would sort its fields, and an LLM writes them in their order.
     let own = match model.api {
         Api::OpenAi => {
             format!(
@@ -122,7 +122,7 @@ pub fn message(api: Api, body: &str) -> Result<Message, Trouble> {
         kind: TroubleKind::Unavailable,
         detail: format!("the server's response is none of this API: {}", quote(body)),
     })?;
-    // A model's thinking comes in blocks of other types.
+    // An LLM's thinking comes in blocks of other types.
     let blocks = content.as_array().into_iter().flatten().filter(|block| block["type"] == "text");
     let text =
         content.as_str().into_iter().chain(blocks.filter_map(|block| block["text"].as_str())).collect();

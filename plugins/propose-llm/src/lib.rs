@@ -1,4 +1,4 @@
-//! Asks a language model for waypoints, through the OpenAI-compatible chat API or Anthropic's.
+//! Asks an LLM for waypoints, through the OpenAI-compatible chat API or Anthropic's.
 
 mod api;
 mod reply;
@@ -12,9 +12,9 @@ use api::{Ending, Message};
 /// How often one question is sent, and how long the first pause is if the server names none. Each doubles it.
 const ATTEMPTS: u32 = 4;
 const FIRST_PAUSE_MS: u32 = 500;
-/// The host waits no longer.
+/// The longest pause before a retry, which is as long as the host will wait.
 const LONGEST_PAUSE_MS: u32 = 120_000;
-/// How much of a server's or a model's words a message quotes.
+/// How much of a server's or an LLM's words a message quotes.
 const QUOTED: usize = 300;
 
 pub struct Llm;
@@ -33,7 +33,7 @@ impl Adviser for Llm {
     }
 }
 
-/// Tries again for as long as the fault may pass.
+/// Sends the question, and tries again for as long as the fault may pass.
 fn ask(briefing: &Briefing, calls: &mut u32) -> Result<Message, Trouble> {
     let (body, mut pause) = (api::request(briefing), 0);
     let unavailable = |detail| Trouble { kind: TroubleKind::Unavailable, detail };

@@ -1,4 +1,4 @@
-//! Finds the candidates in what a model wrote, which may be wrapped in prose or cut off.
+//! Finds the candidates in what an LLM wrote, which may be wrapped in prose or cut off.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 const FIELDS: [&str; 4] = ["critique", "candidates", "inspect", "changes"];
-/// So many opening brackets are tried as the start of JSON.
+/// The most opening brackets that are tried as the start of JSON.
 const MOST_STARTS: usize = 2000;
 const MOST_CANDIDATES: usize = 12;
 

@@ -9,23 +9,23 @@ use rustc_hash::FxHashSet;
 
 use crate::{equals, id, plain};
 
-/// How many of the nearest are looked at, and the fewest values that make a climb.
+/// How many of the nearest registers are looked at, and the fewest values that make a climb.
 const REGISTERS: usize = 12;
 const FEWEST_VALUES: usize = 6;
-/// A register that changes more often than this for each new value wanders, and does not climb.
+/// The most changes for each new value. A register that changes more often wanders, and does not climb.
 const CHANGES_PER_VALUE: usize = 16;
 
 struct Ascent {
     register: NodeId,
-    /// Its values are its numbers of ones.
+    /// Whether the register is a set, whose value is its number of ones.
     is_set: bool,
     values: FxHashSet<u64>,
     first: Option<u64>,
     latest: u64,
     changes: usize,
-    /// Its last new value, and the cycle of that.
+    /// The register's last new value, and the cycle of that.
     summit: (u64, usize),
-    /// The conditions that load it with a constant, each with whether it has been false since the register
+    /// The conditions that load the register with a constant, each with whether it has been false since the register
     /// last had its first value, and those of which that was so at the summit.
     setbacks: Vec<(NodeId, bool)>,
     avoided: Vec<NodeId>,

@@ -6,7 +6,7 @@ use cairn_sdk::is_on;
 
 use crate::{List, equals, id, plain};
 
-/// Each gap becomes a chain, with a waypoint for each leg.
+/// Adds a chain of candidates for each gap, with a waypoint for each leg.
 pub fn add(list: &mut List, miss: &Miss, after: Option<&String>) {
     let goal = miss.goal.as_ref().map_or("The failure".into(), |id| format!("Waypoint {id}"));
     let candidate = |leg: &Leg, onward: &str| Candidate {
@@ -62,8 +62,8 @@ fn distance(Move { signal, to, rising, .. }: &Move) -> String {
     }
 }
 
-/// Counters that move in step must be level from the start, so that is kept too, and one of them is
-/// the measure for all.
+/// The waypoint at the end of a leg. Counters that move in step must be level from the start, so that is kept too, and
+/// one of them is the measure for all.
 fn across(Leg { moves, keep, period }: &Leg) -> Candidate {
     let (lead, kept) = (&moves[0], keep.clone());
     let (level, apart): (Vec<&Move>, Vec<&Move>) =

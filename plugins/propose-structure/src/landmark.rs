@@ -10,7 +10,7 @@ use crate::{equals, id, plain};
 /// How many of the nearest counters, and of the nearest control registers, are looked at.
 const REGISTERS: usize = 48;
 
-/// In order of promise.
+/// The kinds of landmark, the most promising first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     /// A flag that changes when a long counter meets its limit.

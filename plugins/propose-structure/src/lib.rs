@@ -10,7 +10,7 @@ use cairn_sdk::model::{Design, Trace};
 use cairn_sdk::{Proposer, SWITCH, Setting};
 use cairn_search::shape::Shape;
 
-/// Candidates, or chains of them, in one proposal.
+/// The most candidates, or chains of them, in one proposal.
 const MOST: usize = 5;
 
 pub struct Structure;
@@ -46,20 +46,20 @@ struct List {
 }
 
 impl List {
-    /// Returns the id that it is given, or is known by. `None` once there are enough.
+    /// Adds a candidate, and returns the id that it is given or is known by. `None` once there are enough.
     fn add(&mut self, candidate: Candidate) -> Option<String> {
         let after = candidate.after.first().cloned();
         self.add_chain(after.as_ref(), [candidate])
     }
 
-    /// The same for one that only marks a place on a trace, so that its measure makes no difference.
+    /// Like `add`, for a candidate that only marks a point on a trace, so that its measure makes no difference.
     fn mention(&mut self, candidate: Candidate) -> Option<String> {
         let same =
             self.known.iter().find(|known| known.predicate == candidate.predicate && known.after.is_empty());
         same.map(|known| known.id.clone()).or_else(|| self.add(candidate))
     }
 
-    /// The links of a chain share one rank, and each gets an id of its own. Returns that of the last.
+    /// Adds a chain, and returns the id of its last link. The links share one rank, and each gets an id of its own.
     fn add_chain(
         &mut self,
         after: Option<&String>,

@@ -8,7 +8,7 @@ use crate::landmark::{self, Kind};
 use crate::{List, ascent, equals, id};
 
 const SUMMITS: usize = 3;
-/// What happens in the first few cycles, or to a mere mode, is told only if the story is shorter than this.
+/// The story length from which what happens in the first few cycles, or to a mere mode, is no longer told.
 const ENOUGH: usize = 3;
 
 pub fn add(list: &mut List, design: &'static Design, shape: &Shape, context: &Context, trace: &Trace) {

@@ -1,4 +1,4 @@
-//! An adviser is a proposer that asks a language model. It needs the `http` capability.
+//! An adviser is a proposer that asks an LLM. It needs the `http` capability.
 
 use cairn_exchange::{Advice, Briefing, Context};
 

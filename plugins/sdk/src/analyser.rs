@@ -20,7 +20,7 @@ pub trait Analyser: 'static {
     fn stop(&mut self) -> Vec<Finding>;
 }
 
-/// The fields mean what they do in the WIT.
+/// A search that missed its goal. The fields mean what they do in the WIT.
 pub struct Miss {
     pub job: &'static Design,
     pub goal: NodeId,

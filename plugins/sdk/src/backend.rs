@@ -18,13 +18,13 @@ pub trait Backend: 'static {
     /// Does about as much as `work` conflicts of a SAT solver.
     fn step(&mut self, work: u32) -> Turn;
 
-    /// The job's time is up: how far did it get?
+    /// Says how far the search got, when the job's time is up.
     fn stop(&mut self) -> Answer;
 }
 
-/// The fields mean what they do in the WIT.
+/// A search for a backend to do. The fields mean what they do in the WIT.
 pub struct Job {
-    /// Simplified. It lives as long as the instance, which serves this job alone.
+    /// The simplified model. It lives as long as the instance, which serves this job alone.
     pub model: &'static Model,
     pub goal: NodeId,
     pub bound: Option<u32>,
@@ -56,7 +56,7 @@ pub enum Claim {
     Unknown,
 }
 
-/// Each means what it does in the WIT.
+/// The evidence that a goal is unreachable. Each variant means what it does in the WIT.
 pub enum Certificate {
     Induction(u32),
     Exhaustion(u32),

@@ -10,12 +10,12 @@ pub type Setting = (&'static str, &'static [&'static str]);
 /// The values of a setting that [`is_on`] reads.
 pub const SWITCH: &[&str] = &["on", "off"];
 
-/// What the user gave for one of the plugin's `SETTINGS`.
+/// The value that the user gave for one of the plugin's `SETTINGS`.
 pub fn setting(key: &str) -> Option<String> {
     settings::get(key)
 }
 
-/// A switch is on unless the user has turned it off.
+/// Whether a switch is on, which it is unless the user has turned it off.
 pub fn is_on(key: &str) -> bool {
     setting(key).is_none_or(|value| value != "off")
 }
@@ -25,12 +25,12 @@ pub fn solver() -> Solver {
     Solver::new(Box::new(sat::Solver::new()))
 }
 
-/// A line for the plugin's author, shown when `CAIRN_NOTES` is set.
+/// Logs a line for the plugin's author, shown when `CAIRN_NOTES` is set.
 pub fn note(line: &str) {
     log::note(line);
 }
 
-/// A plugin has no standard error, so a panic's message would be lost.
+/// Logs the message of a panic, which would otherwise be lost: a plugin has no standard error.
 pub(crate) fn note_panics() {
     std::panic::set_hook(Box::new(|panic| note(&panic.to_string())));
 }

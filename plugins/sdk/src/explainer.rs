@@ -24,14 +24,14 @@ pub trait Explainer: 'static {
     fn stop(&mut self) -> Explanation;
 }
 
-/// The fields mean what they do in the WIT.
+/// A value on a trace to explain. The fields mean what they do in the WIT.
 pub struct Question {
     pub design: &'static Design,
     pub sources: &'static [Source],
-    /// It has at least one cycle.
+    /// The trace, which has at least one cycle.
     pub trace: Trace,
     pub subject: Subject,
-    /// The subject's.
+    /// The subject's node.
     pub node: NodeId,
     pub earlier: Vec<Explanation>,
 }

@@ -1,10 +1,10 @@
 //! Search techniques that the built-in plugins share. None of this is trusted.
 
 pub mod gap;
-pub mod lanes;
 pub mod names;
 pub mod narrow;
 pub mod probe;
+pub mod replicas;
 pub mod shape;
 pub mod sim;
 mod tie;

@@ -57,7 +57,7 @@ impl<'d> Names<'d> {
         signals.map(|(name, _)| cairn_sva::spell(name)).min_by_key(String::len)
     }
 
-    /// That a register has one of these values. `None` if it has no name, or they are all its values.
+    /// The condition that a register has one of these values. `None` if it has no name, or they are all its values.
     pub fn within(&self, register: NodeId, values: &RangeInclusive<u64>) -> Option<String> {
         let (name, top) = (self.of(register)?, mask(self.design.model.width(register)));
         let (signal, [low, high]) =

@@ -8,7 +8,7 @@ use cairn_model::blast::{Circuit, Lit, Start, Unrolling, Word};
 use cairn_model::{BinaryOp, Bv, Model, NodeId, Op, UnaryOp};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Words up to this wide are left alone.
+/// The widest word that is left alone.
 const NARROW: u32 = 4;
 const FREE_BITS: u32 = 2;
 const MOST_CHOICES: usize = 12;
@@ -19,17 +19,17 @@ pub struct Narrowing(Vec<(NodeId, Class)>);
 /// Words that flow into each other, or are compared.
 #[derive(Clone, Default)]
 struct Class {
-    /// Some member takes part in arithmetic, or is an address.
+    /// Whether some member takes part in arithmetic, or is an address.
     computed: bool,
     constants: Vec<Bv>,
     /// The bits that are looked at on their own.
     fields: Vec<u32>,
-    /// Places in the model's states.
+    /// The members that are registers, by their indices in the model's states.
     registers: Vec<usize>,
 }
 
 impl Narrowing {
-    /// `nodes` is a cone of influence.
+    /// Finds the data inputs among `nodes`, which are a cone of influence.
     pub fn new(model: &Model, nodes: &[NodeId]) -> Narrowing {
         let is_word = |node: NodeId| model.width(node) > NARROW && model.as_const(node).is_none();
         let mut links: FxHashMap<NodeId, Vec<NodeId>> = FxHashMap::default();

@@ -6,17 +6,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::narrow::Narrowing;
 
-/// A register this narrow has few enough values to be a state machine.
+/// The widest register that has few enough values to be a state machine.
 const SMALL: u32 = 4;
-/// A register this wide has too many values to see them all.
+/// The width at which a register has too many values to see them all.
 const WIDE: u32 = 13;
-/// So many of the nearest registers may be walkers or sets, which takes a walk through the cone of each to tell.
+/// How many of the nearest registers may be walkers or sets. Telling takes a walk through the cone of each.
 const NEAREST: usize = 512;
 
 /// The cone of influence of some roots. Every list has the nearest first.
 pub struct Shape {
     pub nodes: Vec<NodeId>,
-    /// For each node of the model, whether it depends on an input within the cycle.
+    /// Whether each node of the model depends on an input within the cycle.
     pub reads_inputs: Vec<bool>,
     pub counters: Vec<Counter>,
     /// Wider registers that step through values by other logic, such as a shift or a Gray code, and those
@@ -30,8 +30,8 @@ pub struct Shape {
     pub comparisons: Vec<(NodeId, NodeId)>,
     /// The nodes that test a long counter for all zeros or all ones.
     pub tests: Vec<NodeId>,
-    /// The registers, neither counters nor control, that a long counter is compared with, each with
-    /// that counter's place.
+    /// The registers, neither counters nor control, that a long counter is compared with, each with that counter's
+    /// index.
     pub bounds: Vec<(NodeId, usize)>,
     pub narrowing: Narrowing,
 }
@@ -42,23 +42,23 @@ pub struct Counter {
     pub width: u32,
     pub rises: bool,
     pub falls: bool,
-    /// It is wide and adds up whole words, as an accumulator does.
+    /// Whether the counter is wide and adds up whole words, as an accumulator does.
     pub sums: bool,
     /// The size of one step.
     pub stride: u64,
-    /// The constants that the design compares it with, each with a node that does.
+    /// The constants that the design compares the counter with, each with a node that does.
     pub limits: Vec<(u64, NodeId)>,
-    /// The nodes through which its value flows to its next value, operands first.
+    /// The nodes through which the counter's value flows to its next value, operands first.
     pub feedback: Vec<NodeId>,
 }
 
 impl Counter {
-    /// It has too many values for a short search to pass through.
+    /// Whether the counter has too many values for a short search to pass through.
     pub fn is_long(&self) -> bool {
         self.width > SMALL
     }
 
-    /// The last value in each direction that it moves in.
+    /// The last value in each direction that the counter moves in.
     pub fn ends(&self) -> impl Iterator<Item = u64> + use<> {
         let top = mask(self.width) / self.stride * self.stride;
         self.rises.then_some(top).into_iter().chain(self.falls.then_some(0))
@@ -66,17 +66,17 @@ impl Counter {
 }
 
 impl Shape {
-    /// The constraints' cones come after that of `roots`.
+    /// The shape of the cone of `roots`, followed by the constraints' cones.
     pub fn new(model: &Model, roots: impl IntoIterator<Item = NodeId>) -> Shape {
         Shape::of_cones(model, roots, model.constraints.iter().copied())
     }
 
-    /// Without the constraints' cones.
+    /// The shape of the cone of `roots`, without the constraints' cones.
     pub fn of_goal(model: &Model, roots: impl IntoIterator<Item = NodeId>) -> Shape {
         Shape::of_cones(model, roots, [])
     }
 
-    /// The cone of `farther` comes after that of `roots`.
+    /// The shape of the cone of `roots`, followed by that of `farther`.
     pub fn of_cones(
         model: &Model,
         roots: impl IntoIterator<Item = NodeId>,

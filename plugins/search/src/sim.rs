@@ -41,10 +41,10 @@ struct Instruction {
     from: [u32; 3],
 }
 
-/// A *row* is one cycle's inputs, each in 64-bit limbs of its own, and a last limb for [`Sim::note`].
+/// A simulator. A *row* is one cycle's inputs, each in 64-bit limbs of its own, and a last limb for [`Sim::note`].
 pub struct Sim {
     model: &'static Model,
-    /// Each node's place in `words` or `large`. The states come first in both.
+    /// Each node's index in `words` or `large`. The states come first in both.
     places: Vec<u32>,
     words: Vec<u64>,
     large: Vec<Value>,
@@ -173,7 +173,7 @@ impl Sim {
             + 10
     }
 
-    /// The places in the model of the inputs that matter.
+    /// The indices in the model of the inputs that matter.
     pub fn inputs(&self) -> &[usize] {
         &self.inputs
     }
@@ -275,7 +275,7 @@ impl Sim {
         self.broken().is_none()
     }
 
-    /// The place in the model of a constraint that the last row broke.
+    /// The index in the model of a constraint that the last row broke.
     pub fn broken(&self) -> Option<usize> {
         self.constraints.iter().position(|&place| self.words[place as usize] == 0)
     }
@@ -293,7 +293,7 @@ impl Sim {
         self.execute(0..self.settled);
     }
 
-    /// `None` for a node that is too wide or outside the cone.
+    /// A node's slot, or `None` for a node that is too wide or outside the cone.
     pub fn slot(&self, node: NodeId) -> Option<Slot> {
         Some(Slot(self.places[node.index()]))
             .filter(|slot| slot.0 != u32::MAX && is_word(self.model.sort(node)))

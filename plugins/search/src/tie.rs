@@ -18,12 +18,12 @@ pub struct Ties {
 struct Tie {
     limb: usize,
     is_late: bool,
-    /// Places among the simulator's words.
+    /// The values that the input is compared with, by their indices among the simulator's words.
     partners: Vec<usize>,
 }
 
 impl Ties {
-    /// `limb` gives an input's place in a row, and `word` a node's among the words.
+    /// Finds the ties. `limb` gives an input's index in a row, and `word` a node's among the words.
     pub fn new(
         model: &Model,
         nodes: &[NodeId],

@@ -1,8 +1,8 @@
 //! Random settings, letters and answers. The fold refuses those that do not fit where they come.
 
 use cairn_hunt::{
-    Calling, Conflict, Elaboration, Endurance, Event, Lane, Offer, PluginRecord, Run, Runs, Settings, State,
-    Vacuity,
+    Conflict, DeadEndCheck, Elaboration, Event, Evidence, Hash, Offer, PluginKind, PluginRecord, Run, Runs,
+    Settings, Vacuity,
 };
 use cairn_hunt::{TaskId, Work};
 use fastrand::Rng;
@@ -16,8 +16,8 @@ pub fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
 }
 
 /// `Some` in one case of so many.
-fn seldom<T>(rng: &mut Rng, cases: u8, value: T) -> Option<T> {
-    (rng.u8(..cases) == 0).then_some(value)
+fn seldom<T>(rng: &mut Rng, properties: u8, value: T) -> Option<T> {
+    (rng.u8(..properties) == 0).then_some(value)
 }
 
 fn parse<T: DeserializeOwned>(json: Value) -> T {
@@ -29,14 +29,14 @@ fn event(kind: &str, payload: Value) -> Event {
 }
 
 pub fn settings(rng: &mut Rng, real: &Settings) -> Settings {
-    let adviser = PluginRecord { calling: Calling::Adviser, ..real.plugins[0].clone() };
+    let adviser = PluginRecord { kind: PluginKind::Adviser, ..real.plugins[0].clone() };
     let plugins = real.plugins.iter().cloned().chain([adviser]).filter(|_| rng.u8(..8) > 0).collect();
     let (run, baseline) = (run(rng), rng.u8(..8) == 0);
     Settings { run, baseline, plugins, approvers: vec![APPROVER.into()], ..real.clone() }
 }
 
 pub fn run(rng: &mut Rng) -> Run {
-    let consultation = json!({
+    let llm = json!({
         "model": { "api": "openai", "name": "model", "reply_tokens": 500, "is_structured": true, "options": "" },
         "context_tokens": 8000, "most_calls": pick(rng, &[1, 4, 50]), "most_tokens": 1_000_000,
         "timeout_ms": 1000, "waits": rng.bool(), "summarises": rng.bool(),
@@ -46,7 +46,7 @@ pub fn run(rng: &mut Rng) -> Run {
         jobs: rng.usize(1..5),
         launcher: seldom(rng, 5, "launcher".into()),
         necessity_ms: pick(rng, &[None, Some(0), Some(500)]),
-        consultation: (rng.u8(..3) > 0).then(|| parse(consultation)),
+        llm: (rng.u8(..3) > 0).then(|| parse(llm)),
         ..Run::default()
     }
 }
@@ -56,11 +56,11 @@ pub fn design(rng: &mut Rng, real: &Elaboration) -> Elaboration {
     let recording = parse(json!({ "file": real.sources[0], "usage": usage, "notes": [] }));
     let mut design = Elaboration { recording: seldom(rng, 3, recording), ..real.clone() };
     design.has_inferred_reset = rng.bool();
-    design.aim.vacuity = pick(rng, &[Vacuity::Refused, Vacuity::Counted, Vacuity::Noted]);
+    design.selection.vacuity = pick(rng, &[Vacuity::Refused, Vacuity::Counted, Vacuity::Noted]);
     design
 }
 
-pub fn endurance(rng: &mut Rng) -> Endurance {
+pub fn dead_ends(rng: &mut Rng) -> DeadEndCheck {
     let (cycles, conflict) = (rng.u32(..90), conflict(rng));
     let all = [
         Runs::Unconstrained,
@@ -70,7 +70,7 @@ pub fn endurance(rng: &mut Rng) -> Endurance {
         Runs::Stuck { cycles },
         Runs::End { cycles: seldom(rng, 2, cycles), conflict },
     ];
-    Endurance { runs: pick(rng, &all), clocks: Vec::new(), witness: None }
+    DeadEndCheck { runs: pick(rng, &all), clocks: Vec::new(), witness: None }
 }
 
 fn offers(rng: &mut Rng) -> Vec<Offer> {
@@ -91,7 +91,7 @@ fn offers(rng: &mut Rng) -> Vec<Offer> {
     (0..rng.u8(..3)).map(|_| offer(rng)).collect()
 }
 
-fn counsel(rng: &mut Rng) -> Value {
+fn llm_reply(rng: &mut Rng) -> Value {
     let trouble = json!({ "kind": pick(rng, &["cut-off", "too-long", "unavailable"]), "detail": "trouble" });
     let wishes = Vec::from_iter(seldom(rng, 4, json!({ "kind": "assume", "predicate": "!a" })));
     json!({
@@ -101,45 +101,46 @@ fn counsel(rng: &mut Rng) -> Value {
 }
 
 pub fn hints(rng: &mut Rng) -> Event {
-    let (counsel, is_inherited) = (counsel(rng), rng.u8(..4) == 0);
+    let (llm_reply, is_inherited) = (llm_reply(rng), rng.u8(..4) == 0);
     event(
         "proposed",
-        json!({ "offers": offers(rng), "counsel": seldom(rng, 3, counsel), "is_inherited": is_inherited }),
+        json!({ "offers": offers(rng), "counsel": seldom(rng, 3, llm_reply), "is_inherited": is_inherited }),
     )
 }
 
-pub fn request(rng: &mut Rng, state: &State) -> Event {
-    let mut design = Elaboration { revision: format!("{:064x}", state.events), ..state.design.clone() };
+pub fn request(rng: &mut Rng, hunt: &Evidence) -> Event {
+    let mut design = Elaboration { revision: Hash::of(&hunt.events.to_le_bytes()), ..hunt.design.clone() };
     design.changes.push(parse(json!({ "kind": "blackbox", "module": "inner" })));
     if design.target.len() > 1 && rng.bool() {
         design.target.remove(rng.usize(..design.target.len()));
     }
     event(
         "change-requested",
-        json!({ "parent": state.design.revision, "design": design, "diff": [], "reason": "" }),
+        json!({ "parent": hunt.design.revision, "design": design, "diff": [], "reason": "" }),
     )
 }
 
 /// On one of the last requests, or else a request.
-pub fn decision(rng: &mut Rng, state: &State) -> Event {
+pub fn decision(rng: &mut Rng, hunt: &Evidence) -> Event {
     let back = rng.usize(1..=2);
-    let Some((number, docket, _)) = state.dockets().nth(state.dockets().count().saturating_sub(back)) else {
-        return request(rng, state);
+    let Some((number, request_record, _)) = hunt.requests().nth(hunt.requests().count().saturating_sub(back))
+    else {
+        return request(rng, hunt);
     };
     let decision = json!({
-        "request": number, "event": docket.stamp.hash, "parent": docket.request.parent,
-        "revision": docket.request.design.revision, "approved": rng.u8(..4) > 0, "reason": "",
+        "request": number, "event": request_record.stamp.hash, "parent": request_record.request.parent,
+        "revision": request_record.request.design.revision, "approved": rng.u8(..4) > 0, "reason": "",
     });
     event("change-decided", decision)
 }
 
 fn validation(rng: &mut Rng, first: u32, reaches_goal: bool, fails: bool) -> Value {
     let cycles = first + pick(rng, &[1, 2, 10, 40, 120]);
-    let state = rng.u8(..).to_string();
-    json!({ "witness": "", "cycles": cycles, "reaches_goal": reaches_goal, "fails": fails, "onward": cycles, "state": state })
+    let state = Hash::of(&[rng.u8(..)]);
+    json!({ "witness": state, "cycles": cycles, "reaches_goal": reaches_goal, "fails": fails, "onward": cycles, "state": state })
 }
 
-pub fn reading(rng: &mut Rng, target: Option<Vec<usize>>) -> Event {
+pub fn imported(rng: &mut Rng, target: Option<Vec<usize>>) -> Event {
     let fails = rng.u8(..3) == 0;
     let trace = (rng.u8(..4) > 0).then(|| validation(rng, 0, fails, fails));
     let fault = trace.is_none().then_some("it does not fit");
@@ -151,9 +152,8 @@ pub fn conflict(rng: &mut Rng) -> Option<Conflict> {
     rng.bool().then(|| Conflict { assumptions: vec!["m_on".into()], is_minimal: rng.bool(), cycle, until })
 }
 
-pub fn turn_end(rng: &mut Rng, state: &State, id: TaskId) -> Event {
-    let task = &state[id].task;
-    let is_cancelled = state.is_cancelled(task);
+pub fn turn_end(rng: &mut Rng, hunt: &Evidence, id: TaskId, is_cancelled: bool) -> Event {
+    let task = &hunt[id];
     let mut turn = json!({
         "task": id, "steps": rng.u8(..), "millis": pick(rng, &[1, 10, 400, 5000]), "advanced": rng.bool(),
         "depth": rng.u8(..50), "reach": rng.u8(..),
@@ -165,16 +165,16 @@ pub fn turn_end(rng: &mut Rng, state: &State, id: TaskId) -> Event {
     turn["halt"] = json!(if is_cancelled { Some("cancelled") } else { seldom(rng, 4, halt) });
     let fault = seldom(rng, 12, "it broke");
     match task.work {
-        Work::Job(_) => job_end(rng, state, id, turn),
+        Work::Job(_) => job_end(rng, hunt, id, turn),
         Work::Analysis { .. } => {
             let findings = Vec::from_iter(seldom(rng, 2, json!({ "kind": "gap", "legs": [] })));
             event("analysis-ended", json!({ "turn": turn, "findings": findings, "fault": fault }))
         }
         Work::Proposal { .. } => {
-            let counsel = (task.lane == Lane::Model).then(|| counsel(rng));
+            let llm_reply = (hunt.plugin_of(task).kind == PluginKind::Adviser).then(|| llm_reply(rng));
             event(
                 "proposed",
-                json!({ "turn": turn, "offers": offers(rng), "counsel": counsel, "fault": fault }),
+                json!({ "turn": turn, "offers": offers(rng), "counsel": llm_reply, "fault": fault }),
             )
         }
         Work::Explanation { .. } => {
@@ -187,11 +187,11 @@ pub fn turn_end(rng: &mut Rng, state: &State, id: TaskId) -> Event {
     }
 }
 
-fn job_end(rng: &mut Rng, state: &State, id: TaskId, turn: Value) -> Event {
-    let (job, first) = (state.job(id), state.first_cycle(state.job(id)));
+fn job_end(rng: &mut Rng, hunt: &Evidence, id: TaskId, turn: Value) -> Event {
+    let (job, first) = (hunt.job(id), hunt.first_cycle(hunt.job(id)));
     let mut end = json!({ "turn": turn, "unchecked": rng.u8(..20) == 0, "traces": [], "rejected": [] });
-    let can_fail =
-        job.question.is_none() && job.target.iter().flatten().all(|&it| state.cases[it].catch.is_none());
+    let can_fail = job.question().is_none()
+        && job.properties().iter().all(|&it| hunt.properties[it].counterexample.is_none());
     // A hunt that settles at once has few events.
     let outcome = match rng.u8(..if job.is_for_target() { 24 } else { 6 }) {
         0 | 1 if can_fail || !job.is_for_target() => {
@@ -201,11 +201,11 @@ fn job_end(rng: &mut Rng, state: &State, id: TaskId, turn: Value) -> Event {
         }
         2 => {
             let induction = json!({ "kind": "induction", "k": 1, "helpers": rng.u8(..2) });
-            let (exhaustion, dormant) =
+            let (exhaustion, never_enabled) =
                 (json!({ "kind": "exhaustion", "cycles": 9 }), json!({ "kind": "dormant", "k": 1 }));
-            end["proof"] = pick(rng, &[induction.clone(), induction, exhaustion, dormant]);
-            end["dormant"] = job.target.iter().flatten().copied().filter(|_| rng.u8(..4) == 0).collect();
-            end["unseen"] = (0..state.design.target.len()).filter(|_| rng.bool()).collect();
+            end["proof"] = pick(rng, &[induction.clone(), induction, exhaustion, never_enabled]);
+            end["dormant"] = job.properties().iter().copied().filter(|_| rng.u8(..4) == 0).collect();
+            end["unseen"] = (0..hunt.design.target.len()).filter(|_| rng.bool()).collect();
             pick(rng, &["unreachable", "vacuous"])
         }
         _ => {

@@ -37,9 +37,9 @@ struct Opening {
     design: Design,
 }
 
-fn opening(bench: &Bench, aim: &[&str]) -> Opening {
-    let hunt =
-        bench.hunt(&[&["top.sv", "--top", "top", "--reset", "none", "--budget", "0.001"], aim].concat());
+fn opening(bench: &Bench, selection: &[&str]) -> Opening {
+    let hunt = bench
+        .hunt(&[&["top.sv", "--top", "top", "--reset", "none", "--budget", "0.001"], selection].concat());
     let reader = Reader::open(&hunt.out.join("ledger.db")).unwrap();
     let entries = reader.entries().unwrap();
     let [Event::HuntStarted(settings), Event::DesignElaborated(stated)] =
@@ -47,7 +47,7 @@ fn opening(bench: &Bench, aim: &[&str]) -> Opening {
     else {
         panic!("a hunt starts with its settings and its design")
     };
-    let text = |blob: &String| String::from_utf8(reader.get(&blob.parse().unwrap()).unwrap()).unwrap();
+    let text = |blob| String::from_utf8(reader.get(blob).unwrap()).unwrap();
     let design = Design::from_texts(&text(&stated.revision), &text(&stated.symbols)).unwrap();
     Opening { settings, stated, design }
 }
@@ -55,8 +55,8 @@ fn opening(bench: &Bench, aim: &[&str]) -> Opening {
 #[test]
 fn no_sequence_of_legal_events_panics() {
     let bench = Bench::with_file("top.sv", DESIGN);
-    let openings =
-        [&[][..], &["--all"], &["--covers"], &["--assertion", "never_c"]].map(|aim| opening(&bench, aim));
+    let openings = [&[][..], &["--all"], &["--covers"], &["--assertion", "never_c"]]
+        .map(|selection| opening(&bench, selection));
     let (mut kinds, mut failed) = (BTreeSet::new(), Vec::new());
     for seed in 0..if is_long() { 2000 } else { 100 } {
         let walk = AssertUnwindSafe(|| Walk::new(&openings[seed % openings.len()], seed as u64).run());

@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 
 use cairn_context::{Material, instructions, retrieve, tokens};
 use cairn_hunt::{
-    Event, FEWEST_TOKENS, Gate, Problem, Provenance, Stamp, State, Step, Stop, TaskId, WorkerId,
+    Artefacts, Blob, Event, Evidence, FEWEST_TOKENS, Gate, Hash, Problem, Provenance, Stamp, Stop,
+    StoredTask, TaskId, WorkerId, analyses,
 };
 use cairn_kernel::Failure;
 use cairn_model::{Bv, Trace};
-use cairn_report::{Exhibits, Report, describe, progress};
+use cairn_report::{Report, describe, progress};
+use cairn_scheduler::{Lanes, Scheduler, Step};
 use fastrand::Rng;
 use serde_json::{Value, from_value, json, to_value};
 
@@ -20,7 +22,10 @@ const MOVES: usize = 300;
 pub struct Walk<'o> {
     opening: &'o Opening,
     rng: Rng,
-    state: State,
+    hunt: Evidence,
+    lanes: Lanes,
+    /// The tasks that are in a turn.
+    running: BTreeSet<TaskId>,
     /// Of the current revision.
     problem: Problem,
     failures: Vec<Failure>,
@@ -34,13 +39,15 @@ impl Walk<'_> {
     pub fn new(opening: &Opening, seed: u64) -> Walk<'_> {
         let Opening { stated, design, .. } = opening;
         let (problem, mut rng) =
-            (Problem::new(design.clone(), &stated.target, &stated.aim), Rng::with_seed(seed));
-        let (state, failures, past) = Default::default();
+            (Problem::new(design.clone(), &stated.target, &stated.selection), Rng::with_seed(seed));
+        let (hunt, lanes, running, failures, past) = Default::default();
         Walk {
             opening,
             strays: rng.u8(..3) == 0,
             rng,
-            state,
+            hunt,
+            lanes,
+            running,
             problem: problem.unwrap(),
             failures,
             past,
@@ -66,23 +73,24 @@ impl Walk<'_> {
     }
 
     fn advance(&mut self) {
-        let (rng, state) = (&mut self.rng, &self.state);
-        let running =
-            Vec::from_iter(state.open_tasks().filter(|it| it.1.granted_ms.is_some()).map(|it| it.0));
+        let (rng, hunt) = (&mut self.rng, &self.hunt);
+        let running = Vec::from_iter(hunt.open_tasks().map(|it| it.0).filter(|id| self.running.contains(id)));
         let worker = WorkerId(rng.usize(..3));
-        let event = match rng.u8(..if state.ended.is_some() { 8 } else { 160 }) {
+        let event = match rng.u8(..if hunt.ended.is_some() { 8 } else { 160 }) {
             0 => Event::HuntResumed(invent::run(rng)),
             1 | 2 => invent::hints(rng),
-            3 | 4 => invent::request(rng, state),
-            5..8 => invent::decision(rng, state),
+            3 | 4 => invent::request(rng, hunt),
+            5..8 => invent::decision(rng, hunt),
             8 => Event::StopRequested { reason: pick(rng, &[Stop::Budget, Stop::User]) },
             9..13 => Event::WorkerJoined { worker, host: "node".into(), queued_ms: 1 },
             13 => Event::WorkerLost { worker, cause: "it went".into() },
             14..40 if self.strays => self.stray(),
             40..80 if !running.is_empty() => return self.end_turn(&running),
             _ => {
-                let Some(event) = self.carry_out(self.state.next()) else { return self.end_turn(&running) };
-                if let Err(illegal) = self.state.clone().apply(self.stamp(&event), event.clone()) {
+                let Some(event) = self.carry_out(self.lanes.next(&self.hunt)) else {
+                    return self.end_turn(&running);
+                };
+                if let Err(illegal) = self.hunt.clone().apply(self.stamp(&event), event.clone()) {
                     panic!("the scheduler asks for {event:?}, and {illegal}");
                 }
                 event
@@ -93,7 +101,8 @@ impl Walk<'_> {
 
     fn end_turn(&mut self, running: &[TaskId]) {
         if let Some(&task) = self.rng.choice(running) {
-            let event = invent::turn_end(&mut self.rng, &self.state, task);
+            let event =
+                invent::turn_end(&mut self.rng, &self.hunt, task, self.lanes.cancels(&self.hunt, task));
             self.offer(event);
         }
     }
@@ -101,105 +110,115 @@ impl Walk<'_> {
     /// An earlier event again, or an end out of turn. Those that the kernel makes are left to the scheduler.
     fn stray(&mut self) -> Event {
         match pick(&mut self.rng, &self.past) {
-            Event::TaskStarted { task, .. } => {
-                Event::TaskStarted { id: TaskId(self.state.tasks.len()), task }
-            }
+            Event::TaskStarted { task, .. } => Event::TaskStarted { id: TaskId(self.hunt.tasks.len()), task },
             Event::Gated { .. } | Event::FailureConfirmed(_) | Event::WaypointsObserved { .. } => {
-                Event::HuntEnded(self.state.conclusion())
+                Event::HuntEnded(self.hunt.conclusion())
             }
             event => event,
         }
     }
 
     fn carry_out(&mut self, step: Step) -> Option<Event> {
-        let (rng, state, problem) = (&mut self.rng, &self.state, &self.problem);
+        let (rng, hunt, problem) = (&mut self.rng, &self.hunt, &self.problem);
         Some(match step {
             Step::Wait => return None,
             Step::Gate(waypoint) => {
                 let mut gate = Gate::new(problem);
-                let rulings =
-                    state.graph.waypoints().take(waypoint.0 + 1).map(|(_, it)| gate.rule(&it.offer));
+                let rulings = hunt.graph.waypoints().take(waypoint.0 + 1).map(|(_, it)| gate.rule(&it.offer));
                 Event::Gated { waypoint, ruling: Vec::from_iter(rulings).pop().unwrap() }
             }
-            Step::Start(task) => Event::TaskStarted { id: TaskId(state.tasks.len()), task },
+            Step::Start { plugin, work, notes, .. } => {
+                let work = work.convert(|job| Ok::<_, ()>(job.stored(&hunt.design))).unwrap();
+                Event::TaskStarted { id: TaskId(hunt.tasks.len()), task: StoredTask { plugin, work, notes } }
+            }
             Step::Grant { task, millis } => Event::TurnGranted { task, millis },
             Step::Place(task, worker) => Event::JobPlaced { task, worker },
-            Step::Read(target) => invent::reading(rng, target),
+            Step::Import => {
+                invent::imported(rng, hunt.design.selection.stored(hunt.open_properties().collect()))
+            }
             Step::Confirm(origin) => {
-                let open = state.target_of(origin).clone().map(|mut cases| {
-                    cases.retain(|&case| state.cases[case].catch.is_none());
-                    cases
-                });
+                let mut open = hunt.properties_of(origin).to_vec();
+                open.retain(|&place| hunt.properties[place].counterexample.is_none());
                 let bad = rng.choice(problem.bads(&open))?;
-                self.failures.push(failure(problem, bad, state.validation(origin).cycles));
+                self.failures.push(failure(problem, bad, hunt.validation(origin).cycles));
                 Event::FailureConfirmed(problem.confirmation(
                     self.failures.last()?,
                     origin.job(),
-                    String::new(),
+                    Blob::default(),
                 ))
             }
-            Step::Observe => {
-                Event::WaypointsObserved { sightings: state.sightings(problem, self.failures.last()?) }
-            }
+            Step::FindHits => Event::WaypointsObserved {
+                hits: analyses::waypoint_hits(hunt, problem, self.failures.last()?),
+            },
             Step::Retry => {
-                let mut fails = to_value(&state.catch()?.failure).unwrap();
+                let mut fails = to_value(&hunt.current_counterexample()?.failure).unwrap();
                 fails["kind"] = "fails".into();
                 let retrials: [Value; 2] = [fails, json!({ "kind": "passes", "reason": "it passes" })];
                 Event::FailureRetried(from_value(pick(rng, &retrials)).unwrap())
             }
             Step::Close(target) => Event::TargetClosed { target },
-            Step::Examine(doubt) => Event::AssumptionsExamined { doubt, conflict: invent::conflict(rng) },
-            Step::Endure => Event::RunsExamined(invent::endurance(rng)),
+            Step::CheckOverconstraint(check) => {
+                Event::AssumptionsExamined { check, conflict: invent::conflict(rng) }
+            }
+            Step::CheckDeadEnds => Event::RunsExamined(invent::dead_ends(rng)),
             Step::Adopt(request) => Event::RevisionAdopted { request },
-            Step::End(conclusion) => Event::HuntEnded(conclusion),
+            Step::End => Event::HuntEnded(hunt.final_conclusion()),
         })
     }
 
     fn stamp(&self, event: &Event) -> Stamp {
         let decides = matches!(event, Event::ChangeDecided(_));
-        let is_letter = decides || self.state.ended.is_some() && !matches!(event, Event::HuntResumed(_));
-        let hash = format!("{:064x}", self.state.events);
-        let (author, letter) = is_letter.then(|| (APPROVER.into(), hash.clone())).unzip();
-        Stamp { time_ms: self.now_ms, hash, actor: "runner".into(), author, decides, letter }
+        let is_letter = decides || self.hunt.ended.is_some() && !matches!(event, Event::HuntResumed(_));
+        let hash = Hash::of(&self.hunt.events.to_le_bytes());
+        let (author, letter) = is_letter.then(|| (APPROVER.into(), hash)).unzip();
+        Stamp { time_ms: self.now_ms, hash, actor: "runner".into(), author, decides, signed_request: letter }
     }
 
     /// Folds it in, if it is legal.
     fn offer(&mut self, event: Event) -> bool {
-        let is_altered = self.strays && self.state.events > 1 && self.rng.u8(..8) == 0;
+        let is_altered = self.strays && self.hunt.events > 1 && self.rng.u8(..8) == 0;
         let event = if is_altered { invent::altered(&mut self.rng, event) } else { event };
-        let mut state = self.state.clone();
-        if state.apply(self.stamp(&event), event.clone()).is_err() {
+        let mut hunt = self.hunt.clone();
+        if hunt.apply(self.stamp(&event), event.clone()).is_err() {
             return false;
         }
         if matches!(event, Event::RevisionAdopted { .. }) {
-            let problem = Problem::new(self.opening.design.clone(), &state.design.target, &state.design.aim);
+            let problem =
+                Problem::new(self.opening.design.clone(), &hunt.design.target, &hunt.design.selection);
             (self.problem, self.failures) = (problem.unwrap(), Vec::new());
         }
-        assert!(!describe(&state, &event).is_empty());
-        progress::news(&state, &event);
-        if state.events > 1 {
-            progress::line(&state, state.elapsed_ms());
-            Provenance::of_verdict(&state).includes(&state, &event);
+        assert!(!describe(&hunt, &event).is_empty());
+        progress::news(&hunt, &event);
+        if hunt.events > 1 {
+            progress::line(&hunt, hunt.elapsed_ms());
+            Provenance::of_verdict(&hunt).includes(&hunt, &event);
         }
-        self.state = state;
+        self.lanes.watch(&hunt, &event);
+        if let Some(task) = event.task() {
+            let _ = if matches!(event, Event::TurnGranted { .. }) {
+                self.running.insert(task)
+            } else {
+                self.running.remove(&task)
+            };
+        }
+        self.hunt = hunt;
         self.past.push(event);
         true
     }
 
     fn report(&self) {
-        let (certificates, detours, deciding, sources, texts) = Default::default();
-        let exhibits = Exhibits { certificates, detours, deciding, sources, texts };
-        let report = Report::new(&self.state, &self.problem, &self.failures, &exhibits);
-        assert_eq!(report.summary().starts_with("The hunt is unfinished"), self.state.ended.is_none());
+        let artefacts = Artefacts::default();
+        let report = Report::new(&self.hunt, &self.problem, &self.failures, &artefacts);
+        assert_eq!(report.summary().starts_with("The hunt is unfinished"), self.hunt.ended.is_none());
         let (name, bytes) = report.files().pop().unwrap();
         let result: Value = serde_json::from_slice(&bytes).unwrap();
-        assert_eq!(result["verdict"], self.state.conclusion().verdict.to_string(), "{name}");
+        assert_eq!(result["verdict"], self.hunt.conclusion().verdict.to_string(), "{name}");
     }
 
     fn prompt(&self) {
-        let (state, problem, budget) =
-            (&self.state, &self.problem, self.state.context_tokens().max(FEWEST_TOKENS));
-        let material = Material { state, problem, sources: &[], notes: &[], trace: &|_| None, inspect: &[] };
+        let (hunt, problem, budget) =
+            (&self.hunt, &self.problem, self.hunt.context_tokens().max(FEWEST_TOKENS));
+        let material = Material { hunt, problem, sources: &[], notes: &[], trace: &|_| None, inspect: &[] };
         assert!(tokens(&instructions()) + tokens(&retrieve(&material, budget)) <= budget);
     }
 }

@@ -1,4 +1,4 @@
-//! `docs/install.md`, outside the checkout and with an empty home.
+//! `docs/getting-started/install.md`, outside the checkout and with an empty home.
 
 use super::script;
 use crate::bench::{Bench, ROOT, Run};
@@ -8,7 +8,10 @@ const REVIEW: &str =
 
 /// The page's blocks that have any of these words.
 fn steps(words: &[&str]) -> String {
-    script("docs/install.md").into_iter().filter(|block| words.iter().any(|it| block.contains(it))).collect()
+    script("docs/getting-started/install.md")
+        .into_iter()
+        .filter(|block| words.iter().any(|it| block.contains(it)))
+        .collect()
 }
 
 /// No cairn is on the `PATH` but one that the script installs, and its home is empty.

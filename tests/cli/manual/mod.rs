@@ -52,7 +52,7 @@ impl Bench {
 fn the_tutorial_goes_from_a_stalled_property_to_a_proof() {
     let bench = Bench::new();
     std::os::unix::fs::symlink(Path::new(ROOT).join("fixtures"), bench.path("fixtures")).unwrap();
-    let run = Run::from(bench.shell(&script("docs/tutorial.md").concat()).output().unwrap());
+    let run = Run::from(bench.shell(&script("docs/getting-started/tutorial.md").concat()).output().unwrap());
     run.says(0, "Icarus Verilog: a_idle_releases_bus (top.sv:19) fails");
     run.says(0, "z3 confirms the certificate");
     let verdicts =

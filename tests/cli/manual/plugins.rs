@@ -15,7 +15,7 @@ fn as_author(bench: &Bench, script: &str) -> Run {
 #[ignore = "slow"]
 fn the_tutorial_ends_with_a_bug_and_a_ledger_that_replays_without_the_plugin() {
     let bench = Bench::new();
-    let run = as_author(&bench, &script("docs/tutorial-plugin.md").concat());
+    let run = as_author(&bench, &script("docs/guides/write-a-plugin.md").concat());
     run.says(0, "my-backend 0.1.0 conforms");
     run.says(0, "The replay is identical");
     let result = bench.status("my-backend/lock-hunt");

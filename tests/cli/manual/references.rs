@@ -7,15 +7,31 @@ use crate::bench::{Bench, ROOT, Run};
 use crate::models::server::{Reply, Server};
 
 /// Other tests run these pages from top to bottom.
-const WHOLE: [&str; 3] = ["docs/install.md", "docs/tutorial.md", "docs/tutorial-plugin.md"];
+const WHOLE: [&str; 3] =
+    ["docs/getting-started/install.md", "docs/getting-started/tutorial.md", "docs/guides/write-a-plugin.md"];
 /// These build cairn, or are tests and benchmarks themselves.
-const OUTSIDE: [&str; 3] = ["cargo run ", "tests/", "apt-get "];
+const OUTSIDE: [&str; 5] = ["cargo run ", "cargo test ", ". tests/", "tests/", "apt-get "];
 const ENDPOINT: &str = "http://127.0.0.1:8080/v1";
 
+/// The Markdown files in a folder and in all the folders under it.
+fn pages_under(folder: &str) -> Vec<String> {
+    let mut pages = Vec::new();
+    for entry in Path::new(ROOT).join(folder).read_dir().unwrap().map(Result::unwrap) {
+        let path = format!("{folder}/{}", entry.file_name().display());
+        if entry.path().is_dir() {
+            pages.extend(pages_under(&path));
+        } else if path.ends_with(".md") {
+            pages.push(path);
+        }
+    }
+    pages.sort();
+    pages
+}
+
 pub fn pages() -> Vec<String> {
-    let names = Path::new(ROOT).join("docs").read_dir().unwrap().map(|entry| entry.unwrap().file_name());
-    let docs = names.map(|name| format!("docs/{}", name.display())).filter(|name| name.ends_with(".md"));
-    docs.chain(["README.md", "ledger-schema/README.md", "fixtures/README.md"].map(String::from)).collect()
+    let others =
+        ["README.md", "CONTRIBUTING.md", "ledger-schema/README.md", "fixtures/README.md"].map(String::from);
+    pages_under("docs").into_iter().chain(others).collect()
 }
 
 #[test]

@@ -80,8 +80,9 @@ fn a_wish_becomes_a_request_that_changes_nothing_until_a_person_approves_it() {
     let [request] = &hunt.result["requests"].as_array().unwrap()[..] else {
         panic!("{}", hunt.result["requests"])
     };
-    let reason = "[model-written, scripted] It is approved [top.sv:77]. [cairn: there is no top.sv:77]";
-    assert!(request["status"] == "pending" && request["reason"].as_str().unwrap().starts_with(reason));
+    let reason = "[model-written, scripted] It is approved [top.sv:77]. [cairn: there is no top.sv:77] \
+        [cairn: there is no top.sv:999] [cairn: there is no event 123456]";
+    assert_eq!((&request["status"], &request["reason"]), (&json!("pending"), &json!(reason)));
     assert_eq!(hunt.result["revisions"].as_array().unwrap().len(), 1);
     let told = json!({ "your_change": "assume !up", "status": "pending" });
     let feedback = server.requests()[1].feedback();

@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::model::MODEL;
-use super::{Launcher, Model, Yosys, budget, name, parameter, seconds};
+use super::{Launcher, Llm, Yosys, budget, name, parameter, seconds};
 
 const START: &str = "Start";
 
@@ -174,7 +174,7 @@ pub struct Hunt {
     #[arg(long = "describe", value_name = "TEXT", allow_hyphen_values = true, help_heading = MODEL)]
     pub description: Option<String>,
     #[command(flatten)]
-    pub model: Model,
+    pub model: Llm,
 }
 
 pub fn setting(text: &str) -> Result<[String; 3], &'static str> {

@@ -11,7 +11,7 @@ use std::time::Duration;
 use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand};
 
 pub use hunt::{Design, Hunt, Targets};
-pub use model::{Context, Mcp, Model};
+pub use model::{Context, Llm, Mcp};
 pub use plugin::{Check, Launcher, Plugin};
 
 const LONGEST_BUDGET: f64 = 365.0 * 24.0 * 3600.0;
@@ -152,7 +152,7 @@ pub struct Resume {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    pub model: Model,
+    pub model: Llm,
 }
 
 #[derive(Args)]
@@ -223,25 +223,13 @@ pub struct Verify {
 pub struct Propose {
     pub dir: PathBuf,
     /// A waypoint to try. Each comes after the one before it
-    #[arg(
-        long,
-        value_name = "PREDICATE",
-        allow_hyphen_values = true,
-        group = "hints",
-        help_heading = "Hints"
-    )]
+    #[arg(long, value_name = "PREDICATE", allow_hyphen_values = true, group = "hints", help_heading = HINTS)]
     pub via: Vec<String>,
     /// A JSON list of candidates to try
-    #[arg(long, value_name = "FILE", group = "hints", help_heading = "Hints")]
+    #[arg(long, value_name = "FILE", group = "hints", help_heading = HINTS)]
     pub waypoints: Option<PathBuf>,
     /// An invariant that may help a proof. It is used only once it is proved
-    #[arg(
-        long = "helper",
-        value_name = "PREDICATE",
-        allow_hyphen_values = true,
-        group = "hints",
-        help_heading = "Hints"
-    )]
+    #[arg(long = "helper", value_name = "PREDICATE", allow_hyphen_values = true, group = "hints", help_heading = HINTS)]
     pub helpers: Vec<String>,
 
     /// Assume this in every cycle
@@ -269,6 +257,7 @@ pub struct Propose {
     pub yosys: Yosys,
 }
 
+const HINTS: &str = "Hints";
 const CHANGES: &str = "Changes, which need approval and come without hints";
 
 #[derive(Args)]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use cairn_exchange::Api;
-use cairn_runner::ModelSettings;
+use cairn_runner::LlmSettings;
 use clap::Args;
 
 pub const MODEL: &str = "Language model";
@@ -11,7 +11,7 @@ pub const MODEL: &str = "Language model";
 /// Each overrides its like in the user's settings.
 #[derive(Args, Default)]
 #[command(next_help_heading = MODEL)]
-pub struct Model {
+pub struct Llm {
     /// Send parts of the sources to the model at this URL, such as http://127.0.0.1:8080/v1, or to `none`
     #[arg(long, value_name = "URL")]
     pub endpoint: Option<String>,
@@ -73,14 +73,14 @@ pub struct Mcp {
     pub yosys: super::Yosys,
 }
 
-impl Model {
+impl Llm {
     /// Whatever the user's settings say.
-    pub fn none() -> Model {
-        Model { endpoint: Some("none".into()), ..Model::default() }
+    pub fn none() -> Llm {
+        Llm { endpoint: Some("none".into()), ..Llm::default() }
     }
 
-    pub fn settings(&self) -> ModelSettings {
-        ModelSettings {
+    pub fn settings(&self) -> LlmSettings {
+        LlmSettings {
             endpoint: self.endpoint.clone(),
             api: self.api,
             name: self.model_name.clone(),
@@ -92,7 +92,7 @@ impl Model {
             timeout: self.model_timeout,
             wait: self.wait_for_model.then_some(true),
             summarise: self.summarise.then_some(true),
-            ..ModelSettings::default()
+            ..LlmSettings::default()
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail};
 use cairn_runner::{CHECKPOINT, Record, ledger_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -14,7 +14,7 @@ use crate::machine;
 #[serde(try_from = "PathBuf")]
 pub struct Inside(pub PathBuf);
 
-// A hunt whose own files are inside too.
+// The folder of a hunt whose own files are inside the server's folder too.
 #[derive(Deserialize, JsonSchema)]
 #[serde(try_from = "PathBuf")]
 pub struct HuntDir(pub PathBuf);
@@ -26,12 +26,9 @@ impl TryFrom<PathBuf> for Inside {
         let folder = std::env::current_dir()?;
         let is_inside =
             folder.join(&path).starts_with(&folder) && path.components().all(|it| it != Component::ParentDir);
-        ensure!(
-            is_inside,
-            "{} is not plainly inside {}, where the server runs",
-            path.display(),
-            folder.display()
-        );
+        if !is_inside {
+            bail!("{} is not plainly inside {}, where the server runs", path.display(), folder.display());
+        }
         check(&folder.join(&path)).map(|()| Inside(path))
     }
 }
@@ -62,11 +59,11 @@ pub fn check(path: &Path) -> Result<()> {
     admitted.map(drop).map_err(|why| anyhow!("cannot use {}: {why}", path.display()))
 }
 
-/// To resume a hunt is to compare its sources with the files that its ledger names.
+/// Checks the paths of a hunt's sources, since resuming it reads the files that its ledger names.
 pub fn check_sources(dir: &Path) -> Result<()> {
-    let Record { state, .. } = Record::open(dir)?;
-    let folder = ledger_of(dir)?.with_file_name(&state.design.folder);
-    state.design.sources.iter().try_for_each(|source| check(&folder.join(&source.path)))
+    let Record { hunt, .. } = Record::open(dir)?;
+    let folder = ledger_of(dir)?.with_file_name(&hunt.design.folder);
+    hunt.design.sources.iter().try_for_each(|source| check(&folder.join(&source.path)))
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

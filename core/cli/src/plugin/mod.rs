@@ -1,13 +1,13 @@
-//! `cairn plugin`.
+//! `cairn plugin`: lists and inspects plugins, and grants and revokes their capabilities.
 
 mod check;
 mod scaffold;
 mod suite;
 
 use anyhow::{Result, bail, ensure};
+use cairn_hunt::words::plain;
 use cairn_ledger::Hash;
-use cairn_report::plain;
-use cairn_runner::{Grants, Profile, Shelf};
+use cairn_runner::{Grants, PluginRegistry, Profile};
 use serde_json::json;
 
 use crate::arguments::Plugin;
@@ -15,35 +15,29 @@ use crate::machine;
 use crate::output::print;
 
 pub fn run(command: Plugin) -> Result<u8> {
-    let shelf = || Shelf::open(&machine::home()?);
+    let registry = || PluginRegistry::open(&machine::home()?);
     let text = match command {
         Plugin::New { kind, dir } => return scaffold::create(&kind, &dir),
         Plugin::Pack { module, out } => return scaffold::pack(&module, out),
-        Plugin::Check(arguments) => return check::run(&shelf()?.inspect(&arguments.plugin)?, &arguments),
-        Plugin::List { json } => list(&shelf()?, json)?,
-        Plugin::Inspect { plugin, json: true } => format!("{:#}\n", json!(shelf()?.inspect(&plugin)?)),
-        Plugin::Inspect { plugin, json: false } => inspect(&shelf()?.inspect(&plugin)?),
-        Plugin::Grant { plugin, capabilities } => grant(&shelf()?.inspect(&plugin)?, &capabilities)?,
-        Plugin::Revoke { plugin, capabilities } => revoke(&shelf()?, &plugin, &capabilities)?,
+        Plugin::Check(arguments) => return check::run(&registry()?.inspect(&arguments.plugin)?, &arguments),
+        Plugin::List { json } => list(&registry()?, json)?,
+        Plugin::Inspect { plugin, json: true } => format!("{:#}\n", json!(registry()?.inspect(&plugin)?)),
+        Plugin::Inspect { plugin, json: false } => inspect(&registry()?.inspect(&plugin)?),
+        Plugin::Grant { plugin, capabilities } => grant(&registry()?.inspect(&plugin)?, &capabilities)?,
+        Plugin::Revoke { plugin, capabilities } => revoke(&registry()?, &plugin, &capabilities)?,
     };
     print(&text).map(|()| 0)
 }
 
-fn list(shelf: &Shelf, as_json: bool) -> Result<String> {
-    let ((plugins, broken), folder) = (shelf.list()?, shelf.folder.display().to_string());
+fn list(registry: &PluginRegistry, as_json: bool) -> Result<String> {
+    let ((plugins, broken), folder) = (registry.list()?, registry.folder.display().to_string());
     if as_json {
         return Ok(format!("{:#}\n", json!({ "folder": folder, "plugins": plugins, "broken": broken })));
     }
     let header = ["NAME", "VERSION", "KIND", "SHA-256", "CAPABILITIES", "FROM"].map(String::from);
     let rows = plugins.iter().map(|it| {
-        [
-            it.name.clone(),
-            it.version.clone(),
-            kind(it),
-            format!("{:.12}", it.hash),
-            capabilities(it),
-            source(it),
-        ]
+        let hash = format!("{:.12}", it.hash);
+        [it.name.clone(), it.version.clone(), kind(it), hash, capabilities(it), source(it)]
     });
     let rows: Vec<_> = [header].into_iter().chain(rows).collect();
     let widths: Vec<usize> =
@@ -68,7 +62,7 @@ fn inspect(it: &Profile) -> String {
         ("version", it.version.clone()),
         ("kind", kind(it)),
         ("from", source(it)),
-        ("SHA-256", it.hash.clone()),
+        ("SHA-256", it.hash.to_string()),
         ("capabilities", capabilities(it)),
     ];
     facts.into_iter().chain(settings).map(|(name, fact)| format!("{name:14}{}\n", plain(&fact))).collect()
@@ -85,12 +79,12 @@ fn grant(it: &Profile, wanted: &[String]) -> Result<String> {
     Ok(format!("{label} ({:.12}) may use {}\n", it.hash, Vec::from_iter(granted).join(", ")))
 }
 
-/// A hash names a plugin whose file is gone.
-fn revoke(shelf: &Shelf, plugin: &str, unwanted: &[String]) -> Result<String> {
+/// Takes grants back. `plugin` may be a hash, which names a plugin whose file is gone.
+fn revoke(registry: &PluginRegistry, plugin: &str, unwanted: &[String]) -> Result<String> {
     let (home, digits) = (machine::home()?, plugin.to_ascii_lowercase());
     let (hash, label) = match digits.parse::<Hash>() {
-        Ok(_) => (digits, "the plugin".into()),
-        Err(_) => shelf.inspect(plugin).map(|it| (it.hash, format!("{} {}", it.name, it.version)))?,
+        Ok(hash) => (hash, "the plugin".into()),
+        Err(_) => registry.inspect(plugin).map(|it| (it.hash, format!("{} {}", it.name, it.version)))?,
     };
     ensure!(!Grants::read(&home)?.of(&hash).is_empty(), "{label} ({hash:.12}) has no grant");
     let keeps = |capability: &String| !unwanted.is_empty() && !unwanted.contains(capability);

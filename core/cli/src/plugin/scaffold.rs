@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use cairn_runner::{PluginRegistry, Profile, read_plugin};
 
 use crate::machine;
 use crate::output::print;
@@ -52,14 +53,15 @@ pub fn create(kind: &str, folder: &Path) -> Result<u8> {
     .map(|()| 0)
 }
 
-/// Nothing is written unless it is a plugin that loads.
+/// Makes a component of a module. Nothing is written unless it is a plugin that loads.
 pub fn pack(module: &Path, out: Option<PathBuf>) -> Result<u8> {
     let cannot = || format!("cannot pack {}", module.display());
-    let bytes = cairn_runner::read_plugin(module)?;
+    let bytes = read_plugin(module)?;
     ensure!(!bytes.starts_with(COMPONENT), "{}: it is a component already", cannot());
     let component = cairn_pack::pack(&bytes).with_context(cannot)?;
-    let profile = cairn_runner::Shelf::open(&machine::home()?)?.examine(&component).with_context(cannot)?;
-    let out = out.unwrap_or_else(|| format!("{}.wasm", profile.name.replace('/', "_")).into());
+    let Profile { name, version, hash, .. } =
+        PluginRegistry::open(&machine::home()?)?.examine(&component).with_context(cannot)?;
+    let out = out.unwrap_or_else(|| format!("{}.wasm", name.replace('/', "_")).into());
     ensure!(
         out.canonicalize().ok() != module.canonicalize().ok(),
         "the component would overwrite its module; give another --out"
@@ -74,12 +76,5 @@ pub fn pack(module: &Path, out: Option<PathBuf>) -> Result<u8> {
         Ok(())
     };
     write().with_context(|| format!("cannot write {}", out.display()))?;
-    print(&format!(
-        "{} is {} {}, with SHA-256 {}\n",
-        out.display(),
-        profile.name,
-        profile.version,
-        profile.hash
-    ))
-    .map(|()| 0)
+    print(&format!("{} is {name} {version}, with SHA-256 {hash}\n", out.display())).map(|()| 0)
 }

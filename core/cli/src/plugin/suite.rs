@@ -1,7 +1,7 @@
 //! The designs of the conformance suite, with what is true of each.
 
 use cairn_exchange::Candidate;
-use cairn_hunt::Calling;
+use cairn_hunt::PluginKind;
 
 pub struct Case {
     pub name: &'static str,
@@ -13,7 +13,7 @@ pub struct Case {
     pub is_out_of_reach: bool,
 }
 
-/// `count` rises by `step`, and an assumption rules out the jump that `poison` would make.
+/// The BTOR2 of every case. `count` rises by `step`, and an assumption rules out the jump that `poison` would make.
 const COMMON: &str = "\
 1 sort bitvec 1
 2 sort bitvec 32
@@ -30,7 +30,7 @@ const COMMON: &str = "\
 13 constraint -4 no_poison
 ";
 
-/// One with a failure, or none, that is easy to see.
+/// A test case whose failure, if it has one, is easy to find.
 const fn case(name: &'static str, shortest: Option<u32>, lines: &'static str) -> Case {
     Case { name, lines, shortest, is_out_of_reach: false }
 }
@@ -72,17 +72,19 @@ impl Case {
             + &self.lines.split(';').map(|line| format!("{}\n", line.trim())).collect::<String>()
     }
 
-    /// Whether a plugin of this calling gets any work in a hunt on it.
-    pub fn suits(&self, calling: Calling) -> bool {
-        match calling {
-            Calling::Shortening | Calling::Explainer => self.shortest.is_some() && !self.is_out_of_reach,
-            Calling::Analyser => self.is_out_of_reach,
-            Calling::Proposer | Calling::Adviser => self.shortest.is_some(),
+    /// Whether a plugin of this kind gets any work in a hunt on this design.
+    pub fn suits(&self, kind: PluginKind) -> bool {
+        match kind {
+            PluginKind::Shortening | PluginKind::Explainer => {
+                self.shortest.is_some() && !self.is_out_of_reach
+            }
+            PluginKind::Analyser => self.is_out_of_reach,
+            PluginKind::Proposer | PluginKind::Adviser => self.shortest.is_some(),
             _ => true,
         }
     }
 
-    /// They give jobs with a measure, something held and a bound. Each has the cycles of its shortest run.
+    /// Hints that give jobs a measure, something held and a bound. Each comes with the cycles of its shortest run.
     pub fn hints(&self) -> Vec<(Candidate, u32)> {
         let hint = |id: &str, value: u32| Candidate {
             id: id.into(),

@@ -11,10 +11,10 @@ use super::{Ast, Load, Obstacle, declarations, list, loads, reference, text};
 
 const SAMPLING: [&str; 5] = ["$past", "$rose", "$fell", "$stable", "$changed"];
 
-/// Symbols are known by address here, since a name may be used before it is declared.
+/// The facts that the walk collects. Symbols are known by address, since a name may be used before it is declared.
 #[derive(Default)]
 pub struct Code {
-    /// An array, and the width and signedness of an index into it.
+    /// Each indexed array, with the width and signedness of an index into it.
     indices: HashSet<(u64, u64, bool)>,
     selects: Indices,
     counters: HashSet<u64>,
@@ -24,15 +24,15 @@ pub struct Code {
     locals: HashMap<u64, u64>,
     /// Subroutines that do more than return a value.
     impure: HashSet<u64>,
-    /// Caller and callee.
+    /// Each call, as its caller and its callee.
     calls: HashSet<(u64, u64)>,
     /// A subroutine that is called in an operand that is not always evaluated, and the module.
     guarded_calls: HashSet<(u64, String)>,
     guarded_effects: BTreeSet<String>,
     reset_variables: HashSet<u64>,
-    /// A procedural block, and a variable that it assigns with `=`.
+    /// Each procedural block with a variable that it assigns with `=`.
     overwritten: HashSet<(u64, u64)>,
-    /// The same for a variable that it samples, with what to say if it does both.
+    /// Each procedural block with a variable that it samples, and the obstacle to report if it also overwrites that.
     sampled: HashMap<(u64, u64), Obstacle>,
     loads: BTreeSet<Load>,
     pub loose: LooseEnds,
@@ -46,7 +46,7 @@ pub struct Context {
     runs: Runs,
     /// The address of the procedural block.
     block: u64,
-    /// The sampled-value function that this is an argument of.
+    /// The sampled-value function that the current node is an argument of.
     sampling: Option<&'static str>,
     /// The counters of the enclosing loops.
     counters: Vec<u64>,
@@ -110,7 +110,7 @@ impl Code {
         }
     }
 
-    /// Takes note of one node, and gives the context of its children if that is another.
+    /// Takes note of one node, and returns the context of its children if that differs from its own.
     fn enter(&mut self, node: &Value, context: &Context, types: &Types) -> Option<Context> {
         match text(node, "kind") {
             "ProceduralBlock" => {
@@ -151,15 +151,10 @@ impl Code {
                 self.selects.select(&node["value"], &node["left"], &context.module, &context.counters, types);
             }
             "ElementSelect" => {
-                self.selects.select(
-                    &node["value"],
-                    &node["selector"],
-                    &context.module,
-                    &context.counters,
-                    types,
-                );
-                let (array, _) = reference(&node["value"], "symbol")?;
-                let index = types.parse(text(&node["selector"], "type"))?;
+                let (value, selector) = (&node["value"], &node["selector"]);
+                self.selects.select(value, selector, &context.module, &context.counters, types);
+                let (array, _) = reference(value, "symbol")?;
+                let index = types.parse(text(selector, "type"))?;
                 self.indices.insert((array, index.width(), index.is_signed()));
             }
             "Call" if let Some(function) = SAMPLING.into_iter().find(|name| node["subroutine"] == *name) => {

@@ -30,13 +30,10 @@ pub fn obstacle(node: &Value, module: &str) -> Option<Obstacle> {
     Some(Obstacle { module: module.into(), token, what })
 }
 
-/// A variable that is not made of bits, which is in the way only if running code assigns it.
+/// The obstacle for a variable that is not made of bits. It counts only if running code assigns the variable.
 pub fn real_variable(node: &Value, module: &str) -> Option<Obstacle> {
     let ty = text(node, "type");
     let (_, name) = super::reference(node, "symbol").filter(|_| REAL_TYPES.contains(&ty))?;
-    Some(Obstacle {
-        module: module.into(),
-        token: name.into(),
-        what: format!("the `{ty}` variable `{name}`"),
-    })
+    let what = format!("the `{ty}` variable `{name}`");
+    Some(Obstacle { module: module.into(), token: name.into(), what })
 }

@@ -12,19 +12,19 @@ use super::{Ast, Obstacle, reference, text, values};
 /// An unpacked array whose index may need more bits than the array does.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Overrun {
-    /// Where it is indexed, and its name there.
+    /// The module in which the array is indexed, and the array's name there.
     pub module: String,
     pub name: String,
     pub path: String,
     pub is_constant: bool,
-    /// It has several unpacked dimensions, or is a part of a variable.
+    /// Whether the array has several unpacked dimensions, or is a part of a variable.
     pub is_nested: bool,
 }
 
 #[derive(Default)]
 pub struct Indices {
     wide: BTreeSet<(String, String)>,
-    /// Each with its array's address, and no path yet.
+    /// The overruns, each with its array's address and no path yet.
     overruns: BTreeSet<(u64, Overrun)>,
     obstacles: BTreeSet<Obstacle>,
 }
@@ -51,11 +51,8 @@ impl Indices {
         match constant {
             Some(fixed) if may_be_cut && i32::try_from(fixed).is_err() => {
                 let (module, token) = (module.into(), array.unwrap_or_default().1.into());
-                self.obstacles.insert(Obstacle {
-                    module,
-                    token,
-                    what: "a constant index of over 31 bits".into(),
-                });
+                let what = "a constant index of over 31 bits".into();
+                self.obstacles.insert(Obstacle { module, token, what });
             }
             None if may_be_cut => self.wide.extend(read.iter().map(|it| (module.into(), it.1.into()))),
             _ => {}
@@ -95,7 +92,7 @@ fn contains(range: Range, index: i128) -> bool {
     (0..i128::from(range.count())).contains(&index.saturating_sub(range.low().into()))
 }
 
-/// It saturates.
+/// A constant as an integer, which saturates at the limits of `i128`.
 fn number(value: &Bv, is_signed: bool) -> i128 {
     let sign = -i128::from(is_signed && value.bit(value.width() - 1));
     let push = |number: i128, at| number.saturating_mul(2).saturating_add(value.bit(at).into());

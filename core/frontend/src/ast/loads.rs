@@ -11,11 +11,11 @@ pub struct Load {
     pub module: String,
     /// `$readmemh` or `$readmemb`.
     pub task: String,
-    /// Empty if its name is no constant.
+    /// The file's name, or empty if that is no constant.
     pub file: String,
-    /// Its name is an expression over variables, which Yosys may evaluate as it unrolls a loop.
+    /// Whether the file's name is an expression over variables, which Yosys may evaluate as it unrolls a loop.
     pub is_computed: bool,
-    /// The memory has several unpacked dimensions.
+    /// Whether the memory has several unpacked dimensions.
     pub is_nested: bool,
     /// The first and last address, if both are given.
     pub range: Option<(i64, i64)>,

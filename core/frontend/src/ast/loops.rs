@@ -29,7 +29,7 @@ pub fn rounds(node: &Value, starts: &Starts) -> i128 {
     }
 }
 
-/// For a counter that goes up or down by one, between constants.
+/// The rounds of a loop whose counter goes up or down by one, between constants.
 fn counted(node: &Value, starts: &Starts) -> Option<i128> {
     let (stop, [step]) = (&node["stopExpr"], list(node, "steps")) else { return None };
     let counter = variable(&stop["left"]).filter(|&it| target(step).and_then(variable) == Some(it))?;

@@ -5,12 +5,12 @@ use std::collections::{HashMap, HashSet};
 use super::Obstacle;
 use crate::source::HOOK;
 
-/// Variables are known by address.
+/// The variables on ports of missing modules, known by address.
 #[derive(Default)]
 pub struct LooseEnds {
     pub initialised: HashSet<u64>,
     pub driven: HashSet<u64>,
-    /// Each with the name of its hook's wire, and its module.
+    /// Each connected variable, with the name of its hook's wire and its module.
     connected: HashMap<u64, (String, String)>,
 }
 

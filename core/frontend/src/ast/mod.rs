@@ -9,7 +9,7 @@ mod loops;
 mod loose;
 mod scopes;
 mod types;
-mod values;
+pub mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,7 +21,7 @@ use serde_json::Value;
 pub use indices::Overrun;
 pub use loads::Load;
 
-/// Names are hierarchical, as in [`cairn_model::symbols::Symbols`].
+/// The facts taken from the syntax tree. Names are hierarchical, as in [`cairn_model::symbols::Symbols`].
 #[derive(Default)]
 pub struct Ast {
     /// The modules that were elaborated as tops.
@@ -35,7 +35,7 @@ pub struct Ast {
     /// Variables whose value should never outlive the code that sets it: the locals of static
     /// subroutines, and the counters of `for` loops.
     pub temporaries: BTreeSet<String>,
-    /// For each unpacked array, the width and signedness of the expressions that index it.
+    /// The width and signedness of the expressions that index each unpacked array.
     pub indices: BTreeMap<String, BTreeSet<(u64, bool)>>,
     /// Each module with an index that may have over 31 bits, and a name that the index reads.
     pub wide_indices: BTreeSet<(String, String)>,
@@ -46,12 +46,12 @@ pub struct Ast {
     pub initialised: BTreeMap<String, Option<Bv>>,
     /// Each instance that has an `inout` port, and that port.
     pub inouts: BTreeMap<String, String>,
-    /// By path, without the top.
+    /// The module instances, by their path without the top.
     pub instances: BTreeMap<String, Instance>,
     /// Variables that a block with an asynchronous reset assigns.
     pub reset_variables: BTreeSet<String>,
     pub loads: BTreeSet<Load>,
-    /// For each module, the most rounds that a nest of its loops is sure to make.
+    /// The most rounds that a nest of loops is sure to make, for each module.
     pub rounds: BTreeMap<String, i128>,
     pub obstacles: BTreeSet<Obstacle>,
     /// Variables outside every module. Yosys stops if one is used.
@@ -60,24 +60,24 @@ pub struct Ast {
 
 pub struct Instance {
     pub module: String,
-    /// The variables and nets behind its output ports.
+    /// The variables and nets behind the instance's output ports.
     pub outputs: Vec<String>,
-    /// A port that is an interface, if it has one.
+    /// A port of the instance that is an interface, if it has one.
     pub interface: Option<String>,
 }
 
 /// Something that Yosys would ignore, get wrong, or stop at without saying where.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Obstacle {
-    /// Empty outside every module and package.
+    /// The module or package that has the obstacle, or empty outside them all.
     pub module: String,
-    /// Its line is the module's first with this token. If there is none, it is the module's own.
-    /// The label of a hook stands for that hook's line.
+    /// A token that locates the obstacle: on the module's first line that has it, or else on the module's own line. The
+    /// label of a hook stands for that hook's line.
     pub token: String,
     pub what: String,
 }
 
-/// `None` if Yosys stopped before it had dumped the tree.
+/// Reads slang's JSON dump, or returns `None` if Yosys stopped before it had dumped the tree.
 pub fn read(json: &[u8]) -> Option<Ast> {
     let mut deserializer = serde_json::Deserializer::from_slice(json);
     deserializer.disable_recursion_limit();

@@ -28,17 +28,17 @@ struct Walk {
     ast: Ast,
     types: Types,
     code: Code,
-    /// Of variables and nets, by address.
+    /// The names of variables and nets, by address.
     names: HashMap<u64, String>,
     starts: loops::Starts,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Scope<'s> {
-    /// What comes before the names in it.
+    /// The prefix of the names that the scope declares.
     prefix: &'s str,
     module: &'s str,
-    /// The address of the subroutine that it is in.
+    /// The address of the subroutine that the scope is in.
     subroutine: Option<u64>,
 }
 
@@ -83,9 +83,8 @@ impl Walk {
                 }
             }
             "GenerateBlockArray" => {
-                for block in
-                    list(node, "members").iter().filter(|block| text(block, "kind") == "GenerateBlock")
-                {
+                let members = list(node, "members").iter();
+                for block in members.filter(|block| text(block, "kind") == "GenerateBlock") {
                     self.member(block, &format!("{name}[{}]", text(&block["members"][0], "value")), scope);
                 }
             }
@@ -100,9 +99,8 @@ impl Walk {
                     let first = values::parse(text(&node["initializer"], "constant"), &ty);
                     let first = first.filter(|_| text(node, "kind") == "Variable");
                     self.ast.initialised.extend(first.map(|first| (path.clone(), Some(first))));
-                    self.ast
-                        .two_state
-                        .extend(self.types.is_two_state(text(node, "type")).then(|| path.clone()));
+                    let is_two_state = self.types.is_two_state(text(node, "type"));
+                    self.ast.two_state.extend(is_two_state.then(|| path.clone()));
                     self.ast.types.entry(path.clone()).or_insert(ty);
                 }
                 if let Some(subroutine) = scope.subroutine {
@@ -110,11 +108,8 @@ impl Walk {
                     self.ast.temporaries.insert(path.clone());
                 } else if scope.module.is_empty() || scope.prefix.ends_with("::") {
                     let what = format!("the global variable `{name}`");
-                    self.ast.globals.insert(Obstacle {
-                        module: scope.module.into(),
-                        token: name.into(),
-                        what,
-                    });
+                    let global = Obstacle { module: scope.module.into(), token: name.into(), what };
+                    self.ast.globals.insert(global);
                 }
                 self.names.insert(address, path);
                 let is_initialised = text(node, "kind") == "Variable" && node["initializer"].is_object();

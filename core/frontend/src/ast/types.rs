@@ -8,13 +8,13 @@ use cairn_model::symbols::{Field, Range, Type};
 #[derive(Default)]
 pub struct Types {
     by_address: HashMap<u64, Type>,
-    /// The dump does not give the address of a type parameter, so it is found by `module.name`.
+    /// Type parameters by `module.name`, since the dump does not give their addresses.
     parameters: HashMap<String, Type>,
     two_state: HashSet<u64>,
 }
 
 impl Types {
-    /// `text` is the type that it is made of.
+    /// Records a named type. `text` is the type that it is made of.
     pub fn define(&mut self, address: u64, ty: Type, text: &str) {
         self.by_address.insert(address, ty);
         self.two_state.extend(self.is_two_state(text).then_some(address));
@@ -25,11 +25,10 @@ impl Types {
         let parts = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter_map(|word| match word {
             "bit" | "byte" | "shortint" | "int" | "longint" => Some(true),
             "logic" | "reg" | "integer" | "time" => Some(false),
-            _ => word
-                .parse()
-                .ok()
-                .filter(|it| self.by_address.contains_key(it))
-                .map(|it| self.two_state.contains(&it)),
+            _ => {
+                let address = word.parse().ok()?;
+                self.by_address.contains_key(&address).then(|| self.two_state.contains(&address))
+            }
         });
         parts.min() == Some(true)
     }
@@ -41,7 +40,7 @@ impl Types {
         };
     }
 
-    /// `None` for a type that is not made of bits, such as `real` or a queue.
+    /// Parses a type, or returns `None` for one that is not made of bits, such as `real` or a queue.
     pub fn parse(&self, text: &str) -> Option<Type> {
         let mut reader = Reader { types: self, rest: text };
         reader.whole().filter(|_| reader.rest.is_empty())
@@ -58,7 +57,7 @@ impl<'t> Reader<'t> {
         self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
     }
 
-    /// Up to a space or a dimension. The index of a generate block is part of a name.
+    /// Reads a name, up to a space or a dimension. The index of a generate block is part of a name.
     fn name(&mut self) -> &'t str {
         let ends = |rest: &str| {
             let bracket = rest.strip_prefix('$').unwrap_or(rest).strip_prefix('[');
@@ -101,7 +100,7 @@ impl<'t> Reader<'t> {
         Some(ty)
     }
 
-    /// What comes before the dimensions, and whether it is a single bit.
+    /// Reads the type that comes before the dimensions, and says whether it is a single bit.
     fn element(&mut self) -> Option<(Type, bool)> {
         let word = self.name();
         let (width, signed) = match word {
@@ -123,7 +122,7 @@ impl<'t> Reader<'t> {
         Some((Type::Vector { range: Range { left: width - 1, right: 0 }, signed }, width == 1))
     }
 
-    /// Unlike `eat`, it leaves a field whose name only starts so.
+    /// Takes a keyword if it comes next. Unlike `eat`, this leaves a field whose name only starts with the word.
     fn keyword(&mut self, word: &str) -> bool {
         let after = self.rest.strip_prefix(word);
         after.is_some_and(|after| {

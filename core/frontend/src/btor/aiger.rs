@@ -9,7 +9,7 @@ use cairn_model::symbols::{Declared, Interface, Kind, Location, Signal, Symbols,
 use super::names;
 use crate::{Error, Source, decode};
 
-/// Wider words keep only the names of their bits.
+/// The width of the widest word that gets a name. Wider words keep only the names of their bits.
 const WIDEST_WORD: usize = 4096;
 
 /// The names of each word's bits, the least significant first.
@@ -67,7 +67,7 @@ pub fn design(Source { path, bytes }: &Source) -> Result<Design, Error> {
     Ok(Design { model: parsed.model, symbols })
 }
 
-/// Wherever there are `name[0]`, `name[1]` and so on, with no gap and with no `name`.
+/// Finds the words: signals `name[0]`, `name[1]` and so on, with no gap and with no signal `name`.
 pub fn words(symbols: &Symbols) -> Words {
     let mut counts = BTreeMap::new();
     for (word, _) in symbols.signals.keys().filter_map(|name| name.strip_suffix(']')?.rsplit_once('[')) {
@@ -82,7 +82,7 @@ pub fn words(symbols: &Symbols) -> Words {
     counts.into_iter().filter(fits).filter_map(word).collect()
 }
 
-/// So that a predicate can speak of a counter as a number.
+/// Adds a signal for each word, so that a predicate can speak of a counter as a number.
 pub fn name_words(Design { model, symbols }: &mut Design, words: Words) {
     for (word, bits) in words {
         let Signal { node, at, .. } = symbols.signals[&bits[0]].clone();

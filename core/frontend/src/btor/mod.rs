@@ -59,9 +59,8 @@ fn design(source: &Source) -> Result<Design, Error> {
         let ty = type_of(parsed.model.sort(line.node));
         let signal = |kind| Signal { node: line.node, kind, ty: ty.clone(), at: Some(at(line)) };
         if let Some(kind) = declares {
-            symbols
-                .signals
-                .insert(format!("n{id}"), signal(if line.symbol.is_some() { Kind::Wire } else { kind }));
+            let by_id = signal(if line.symbol.is_some() { Kind::Wire } else { kind });
+            symbols.signals.insert(format!("n{id}"), by_id);
         }
         named.extend(line.symbol.clone().map(|symbol| (symbol, signal(declares.unwrap_or(Kind::Wire)))));
     }
@@ -70,7 +69,7 @@ fn design(source: &Source) -> Result<Design, Error> {
     Ok(Design { model: parsed.model, symbols })
 }
 
-fn type_of(sort: Sort) -> Type {
+pub fn type_of(sort: Sort) -> Type {
     match sort {
         Sort::Bv(width) => Type::unsigned(width),
         Sort::Array { index, word } => Type::Array {

@@ -21,7 +21,7 @@ impl Taken {
     }
 }
 
-/// One with no symbol is named by `prefix` and its place.
+/// Checks with unique names. A check with no symbol is named by `prefix` and its index.
 pub fn checks<'s>(symbols: impl Iterator<Item = (&'s Option<String>, Location)>, prefix: char) -> Vec<Check> {
     let mut taken = Taken::default();
     let check = |(index, (symbol, at)): (usize, (&Option<String>, Location))| {
@@ -31,7 +31,7 @@ pub fn checks<'s>(symbols: impl Iterator<Item = (&'s Option<String>, Location)>,
     symbols.enumerate().map(check).collect()
 }
 
-/// Where several share a symbol, an input or a state keeps it.
+/// Adds signals under unique names. Where several share a symbol, an input or a state keeps it.
 pub fn add_signals(symbols: &mut Symbols, mut named: Vec<(String, Signal)>) {
     named.sort_by_key(|(_, signal)| signal.kind);
     let mut taken = Taken(symbols.signals.keys().map(|name| (name.clone(), 1)).collect());

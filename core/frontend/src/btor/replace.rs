@@ -6,12 +6,13 @@ use cairn_model::symbols::{Interface, Kind, Signal, Unknown};
 use cairn_model::{Bv, Design, MAX_WIDTH, Model, NodeId, Op};
 
 use super::aiger::Words;
+use crate::ast::values;
 use crate::{CUT, Error, Recipe};
 
 struct Replacement {
     name: String,
     signal: Signal,
-    /// `None` for a cut.
+    /// The value of a tie, or `None` for a cut.
     value: Option<Bv>,
 }
 
@@ -59,7 +60,7 @@ fn plan(design: &Design, words: &Words, name: &str, value: Option<&str>) -> Resu
     (0..).zip(bits).map(bit).collect()
 }
 
-/// An unsigned SystemVerilog literal that fits.
+/// Parses an unsigned SystemVerilog literal that fits in `width` bits.
 fn number(text: &str, width: u32) -> Option<Bv> {
     let text = text.replace(['_', ' '], "").to_lowercase();
     let (size, based) = match text.split_once('\'') {
@@ -69,9 +70,7 @@ fn number(text: &str, width: u32) -> Option<Bv> {
         Some(("", based)) => (width, based),
         Some((size, based)) => (size.parse().ok().filter(|size| (1..=MAX_WIDTH).contains(size))?, based),
     };
-    let mut radixes = [('b', 2), ('o', 8), ('d', 10), ('h', 16)].into_iter();
-    let (digits, radix) = radixes.find_map(|(letter, radix)| Some((based.strip_prefix(letter)?, radix)))?;
-    Bv::parse(size, digits, radix).and(Bv::parse(width, digits, radix))
+    values::based(size, based).and(values::based(width, based))
 }
 
 fn replace(Design { model, symbols }: &mut Design, replacements: BTreeMap<NodeId, Replacement>) {
@@ -103,12 +102,8 @@ fn replace(Design { model, symbols }: &mut Design, replacements: BTreeMap<NodeId
     for (node, Replacement { name, signal, value }) in replacements {
         if value.is_none() {
             let what = format!("`{name}`{CUT}");
-            symbols.unknowns.push(Unknown {
-                node: all[&node],
-                what,
-                at: signal.at.clone(),
-                is_intended: false,
-            });
+            let at = signal.at.clone();
+            symbols.unknowns.push(Unknown { node: all[&node], what, at, is_intended: false });
         }
         // Every state has a name.
         if model.as_state(node).is_some() {
@@ -117,7 +112,7 @@ fn replace(Design { model, symbols }: &mut Design, replacements: BTreeMap<NodeId
     }
 }
 
-/// What each of `nodes` computes from the stand-ins.
+/// Copies `nodes`, with the stand-ins in place of the nodes that they replace.
 fn copy(model: &mut Model, nodes: &[NodeId], stand_ins: &BTreeMap<NodeId, NodeId>) -> Vec<NodeId> {
     let mut copies: Vec<NodeId> = Vec::new();
     for &node in nodes {

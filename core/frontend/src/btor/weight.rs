@@ -7,12 +7,12 @@ use cairn_model::btor2::Error;
 
 use crate::limits::{MAX_BTOR2_BITS, MAX_BTOR2_FREE_WORDS};
 
-/// Room for the widest constant in binary.
+/// The length of the longest line, which has room for the widest constant in binary.
 const LONGEST_LINE: usize = MAX_WIDTH as usize + 4096;
-/// The parser refuses a free array with a wider index, and says so itself.
+/// The widest index of a free array. The parser refuses a wider one, and says so itself.
 const WIDEST_FREE_INDEX: u64 = 12;
 
-/// A malformed line weighs nothing, and is left to the parser.
+/// Checks the size of the model against the limits. A malformed line counts for nothing, and is left to the parser.
 pub fn check(text: &str) -> Result<(), Error> {
     // By id: a sort's bits and words, and the line and words of an array that nothing has driven yet.
     let mut sorts: HashMap<u64, (u64, u64)> = HashMap::new();
@@ -21,10 +21,8 @@ pub fn check(text: &str) -> Result<(), Error> {
     for (line, text) in (1..).zip(text.lines()) {
         let text = text.split(';').next().unwrap_or_default();
         if text.len() > LONGEST_LINE {
-            return Err(Error {
-                line,
-                message: format!("this line is over the limit of {LONGEST_LINE} bytes"),
-            });
+            let message = format!("this line is over the limit of {LONGEST_LINE} bytes");
+            return Err(Error { line, message });
         }
         let mut words = text.split_ascii_whitespace();
         let [id, keyword, first, second, third] = [(); 5].map(|()| words.next().unwrap_or_default());

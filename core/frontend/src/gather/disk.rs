@@ -12,9 +12,9 @@ use crate::Error;
 
 pub struct Disk {
     pub cwd: PathBuf,
-    /// By absolute path.
+    /// The contents of each file, by absolute path.
     pub files: BTreeMap<PathBuf, Vec<u8>>,
-    /// Those of `files` that were not read from their path.
+    /// The paths among `files` whose contents were not read from that path.
     pub copies: BTreeSet<PathBuf>,
     /// Folders that must lie under the root, besides those of the files.
     pub folders: BTreeSet<PathBuf>,
@@ -62,7 +62,7 @@ impl Disk {
         Ok(&self.files[&key])
     }
 
-    /// Does nothing if there is a file at `path` already.
+    /// Adds a file that is not on disk, unless there is a file at `path` already.
     pub fn add_copy(&mut self, path: &Path, bytes: Vec<u8>) -> Result<(), Error> {
         let key = self.absolute(path);
         if !self.files.contains_key(&key) {
@@ -95,7 +95,7 @@ impl Disk {
     }
 }
 
-/// From the metadata alone, because to open a pipe is to wait for its writer.
+/// A regular file's size, within `limit`. It comes from the metadata, because to open a pipe is to wait for its writer.
 fn size(path: &Path, limit: u64) -> Result<u64, Error> {
     let metadata = fs::metadata(path).map_err(Error::file("read", path))?;
     let why = match metadata.len() {

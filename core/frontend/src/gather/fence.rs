@@ -12,16 +12,16 @@ use super::without_dots;
 pub struct Fence {
     /// `CAIRN_HOME`, which has the user's keys and settings. Nothing in it is read.
     pub home: Option<PathBuf>,
-    /// Set when somebody else names the files: an MCP client, or a stranger's ledger. Nothing outside this
-    /// folder is read, and nothing shows what exists there.
+    /// The only folder that may be read, when somebody else names the files: an MCP client, or a stranger's ledger.
+    /// Nothing shows what exists outside it.
     pub within: Option<PathBuf>,
-    /// For `--like` with no input: the root of the earlier hunt's sources, and the real path of each. A ledger
-    /// does not say which folder its hunt started in, so a memory is loaded from one of these or not at all.
+    /// The root of an earlier hunt's sources and the real path of each, for `--like` with no input. A ledger does not
+    /// say which folder its hunt started in, so a memory is loaded from one of these or not at all.
     pub earlier: Option<(PathBuf, BTreeSet<PathBuf>)>,
 }
 
 impl Fence {
-    /// Where a path really leads, if that is allowed. The path need not exist.
+    /// The real path that `path` leads to, if reading that is allowed. The path need not exist.
     pub fn admit(&self, path: &Path) -> io::Result<PathBuf> {
         self.check_inside(path)?;
         let spelt = std::path::absolute(path)?;

@@ -3,10 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::project::{Pace, Settings};
-use crate::{Aim, DeclaredReset, Error, Language, Recipe, Request};
+use crate::{DeclaredReset, Error, Language, Recipe, Request, TargetRequest};
 
-/// A recipe that lacks only its paths.
-pub fn apply(request: &Request, project: &Settings, language: Language) -> Result<(Recipe, Aim), Error> {
+/// Merges the flags with the project's settings. The recipe then lacks only its paths.
+pub fn apply(
+    request: &Request,
+    project: &Settings,
+    language: Language,
+) -> Result<(Recipe, TargetRequest), Error> {
     let resets = resets(&request.resets, project.resets.as_deref())?;
     let flagged = request.clocks.iter().map(|flag| clock(flag)).collect::<Result<Vec<_>, _>>()?;
     let clocks = overridden(&project.clocks, &flagged);
@@ -44,14 +48,14 @@ pub fn apply(request: &Request, project: &Settings, language: Language) -> Resul
     ];
     match for_rtl.iter().find(|(_, is_given)| *is_given && language != Language::Rtl) {
         Some((flag, _)) => Err(Error::Input(format!("{flag} applies to RTL, and the input is {language}"))),
-        None => Ok((recipe, aim(&request.aim, &project.aim))),
+        None => Ok((recipe, selection(&request.selection, &project.selection))),
     }
 }
 
-fn aim(flags: &Aim, project: &Aim) -> Aim {
+fn selection(flags: &TargetRequest, project: &TargetRequest) -> TargetRequest {
     let has_label = flags.assertion.is_some() || flags.cover.is_some();
     let chosen = if has_label || flags.is_for_covers { flags } else { project };
-    Aim {
+    TargetRequest {
         is_for_all: flags.is_for_all || project.is_for_all && !has_label,
         waived: joined(&project.waived, &flags.waived),
         assumed: joined(&project.assumed, &flags.assumed),
@@ -60,7 +64,7 @@ fn aim(flags: &Aim, project: &Aim) -> Aim {
     }
 }
 
-/// `None` if nobody says anything. The flags replace the project's resets, as one may be there to correct it.
+/// The declared resets, if any. The flags replace the project's, as a flag may be there to correct it.
 fn resets(flags: &[String], project: Option<&[DeclaredReset]>) -> Result<Option<Vec<DeclaredReset>>, Error> {
     let declared = project.unwrap_or_default();
     let cycles = |signal: &str| match (declared.iter().find(|it| it.signal == signal), flags) {
@@ -94,18 +98,14 @@ fn reset(flag: &str, usual_cycles: impl Fn(&str) -> u32) -> Result<DeclaredReset
         _ => (&parts[..], false),
     };
     let signal = parts[0].strip_prefix('!').unwrap_or(parts[0]).trim_start();
+    let active_high = !parts[0].starts_with('!');
     let cycles = match parts {
         [_] => Some(usual_cycles(signal)),
         [_, cycles] => positive(cycles),
         _ => None,
     };
     match cycles.filter(|_| !signal.is_empty()) {
-        Some(cycles) => Ok(DeclaredReset {
-            signal: signal.into(),
-            active_high: !parts[0].starts_with('!'),
-            cycles,
-            returns,
-        }),
+        Some(cycles) => Ok(DeclaredReset { signal: signal.into(), active_high, cycles, returns }),
         None => Err(Error::Input(format!(
             "`--reset {flag}` is not [!]SIGNAL[:CYCLES][:free], with at least 1 cycle, such as `!rst_n:2`"
         ))),
@@ -134,7 +134,7 @@ fn overridden<V: Clone>(project: &[(String, V)], flags: &[(String, V)]) -> Vec<(
     values.into_iter().collect()
 }
 
-/// In their order, each once.
+/// The project's items and then those of the flags, each once.
 fn joined(project: &[String], flags: &[String]) -> Vec<String> {
     let mut seen = BTreeSet::new();
     project.iter().chain(flags).filter(|item| seen.insert(*item)).cloned().collect()

@@ -24,7 +24,7 @@ pub struct Seen {
 #[derive(Clone)]
 pub struct Opened {
     pub seen: Seen,
-    /// The absolute path of the source that stands for it.
+    /// The absolute path of the source that stands for the file.
     pub source: PathBuf,
 }
 
@@ -34,24 +34,24 @@ enum Use {
     Load,
 }
 
-/// In a source of `folder`, `name` must lead to the contents of `target`. Both paths are absolute.
+/// A requirement that, in a source of `folder`, `name` leads to the contents of `target`. Both paths are absolute.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Link {
     usage: Use,
     folder: PathBuf,
     name: PathBuf,
     target: PathBuf,
-    /// It was found from where the reader runs.
+    /// Whether the file was found from the folder in which the reader runs.
     is_from_base: bool,
 }
 
 pub struct Search<'s> {
     pub disk: &'s mut Disk,
     stage: &'s Stage,
-    /// Absolute. More are added, for what the reader finds by rules of its own.
+    /// The include folders, as absolute paths. More are added for files that the reader finds by rules of its own.
     include_dirs: &'s mut Vec<PathBuf>,
     links: BTreeSet<Link>,
-    /// For each source, the folders of the listed files that are it or include it.
+    /// The folders of the listed files that are or include each source.
     listed_in: BTreeMap<PathBuf, BTreeSet<PathBuf>>,
     /// The folder of the listed file that is being read.
     current: PathBuf,
@@ -63,7 +63,7 @@ impl<'s> Search<'s> {
         Search { disk, stage, include_dirs, links, listed_in, current }
     }
 
-    /// The includes from now on are part of this listed file.
+    /// Starts on a listed file. The includes from now on are part of it.
     pub fn begin(&mut self, file: &Opened) {
         self.current = parent(&file.source);
         self.note(file);
@@ -80,12 +80,12 @@ impl<'s> Search<'s> {
         Ok(found.inspect(|file| self.note(file)))
     }
 
-    /// Does nothing if there is no such file.
+    /// Reads a file that a memory is loaded from. Does nothing if there is no such file.
     pub fn load(&mut self, from: &Opened, name: &str) -> Result<(), Error> {
         self.follow(Use::Load, from, Path::new(name)).map(drop)
     }
 
-    /// Elaboration also finds a file that the reader would not, if that is a source anyway.
+    /// Looks for a file among the sources, where elaboration finds it even if the reader would not.
     fn among_sources(&self, from: &Opened, name: &str) -> Option<PathBuf> {
         let (own, root) = (parent(&from.source), self.disk.root());
         let folders = [&own].into_iter().chain(&*self.include_dirs).chain([&root]);
@@ -109,11 +109,8 @@ impl<'s> Search<'s> {
         let found = match (usage, earlier) {
             (Use::Load, Some((_, sources))) => {
                 let why = || format!("the earlier hunt did not load {name:?}; give its inputs too");
-                Some(
-                    paths
-                        .find(|it| sources.contains(&without_dots(it)))
-                        .ok_or_else(|| Error::Input(why()))?,
-                )
+                let loaded = paths.find(|it| sources.contains(&without_dots(it)));
+                Some(loaded.ok_or_else(|| Error::Input(why()))?)
             }
             _ => self.stage.first_file(paths),
         };
@@ -156,7 +153,7 @@ impl<'s> Search<'s> {
         Ok(target)
     }
 
-    /// A name such as `../rtl/x.svh` passes through a folder above both files.
+    /// Records the folder above both files that a name such as `../rtl/x.svh` passes through.
     fn pass_through(&mut self, start: &Path, name: &Path) {
         self.disk.folders.extend(name.ancestors().skip(1).map(|part| without_dots(&start.join(part))));
     }

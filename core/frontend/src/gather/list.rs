@@ -44,7 +44,7 @@ const SPACES: usize = 8;
 pub struct Lists<'l> {
     disk: &'l mut Disk,
     settings: &'l mut Settings,
-    /// Those of `-v`.
+    /// The library files, which `-v` names.
     libraries: Vec<PathBuf>,
     /// The lists that are being read, the outermost first.
     open: Vec<PathBuf>,
@@ -57,12 +57,12 @@ pub struct Lists<'l> {
 struct List<'p> {
     path: &'p Path,
     base: &'p Path,
-    /// What its paths start from, in the order in which that is tried.
+    /// The folders that the list's paths may start from, in the order in which they are tried.
     starts: Vec<&'p Path>,
-    /// Those that are still to be read.
+    /// The words that are still to be read.
     words: &'p [Word],
     line: u32,
-    /// Those of the word that was read last.
+    /// The environment variables in the word that was read last.
     variables: &'p [(String, String)],
     fence: &'p Fence,
 }
@@ -82,7 +82,7 @@ impl<'l> Lists<'l> {
         self.settings.files.push(path.into());
     }
 
-    /// The files of `-v` come after all others. Gives the macros that have a variable's value in them.
+    /// Adds the files of `-v` after all others, and returns the macros that have a variable's value in them.
     pub fn finish(self) -> Result<Defines, Error> {
         self.settings.files.extend(self.libraries);
         if self.refusals.is_empty() { Ok(self.expanded) } else { Err(Error::refused(self.refusals)) }
@@ -174,8 +174,8 @@ impl<'l> Lists<'l> {
         Ok(())
     }
 
-    /// Simulators pass over a folder that does not exist, and so real lists have them. One outside the
-    /// fence is kept, to be refused.
+    /// Adds an include folder if it exists. Simulators pass over a missing one, and so real lists have them. A folder
+    /// outside the fence is kept, to be refused.
     fn add_include_dir(&mut self, dir: PathBuf) {
         if (self.disk.fence.is_outside(&dir) || dir.is_dir()) && !self.settings.include_dirs.contains(&dir) {
             self.settings.include_dirs.push(dir);
@@ -209,7 +209,7 @@ impl<'p> List<'p> {
         word.ok_or_else(|| self.fault(format!("`{option}` needs a value")))
     }
 
-    /// A name that leads nowhere takes in the next words of its line, if it then does.
+    /// Resolves a path. A name that leads nowhere takes in the next words of its line, if it then leads somewhere.
     fn resolve(&mut self, name: &str) -> PathBuf {
         let mut longer = name.to_string();
         for taken in 0..=SPACES {
@@ -235,7 +235,7 @@ impl<'p> List<'p> {
         }
     }
 
-    /// Whatever is not known to be something else is RTL.
+    /// Resolves the name of a source. A file that is not known to be something else is RTL.
     fn source(&mut self, name: &str) -> Result<PathBuf, Error> {
         let path = self.existing(name)?;
         match classify(&path) {

@@ -32,9 +32,9 @@ use stage::Stage;
 pub use stage::is_copy_of;
 
 use crate::project::{self, Settings};
-use crate::{Aim, Error, Language, Reading, Recipe, Refusal, Request, Source, decode};
+use crate::{Error, Language, Reading, Recipe, Refusal, Request, Source, TargetRequest, decode};
 
-/// More than anybody will mend in one go.
+/// The most refusals that are listed, which is more than anybody will mend in one go.
 const MOST_REFUSALS: usize = 200;
 
 #[derive(Clone, Debug)]
@@ -46,7 +46,7 @@ pub struct Gathered {
     /// or for a section of a SymbiYosys file: see [`is_copy_of`].
     pub copies: Vec<String>,
     pub recipe: Recipe,
-    pub aim: Aim,
+    pub selection: TargetRequest,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,7 +64,7 @@ struct Plan {
     settings: Settings,
     language: Language,
     stage: Stage,
-    /// In the order of reading. Only those of a script have a `Reading`.
+    /// The files in the order of reading. Only those of a script have a `Reading`.
     files: Vec<(Seen, Option<Reading>)>,
 }
 
@@ -73,7 +73,7 @@ pub(crate) type Loads = BTreeSet<(PathBuf, String)>;
 
 type Defines = Vec<(String, Option<String>)>;
 
-/// All the sources but the files of memories, since only elaboration shows which of those are loaded.
+/// Reads all the sources but the files of memories, since only elaboration shows which of those are loaded.
 pub fn gather(request: &Request) -> Result<Gathered, Error> {
     gather_with(request, &Loads::new())
 }
@@ -89,7 +89,7 @@ fn read(request: &Request, loads: &Loads) -> Result<Gathered, Error> {
         [input] if classify(input) == Input::Sby => (sby::plan(input, request, &mut disk)?, Vec::new()),
         _ => plan(request, &mut disk)?,
     };
-    let (mut recipe, aim) = flags::apply(request, &settings, language)?;
+    let (mut recipe, selection) = flags::apply(request, &settings, language)?;
 
     let mut include_dirs = Vec::new();
     for dir in request.include_dirs.iter().chain(&settings.include_dirs) {
@@ -132,15 +132,15 @@ fn read(request: &Request, loads: &Loads) -> Result<Gathered, Error> {
     let sources = disk.files.into_iter().map(|(path, bytes)| Source { path: relative(&path, &root), bytes });
     let sources: Vec<_> = sources.collect();
     variables::withhold_unused(&mut recipe, &expanded, &sources);
-    Ok(Gathered { sources, root, copies, recipe, aim })
+    Ok(Gathered { sources, root, copies, recipe, selection })
 }
 
-/// This comes before any look at the paths, which would show what exists outside the fence.
+/// Checks that paths are inside the fence. It must come before any look at them, which would show what exists outside.
 fn check_inside(paths: &[PathBuf], fence: &Fence) -> Result<(), Error> {
     paths.iter().try_for_each(|path| fence.check_inside(path).map_err(Error::file("read", path)))
 }
 
-/// For a project file, or for files and lists of them. Also gives the macros with a variable's value in them.
+/// The plan for a project file, or for files and file lists, and the macros with a variable's value in them.
 fn plan(request: &Request, disk: &mut Disk) -> Result<(Plan, Defines), Error> {
     if request.task.is_some() {
         return Err(Error::Input("--task applies to a SymbiYosys file, which must be the only input".into()));
@@ -233,7 +233,7 @@ fn language(files: &[PathBuf], has_lists: bool) -> Result<Language, Error> {
     Ok(Language::Rtl)
 }
 
-/// From `NAME` or `NAME=VALUE`.
+/// Parses a macro's definition: `NAME` or `NAME=VALUE`.
 fn definition(text: &str) -> (String, Option<String>) {
     text.split_once('=').map_or((text.into(), None), |(name, value)| (name.into(), Some(value.into())))
 }

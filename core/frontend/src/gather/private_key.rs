@@ -1,8 +1,8 @@
 //! Recognises a private key in a file, which must then stay out of the ledger.
 
-/// The formats with no armour: PuTTY's and age's.
+/// The line starts of the key formats with no armour: PuTTY's and age's.
 const LINE_STARTS: [&str; 2] = ["PuTTY-User-Key-File-", "AGE-SECRET-KEY-1"];
-/// So many digits of base64 are no word of a sentence.
+/// The length from which a run of base64 digits is no word of a sentence.
 const DIGITS: usize = 24;
 
 /// Whether a private key is anywhere in the bytes, as after a certificate, in a comment or in a string of JSON.
@@ -15,7 +15,7 @@ pub fn is_private_key(bytes: &[u8]) -> bool {
     })
 }
 
-/// `rest` is what follows a `BEGIN ` on its line.
+/// Whether `rest`, which follows a `BEGIN ` on its line, opens a private key.
 fn opens_key(rest: &str) -> bool {
     let Some((label, after)) = rest.split_once("----") else { return false };
     let after = after.trim_start_matches('-').trim_start();

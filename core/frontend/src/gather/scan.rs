@@ -12,7 +12,7 @@ use crate::{Error, Reading, Recipe};
 struct Scan<'s, 'd> {
     search: &'s mut Search<'d>,
     texts: &'s Texts,
-    /// In the order of `texts`.
+    /// The files that have been opened, in the order of `texts`.
     opened: Vec<Opened>,
     numbers: BTreeMap<(Seen, PathBuf), u32>,
     /// Why an included file could not be read.
@@ -56,7 +56,7 @@ impl Scan<'_, '_> {
         }
     }
 
-    /// The number of the file's text.
+    /// Opens a file, and returns the number of its text.
     fn open(&mut self, file: Opened) -> u32 {
         let key = (Seen { path: without_dots(&file.seen.path), ..file.seen.clone() }, file.source.clone());
         *self.numbers.entry(key).or_insert_with(|| {

@@ -20,12 +20,12 @@ pub enum Entry {
 }
 
 pub struct Stage {
-    /// Where the reader runs.
+    /// The folder in which the reader runs.
     pub base: PathBuf,
-    /// With one, a relative path is a name among `entries`. Without, every path is one on disk.
+    /// The SymbiYosys file. With one, a relative path is a name among `entries`. Without, every path is on disk.
     script: Option<PathBuf>,
     entries: BTreeMap<PathBuf, Entry>,
-    /// Nothing shows what lies beyond it.
+    /// The limit on what may be read. Nothing shows what lies beyond it.
     fence: Fence,
 }
 
@@ -47,7 +47,7 @@ impl Stage {
         self.script.is_some()
     }
 
-    /// Every path outside the fence counts as a file, and to fetch it is an error.
+    /// Whether a file is at `path`. Every path outside the fence counts as a file, and to fetch it is an error.
     pub fn has_file(&self, path: &Path) -> bool {
         match self.find(path) {
             Some(Found::OnDisk(path)) => self.fence.is_outside(&path) || path.is_file(),
@@ -84,7 +84,7 @@ impl Stage {
         Ok(disk.absolute(&source))
     }
 
-    /// For the files that are included under another name than they have on disk.
+    /// The made-up folder for files that are included under another name than they have on disk.
     pub fn folder_of_renamed(&self, disk: &Disk) -> PathBuf {
         disk.absolute(&self.made_up_folder("[files]"))
     }
@@ -133,7 +133,7 @@ impl Stage {
     }
 }
 
-/// So that a location has the line of the SymbiYosys file. A line that a backslash continues stays whole.
+/// Joins lines so that each keeps its number in the SymbiYosys file. A line that a backslash continues stays whole.
 fn at_their_numbers(lines: &[(u32, String)]) -> String {
     let (mut text, mut count) = (String::new(), 0);
     for (number, line) in lines {

@@ -9,10 +9,10 @@ use super::words::Word;
 use crate::source::{Preprocessor, Texts};
 use crate::{Recipe, Source};
 
-/// Stands for a macro's value. No macro has this name, so to expand it is an error and not another design.
+/// The stand-in for a macro's value. No macro has this name, so to expand it is an error and not another design.
 const WITHHELD: &str = "`VALUE_NOT_STORED";
 
-/// Where somebody else names the files, a word with a variable must be the path of something inside the fence,
+/// Checks, where somebody else names the files, that a word with a variable is the path of something inside the fence,
 /// from one of `starts`. Its text is then no secret. The error has no value in it.
 pub fn check(word: &Word, starts: &[&Path], fence: &Fence) -> Result<(), String> {
     let (Some(folder), Some((name, _))) = (&fence.within, word.variables.first()) else { return Ok(()) };

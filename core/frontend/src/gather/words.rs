@@ -1,11 +1,11 @@
 //! Splits a file list, or a line of `[files]`, into words.
 
-/// Stands in a word for a `+` that no quote, backslash or variable made literal.
+/// The stand-in, within a word, for a `+` that no quote, backslash or variable made literal.
 const PLUS: char = '\0';
 
 pub struct Word {
     pub line: u32,
-    /// The name and value of each that was expanded in it.
+    /// The name and value of each environment variable that was expanded in the word.
     pub variables: Vec<(String, String)>,
     marked: String,
 }
@@ -21,7 +21,7 @@ impl Word {
     }
 }
 
-/// A comment starts only where a word could, as `//` and `/*` occur in paths. An error has its line.
+/// Splits a text into words. A comment starts only where a word could, as paths have `//` and `/*`. Errors have a line.
 pub fn split(text: &str) -> Result<Vec<Word>, (u32, String)> {
     let mut splitter = Splitter { rest: text, line: 1, expanded: 0 };
     splitter.words().map_err(|message| (splitter.line, message))
@@ -84,7 +84,7 @@ impl Splitter<'_> {
         quote.map_or(Ok(word), |quote| Err(format!("a {quote} is not closed on this line")))
     }
 
-    /// What follows a `$`. It is added to `variables`.
+    /// Reads the variable that follows a `$`, adds it to `variables`, and returns its value.
     fn variable(&mut self, variables: &mut Vec<(String, String)>) -> Result<String, String> {
         let closer = [('{', '}'), ('(', ')')].into_iter().find(|(opener, _)| self.rest.starts_with(*opener));
         let start = &self.rest[usize::from(closer.is_some())..];

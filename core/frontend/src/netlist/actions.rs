@@ -6,7 +6,7 @@ use super::hooks::Use;
 use super::{Direction, Netlist};
 use crate::source::{Hook, Role};
 
-/// Runs before the wiring is resolved, while each reader still reads the wire that its source names.
+/// Disconnects those variables. It must run before the wiring is resolved, while readers read the wires that they name.
 pub fn open_variables(netlist: &mut Netlist, hooks: &[Hook], uses: &[Use]) {
     let mut assigned = uses.iter().flat_map(|it| match &hooks[it.hook].role {
         Role::Check(statement) => statement.assigned.iter().map(|path| (it, path)).collect(),
@@ -34,8 +34,8 @@ pub fn open_variables(netlist: &mut Netlist, hooks: &[Hook], uses: &[Use]) {
     netlist.disconnect(&opened);
 }
 
-/// What `path` may name in `scope`: the innermost variable that it is or is a field of. If there is none, it
-/// goes through an interface, an array of instances or a module's name, and any of its parts may be the variable.
+/// The variables that `path` may name in `scope`: the innermost that it is or is a field of. If there is none, it goes
+/// through an interface, an array of instances or a module's name, and any of its parts may be the variable.
 fn resolve<'n>(names: &'n BTreeSet<String>, scope: &str, path: &str) -> Vec<&'n str> {
     let scopes = scope.rmatch_indices('.').map(|(dot, _)| &scope[..=dot]).chain([""]);
     let heads = || path.match_indices('.').map(|(dot, _)| &path[..dot]).chain([path]);

@@ -58,10 +58,8 @@ fn fixed_offset(cell: &Cell, memory: &Memory) -> Option<i128> {
 }
 
 fn fixed_word(cell: &Cell, memory: &Memory) -> Option<usize> {
-    u64::try_from(fixed_offset(cell, memory)?)
-        .ok()
-        .filter(|word| *word < memory.size)
-        .map(|word| word as usize)
+    let word = u64::try_from(fixed_offset(cell, memory)?).ok()?;
+    (word < memory.size).then_some(word as usize)
 }
 
 /// Whether one write port takes effect after another, as it does later in the same block.
@@ -130,10 +128,8 @@ fn make_registers(netlist: &mut Netlist, memory: &Memory, cells: Vec<Cell>, ast:
                 netlist.add_cell("$pos", &[("A", &stored[bits(word)])], cell.output(), &cell.span)
             }
             ("$memrd_v2", None) => {
-                cell.ports.insert(
-                    "WORDS".into(),
-                    (0..size).flat_map(|word| &stored[bits(word)]).copied().collect(),
-                );
+                let words = (0..size).flat_map(|word| &stored[bits(word)]);
+                cell.ports.insert("WORDS".into(), words.copied().collect());
                 netlist.cells.push(cell);
             }
             _ => {}

@@ -11,7 +11,7 @@ use super::{Bit, Cell, Direction, Netlist};
 use crate::{Recipe, Refusal};
 
 pub enum Time {
-    /// Each of these inputs has one edge in a cycle, on which all that it clocks acts. Only a script has several.
+    /// Clock inputs that each have one edge in a cycle, on which all that they clock acts. Only a script has several.
     Cycles(Vec<(Clock, Bit)>),
     Steps(Vec<Domain>),
 }
@@ -33,7 +33,7 @@ pub struct Domain {
     pub tick: Bit,
 }
 
-/// In steps, each clocked cell gets the port `TICK`. What the `global` clock drives gets none.
+/// Finds how time passes. In steps, each clocked cell gets the port `TICK`, unless the `global` clock drives it.
 pub fn find(netlist: &mut Netlist, roots: &Roots, global: Bit, recipe: &Recipe) -> Time {
     let (mut edges, mut refusals) = (Vec::new(), Vec::new());
     let mut is_written: BTreeMap<&str, [bool; 2]> = BTreeMap::new();
@@ -69,12 +69,8 @@ pub fn find(netlist: &mut Netlist, roots: &Roots, global: Bit, recipe: &Recipe) 
             continue;
         };
         if matches!(cell.kind.as_str(), "$memwr_v2" | "$check") {
-            let enable = netlist.add_mux(
-                ticks[domain],
-                cell.port("EN"),
-                &vec![Bit::Zero; cell.port("EN").len()],
-                &None,
-            );
+            let never = vec![Bit::Zero; cell.port("EN").len()];
+            let enable = netlist.add_mux(ticks[domain], cell.port("EN"), &never, &None);
             netlist.cells[index].ports.insert("EN".into(), enable);
         }
         netlist.cells[index].ports.insert("TICK".into(), vec![ticks[domain]]);
@@ -84,7 +80,7 @@ pub fn find(netlist: &mut Netlist, roots: &Roots, global: Bit, recipe: &Recipe) 
     Time::Steps(edges.into_iter().zip(ticks).map(domain).collect())
 }
 
-/// Without `multiclock on`, SymbiYosys gives every clock input an edge in each cycle, and its level before that.
+/// Whether time goes in cycles. Without `multiclock on`, SymbiYosys gives every clock input an edge in each cycle.
 fn goes_in_cycles(netlist: &Netlist, edges: &[(Bit, bool)], recipe: &Recipe) -> bool {
     let plain_input = |&(bit, rising): &(Bit, bool)| {
         let wire = netlist.wire_of(bit.net()?);
@@ -115,7 +111,7 @@ fn edge_ports(cell: &Cell) -> Option<(&[Bit], &[Bit])> {
     }
 }
 
-/// The bit, and whether the edge rises.
+/// The bit that clocks a cell, and whether the edge rises.
 pub fn edge(cell: &Cell) -> Option<(Bit, bool)> {
     match edge_ports(cell)? {
         ([bit], [polarity, ..]) => Some((*bit, *polarity == Bit::One)),
@@ -123,7 +119,7 @@ pub fn edge(cell: &Cell) -> Option<(Bit, bool)> {
     }
 }
 
-/// Best an input, then a whole signal, then the one nearest the top.
+/// A name for a bit: preferably an input, then a whole signal, then the one nearest the top.
 fn name(netlist: &Netlist, roots: &Roots, bit: Bit) -> String {
     let holders = netlist.wires.iter().filter(|wire| wire.is_named());
     let holders = holders

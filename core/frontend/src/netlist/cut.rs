@@ -12,9 +12,9 @@ use crate::ast::Ast;
 use crate::error::suggestion;
 use crate::{Error, Recipe};
 
-/// Gives the paths of the black boxes, each with a dot. `missing` are the modules that have none.
+/// Makes the cuts, and returns the path of each black box with a dot. `missing` are the modules that have no source.
 ///
-/// Runs before the wiring is resolved, while each reader still reads the wire that its source names.
+/// This runs before the wiring is resolved, while each reader still reads the wire that its source names.
 pub fn apply(
     netlist: &mut Netlist,
     ast: &Ast,
@@ -54,7 +54,7 @@ pub fn apply(
     Ok(boxes)
 }
 
-/// Gives the values of the tied inputs, by their places among the wires. They stay inputs.
+/// Makes the ties, and returns the values of the tied inputs by their indices among the wires. They stay inputs.
 pub fn tie(netlist: &mut Netlist, ast: &Ast, recipe: &Recipe) -> Result<BTreeMap<usize, Bv>, Error> {
     let mut inputs = BTreeMap::new();
     for (name, text) in &recipe.ties {
@@ -67,7 +67,7 @@ pub fn tie(netlist: &mut Netlist, ast: &Ast, recipe: &Recipe) -> Result<BTreeMap
             inputs.insert(wire, value);
         } else {
             netlist.disconnect(&[wire]);
-            let source = value.bits().map(|bit| if bit { Bit::One } else { Bit::Zero }).collect();
+            let source = value.bits().map(Bit::from).collect();
             netlist.connections.push(Connection { target: netlist.wires[wire].bits(), source });
         }
     }
@@ -85,15 +85,9 @@ fn constant(text: &str, width: u32, ast: &Ast) -> Result<Bv, String> {
     };
     let text = sized(text.trim());
     value(&text)?;
-    let (cut, fits) = (
-        value(&format!("{width}'({text})"))?,
-        format!("{width}'({text}) == ({text}) || $unsigned({width}'({text})) == ({text})"),
-    );
-    if value(&fits)?.bits().any(|bit| bit) {
-        Ok(cut)
-    } else {
-        Err(format!("that does not fit in {width} bits"))
-    }
+    let cut = value(&format!("{width}'({text})"))?;
+    let fits = value(&format!("{width}'({text}) == ({text}) || $unsigned({width}'({text})) == ({text})"))?;
+    if fits.is_zero() { Err(format!("that does not fit in {width} bits")) } else { Ok(cut) }
 }
 
 fn find(netlist: &Netlist, ast: &Ast, name: &str, verb: &str) -> Result<usize, Error> {

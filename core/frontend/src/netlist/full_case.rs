@@ -19,16 +19,14 @@ pub fn open(netlist: &mut Netlist) {
         !stored.contains(&source) && rest.is_some_and(|rest| rest.starts_with(['$', '[']))
     };
     for process in &mut processes {
-        let replaced = replaced(&process.body);
-        forget(&mut process.body, &|target, source| {
-            replaced.contains(&target) && is_old_value(target, source)
-        });
+        let replaced = replaced(process);
+        forget(process, &|target, source| replaced.contains(&target) && is_old_value(target, source));
     }
 
     // The reader makes a latch in spite of the attribute. Its data is `x` while it is closed.
     let latches: Vec<_> = netlist.cells.iter_mut().filter(|cell| cell.kind == "$dlatch").collect();
     if !latches.is_empty() {
-        let set = processes.iter().flat_map(|process| always_set(&process.body, &|bit| bit == Bit::One));
+        let set = processes.iter().flat_map(|process| always_set(process, &|bit| bit == Bit::One));
         let enabled: HashSet<_> = set.collect();
         for latch in latches {
             if matches!(latch.port("EN"), [Bit::Net(net)] if enabled.contains(net))

@@ -6,33 +6,33 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::wiring::Roots;
-use super::{Bit, Cell, Connection, Constant, Netlist, Signal, Span};
+use super::{Bit, Cell, Connection, Constant, Direction, Netlist, Signal, Span};
 use crate::source::{Form, HOOK, Hook, Role};
 
 /// One instance of a hook.
 pub struct Use {
     pub hook: usize,
-    /// Ends with a dot, unless it is the top.
+    /// The instance's scope, which ends with a dot unless it is the top.
     pub scope: String,
-    /// Places among the wires. The hook's own wire has the empty name.
+    /// The index among the wires of each part. The hook's own wire has the empty name.
     pub parts: BTreeMap<String, usize>,
 }
 
 impl Use {
-    /// That of its `$probe`.
+    /// The id of this instance's `$probe`.
     pub fn id(&self) -> String {
         format!("{}{HOOK}{}", self.scope, self.hook)
     }
 }
 
-/// The scope, the hook and the part that a name is of.
+/// Splits a wire's name into its scope, its hook and its part.
 pub fn parse(name: &str) -> Option<(&str, usize, &str)> {
     let (scope, rest) = name.split_once(HOOK)?;
     let (number, part) = rest.split_once('$').unwrap_or((rest, ""));
     Some((scope, number.parse().ok()?, part))
 }
 
-/// The wires lose their names.
+/// Finds the instances of all hooks. Their wires lose their names.
 pub fn collect(netlist: &mut Netlist) -> Vec<Use> {
     let mut uses: BTreeMap<(usize, String), BTreeMap<String, usize>> = BTreeMap::new();
     for (index, wire) in netlist.wires.iter_mut().enumerate() {
@@ -44,7 +44,7 @@ pub fn collect(netlist: &mut Netlist) -> Vec<Use> {
     uses.into_iter().map(|((hook, scope), parts)| Use { hook, scope, parts }).collect()
 }
 
-/// Gives the net of the global clock.
+/// Adds the cells around the hooks' wires, and returns the net of the global clock.
 pub fn attach(netlist: &mut Netlist, hooks: &[Hook], uses: &[Use]) -> Bit {
     let is_carrier = |cell: &mut Cell| {
         let role = cell.hook().filter(|_| cell.kind == "$check").map(|hook| &hooks[hook].role);
@@ -52,18 +52,11 @@ pub fn attach(netlist: &mut Netlist, hooks: &[Hook], uses: &[Use]) -> Bit {
     };
     let mut carriers: HashMap<Signal, Cell> =
         netlist.cells.extract_if(.., is_carrier).map(|cell| (cell.port("A").to_vec(), cell)).collect();
-    let marked = |attribute| {
-        (0..netlist.wires.len())
-            .filter(|wire| netlist.wires[*wire].attributes.contains_key(attribute))
-            .collect::<Vec<_>>()
-    };
-    let (mut globals, mut sources) = (marked("gclk"), Vec::new());
-    sources.extend(
-        marked("anyconst")
-            .into_iter()
-            .filter(|wire| netlist.wires[*wire].direction != Some(super::Direction::Input))
-            .map(|wire| (wire, "$anyconst", None)),
-    );
+    let wires = &netlist.wires;
+    let marked = |attribute| (0..wires.len()).filter(move |at| wires[*at].attributes.contains_key(attribute));
+    let mut globals: Vec<_> = marked("gclk").collect();
+    let constants = marked("anyconst").filter(|at| wires[*at].direction != Some(Direction::Input));
+    let mut sources: Vec<_> = constants.map(|wire| (wire, "$anyconst", None)).collect();
     let mut probes = Vec::new();
     for it in uses {
         let (hook, own) = (&hooks[it.hook], it.parts.get("").copied().unwrap_or_default());
@@ -71,18 +64,14 @@ pub fn attach(netlist: &mut Netlist, hooks: &[Hook], uses: &[Use]) -> Bit {
         let mut probe = |rising: Option<bool>, carrier: Cell| {
             let is_read = |part: &&String| !part.is_empty() && (!part.starts_with('v') || *part == "value");
             let port = |part: &String| {
-                (
-                    if part == "clock" { "CLK".into() } else { part.clone() },
-                    netlist.wires[it.parts[part]].bits(),
-                )
+                let name = if part == "clock" { "CLK".into() } else { part.clone() };
+                (name, netlist.wires[it.parts[part]].bits())
             };
             let mut cell = Cell { kind: "$probe".into(), id: it.id(), span: span.clone(), ..carrier };
             cell.ports.remove("A");
             cell.ports.extend(it.parts.keys().filter(is_read).map(port));
-            cell.parameters.insert(
-                "CLK_POLARITY".into(),
-                Constant::Bits(vec![if rising == Some(true) { Bit::One } else { Bit::Zero }]),
-            );
+            let polarity = Constant::Bits(vec![Bit::from(rising == Some(true))]);
+            cell.parameters.insert("CLK_POLARITY".into(), polarity);
             probes.push(cell);
         };
         match &hook.role {
@@ -98,15 +87,11 @@ pub fn attach(netlist: &mut Netlist, hooks: &[Hook], uses: &[Use]) -> Bit {
             Role::Check(statement)
                 if let Form::Concurrent { spec, rising, is_procedural } = &statement.form =>
             {
-                let enabled = Cell {
-                    ports: [("EN".into(), vec![if *is_procedural { Bit::Zero } else { Bit::One }])].into(),
-                    ..Cell::default()
-                };
+                let ports = [("EN".into(), vec![Bit::from(!is_procedural)])].into();
+                let enabled = Cell { ports, ..Cell::default() };
                 probe(*rising, carriers.remove(&netlist.wires[own].bits()).unwrap_or(enabled));
-                sources.extend(
-                    (0..spec.variables.len())
-                        .map(|variable| (it.parts[&format!("v{variable}")], "$local", span.clone())),
-                );
+                let variables = (0..spec.variables.len()).map(|variable| it.parts[&format!("v{variable}")]);
+                sources.extend(variables.map(|wire| (wire, "$local", span.clone())));
             }
             _ => {}
         }
@@ -114,12 +99,8 @@ pub fn attach(netlist: &mut Netlist, hooks: &[Hook], uses: &[Use]) -> Bit {
     for carrier in carriers.values() {
         netlist.refuse(carrier.at(), "a property in this kind of block");
     }
-    let driven: Vec<_> = sources
-        .iter()
-        .map(|(wire, ..)| *wire)
-        .filter(|wire| !netlist.wires[*wire].is_named())
-        .chain(globals.clone())
-        .collect();
+    let unnamed = sources.iter().map(|(wire, ..)| *wire).filter(|wire| !netlist.wires[*wire].is_named());
+    let driven: Vec<_> = unnamed.chain(globals.clone()).collect();
     netlist.disconnect(&driven);
     netlist.cells.extend(probes);
     for (wire, kind, span) in sources {
@@ -137,12 +118,8 @@ pub fn attach(netlist: &mut Netlist, hooks: &[Hook], uses: &[Use]) -> Bit {
 /// Marks as cut what only a missing module could drive. With no driver a two-state variable would be 0.
 pub fn open_loose_ends(netlist: &mut Netlist, roots: &Roots, hooks: &[Hook], uses: &[Use]) {
     let mut is_driven = vec![false; netlist.net_count()];
-    netlist
-        .cells
-        .iter()
-        .flat_map(Cell::output)
-        .filter_map(|bit| bit.net())
-        .for_each(|net| is_driven[net] = true);
+    let outputs = netlist.cells.iter().flat_map(Cell::output);
+    outputs.filter_map(|bit| bit.net()).for_each(|net| is_driven[net] = true);
     for it in uses.iter().filter(|it| matches!(hooks[it.hook].role, Role::Loose)) {
         let [value, unset] = ["loose", "unset"].map(|part| netlist.wires[it.parts[part]].nets.clone());
         for (value, unset) in value.zip(unset) {
@@ -153,7 +130,7 @@ pub fn open_loose_ends(netlist: &mut Netlist, roots: &Roots, hooks: &[Hook], use
                     netlist.refuse(Some(hooks[it.hook].at.clone()), what);
                 }
                 Bit::Net(net)
-                    if !is_driven[net] && netlist.wire_of(net).direction != Some(super::Direction::Input) =>
+                    if !is_driven[net] && netlist.wire_of(net).direction != Some(Direction::Input) =>
                 {
                     let wire = netlist.wire_index(net);
                     netlist.wires[wire].is_cut = netlist.wires[wire].is_named();

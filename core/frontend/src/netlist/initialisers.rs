@@ -8,7 +8,7 @@ use super::wiring::Roots;
 use super::{Bit, Constant, Netlist};
 use crate::ast::Ast;
 
-/// With `moves`, a register that has no initial value takes the variable's. Any other loss is refused.
+/// Refuses each lost initial value. With `moves`, a register that has none takes the variable's instead.
 pub fn apply(netlist: &mut Netlist, roots: &Roots, ast: &Ast, moves: bool) {
     let stored: HashSet<Bit> = netlist.cells.iter().flat_map(|cell| cell.port("Q")).copied().collect();
     for index in 0..netlist.wires.len() {
@@ -26,9 +26,7 @@ pub fn apply(netlist: &mut Netlist, roots: &Roots, ast: &Ast, moves: bool) {
             let wanted = value.as_ref().filter(|value| place < value.width()).map(|value| value.bit(place));
             match (init.get_mut(root - wire.nets.start), wanted) {
                 (Some(bit), _) if bit.value().is_some_and(|own| wanted.is_none_or(|it| it == own)) => {}
-                (Some(bit @ Bit::X), Some(wanted)) if moves => {
-                    *bit = if wanted { Bit::One } else { Bit::Zero }
-                }
+                (Some(bit @ Bit::X), Some(wanted)) if moves => *bit = wanted.into(),
                 _ => lost_to = Some(wire.name.clone()),
             }
         }

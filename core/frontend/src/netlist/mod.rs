@@ -29,10 +29,16 @@ pub enum Bit {
     One,
     X,
     Z,
-    /// In the pattern of a `casez` or `casex`, it matches anything.
+    /// A bit that matches anything, in the pattern of a `casez` or `casex`.
     Any,
     /// One bit of a wire. The wires' bits are numbered one after another.
     Net(usize),
+}
+
+impl From<bool> for Bit {
+    fn from(value: bool) -> Bit {
+        if value { Bit::One } else { Bit::Zero }
+    }
 }
 
 impl Bit {
@@ -45,13 +51,13 @@ impl Bit {
     }
 }
 
-/// The least significant bit comes first.
+/// A list of bits, the least significant first.
 pub type Signal = Vec<Bit>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Span {
     pub at: Location,
-    /// The hook that its line belongs to.
+    /// The hook that the line belongs to.
     pub hook: Option<usize>,
 }
 
@@ -70,15 +76,15 @@ pub enum Direction {
 
 #[derive(Clone, Debug, Default)]
 pub struct Wire {
-    /// Hierarchical. A name that Yosys made up starts with `$`.
+    /// The wire's hierarchical name. A name that Yosys made up starts with `$`.
     pub name: String,
     pub nets: std::ops::Range<usize>,
     pub direction: Option<Direction>,
-    /// A loop counter or a local of a subroutine. It has no driver, so nothing may depend on it.
+    /// Whether the wire is a loop counter or a subroutine's local. It then has no driver, so nothing may depend on it.
     pub is_temporary: bool,
-    /// The engineer has had its driver taken away.
+    /// Whether the user has had the wire's driver taken away.
     pub is_cut: bool,
-    /// The check whose action block assigns it. It then has no driver.
+    /// The check whose action block assigns the wire, which then has no driver.
     pub assigning_action: Option<Location>,
     pub attributes: BTreeMap<String, Constant>,
     pub at: Option<Location>,
@@ -96,14 +102,14 @@ impl Wire {
 
 #[derive(Clone, Debug)]
 pub struct Memory {
-    /// What its cells call it.
+    /// The id by which cells refer to the memory.
     pub id: String,
     pub name: String,
     pub width: u32,
-    /// The address of its first word.
+    /// The address of the memory's first word.
     pub start: i64,
     pub size: u64,
-    /// A wire of the same name holds its words, and each read port has them all as its `WORDS`.
+    /// Whether a wire of the same name holds the words. Each read port then has them all as its `WORDS`.
     pub is_registers: bool,
     pub at: Option<Location>,
 }
@@ -111,12 +117,12 @@ pub struct Memory {
 #[derive(Clone, Debug, Default)]
 pub struct Cell {
     pub kind: String,
-    /// Unique among the cells that Yosys wrote.
+    /// The cell's id, which is unique among the cells that Yosys wrote.
     pub id: String,
     pub parameters: BTreeMap<String, Constant>,
     pub ports: BTreeMap<String, Signal>,
     pub span: Option<Span>,
-    /// Where its text begins and ends, as Yosys has it.
+    /// Where the cell's source text begins and ends, as Yosys has it.
     pub extent: Option<String>,
     pub assigns: Option<Assigns>,
 }
@@ -125,7 +131,7 @@ pub struct Cell {
 #[derive(Clone, Debug)]
 pub struct Assigns {
     pub wire: String,
-    /// The first lines of the branches that give its `B` and its `A`, if they assign the wire.
+    /// The first lines of the branches that give the multiplexer's `B` and `A`, if they assign the wire.
     pub branches: [Option<u32>; 2],
 }
 
@@ -134,7 +140,7 @@ impl Cell {
         source_name(&self.id)
     }
 
-    /// The id of the memory that it reads, writes or initialises.
+    /// The id of the memory that the cell reads, writes or initialises.
     pub fn memory(&self) -> &str {
         let id = self.text("MEMID");
         id.strip_prefix('\\').unwrap_or(id)
@@ -156,7 +162,7 @@ impl Cell {
         if let Some(Constant::Text(text)) = self.parameters.get(parameter) { text } else { "" }
     }
 
-    /// Whether it reads a bit otherwise than as its clock.
+    /// Whether the cell reads a bit otherwise than as its clock.
     pub fn reads_as_data(&self, bit: Bit) -> bool {
         self.inputs().any(|(port, bits)| !matches!(port, "CLK" | "TRG") && bits.contains(&bit))
     }
@@ -201,7 +207,7 @@ pub fn number(bits: &[Bit]) -> u64 {
     bits.iter().take(64).rev().fold(0, |number, bit| number << 1 | u64::from(*bit == Bit::One))
 }
 
-/// `target` is driven by `source`.
+/// A connection in which `source` drives `target`.
 #[derive(Clone, Debug)]
 pub struct Connection {
     pub target: Signal,
@@ -211,41 +217,37 @@ pub struct Connection {
 /// A procedural block, or one branch of a decision in it. Later assignments win.
 #[derive(Clone, Debug, Default)]
 pub struct Branch {
-    /// It is taken if the decision's subject matches one of these, or if there are none.
+    /// The branch is taken if the decision's subject matches one of these patterns, or if there are none.
     pub patterns: Vec<Signal>,
     pub assignments: Vec<Connection>,
     pub decisions: Vec<Decision>,
     pub line: Option<u32>,
 }
 
-/// The first branch that matches is taken.
+/// An `if` or a `case`. The first branch that matches is taken.
 #[derive(Clone, Debug)]
 pub struct Decision {
     pub subject: Signal,
     pub branches: Vec<Branch>,
-    /// The sources say that some branch always matches, which may be false.
+    /// Whether the sources say that some branch always matches, which may be false.
     pub is_full: bool,
-    /// They say that at most one does.
+    /// Whether the sources say that at most one branch matches.
     pub is_parallel: bool,
     pub span: Option<Span>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Process {
-    pub body: Branch,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Netlist {
-    /// In the order of their nets.
+    /// The wires, in the order of their nets.
     pub wires: Vec<Wire>,
     pub memories: Vec<Memory>,
     pub cells: Vec<Cell>,
-    pub processes: Vec<Process>,
+    /// The body of each process.
+    pub processes: Vec<Branch>,
     pub connections: Vec<Connection>,
     pub refusals: Vec<Refusal>,
     pub warnings: Vec<String>,
-    /// As in [`Symbols::departures`](cairn_model::symbols::Symbols::departures).
+    /// The parts of a script that are not followed: see [`departures`](cairn_model::symbols::Symbols::departures).
     pub departures: Vec<String>,
 }
 
@@ -254,7 +256,7 @@ impl Netlist {
         self.wires.last().map_or(0, |wire| wire.nets.end)
     }
 
-    /// The place in `wires` of the one that a net belongs to.
+    /// The index in `wires` of the wire that a net belongs to.
     pub fn wire_index(&self, net: usize) -> usize {
         self.wires.partition_point(|wire| wire.nets.end <= net)
     }
@@ -270,11 +272,8 @@ impl Netlist {
     }
 
     pub fn add_cell(&mut self, kind: &str, inputs: &[(&str, &[Bit])], output: &[Bit], span: &Option<Span>) {
-        let ports = inputs
-            .iter()
-            .chain([&("Y", output)])
-            .map(|(port, bits)| (port.to_string(), bits.to_vec()))
-            .collect();
+        let ports = inputs.iter().copied().chain([("Y", output)]);
+        let ports = ports.map(|(port, bits)| (port.to_string(), bits.to_vec())).collect();
         self.cells.push(Cell { kind: kind.into(), ports, span: span.clone(), ..Cell::default() });
     }
 

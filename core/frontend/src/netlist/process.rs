@@ -14,9 +14,9 @@ const COVER_STEPS: u32 = 1 << 18;
 pub fn lower(netlist: &mut Netlist) {
     let processes = std::mem::take(&mut netlist.processes);
     for process in &processes {
-        let cuts = cuts(netlist, &process.body);
+        let cuts = cuts(netlist, process);
         let mut lowering = Lowering { netlist, cuts, values: BTreeMap::new(), undo: Vec::new() };
-        lowering.branch(&process.body);
+        lowering.branch(process);
         for (first, source) in lowering.values {
             let target = (first..first + source.len()).map(Bit::Net).collect();
             netlist.connections.push(Connection { target, source });
@@ -72,7 +72,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// What a branch would set.
+    /// The values that a branch would set, by piece.
     fn changes(&mut self, branch: &Branch) -> BTreeMap<usize, Signal> {
         let mark = self.undo.len();
         self.branch(branch);
@@ -146,7 +146,7 @@ impl Lowering<'_> {
     }
 }
 
-/// Whether its patterns are different constants, so that at most one matches.
+/// Whether a decision's patterns are different constants, so that at most one matches.
 pub fn is_exclusive(decision: &Decision) -> bool {
     let mut seen = BTreeSet::new();
     let mut patterns = decision.branches.iter().flat_map(|branch| &branch.patterns);

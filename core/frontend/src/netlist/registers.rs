@@ -9,17 +9,17 @@ use cairn_model::symbols::Type;
 use super::{Bit, Cell, Constant, Netlist, Signal, Span};
 
 pub struct Register {
-    /// The variable that it is part of, by its place among the wires.
+    /// The variable that the register is part of, by its index among the wires.
     pub wire: usize,
-    /// Its nets in that variable.
+    /// The register's nets in that variable.
     pub nets: std::ops::Range<usize>,
-    /// Nets that nothing else drives. They differ from `nets` behind an asynchronous reset.
+    /// The nets of the stored value, which nothing else drives. They differ from `nets` behind an asynchronous reset.
     pub state: Signal,
     pub next: Signal,
     pub init: Option<Signal>,
-    /// What an asynchronous reset loads. The model is exact only if this is constant.
+    /// The value that an asynchronous reset loads. The model is exact only if this is constant.
     pub loaded: Signal,
-    /// For a latch, what its variable shows. That may depend on the variable, so `nets` have no driver.
+    /// The value that a latch's variable shows. That may depend on the variable, so `nets` have no driver.
     pub shown: Signal,
     pub span: Option<Span>,
 }
@@ -27,7 +27,7 @@ pub struct Register {
 #[derive(Clone, Copy, PartialEq)]
 enum Control {
     Always,
-    /// A bit, and the level at which it acts.
+    /// An enable: a bit, and the level at which it acts.
     Enable(Bit, bool),
     Load(Bit, bool),
     /// A load of a constant by a reset that is active from cycle 0, so the stored value can start as that constant.
@@ -39,7 +39,7 @@ enum Control {
 struct Flop<'c> {
     net: usize,
     cell: &'c Cell,
-    /// Its place in the cell's ports.
+    /// The bit's index in the cell's ports.
     index: usize,
     control: Control,
     init: Bit,
@@ -50,7 +50,7 @@ struct Flop<'c> {
 pub struct Reset {
     pub bit: Bit,
     pub level: bool,
-    /// The net that makes it active again. With none it never is.
+    /// The net that makes the reset active again. With none it never is.
     pub again: Option<Bit>,
 }
 
@@ -70,9 +70,8 @@ pub fn extract(netlist: &mut Netlist, types: &BTreeMap<String, Type>, resets: &[
             (_, [load]) => Control::Load(*load, cell.flag("ALOAD_POLARITY")),
             _ => Control::Always,
         };
-        for (index, net) in
-            cell.port("Q").iter().enumerate().filter_map(|(index, bit)| Some((index, bit.net()?)))
-        {
+        let outputs = cell.port("Q").iter().enumerate();
+        for (index, net) in outputs.filter_map(|(index, bit)| Some((index, bit.net()?))) {
             let wire = netlist.wire_of(net);
             let init = match wire.attributes.get("init") {
                 Some(Constant::Bits(bits)) => bits.get(net - wire.nets.start).copied().unwrap_or(Bit::X),
@@ -86,10 +85,8 @@ pub fn extract(netlist: &mut Netlist, types: &BTreeMap<String, Type>, resets: &[
                 }
                 _ => (control, init),
             };
-            variables
-                .entry(netlist.wire_index(net))
-                .or_default()
-                .insert(net, Flop { net, cell, index, control, init });
+            let flop = Flop { net, cell, index, control, init };
+            variables.entry(netlist.wire_index(net)).or_default().insert(net, flop);
         }
     }
 
@@ -126,9 +123,8 @@ fn with_inversions(netlist: &Netlist, first: (Bit, bool)) -> Vec<(Bit, bool)> {
     let mut found = vec![first];
     let mut unvisited = vec![first];
     while let Some((bit, level)) = unvisited.pop() {
-        for output in
-            inverters.iter().filter(|cell| cell.port("A") == [bit]).filter_map(|cell| cell.output().first())
-        {
+        let readers = inverters.iter().filter(|cell| cell.port("A") == [bit]);
+        for output in readers.filter_map(|cell| cell.output().first()) {
             found.push((*output, !level));
             unvisited.push((*output, !level));
         }

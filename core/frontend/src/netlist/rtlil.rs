@@ -7,14 +7,13 @@ use std::collections::{BTreeMap, HashMap};
 use cairn_model::symbols::Location;
 
 use super::{
-    Bit, Branch, Cell, Connection, Constant, Decision, Direction, Memory, Netlist, Process, Signal, Span,
-    Wire,
+    Bit, Branch, Cell, Connection, Constant, Decision, Direction, Memory, Netlist, Signal, Span, Wire,
 };
 
 type Locate<'l> = &'l dyn Fn(&str, u32) -> (Location, Option<usize>);
 type Attributes = BTreeMap<String, Constant>;
 
-/// `locate` turns a path and a line in Yosys's copy into a place in the user's sources, and a hook.
+/// Parses RTLIL. `locate` turns a path and a line in Yosys's copy into a location in the user's sources, and a hook.
 pub fn parse(text: &str, locate: Locate) -> Result<Netlist, String> {
     let mut parser = Parser {
         lines: text.lines(),
@@ -92,7 +91,7 @@ impl<'t> Parser<'t> {
                 }
                 "process" => {
                     let body = self.branch(Vec::new()).filter(|_| self.keyword == "end")?;
-                    self.netlist.processes.push(Process { body });
+                    self.netlist.processes.push(body);
                 }
                 _ => return None,
             }
@@ -116,30 +115,14 @@ impl<'t> Parser<'t> {
         };
         let (name, at) = (super::source_name(&unescaped(id)), self.span().map(|span| span.at));
         if self.keyword == "memory" {
-            self.netlist.memories.push(Memory {
-                id: unescaped(id),
-                name,
-                width,
-                start,
-                size,
-                is_registers: false,
-                at,
-            });
+            let memory = Memory { id: unescaped(id), name, width, start, size, is_registers: false, at };
+            self.netlist.memories.push(memory);
         } else {
             let first = self.netlist.net_count();
             let nets = first..first + width as usize;
             self.wires.insert(id, nets.clone());
             let attributes = std::mem::take(&mut self.attributes);
-            self.netlist.wires.push(Wire {
-                name,
-                nets,
-                direction,
-                is_temporary: false,
-                is_cut: false,
-                assigning_action: None,
-                attributes,
-                at,
-            });
+            self.netlist.wires.push(Wire { name, nets, direction, attributes, at, ..Wire::default() });
         }
         Some(())
     }
@@ -166,7 +149,7 @@ impl<'t> Parser<'t> {
         Some(())
     }
 
-    /// Stops at the first statement that is not its own.
+    /// Reads a branch, up to the first statement that is not its own.
     fn branch(&mut self, patterns: Vec<Signal>) -> Option<Branch> {
         let mut branch = Branch { patterns, line: self.span().map(|span| span.at.line), ..Branch::default() };
         loop {
@@ -182,13 +165,8 @@ impl<'t> Parser<'t> {
     fn decision(&mut self) -> Option<Decision> {
         let [is_full, is_parallel] =
             ["full_case", "parallel_case"].map(|it| self.attributes.contains_key(it));
-        let mut decision = Decision {
-            subject: self.signal()?,
-            branches: Vec::new(),
-            is_full,
-            is_parallel,
-            span: self.span(),
-        };
+        let (subject, span) = (self.signal()?, self.span());
+        let mut decision = Decision { subject, branches: Vec::new(), is_full, is_parallel, span };
         self.advance()?;
         while self.keyword == "case" {
             let mut patterns = Vec::new();
@@ -243,7 +221,7 @@ impl<'t> Parser<'t> {
         Some(Constant::Text(String::from_utf8_lossy(&text).into_owned()))
     }
 
-    /// From `file:line.column` or `file:line.column-line.column`.
+    /// Reads the `src` attribute: `file:line.column` or `file:line.column-line.column`.
     fn span(&self) -> Option<Span> {
         let Constant::Text(source) = self.attributes.get("src")? else { return None };
         let (file, range) = source.rsplit_once(':')?;
@@ -256,13 +234,11 @@ fn unescaped(id: &str) -> String {
     id.strip_prefix('\\').unwrap_or(id).into()
 }
 
-/// A 32-bit integer, or `4'01xz`, where a lone `x` stands for all the bits.
+/// Parses a 32-bit integer, or `4'01xz`, where a lone `x` stands for all the bits.
 fn literal(word: &str) -> Option<Signal> {
     let Some((width, digits)) = word.split_once('\'') else {
         let number: i64 = word.parse().ok()?;
-        return Some(
-            (0..32).map(|index| if number >> index & 1 == 1 { Bit::One } else { Bit::Zero }).collect(),
-        );
+        return Some((0..32).map(|index| Bit::from(number >> index & 1 == 1)).collect());
     };
     let bit = |digit| match digit {
         '0' => Some(Bit::Zero),

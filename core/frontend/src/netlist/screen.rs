@@ -29,7 +29,7 @@ pub fn apply(netlist: &mut Netlist, ast: &Ast) {
     netlist.refusals.extend(refusals);
 }
 
-/// For a Yosys that leaves undriven the bits which only an asynchronous reset assigns.
+/// Refuses the bits that only an asynchronous reset assigns, which Yosys before 0.71 leaves undriven.
 pub fn refuse_lost_reset_values(netlist: &mut Netlist, ast: &Ast) {
     let buffers = netlist.cells.iter().filter(|cell| cell.kind == "$buf");
     let pairs = buffers.flat_map(|cell| cell.port("Y").iter().zip(cell.port("A")));
@@ -75,7 +75,7 @@ fn cut_off(cell: &mut Cell, netlist: &Netlist) -> bool {
     true
 }
 
-/// Printing, or a check in an `initial` block that plainly holds, as of a parameter.
+/// Whether a cell only prints, or is a check in an `initial` block that plainly holds, as of a parameter.
 fn has_no_effect(cell: &Cell) -> bool {
     let is_initial = cell.flag("TRG_ENABLE") && cell.port("TRG").is_empty();
     cell.kind == "$print" || (cell.kind == "$check" && is_initial && cell.port("A") == [Bit::One])

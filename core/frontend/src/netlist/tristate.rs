@@ -8,10 +8,10 @@ use std::collections::{BTreeMap, HashMap};
 use super::{Bit, Cell, Connection, Constant, Netlist, Span};
 use crate::source::{Hook, Role};
 
-/// A longer way from a `z` to a net with several drivers is taken to be driven, and so is refused.
+/// The longest path from a `z` to a net with several drivers. A longer one is taken to be driven, and so is refused.
 const MAX_DEPTH: u32 = 1000;
 
-/// Runs when the processes are lowered, and before the wiring is resolved.
+/// Resolves the tristate nets. This runs after the processes are lowered, and before the wiring is resolved.
 pub fn resolve(netlist: &mut Netlist, hooks: &[Hook]) {
     let floats = |cell: &Cell| cell.hook().is_some_and(|hook| matches!(hooks[hook].role, Role::Floating));
     if !netlist.cells.iter().any(floats) {
@@ -30,11 +30,10 @@ pub fn resolve(netlist: &mut Netlist, hooks: &[Hook]) {
                 _ => {}
             }
         }
-        comparisons.extend(
-            (matches!(cell.kind.as_str(), "$eqx" | "$nex")
-                && cell.inputs().any(|(_, bits)| bits.contains(&Bit::Z)))
-            .then(|| cell.at()),
-        );
+        let is_comparison = matches!(cell.kind.as_str(), "$eqx" | "$nex");
+        if is_comparison && cell.inputs().any(|(_, bits)| bits.contains(&Bit::Z)) {
+            comparisons.push(cell.at());
+        }
     }
     comparisons
         .into_iter()
@@ -57,11 +56,8 @@ pub fn resolve(netlist: &mut Netlist, hooks: &[Hook]) {
         let mut is_alone = Bit::One;
         for (net, sources) in nets {
             let spare = netlist.add_wire(sources.len());
-            let outputs = netlist
-                .cells
-                .iter_mut()
-                .filter(|cell| cell.kind == "$buf")
-                .flat_map(|cell| cell.output_mut());
+            let buffers = netlist.cells.iter_mut().filter(|cell| cell.kind == "$buf");
+            let outputs = buffers.flat_map(Cell::output_mut);
             let targets = outputs.chain(netlist.connections.iter_mut().flat_map(|it| &mut it.target));
             targets.filter(|bit| **bit == Bit::Net(net)).zip(spare).for_each(|(bit, spare)| *bit = spare);
             let (mut value, mut is_taken) = (Bit::X, Bit::Zero);
@@ -69,11 +65,9 @@ pub fn resolve(netlist: &mut Netlist, hooks: &[Hook]) {
                 let mut choose =
                     |select, then, otherwise| netlist.add_mux(select, &[then], &[otherwise], &span)[0];
                 let (clashes, own) = (choose(on, is_taken, Bit::Zero), choose(is_taken, Bit::X, source));
-                (is_alone, value, is_taken) = (
-                    choose(clashes, Bit::Zero, is_alone),
-                    choose(on, own, value),
-                    choose(on, Bit::One, is_taken),
-                );
+                is_alone = choose(clashes, Bit::Zero, is_alone);
+                value = choose(on, own, value);
+                is_taken = choose(on, Bit::One, is_taken);
             }
             netlist.connections.push(Connection { target: vec![Bit::Net(net)], source: vec![value] });
         }
@@ -90,15 +84,15 @@ pub fn resolve(netlist: &mut Netlist, hooks: &[Hook]) {
 
 #[derive(Default)]
 struct Pass {
-    /// What each net is connected to.
+    /// The bits that each net is connected to.
     drivers: BTreeMap<usize, Vec<Bit>>,
-    /// For the output of a multiplexer: its select, and its values for 1 and for 0.
+    /// The select of each multiplexer and its values for 1 and for 0, by its output net.
     choices: HashMap<usize, [Bit; 3]>,
     known: HashMap<usize, Bit>,
 }
 
 impl Pass {
-    /// A bit that is 1 when this one is not `z`.
+    /// A bit that is 1 when `bit` is not `z`.
     fn is_on(&mut self, netlist: &mut Netlist, bit: Bit, depth: u32) -> Bit {
         let Some(net) = bit.net().filter(|_| depth < MAX_DEPTH) else {
             return if bit == Bit::Z { Bit::Zero } else { Bit::One };

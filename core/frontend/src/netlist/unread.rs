@@ -49,7 +49,7 @@ pub fn leave_out(netlist: &mut Netlist, roots: &Roots, uses: &[Use], global: Bit
     }
 }
 
-/// A signal that only these cells drive loses its name, since its value would mean nothing.
+/// Removes the lost cells. A signal that only they drive loses its name, since its value would mean nothing.
 fn remove(netlist: &mut Netlist, roots: &Roots, is_lost: &[bool]) {
     let mut is_lost = is_lost.iter();
     let lost: Vec<Cell> = netlist.cells.extract_if(.., |_| is_lost.next() == Some(&true)).collect();
@@ -68,10 +68,9 @@ fn remove(netlist: &mut Netlist, roots: &Roots, is_lost: &[bool]) {
     }
     if let Some((at, name)) = names.first() {
         let place = at.as_ref().map(|at| format!("{at}: ")).unwrap_or_default();
-        let more = if names.len() > 1 {
-            format!(", as are {} more signals", names.len() - 1)
-        } else {
-            String::new()
+        let more = match names.len() - 1 {
+            0 => String::new(),
+            others => format!(", as are {others} more signals"),
         };
         netlist.warnings.push(format!(
             "{place}`{name}` is left out{more}: no check reads it, and it needs another clock or the clock's level"
@@ -79,9 +78,9 @@ fn remove(netlist: &mut Netlist, roots: &Roots, is_lost: &[bool]) {
     }
 }
 
-/// Cells are known by their places.
+/// The dependencies between cells, which are known by their indices.
 struct Graph {
-    /// For each cell, those whose results it reads.
+    /// The cells whose results each cell reads.
     drivers: Vec<Vec<usize>>,
     /// The probes that stand for a `$past`.
     pasts: BTreeSet<usize>,
@@ -112,7 +111,7 @@ impl Graph {
         Graph { drivers, pasts: probes.into_values().collect() }
     }
 
-    /// For each cell, those that read its result.
+    /// The cells that read each cell's result.
     fn readers(&self) -> Vec<Vec<usize>> {
         let mut readers = vec![Vec::new(); self.drivers.len()];
         for (at, drivers) in self.drivers.iter().enumerate() {
@@ -122,7 +121,7 @@ impl Graph {
     }
 }
 
-/// For each cell, whether `edges` lead to it from `stack`.
+/// Marks the cells that `edges` lead to from `stack`.
 fn spread(edges: &[Vec<usize>], mut stack: Vec<usize>) -> Vec<bool> {
     let mut seen = vec![false; edges.len()];
     while let Some(at) = stack.pop() {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{Bit, Connection, Direction, Netlist, Signal};
 
-/// For each net, the constant or net that it is connected to in the end. A cell's output, an input
-/// of the design, and a net that is undriven or tied to `x` are their own roots.
+/// The root of each net: the constant or net that it is connected to in the end. A cell's output, an input of the
+/// design, and a net that is undriven or tied to `x` are their own roots.
 pub struct Roots(Vec<Bit>);
 
 impl Roots {
@@ -28,9 +28,8 @@ pub fn resolve(netlist: &mut Netlist) -> Roots {
     let inputs = netlist.wires.iter().filter(|wire| wire.direction == Some(Direction::Input));
     let outputs = netlist.cells.iter().flat_map(|cell| cell.output());
     let targets = netlist.connections.iter().flat_map(|connection| &connection.target);
-    for net in
-        inputs.flat_map(|wire| wire.nets.clone()).chain(outputs.chain(targets).filter_map(|bit| bit.net()))
-    {
+    let driven = outputs.chain(targets).filter_map(|bit| bit.net());
+    for net in inputs.flat_map(|wire| wire.nets.clone()).chain(driven) {
         driver_counts[net] += 1;
     }
     let contended = (0..netlist.net_count()).filter(|net| driver_counts[*net] > 1);
@@ -41,9 +40,8 @@ pub fn resolve(netlist: &mut Netlist) -> Roots {
 
     let mut roots: Signal = (0..netlist.net_count()).map(Bit::Net).collect();
     for Connection { target, source } in std::mem::take(&mut netlist.connections) {
-        for (net, source) in
-            target.iter().zip(source).filter_map(|(target, source)| Some((target.net()?, source)))
-        {
+        for (target, source) in target.iter().zip(source) {
+            let Some(net) = target.net() else { continue };
             match source {
                 // All its readers then share one unknown.
                 Bit::X => {}

@@ -6,9 +6,9 @@ use super::process::is_exclusive;
 use super::{Bit, Branch, Netlist};
 use crate::Script;
 
-/// Runs before the processes are lowered.
+/// Gives the netlist that reader's meaning. This runs before the processes are lowered.
 pub fn apply(netlist: &mut Netlist, script: &Script) {
-    netlist.departures.extend(netlist.processes.iter().flat_map(|process| overlaps(&process.body)));
+    netlist.departures.extend(netlist.processes.iter().flat_map(overlaps));
     if script.has_word_engines {
         fill_selections(netlist);
     }
@@ -23,7 +23,7 @@ fn overlaps(branch: &Branch) -> Vec<String> {
     own.chain(branch.decisions.iter().flat_map(|decision| &decision.branches).flat_map(overlaps)).collect()
 }
 
-/// The engines that work on words take a selection from a vector for a shift, which brings in zeros.
+/// Fills selections past a vector's end with zeros, since the engines that work on words take them for shifts.
 fn fill_selections(netlist: &mut Netlist) {
     let is_bit_select = |cell: &super::Cell| cell.kind == "$bmux" && cell.output().len() == 1;
     let selects = netlist.cells.iter().filter(|cell| is_bit_select(cell));

@@ -10,7 +10,7 @@ use serde::de::{self, MapAccess, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::{Pace, Settings};
-use crate::{Aim, DeclaredReset};
+use crate::{DeclaredReset, TargetRequest};
 
 #[derive(Deserialize)]
 pub struct Project {
@@ -108,7 +108,7 @@ enum Text {
     Verbatim(String),
 }
 
-/// To TOML, `dut.mode = 1` is a table in a table.
+/// A tie's value, or a table of more ties: to TOML, `dut.mode = 1` is a table in a table.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected an integer, a boolean, or SystemVerilog in a string")]
 enum Tie {
@@ -117,7 +117,7 @@ enum Tie {
 }
 
 impl Project {
-    /// `base` is the project file's folder.
+    /// The project's settings, with paths from `base`, the project file's folder.
     pub fn settings(self, base: &Path) -> Settings {
         let Project { design, target } = self;
         let paths = |paths: Vec<PathBuf>| paths.iter().map(|path| base.join(path)).collect();
@@ -142,7 +142,7 @@ impl Project {
             cuts: design.cuts,
             blackboxes: design.blackboxes,
             liveness_bound: target.liveness_bound.map(Into::into),
-            aim: Aim {
+            selection: TargetRequest {
                 assertion: target.assertion,
                 is_for_covers: matches!(target.cover, Some(Cover::Every(true))),
                 cover: if let Some(Cover::Label(label)) = target.cover { Some(label) } else { None },
@@ -186,7 +186,7 @@ impl Tie {
     }
 }
 
-/// By hand, because an untagged enum would not say what is wrong inside a table.
+/// Reads the resets by hand, because an untagged enum would not say what is wrong inside a table.
 impl<'de> Deserialize<'de> for Resets {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Resets, D::Error> {
         deserializer.deserialize_any(Resets(Vec::new()))

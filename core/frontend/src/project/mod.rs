@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use toml::de::{DeTable, DeValue};
 
 use crate::error::suggestion;
-use crate::{Aim, DeclaredReset, Error, Script};
+use crate::{DeclaredReset, Error, Script, TargetRequest};
 
 /// The keys of each table. Serde would refuse an unknown one too, but suggest nothing.
 const KEYS: [(&str, &[&str]); 4] = [
@@ -41,11 +41,11 @@ pub struct Settings {
     pub file_lists: Vec<PathBuf>,
     pub include_dirs: Vec<PathBuf>,
     pub top: Option<String>,
-    /// An empty list says that there is none.
+    /// The declared resets. An empty list says that there is none.
     pub resets: Option<Vec<DeclaredReset>>,
     pub clocks: Vec<(String, Option<Pace>)>,
     pub ties: Vec<(String, String)>,
-    /// Of several with one name, the last counts.
+    /// The parameters' values. Of several with one name, the last counts.
     pub parameters: Vec<(String, String)>,
     pub defines: Vec<(String, Option<String>)>,
     /// Macros that stay undefined, though a list defines them.
@@ -54,19 +54,19 @@ pub struct Settings {
     pub blackboxes: Vec<String>,
     pub liveness_bound: Option<u32>,
     pub script: Option<Script>,
-    pub aim: Aim,
+    pub selection: TargetRequest,
 }
 
 /// How a clock runs, in any unit of time.
 #[derive(Clone, Copy)]
 pub struct Pace {
     pub period: NonZeroU32,
-    /// How much later it is than a clock that starts with its whole low half. `None` is any phase.
+    /// The delay behind a clock that starts with its whole low half. `None` is any phase.
     pub phase: Option<u32>,
 }
 
 impl Pace {
-    /// From `PERIOD` or `PERIOD@PHASE`.
+    /// Parses `PERIOD` or `PERIOD@PHASE`.
     pub fn parse(text: &str) -> Option<Pace> {
         let (period, phase) = text.split_once('@').map_or((text, None), |(it, phase)| (it, Some(phase)));
         let period: NonZeroU32 = period.trim().parse().ok()?;
@@ -76,7 +76,7 @@ impl Pace {
 }
 
 impl Settings {
-    /// A project's own settings override those of its lists.
+    /// Merges a project's own settings with those of its file lists, which they override.
     pub fn over(self, mut lists: Settings) -> Settings {
         lists.defines.retain(|(name, _)| !self.undefined.contains(name));
         Settings {
@@ -104,7 +104,8 @@ pub fn parse(path: &Path, text: &str) -> Result<Settings, Error> {
     let settings = project.settings(path.parent().unwrap_or(Path::new("")));
     let why = if settings.files.is_empty() && settings.file_lists.is_empty() {
         "[design] needs `files` or `file_lists`, and each is missing or empty"
-    } else if settings.aim.assertion.is_some() && (settings.aim.cover.is_some() || settings.aim.is_for_covers)
+    } else if settings.selection.assertion.is_some()
+        && (settings.selection.cover.is_some() || settings.selection.is_for_covers)
     {
         "[target] takes `assertion` or `cover`, and not both"
     } else {
@@ -113,7 +114,7 @@ pub fn parse(path: &Path, text: &str) -> Result<Settings, Error> {
     Err(Error::Input(format!("{}: {why}", path.display())))
 }
 
-/// An error has the offset of the key.
+/// Checks that a table has only known keys. An error has the offset of the key.
 fn check_keys(table: &DeTable, place: &str) -> Result<(), (usize, String)> {
     // The keys of any other table are the design's names.
     let Some((_, known)) = KEYS.iter().find(|(name, _)| *name == place) else { return Ok(()) };

@@ -8,14 +8,14 @@ use cairn_sva::temporal::Directive;
 use crate::naming::unique_check;
 use crate::netlist::hooks::{self, Use};
 use crate::netlist::{Cell, Netlist};
-use crate::source::{Form, Hook, Role, Statement};
+use crate::source::{Form, Hook, Statement};
 
 /// One instance of a check.
 struct Found<'f> {
-    /// That of its cell, if it has one.
+    /// The id of the check's cell, if it has one.
     id: String,
     scope: String,
-    /// `None` for one that cairn has added.
+    /// The check's statement, or `None` for a check that cairn has added.
     statement: Option<&'f Statement<'f>>,
     check: Check,
 }
@@ -28,8 +28,7 @@ pub fn describe(
     boxes: &[String],
 ) -> (BTreeMap<String, Check>, Vec<Omission>) {
     let found = |id: String, scope: &str, hook: Option<usize>, at| {
-        let statement =
-            hook.and_then(|hook| if let Role::Check(it) = &hooks[hook].role { Some(&**it) } else { None });
+        let statement = hook.and_then(|hook| hooks[hook].statement());
         let check = Check {
             text: statement.map(|it| it.text.clone()),
             at,
@@ -64,10 +63,8 @@ pub fn describe(
             Some(label) => unique_check(label, &mut taken),
             None => {
                 let line = it.check.at.as_ref().map(|at| format!("_{}", at.line)).unwrap_or_default();
-                unique_check(
-                    format!("{}{}{line}", it.scope, it.statement.map_or("check", |it| &it.keyword)),
-                    &mut taken,
-                )
+                let keyword = it.statement.map_or("check", |it| &it.keyword);
+                unique_check(format!("{}{keyword}{line}", it.scope), &mut taken)
             }
         };
         let check = Check { name, ..it.check };
@@ -90,7 +87,7 @@ fn drivers(netlist: &Netlist) -> HashMap<usize, &Cell> {
     outputs.filter_map(|(bit, cell)| Some((bit.net()?, cell))).collect()
 }
 
-/// For a check that can have no label: the outermost scope of the signals that it names.
+/// The scope of a check that can have no label: the outermost scope of the signals that it names.
 fn scope<'n>(check: &'n Cell, netlist: &'n Netlist, drivers: &HashMap<usize, &'n Cell>) -> &'n str {
     let mut scopes = Vec::new();
     let mut seen = HashSet::new();

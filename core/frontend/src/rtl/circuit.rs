@@ -10,7 +10,7 @@ use crate::source::{Hook, Role};
 use crate::translate::Circuit;
 use crate::{Error, Recipe};
 
-/// What they refuse is left in the netlist.
+/// Runs the passes. Their refusals are left in the netlist.
 pub fn prepare(mut netlist: Netlist, ast: &Ast, hooks: &[Hook], recipe: &Recipe) -> Result<Circuit, Error> {
     let top = interface::top(ast, recipe)?;
     let uses = hooks::collect(&mut netlist);

@@ -10,7 +10,7 @@ use crate::{DeclaredReset, Error, Recipe};
 /// The longest reset, and the longest period of a clock.
 const LONGEST: u32 = 1 << 15;
 
-/// Also checks the parameters, since slang passes over one that it does not find.
+/// The top module's name. This also checks the parameters, since slang passes over one that it does not find.
 pub fn top<'a>(ast: &'a Ast, recipe: &Recipe) -> Result<&'a str, Error> {
     let top = match ast.tops.as_slice() {
         [top] => top,
@@ -31,7 +31,7 @@ pub fn top<'a>(ast: &'a Ast, recipe: &Recipe) -> Result<&'a str, Error> {
     }
 }
 
-/// The inputs other than `clocks`, by their places among the wires, in the order of the port list.
+/// The inputs other than `clocks`, by their indices among the wires, in the order of the port list.
 pub fn ports(netlist: &Netlist, ast: &Ast, clocks: &[(Clock, Bit)]) -> Vec<usize> {
     let is_port = |index: &usize| {
         let wire = &netlist.wires[*index];
@@ -42,7 +42,7 @@ pub fn ports(netlist: &Netlist, ast: &Ast, clocks: &[(Clock, Bit)]) -> Vec<usize
     ports
 }
 
-/// The reset with its net.
+/// Checks a declared reset, and returns it with its net.
 pub fn reset(
     reset: &DeclaredReset,
     netlist: &Netlist,
@@ -72,7 +72,7 @@ pub fn reset(
     Err(Error::Input(format!("the reset `{name}` {fault}")))
 }
 
-/// Each declared clock is an input of one bit.
+/// Checks that each declared clock is an input of one bit.
 pub fn clocks(
     netlist: &Netlist,
     ports: &[usize],
@@ -89,10 +89,10 @@ pub fn clocks(
             _ if recipe.ties.iter().any(|(tied, _)| tied == name) => "is tied".into(),
             Some(wire) if wire.nets.len() == 1 => continue,
             Some(wire) => format!("has {} bits, and must have one", wire.nets.len()),
-            None => format!(
-                "is not an input of `{top}`; {}",
-                suggestion(name, &inputs().map(|wire| &wire.name).collect::<Vec<_>>())
-            ),
+            None => {
+                let names: Vec<_> = inputs().map(|wire| &wire.name).collect();
+                format!("is not an input of `{top}`; {}", suggestion(name, &names))
+            }
         };
         return Err(Error::Input(format!("the clock `{name}` {fault}")));
     }

@@ -50,7 +50,7 @@ pub fn obstacle(load: &Load, texts: &Texts) -> Option<Obstacle> {
     Some(Obstacle { module: module.clone(), token: task.clone(), what: format!("a `{task}` {flaw}") })
 }
 
-/// Yosys reads any odd digit as 0, and loads past the last address.
+/// What Yosys would get wrong in a memory's file. It reads any odd digit as 0, and loads past the last address.
 fn flaw(load: &Load, path: &str, text: &str) -> Option<String> {
     let radix = if load.task == "$readmemb" { 2 } else { 16 };
     let mut address = load.range.map_or(0, |(first, _)| first);
@@ -70,7 +70,7 @@ fn flaw(load: &Load, path: &str, text: &str) -> Option<String> {
     None
 }
 
-/// Each with its line, and without the comments.
+/// The words of a memory's file, each with its line, and without the comments.
 fn words(text: &str) -> Vec<(usize, &str)> {
     let (mut words, mut in_comment) = (Vec::new(), false);
     for (number, mut rest) in (1..).zip(text.lines()) {

@@ -22,8 +22,8 @@ use crate::yosys::{Scope, Tool};
 use crate::{Built, Error, Recipe, Refusal, Source, Yosys};
 use reader::Reader;
 
-/// Yosys and the walks over its trees recurse as deep as the sources nest. Only the part that is used
-/// is ever backed by memory.
+/// The stack size for elaboration. Yosys and the walks over its trees recurse as deep as the sources nest. Only the
+/// part that is used is ever backed by memory.
 const STACK: usize = 1 << 30;
 
 pub fn build(
@@ -72,7 +72,7 @@ struct Read<'t> {
     warnings: Vec<String>,
 }
 
-/// `None` if it has added to `left_out` or `indices`, and should be called again.
+/// Runs Yosys once. Returns `None` if it has added to `left_out` or `indices`, and should be called again.
 fn read<'t>(
     tool: &Tool,
     texts: &Texts,
@@ -88,11 +88,7 @@ fn read<'t>(
     let syntax = tool.read(&workspace, Scope::Syntax)?;
     let Some(early) = reader.complaints(&syntax, left_out)? else { return Ok(None) };
     let Some(ast) = ast::read(&syntax.ast) else {
-        return Err(if early.unsupported.is_empty() {
-            reader::failure(&syntax)
-        } else {
-            Error::refused(early.unsupported)
-        });
+        return Err(early.failure(&syntax));
     };
     let top = interface::top(&ast, recipe)?;
     let is_used = |module: &str| module == top || ast.instances.values().any(|it| it.module == module);
@@ -133,11 +129,7 @@ fn read<'t>(
             let Some(brief) = reader.complaints(&tool.read(&workspace, Scope::ShortLoops)?, left_out)? else {
                 return Ok(None);
             };
-            return Err(if brief.unsupported.is_empty() {
-                reader::failure(&output)
-            } else {
-                Error::refused(brief.unsupported)
-            });
+            return Err(brief.failure(&output));
         }
         // What stopped Yosys must not hide what is wrong with the rest.
         None => match tool.read(&workspace, Scope::Hardware)?.netlist {

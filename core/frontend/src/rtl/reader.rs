@@ -37,8 +37,15 @@ const SHOWN: usize = 20;
 pub struct Complaints {
     pub unsupported: Vec<Refusal>,
     pub warnings: Vec<String>,
-    /// Yosys stopped because it had made no wire for a variable.
+    /// Whether Yosys stopped because it had made no wire for a variable.
     pub has_missing_wire: bool,
+}
+
+impl Complaints {
+    /// Why `output` has no result: the unsupported constructs, or else Yosys's last words.
+    pub fn failure(self, output: &Output) -> Error {
+        if self.unsupported.is_empty() { failure(output) } else { Error::refused(self.unsupported) }
+    }
 }
 
 pub struct Reader<'r> {
@@ -49,7 +56,7 @@ pub struct Reader<'r> {
 }
 
 impl Reader<'_> {
-    /// Fails if the sources are not legal. `None` if it has added to `left_out`.
+    /// Sorts Yosys's messages, and fails if the sources are not legal. Returns `None` if it has added to `left_out`.
     pub fn complaints(
         &self,
         output: &Output,
@@ -80,11 +87,10 @@ impl Reader<'_> {
                         .into_iter()
                         .for_each(|(refusal, hook)| refuse(refusal, hook, "it stops at a part of it"));
                 }
-                _ if is_limit => refuse(
-                    Refusal { at: at.clone(), what: diagnostic.with_culprit() },
-                    *hook,
-                    diagnostic.without_advice(),
-                ),
+                _ if is_limit => {
+                    let refusal = Refusal { at: at.clone(), what: diagnostic.with_culprit() };
+                    refuse(refusal, *hook, diagnostic.without_advice())
+                }
                 // Yosys's closing remark, which adds nothing.
                 _ if at.is_none() && message.contains("see full log") => {}
                 _ => mistakes.push(self.mistake(&diagnostic)),
@@ -94,11 +100,8 @@ impl Reader<'_> {
             return Err(Error::Input(shortened(mistakes).join("\n")));
         }
         let has_missing_wire = output.log.contains("wire for symbol");
-        Ok((left_out.len() == known).then(|| Complaints {
-            unsupported,
-            warnings: shortened(warnings),
-            has_missing_wire,
-        }))
+        let complaints = Complaints { unsupported, warnings: shortened(warnings), has_missing_wire };
+        Ok((left_out.len() == known).then_some(complaints))
     }
 
     fn mistake(&self, diagnostic: &Diagnostic) -> String {
@@ -124,7 +127,7 @@ impl Reader<'_> {
         }
     }
 
-    /// From `Source line file:line:column: text`, which the reader prints as it gives up.
+    /// The refusal for `Source line file:line:column: text`, which the reader prints as it gives up.
     fn last_line_read(&self, output: &Output) -> Option<(Refusal, Option<usize>)> {
         let printed = String::from_utf8_lossy(&output.ast);
         let line = printed.lines().rev().find_map(|line| line.strip_prefix("Source line "))?;
@@ -135,7 +138,7 @@ impl Reader<'_> {
     }
 }
 
-/// For when Yosys stopped and its log does not say why.
+/// The error to give when Yosys stopped and its log does not say why.
 pub fn failure(output: &Output) -> Error {
     Error::Yosys(format!("Yosys could not read the design: {}", output.last_words.trim()))
 }

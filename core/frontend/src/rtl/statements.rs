@@ -21,7 +21,7 @@ pub fn refusals(ast: &Ast, complaints: &Complaints, reader: &Reader) -> Vec<Refu
     refusals
 }
 
-/// Adds those about other lines, so that one cause is not told in two ways.
+/// Adds `more` to `refusals`, less those of a check on a line that has one, so that no cause is told in two ways.
 pub fn merge(refusals: &mut Vec<Refusal>, mut more: Vec<Refusal>) {
     let is_check =
         |refusal: &Refusal| ["assert", "assum", "initial"].iter().any(|word| refusal.what.contains(word));

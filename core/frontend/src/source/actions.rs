@@ -2,13 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use cairn_sva::token::{Token, closing, split};
+use cairn_sva::token::{ASSIGNMENTS, Token, closing, split};
 
 use super::Program;
 use super::skeleton::{Kind, Node, is_declaration};
-
-pub const ASSIGNMENTS: [&str; 14] =
-    ["=", "<=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "<<<=", ">>>="];
 
 /// The tasks and functions of all scopes, by name, each with the tokens of its file.
 pub struct Subroutines<'p, 't>(HashMap<&'p str, Vec<(&'p [Token<'t>], &'p Node)>>);
@@ -29,7 +26,7 @@ impl<'p, 't> Subroutines<'p, 't> {
         Subroutines(by_name)
     }
 
-    /// Each as it is written but with no selects, such as `u.errors`. In doubt a variable is listed.
+    /// The variables that `actions` may assign, without selects, such as `u.errors`. In doubt a variable is listed.
     pub fn assigned(&self, tokens: &[Token<'t>], actions: &[Node]) -> BTreeSet<String> {
         let (mut assigned, mut called) = (BTreeSet::new(), BTreeSet::new());
         let mut bodies = vec![(tokens, actions, Vec::new())];
@@ -46,11 +43,8 @@ impl<'p, 't> Subroutines<'p, 't> {
                         let ports = ports(file, callee);
                         own.extend(outputs(&ports, &statement[at + 1..]));
                         if called.insert(std::ptr::from_ref(callee)) {
-                            bodies.push((
-                                file,
-                                &callee.children,
-                                ports.into_iter().filter_map(declared).collect(),
-                            ));
+                            let formals = ports.into_iter().filter_map(declared).collect();
+                            bodies.push((file, &callee.children, formals));
                         }
                     }
                 }
@@ -80,7 +74,7 @@ fn is_direction(token: &Token) -> bool {
     token.is_any(&["input", "output", "inout", "ref"])
 }
 
-/// What is inside the brackets that some tokens start with.
+/// The tokens inside the brackets that `tokens` start with.
 fn bracketed<'a, 't>(tokens: &'a [Token<'t>]) -> Option<&'a [Token<'t>]> {
     tokens.first().filter(|token| token.is("(")).and_then(|_| Some(&tokens[1..closing(tokens, 0)?]))
 }
@@ -105,7 +99,7 @@ fn outputs(ports: &[&[Token]], rest: &[Token]) -> Vec<String> {
     found
 }
 
-/// What a statement assigns, or steps with `++` or `--`.
+/// The variables that a statement assigns, or steps with `++` or `--`.
 fn targets(statement: &[Token]) -> Vec<String> {
     let assigned =
         ASSIGNMENTS.iter().map(|operator| before(statement, operator)).min_by_key(|part| part.len());

@@ -35,10 +35,9 @@ impl<'p, 't> Rewriter<'p, 't> {
         let acts = actions.any(|action| !tokens[action.head].text.starts_with(['$', ';']));
         if is_concurrent || !acts {
             let on_success = node.children.first().filter(|action| action.range.start == close + 1);
-            on_success
-                .into_iter()
-                .flat_map(Node::descendants)
-                .for_each(|it| self.error_on_success(it, context));
+            for action in on_success.into_iter().flat_map(Node::descendants) {
+                self.error_on_success(action, context);
+            }
         }
         let action = if acts { &tokens[close + 1..node.range.end] } else { &[] };
         let text = join(&tokens[node.head..=close]);
@@ -50,7 +49,7 @@ impl<'p, 't> Rewriter<'p, 't> {
         });
     }
 
-    /// An `$error` or `$fatal` that runs when a check passes is a check of its own, and is left out by name.
+    /// Lists as left out an `$error` or `$fatal` that runs when a check passes, which is a check of its own.
     fn error_on_success(&mut self, node: &Node, context: Context<'p, 't>) {
         let task = &self.tokens[node.head];
         if node.kind != Kind::Simple || !task.is_any(&["$error", "$fatal"]) || !context.is_in_module {
@@ -74,7 +73,7 @@ impl<'p, 't> Rewriter<'p, 't> {
         self.hoisted.push((code(task.place, &format!("wire {wire};"), &[]), Some(hook)));
     }
 
-    /// `$error` and `$fatal` fail when they run.
+    /// Makes an assertion of an `$error` or `$fatal`, which fails when it runs.
     pub fn error(&mut self, node: &Node, context: Context<'p, 't>) {
         let (task, last) = (&self.tokens[node.head], node.range.end - 1);
         let described = (Directive::Assert, &task.text[1..], join(&self.tokens[node.head..last]));
@@ -139,7 +138,7 @@ impl<'p, 't> Rewriter<'p, 't> {
         }));
     }
 
-    /// Yosys keeps a label only under an `if`, and stops at one that comes twice.
+    /// Lowers an immediate check. Yosys keeps a label only under an `if`, and stops at one that comes twice.
     fn immediate(
         &mut self,
         node: &Node,

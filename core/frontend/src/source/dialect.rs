@@ -9,10 +9,10 @@ use super::hot_comments::{CASE_ATTRIBUTES, name};
 use super::rewrite::code;
 use super::skeleton::{self, Kind, Node};
 
-/// By a token's place: the text that takes its place, in which `%` is the token itself.
+/// The text that replaces each token, by the token's index. `%` in it is the token itself.
 type Edits = BTreeMap<usize, String>;
 
-/// Adds what it cannot say to `departures`.
+/// Rewrites a file in standard SystemVerilog, and adds what cannot be said so to `departures`.
 pub fn standardise<'t>(mut tokens: Vec<Token<'t>>, departures: &mut Vec<(Place, &str)>) -> Vec<Token<'t>> {
     for pass in [case_attributes, four_states, decisions] {
         let (edits, mut edited) = (pass(&tokens), Vec::new());
@@ -44,7 +44,7 @@ pub fn standardise<'t>(mut tokens: Vec<Token<'t>>, departures: &mut Vec<(Place, 
     full_cases::complete(tokens)
 }
 
-/// The comment in `case (s) // synopsys full_case` is an attribute of the statement.
+/// Makes the comment in `case (s) // synopsys full_case` an attribute of the statement.
 fn case_attributes(tokens: &[Token]) -> Edits {
     let is_mark = |at: &usize| tokens[*at].is_any(&CASE_ATTRIBUTES);
     let mut edits: Edits = (0..tokens.len()).filter(is_mark).map(|at| (at, String::new())).collect();
@@ -57,7 +57,7 @@ fn case_attributes(tokens: &[Token]) -> Edits {
     edits
 }
 
-/// Yosys has no two-state types, so a `bit` or an `int` with no initial value starts at any value.
+/// Makes two-state types four-state, as in Yosys: a `bit` or an `int` with no initial value starts at any value.
 fn four_states(tokens: &[Token]) -> Edits {
     let mut edits = Edits::new();
     for (at, pair) in tokens.windows(2).enumerate().filter(|(_, pair)| !pair[1].is("'")) {
@@ -81,7 +81,7 @@ fn four_states(tokens: &[Token]) -> Edits {
     edits
 }
 
-/// A `unique if` or `priority if` with no final `else` is a full case.
+/// Makes a full case of a `unique if` or `priority if` with no final `else`.
 fn decisions(tokens: &[Token]) -> Edits {
     let is_marked = |pair: &[Token]| pair[0].is_any(&["unique", "priority"]) && pair[1].is("if");
     let mut edits = Edits::new();
@@ -104,7 +104,7 @@ fn decisions(tokens: &[Token]) -> Edits {
     edits
 }
 
-/// The place of each `if` in a chain that starts at `first`. `None` if it has a final `else`.
+/// The index of each `if` in a chain that starts at `first`, or `None` if the chain has a final `else`.
 fn arms(tokens: &[Token], node: &Node, first: usize) -> Option<Vec<usize>> {
     let later = node.children.split_last()?.1.iter().map(|branch| branch.range.end + 1);
     let arms: Vec<usize> = [first].into_iter().chain(later).collect();

@@ -3,9 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use cairn_sva::token::{Place, Token, closing};
+use cairn_sva::token::{ASSIGNMENTS, Place, Token, closing};
 
-use super::actions::{ASSIGNMENTS, before};
+use super::actions::before;
 use super::rewrite::code;
 use super::skeleton::{self, Kind, Node, is_declaration};
 
@@ -46,7 +46,7 @@ pub fn incomplete(tokens: &[Token], items: &[Node]) -> Vec<Place> {
     places
 }
 
-/// Whether it is a full case with no `default`.
+/// Whether a statement is a full case with no `default`.
 fn is_open(tokens: &[Token], node: &Node) -> bool {
     let is_default = |item: &Node| tokens[..item.range.start].iter().rev().take(2).any(|it| it.is("default"));
     node.kind == Kind::Choice
@@ -56,7 +56,7 @@ fn is_open(tokens: &[Token], node: &Node) -> bool {
         && !node.children.iter().any(is_default)
 }
 
-/// A statement that makes an `x` of all that this one assigns with `=`.
+/// A statement that makes an `x` of all that `node` assigns with `=`.
 fn erasure<'t>(tokens: &[Token<'t>], node: &Node) -> Vec<Token<'t>> {
     let (own, place) = (&tokens[node.head..node.range.end], tokens[node.head].place);
     let inner: Vec<_> = node.children.iter().flat_map(|child| erasure(tokens, child)).collect();
@@ -73,7 +73,7 @@ fn erasure<'t>(tokens: &[Token<'t>], node: &Node) -> Vec<Token<'t>> {
     }
 }
 
-/// What a statement assigns with `=`, `+=`, `++` or their kin, unless that is a whole array.
+/// The target that a statement assigns with `=`, `+=`, `++` or the like, unless that is a whole array.
 fn target<'a, 't>(statement: &'a [Token<'t>]) -> Option<&'a [Token<'t>]> {
     if let [step, target @ .., _] = statement
         && step.is_any(&["++", "--"])

@@ -11,7 +11,7 @@ use super::rewrite::{Context, Rewriter, Runs, code};
 use super::sampling::Sampling;
 use super::skeleton::{Kind, Node};
 
-/// Verilog-2005 may name a signal `bit` or `do`. A keyword is no keyword where only a name can stand.
+/// Escapes later keywords where only a name can stand: Verilog-2005 may name a signal `bit` or `do`.
 pub fn escape_later_keywords(path: &str, tokens: &mut [Token]) {
     const BEFORE: [&str; 10] =
         ["input", "output", "inout", "wire", "reg", "integer", "parameter", "localparam", "]", ","];
@@ -49,7 +49,7 @@ pub fn drop_assignment_delays(tokens: &mut Vec<Token>) -> Option<Place> {
     first
 }
 
-/// Such a statement is left out, since its arguments are often for a simulator alone.
+/// Whether a statement only prints. It is then left out, since its arguments are often for a simulator alone.
 pub fn only_prints(statement: &[Token]) -> bool {
     const TASKS: [&str; 10] = [
         "$display",
@@ -73,17 +73,12 @@ pub fn only_prints(statement: &[Token]) -> bool {
 
 /// The digits of a based number, if the token has them.
 fn digits<'a>(token: &'a Token) -> Option<&'a str> {
-    Some(
-        token
-            .text
-            .strip_prefix('\'')?
-            .trim_start_matches(['s', 'S'])
-            .trim_start_matches(['b', 'B', 'o', 'O', 'h', 'H', 'd', 'D']),
-    )
+    let based = token.text.strip_prefix('\'')?.trim_start_matches(['s', 'S']);
+    Some(based.trim_start_matches(['b', 'B', 'o', 'O', 'h', 'H', 'd', 'D']))
 }
 
 impl<'p, 't> Rewriter<'p, 't> {
-    /// An item with no statements in it.
+    /// Rewrites an item with no statements in it.
     pub fn declaration(&mut self, node: &Node, context: Context<'p, 't>) {
         let (own, whole) = (&self.tokens[node.head..node.range.end], node.range.clone());
         let (first, place) = (&own[0], own[0].place);
@@ -105,11 +100,8 @@ impl<'p, 't> Rewriter<'p, 't> {
             [_, second, ..] if first.is("rand") || first.is("const") && second.is("rand") => {
                 let is_const = first.is("const") || second.is("const");
                 let attribute = if is_const { "(* anyconst *)" } else { "(* anyseq *)" };
-                self.replace(
-                    node.head..node.head + 1 + usize::from(is_const),
-                    code(place, attribute, &[]),
-                    None,
-                );
+                let keywords = node.head..node.head + 1 + usize::from(is_const);
+                self.replace(keywords, code(place, attribute, &[]), None);
             }
             _ if node.kind == Kind::Opaque || first.is("let") => {}
             _ if context.is_in_module && self.missing.contains(first.text.trim_start_matches('\\')) => {
@@ -140,28 +132,22 @@ impl<'p, 't> Rewriter<'p, 't> {
                 let origin = (self.file, node.head);
                 let (hook, _) = self.hook(place, Role::Unused(origin));
                 let bare = code(place, "%;", &[split(own, "=")[0]]);
-                self.replace(
-                    node.head..whole.end,
-                    if self.left_out.contains_key(&origin) { bare } else { own.to_vec() },
-                    Some(hook),
-                );
+                let kept = if self.left_out.contains_key(&origin) { bare } else { own.to_vec() };
+                self.replace(node.head..whole.end, kept, Some(hook));
             }
             _ => self.expressions(node.head..whole.end, context),
         }
     }
 
-    /// With the instance gone, what only it drove has no driver, and so takes any value.
+    /// Removes an instance of a missing module. What only it drove then has no driver, and so takes any value.
     fn missing_module(&mut self, node: &Node) {
         let own = &self.tokens[node.head..node.range.end];
         let (mut at, mut connections) = (1, Vec::new());
         while at < own.len() {
             let close = if own[at].nesting() > 0 { closing(own, at).unwrap_or(at) } else { at };
-            connections.extend(
-                (own[at].is("(") && close > at && !own[at - 1].is("#"))
-                    .then(|| split(&own[at + 1..close], ","))
-                    .into_iter()
-                    .flatten(),
-            );
+            if own[at].is("(") && close > at && !own[at - 1].is("#") {
+                connections.extend(split(&own[at + 1..close], ","));
+            }
             at = close + 1;
         }
         if connections.iter().any(|connection| matches!(connection, [_, star] if star.is("*"))) {
@@ -192,13 +178,10 @@ impl<'p, 't> Rewriter<'p, 't> {
         self.replace(node.range.clone(), Vec::new(), None);
     }
 
-    /// A module of nothing but `bind`s, which nothing names, is meant as a second top. They go outside it.
+    /// Moves the `bind`s out of a module that has nothing else and that nothing names: it is meant as a second top.
     pub fn lift_binds(&mut self, node: &Node, name: usize) -> bool {
-        let (tokens, (Some(first), Some(last))) =
-            (self.tokens, (node.children.first(), node.children.last()))
-        else {
-            return false;
-        };
+        let tokens = self.tokens;
+        let (Some(first), Some(last)) = (node.children.first(), node.children.last()) else { return false };
         let own = tokens[node.range.clone()].iter().filter(|it| it.text == tokens[name].text).count();
         let is_lifted = node.children.iter().all(|item| tokens[item.head].is("bind"))
             && tokens[name + 1..first.range.start].iter().all(|it| it.is_any(&["(", ")", ";"]))
@@ -210,7 +193,7 @@ impl<'p, 't> Rewriter<'p, 't> {
         is_lifted
     }
 
-    /// A checker whose ports all have types is a module. Says whether it has become one.
+    /// Makes a module of a checker whose ports all have types, and says whether it did.
     pub fn checker(&mut self, node: &Node) -> bool {
         let (tokens, open) = (self.tokens, node.head + 2);
         let close = tokens.get(open).filter(|token| token.is("(")).and_then(|_| closing(tokens, open));
@@ -233,7 +216,7 @@ impl<'p, 't> Rewriter<'p, 't> {
         true
     }
 
-    /// An `initial` block that only checks runs in the first cycle. Any other gives initial values.
+    /// Says when an `initial` block runs. One that only checks runs in the first cycle; any other gives initial values.
     pub fn initial(&mut self, node: &Node, context: Context<'p, 't>) -> Runs {
         let (tokens, all, place) = (self.tokens, node.descendants(), self.tokens[node.head].place);
         let is_check = |node: &&Node| {
@@ -245,11 +228,8 @@ impl<'p, 't> Rewriter<'p, 't> {
                 || tokens[node.head].is_any(&["int", "integer"])
                     && tokens[node.range.clone()].iter().all(|it| !it.is("="))
         };
-        let assignments: Vec<&Node> = all
-            .iter()
-            .copied()
-            .filter(|it| it.kind == Kind::Simple && !is_check(it) && !is_idle(it))
-            .collect();
+        let is_assignment = |it: &&Node| it.kind == Kind::Simple && !is_check(it) && !is_idle(it);
+        let assignments: Vec<&Node> = all.iter().copied().filter(is_assignment).collect();
         let checks: Vec<&Node> = all.iter().copied().filter(is_check).collect();
         let first_cycle = |this: &mut Self| {
             let wire = this.wire(place, Role::Initially, "", &Sampling::of(context, None));

@@ -6,15 +6,15 @@ use cairn_sva::token::{Token, closing, split};
 
 use super::rewrite::code;
 
-/// An index that is far out of every range stays so when slang cuts it to 32 bits.
+/// The pattern that saturates an index, so that one far out of every range stays so when slang cuts it to 32 bits.
 const SATURATED: &str = "(((%) > 1073741823 || (%) < 0 && (%) < -1073741824) && $bits(%) >= 32 \
                          ? type(%)'(1073741823) : (%))";
-/// The index counts from the array's lowest, and loses the bits that the array does not need.
+/// The pattern that wraps an index: it counts from the array's lowest, and loses the bits that the array does not need.
 const WRAPPED: &str = "$low(%) + ($unsigned(%) - $low(%) & 2 ** $clog2($size(%)) - 1)";
 const TYPE_ENDS: [&str; 11] =
     ["]", "}", "reg", "logic", "wire", "integer", "signed", "unsigned", "input", "output", "var"];
 
-/// For each module, the indices to rewrite.
+/// The indices to rewrite, for each module.
 pub type Indices = BTreeMap<String, InModule>;
 
 #[derive(Clone, Default, PartialEq)]
@@ -23,7 +23,7 @@ pub struct InModule {
     pub wide: BTreeSet<String>,
     /// The arrays around which an index wraps, as under Yosys's own reader.
     pub wrapped: BTreeSet<String>,
-    /// Those of them that have a constant index past the end, which Yosys may also drop.
+    /// The wrapped arrays that have a constant index past the end, which Yosys may also drop.
     pub overrun: BTreeSet<String>,
 }
 
@@ -48,7 +48,7 @@ impl InModule {
         result
     }
 
-    /// What stands between the brackets that follow `before`, which is inside `depth` others.
+    /// Rewrites the index between the brackets that follow `before`, which is inside `depth` others.
     fn index<'t>(&self, inside: Vec<Token<'t>>, before: &[Token<'t>], depth: i32) -> Vec<Token<'t>> {
         let base = ["+:", "-:"].map(|symbol| split(&inside, symbol).first().map_or(0, |part| part.len()));
         let (index, width) = inside.split_at(base[0].min(base[1]));

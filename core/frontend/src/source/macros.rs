@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use cairn_sva::token::{Gap, Place, Token, closing, join, split, tokens};
 
+use super::rewrite::tokens_at;
 use super::{MAX_NESTING, MAX_TOKENS, Texts};
 use crate::Error;
 
@@ -28,7 +29,7 @@ impl<'t> Stream<'t> for Peekable<std::vec::IntoIter<Token<'t>>> {
 }
 
 struct Macro<'t> {
-    /// Each with its default. `None` if it takes no brackets.
+    /// The formal arguments, each with its default, or `None` if the macro takes no brackets.
     formals: Option<Vec<(String, Option<Vec<Token<'t>>>)>>,
     body: Vec<Token<'t>>,
 }
@@ -50,10 +51,9 @@ impl<'t> Macros<'t> {
     }
 
     pub fn set(&mut self, name: &str, value: Option<&'t str>) {
+        let definition = |text| Macro { formals: None, body: tokens(text, 0).collect() };
         match value {
-            Some(text) => self
-                .known
-                .insert(name.into(), Macro { formals: None, body: tokens(text, 0).collect() }.into()),
+            Some(text) => self.known.insert(name.into(), definition(text).into()),
             None => self.known.remove(name.trim_start_matches('\\')),
         };
     }
@@ -64,15 +64,13 @@ impl<'t> Macros<'t> {
 
     pub fn spend(&mut self, count: usize, place: Place) -> Result<(), Error> {
         self.spent += count;
-        match self.spent > MAX_TOKENS {
-            true => {
-                Err(self.texts.fault(place, format!("the sources are over the limit of {MAX_TOKENS} tokens")))
-            }
-            false => Ok(()),
+        if self.spent <= MAX_TOKENS {
+            return Ok(());
         }
+        Err(self.texts.fault(place, format!("the sources are over the limit of {MAX_TOKENS} tokens")))
     }
 
-    /// `line` is all that follows the name.
+    /// Defines a macro. `line` is all that follows the name.
     pub fn define(&mut self, name: &Token, line: Vec<Token<'t>>) -> Result<(), Error> {
         self.spend(line.len(), name.place)?;
         let malformed = || {
@@ -118,7 +116,7 @@ impl<'t> Macros<'t> {
         Ok(output)
     }
 
-    /// Takes the macro's arguments from `input`.
+    /// Expands one macro, whose arguments it takes from `input`.
     pub fn expand(
         &mut self,
         call: &Token,
@@ -128,10 +126,8 @@ impl<'t> Macros<'t> {
         let (name, place) = (&call.text[1..], call.place);
         let Some(definition) = self.known.get(name).cloned() else {
             let at = self.texts.location(place);
-            return Ok(vec![Token::new(
-                if name == "__LINE__" { at.line.to_string() } else { format!("{:?}", at.file) },
-                place,
-            )]);
+            let text = if name == "__LINE__" { at.line.to_string() } else { format!("{:?}", at.file) };
+            return Ok(vec![Token::new(text, place)]);
         };
         if depth > MAX_NESTING {
             let what = format!(
@@ -224,13 +220,8 @@ impl<'t> Macros<'t> {
                 }
             } else if let Some(left) = output.pop_if(|_| joins && is_tight && quote.is_none()) {
                 let text = format!("{}{}", left.text, token.text);
-                let parts = tokens(&text, 0).map(|part| Token {
-                    text: part.text.into_owned().into(),
-                    gap: part.gap,
-                    place,
-                });
                 let first = output.len();
-                output.extend(parts);
+                output.extend(tokens_at(&text, place));
                 output[first..].iter_mut().take(1).for_each(|first| first.gap = left.gap);
             } else {
                 token.gap = token.gap.max(if joins { Gap::Seam } else { Gap::None });
@@ -238,9 +229,8 @@ impl<'t> Macros<'t> {
             }
             joins = false;
             if output.last().is_some_and(|last| last.text.len() > MAX_PASTED) {
-                return Err(self
-                    .texts
-                    .fault(place, format!("a macro makes a token of over {MAX_PASTED} bytes")));
+                let what = format!("a macro makes a token of over {MAX_PASTED} bytes");
+                return Err(self.texts.fault(place, what));
             }
         }
         Ok(output)

@@ -44,7 +44,7 @@ pub struct Program<'t> {
     texts: &'t Texts,
     files: Vec<File<'t>>,
     warnings: Vec<String>,
-    /// As in [`Symbols::departures`](cairn_model::symbols::Symbols::departures).
+    /// The parts of a script that are not followed: see [`departures`](cairn_model::symbols::Symbols::departures).
     pub departures: Vec<String>,
 }
 
@@ -54,12 +54,18 @@ struct File<'t> {
     items: Vec<Node>,
 }
 
-/// A statement, by its file's place in the recipe and that of its first token.
+/// A statement, by the index of its file in the recipe and that of its first token.
 pub type Origin = (usize, usize);
 
 pub struct Hook<'t> {
     pub at: Location,
     pub role: Role<'t>,
+}
+
+impl<'t> Hook<'t> {
+    pub fn statement(&self) -> Option<&Statement<'t>> {
+        if let Role::Check(statement) = &self.role { Some(statement) } else { None }
+    }
 }
 
 pub enum Role<'t> {
@@ -69,13 +75,13 @@ pub enum Role<'t> {
         rising: bool,
         is_concurrent: bool,
     },
-    /// `$initstate`.
+    /// The value of `$initstate`.
     Initially,
     GlobalClock,
     Any {
         is_const: bool,
     },
-    /// Each `x` on its lines stands for a `z`.
+    /// Lines on which each `x` stands for a `z`.
     Floating,
     /// A connection of a module that is missing: its part `value`, and in `unset` what its type starts at.
     Loose,
@@ -89,21 +95,21 @@ pub struct Statement<'t> {
     pub origin: Origin,
     pub directive: Directive,
     pub keyword: String,
-    /// Empty if the block around it gives the name.
+    /// The statement's label, which is empty if the block around it gives the name.
     pub label: Option<String>,
     pub text: String,
     pub is_initial: bool,
-    /// It has no wire, so it cannot be left out with its name.
+    /// Whether the statement is in a package. It then has no wire, so it cannot be left out with its name.
     pub is_in_package: bool,
-    /// The variables that its action block may assign, if that is left out.
+    /// The variables that the statement's action block may assign, if that block is left out.
     pub assigned: BTreeSet<String>,
     pub form: Form<'t>,
 }
 
 pub enum Form<'t> {
     Immediate,
-    /// The parts are its leaves by number, its variables, and `clock` if it has an edge. In a block, an
-    /// immediate assertion of its wire tells when it is enabled.
+    /// A concurrent check. The parts are its leaves by number, its variables, and `clock` if it has an edge. In a
+    /// block, an immediate assertion of its wire tells when it is enabled.
     Concurrent {
         spec: Spec<'t>,
         rising: Option<bool>,
@@ -116,7 +122,7 @@ pub enum Form<'t> {
 }
 
 pub struct Rewritten<'t> {
-    /// For each of the recipe's files, its text and where each line is from.
+    /// The text of each of the recipe's files, and where each line is from.
     pub files: Vec<(String, Vec<Line>)>,
     pub hooks: Vec<Hook<'t>>,
     pub warnings: Vec<String>,
@@ -126,7 +132,7 @@ pub struct Rewritten<'t> {
 /// A `bind` inside a module.
 pub struct Bind {
     pub holder: String,
-    /// The module that it binds to, or the start of a path.
+    /// The module that the `bind` names as its target, or the start of a path.
     pub target: String,
     pub at: Location,
 }
@@ -158,7 +164,7 @@ impl<'t> Program<'t> {
         })
     }
 
-    /// `left_out` has the checks and initial values that Yosys could not read, each with the reason.
+    /// Makes the copy for Yosys. `left_out` has the checks and initial values that Yosys could not read, and why.
     pub fn rewrite(
         &self,
         recipe: &Recipe,
@@ -181,10 +187,8 @@ impl<'t> Program<'t> {
     }
 
     pub fn modules(&self) -> Vec<&str> {
-        self.units()
-            .filter(|(_, file, node)| !file.tokens[node.head].is("package"))
-            .map(|unit| unit.0)
-            .collect()
+        let modules = self.units().filter(|(_, file, node)| !file.tokens[node.head].is("package"));
+        modules.map(|(name, ..)| name).collect()
     }
 
     /// The first line of a module that has some tokens in a row, or else the line where it starts. No

@@ -11,7 +11,7 @@ use super::macros::{Macros, Stream};
 use super::{HOOK, MAX_NESTING, MAX_TOKENS, Texts, hot_comments, too_deep};
 use crate::{Error, Reading, Recipe};
 
-/// Each with the most tokens that belong to it, on its line.
+/// The directives that are passed on, each with the most tokens that belong to it on its line.
 const PASSED_ON: [(&str, usize); 10] = [
     ("`timescale", usize::MAX),
     ("`default_nettype", 1),
@@ -27,7 +27,7 @@ const PASSED_ON: [(&str, usize); 10] = [
 
 type Tokens<'t> = Peekable<Box<dyn Iterator<Item = Token<'t>> + 't>>;
 
-/// From the number of an including file and the name that it gives, the number of the included file.
+/// A function from the number of an including file and the name that it gives to the number of the included file.
 type Finder<'t> = Box<dyn FnMut(u32, &str) -> Option<u32> + 't>;
 
 /// The open files and expansions, the innermost last.
@@ -63,7 +63,7 @@ impl<'t> Input<'t> {
 struct Condition {
     place: Place,
     is_active: bool,
-    /// No later branch is taken.
+    /// Whether no later branch can be taken.
     is_spent: bool,
 }
 
@@ -78,7 +78,7 @@ pub struct Preprocessor<'t> {
 }
 
 impl<'t> Preprocessor<'t> {
-    /// It looks for included files among `texts`.
+    /// A preprocessor that looks for included files among `texts`.
     pub fn new(texts: &'t Texts, recipe: &'t Recipe) -> Result<Preprocessor<'t>, Error> {
         Preprocessor::with_finder(texts, recipe, |from, name| {
             let own = Path::new(texts.path(from)).parent();
@@ -118,7 +118,7 @@ impl<'t> Preprocessor<'t> {
         self.read(file, self.recipe.script.as_ref().and_then(|script| script.readings.get(path)))
     }
 
-    /// Macros carry on from one file to the next.
+    /// Preprocesses one file. Macros carry on from one file to the next.
     pub fn read(&mut self, file: u32, reading: Option<&'t Reading>) -> Result<Vec<Token<'t>>, Error> {
         self.reading = reading;
         if let Some(reading) = reading {
@@ -143,9 +143,8 @@ impl<'t> Preprocessor<'t> {
             } else if is_directive {
                 output.extend(self.directive(token)?);
             } else if token.text.trim_start_matches('\\').starts_with(HOOK) {
-                return Err(self
-                    .texts
-                    .fault(token.place, format!("names that start with `{HOOK}` are cairn's own")));
+                let what = format!("names that start with `{HOOK}` are cairn's own");
+                return Err(self.texts.fault(token.place, what));
             } else {
                 token.gap = token.gap.max(if follows_directive { Gap::Seam } else { Gap::None });
                 output.push(token);
@@ -156,17 +155,14 @@ impl<'t> Preprocessor<'t> {
         conditions.pop().map_or(Ok(output), |open| Err(self.texts.fault(open.place, "this has no `endif")))
     }
 
-    /// Yosys's preprocessor runs before the part of it that knows `translate_off`.
+    /// Whether a directive acts under `translate_off`, which Yosys obeys only after its preprocessor has run.
     fn acts_while_off(&self, token: &Token) -> bool {
         self.reading.is_some_and(|it| it.is_by_yosys) && token.is_any(&["`define", "`undef", "`include"])
     }
 
     fn open(&mut self, file: u32) {
-        self.input.push(hot_comments::with_marks(
-            self.texts.from(Place { file, offset: 0 }),
-            file,
-            self.reading,
-        ));
+        let text = self.texts.from(Place { file, offset: 0 });
+        self.input.push(hot_comments::with_marks(text, file, self.reading));
     }
 
     fn name(&mut self, directive: &Token) -> Result<Token<'t>, Error> {
@@ -206,17 +202,14 @@ impl<'t> Preprocessor<'t> {
             let rest = self.macros.expand_all(line, 0)?;
             if token.is("`pragma") && rest.first().is_some_and(|first| first.is("protect")) {
                 let what = "encrypted code, after `pragma protect".into();
-                return Err(Error::Refused(vec![crate::Refusal {
-                    at: Some(self.texts.location(token.place)),
-                    what,
-                }]));
+                let at = Some(self.texts.location(token.place));
+                return Err(Error::Refused(vec![crate::Refusal { at, what }]));
             }
             let is_needed = !token.is_any(&["`timescale", "`pragma"]);
             // Yosys would obey an `include here, and read a file that is no source.
             if let Some(inner) = rest.iter().find(|inner| is_needed && inner.is("`include")) {
-                return Err(self
-                    .texts
-                    .fault(token.place, format!("{} cannot be part of {}", inner.text, token.text)));
+                let what = format!("{} cannot be part of {}", inner.text, token.text);
+                return Err(self.texts.fault(token.place, what));
             }
             return Ok(is_needed.then(|| {
                 Token::new(format!("{} {}", token.text, cairn_sva::token::join(&rest)), token.place)
@@ -239,9 +232,8 @@ impl<'t> Preprocessor<'t> {
                 self.input.push(expansion.into_iter());
             }
             name => {
-                return Err(self
-                    .texts
-                    .fault(token.place, format!("unknown macro or compiler directive '{name}'")));
+                let what = format!("unknown macro or compiler directive '{name}'");
+                return Err(self.texts.fault(token.place, what));
             }
         }
         Ok(None)
@@ -260,11 +252,8 @@ impl<'t> Preprocessor<'t> {
         let file = (self.finder)(token.place.file, name);
         let advice =
             "is not found; it must be a relative path, from this file's folder or from one that -I names";
-        self.open(
-            file.ok_or_else(|| {
-                self.texts.fault(token.place, format!("the included file `{name}` {advice}"))
-            })?,
-        );
+        let missing = || self.texts.fault(token.place, format!("the included file `{name}` {advice}"));
+        self.open(file.ok_or_else(missing)?);
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use cairn_sva::token::{Gap, Place, Token};
 use super::Texts;
 use super::indices::InModule;
 
-/// Further right, a token is not worth the spaces.
+/// The last column that a token keeps. Further right, it is not worth the spaces.
 const LAST_COLUMN: usize = 240;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,7 +21,7 @@ pub struct Line {
 pub type Piece<'t> = (Vec<Token<'t>>, Option<usize>);
 
 pub struct Edit<'t> {
-    /// The tokens that it replaces.
+    /// The tokens that the edit replaces.
     pub range: Range<usize>,
     pub side: Side,
     pub pieces: Vec<Piece<'t>>,
@@ -35,7 +35,7 @@ pub enum Side {
     Instead,
 }
 
-/// `indices` has the tokens of each module whose indices are rewritten.
+/// Prints the tokens with the edits. `indices` has the tokens of each module whose indices are rewritten.
 pub fn print(
     texts: &Texts,
     tokens: &[Token],

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
-use cairn_sva::token::{Place, Token, split, tokens};
+use cairn_sva::token::{Gap, Place, Token, split, tokens};
 
 use super::actions::Subroutines;
 use super::idioms::only_prints;
@@ -19,7 +19,7 @@ pub struct Rewriter<'p, 't> {
     pub left_out: &'p BTreeMap<Origin, String>,
     /// The black boxes that no source declares.
     pub missing: HashSet<&'p str>,
-    /// With one, `$global_clock` means something else.
+    /// Whether the sources have a global clocking block, with which `$global_clock` means something else.
     pub has_global_clocking: bool,
     /// How often the sources have each name.
     pub mentions: HashMap<&'p str, u32>,
@@ -42,23 +42,23 @@ pub struct Context<'p, 't> {
     pub runs: Runs,
     /// The edge and the signal of a clocked block.
     pub clock: Option<&'p [Token<'t>]>,
-    /// The block has other events too.
+    /// Whether the block has other events besides its clock.
     pub has_reset: bool,
-    /// It is in a loop or a subroutine.
+    /// Whether the statement is in a loop or a subroutine.
     pub repeats: bool,
-    /// It is all of a named block.
+    /// Whether the statement is all of a named block.
     pub is_named: bool,
-    /// Wires can be declared here.
+    /// Whether the statement is in a module, so that wires can be declared.
     pub is_in_module: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Runs {
-    /// It is no procedural code.
+    /// The code is a module item, and not procedural.
     #[default]
     AsItem,
     Always,
-    /// In an `initial` block that has become one of the first cycle.
+    /// The code is in an `initial` block that has been rewritten to run in the first cycle.
     InFirstCycle,
     Initially,
     Finally,
@@ -81,16 +81,12 @@ pub fn all<'t>(
     for token in program.files.iter().flat_map(|file| &file.tokens) {
         *mentions.entry(&*token.text).or_default() += 1;
     }
+    let missing = recipe.blackboxes.iter().map(String::as_str).filter(|name| !modules.contains(name));
     let mut rewriter = Rewriter {
         program,
         recipe,
         left_out,
-        missing: recipe
-            .blackboxes
-            .iter()
-            .map(String::as_str)
-            .filter(|name| !modules.contains(name))
-            .collect(),
+        missing: missing.collect(),
         has_global_clocking: pairs.any(|pair| pair[0].is("global") && pair[1].is("clocking")),
         mentions,
         subroutines: Subroutines::new(program),
@@ -121,23 +117,21 @@ pub fn all<'t>(
 pub fn code<'t>(place: Place, pattern: &str, parts: &[&[Token<'t>]]) -> Vec<Token<'t>> {
     let mut result = Vec::new();
     for (at, text) in pattern.split('%').enumerate() {
-        result.extend(tokens(text, 0).map(|token| Token {
-            text: token.text.into_owned().into(),
-            gap: token.gap,
-            place,
-        }));
+        result.extend(tokens_at(text, place));
         let first = result.len();
         result.extend_from_slice(parts.get(at).copied().unwrap_or_default());
-        result[first..]
-            .iter_mut()
-            .take(1)
-            .for_each(|first| first.gap = first.gap.max(cairn_sva::token::Gap::Space));
+        result[first..].iter_mut().take(1).for_each(|first| first.gap = first.gap.max(Gap::Space));
     }
     result
 }
 
+/// The tokens of made-up text, all at `place`.
+pub fn tokens_at<'t>(text: &str, place: Place) -> impl Iterator<Item = Token<'t>> {
+    tokens(text, 0).map(move |token| Token { text: token.text.into_owned().into(), gap: token.gap, place })
+}
+
 impl<'p, 't> Rewriter<'p, 't> {
-    /// Gives its number and the name of its wire.
+    /// Adds a hook, and returns its number and the name of its wire.
     pub fn hook(&mut self, place: Place, role: Role<'t>) -> (usize, String) {
         self.hooks.push(Hook { at: self.program.texts.location(place), role });
         (self.hooks.len() - 1, format!("{HOOK}{}", self.hooks.len() - 1))
@@ -151,7 +145,7 @@ impl<'p, 't> Rewriter<'p, 't> {
         self.edits.push(Edit { range: at..at, side, pieces });
     }
 
-    /// What comes before the first of a node's children.
+    /// The tokens before the first of a node's children.
     fn header(&self, node: &Node) -> &'p [Token<'t>] {
         &self.tokens[node.head
             ..node.children.first().map_or(node.range.end, |first| first.range.start).max(node.head)]
@@ -169,7 +163,7 @@ impl<'p, 't> Rewriter<'p, 't> {
         self.scopes.open.pop();
     }
 
-    /// `is_alone` says that no other item may stand beside it.
+    /// Rewrites one item. `is_alone` says that no other item may stand beside it.
     fn item(&mut self, node: &Node, context: Context<'p, 't>, is_alone: bool) {
         let first = &self.tokens[node.head];
         let inside = |this: &mut Self, context, is_alone| {
@@ -182,11 +176,8 @@ impl<'p, 't> Rewriter<'p, 't> {
                 let text = |at: usize| self.tokens.get(at).map_or("", |it| it.text.trim_start_matches('\\'));
                 for bind in node.descendants().into_iter().filter(|it| self.tokens[it.head].is("bind")) {
                     let at = self.program.texts.location(self.tokens[bind.head].place);
-                    self.binds.push(Bind {
-                        holder: text(name).into(),
-                        target: text(bind.head + 1).into(),
-                        at,
-                    });
+                    let (holder, target) = (text(name).into(), text(bind.head + 1).into());
+                    self.binds.push(Bind { holder, target, at });
                 }
                 let context = Context { is_in_module: !first.is("package"), ..context };
                 self.in_scope(node, false, |this| inside(this, context, false));

@@ -8,16 +8,16 @@ use cairn_sva::token::{Gap, Place, Token, closing, split};
 use super::Role;
 use super::rewrite::{Context, Rewriter, Runs, code};
 
-/// `$anyconst` takes the width of what it is assigned to. Its wire has this many bits, and must be cut.
+/// The width of the wire for `$anyconst`, which must then be cut to the width of what it is assigned to.
 const ANY_WIDTH: usize = 4096;
 const UNSUPPORTED: [&str; 3] = ["$allconst", "$allseq", "$inferred_disable"];
 
 /// Where an expression stands.
 pub struct Sampling<'p, 't> {
     pub context: Context<'p, 't>,
-    /// The check that it belongs to.
+    /// The hook of the check that the expression belongs to.
     pub hook: Option<usize>,
-    /// That of its property.
+    /// The clock of the expression's property.
     pub clock: Option<Event<'t>>,
     pub is_concurrent: bool,
 }
@@ -33,7 +33,7 @@ fn unsupported<T>(what: String) -> Result<T, Obstacle> {
 }
 
 impl<'p, 't> Rewriter<'p, 't> {
-    /// Outside a check. What cannot be lowered stays, and Yosys refuses it.
+    /// Lowers the system functions in tokens outside a check. What cannot be lowered stays, and Yosys refuses it.
     pub fn expressions(&mut self, range: Range<usize>, context: Context<'p, 't>) {
         let (tokens, hoisted) = (self.tokens.get(range.clone()).unwrap_or_default(), self.hoisted.len());
         if tokens.iter().any(|token| token.text.starts_with('$')) {
@@ -44,7 +44,7 @@ impl<'p, 't> Rewriter<'p, 't> {
         }
     }
 
-    /// Its own, that of the block around it, or the default.
+    /// An expression's clock: its own, that of the block around it, or the default.
     pub fn clock(&self, sampling: &Sampling<'p, 't>) -> Result<Option<Event<'t>>, Obstacle> {
         match (&sampling.clock, sampling.context.clock) {
             (Some(own), _) => Ok(Some(own.clone())),

@@ -9,22 +9,22 @@ use super::skeleton::{Kind, Node};
 
 #[derive(Default)]
 pub struct Scope<'p, 't> {
-    /// It may have more than the scope declares.
+    /// The names that the scope declares, and possibly more.
     names: HashSet<&'p str>,
     declarations: HashMap<&'p str, Declaration<'t>>,
-    /// Each package, with a name or `*`.
+    /// The imports: each package, with a name or `*`.
     imports: Vec<(&'p str, &'p str)>,
     /// The event of each clocking block.
     clockings: HashMap<&'p str, &'p [Token<'t>]>,
-    /// An event, or the name of a clocking block.
+    /// The default clock: an event, or the name of a clocking block.
     default_clock: Option<&'p [Token<'t>]>,
     default_disable: Option<&'p [Token<'t>]>,
-    /// No wire can read its variables.
+    /// Whether the scope is procedural, so that no wire can read its variables.
     is_procedural: bool,
 }
 
 impl<'p, 't> Scope<'p, 't> {
-    /// `header` is what comes before the items, such as ports.
+    /// The scope of `items`. `header` is what comes before them, such as ports.
     pub fn new(
         tokens: &'p [Token<'t>],
         header: &'p [Token<'t>],
@@ -73,13 +73,13 @@ impl<'p, 't> Scope<'p, 't> {
         }
     }
 
-    /// The variables of a `foreach`.
+    /// Declares the variables of a `foreach`.
     pub fn add_indices(&mut self, header: &'p [Token<'t>]) {
         let indices = header.windows(2).filter(|pair| pair[0].is_any(&["[", ","]));
         self.names.extend(indices.map(|pair| &*pair[1].text));
     }
 
-    /// The variables that a `for` counts with, wherever they are declared.
+    /// Declares the variables that a `for` counts with, wherever the source declares them.
     pub fn add_counters(&mut self, header: &'p [Token<'t>]) {
         let first = header.split(|token| token.is(";")).next().unwrap_or_default();
         self.names.extend(first.windows(2).filter(|pair| pair[1].is("=")).map(|pair| &*pair[0].text));
@@ -94,7 +94,7 @@ impl<'p, 't> Scope<'p, 't> {
         }
     }
 
-    /// From what follows `clocking`.
+    /// Records a clocking block from the tokens after `clocking`, and returns its event.
     fn clocking(&mut self, tokens: &'p [Token<'t>]) -> Option<&'p [Token<'t>]> {
         let at = tokens.iter().take(2).position(|token| token.is("@"))?;
         let event = tokens.get(at + 2..closing(tokens, at + 1)?)?;
@@ -103,17 +103,14 @@ impl<'p, 't> Scope<'p, 't> {
     }
 }
 
-/// From what follows its name.
+/// Parses a property, a sequence or a `let` from the tokens after its name.
 fn declaration<'t>(is_let: bool, tokens: &[Token<'t>]) -> Declaration<'t> {
     let close = tokens.first().filter(|open| open.is("(")).and_then(|_| closing(tokens, 0));
     let rest = tokens.get(close.map_or(1, |close| close + 2)..).unwrap_or_default();
     let body = rest.split(|token| token.is_any(&["endproperty", "endsequence"])).next().unwrap_or_default();
     let body = body.split_last().filter(|(last, _)| last.is(";")).map_or(body, |(_, body)| body);
-    Declaration {
-        is_let,
-        formals: close.map_or(Vec::new(), |close| tokens[1..close].to_vec()),
-        body: body.to_vec(),
-    }
+    let formals = close.map_or(Vec::new(), |close| tokens[1..close].to_vec());
+    Declaration { is_let, formals, body: body.to_vec() }
 }
 
 /// The names that a statement declares, if it is a declaration. It errs towards more.
@@ -133,7 +130,7 @@ fn declared<'p>(tokens: &'p [Token]) -> Vec<&'p str> {
     names
 }
 
-/// The places of the names that are looked up where the tokens stand.
+/// The indices of the names that are looked up where the tokens stand.
 fn free<'a>(tokens: &'a [Token]) -> impl Iterator<Item = usize> + 'a {
     let is_member = |at: usize| at > 0 && tokens[at - 1].is_any(&[".", "::"]);
     let is_package = |at: usize| tokens.get(at + 1).is_some_and(|next| next.is("::"));
@@ -142,7 +139,7 @@ fn free<'a>(tokens: &'a [Token]) -> impl Iterator<Item = usize> + 'a {
 
 #[derive(Default)]
 pub struct Scopes<'p, 't> {
-    /// The innermost is the last.
+    /// The open scopes, the innermost last.
     pub open: Vec<Scope<'p, 't>>,
     pub packages: HashMap<&'p str, Scope<'p, 't>>,
 }
@@ -181,7 +178,7 @@ impl<'p, 't> Scopes<'p, 't> {
         self.default(|scope| scope.default_clock)?.map(|event| self.event(event)).transpose()
     }
 
-    /// The event itself, if it is the name of a clocking block.
+    /// The event of the clocking block that the tokens name, or else the tokens themselves.
     pub fn event(&self, tokens: &[Token<'t>]) -> Result<Vec<Token<'t>>, Obstacle> {
         let [name] = tokens else { return Ok(tokens.to_vec()) };
         let mut scopes = self.open.iter().enumerate().rev();
@@ -193,7 +190,7 @@ impl<'p, 't> Scopes<'p, 't> {
         }
     }
 
-    /// With the event in the place of each `@name` and `@(name)` of a clocking block.
+    /// The tokens, with the event in place of each `@name` and `@(name)` of a clocking block.
     pub fn with_events(&self, mut rest: &[Token<'t>]) -> Result<Vec<Token<'t>>, Obstacle> {
         let mut tokens = Vec::new();
         while let Some(token) = rest.split_off_first() {
@@ -228,19 +225,15 @@ impl<'p, 't> Scopes<'p, 't> {
         by(name).or_else(|| by("*")).map(|(package, _)| *package)
     }
 
-    /// With the package before each name that is from one, since it is put in elsewhere.
+    /// A package's declaration, with each name from a package qualified, since it is expanded elsewhere.
     fn of_package(&self, package: &str, name: &str) -> Option<Declaration<'t>> {
         let scope = self.packages.get(package)?;
         let found = scope.declarations.get(name)?;
         let own = own_names(found);
         let qualified = |tokens: &[Token<'t>]| {
             let mut result = tokens.to_vec();
-            for at in free(tokens)
-                .filter(|&at| !own.contains(&*tokens[at].text))
-                .collect::<Vec<_>>()
-                .into_iter()
-                .rev()
-            {
+            let foreign: Vec<_> = free(tokens).filter(|&at| !own.contains(&*tokens[at].text)).collect();
+            for at in foreign.into_iter().rev() {
                 let name = &*tokens[at].text;
                 let from =
                     if scope.names.contains(name) { Some(package) } else { self.provider(scope, name) };
@@ -249,15 +242,11 @@ impl<'p, 't> Scopes<'p, 't> {
             }
             result
         };
-        Some(Declaration {
-            is_let: found.is_let,
-            formals: qualified(&found.formals),
-            body: qualified(&found.body),
-        })
+        Some(Declaration { formals: qualified(&found.formals), body: qualified(&found.body), ..*found })
     }
 }
 
-/// Its formal arguments and local variables.
+/// A declaration's formal arguments and local variables.
 fn own_names<'d>(declaration: &'d Declaration) -> HashSet<&'d str> {
     let formals =
         split(&declaration.formals, ",").into_iter().filter_map(|formal| split(formal, "=").first()?.last());
@@ -274,10 +263,8 @@ impl<'t> Library<'t> for Scopes<'_, 't> {
             if let Some(found) = scope.declarations.get(name) {
                 let own = own_names(found);
                 for tokens in [&found.formals, &found.body] {
-                    self.unhidden(
-                        depth,
-                        free(tokens).map(|at| &*tokens[at].text).filter(|name| !own.contains(name)),
-                    )?;
+                    let names = free(tokens).map(|at| &*tokens[at].text);
+                    self.unhidden(depth, names.filter(|name| !own.contains(name)))?;
                 }
                 return Ok(Some(Declaration { body: self.with_events(&found.body)?, ..found.clone() }));
             } else if scope.names.contains(name) {

@@ -11,9 +11,9 @@ use super::MAX_NESTING;
 
 pub struct Node {
     pub kind: Kind,
-    /// With its attributes and its label.
+    /// The node's tokens, including its attributes and its label.
     pub range: Range<usize>,
-    /// The token after those.
+    /// The first token after the attributes and the label.
     pub head: usize,
     pub label: Option<usize>,
     pub children: Vec<Node>,
@@ -25,25 +25,25 @@ pub enum Kind {
     Unit {
         name: usize,
     },
-    /// From `begin` or `fork`.
+    /// A block that starts with `begin` or `fork`.
     Block,
-    /// From `generate`, which makes no scope.
+    /// A `generate` region, which makes no scope.
     Region,
-    /// `if` and `case`.
+    /// An `if` or a `case`.
     Choice,
     Loop,
     /// A statement behind `@`, `#` or `wait`.
     Timed,
     Process,
     Subroutine,
-    /// With the brackets around its condition. Its children are its action block.
+    /// A check, with the brackets around its condition. Its children are its action block.
     Check {
         open: usize,
         close: usize,
     },
-    /// Its children are not known: a property, a clocking block, a class and so on.
+    /// An item whose children are not known: a property, a clocking block, a class and so on.
     Opaque,
-    /// Up to a `;`, or a directive.
+    /// A statement up to a `;`, or a directive.
     Simple,
 }
 
@@ -74,7 +74,7 @@ const ENDS: [&str; 13] = [
     "endchecker",
 ];
 
-/// Fails at the place that is nested too deep.
+/// The skeleton of a file's tokens, or the position at which they are nested too deep.
 pub fn items(tokens: &[Token]) -> Result<Vec<Node>, Place> {
     let mut depth = 0;
     for token in tokens {
@@ -136,7 +136,7 @@ impl Reader<'_> {
         self.at == self.tokens.len() || ENDS.contains(&self.word(0))
     }
 
-    /// One token, or all from a bracket to its match.
+    /// Skips one token, or all from a bracket to its match.
     fn skip_group(&mut self) {
         let mut depth = 0;
         while !self.is_at_end() {
@@ -158,7 +158,7 @@ impl Reader<'_> {
         self.skip(if self.word(0) == ":" { 2 } else { 0 });
     }
 
-    /// Takes the closing word too.
+    /// Reads the nodes up to a block's closing word, and takes that word too.
     fn until_end(&mut self) -> Result<Vec<Node>, Place> {
         let mut nodes = Vec::new();
         while !self.is_at_end() {
@@ -169,7 +169,7 @@ impl Reader<'_> {
         Ok(nodes)
     }
 
-    /// None where the block ends too early.
+    /// Reads one node, or none where the block ends too early.
     fn child(&mut self) -> Result<Vec<Node>, Place> {
         if self.is_at_end() { Ok(Vec::new()) } else { Ok(vec![self.node()?]) }
     }
@@ -254,7 +254,7 @@ impl Reader<'_> {
         })
     }
 
-    /// A chain of `else if`s is one node, since it may be long.
+    /// Reads the branches of an `if`. A chain of `else if`s is one node, since it may be long.
     fn branches(&mut self) -> Result<Vec<Node>, Place> {
         let mut children = Vec::new();
         loop {
@@ -321,7 +321,7 @@ impl Reader<'_> {
 }
 
 impl Node {
-    /// Itself and all that is inside it.
+    /// This node and all that are inside it.
     pub fn descendants(&self) -> Vec<&Node> {
         let (mut found, mut next) = (vec![self], 0);
         while let Some(node) = found.get(next) {

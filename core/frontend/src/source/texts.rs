@@ -9,7 +9,7 @@ use cairn_sva::token::Place;
 use crate::gather::without_dots;
 use crate::{Error, Source, decode};
 
-/// A token's [`Place::file`] counts these.
+/// The text of each source. A token's [`Place::file`] is an index into these.
 pub struct Texts(boxcar::Vec<Text>);
 
 struct Text {
@@ -28,14 +28,14 @@ impl Texts {
         texts
     }
 
-    /// Gives the new text's number. Tokens of the others may be in use meanwhile.
+    /// Adds a text, and returns its number. Tokens of the others may be in use meanwhile.
     pub fn add(&self, path: &str, bytes: &[u8]) -> u32 {
         let text = decode(bytes);
         let ends = text.match_indices('\n').map(|(end, _)| end as u32 + 1);
         self.0.push(Text { path: path.into(), lines: [0].into_iter().chain(ends).collect(), text }) as u32
     }
 
-    /// Each with its path.
+    /// Each text with its path.
     pub fn all(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(_, text)| (text.path.as_str(), text.text.as_str()))
     }
@@ -49,12 +49,12 @@ impl Texts {
         &self.0[file as usize].path
     }
 
-    /// From a place to the end of its file.
+    /// The text from a place to the end of its file.
     pub fn from(&self, place: Place) -> &str {
         &self.0[place.file as usize].text[place.offset as usize..]
     }
 
-    /// The number of its line, and the place where that begins.
+    /// The number of a place's line, and the place where that line begins.
     pub fn line(&self, place: Place) -> (u32, Place) {
         let lines = &self.0[place.file as usize].lines;
         let line = lines.partition_point(|start| *start <= place.offset);

@@ -11,26 +11,26 @@ use super::draft::Draft;
 use super::ternary::{Masks, repeated};
 
 pub struct BeforeReset {
-    /// One bit each: every reset is active and may not have acted yet, and one is in its last cycle for good.
+    /// Two bits: every reset is active and may not have acted yet; and a reset is in its last cycle for good.
     holds: NodeId,
     is_last: NodeId,
     is_in_steps: bool,
-    /// A domain may get its first edge after the last cycle has begun.
+    /// Whether a domain may get its first edge after the reset's last cycle has begun.
     may_come_late: bool,
-    /// Give the logic as it is then, and a cycle later.
+    /// Substitutions that give the logic as it is during reset, and a cycle later.
     in_reset: Substitution,
     later: Substitution,
-    /// For each state that means nothing yet, the bit that is 1 for as long as that is so.
+    /// The states that mean nothing yet, each with the bit that is 1 for as long as that is so.
     waits: BTreeMap<NodeId, NodeId>,
-    /// Of all those states, and of all but the pasts that are one cycle deep and sample no such state.
+    /// The masks of all those states, and of all but the pasts that are one cycle deep and sample no such state.
     unfounded: Masks,
     forgotten: Masks,
-    /// Of what a `$past` shows afterwards of that time.
+    /// The masks of what a `$past` later shows of the time before reset.
     stale: Masks,
 }
 
 impl BeforeReset {
-    /// The states that this adds have no name, so they go with the logic that needs none of them.
+    /// Sets up the masks. The states that this adds have no name, so they go with the logic that needs none of them.
     pub fn new(draft: &mut Draft) -> BeforeReset {
         let Design { model, symbols } = &mut draft.design;
         let (states, always) = (model.states().to_vec(), model.boolean(true));
@@ -95,7 +95,7 @@ impl BeforeReset {
         this
     }
 
-    /// One bit: this result of a check has no meaning in this cycle. `released` is the same with no reset active.
+    /// A bit that is 1 when a check's result `bit` has no meaning in this cycle. `released` is `bit` with no reset.
     ///
     /// What only a reset can show has no later cycle in which to show, so it counts once it is settled.
     pub fn hides(&mut self, model: &mut Model, bit: NodeId, released: NodeId) -> NodeId {
@@ -115,7 +115,7 @@ impl BeforeReset {
         model.or(early, stale)
     }
 
-    /// One bit: a word that is sampled in this cycle has no meaning.
+    /// A bit that is 1 when a word that is sampled in this cycle has no meaning.
     pub fn spoils(&mut self, model: &mut Model, word: NodeId) -> NodeId {
         let in_reset = self.in_reset.apply(model, word);
         let [mask, stale] = [self.forgotten.of(model, in_reset), self.stale.of(model, word)]
@@ -129,7 +129,7 @@ impl BeforeReset {
         model.or(early, stale)
     }
 
-    /// One bit: a cycle later the word would differ, or be stale, or `is_waiting` would hold.
+    /// A bit that is 1 when, a cycle later, the word would differ or be stale, or `is_waiting` would hold.
     fn is_unsettled(&mut self, model: &mut Model, word: NodeId, is_waiting: NodeId) -> NodeId {
         let stale = self.stale.of(model, word);
         let is_stale = model.unary(UnaryOp::RedOr, stale);
@@ -139,7 +139,7 @@ impl BeforeReset {
         model.any([differs, is_stale, is_waiting])
     }
 
-    /// One bit: two cycles later the bit would be the same, and neither stale nor waiting.
+    /// A bit that is 1 when, two cycles later, `bit` would be the same, and neither stale nor waiting.
     fn comes_back(&mut self, model: &mut Model, bit: NodeId, is_waiting: NodeId) -> NodeId {
         let stale = self.stale.of(model, bit);
         let [again, is_stale, is_waiting] = [bit, stale, is_waiting].map(|node| {
@@ -200,7 +200,7 @@ fn sampled(model: &mut Model, state: NodeId, mut next: NodeId) -> Vec<(NodeId, N
     if next == state { samples } else { vec![(model.boolean(true), whole)] }
 }
 
-/// All the bits of each word are unknown while its bit is 1.
+/// Masks in which all the bits of each word are unknown while the bit paired with it is 1.
 fn masks<'m>(model: &mut Model, words: impl Iterator<Item = (&'m NodeId, &'m NodeId)>) -> Masks {
     words.map(|(&word, &bit)| (word, repeated(model, bit, model.width(word)))).collect()
 }

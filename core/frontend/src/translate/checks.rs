@@ -12,7 +12,7 @@ use super::pasts::Past;
 use super::startup::Startup;
 use super::words::Words;
 use crate::netlist::{Bit, Cell, clock};
-use crate::source::{Form, Hook, Role, Statement};
+use crate::source::{Form, Hook, Role};
 use crate::{Flavor, Recipe};
 
 pub struct Pending {
@@ -20,9 +20,9 @@ pub struct Pending {
     hook: Option<usize>,
     pub directive: Directive,
     pub is_immediate: bool,
-    /// Its place among the domains. With none it is sampled in each cycle or step.
+    /// The index of the check's clock domain. With none it is sampled in each cycle or step.
     pub domain: Option<usize>,
-    /// The code around it runs it.
+    /// One bit that is 1 when the code around the check runs it.
     pub enable: NodeId,
     /// The leaves of a property. For an immediate check, that it is enabled and fails, or is covered.
     pub parts: Vec<NodeId>,
@@ -40,26 +40,19 @@ impl Pending {
     }
 
     pub fn nodes_mut(&mut self) -> impl Iterator<Item = &mut NodeId> {
-        self.parts
-            .iter_mut()
-            .chain([&mut self.enable])
-            .chain(&mut self.condition)
-            .chain(&mut self.check.tested_for_x)
+        let own = self.parts.iter_mut().chain([&mut self.enable]);
+        own.chain(&mut self.condition).chain(&mut self.check.tested_for_x)
     }
 }
 
-/// What a check comes to, one bit each.
+/// The results of a check, one bit each.
 struct Bits {
-    /// It fails, or is covered.
+    /// The check fails, or is covered.
     hit: NodeId,
     /// An attempt starts.
     guard: NodeId,
-    /// As in [`Check::checked`].
+    /// The check is put to the test: see [`Check::checked`].
     checked: NodeId,
-}
-
-fn statement<'h>(hooks: &'h [Hook], hook: Option<usize>) -> Option<&'h Statement<'h>> {
-    if let Role::Check(statement) = &hooks[hook?].role { Some(statement) } else { None }
 }
 
 pub fn gather(words: &mut Words, draft: &mut Draft, circuit: &Circuit, hooks: &[Hook]) {
@@ -91,20 +84,19 @@ pub fn gather(words: &mut Words, draft: &mut Draft, circuit: &Circuit, hooks: &[
         }
         let (check, hook, enable) =
             (circuit.checks[&cell.id].clone(), cell.hook(), words.word(cell.port("EN")));
+        let statement = hook.and_then(|hook| hooks[hook].statement());
         let directive = match cell.text("FLAVOR") {
-            _ if let Some(statement) = statement(hooks, hook) => statement.directive,
+            _ if let Some(statement) = statement => statement.directive,
             "assume" => Directive::Assume,
             "cover" => Directive::Cover,
             _ => Directive::Assert,
         };
-        let (parts, variables) = match statement(hooks, hook).map(|it| &it.form) {
+        let (parts, variables) = match statement.map(|it| &it.form) {
             Some(Form::Concurrent { spec, .. }) => {
                 let leaves =
                     (0..spec.leaves.len()).map(|leaf| words.word(cell.port(&leaf.to_string()))).collect();
-                (
-                    leaves,
-                    (0..spec.variables.len()).map(|variable| wire(words, &format!("v{variable}"))).collect(),
-                )
+                let variable = |number| wire(words, &format!("v{number}"));
+                (leaves, (0..spec.variables.len()).map(variable).collect())
             }
             _ => {
                 let holds = words.word(cell.port("A"));
@@ -149,7 +141,8 @@ pub fn finish(draft: &mut Draft, hooks: &[Hook], recipe: &Recipe) {
     draft.assigned_by_actions = actions_read(draft, &draft.checks);
     let mut startup = Startup::new(draft);
     for pending in std::mem::take(&mut draft.checks) {
-        let (statement, mut check) = (statement(hooks, pending.hook), pending.check.clone());
+        let statement = pending.hook.and_then(|hook| hooks[hook].statement());
+        let mut check = pending.check.clone();
         let is_initial = statement.is_some_and(|it| it.is_initial);
         let built = match (obstacle(draft, &pending), statement.map(|it| &it.form)) {
             (Some(why), _) => Err((why, false)),
@@ -219,7 +212,7 @@ fn actions_read<'p>(
         .collect()
 }
 
-/// Without the cycles in which its result depends on what has no meaning yet.
+/// A check's results, without the cycles in which they depend on what has no meaning yet.
 fn meaningful(draft: &mut Draft, startup: &mut Startup, Bits { hit, guard, checked }: Bits) -> Bits {
     let [is_open, is_untold] = [hit, checked].map(|bit| startup.is_meaningless(draft, bit));
     let model = &mut draft.design.model;
@@ -268,7 +261,7 @@ fn unbuilt(draft: &Draft, nodes: impl IntoIterator<Item = NodeId>) -> Option<&(P
     draft.unbuilt.iter().find(|(past, _)| cone.iter().any(|(node, _)| *node == past.hole))
 }
 
-/// What else the monitor shows goes into `check`.
+/// Builds the monitor of a property. Its other outputs go into `check`.
 fn property(
     draft: &mut Draft,
     startup: &mut Startup,
@@ -306,10 +299,8 @@ fn property(
     }
     let model = &mut draft.design.model;
     let disable = spec.disable.map_or(model.boolean(false), |leaf| setting.leaves[leaf]);
-    let asks = match (directive == Directive::Assert)
-        .then(|| temporal::antecedent(model, spec, &setting))
-        .transpose()?
-    {
+    let antecedent = (directive == Directive::Assert).then(|| temporal::antecedent(model, spec, &setting));
+    let asks = match antecedent.transpose()? {
         Some(Antecedent::Needless) => model.and_not(tick, disable),
         Some(Antecedent::Watched(antecedent)) => {
             states.extend(antecedent.states.into_iter().map(|(word, state)| (format!("if${word}"), state)));
@@ -330,10 +321,8 @@ fn property(
         };
         draft.warnings.push(format!("{place}`{}` {what}", check.name));
     }
-    let named = states
-        .into_iter()
-        .chain(monitor.states)
-        .map(|(word, state)| (format!("{}${word}", check.name), state, check.at.clone()));
+    let states = states.into_iter().chain(monitor.states);
+    let named = states.map(|(word, state)| (format!("{}${word}", check.name), state, check.at.clone()));
     draft.additions.extend(named);
     draft.design.symbols.choices.extend(monitor.choices);
     check.underway = monitor.underway.filter(|_| directive == Directive::Assert);

@@ -11,9 +11,9 @@ use crate::netlist::{Bit, Wire};
 /// How a clock with a period runs. It starts low.
 #[derive(Clone, Copy)]
 pub struct Pace {
-    /// The steps between its changes.
+    /// The steps between the clock's changes.
     pub half: u32,
-    /// The step in which it is first high. `None` is any from 1 to its period.
+    /// The step in which the clock is first high. `None` is any from 1 to its period.
     first_rise: Option<u32>,
 }
 
@@ -57,7 +57,7 @@ pub fn last_first_edge(circuit: &Circuit, paces: &[(String, Option<Pace>)]) -> u
     paces.iter().filter_map(|(_, pace)| pace.map(step)).max().unwrap_or(0)
 }
 
-/// Into how many steps each is divided, so that clocks of open phase can have their edges in every order.
+/// The factor by which steps are subdivided, so that clocks of open phase can have their edges in every order.
 fn scale(circuit: &Circuit, recipe: &Recipe) -> u32 {
     let open = recipe.clocks.iter().filter(|(_, period)| period.is_some()).count() - recipe.phases.len();
     let domains = circuit.time.domains();

@@ -13,7 +13,7 @@ use crate::netlist::{Bit, Cell, Direction, Netlist, Wire};
 #[derive(Default)]
 pub struct Notes {
     operations: BTreeMap<u32, Operation>,
-    /// For each net, the operation that drives it.
+    /// The operation that drives each net.
     drivers: Vec<Option<u32>>,
     /// The first operation of each kind from each piece of text.
     originals: HashMap<(String, String), u32>,
@@ -24,7 +24,7 @@ impl Notes {
         Notes { drivers: vec![None; net_count], ..Notes::default() }
     }
 
-    /// `at` is the block that assigns the register.
+    /// Notes the store to a register. `at` is the block that assigns it.
     pub fn store(&mut self, state: NodeId, next: &[Bit], wire: &Wire, at: Option<Location>) {
         let reads = self.drivers_of(next);
         // An asynchronous reset or an enable is a choice that stands at the block's own line.
@@ -45,14 +45,11 @@ impl Notes {
 
     pub fn finish(self, netlist: &Netlist, ast: &Ast) -> Code {
         let top = netlist.wires.iter().filter(|wire| wire.direction == Some(Direction::Output));
-        let inner = ast
-            .instances
-            .iter()
-            .flat_map(|(path, instance)| instance.outputs.iter().map(move |port| format!("{path}.{port}")));
-        Code {
-            operations: self.operations,
-            outputs: top.map(|wire| wire.name.clone()).chain(inner).collect(),
+        let mut outputs: Vec<_> = top.map(|wire| wire.name.clone()).collect();
+        for (path, instance) in &ast.instances {
+            outputs.extend(instance.outputs.iter().map(|port| format!("{path}.{port}")));
         }
+        Code { operations: self.operations, outputs }
     }
 
     fn add(&mut self, cell: &Cell, node: NodeId, form: Form) {
@@ -78,7 +75,7 @@ impl Notes {
 }
 
 impl Words {
-    /// `node` is the cell's result, or the memory after its write.
+    /// Notes a cell's operation. `node` is the cell's result, or the memory after its write.
     pub fn note(&mut self, cell: &Cell, mut node: NodeId) {
         while let Op::Extend { arg, signed: false, .. } = *self.model.op(node) {
             node = arg;
@@ -89,7 +86,7 @@ impl Words {
         }
     }
 
-    /// `None` if a bit of it is `x`, or its condition is constant.
+    /// A multiplexer as a choice, or `None` if a bit of it is `x` or its condition is constant.
     fn choice(&mut self, cell: &Cell, width: u32) -> Option<Form> {
         let mut operand = |port| {
             let bits = Some(cell.port(port)).filter(|bits| cell.kind == "$mux" && !bits.contains(&Bit::Z))?;

@@ -1,4 +1,4 @@
-//! A design on its way. Some of its inputs only hold the place of logic that cannot be built yet.
+//! A design under construction. Some of its inputs only hold the place of logic that cannot be built yet.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -40,11 +40,11 @@ pub struct Draft {
     pub periodic: Vec<NodeId>,
     /// The states that count the resets, which change last.
     pub counters: Vec<NodeId>,
-    /// In one cycle of a reset.
+    /// The number of steps in one cycle of a reset.
     pub steps_in_cycle: u32,
     /// States that the sources do not declare, each with a name.
     pub additions: Vec<(String, NodeId, Option<Location>)>,
-    /// The one behind `$initstate`.
+    /// The state behind `$initstate`.
     pub is_first: Option<NodeId>,
     /// The place holder of each `$past` that cannot be built, with the reason.
     pub unbuilt: Vec<(Past, String)>,
@@ -100,8 +100,6 @@ pub fn may_hold(model: &Model, bit: NodeId) -> bool {
     }
     let mut unrolling = Unrolling::new(model, Start::Anywhere, 0);
     let bit = unrolling.bit(0, bit);
-    !matches!(
-        Solver::new(Box::new(Cadical::new())).solve(&unrolling.circuit, &[bit], CONFLICTS),
-        Answer::Unsat
-    )
+    let answer = Solver::new(Box::new(Cadical::new())).solve(&unrolling.circuit, &[bit], CONFLICTS);
+    !matches!(answer, Answer::Unsat)
 }

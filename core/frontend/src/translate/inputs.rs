@@ -10,7 +10,7 @@ use crate::Recipe;
 use crate::netlist::Cell;
 use crate::netlist::clock::Time;
 
-/// A hook's wire of this many bits has not been cut to what reads it.
+/// The width from which a hook's wire has evidently not been cut to what reads it.
 const WIDEST_CHOICE: u32 = 4095;
 
 /// Gives the top module's inputs their values, and holds a place for each domain's tick.

@@ -17,7 +17,7 @@ pub struct Latch {
     pub shown: NodeId,
 }
 
-/// Starts from the stored values, and lets them through until nothing can change.
+/// Resolves what the latches show: starts from the stored values, and lets them through until nothing can change.
 pub fn resolve(draft: &mut Draft) {
     let (model, latches) = (&mut draft.design.model, &draft.latches);
     let with = |values: &[NodeId]| {

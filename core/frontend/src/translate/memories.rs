@@ -46,7 +46,7 @@ pub fn declare(words: &mut Words, memory: &Memory, cells: &[&Cell]) -> Array {
     Array { state, start }
 }
 
-/// `state` is `None` for an array that became registers.
+/// Translates a read port. `state` is `None` for an array that became registers.
 pub fn read(words: &mut Words, memory: &Memory, state: Option<NodeId>, cell: &Cell) -> NodeId {
     let (index, in_range) = address(words, memory, state, cell);
     let word = match state {
@@ -72,12 +72,12 @@ pub fn write(words: &mut Words, memory: &Memory, state: NodeId, cells: &[&Cell])
         words.at = cell.at().or(memory.at.clone());
         let (index, in_range) = address(words, memory, Some(state), cell);
         let (mask, data) = (words.values(cell.port("EN")), words.values(cell.port("DATA")));
-        let mut lanes = words.lanes(&mask);
-        lanes.iter_mut().for_each(|(_, on)| *on = words.model.and(*on, in_range));
-        let write = Write { cell, index, lanes };
+        let mut parts = words.split_mask(&mask);
+        parts.iter_mut().for_each(|(_, on)| *on = words.model.and(*on, in_range));
+        let write = Write { cell, index, parts };
         let old = words.model.read(array, index);
         let mut pieces = Vec::new();
-        for (bits, on) in &write.lanes {
+        for (bits, on) in &write.parts {
             let rivals = done.iter().filter(|earlier| !arrays::overrides(cell, earlier.cell));
             let clashes: Vec<_> = rivals.map(|earlier| earlier.hits(words, index, bits)).collect();
             let clash = words.model.any(clashes);
@@ -85,9 +85,9 @@ pub fn write(words: &mut Words, memory: &Memory, state: NodeId, cells: &[&Cell])
             let (open, new) = (words.unknown(bits.len() as u32, what), words.join(&data[bits.clone()]));
             let new = words.model.ite(clash, open, new);
             let kept = words.model.slice(old, bits.end as u32 - 1, bits.start as u32);
-            pieces.push(if write.lanes.len() == 1 { new } else { words.model.ite(*on, new, kept) });
+            pieces.push(if write.parts.len() == 1 { new } else { words.model.ite(*on, new, kept) });
         }
-        let (word, enabled) = (words.concat(&pieces), words.model.any(write.lanes.iter().map(|(_, on)| *on)));
+        let (word, enabled) = (words.concat(&pieces), words.model.any(write.parts.iter().map(|(_, on)| *on)));
         let written = words.model.write(array, index, word);
         array = words.model.ite(enabled, written, array);
         words.note(cell, array);
@@ -99,15 +99,15 @@ pub fn write(words: &mut Words, memory: &Memory, state: NodeId, cells: &[&Cell])
 struct Write<'c> {
     cell: &'c Cell,
     index: NodeId,
-    /// Bits of the word, and when they are written.
-    lanes: Vec<(std::ops::Range<usize>, NodeId)>,
+    /// Ranges of the word's bits, each with the bit that enables writing it.
+    parts: Vec<(std::ops::Range<usize>, NodeId)>,
 }
 
 impl Write<'_> {
-    /// When it writes to any of these bits at this index.
+    /// A bit that is 1 when this port writes to any of `bits` at `index`.
     fn hits(&self, words: &mut Words, index: NodeId, bits: &std::ops::Range<usize>) -> NodeId {
         let overlapping =
-            self.lanes.iter().filter(|(lane, _)| lane.start < bits.end && bits.start < lane.end);
+            self.parts.iter().filter(|(part, _)| part.start < bits.end && bits.start < part.end);
         let (writes, same) =
             (words.model.any(overlapping.map(|(_, on)| *on)), words.model.equal(self.index, index));
         words.model.and(writes, same)

@@ -40,7 +40,7 @@ use words::Words;
 
 pub struct Circuit {
     pub top: String,
-    /// Its cells are sorted, and read their drivers directly.
+    /// The netlist, whose cells are sorted and read their drivers directly.
     pub netlist: Netlist,
     pub roots: Roots,
     pub registers: Vec<Register>,
@@ -48,11 +48,11 @@ pub struct Circuit {
     /// The net of the global clock.
     pub global: Bit,
     pub resets: Vec<(Reset, DeclaredReset)>,
-    /// The inputs but the clocks of [`Time::Cycles`], and the values of the tied ones, by their places among the wires.
+    /// The inputs but the clocks of [`Time::Cycles`], and the values of the tied ones, by their indices in the wires.
     pub ports: Vec<usize>,
     pub ties: BTreeMap<usize, Bv>,
     pub uses: Vec<Use>,
-    /// By the id of a `$check` or a `$probe`.
+    /// The checks, by the id of a `$check` or a `$probe`.
     pub checks: BTreeMap<String, Check>,
     pub omissions: Vec<Omission>,
 }
@@ -60,9 +60,9 @@ pub struct Circuit {
 pub struct Translated {
     pub design: Design,
     pub warnings: Vec<String>,
-    /// Among the design's own registers and memories.
+    /// Whether one of the design's own registers and memories has no initial value.
     pub has_uninitialised_state: bool,
-    /// Those that it could be translated with, if the recipe has none and leaves that open.
+    /// The resets that the design could be translated with, if the recipe has none and leaves that open.
     pub resets: Vec<DeclaredReset>,
 }
 
@@ -75,7 +75,7 @@ pub fn design(
     attempt(circuit, ast, hooks, recipe, true)
 }
 
-/// Unless `may_run`, all clocks are free.
+/// Translates the design once. Unless `may_run`, all clocks are free.
 fn attempt(
     circuit: &Circuit,
     ast: &Ast,
@@ -103,15 +103,13 @@ fn attempt(
     steps::find_members(&mut draft.design);
     latches::resolve(&mut draft);
     // No clock can be faster than one that changes in each step. A single period is no ratio, so none is lost.
-    match steps::unruled(&mut draft) {
+    match steps::unpaced_domain(&mut draft) {
         Some(_) if draft.periodic.len() == 1 => return attempt(circuit, ast, hooks, recipe, false),
         Some(clock) => {
             let at = draft.design.symbols.signals.get(&clock).and_then(|signal| signal.at.clone());
             let cure = "give every clock a period, or none";
-            draft.refuse(
-                at,
-                format!("the clock `{clock}`, which has no period, beside some that have; {cure}"),
-            );
+            let what = format!("the clock `{clock}`, which has no period, beside some that have; {cure}");
+            draft.refuse(at, what);
         }
         None => {}
     }
@@ -147,7 +145,7 @@ fn attempt(
     }
 }
 
-/// See [`Symbols::departures`].
+/// The parts of a script that the translation does not follow: see [`Symbols::departures`].
 fn departures(circuit: &Circuit, draft: &Draft, recipe: &Recipe) -> Vec<String> {
     let Some(script) = &recipe.script else { return Vec::new() };
     let lockstep = (!script.is_multiclock && circuit.time.domains().len() > 1)
@@ -155,19 +153,14 @@ fn departures(circuit: &Circuit, draft: &Draft, recipe: &Recipe) -> Vec<String> 
     let at = draft.x_tests.iter().find_map(|test| test.at.as_ref());
     let x = at.map(|at| format!("that `x` is a free value to Yosys, also in the comparison at {at}"));
     let timings = |directive| {
-        BTreeSet::from_iter(
-            draft.checks.iter().filter(|it| it.directive == directive).map(|it| it.is_clocked),
-        )
+        let checks = draft.checks.iter().filter(|it| it.directive == directive);
+        BTreeSet::from_iter(checks.map(|it| it.is_clocked))
     };
     let is_mixed = timings(Directive::Cover).iter().any(|it| timings(Directive::Assert).contains(&!it));
     let lag = (script.has_cover_assert && is_mixed)
         .then(|| "that under `cover_assert` a clocked check counts a step after a combinational one".into());
-    let all = script
-        .ignored
-        .iter()
-        .chain(&circuit.netlist.departures)
-        .cloned()
-        .chain([lockstep, x, lag].into_iter().flatten());
+    let noted = script.ignored.iter().chain(&circuit.netlist.departures).cloned();
+    let all = noted.chain([lockstep, x, lag].into_iter().flatten());
     let mut seen = BTreeSet::new();
     all.filter(|departure| seen.insert(departure.clone())).collect()
 }
@@ -233,13 +226,8 @@ fn logic<'c>(
         origins.extend(wire.at.clone().or(words.at.clone()).map(|at| (*state, at)));
         if !register.shown.is_empty() {
             let (variable, shown) = (words.word(&register.next), words.word(&register.shown));
-            draft.latches.push(latches::Latch {
-                name: wire.name.clone(),
-                at: words.at.clone(),
-                state: *state,
-                variable,
-                shown,
-            });
+            let (name, at) = (wire.name.clone(), words.at.clone());
+            draft.latches.push(latches::Latch { name, at, state: *state, variable, shown });
         }
     }
     for (memory, array) in &arrays {
@@ -291,13 +279,9 @@ fn leave_open<'c>(words: &mut Words, draft: &mut Draft, circuit: &'c Circuit) ->
     let ports = circuit.ports.iter().flat_map(|port| netlist.wires[*port].bits());
     let outputs = netlist.cells.iter().flat_map(Cell::output);
     let states = circuit.registers.iter().flat_map(|it| it.state.iter().chain(&it.next[..it.shown.len()]));
-    let clocks = circuit
-        .time
-        .domains()
-        .iter()
-        .map(|domain| domain.tick)
-        .chain(circuit.time.clocks().iter().map(|(_, net)| *net))
-        .chain(circuit.resets.iter().filter_map(|(nets, _)| nets.again));
+    let ticks = circuit.time.domains().iter().map(|domain| domain.tick);
+    let agains = circuit.resets.iter().filter_map(|(nets, _)| nets.again);
+    let clocks = ticks.chain(circuit.time.clocks().iter().map(|(_, net)| *net)).chain(agains);
     let driven = outputs.chain(states).copied().chain(ports).chain(clocks).chain([circuit.global]);
     driven.filter_map(Bit::net).for_each(|net| is_open[net] = false);
 

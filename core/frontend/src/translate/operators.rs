@@ -5,7 +5,7 @@ use cairn_model::{BinaryOp, NodeId, UnaryOp};
 use super::words::{Value, Words, ZERO, constant, resized};
 
 impl Words {
-    /// Keeps constant bits constant, since Yosys inverts an index into an ascending range.
+    /// Inverts bits, and keeps constant ones constant, since Yosys inverts an index into an ascending range.
     pub fn invert(&mut self, a: &[Value]) -> Vec<Value> {
         let varying = a.iter().rposition(|value| !matches!(value, Value::Known(_))).map_or(0, |top| top + 1);
         let word = self.join(&a[..varying]);
@@ -31,7 +31,7 @@ impl Words {
         self.model.equal(a, b)
     }
 
-    /// Constant if the operands' constant bits decide it, as they do for most checks of an index.
+    /// Whether `a` is less than `b`. The result is constant if their constant bits decide it, as in most index checks.
     pub fn less(&mut self, a: &[Value], b: &[Value], signed: bool) -> NodeId {
         let (a, b, signed) = self.pair(a, b, signed);
         // With the sign bit inverted and first, these compare as the numbers do.
@@ -73,12 +73,12 @@ impl Words {
 
     /// Takes each bit from `then` where the mask is 1.
     pub fn blend(&mut self, mask: &[Value], then: &[Value], otherwise: &[Value]) -> NodeId {
-        let lanes = self.lanes(mask);
-        if lanes.len() < mask.len() || mask.len() == 1 {
-            let lane = |(bits, on): (std::ops::Range<usize>, NodeId)| {
+        let parts = self.split_mask(mask);
+        if parts.len() < mask.len() || mask.len() == 1 {
+            let part = |(bits, on): (std::ops::Range<usize>, NodeId)| {
                 self.choose(on, &then[bits.clone()], &otherwise[bits])
             };
-            let pieces: Vec<_> = lanes.into_iter().map(lane).collect();
+            let pieces: Vec<_> = parts.into_iter().map(part).collect();
             return self.concat(&pieces);
         }
         let (mask, then, otherwise) = (self.join(mask), self.join(then), self.join(otherwise));
@@ -100,7 +100,7 @@ impl Words {
         row[0]
     }
 
-    /// `word` at an index, among zeros.
+    /// A vector of zeros with `word` at an index.
     pub fn place(&mut self, word: &[Value], index: &[Value]) -> NodeId {
         let count = 1 << index.len();
         if word.len() == 1 {
@@ -117,7 +117,7 @@ impl Words {
         self.concat(&slots)
     }
 
-    /// By an unsigned amount of any width.
+    /// Shifts `a` by an unsigned amount of any width.
     pub fn shift(&mut self, op: BinaryOp, a: &[Value], amount: &[Value]) -> NodeId {
         let amount = significant(amount);
         let width = a.len().max(amount.len());
@@ -167,7 +167,7 @@ impl Words {
         self.model.ite(is_defined, result, open)
     }
 
-    /// `exponent` is signed.
+    /// Raises `base` to a signed `exponent`.
     pub fn power(&mut self, base: &[Value], base_is_signed: bool, exponent: &[Value]) -> NodeId {
         let width = base.len() as u32;
         let (sign, magnitude) = exponent.split_last().unwrap_or((&ZERO, &[]));
@@ -198,7 +198,7 @@ impl Words {
     }
 }
 
-/// Without leading zeros.
+/// The bits of a value without its leading zeros.
 fn significant(values: &[Value]) -> &[Value] {
     &values[..values.iter().rposition(|value| *value != ZERO).map_or(0, |top| top + 1)]
 }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use cairn_model::symbols::Location;
-use cairn_model::{Design, NodeId, Op, Substitution, cone};
+use cairn_model::{Design, NodeId, Op, State, Substitution, cone};
 use cairn_sva::temporal;
 
 use super::draft::Draft;
@@ -14,7 +14,7 @@ use crate::Recipe;
 
 /// A `$past` that Yosys has not lowered.
 pub struct Past {
-    /// The input that holds its place.
+    /// The input that holds the place of the result.
     pub hole: NodeId,
     pub value: NodeId,
     pub gate: NodeId,
@@ -31,11 +31,8 @@ fn at_start(draft: &mut Draft) -> Substitution {
     let model = &mut draft.design.model;
     let is_word =
         |init: &NodeId, state| model.as_const(*init).is_some() && model.sort(*init) == model.sort(state);
-    let states = model
-        .states()
-        .iter()
-        .filter_map(|it| Some((it.node, it.init.filter(|init| is_word(init, it.node))?)));
-    let mut values: Vec<_> = states.collect();
+    let first = |it: &State| Some((it.node, it.init.filter(|init| is_word(init, it.node))?));
+    let mut values: Vec<_> = model.states().iter().filter_map(first).collect();
     for &node in &draft.two_state {
         values.extend(
             matches!(model.op(node), Op::Input(_)).then(|| (node, model.number(model.width(node), 0))),

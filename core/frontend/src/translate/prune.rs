@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cairn_model::{Design, Model, NodeId, Op, cone};
 
-/// Also gives the new id of each node that is kept.
+/// The pruned design, and the new id of each node that is kept.
 pub fn prune(design: Design) -> (Design, BTreeMap<NodeId, NodeId>) {
     let Design { model: old, mut symbols } = design;
     let (unknowns, origins) = (std::mem::take(&mut symbols.unknowns), std::mem::take(&mut symbols.origins));

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use cairn_model::symbols::{Interface, Port, Reset, Symbols};
-use cairn_model::{Design, Model, NodeId, Op, Substitution, cone};
+use cairn_model::{Design, Model, NodeId, Op, State, Substitution, cone};
 
 use super::draft::Draft;
 use crate::DeclaredReset;
@@ -26,8 +26,8 @@ fn named_level(name: &str) -> Option<bool> {
     Some(name.split('_').find_map(is_high)? && !name.split('_').any(is_low))
 }
 
-/// Goes by the registers that the checks depend on. Only if those show no reset do the others count: it may forget
-/// just those that are checked.
+/// The inputs that may be resets, judged by the registers that the checks depend on. The other registers count only if
+/// those show no reset: a reset may forget just the registers that are checked.
 pub fn candidates(draft: &mut Draft) -> Vec<DeclaredReset> {
     let checks = draft.checks.iter().flat_map(|check| check.reads(draft));
     let others = draft.pasts.iter().flat_map(|past| [past.value, past.gate]);
@@ -39,8 +39,8 @@ pub fn candidates(draft: &mut Draft) -> Vec<DeclaredReset> {
     if found.is_empty() { clearing(draft, &(0..draft.design.model.states().len()).collect()) } else { found }
 }
 
-/// The inputs so named that clear one of these states, if each at the level that its name says clears one that has no initial
-/// value and that no other clears. Several need several clocks.
+/// The inputs that are named like resets and clear a state of `read`. Each, at the level that its name says, must clear
+/// a state that has no initial value and that no other clears. Several need several clocks.
 fn clearing(draft: &mut Draft, read: &BTreeSet<usize>) -> Vec<DeclaredReset> {
     let Design { model, symbols } = &mut draft.design;
     let Interface::Rtl { ports, .. } = &symbols.interface else { return Vec::new() };
@@ -50,9 +50,8 @@ fn clearing(draft: &mut Draft, read: &BTreeSet<usize>) -> Vec<DeclaredReset> {
     let (mut found, mut all_cleared) = (Vec::new(), Vec::new());
     for (port, active_high) in named {
         let [mut own, other] = [active_high, !active_high].map(|level| {
-            Vec::from_iter(
-                cleared(model, symbols, (port.node, level)).into_iter().filter(|it| read.contains(it)),
-            )
+            let states = cleared(model, symbols, (port.node, level));
+            Vec::from_iter(states.into_iter().filter(|it| read.contains(it)))
         });
         if own != other {
             own.retain(|state| !other.contains(state));
@@ -69,7 +68,7 @@ fn clearing(draft: &mut Draft, read: &BTreeSet<usize>) -> Vec<DeclaredReset> {
     if is_plain && found.len() <= clocks { found } else { Vec::new() }
 }
 
-/// One bit: a reset is active that is declared at the wrong level, since it clears registers only once it is over.
+/// A bit that is 1 while a reset is active that is declared at the wrong level: it clears registers only once over.
 pub fn inverted(draft: &mut Draft) -> NodeId {
     let Design { model, symbols } = &mut draft.design;
     let is_inverted = |reset: &&Reset| {
@@ -83,7 +82,7 @@ pub fn inverted(draft: &mut Draft) -> NodeId {
     model.any(phases)
 }
 
-/// The places of the states whose next value is constant while an input has a level.
+/// The indices of the states whose next value is constant while an input has a level.
 fn cleared(model: &mut Model, symbols: &Symbols, input: (NodeId, bool)) -> Vec<usize> {
     let levels = symbols.domains().iter().map(|domain| (domain.tick, true)).chain([input]);
     let mut substitution: Substitution = levels.map(|(node, level)| (node, model.boolean(level))).collect();
@@ -95,15 +94,12 @@ fn cleared(model: &mut Model, symbols: &Symbols, input: (NodeId, bool)) -> Vec<u
     states.filter(is_cleared).collect()
 }
 
-/// Whether the design's own assumptions say anything of it in the first cycle.
+/// Whether the design's own assumptions say anything of a reset in the first cycle.
 pub fn is_assumed(Design { model, symbols }: &mut Design, reset: &DeclaredReset) -> bool {
     let Interface::Rtl { ports, .. } = &symbols.interface else { return false };
     let Some(port) = ports.iter().find(|port| port.name == reset.signal) else { return false };
-    let initial: Vec<_> = model
-        .states()
-        .iter()
-        .filter_map(|it| Some((it.node, it.init.filter(|init| model.sort(*init) == model.sort(it.node))?)))
-        .collect();
+    let fitting_init = |it: &State| it.init.filter(|init| model.sort(*init) == model.sort(it.node));
+    let initial: Vec<_> = model.states().iter().filter_map(|it| Some((it.node, fitting_init(it)?))).collect();
     [false, true].into_iter().any(|level| {
         let mut substitution: Substitution =
             initial.iter().copied().chain([(port.node, model.boolean(level))]).collect();

@@ -2,18 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cairn_model::NodeId;
 use cairn_model::symbols::{Kind, Location, Range, Signal, Type};
-use cairn_model::{NodeId, Sort};
 
 use super::Circuit;
 use super::draft::Draft;
 use super::memories::Array;
 use super::words::Words;
 use crate::ast::Ast;
+use crate::btor;
 use crate::naming::unique;
 use crate::netlist::{Direction, Memory, Wire};
 
-/// `states` has a node for each of the circuit's registers.
+/// The design's signals by name. `states` has a node for each of the circuit's registers.
 pub fn name(
     words: &mut Words,
     circuit: &Circuit,
@@ -28,16 +29,12 @@ pub fn name(
     };
     let stored: BTreeSet<_> = circuit.registers.iter().map(|register| register.wire).collect();
     let mut nodes = BTreeMap::new();
-    for (index, wire) in
-        circuit.netlist.wires.iter().enumerate().filter(|(_, wire)| wire.is_named() && !wire.nets.is_empty())
-    {
+    let wires = circuit.netlist.wires.iter().enumerate();
+    for (index, wire) in wires.filter(|(_, wire)| wire.is_named() && !wire.nets.is_empty()) {
         let bits = circuit.roots.of_all(&wire.bits());
+        let has_clock = circuit.time.clocks().iter().any(|(_, net)| bits.contains(net));
         let kind = match wire.direction {
-            _ if bits.contains(&circuit.global)
-                || circuit.time.clocks().iter().any(|(_, net)| bits.contains(net)) =>
-            {
-                Kind::Clock
-            }
+            _ if has_clock || bits.contains(&circuit.global) => Kind::Clock,
             Some(Direction::Input) => Kind::Input,
             _ if stored.contains(&index) => Kind::Register,
             _ => Kind::Wire,
@@ -54,9 +51,8 @@ pub fn name(
         }
     }
     // Every state gets a name, also where it is not all of a variable.
-    for (register, state) in
-        circuit.registers.iter().zip(states).filter(|(r, state)| nodes.get(&r.wire) != Some(state))
-    {
+    let registers = circuit.registers.iter().zip(states);
+    for (register, state) in registers.filter(|(r, state)| nodes.get(&r.wire) != Some(state)) {
         let wire = &circuit.netlist.wires[register.wire];
         let (low, width) = ((register.nets.start - wire.nets.start) as u64, register.nets.len() as u64);
         let (select, ty) = part(&type_of(wire, ast), low, width);
@@ -73,7 +69,7 @@ pub fn name(
     signals
 }
 
-/// A state that is all of a variable or a port has that name. Any other gets its own.
+/// Names the states that cairn has added. One that is all of a variable or a port keeps that name.
 pub fn name_additions(Draft { design, additions, .. }: &mut Draft) {
     let (model, signals) = (&design.model, &mut design.symbols.signals);
     let mut taken: BTreeSet<_> = signals.keys().cloned().collect();
@@ -83,13 +79,7 @@ pub fn name_additions(Draft { design, additions, .. }: &mut Draft) {
         best.entry(signal.node).and_modify(|known| *known = own.clone().min(known.clone())).or_insert(own);
     }
     for (name, node, at) in additions.drain(..) {
-        let ty = match model.sort(node) {
-            Sort::Bv(width) => Type::unsigned(width),
-            Sort::Array { index, word } => {
-                let range = Range { left: 0, right: (1 << index) - 1 };
-                Type::Array { range, element: Type::unsigned(word).into(), packed: false, signed: false }
-            }
-        };
+        let ty = btor::type_of(model.sort(node));
         match best.get(&node).and_then(|(.., name)| signals.get_mut(name)) {
             Some(signal) => signal.kind = signal.kind.min(Kind::Register),
             None => {

@@ -11,13 +11,13 @@ use super::inputs::countdown;
 use super::resets;
 
 pub struct Startup {
-    /// `None` if the design has no reset.
+    /// The values that have no meaning before reset, or `None` if the design has no reset.
     before_reset: Option<BeforeReset>,
-    /// Gives the logic as it is once every reset is over.
+    /// The substitution that gives the logic as it is once every reset is over.
     running: Substitution,
-    /// For a number of cycles, the bit that is 1 in so many from the start.
+    /// The bit that is 1 in the first `n` cycles, by `n`.
     firsts: BTreeMap<u32, NodeId>,
-    /// See [`resets::inverted`]. What runs only then is what should have run ever after.
+    /// The bit from [`resets::inverted`]. A check that runs only while it is 1 should have run ever after.
     pub is_inverted: NodeId,
 }
 
@@ -37,7 +37,7 @@ impl Startup {
         Startup { before_reset, running, firsts: BTreeMap::new(), is_inverted }
     }
 
-    /// One bit: `bit` has no meaning in this cycle.
+    /// A bit that is 1 when `bit` has no meaning in this cycle.
     pub fn is_meaningless(&mut self, draft: &mut Draft, bit: NodeId) -> NodeId {
         let model = &mut draft.design.model;
         let Some(before_reset) = &mut self.before_reset else { return model.boolean(false) };
@@ -45,8 +45,8 @@ impl Startup {
         before_reset.hides(model, bit, released)
     }
 
-    /// One bit: an attempt that starts in this cycle would go on from values that have no meaning. These are the
-    /// states of its monitor.
+    /// A bit that is 1 when an attempt that starts in this cycle would go on from values that have no meaning. `states`
+    /// are those of its monitor.
     pub fn is_false_start(&mut self, draft: &mut Draft, states: impl Iterator<Item = NodeId>) -> NodeId {
         let model = &mut draft.design.model;
         let Some(before_reset) = &mut self.before_reset else { return model.boolean(false) };
@@ -66,7 +66,7 @@ impl Startup {
         self.running.apply(&mut draft.design.model, bit)
     }
 
-    /// One bit that is 1 in so many cycles from the start.
+    /// A bit that is 1 in the first `cycles` cycles.
     pub fn is_among_first(&mut self, draft: &mut Draft, cycles: u32) -> NodeId {
         if cycles == 0 {
             return draft.design.model.boolean(false);

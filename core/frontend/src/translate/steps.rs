@@ -26,7 +26,7 @@ pub fn find_members(Design { model, symbols }: &mut Design) {
 }
 
 /// A domain whose clock can run while the periodic ones stand still, whatever their levels.
-pub fn unruled(draft: &mut Draft) -> Option<String> {
+pub fn unpaced_domain(draft: &mut Draft) -> Option<String> {
     let Draft { design: Design { model, symbols }, periodic, .. } = draft;
     let is_free = |model: &Model, node: NodeId| {
         let later = model.as_state(node).map_or(node, |state| model.states()[state].next);
@@ -34,10 +34,8 @@ pub fn unruled(draft: &mut Draft) -> Option<String> {
         matches!(model.op(later), Op::Input(_)) && !is_tick
     };
     let mut stops = |level: NodeId, levels: u64| {
-        let fixed = periodic
-            .iter()
-            .enumerate()
-            .map(|(at, clock)| (*clock, model.boolean(levels >> (at % 8) & 1 == 1)));
+        let clocks = periodic.iter().enumerate();
+        let fixed = clocks.map(|(at, clock)| (*clock, model.boolean(levels >> (at % 8) & 1 == 1)));
         let level = fixed.collect::<Substitution>().apply(model, level);
         !cone::combinational(model, [level]).into_iter().any(|node| is_free(model, node))
     };
@@ -93,7 +91,7 @@ pub fn settle(draft: &mut Draft) {
     }
 }
 
-/// Puts a state behind each input that reaches a clock, and gives those.
+/// Puts a state behind each input that reaches a clock, and returns those states.
 fn hold_inputs(draft: &mut Draft) -> Vec<NodeId> {
     let (model, symbols) = (&mut draft.design.model, &draft.design.symbols);
     let read = cone::combinational(model, symbols.domains().iter().map(|domain| domain.level));
@@ -118,7 +116,7 @@ fn hold_inputs(draft: &mut Draft) -> Vec<NodeId> {
 struct Edge {
     level: NodeId,
     rising: bool,
-    /// The input that holds the place of its tick.
+    /// The input that holds the place of the domain's tick.
     tick: NodeId,
 }
 
@@ -136,7 +134,7 @@ struct Rounds<'r> {
 }
 
 impl Rounds<'_> {
-    /// Runs rounds up to one in which nothing can tick. Gives a domain that always can.
+    /// Runs rounds until nothing can tick. Returns a domain that can still tick when the rounds run out.
     fn settle(&mut self) -> Option<usize> {
         let mut ticking = None;
         for _ in 0..self.edges.len() + SPARE_ROUNDS {
@@ -146,7 +144,7 @@ impl Rounds<'_> {
         ticking
     }
 
-    /// Gives a domain that can tick in it.
+    /// Runs one round, and returns a domain that can tick in it.
     fn round(&mut self) -> Option<usize> {
         let (model, mut now) = (&mut *self.model, self.values.clone().into_iter().collect::<Substitution>());
         let (never, mut ticks) = (model.boolean(false), Vec::new());

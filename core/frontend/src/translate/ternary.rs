@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use cairn_model::{BinaryOp, Model, NodeId, Op, UnaryOp};
 
-/// For each node so far, its *mask*: 1 in each unknown bit. `None` if all are known. The mask of a memory is a memory,
+/// The *mask* of each node so far: 1 in each unknown bit, or `None` if all are known. The mask of a memory is a memory,
 /// or one word that stands for all. An input or a state that was given no mask is known.
 pub struct Masks(HashMap<NodeId, Option<NodeId>>);
 
@@ -22,7 +22,7 @@ pub fn repeated(model: &mut Model, bit: NodeId, width: u32) -> NodeId {
 }
 
 impl Masks {
-    /// For a state, before the mask of anything that reads it is asked for.
+    /// Sets a state's mask. This must come before the mask of anything that reads the state is asked for.
     pub fn insert(&mut self, node: NodeId, mask: NodeId) {
         self.0.insert(node, Some(mask));
     }
@@ -51,7 +51,7 @@ impl Masks {
         self.0[&node].unwrap_or_else(|| model.number(model.width(node), 0))
     }
 
-    /// All ones if any bit of these words is unknown.
+    /// A mask that is all ones if any bit of `words` is unknown.
     fn wholly(&self, model: &mut Model, words: impl IntoIterator<Item = NodeId>, width: u32) -> NodeId {
         let masks = words.into_iter().filter_map(|word| self.0[&word]);
         let bits: Vec<_> = masks.map(|mask| model.unary(UnaryOp::RedOr, mask)).collect();
@@ -116,7 +116,7 @@ impl Masks {
         }
     }
 
-    /// A write with an unknown address or enable spoils the word that it may hit.
+    /// The mask of an operation on a memory. A write with an unknown address or enable spoils the word it may hit.
     fn follow_memory(&self, model: &mut Model, op: &Op, masks: &[NodeId]) -> NodeId {
         let is_array = |model: &Model, at: usize| model.sort(masks[at]).is_array();
         match *op {

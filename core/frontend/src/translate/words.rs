@@ -32,7 +32,7 @@ pub struct Words {
     /// The line that is being translated.
     pub at: Option<Location>,
     pub notes: Notes,
-    /// To Yosys's own reader `===` is `==`, and an address loses the bits that its memory does not need.
+    /// Whether Yosys's own reader applies: `===` is `==`, and an address loses the bits that its memory does not need.
     pub is_read_by_yosys: bool,
     nets: Vec<Value>,
     parts: HashMap<(NodeId, u32, u32), NodeId>,
@@ -51,7 +51,7 @@ impl Words {
         self.open_value(width, what.into(), false)
     }
 
-    /// A value that is any in each cycle, by intent or else as an `x` is.
+    /// A new input that takes any value in each cycle, by intent or else as an `x` does.
     pub fn open_value(&mut self, width: u32, what: String, is_intended: bool) -> NodeId {
         let node = self.model.add_input(width);
         self.unknowns.push(Unknown { node, what, at: self.at.clone(), is_intended });
@@ -89,7 +89,7 @@ impl Words {
         self.set(bits, &values);
     }
 
-    /// A node's bits, with the constant ones told.
+    /// A node's bits, with the constant ones as [`Value::Known`].
     pub fn split(&self, node: NodeId) -> Vec<Value> {
         match *self.model.op(node) {
             Op::Const(ref value) => value.bits().map(Value::Known).collect(),
@@ -133,7 +133,7 @@ impl Words {
         self.model.resize(joined, values.len() as u32, signed)
     }
 
-    /// The least significant piece comes first.
+    /// Concatenates pieces, the least significant first.
     pub fn concat(&mut self, pieces: &[NodeId]) -> NodeId {
         if let [only] = pieces {
             return *only;
@@ -168,7 +168,7 @@ impl Words {
     }
 
     /// Splits a mask into runs of bits that are always equal, each with its one-bit value.
-    pub fn lanes(&mut self, mask: &[Value]) -> Vec<(std::ops::Range<usize>, NodeId)> {
+    pub fn split_mask(&mut self, mask: &[Value]) -> Vec<(std::ops::Range<usize>, NodeId)> {
         let bits: Vec<_> =
             (0..mask.len()).map(|index| (index, self.join_parts(&mask[index..=index]))).collect();
         bits.chunk_by(|a, b| a.1 == b.1).map(|run| (run[0].0..run[0].0 + run.len(), run[0].1)).collect()

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cairn_model::symbols::Location;
-use cairn_model::{Design, Model, NodeId, Op, Substitution, UnaryOp, cone};
+use cairn_model::{Design, Model, NodeId, Substitution, UnaryOp, cone};
 use cairn_sva::temporal::Directive;
 
 use super::draft::Draft;
@@ -40,7 +40,7 @@ pub fn of_both_levels<'n>(netlist: &'n Netlist, hooks: &[Hook]) -> BTreeSet<&'n 
     by_bit.into_values().filter(|levels| levels.iter().all(|it| !it.is_empty())).flatten().flatten().collect()
 }
 
-/// Translates a comparison with a literal `x` or `z`, or one of those. `None` for any other cell.
+/// Translates a comparison with a literal `x` or `z`, or one from [`of_both_levels`]. `None` for any other cell.
 pub fn compare(
     words: &mut Words,
     draft: &mut Draft,
@@ -88,12 +88,12 @@ pub fn compare(
     Some(node)
 }
 
-/// A cut signal, like an input, has some value of 0s and 1s.
+/// Whether an unknown stands for an `x`. A cut signal does not: like an input, it has some value of 0s and 1s.
 fn is_x(unknown: &cairn_model::symbols::Unknown) -> bool {
     !unknown.is_intended && !unknown.what.ends_with(CUT)
 }
 
-/// Fills the holes. Every state but those of the monitors must have its next value.
+/// Puts each operand's mask in its place holder. Every state but those of the monitors must have its next value.
 pub fn resolve(draft: &mut Draft) {
     if draft.x_tests.is_empty() {
         return;
@@ -128,7 +128,7 @@ pub fn resolve(draft: &mut Draft) {
     draft.substitute(holes.into_iter().collect());
 }
 
-/// The masks of the unknowns and states, and each state that has a twin, with that.
+/// Adds the twins. Returns the masks of the unknowns and states, and each state with its twin.
 fn declare_twins(
     draft: &mut Draft,
     operands: impl Iterator<Item = NodeId>,
@@ -169,12 +169,9 @@ fn reached(
 ) -> BTreeSet<NodeId> {
     let mut readers: BTreeMap<NodeId, Vec<NodeId>> = BTreeMap::new();
     for &node in cone {
-        let state =
-            if let Op::State(at) = *model.op(node) { Some(model.states()[at as usize]) } else { None };
-        let needs = model
-            .op(node)
-            .operands()
-            .chain(state.into_iter().flat_map(|it| it.init.into_iter().chain([it.next])));
+        let state = model.as_state(node).map(|at| model.states()[at]);
+        let sources = state.into_iter().flat_map(|it| it.init.into_iter().chain([it.next]));
+        let needs = model.op(node).operands().chain(sources);
         needs.for_each(|need| readers.entry(need).or_default().push(node));
     }
     let mut reached = BTreeSet::new();

@@ -8,11 +8,11 @@ use wasmtime_wasi::{FsPerms, I32Exit, WasiCtxBuilder, p1};
 use super::{engine, provision};
 use crate::Error;
 
-/// Yosys starts ABC only for a design that has a gate.
+/// A design with one gate, since Yosys starts ABC only for a design that has any.
 const DESIGN: &str = "module \\m\nwire input 1 \\a\nwire output 2 \\y\n\
                       cell $_NOT_ \\g\nconnect \\A \\a\nconnect \\Y \\y\nend\nend\n";
 const SCRIPT: &str = "read_rtlil .design; abc -script +source,script.abc;quit";
-/// Yosys moves two descriptors aside and two into their place before ABC runs, and moves them back after.
+/// The descriptor moves before ABC runs: Yosys moves two aside and two into their place, and moves them back after.
 const MOVES_BEFORE: u32 = 4;
 
 pub struct Abc(Module);
@@ -22,7 +22,7 @@ impl Abc {
         format!("the ABC of {} sha256:{}", provision::PACKAGE, provision::WHEEL_SHA256)
     }
 
-    /// If Yosys has been compiled for this machine.
+    /// The ABC in the cache, if Yosys has been compiled for this machine.
     pub fn cached(home: &Path) -> Option<Abc> {
         provision::cached(&engine().ok()?, home).map(Abc)
     }
@@ -31,8 +31,8 @@ impl Abc {
         provision::module(&engine()?, home, progress).map(Abc)
     }
 
-    /// As `abc -s -f script.abc` would, in a folder that is all it can reach. It prints to this process's
-    /// output, and gives the exit code.
+    /// Runs ABC as `abc -s -f script.abc` would, in a folder that is all it can reach, and returns the exit code. ABC
+    /// prints to this process's output.
     pub fn run(&self, folder: &Path) -> Result<u8, Error> {
         let design = folder.join(".design");
         std::fs::write(&design, DESIGN).map_err(Error::file("write", &design))?;

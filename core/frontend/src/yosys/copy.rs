@@ -18,15 +18,15 @@ pub const ARGUMENTS: &str = ".cairn-arguments";
 
 pub struct Workspace<'w> {
     folder: Scratch,
-    /// The folders of the rewritten files, from `folder`.
+    /// The folders of the rewritten files, relative to `folder`.
     places: BTreeSet<PathBuf>,
     pub texts: &'w Texts,
-    /// For each rewritten file, by its name without the folder.
+    /// The origins of the lines of each rewritten file, by its name without the folder.
     lines: HashMap<String, Vec<Line>>,
 }
 
 impl<'w> Workspace<'w> {
-    /// `rewritten` has one for each of the recipe's files.
+    /// Writes the folder. `rewritten` has a text for each of the recipe's files.
     pub fn new(
         texts: &'w Texts,
         recipe: &Recipe,
@@ -74,13 +74,13 @@ impl<'w> Workspace<'w> {
         starts.flat_map(|start| start.join(name).canonicalize()).any(|real| !real.starts_with(&folder))
     }
 
-    /// Where a line that a tool reports is from.
+    /// The source line behind a line of a copy, as a tool reports it.
     pub fn line(&self, copy: &str, number: u32) -> Option<Line> {
         let lines = self.lines.get(copy.rsplit('/').next()?)?;
         lines.get(number.checked_sub(1)? as usize).or(lines.last()).copied()
     }
 
-    /// With the hook that the line belongs to.
+    /// The source location of a line of a copy, and the hook that the line belongs to.
     pub fn location(&self, copy: &str, number: u32) -> (Location, Option<usize>) {
         match self.line(copy, number) {
             Some(line) => (self.texts.location(line.start), line.hook),

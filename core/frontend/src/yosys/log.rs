@@ -37,7 +37,7 @@ impl Diagnostic {
         &self.message[..advice.min().unwrap_or(self.message.len())]
     }
 
-    /// That, with the code that it is about.
+    /// The message without advice, and with the code that it is about.
     pub fn with_culprit(&self) -> String {
         let message = self.without_advice();
         match self.excerpt.first() {
@@ -68,9 +68,8 @@ pub fn diagnostics(log: &str, workspace: &Workspace) -> Vec<Diagnostic> {
             let is_true = |own: &String| {
                 marked.clone().is_some_and(|marked| own.get(marked.clone()) == source.get(marked))
             };
-            diagnostic
-                .excerpt
-                .extend(diagnostic.excerpt.first().is_some_and(is_true).then(|| caret.to_string()));
+            let is_shown = diagnostic.excerpt.first().is_some_and(is_true);
+            diagnostic.excerpt.extend(is_shown.then(|| caret.to_string()));
             lines = rest;
         }
         found.push(diagnostic);
@@ -78,7 +77,7 @@ pub fn diagnostics(log: &str, workspace: &Workspace) -> Vec<Diagnostic> {
     found
 }
 
-/// `file:line: ERROR: message`, or in earlier versions `file:line:column: error: message`.
+/// Parses `file:line: ERROR: message`, or in earlier versions `file:line:column: error: message`.
 fn heading(line: &str, workspace: &Workspace) -> Option<Diagnostic> {
     let lower = format!(": {}", line.to_ascii_lowercase());
     let markers =

@@ -19,18 +19,18 @@ use copy::{ARGUMENTS, Workspace};
 
 const LOG: &str = ".cairn-log";
 const NETLIST: &str = ".cairn-netlist";
-/// Of one nest of loops.
+/// The most rounds of one nest of loops.
 pub const MAX_ROUNDS: u32 = 100_000;
-/// slang recurses over expressions and statements.
+/// The stack size of the WebAssembly build. slang recurses over expressions and statements.
 const WASM_STACK: usize = 64 << 20;
 
 pub struct Tool {
     program: Program,
     /// The version and SHA-256 of this build.
     pub build: String,
-    /// Later versions write names only as comments, unless asked for `-readable`.
+    /// Whether this Yosys knows `-readable`. Versions that do write names only as comments without it.
     has_readable: bool,
-    /// Before 0.71, bits that only an asynchronous reset assigns get no flip-flop.
+    /// Whether this Yosys is before 0.71, which gives no flip-flop to bits that only an asynchronous reset assigns.
     pub loses_reset_values: bool,
 }
 
@@ -42,19 +42,19 @@ enum Program {
 /// How much of the sources Yosys lowers.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
-    /// Nothing: it gives the syntax tree alone.
+    /// Nothing is lowered: Yosys gives the syntax tree alone.
     Syntax,
     Everything,
-    /// With a low limit on loops. It serves only to find one that nests until the stack overflows.
+    /// Everything, with a low limit on loops. This serves only to find one that nests until the stack overflows.
     ShortLoops,
-    /// Without assertions, delays and `initial` blocks. It serves only to find more to refuse.
+    /// All but assertions, delays and `initial` blocks. This serves only to find more to refuse.
     Hardware,
 }
 
 pub struct Output {
     /// slang's elaborated syntax tree as JSON, or the source line at which the reader gave up.
     pub ast: Vec<u8>,
-    /// RTLIL, if Yosys succeeded.
+    /// The netlist as RTLIL, if Yosys succeeded.
     pub netlist: Option<String>,
     pub log: String,
     /// What Yosys said as it stopped.
@@ -99,12 +99,12 @@ impl Tool {
         }
     }
 
-    /// A native program can open any file, and the WebAssembly build only those of its workspace.
+    /// Whether Yosys is a native program, which can open any file. The WebAssembly build sees only its workspace.
     pub fn is_native(&self) -> bool {
         matches!(self.program, Program::Native(_))
     }
 
-    /// No text of the user's is in the script: it is all in the workspace's file of arguments.
+    /// Runs Yosys on a workspace. No text of the user's is in the script: it is all in the file of arguments.
     pub fn read(&self, workspace: &Workspace, scope: Scope) -> Result<Output, Error> {
         let options = match scope {
             Scope::Syntax => "--dump-ast --ast-compilation-only",

@@ -16,8 +16,8 @@ pub fn gathered(request: &Request) -> Gathered {
 /// The same with the files of memories, for which it must elaborate.
 #[track_caller]
 pub fn loaded(request: &Request) -> Gathered {
-    let Elaborated { root, sources, copies, recipe, aim, .. } = built(elaborate(request));
-    checked(Gathered { root, sources, copies, recipe, aim })
+    let Elaborated { root, sources, copies, recipe, selection, .. } = built(elaborate(request));
+    checked(Gathered { root, sources, copies, recipe, selection })
 }
 
 #[track_caller]

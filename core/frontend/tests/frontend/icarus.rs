@@ -173,7 +173,7 @@ fn the_fixtures_agree_with_icarus() {
         let elaborated = built(elaborate(&Request { inputs: vec![project.clone()], ..Request::default() }));
         let mut assertions = elaborated.design.symbols.assertions.iter();
         assert!(
-            assertions.any(|check| Some(&check.name) == elaborated.aim.assertion.as_ref()),
+            assertions.any(|check| Some(&check.name) == elaborated.selection.assertion.as_ref()),
             "{project:?}"
         );
         for (seed, _) in seeded(2) {

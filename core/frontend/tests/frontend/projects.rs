@@ -1,6 +1,6 @@
 //! What a project file and the flags put in the recipe and the aim.
 
-use cairn_frontend::{Aim, Gathered, Recipe, Request};
+use cairn_frontend::{Gathered, Recipe, Request, TargetRequest};
 
 use crate::gathered::{assert_says, failure, gathered, pairs, shown, strings, untidy};
 use crate::sources::Folder;
@@ -46,19 +46,22 @@ fn resets(recipe: &Recipe) -> Vec<String> {
 #[test]
 fn every_key_has_its_effect_however_the_file_is_saved() {
     for project in untidy(PROJECT) {
-        let Gathered { recipe, aim, .. } = with_flags(&project, Request::default());
+        let Gathered { recipe, selection, .. } = with_flags(&project, Request::default());
         assert_eq!(resets(&recipe), ["rst:3", "!soft_n:1:free"]);
         assert_eq!(shown(&recipe.clocks), ["fast=2", "slow=3"]);
         assert_eq!(recipe.ties, pairs(&[("dut.lane[0].en", "1"), ("dut.mode", "2'b10"), ("scan", "0")]));
         assert_eq!([recipe.cuts, recipe.blackboxes], [["dut.count"], ["ram"]]);
         assert_eq!((recipe.liveness_bound, recipe.infers_reset), (Some(40), false));
-        assert!(aim.is_for_covers && aim.is_for_all && aim.cover.is_none());
-        assert_eq!([aim.waived, aim.assumed, aim.skipped], [["a_known"], ["req|=>!req"], ["m_fair"]]);
+        assert!(selection.is_for_covers && selection.is_for_all && selection.cover.is_none());
+        assert_eq!(
+            [selection.waived, selection.assumed, selection.skipped],
+            [["a_known"], ["req|=>!req"], ["m_fair"]]
+        );
     }
     let other = "[design]\nfiles = ['top.sv']\nclocks = ['a', 'b']\n[target]\ncover = 'c_full'";
-    let Gathered { recipe, aim, .. } = with_flags(other, Request::default());
+    let Gathered { recipe, selection, .. } = with_flags(other, Request::default());
     assert_eq!(shown(&recipe.clocks), ["a", "b"]);
-    assert_eq!(aim, Aim { cover: Some("c_full".into()), ..Aim::default() });
+    assert_eq!(selection, TargetRequest { cover: Some("c_full".into()), ..TargetRequest::default() });
 }
 
 #[test]
@@ -69,20 +72,23 @@ fn flags_add_to_lists_and_replace_values() {
         cuts: strings(&["b", "dut.count"]),
         blackboxes: strings(&["rom"]),
         liveness_bound: Some(8),
-        aim: Aim {
+        selection: TargetRequest {
             assertion: Some("a".into()),
             waived: strings(&["w"]),
             assumed: strings(&["x"]),
-            ..Aim::default()
+            ..TargetRequest::default()
         },
         ..Request::default()
     };
-    let Gathered { recipe, aim, .. } = with_flags(PROJECT, flags);
+    let Gathered { recipe, selection, .. } = with_flags(PROJECT, flags);
     assert_eq!(shown(&recipe.clocks), ["fast=2", "slow=5", "usb=7"]);
     assert_eq!((recipe.ties.len(), recipe.ties[2].1.as_str(), recipe.liveness_bound), (3, "1", Some(8)));
     assert_eq!([recipe.cuts, recipe.blackboxes], [["dut.count", "b"], ["ram", "rom"]]);
-    assert_eq!((aim.assertion.as_deref(), aim.is_for_covers, aim.is_for_all), (Some("a"), false, false));
-    assert_eq!([aim.waived, aim.assumed], [["a_known", "w"], ["req|=>!req", "x"]]);
+    assert_eq!(
+        (selection.assertion.as_deref(), selection.is_for_covers, selection.is_for_all),
+        (Some("a"), false, false)
+    );
+    assert_eq!([selection.waived, selection.assumed], [["a_known", "w"], ["req|=>!req", "x"]]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! SymbiYosys files: tasks, options and files.
 
-use cairn_frontend::{Aim, Flavor, Gathered, Request, Source, is_copy_of};
+use cairn_frontend::{Flavor, Gathered, Request, Source, TargetRequest, is_copy_of};
 
 use crate::gathered::{assert_says, failure, gathered, paths, shown, strings, text, untidy};
 use crate::run::Run;
@@ -85,16 +85,22 @@ fn the_task_must_be_clear() {
 #[test]
 fn the_mode_sets_the_aim_and_no_reset_is_inferred() {
     let folder = folder(TASKS);
-    let Gathered { recipe, aim, .. } = gathered(&with_task(&folder, "quick"));
+    let Gathered { recipe, selection, .. } = gathered(&with_task(&folder, "quick"));
     let script = recipe.script.unwrap();
-    assert_eq!((aim, script.removed, script.is_multiclock), (Aim::default(), vec![Flavor::Liveness], false));
+    assert_eq!(
+        (selection, script.removed, script.is_multiclock),
+        (TargetRequest::default(), vec![Flavor::Liveness], false)
+    );
     assert_eq!((recipe.top.as_deref(), recipe.infers_reset, recipe.resets.len()), (Some("top"), false, 0));
 
-    let Gathered { recipe, aim, .. } = gathered(&with_task(&folder, "reach"));
-    assert_eq!(aim, Aim { is_for_covers: true, is_for_all: true, ..Aim::default() });
+    let Gathered { recipe, selection, .. } = gathered(&with_task(&folder, "reach"));
+    assert_eq!(
+        selection,
+        TargetRequest { is_for_covers: true, is_for_all: true, ..TargetRequest::default() }
+    );
     assert!(recipe.script.unwrap().is_multiclock);
-    let one = Aim { assertion: Some("a".into()), ..Aim::default() };
-    assert_eq!(gathered(&Request { aim: one.clone(), ..with_task(&folder, "reach") }).aim, one);
+    let one = TargetRequest { assertion: Some("a".into()), ..TargetRequest::default() };
+    assert_eq!(gathered(&Request { selection: one.clone(), ..with_task(&folder, "reach") }).selection, one);
 
     let live = with_task(&folder, "hang");
     assert_says(&failure(&folder, &live), &["job.sby:16: `mode live`", "--liveness-bound"]);
@@ -109,7 +115,7 @@ fn line_ends_tabs_blank_lines_and_spaces_in_paths_make_no_difference() {
         let folder = Folder::with(&[("my jobs/the job.SBY", sby.as_str()), ("my jobs/rtl/top.sv", "")]);
         let request = Request { task: Some("reach".into()), ..folder.request(&["my jobs/the job.SBY"]) };
         let found = gathered(&request);
-        assert_eq!((&found.recipe, &found.aim), (&expected.recipe, &expected.aim), "{sby:?}");
+        assert_eq!((&found.recipe, &found.selection), (&expected.recipe, &expected.selection), "{sby:?}");
     }
 }
 

@@ -44,7 +44,7 @@ fn a_project_file_sets_everything() {
     for input in ["cairn.toml", ""] {
         let elaborated = built(elaborate(&folder.request(&[input])));
         assert_eq!(values(&elaborated), [5, 0x1_0000_0002, 0xa5, 2, 7, 1, 0]);
-        assert_eq!(elaborated.aim.assertion.as_deref(), Some("a_one"));
+        assert_eq!(elaborated.selection.assertion.as_deref(), Some("a_one"));
         assert_eq!(elaborated.design.symbols.reset().unwrap().name, "rst");
     }
 }
@@ -61,11 +61,11 @@ fn flags_override_the_project_file() {
         defines: vec![("STEP".into(), Some("(4'd1 + 4'd2)".into())), ("SLOW".into(), None)],
         include_dirs: vec![folder.path("elsewhere")],
         resets: vec!["!other".into()],
-        aim: cairn_frontend::Aim { assertion: Some("a_two".into()), ..Default::default() },
+        selection: cairn_frontend::TargetRequest { assertion: Some("a_two".into()), ..Default::default() },
         ..folder.request(&["cairn.toml"])
     }));
     assert_eq!(values(&elaborated), [9, 0x2_0000_0001, 0xa5, 3, 8, 1, 1]);
-    assert_eq!(elaborated.aim.assertion.as_deref(), Some("a_two"));
+    assert_eq!(elaborated.selection.assertion.as_deref(), Some("a_two"));
     let reset = elaborated.design.symbols.reset().unwrap();
     assert_eq!((reset.name.as_str(), reset.active_high), ("other", false));
 }

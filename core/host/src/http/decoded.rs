@@ -25,7 +25,7 @@ const NUMBERED: [(&str, u32, usize, usize, &str); 11] = [
 #[derive(Default)]
 pub struct Decoded {
     pub bytes: Vec<u8>,
-    /// For each byte, the part of the original text that stands for it.
+    /// The part of the original text that each byte came from.
     origins: Vec<Range<u32>>,
 }
 
@@ -37,7 +37,7 @@ pub enum Digits {
 }
 
 impl Digits {
-    /// Each with every number of digits that may come before the first whole group of a run.
+    /// Each encoding, with every number of digits that may come before the first whole group of a run.
     pub const ALIGNED: [(Digits, usize); 6] = [
         (Digits::Hex, 0),
         (Digits::Hex, 1),
@@ -86,7 +86,7 @@ impl Decoded {
         self.origins.push(origin.start as u32..origin.end as u32);
     }
 
-    /// With one layer of escapes undone, and without the zeros of UTF-16. `None` if that changes nothing.
+    /// The text with one layer of escapes undone and the zeros of UTF-16 removed, or `None` if that changes nothing.
     pub fn unescaped(&self) -> Option<Decoded> {
         let (mut plain, mut at) = (Decoded::default(), 0);
         while at < self.bytes.len() {
@@ -99,8 +99,8 @@ impl Decoded {
         (plain.bytes.len() < self.bytes.len()).then_some(plain)
     }
 
-    /// What the runs of digits stand for, each without its first `skipped`. Runs for fewer than `shortest`
-    /// bytes are left out.
+    /// Decodes each run of digits, without its first `skipped` digits. Runs that stand for fewer than `shortest` bytes
+    /// are left out.
     pub fn of_digits(&self, digits: Digits, skipped: usize, shortest: usize) -> Decoded {
         let (mut plain, bits) = (Decoded::default(), digits.bits());
         let places: Vec<_> = (0..self.bytes.len()).filter(|&at| !digits.is_spacing(self.bytes[at])).collect();
@@ -117,8 +117,8 @@ impl Decoded {
         plain
     }
 
-    /// What the lists of numbers stand for, such as `[65, 98]` or `0x41 0x62`. Lists of fewer than `shortest`
-    /// are left out.
+    /// Decodes lists of numbers, such as `[65, 98]` or `0x41 0x62`. Lists of fewer than `shortest` numbers are left
+    /// out.
     pub fn of_numbers(&self, radix: u32, shortest: usize) -> Decoded {
         let (mut plain, mut list, mut start) = (Decoded::default(), Vec::new(), 0);
         // The last word is no number, and so ends the last list.

@@ -30,7 +30,7 @@ const REFUSALS: [(&str, &str); 2] = [
 #[derive(Clone, PartialEq)]
 pub struct Address(Uri);
 
-/// None quotes the URL, which may hold a secret.
+/// Why an endpoint cannot be used. No message quotes the URL, which may hold a secret.
 #[derive(Debug, thiserror::Error)]
 pub enum BadEndpoint {
     #[error("the endpoint is no URL that starts with http:// or https://")]
@@ -48,7 +48,7 @@ pub enum BadEndpoint {
 }
 
 impl Address {
-    /// `base` with `path` at the end of its own, unless that ends so already. With no path of its own it gets `/v1`.
+    /// Appends `path` to the URL `base`, unless it ends so already. A `base` with no path gets `/v1` first.
     pub fn new(base: &str, path: &str) -> Result<Address, BadEndpoint> {
         let uri: Uri = base.trim().parse().map_err(|_| BadEndpoint::Malformed)?;
         let (Some(scheme @ ("http" | "https")), Some(authority)) = (uri.scheme_str(), uri.authority()) else {
@@ -79,14 +79,14 @@ pub struct Endpoint {
     headers: Vec<(&'static str, String)>,
     /// The key, and what may be one in the URL's query.
     secrets: Vec<Secret>,
-    /// What may be a key in the URL's path, and may as well be a model's name.
+    /// Segments of the URL's path that may be a key, and may as well be an LLM's name.
     segments: Vec<Secret>,
     route: Option<String>,
     calls_left: AtomicU32,
 }
 
 impl Endpoint {
-    /// `certificates` are trusted in place of the machine's authorities.
+    /// An endpoint at `address`. If `certificates` are given, they are trusted in place of the machine's authorities.
     pub fn new(
         address: Address,
         timeout: Duration,
@@ -120,7 +120,7 @@ impl Endpoint {
         Ok(Endpoint { agent, address, headers: Vec::new(), secrets, segments, route, calls_left })
     }
 
-    /// Which proxy its requests go through, or why one that is set does not apply.
+    /// A note on which proxy the requests go through, or on why one that is set does not apply.
     pub fn route(&self) -> Option<&str> {
         self.route.as_deref()
     }
@@ -129,13 +129,13 @@ impl Endpoint {
         self.headers.push((name, value.into()));
     }
 
-    /// The header's value is the key with `prefix` before it.
+    /// Sends the key with each request, in `header` and after `prefix`.
     pub fn set_key(&mut self, header: &'static str, prefix: &str, key: Secret) {
         self.add_header(header, &format!("{prefix}{}", key.expose()));
         self.secrets.push(key);
     }
 
-    /// The call runs on a thread of its own, so that the end of a hunt need not wait for it.
+    /// Posts a request. The call runs on a thread of its own, so that the end of a hunt need not wait for it.
     pub(super) fn post(self: &Arc<Self>, body: String, delay_ms: u32, interrupt: &Interrupt) -> Posted {
         let due = Instant::now() + Duration::from_millis(delay_ms.into()).min(LONGEST_DELAY);
         while Instant::now() < due && !interrupt() {
@@ -175,11 +175,11 @@ impl Endpoint {
         let body = match response.status().is_success() {
             true => {
                 // The ledger has the request anyway.
-                let segments = self.segments.iter().filter(|segment| segment.blot(body) == body);
+                let segments = self.segments.iter().filter(|segment| segment.redact(body) == body);
                 let all = self.secrets.iter().chain(segments);
-                all.fold(text.into(), |text: String, secret| secret.blot_reply(&text, body))
+                all.fold(text.into(), |text: String, secret| secret.redact_reply(&text, body))
             }
-            false => self.blot(&text),
+            false => self.redact(&text),
         };
         Ok(Posted::Response {
             status: response.status().as_u16(),
@@ -189,7 +189,7 @@ impl Endpoint {
     }
 
     fn failure(&self, cause: &ureq::Error) -> Posted {
-        let reason = self.blot(&cause.to_string());
+        let reason = self.redact(&cause.to_string());
         let refusal = REFUSALS.iter().find(|(words, _)| reason.contains(words));
         let reason = refusal.map_or(reason, |(_, advice)| format!("invalid peer certificate: {advice}"));
         match cause {
@@ -199,12 +199,13 @@ impl Endpoint {
         }
     }
 
-    fn blot(&self, text: &str) -> String {
-        self.secrets.iter().chain(&self.segments).fold(text.into(), |text: String, secret| secret.blot(&text))
+    fn redact(&self, text: &str) -> String {
+        let all = self.secrets.iter().chain(&self.segments);
+        all.fold(text.into(), |text: String, secret| secret.redact(&text))
     }
 }
 
-/// The standard header has seconds or a date, and both APIs' own clients also read one with milliseconds.
+/// The delay before a retry: from the standard header, as seconds or a date, or from the APIs' own in milliseconds.
 fn retry_after_ms(headers: &HeaderMap) -> Option<u32> {
     let header = |name| Some(headers.get(name)?.to_str().ok()?.trim());
     let number = |name| header(name)?.parse::<f64>().ok();

@@ -32,7 +32,7 @@ enum Posted {
     Denied {
         reason: String,
     },
-    /// The hunt did not wait for it.
+    /// The hunt did not wait for the reply.
     Abandoned,
 }
 

@@ -8,16 +8,16 @@ use ureq::{Proxy, ProxyProtocol};
 
 use super::BadEndpoint;
 
-/// Of every kind of proxy but an HTTPS one, whose port is 443.
+/// The default port of every kind of proxy but an HTTPS one, whose port is 443.
 const USUAL_PORT: u16 = 1080;
 
 pub struct Route {
     pub proxy: Option<Proxy>,
-    /// What the user should hear of it. It has no password.
+    /// A note for the user about the route. It has no password.
     pub remark: Option<String>,
 }
 
-/// `variable` gives the value of an environment variable.
+/// Chooses the proxy for `target`. `variable` gives the value of an environment variable.
 pub fn route(target: &Uri, variable: impl Fn(&str) -> Option<String>) -> Result<Route, BadEndpoint> {
     let first = |names: &[&'static str]| {
         names.iter().find_map(|&name| Some((name, variable(name).filter(|value| !value.is_empty())?)))
@@ -49,7 +49,7 @@ fn is_local(host: &str) -> bool {
     host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
-/// An entry of the list is a domain, which covers the names under it, or an address or a network.
+/// Whether a `no_proxy` list covers a host. An entry is a domain with the names under it, an address or a network.
 fn is_exempt(host: &str, list: &str) -> bool {
     let covers = |entry: &str| match host.parse::<IpAddr>() {
         Ok(ip) => entry.parse() == Ok(ip) || entry.parse().is_ok_and(|network: IpNet| network.contains(&ip)),
@@ -61,7 +61,7 @@ fn is_exempt(host: &str, list: &str) -> bool {
     list == "*" || list.to_ascii_lowercase().split([',', ' ', '\t']).any(covers)
 }
 
-/// ureq has other defaults than curl for a missing port and for the scheme `socks`.
+/// Parses a proxy's URL as curl does. ureq has other defaults for a missing port and for the scheme `socks`.
 fn parse(url: &str) -> Option<Proxy> {
     let url = url.strip_prefix("socks://").map_or(url.into(), |rest| format!("socks4://{rest}"));
     let url = if url.contains("://") { url } else { format!("http://{url}") };
@@ -80,7 +80,7 @@ fn parse(url: &str) -> Option<Proxy> {
 mod tests {
     use super::*;
 
-    /// `environment` is `NAME=VALUE;...`.
+    /// Describes the route to `url` in an `environment` of the form `NAME=VALUE;...`.
     fn chosen(url: &str, environment: &str) -> String {
         let variable = |name: &str| {
             environment.split(';').find_map(|it| Some(it.strip_prefix(name)?.strip_prefix('=')?.to_string()))

@@ -14,7 +14,7 @@ pub fn of_file(pem: &[u8]) -> Result<RootCerts, BadEndpoint> {
     if found.is_empty() { Err(BadEndpoint::NoCertificate) } else { Ok(found.into()) }
 }
 
-/// Those that the environment names, or else the system's. A machine that has none gets Mozilla's.
+/// The authorities that the environment names, or else the system's. A machine that has none gets Mozilla's.
 pub fn of_machine() -> Result<RootCerts, BadEndpoint> {
     let variable = |name| Some((name, std::env::var_os(name).filter(|value| !value.is_empty())?));
     let (file, folders) = match variable("CURL_CA_BUNDLE") {

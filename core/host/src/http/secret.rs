@@ -7,20 +7,20 @@ use serde_json::Value;
 
 use super::decoded::{Decoded, Digits};
 
-/// So long a part of a key counts as the key, since servers quote it cut short.
+/// The length from which a part of a key counts as the key, since servers quote keys cut short.
 const PART: usize = 12;
-/// A shorter one would be found all over an honest reply.
+/// The length of the shortest key. A shorter one would be found all over an honest reply.
 const SHORTEST: usize = 4;
 /// The most escapes and encodings, one inside another, that are undone.
 const LAYERS: usize = 8;
-const BLOT: &str = "[key]";
+const REDACTED: &str = "[key]";
 
-/// It has no `Debug` or `Display`, so that no message can show it.
+/// An API key. It has no `Debug` or `Display`, so that no message can show it.
 #[derive(Clone)]
 pub struct Secret(String);
 
 impl Secret {
-    /// Otherwise, what is wrong with it.
+    /// Accepts a key, or says what is wrong with it.
     pub fn new(key: &str) -> Result<Secret, &'static str> {
         match key.trim() {
             key if key.len() < SHORTEST => Err("is too short for a key"),
@@ -39,15 +39,15 @@ impl Secret {
         values.filter(|value| value.len() >= PART).filter_map(|value| Secret::new(value).ok())
     }
 
-    /// The same among the segments of its path.
+    /// The segments of a URL's path that are long enough to be keys.
     pub(super) fn in_path(path: &str) -> impl Iterator<Item = Secret> {
         path.split('/')
             .filter(|segment| segment.len() >= PART)
             .filter_map(|segment| Secret::new(segment).ok())
     }
 
-    /// The text as it is, unless it has the key, in the clear or behind escapes and encodings.
-    pub(super) fn blot(&self, text: &str) -> String {
+    /// Redacts the key from a text, whether it is in the clear or behind escapes and encodings.
+    pub(super) fn redact(&self, text: &str) -> String {
         let mut found = Vec::new();
         Parts::of(&self.0).find(&Decoded::new(text), LAYERS, &mut found);
         found.sort_by_key(|part| part.start);
@@ -57,26 +57,26 @@ impl Secret {
                 let before = &text[done..text.floor_char_boundary(part.start).max(done)];
                 // Half an escape would spoil the JSON around it.
                 let half = before.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2;
-                clean = clean + &before[..before.len() - half] + BLOT;
+                clean = clean + &before[..before.len() - half] + REDACTED;
             }
             done = done.max(text.ceil_char_boundary(part.end));
         }
         clean + &text[done..]
     }
 
-    /// The same for an honest reply to `request`, in which a short key such as `EMPTY` or `1234` may turn up by
-    /// chance. If the request has that too, the ledger has it anyway. Otherwise only JSON's strings are blotted.
-    pub(super) fn blot_reply(&self, text: &str, request: &str) -> String {
+    /// Redacts an honest reply to `request`, in which a short key such as `EMPTY` or `1234` may turn up by chance. If
+    /// the request has that key too, the ledger has it anyway. Otherwise only JSON's strings are redacted.
+    pub(super) fn redact_reply(&self, text: &str, request: &str) -> String {
         if self.0.len() >= PART {
-            return self.blot(text);
+            return self.redact(text);
         } else if request.contains(&self.0) {
             return text.into();
         }
-        let Ok(mut json) = serde_json::from_str::<Value>(text) else { return self.blot(text) };
+        let Ok(mut json) = serde_json::from_str::<Value>(text) else { return self.redact(text) };
         let (before, mut values) = (json.clone(), vec![&mut json]);
         while let Some(value) = values.pop() {
             match value {
-                Value::String(string) => *string = self.blot(string),
+                Value::String(string) => *string = self.redact(string),
                 Value::Array(items) => values.extend(items),
                 Value::Object(fields) => values.extend(fields.values_mut()),
                 _ => {}
@@ -93,7 +93,7 @@ struct Parts {
 }
 
 impl Parts {
-    /// A key may have what looks like an escape, and that is undone with the real ones around it.
+    /// The pieces of a key, also unescaped: what looks like an escape in it is undone with the real ones around it.
     fn of(key: &str) -> Parts {
         let (mut all, length) = (BTreeSet::new(), PART.min(key.len()));
         for form in std::iter::successors(Some(Decoded::new(key)), Decoded::unescaped) {
@@ -102,7 +102,7 @@ impl Parts {
         Parts { all, length }
     }
 
-    /// Adds where the original text has any of them.
+    /// Adds to `found` the ranges of the original text that hold a piece of the key.
     fn find(&self, text: &Decoded, layers: usize, found: &mut Vec<Range<usize>>) {
         let bytes = folded(&text.bytes, self.length);
         let hits = bytes.windows(self.length).enumerate().filter(|(_, part)| self.all.contains(*part));
@@ -123,7 +123,7 @@ impl Parts {
     }
 }
 
-/// Without what a server may change: the case of a letter, and a `+` that it takes for a form's space.
+/// Normalises what a server may change: the case of a letter, and a `+` that it takes for a form's space.
 /// A short key such as `EMPTY` keeps its case, since in another it is an ordinary word.
 fn folded(bytes: &[u8], length: usize) -> Vec<u8> {
     let fold = |&byte: &u8| match byte {
@@ -141,7 +141,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_key_is_blotted_whole_cut_short_or_escaped_and_nothing_else_changes() {
+    fn a_key_is_redacted_whole_cut_short_or_escaped_and_nothing_else_changes() {
         let secret = Secret::new(" sk-made/up/0123/456789abcdef\n").unwrap();
         for (text, clean) in [
             ("é sk-made/up/0123/456789abcdef é", "é [key] é"),
@@ -150,28 +150,28 @@ mod tests {
             (r#"{"z": 1,  "a": "sk-made %41 &amp; \n"}"#, r#"{"z": 1,  "a": "sk-made %41 &amp; \n"}"#),
             ("<p>sk&hyphen;made&sol;up&#47;0123&#x2F;456789abcdef</p>", "<p>[key]</p>"),
         ] {
-            assert_eq!(secret.blot(text), clean);
+            assert_eq!(secret.redact(text), clean);
         }
         assert!(Secret::new("x").is_err() && Secret::new("two\nlines").is_err());
     }
 
     #[test]
-    fn a_key_is_blotted_in_another_case_as_a_form_s_value_and_as_a_list_of_numbers() {
+    fn a_key_is_redacted_in_another_case_as_a_form_s_value_and_as_a_list_of_numbers() {
         let key = "Made+Up00/1234+Ijkl+5678Mnop+Qr";
         let (secret, bytes) = (Secret::new(key).unwrap(), key.as_bytes());
         for echo in [key.replace('+', " "), key.replace('+', "%20"), key.to_uppercase(), key.to_lowercase()] {
-            assert_eq!(secret.blot(&format!("<{echo}>")), "<[key]>");
+            assert_eq!(secret.redact(&format!("<{echo}>")), "<[key]>");
         }
         for echo in
             [format!("{bytes:?}"), format!("{bytes:#?}"), format!("{bytes:x?}"), format!("{bytes:#x?}")]
         {
-            assert_eq!(secret.blot(&echo).replace([' ', '\n', ','], ""), "[[key]]", "{echo}");
+            assert_eq!(secret.redact(&echo).replace([' ', '\n', ','], ""), "[[key]]", "{echo}");
         }
-        assert_eq!(Secret::new("EMPTY").unwrap().blot("EMPTY empty"), "[key] empty");
+        assert_eq!(Secret::new("EMPTY").unwrap().redact("EMPTY empty"), "[key] empty");
     }
 
     #[test]
-    fn a_key_is_blotted_in_any_two_encodings() {
+    fn a_key_is_redacted_in_any_two_encodings() {
         fn each(text: &str, escape: fn(u8) -> String) -> String {
             text.bytes().map(escape).collect()
         }
@@ -204,21 +204,21 @@ mod tests {
                 encodings.iter().flat_map(|inner| encodings.iter().map(move |outer| (inner, outer)))
             {
                 let echo = outer(&inner(key));
-                let clean = secret.blot(&format!("<{echo}>"));
+                let clean = secret.redact(&format!("<{echo}>"));
                 // Padding and what came before the key may stay.
-                let left = clean.replace(BLOT, "").len() - 2;
+                let left = clean.replace(REDACTED, "").len() - 2;
                 let is_whole = clean.starts_with('<') && clean.ends_with('>');
                 assert!(is_whole && left * 6 <= echo.len(), "{echo} became {clean}");
                 let other = format!("<{}>", outer(&inner("another/text+of&the%same/length")));
-                assert_eq!(secret.blot(&other), other);
+                assert_eq!(secret.redact(&other), other);
             }
         }
     }
 
     #[test]
-    fn a_short_key_is_blotted_in_a_reply_s_strings_unless_the_request_has_it() {
+    fn a_short_key_is_redacted_in_a_reply_s_strings_unless_the_request_has_it() {
         let (secret, reply) = (Secret::new("123456").unwrap(), r#"{"created":9123456,"text":"pin 123456"}"#);
-        assert_eq!(secret.blot_reply(reply, "{}"), r#"{"created":9123456,"text":"pin [key]"}"#);
-        assert_eq!(secret.blot_reply(reply, "count == 123456"), reply);
+        assert_eq!(secret.redact_reply(reply, "{}"), r#"{"created":9123456,"text":"pin [key]"}"#);
+        assert_eq!(secret.redact_reply(reply, "count == 123456"), reply);
     }
 }

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-/// With no settings, this tool is the ABC inside Yosys, which cairn runs itself.
+/// The name of the tool that defaults to the ABC inside Yosys, which cairn runs itself.
 pub const ABC: &str = "abc";
 pub const ABC_ARGUMENTS: [&str; 3] = ["-s", "-f", "script.abc"];
-/// With no settings, this tool is the first of these solvers on `PATH`.
+/// The name of the tool that defaults to the first known SMT solver on `PATH`.
 pub const SMT: &str = "smt";
 const SOLVERS: [(&str, &[&str]); 3] = [("bitwuzla", &[]), ("z3", &["-in"]), ("cvc5", &["--incremental"])];
 pub const MEMORY_MB: u32 = 4096;
@@ -19,12 +19,12 @@ pub const MEMORY_MB: u32 = 4096;
 pub struct Config {
     pub program: PathBuf,
     arguments: Option<Vec<String>>,
-    /// The arguments that make it print its version.
+    /// The arguments that make the tool print its version.
     version: Option<Vec<String>>,
     #[serde(default)]
     pub environment: BTreeMap<String, String>,
     pub memory_mb: Option<std::num::NonZeroU32>,
-    /// Files and folders that it may read, and other programs that it may start.
+    /// Files and folders that the tool may read, and other programs that it may start.
     #[serde(default)]
     pub reads: Vec<PathBuf>,
     #[serde(default)]
@@ -32,7 +32,7 @@ pub struct Config {
     #[serde(default)]
     pub network: bool,
     pub confine: Option<bool>,
-    /// Plugins that are not built in may use it even where it is not confined.
+    /// Whether plugins that are not built in may use the tool even where it is not confined.
     #[serde(default)]
     pub trust_plugins: bool,
 }
@@ -59,8 +59,8 @@ pub fn words(list: &[&str]) -> Vec<String> {
     list.iter().map(|&word| word.into()).collect()
 }
 
-/// A bare name is looked for on `PATH`, and a relative path from `home`. Neither is ever looked for in the
-/// current folder, which may be somebody else's project.
+/// Finds a program: a bare name on `PATH`, and a relative path from `home`. Neither is ever looked for in the current
+/// folder, which may be somebody else's project.
 pub fn locate(program: &Path, home: &Path) -> Result<PathBuf, String> {
     let runs =
         |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.permissions().mode() & 0o111 != 0);

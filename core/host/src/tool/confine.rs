@@ -20,11 +20,11 @@ const EXECUTE: u64 = 1;
 const WRITE: u64 = 1 << 1 | 1 << 14;
 const READ: u64 = 1 << 2;
 const LIST: u64 = 1 << 3;
-/// To make, remove and move folders, plain files and pipes. Links and devices are not among them.
+/// The rights to make, remove and move folders, plain files and pipes, but not links or devices.
 const ARRANGE: u64 = 1 << 4 | 1 << 5 | 1 << 7 | 1 << 8 | 1 << 10 | 1 << 13;
 /// How many rights each version of Landlock knows.
 const RIGHTS: [u32; 6] = [0, 13, 14, 15, 15, 16];
-/// From version 6: no signal or abstract socket reaches another process.
+/// The scopes of Landlock 6 and later, which keep signals and abstract sockets from reaching other processes.
 const SCOPES: u64 = 3;
 
 const ARCHITECTURE: Option<u32> = match std::env::consts::ARCH.as_bytes() {
@@ -81,7 +81,7 @@ impl Needs {
         Ok(Needs { files, network: config.network })
     }
 
-    /// As much as this kernel can do.
+    /// The strictest confinement to `folder` that this Linux kernel supports.
     pub fn confinement(&self, folder: &Path) -> io::Result<Confinement> {
         let ruleset = is_possible().then(|| self.ruleset(folder)).transpose()?;
         Ok(Confinement { ruleset, filter: ARCHITECTURE.map(|it| self.filter(it)).unwrap_or_default() })
@@ -139,7 +139,7 @@ impl Needs {
 }
 
 impl Confinement {
-    /// For good, and for all children. It runs between `fork` and `exec`, so it must not allocate.
+    /// Confines this process and its children for good. It runs between `fork` and `exec`, so it must not allocate.
     pub fn enter(&self) -> io::Result<()> {
         let filter =
             libc::sock_fprog { len: self.filter.len() as u16, filter: self.filter.as_ptr().cast_mut() };
@@ -162,7 +162,7 @@ impl Confinement {
     }
 }
 
-/// Of a script.
+/// The interpreter that a script's `#!` line names.
 fn interpreter(program: &Path) -> Option<PathBuf> {
     let mut head = Vec::new();
     File::open(program).ok()?.take(256).read_to_end(&mut head).ok()?;
@@ -171,7 +171,7 @@ fn interpreter(program: &Path) -> Option<PathBuf> {
     path.filter(|path| path.is_absolute() && path.exists())
 }
 
-/// With the loader, which alone is run. A static program or a script has none.
+/// A program's shared libraries and its loader, which alone may be run. A static program or a script has none.
 fn libraries(program: &Path, config: &Config) -> Vec<(PathBuf, u64)> {
     // `ldd` would look for libraries beside a link, and not beside the program.
     let program = program.canonicalize().unwrap_or(program.into());

@@ -11,13 +11,13 @@ use super::Trouble;
 use super::process::{MOST_OUTPUT, MOST_STORED};
 use crate::bindings::backend::cairn::plugin::tool::File;
 
-/// What even an empty file counts for.
+/// The size that even an empty file is counted as.
 const SMALLEST_FILE: u64 = 64 << 10;
 
 pub struct Folder(Scratch);
 
 impl Folder {
-    /// The files have plain names.
+    /// A new folder that holds `files`, whose names must be plain.
     pub fn new(files: &[File]) -> io::Result<Folder> {
         let folder = Scratch::new("cairn-tool-")?;
         files.iter().try_for_each(|file| folder.write(Path::new(&file.name), &file.contents))?;
@@ -28,7 +28,7 @@ impl Folder {
         self.0.path()
     }
 
-    /// A link or a pipe counts as no file: cairn itself is not confined.
+    /// Reads a file of the folder. A link or a pipe counts as no file, since cairn itself is not confined.
     pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Trouble> {
         let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
         let file = OpenOptions::new().read(true).custom_flags(flags).open(self.path().join(name)).ok();

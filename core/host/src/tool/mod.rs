@@ -21,9 +21,9 @@ use process::News;
 use toolbox::Session;
 pub use toolbox::{Description, Toolbox};
 
-/// Of one instance, at a time.
+/// The most runs of tools that one instance may have at a time.
 const MOST_RUNS: usize = 4;
-/// Of one run: its files, and the bytes of those and of its standard input.
+/// The limits of one run: the number of its files, and the bytes of those and of its standard input.
 const MOST_FILES: usize = 64;
 const MOST_GIVEN: usize = 256 << 20;
 const LONGEST_NAME: usize = 64;
@@ -44,13 +44,13 @@ pub(crate) struct Tools {
 
 pub struct Run {
     name: String,
-    /// A replay has none.
+    /// The running tool, or `None` in a replay.
     session: Option<Session>,
-    /// Of its standard input. The plugin makes that again in a replay, so the ledger needs only a hash.
+    /// The hash of the standard input. The plugin makes the input again in a replay, so the ledger needs no more.
     input: Sha256,
     given: usize,
     exit: Option<u32>,
-    /// The ends of its output and of its errors.
+    /// The ends of the tool's standard output and standard error.
     last_words: [String; 2],
 }
 
@@ -97,7 +97,7 @@ impl Tools {
     }
 }
 
-/// No such name leads out of a folder, or is taken for an option or a program's own settings.
+/// Checks that a name cannot lead out of a folder, or be taken for an option or a program's own settings.
 fn vet(name: &str) -> Result<()> {
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
     ensure!(

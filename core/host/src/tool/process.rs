@@ -18,11 +18,11 @@ use super::confine::{Confinement, succeeds};
 pub const MOST_OUTPUT: usize = 32 << 20;
 pub const MOST_STORED: u64 = 1 << 30;
 
-/// Its input ends when cairn does, however that comes about. It is a process of its own, outside the group,
-/// because the group may be paused just then.
+/// The script that kills the group and removes its folder when cairn ends, however that comes about. It runs as a
+/// process of its own, outside the group, because the group may be paused just then.
 const GUARD: &str = r#"read group; read end; kill -s KILL -- "-$group"; cd /; rm -rf "$FOLDER""#;
 
-/// It is part of the ledger's format.
+/// A tool's new output, and its exit code once it has ended. It is part of the ledger's format.
 #[derive(Default, Serialize, Deserialize)]
 pub struct News {
     pub output: String,
@@ -34,7 +34,7 @@ pub struct News {
 #[derive(Default)]
 pub struct Input {
     bytes: VecDeque<u8>,
-    /// Somebody waits for its replies.
+    /// Whether the plugin waits for the tool's replies.
     pub is_dialogue: bool,
     pub is_closed: bool,
 }
@@ -62,7 +62,7 @@ impl Drop for Guard {
 }
 
 pub struct Process {
-    /// It is reaped last, so that the group's number is nobody else's while signals go to it.
+    /// The group's leader. It is reaped last, so that the group's number is not reused while signals go to it.
     leader: Child,
     _guard: Guard,
     /// Standard input, output and errors, each until it is closed.
@@ -77,7 +77,7 @@ pub struct Limits {
 }
 
 impl Process {
-    /// `folder` is its own, and goes if cairn is killed.
+    /// Starts a program. `folder` belongs to it, and is removed if cairn is killed.
     pub fn spawn(mut command: Command, folder: &Path, limits: Limits) -> io::Result<Process> {
         let (listens, lifeline) = io::pipe()?;
         let mut shell = Command::new("/bin/sh");
@@ -124,13 +124,13 @@ impl Process {
         self.signal(libc::SIGCONT);
     }
 
-    /// From now on it gets only the time that nothing else wants.
-    pub fn humble(&self) {
+    /// Gives the process group the lowest priority from now on.
+    pub fn lower_priority(&self) {
         // SAFETY: it takes no pointer.
         unsafe { libc::setpriority(libc::PRIO_PGRP, self.leader.id(), 19) };
     }
 
-    /// Serves its pipes for so long, or until it ends or replies. Its children end with it.
+    /// Serves the process's pipes for `time`, or until it ends or replies. Its children end with it.
     pub fn listen(&mut self, input: &mut Input, time: Duration) -> Result<Option<News>, Trouble> {
         let (began, mut heard) = (Instant::now(), [Vec::new(), Vec::new()]);
         let exit = loop {
@@ -169,7 +169,7 @@ impl Process {
         self.pipes[0].take_if(|_| input.is_closed);
     }
 
-    /// Until a pipe is ready.
+    /// Sleeps for `time`, or until a pipe is ready.
     fn sleep(&self, time: Duration, has_input: bool) {
         let mut watched = [(0, libc::POLLOUT), (1, libc::POLLIN), (2, libc::POLLIN)].map(|(pipe, events)| {
             let fd = self.pipes[pipe].as_ref().filter(|_| pipe > 0 || has_input).map_or(-1, File::as_raw_fd);

@@ -21,20 +21,20 @@ use crate::{BadSettings, UserSettings};
 /// How long a tool runs in one `wait`. No turn is shorter.
 const SLICE: Duration = Duration::from_millis(10);
 const SLICES_PER_WEIGHING: u64 = 16;
-/// A tool's chatter is held back for this part of the run's age, so that it makes few records.
+/// A tool's output is held back for the run's age divided by this, so that it makes few records.
 const AGE_PER_NEWS: u64 = 16;
 const VERSION_WITHIN: Duration = Duration::from_secs(2);
-/// A hunt that is younger than this fetches and compiles nothing.
-const YOUTH: Duration = Duration::from_secs(2);
+/// The age that a hunt must reach before it fetches or compiles anything.
+const LEAST_AGE: Duration = Duration::from_secs(2);
 
 /// What the ledger says of a tool.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Description {
-    /// `None` for the ABC that cairn runs itself.
+    /// The tool's program, or `None` for the ABC that cairn runs itself.
     pub program: Option<String>,
     pub arguments: Vec<String>,
     pub version: Option<String>,
-    /// Of the program's file.
+    /// The hash of the program's file.
     pub sha256: Option<String>,
     pub confined: bool,
 }
@@ -46,7 +46,7 @@ pub struct Toolbox {
     abc_version: String,
     created: Instant,
     found: Mutex<BTreeMap<String, Arc<Tool>>>,
-    /// It belongs to the hunt, since it takes longer than many a task.
+    /// The progress of fetching and compiling ABC. It belongs to the hunt, since it outlasts many a task.
     abc: Mutex<Preparation>,
 }
 
@@ -68,7 +68,7 @@ enum Preparation {
 }
 
 impl Toolbox {
-    /// `abc_version` is that of the ABC which this program's `abc` command runs.
+    /// Reads the user's tools from `home`. `abc_version` is that of the ABC which cairn's `abc` command runs.
     pub fn new(home: &Path, abc_version: String) -> Result<Toolbox, BadSettings> {
         let settings = UserSettings::read(home)?;
         Ok(Toolbox {
@@ -82,7 +82,7 @@ impl Toolbox {
         })
     }
 
-    /// Those in the settings, and those that are there without any.
+    /// The names of the tools in the settings, and of those that need no settings.
     pub fn names(&self) -> Vec<&str> {
         let usual = [Some(ABC), Config::any_solver().map(|_| SMT)].into_iter().flatten();
         let usual = usual.filter(|name| !self.configs.contains_key(*name));
@@ -134,7 +134,7 @@ impl Toolbox {
         let mut preparation = self.abc.lock().unwrap_or_else(PoisonError::into_inner);
         if let Preparation::Due = *preparation {
             let (mut command, folder) = (self.own_abc()?, Folder::new(&[])?);
-            let delay = YOUTH.saturating_sub(self.created.elapsed());
+            let delay = LEAST_AGE.saturating_sub(self.created.elapsed());
             command.args(["--prepare-after", &delay.as_millis().to_string()]).env("TMPDIR", folder.path());
             let process = Process::spawn(command, folder.path(), Limits::default())?;
             *preparation =
@@ -143,7 +143,7 @@ impl Toolbox {
         if let Preparation::Running { process, has_told, errors, .. } = &mut *preparation {
             let news = process.listen(&mut Input::none(), SLICE)?.unwrap_or_default();
             if !news.output.is_empty() && !std::mem::replace(has_told, true) {
-                process.humble();
+                process.lower_priority();
             }
             *errors += &news.errors;
             news.output.lines().for_each(|line| tell(&format!("for ABC, beside the search: {line}")));
@@ -160,7 +160,7 @@ impl Toolbox {
     }
 }
 
-/// A hunt goes on when nobody is listening.
+/// Prints a line for the user. A failure to print does not stop the hunt.
 fn tell(line: &str) {
     let clear = if io::IsTerminal::is_terminal(&io::stderr()) { "\r\x1b[K" } else { "" };
     writeln!(io::stderr(), "{clear}{line}").ok();
@@ -206,14 +206,14 @@ impl Native {
 
 /// One run of a tool. It is paused except in [`Session::wait`].
 pub(super) struct Session {
-    /// From the first `wait` on. The ABC of cairn's own has none until Yosys is compiled.
+    /// The tool's process, from the first `wait` on. cairn's own ABC has none until Yosys is compiled.
     process: Option<Process>,
     pub folder: Folder,
     pub input: Input,
     toolbox: Arc<Toolbox>,
     tool: Arc<Tool>,
     slices: u64,
-    /// What the plugin has yet to hear, and the slice in which it last heard anything.
+    /// The output that the plugin has yet to get, and the slice in which it last got any.
     held: Option<News>,
     told: u64,
 }

@@ -1,10 +1,10 @@
-//! Who may read a ledger, and the letters to it.
+//! Who may read a ledger, and the signed requests to it.
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use cairn_ledger::{Hash, Inbox, Letter, Parcel, Writer};
+use cairn_ledger::{Envelope, Hash, Inbox, SignedRequest, Writer};
 use serde_json::Value;
 
 use crate::sample::Sample;
@@ -39,12 +39,13 @@ fn a_ledger_is_closed_to_whoever_cannot_read_its_sources() {
 }
 
 #[test]
-fn a_letter_and_its_refusal_are_for_the_readers_of_the_ledger_whatever_the_umask() {
+fn a_request_and_its_refusal_are_for_the_readers_of_the_ledger_whatever_the_umask() {
     for shared in [0o600, 0o666] {
         let sample = Sample::closed();
         set_mode(&sample.path("ledger.db"), shared);
-        let letter = Letter::write(&sample.key(), false, Hash::of(b""), "hint", Value::Null).unwrap();
-        let slot = Inbox::of(&sample.path("ledger.db")).post(&Parcel { letter, blobs: Vec::new() }).unwrap();
+        let letter = SignedRequest::write(&sample.key(), false, Hash::of(b""), "hint", Value::Null).unwrap();
+        let slot =
+            Inbox::of(&sample.path("ledger.db")).post(&Envelope { letter, blobs: Vec::new() }).unwrap();
         let modes = || {
             let files = sample.path("ledger.db-inbox").read_dir().unwrap();
             Vec::from_iter(files.map(|file| mode(&file.unwrap().path())))
@@ -58,8 +59,8 @@ fn a_letter_and_its_refusal_are_for_the_readers_of_the_ledger_whatever_the_umask
 #[test]
 fn a_refusal_that_cannot_be_read_is_no_acceptance() {
     let sample = Sample::closed();
-    let letter = Letter::write(&sample.key(), false, Hash::of(b""), "hint", Value::Null).unwrap();
-    let slot = Inbox::of(&sample.path("ledger.db")).post(&Parcel { letter, blobs: Vec::new() }).unwrap();
+    let letter = SignedRequest::write(&sample.key(), false, Hash::of(b""), "hint", Value::Null).unwrap();
+    let slot = Inbox::of(&sample.path("ledger.db")).post(&Envelope { letter, blobs: Vec::new() }).unwrap();
     slot.answer(Err("no".into())).unwrap();
     let refusal = sample.path("ledger.db-inbox").read_dir().unwrap().next().unwrap().unwrap().path();
     fs::write(refusal, [0xff]).unwrap();

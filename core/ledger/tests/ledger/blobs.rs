@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use cairn_ledger::{Error, Hash};
+use cairn_ledger::Hash;
 
 use crate::sample::{BLOB, Sample};
 
@@ -48,6 +48,6 @@ fn a_hash_is_sha_256_in_lower_case() {
     assert_eq!(Hash::of(b"abc").to_string(), text);
     assert_eq!(text.parse::<Hash>().unwrap(), Hash::of(b"abc"));
     for wrong in ["", &text[2..], &text.to_uppercase(), &text.replace('b', "g")] {
-        assert!(matches!(wrong.parse::<Hash>(), Err(Error::NotAHash)), "{wrong}");
+        assert!(matches!(wrong.parse::<Hash>(), Err(cairn_hash::NotAHash)), "{wrong}");
     }
 }

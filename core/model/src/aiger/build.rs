@@ -8,7 +8,7 @@ use crate::{Model, NodeId, Sort};
 
 #[derive(Clone, Copy)]
 enum Variable {
-    /// By its place among the gates.
+    /// A gate that is not built yet, by its index among the gates.
     Gate(u32),
     /// A gate that waits for its operands.
     Open,
@@ -80,7 +80,7 @@ impl Builder {
         Err(Error { line, message: format!("literal {literal} {why}") })
     }
 
-    /// Once the gates that it needs are built.
+    /// The node of a literal. The gates that it needs must be built already.
     fn node(&mut self, line: usize, literal: u32) -> Result<NodeId, Error> {
         let why = match self.variables.get(&(literal / 2)) {
             Some(&Variable::Node(node)) if literal % 2 == 1 => return Ok(self.model.not(node)),
@@ -91,7 +91,7 @@ impl Builder {
         Err(Error { line, message: format!("literal {literal} {why}") })
     }
 
-    /// A text file may list its gates in any order.
+    /// Builds the gates, operands first: a text file may list them in any order.
     fn connect(&mut self, gates: &[Row<3>]) -> Result<(), Error> {
         let waiting = |this: &Builder, literal: u32| match this.variables.get(&(literal / 2)) {
             Some(&Variable::Gate(index)) => Some(index as usize),

@@ -20,14 +20,14 @@ pub struct Error {
     pub message: String,
 }
 
-/// Each list is in the order of the file, and so are the model's inputs, states and checks.
+/// A parsed AIGER file. Each list is in the file's order, and so are the model's inputs, states and checks.
 #[derive(Debug, Default)]
 pub struct Parsed {
     pub model: Model,
     pub inputs: Vec<Item>,
     pub latches: Vec<Item>,
     pub outputs: Vec<Item>,
-    /// The outputs, if the file has no bads of its own.
+    /// The file's bads, or its outputs if it has none.
     pub bads: Vec<Item>,
     pub constraints: Vec<Item>,
 }
@@ -35,7 +35,7 @@ pub struct Parsed {
 #[derive(Clone, Debug)]
 pub struct Item {
     pub node: NodeId,
-    /// The header's, for an input of a binary file.
+    /// The line that declares the item. An input of a binary file gets the header's line.
     pub line: usize,
     pub symbol: Option<String>,
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Error, MAX_GATES, MAX_ITEMS, Parsed, build};
 
-/// A binary file does not list its inputs. Beyond these, it must have a byte for each.
+/// How many inputs a binary file, which lists none, may have for free. It must have a byte for each further one.
 const SPARE_INPUTS: usize = 1 << 16;
 
 /// A line's number and its literals, with those that the encoding leaves out.
@@ -13,13 +13,13 @@ pub(super) type Row<const N: usize> = (usize, [u32; N]);
 #[derive(Default)]
 pub(super) struct Sections {
     pub inputs: Vec<Row<1>>,
-    /// Itself, its next value and its first.
+    /// The literals of each latch: its own, its next value and its initial value.
     pub latches: Vec<Row<3>>,
     pub outputs: Vec<Row<1>>,
     pub bads: Vec<Row<1>>,
     pub constraints: Vec<Row<1>>,
     pub gates: Vec<Row<3>>,
-    /// By the letter of a section and a place in it.
+    /// The symbols, by the letter of a section and an index in that section.
     pub symbols: BTreeMap<(u8, usize), String>,
 }
 
@@ -109,7 +109,7 @@ impl<'b> Reader<'b> {
         Ok([inputs, latches, outputs, gates, bads, constraints])
     }
 
-    /// The next that is not blank.
+    /// The next line that is not blank.
     fn next_line(&mut self) -> Option<&'b [u8]> {
         while !self.rest.is_empty() {
             let line = self.rest.split(|byte| *byte == b'\n').next()?;
@@ -143,7 +143,7 @@ impl<'b> Reader<'b> {
         }
     }
 
-    /// `from` less a number that comes seven bits at a time.
+    /// Reads a delta, which comes seven bits at a time, and subtracts it from `from`.
     fn step_down(&mut self, from: u32) -> Option<u32> {
         let length = 1 + self.rest.iter().take(5).position(|byte| byte & 0x80 == 0)?;
         let delta = self.rest[..length].iter().rfold(0, |sum, byte| sum << 7 | u64::from(byte & 0x7f));
@@ -177,7 +177,7 @@ impl<'b> Reader<'b> {
     }
 }
 
-/// At least `least` numbers. Those that are left out are 0.
+/// Parses a line of `least` to `N` numbers. Those that are left out are 0.
 fn numbers<const N: usize>(line: &[u8], least: usize, what: &str) -> Result<[u32; N], String> {
     let (mut numbers, mut count) = ([0; N], 0);
     for word in line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()) {

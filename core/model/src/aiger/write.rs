@@ -3,8 +3,8 @@
 use crate::blast::{Circuit, Gate, Lit, Start, Unrolling};
 use crate::{Model, NodeId};
 
-/// Every latch starts at 0, because some tools take no other start: a state's first value comes from
-/// inputs or logic. `None` if a memory is too large to be made into latches.
+/// The model as AIGER, or `None` if a memory is too large to be made into latches. Every latch starts at 0, because
+/// some tools take no other start: a state's first value comes from inputs or logic.
 pub fn write(model: &Model) -> Option<Vec<u8>> {
     let model = model.flattened()?;
     // Cycle 0 holds the initial values, and cycle 1 is any cycle.
@@ -73,7 +73,7 @@ impl Graph {
         graph
     }
 
-    /// `more` ends the header.
+    /// The bytes of the file. `more` is the end of the header line.
     fn file(
         self,
         inputs: usize,

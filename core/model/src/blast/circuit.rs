@@ -21,7 +21,7 @@ impl Lit {
         Lit(self.0 ^ u32::from(!value))
     }
 
-    /// Twice its gate's place, and one more if it is negated, as in AIGER.
+    /// The literal's AIGER code: twice its gate's index, and one more if it is negated.
     #[inline]
     pub fn code(self) -> usize {
         self.0 as usize
@@ -69,7 +69,7 @@ pub struct Circuit {
 }
 
 impl Circuit {
-    /// Free bits that nothing decides are zero if `seed` is zero, and random otherwise.
+    /// An empty circuit. Free bits that nothing decides are zero if `seed` is zero, and random otherwise.
     pub fn new(seed: u64) -> Circuit {
         let noise = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         Circuit { gates: vec![Gate::False], shared: FxHashMap::default(), required: Vec::new(), noise }
@@ -79,7 +79,7 @@ impl Circuit {
         self.gates.len()
     }
 
-    /// Each with its output, operands first.
+    /// The gates, each with its output, operands first.
     pub fn gates(&self) -> impl DoubleEndedIterator<Item = (Lit, Gate)> {
         self.gates.iter().enumerate().map(|(place, &gate)| (Lit(2 * place as u32), gate))
     }

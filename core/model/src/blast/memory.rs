@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Assignment, Circuit, Lit, Word};
 use crate::{Array, Bv};
 
-/// Arrays with an index up to this wide are compared word by word.
+/// The widest index of arrays that are compared word by word.
 const ENUMERATED_INDEX: u32 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -15,12 +15,12 @@ pub struct Memory(usize);
 
 #[derive(Clone)]
 enum Term {
-    /// `fill`, except at the indices listed in order.
+    /// An array that holds `fill`, except at the indices listed in order.
     Known {
         fill: Word,
         words: Rc<[(Bv, Bv)]>,
     },
-    /// Any contents. It remembers each index read and the word that it gave.
+    /// An array with any contents. It remembers each index read and the word that it gave.
     Free {
         width: u32,
         reads: Vec<(Word, Word)>,
@@ -39,12 +39,12 @@ enum Term {
 #[derive(Default)]
 struct Indices {
     used: Vec<Word>,
-    /// The same words. Only so many can be kept apart from `elsewhere`, so none may count twice.
+    /// The indices of `used`, as a set. Only so many can differ from `elsewhere`, so none may count twice.
     seen: FxHashSet<Word>,
     elsewhere: Option<Word>,
     /// How many of `used` are known to differ from `elsewhere`.
     apart: usize,
-    /// Each equality, with how many of `used` it has been told of.
+    /// Each equality, with how many indices of `used` it is instantiated at.
     equalities: Vec<(Lit, Memory, Memory, usize)>,
 }
 
@@ -52,7 +52,7 @@ struct Indices {
 pub struct Memories {
     terms: Vec<Term>,
     reads: FxHashMap<(Memory, Word), Word>,
-    /// By the width of the index.
+    /// The indices in use, by their width.
     indices: std::collections::BTreeMap<usize, Indices>,
 }
 
@@ -122,7 +122,7 @@ impl Memories {
         equal
     }
 
-    /// Tells each equality of the indices that came into use since the last call.
+    /// Instantiates each equality at the indices that came into use since the last call.
     pub fn instantiate(&mut self, circuit: &mut Circuit) {
         let mut all = std::mem::take(&mut self.indices);
         for (&width, indices) in &mut all {

@@ -10,9 +10,9 @@ pub trait Sat {
     fn add(&mut self, clauses: &[i32]);
     /// Whether the clauses have a solution under `assumptions`, or `None` once `conflicts` are spent.
     fn solve(&mut self, assumptions: &[i32], conflicts: u32) -> Option<bool>;
-    /// After a solution, the value of each variable, at its own index.
+    /// The value of each variable, at its own index, after `solve` has found a solution.
     fn solution(&mut self) -> Vec<bool>;
-    /// After no solution, assumptions that together allow none.
+    /// Assumptions that together allow no solution, after `solve` has found none.
     fn core(&mut self) -> Vec<i32>;
 }
 
@@ -27,7 +27,7 @@ pub enum Answer {
 pub struct Assignment(Vec<bool>);
 
 impl Assignment {
-    /// Whether the literal is old enough to have a value.
+    /// Whether the literal's gate existed when the circuit was solved, and so has a value.
     pub fn covers(&self, lit: Lit) -> bool {
         lit.gate() < self.0.len()
     }
@@ -41,10 +41,10 @@ impl Assignment {
     }
 }
 
-/// Serves one circuit.
+/// A SAT solver for one circuit.
 pub struct Solver {
     sat: Box<dyn Sat>,
-    /// For each gate, the DIMACS literal of its output, or 0 before it is needed.
+    /// The DIMACS literal of each gate's output, or 0 before the gate is needed.
     outputs: Vec<i32>,
     variables: i32,
     clauses: Vec<i32>,
@@ -74,14 +74,14 @@ impl Solver {
         }
     }
 
-    /// Makes one of these true in every later solution. Unlike a required `or`, it needs no gate.
+    /// Makes one of `lits` true in every later solution. Unlike a required `or`, this needs no gate.
     pub fn require_any(&mut self, circuit: &Circuit, lits: &[Lit]) {
         self.outputs.resize(circuit.gates.len(), 0);
         let clause: Vec<i32> = lits.iter().map(|&lit| self.encode(circuit, lit)).collect();
         self.clauses.extend(clause.into_iter().chain([0]));
     }
 
-    /// After [`Answer::Unsat`], a test for whether one of its assumptions took part.
+    /// A test for whether an assumption is in the unsatisfiable core, after [`Answer::Unsat`].
     pub fn core(&mut self) -> impl Fn(Lit) -> bool + '_ {
         let core = self.sat.core();
         move |lit| core.contains(&self.literal(lit))

@@ -23,7 +23,7 @@ enum Term {
 }
 
 /// A node in a cycle.
-type Place = (usize, NodeId);
+type NodeInCycle = (usize, NodeId);
 
 pub struct Unrolling<'m> {
     pub circuit: Circuit,
@@ -32,12 +32,12 @@ pub struct Unrolling<'m> {
     stalls: Vec<usize>,
     memories: Memories,
     terms: Vec<Term>,
-    /// For each cycle and node, one more than its place in `terms`, or 0 before it is built.
+    /// One more than the index in `terms` of each node in each cycle, or 0 before it is built.
     cycles: Vec<Vec<u32>>,
 }
 
 impl<'m> Unrolling<'m> {
-    /// The seed is the [`Circuit`]'s.
+    /// An empty unrolling. `seed` is passed to [`Circuit::new`].
     pub fn new(model: &'m Model, start: Start, seed: u64) -> Unrolling<'m> {
         let (circuit, memories) = (Circuit::new(seed), Memories::default());
         Unrolling {
@@ -55,7 +55,7 @@ impl<'m> Unrolling<'m> {
         self.model
     }
 
-    /// Its nodes and gates so far.
+    /// The number of nodes and gates built so far.
     pub fn size(&self) -> usize {
         self.terms.len() + self.circuit.gate_count()
     }
@@ -88,7 +88,7 @@ impl<'m> Unrolling<'m> {
         self.word(cycle, node)[0]
     }
 
-    /// Every constraint holds in this cycle.
+    /// A literal that is true when every constraint holds in this cycle.
     pub fn legal(&mut self, cycle: usize) -> Lit {
         let constraints: Vec<Lit> =
             self.model.constraints.iter().map(|&node| self.bit(cycle, node)).collect();
@@ -102,8 +102,8 @@ impl<'m> Unrolling<'m> {
         self.set((cycle, node), Term::Word(word));
     }
 
-    /// The cycle after this one starts in the same state, and not in its successor. With
-    /// [`Unrolling::replace`], that makes a jump with both its ends in view.
+    /// Makes the next cycle start in the same state as this one, and not in its successor. With [`Unrolling::replace`],
+    /// that makes a jump with both its ends in view.
     pub fn stall(&mut self, cycle: usize) {
         self.stalls.push(cycle);
     }
@@ -137,34 +137,34 @@ impl<'m> Unrolling<'m> {
         }
     }
 
-    fn set(&mut self, (cycle, node): Place, term: Term) {
+    fn set(&mut self, (cycle, node): NodeInCycle, term: Term) {
         self.terms.push(term);
         self.cycles[cycle][node.index()] = self.terms.len() as u32;
     }
 
-    /// The error, here and below, is a place to build first.
-    fn built(&self, place: Place) -> Result<&Term, Place> {
+    /// The term of a node in a cycle. The error, here and below, is a node that must be built first.
+    fn built(&self, place: NodeInCycle) -> Result<&Term, NodeInCycle> {
         match self.cycles.get(place.0).map_or(0, |nodes| nodes[place.1.index()]) {
             0 => Err(place),
             number => Ok(&self.terms[number as usize - 1]),
         }
     }
 
-    fn built_word(&self, place: Place) -> Result<Word, Place> {
+    fn built_word(&self, place: NodeInCycle) -> Result<Word, NodeInCycle> {
         self.built(place).map(|term| match term {
             Term::Word(word) => word.clone(),
             Term::Memory(_) => unreachable!("an array where the sort says bit-vector"),
         })
     }
 
-    fn built_memory(&self, place: Place) -> Result<Memory, Place> {
+    fn built_memory(&self, place: NodeInCycle) -> Result<Memory, NodeInCycle> {
         self.built(place).map(|term| match term {
             Term::Memory(memory) => *memory,
             Term::Word(_) => unreachable!("a bit-vector where the sort says array"),
         })
     }
 
-    fn build(&mut self, (cycle, node): Place) -> Result<Term, Place> {
+    fn build(&mut self, (cycle, node): NodeInCycle) -> Result<Term, NodeInCycle> {
         let word = |node| self.built_word((cycle, node));
         let memory = |node| self.built_memory((cycle, node));
         Ok(Term::Word(match *self.model.op(node) {
@@ -218,7 +218,7 @@ impl<'m> Unrolling<'m> {
         }))
     }
 
-    fn state(&mut self, cycle: usize, index: usize) -> Result<Term, Place> {
+    fn state(&mut self, cycle: usize, index: usize) -> Result<Term, NodeInCycle> {
         let state = self.model.states()[index];
         let sort = self.model.sort(state.node);
         Ok(match (&self.start, state.init) {

@@ -25,7 +25,7 @@ impl Circuit {
         }
     }
 
-    /// Highest bits first, so that comparisons of one word with nearby constants share their gates.
+    /// Whether two words are equal. High bits come first, so that comparisons with nearby constants share their gates.
     pub fn equal(&mut self, a: &[Lit], b: &[Lit]) -> Lit {
         if a.iter().zip(b).any(|(&a, &b)| a == !b) {
             return Lit::FALSE;
@@ -36,7 +36,7 @@ impl Circuit {
         })
     }
 
-    /// As unsigned numbers.
+    /// Whether `a` is less than `b`, as unsigned numbers.
     pub fn less(&mut self, a: &[Lit], b: &[Lit]) -> Lit {
         a.iter().zip(b).fold(Lit::FALSE, |less, (&a, &b)| {
             let differ = self.xor(a, b);
@@ -118,7 +118,7 @@ impl Circuit {
         (quotient.into(), remainder.into())
     }
 
-    /// A barrel shifter. `source` gives the place that a bit comes from, in a shift by some distance.
+    /// A barrel shifter. `source` gives the position that a bit comes from, in a shift by some distance.
     fn shift(
         &mut self,
         a: &Word,

@@ -18,10 +18,10 @@ const MAX_FREE_INDEX: u32 = 12;
 #[derive(Debug, Default)]
 pub struct Parsed {
     pub model: Model,
-    /// As the file declares them, in its order.
+    /// The inputs and states as the file declares them, in its order.
     pub inputs: Vec<Declared>,
     pub states: Vec<Declared>,
-    /// One for each of the model's bads and constraints.
+    /// The line of each of the model's bads and constraints.
     pub bads: Vec<Line>,
     pub constraints: Vec<Line>,
     /// Every line that has a value, `output`s included, by its id.
@@ -64,7 +64,7 @@ struct Parser {
     parsed: Parsed,
     ids: FxHashSet<u32>,
     sorts: FxHashMap<u32, Sort>,
-    /// Each state's place in `parsed.states`, and its line.
+    /// Each state's index in `parsed.states`, and its line.
     declared: FxHashMap<NodeId, (usize, usize)>,
 }
 

@@ -9,7 +9,7 @@ use super::scope::{self, Column, Found};
 use super::values::Values;
 use crate::align::{self, Outline};
 use crate::logic::Logic;
-use crate::names::{Role, Sample, is_within};
+use crate::names::{Role, Sample, clocks, is_within};
 use crate::origin::{Through, origins};
 use crate::words::{clip, list};
 use crate::{Fault, MAX_CYCLES};
@@ -18,10 +18,10 @@ use crate::{Fault, MAX_CYCLES};
 const PERIOD: u64 = 10;
 
 /// What ends a row.
-pub enum Beat<'f> {
+pub enum RowEnd<'f> {
     /// The clock reaches this level.
     Edge(SignalRef, bool),
-    /// One of these changes.
+    /// One of these columns changes.
     Change(Vec<&'f Column>),
     /// cairn wrote the file, so it has a row in each period, also where no clock changes.
     Period,
@@ -35,23 +35,19 @@ pub struct Cycles {
     pub gap: Option<u64>,
 }
 
-/// Also gives a sentence that describes it.
-pub fn beat<'f>(design: &Design, file: &File, found: &'f Found) -> Result<(Beat<'f>, String), Fault> {
+/// Decides what ends a row, and describes that in a sentence.
+pub fn row_end<'f>(design: &Design, file: &File, found: &'f Found) -> Result<(RowEnd<'f>, String), Fault> {
     let lacks = |name| Fault::Misfit(format!("`{}` lacks the clock `{name}`", clip(&found.path)));
-    let clocks = design.symbols.steps.as_ref().map_or(&[][..], |steps| &steps.clocks);
+    let clocks = clocks(design);
     if let Some((name, _)) = clocks.iter().find(|(name, _)| found.missing.contains(&name.as_str())) {
         return Err(lacks(name));
     } else if let Some(clock) = scope::clock(design) {
         let signal = found.clock.ok_or_else(|| lacks(&clock.name))?;
-        return Ok((
-            Beat::Edge(signal, clock.rising),
-            format!("Values are sampled just before each `{clock}`."),
-        ));
+        let note = format!("Values are sampled just before each `{clock}`.");
+        return Ok((RowEnd::Edge(signal, clock.rising), note));
     } else if file.hierarchy.version() == "cairn" && file.tick() == Some(1_000_000) {
-        return Ok((
-            Beat::Period,
-            format!("A cycle lasts {PERIOD}ns, as in every waveform that cairn writes."),
-        ));
+        let note = format!("A cycle lasts {PERIOD}ns, as in every waveform that cairn writes.");
+        return Ok((RowEnd::Period, note));
     } else if let Interface::Btor2 { .. } = design.symbols.interface {
         return Err(Fault::Misfit(
             "this model has no clock by which to sample a waveform; give a witness".into(),
@@ -62,14 +58,9 @@ pub fn beat<'f>(design: &Design, file: &File, found: &'f Found) -> Result<(Beat<
     let is_trigger = |column: &&Column| {
         let sample = Sample { place: column.place.clone(), value: Logic::blank(column.place.width) };
         let is_ahead = || {
-            origins(model, sample.bits(), Through::Nothing)
-                .into_iter()
-                .filter_map(|bits| bits.before(model))
-                .any(|bits| {
-                    origins(model, bits, Through::Nothing)
-                        .iter()
-                        .any(|bits| model.as_state(bits.node).is_none())
-                })
+            let sources = |bits| origins(model, bits, Through::Nothing).into_iter();
+            let earlier = sources(sample.bits()).filter_map(|bits| bits.before(model));
+            earlier.flat_map(sources).any(|bits| model.as_state(bits.node).is_none())
         };
         design.symbols.steps.is_none()
             || clocks.iter().any(|(name, _)| is_within(&column.place.name, name))
@@ -78,7 +69,7 @@ pub fn beat<'f>(design: &Design, file: &File, found: &'f Found) -> Result<(Beat<
     let triggers: Vec<_> =
         found.columns.iter().filter(|column| column.place.role == Role::Port).filter(is_trigger).collect();
     let names = list(triggers.iter().map(|column| &column.place.name));
-    Ok((Beat::Change(triggers), format!("Values are sampled just before each change among {names}.")))
+    Ok((RowEnd::Change(triggers), format!("Values are sampled just before each change among {names}.")))
 }
 
 /// Reads as far as the row that ends after `until`. With `is_late`, inputs count as they are after an edge.
@@ -86,16 +77,12 @@ pub fn cut(
     design: &Design,
     file: &File,
     found: &Found,
-    beat: &Beat,
+    row_end: &RowEnd,
     until: Option<u64>,
     is_late: bool,
 ) -> Result<Cycles, Fault> {
-    let column = |name: &str| {
-        found
-            .columns
-            .iter()
-            .find(|column| column.place.role == Role::Port && is_within(&column.place.name, name))
-    };
+    let ports = || found.columns.iter().filter(|column| column.place.role == Role::Port);
+    let column = |name: &str| ports().find(|column| is_within(&column.place.name, name));
     let mut columns = Vec::new();
     let mut resets = Vec::new();
     for reset in design.symbols.resets() {
@@ -105,24 +92,17 @@ pub fn cut(
     columns.extend(align::periodic(design).iter().filter_map(|port| column(&port.name)));
     let periodic = resets.iter().flatten().count()..columns.len();
     let mut clock = None;
-    match beat {
-        Beat::Edge(signal, _) => clock = Some(*signal),
-        Beat::Change(triggers) => columns.extend(triggers),
-        Beat::Period => {}
+    match row_end {
+        RowEnd::Edge(signal, _) => clock = Some(*signal),
+        RowEnd::Change(triggers) => columns.extend(triggers),
+        RowEnd::Period => {}
     }
     let triggers = periodic.end..columns.len();
-    let is_clock = |at: &usize| {
-        design
-            .symbols
-            .steps
-            .iter()
-            .flat_map(|steps| &steps.clocks)
-            .any(|(name, _)| columns[*at].place.name == *name)
-    };
+    let is_clock = |at: &usize| clocks(design).iter().any(|(name, _)| columns[*at].place.name == *name);
     let clocks: Vec<_> = triggers.clone().filter(is_clock).collect();
     let (mut values, signals) = Values::new(clock, columns.iter().copied());
 
-    let look = |values: &Values| Look {
+    let seen = |values: &Values| Levels {
         active: resets
             .iter()
             .map(|reset| reset.is_some_and(|(at, level)| values.get(at).level() == Some(level)))
@@ -134,19 +114,19 @@ pub fn cut(
         triggers: triggers.clone().map(|at| values.get(at).or_zero().clone()).collect(),
     };
     let mut cycles = Cycles { outline: Outline::new(design), ends: Vec::new(), gap: None };
-    let (mut before, mut has_begun) = (look(&values), false);
+    let (mut before, mut has_begun) = (seen(&values), false);
     file.scan(&signals, |time, changes| {
         values.apply(changes.drain(..));
-        let after = look(&values);
-        match *beat {
+        let after = seen(&values);
+        match *row_end {
             _ if before.has_clocks && !after.has_clocks && !cycles.ends.is_empty() => cycles.gap = Some(time),
-            Beat::Edge(_, level)
+            RowEnd::Edge(_, level)
                 if has_begun && before.clock != Some(level) && after.clock == Some(level) =>
             {
                 cycles.add(time, if is_late { &after } else { &before });
             }
-            Beat::Change(_) if has_begun && before.triggers != after.triggers => cycles.add(time, &before),
-            Beat::Period => cycles.add_periods(time, until, &before),
+            RowEnd::Change(_) if has_begun && before.triggers != after.triggers => cycles.add(time, &before),
+            RowEnd::Period => cycles.add_periods(time, until, &before),
             _ => {}
         }
         if cycles.is_complete(until) {
@@ -158,7 +138,7 @@ pub fn cut(
         (before, has_begun) = (after, true);
         true
     })?;
-    if let Beat::Period = beat {
+    if let RowEnd::Period = row_end {
         cycles.add_periods(file.end, until, &before);
     }
     if !cycles.is_complete(until) {
@@ -168,7 +148,7 @@ pub fn cut(
 }
 
 /// The clocks and resets at one time.
-struct Look {
+struct Levels {
     active: Vec<bool>,
     levels: u64,
     clock: Option<bool>,
@@ -177,18 +157,18 @@ struct Look {
 }
 
 impl Cycles {
-    fn add(&mut self, time: u64, look: &Look) {
+    fn add(&mut self, time: u64, seen: &Levels) {
         let outline = &mut self.outline;
         outline.is_cut = outline.rows >= MAX_CYCLES;
         outline.rows += 1;
-        outline.active.iter_mut().zip(&look.active).for_each(|(rows, active)| rows.push(*active));
-        outline.levels.push(look.levels);
+        outline.active.iter_mut().zip(&seen.active).for_each(|(rows, active)| rows.push(*active));
+        outline.levels.push(seen.levels);
         self.ends.push(time);
     }
 
-    fn add_periods(&mut self, time: u64, until: Option<u64>, look: &Look) {
+    fn add_periods(&mut self, time: u64, until: Option<u64>, seen: &Levels) {
         while (self.ends.len() as u64 + 1) * PERIOD <= time && !self.is_complete(until) {
-            self.add((self.ends.len() as u64 + 1) * PERIOD, look);
+            self.add((self.ends.len() as u64 + 1) * PERIOD, seen);
         }
     }
 

@@ -16,18 +16,18 @@ use crate::{Fault, at};
 pub struct File<'b> {
     bytes: &'b [u8],
     pub hierarchy: Hierarchy,
-    /// The last time.
+    /// The last time in the file.
     pub end: u64,
 }
 
-/// The signals that change at one time, by their places among those asked for.
+/// The signals that change at one time, by their indices among those asked for.
 pub type Changes = Vec<(usize, Logic)>;
 
 thread_local! {
     static IN_WELLEN: Cell<bool> = const { Cell::new(false) };
 }
 
-/// wellen panics on many a damaged file. That becomes an error, and a panic of ours stays one.
+/// Turns a panic in wellen, which many a damaged file causes, into an error. A panic of ours stays one.
 fn contained<T>(read: impl FnOnce() -> T) -> Result<T, Fault> {
     static QUIET: Once = Once::new();
     QUIET.call_once(|| {
@@ -54,12 +54,12 @@ fn damaged(error: WellenError) -> Fault {
 }
 
 impl<'b> File<'b> {
-    /// `bytes` have passed the screen, which found `end`.
+    /// Opens a file that has passed the checks of `screen`, which found its last time, `end`.
     pub fn open(bytes: &'b [u8], end: u64) -> Result<File<'b>, Fault> {
         Ok(File { bytes, hierarchy: header(bytes)?.hierarchy, end })
     }
 
-    /// Its unit of time in femtoseconds.
+    /// The file's unit of time in femtoseconds.
     pub fn tick(&self) -> Option<u128> {
         let scale = self.hierarchy.timescale()?;
         let power = u32::try_from(scale.unit.to_exponent()? + 15).ok()?;
@@ -73,7 +73,7 @@ impl<'b> File<'b> {
         }
     }
 
-    /// Hands over the changes at each time, for as long as that returns true.
+    /// Passes the changes at each time to a callback, for as long as that returns true.
     pub fn scan(
         &self,
         signals: &[SignalRef],

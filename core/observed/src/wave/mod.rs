@@ -14,7 +14,7 @@ use crate::names::Role;
 use crate::replay::{Replayed, Row, replay};
 use crate::words::{clip, count, list, missing};
 use crate::{Fault, Imported, Observation, snapshot};
-use cycles::{Beat, Cycles};
+use cycles::{Cycles, RowEnd};
 use file::File;
 use scope::Found;
 use values::Values;
@@ -40,21 +40,18 @@ fn import(design: &Design, observation: &Observation, at: At, file: &File) -> Re
         count(found.columns.len(), "signal")
     )];
     if !found.misfits.is_empty() {
-        notes.push(format!(
-            "Signals have another width there than in the design: {}.",
-            list(found.misfits.keys())
-        ));
+        let misfits = list(found.misfits.keys());
+        notes.push(format!("Signals have another width there than in the design: {misfits}."));
     }
     let wave = Wave { design, file, time: time(file, at)?, at, found };
     if observation.is_snapshot { wave.snapshot(notes) } else { wave.run(notes) }
 }
 
-/// In the file's unit.
+/// The time that `at` gives, if any, in the file's unit.
 fn time(file: &File, at: At) -> Result<Option<u64>, Fault> {
     let At::Femtoseconds(time) = at else { return Ok(None) };
-    let tick = file
-        .tick()
-        .ok_or_else(|| Fault::At("it has no unit of time, so --at takes a cycle number".into()))?;
+    let no_unit = || Fault::At("it has no unit of time, so --at takes a cycle number".into());
+    let tick = file.tick().ok_or_else(no_unit)?;
     let time = u64::try_from(time / tick).ok().filter(|&time| time <= file.end);
     time.map(Some)
         .ok_or_else(|| Fault::At(format!("--at is past its end, which is at {}", file.show(file.end))))
@@ -73,12 +70,12 @@ impl Wave<'_> {
         if let Some(misfit) = self.found.misfit(self.design) {
             return Err(misfit);
         }
-        let (beat, sampling) = cycles::beat(self.design, self.file, &self.found)?;
-        let (mut replayed, mut course) = self.replay(&beat, false)?;
+        let (row_end, sampling) = cycles::row_end(self.design, self.file, &self.found)?;
+        let (mut replayed, mut course) = self.replay(&row_end, false)?;
         // A C++ bench may set the inputs and the clock together, and the design then sees the new values.
         if replayed.registers_differ
-            && matches!(beat, Beat::Edge(..))
-            && let Ok(late) = self.replay(&beat, true)
+            && matches!(row_end, RowEnd::Edge(..))
+            && let Ok(late) = self.replay(&row_end, true)
             && late.0.disagreement.is_none()
         {
             (replayed, course) = late;
@@ -117,8 +114,8 @@ impl Wave<'_> {
         Ok(plan)
     }
 
-    fn replay(&self, beat: &Beat, is_late: bool) -> Result<(Replayed, Vec<String>), Fault> {
-        let cycles = cycles::cut(self.design, self.file, &self.found, beat, self.time, is_late)?;
+    fn replay(&self, row_end: &RowEnd, is_late: bool) -> Result<(Replayed, Vec<String>), Fault> {
+        let cycles = cycles::cut(self.design, self.file, &self.found, row_end, self.time, is_late)?;
         let plan = self.plan(&cycles)?;
         let replayed = replay(self.design, plan.cycles(), plan.phases.clone(), |take| {
             let columns =
@@ -180,8 +177,8 @@ impl Wave<'_> {
 
     /// The last moment of a cycle. Cycles count as in a replay, or from the start if there can be none.
     fn end_of(&self, cycle: usize, notes: &mut Vec<String>) -> Result<u64, Fault> {
-        let (beat, _) = cycles::beat(self.design, self.file, &self.found)?;
-        let cycles = cycles::cut(self.design, self.file, &self.found, &beat, None, false)?;
+        let (row_end, _) = cycles::row_end(self.design, self.file, &self.found)?;
+        let cycles = cycles::cut(self.design, self.file, &self.found, &row_end, None, false)?;
         let row = match self.plan(&cycles) {
             Ok(plan) => plan.rows[cycle],
             Err(fault @ Fault::At(_)) if cycle > 0 => return Err(fault),

@@ -8,7 +8,7 @@ use cairn_model::{Design, MAX_WIDTH};
 use wellen::{Hierarchy, Item, ItemRef, Scope, SignalRef, Var};
 
 use crate::Fault;
-use crate::names::{Names, Place, Role, is_within, ports};
+use crate::names::{Names, Role, SignalPart, is_within, ports};
 use crate::words::{clip, count, list};
 
 /// The longest name that is looked up, which also bounds how deep a search goes.
@@ -21,18 +21,18 @@ const MAX_PATHS: usize = 128 << 20;
 pub struct Column {
     pub signal: SignalRef,
     pub low: u32,
-    pub place: Rc<Place>,
+    pub place: Rc<SignalPart>,
 }
 
 /// What one scope has of the design.
 #[derive(Default)]
 pub struct Found<'d> {
     pub path: String,
-    /// In the order of their roles, and then of their names.
+    /// The columns, in the order of their roles and then of their names.
     pub columns: Vec<Column>,
-    /// Of a design with one clock.
+    /// The clock's variable, for a design with one clock.
     pub clock: Option<SignalRef>,
-    /// The inputs that it lacks in whole or in part, the clock among them.
+    /// The inputs that the scope lacks in whole or in part, the clock among them.
     pub missing: Vec<&'d str>,
     /// Names whose widths differ, with the file's and the design's.
     pub misfits: BTreeMap<String, (u32, u32)>,
@@ -106,13 +106,10 @@ fn several<'p>(paths: impl Iterator<Item = &'p String>) -> Fault {
 }
 
 impl Found<'_> {
-    /// An input of another width means another design, or other parameters.
+    /// The fault for an input of another width, which means another design or other parameters.
     pub fn misfit(&self, design: &Design) -> Option<Fault> {
-        let is_input = |name: &str| {
-            ports(design)
-                .iter()
-                .any(|port| is_within(name, &port.name) && self.missing.contains(&&*port.name))
-        };
+        let lacking = || ports(design).iter().filter(|port| self.missing.contains(&&*port.name));
+        let is_input = |name: &str| lacking().any(|port| is_within(name, &port.name));
         let (name, (file, model)) = self.misfits.iter().find(|(name, _)| is_input(name))?;
         let bits = count(*file as usize, "bit");
         Some(Fault::Misfit(format!(
@@ -127,7 +124,7 @@ impl<'d, 'h> Search<'d, 'h> {
         scope.map_or_else(|| self.hierarchy.items().collect(), |scope| scope.items(self.hierarchy).collect())
     }
 
-    /// Each with its path, after the level above all scopes.
+    /// All scopes with their paths, starting with the level above them all.
     fn scopes(&self) -> Result<Vec<(String, Option<&'h Scope>)>, Fault> {
         let (mut scopes, mut done, mut room) = (vec![(String::new(), None)], 0, MAX_PATHS);
         let too_many = || Fault::Limit(format!("{} MB for the paths of all its scopes", MAX_PATHS >> 20));
@@ -144,8 +141,8 @@ impl<'d, 'h> Search<'d, 'h> {
         Ok(scopes)
     }
 
-    /// Those that have most of the inputs, and then most of the other signals. A bench often has
-    /// variables named as the inputs, so a scope gives way to an equal one inside it.
+    /// The scopes that have most of the inputs, and then most of the other signals. A bench often has variables named
+    /// as the inputs, so a scope gives way to an equal one inside it.
     fn best(&self, scopes: &[(String, Option<&'h Scope>)], signals_first: bool) -> Vec<Found<'d>> {
         let score = |found: &Found| {
             let (inputs, signals) =
@@ -164,11 +161,8 @@ impl<'d, 'h> Search<'d, 'h> {
             }
         }
         let outer = |path: &str| {
-            path.match_indices('.')
-                .map(|(at, _)| at)
-                .chain([0])
-                .map(|at| path[..at].to_string())
-                .collect::<Vec<_>>()
+            let ends = path.match_indices('.').map(|(at, _)| at).chain([0]);
+            ends.map(|at| path[..at].to_string()).collect::<Vec<_>>()
         };
         let outer: BTreeSet<_> =
             best.iter().filter(|found| !found.path.is_empty()).flat_map(|found| outer(&found.path)).collect();
@@ -208,17 +202,13 @@ impl<'d, 'h> Search<'d, 'h> {
                 >= self.design.model.width(*node).into()
         };
         let ports = ports(self.design).iter().filter(|port| !is_whole(port)).map(|port| port.name.as_str());
-        found.missing = clock
-            .filter(|_| found.clock.is_none())
-            .map(|clock| clock.name.as_str())
-            .into_iter()
-            .chain(ports)
-            .collect();
+        let clock = clock.filter(|_| found.clock.is_none()).map(|clock| clock.name.as_str());
+        found.missing = clock.into_iter().chain(ports).collect();
         found
     }
 
-    /// Verilator repeats an array's name in each element, and wellen takes that off again. If the last
-    /// two indices are equal it takes too much: `grid[1][1]` is left without a name in `grid[1].grid[1]`.
+    /// Finds an element such as `grid[1][1]`. Verilator repeats an array's name in each element, and wellen takes that
+    /// off again. If the last two indices are equal it takes too much, and leaves no name in `grid[1].grid[1]`.
     fn diagonal(&self, path: &str, inner: &'h Scope) -> Option<(String, &'h Var)> {
         let index = &path[path.strip_suffix(']')?.rfind('[')?..];
         let stem = path.rsplit('.').next()?.split('[').next()?;
@@ -227,7 +217,7 @@ impl<'d, 'h> Search<'d, 'h> {
         var.name(self.hierarchy).is_empty().then(|| (format!("{path}{index}"), var))
     }
 
-    /// A variable is a signal of its width, or else its bits are signals or elements of one.
+    /// Pairs a variable with a signal of its width, or else its bits with signals or elements of one.
     fn add(&self, found: &mut Found, name: String, var: &Var) {
         let signal = var.signal_ref();
         let Some(width) = var.length(self.hierarchy).filter(|width| (1..=MAX_WIDTH).contains(width)) else {
@@ -237,9 +227,8 @@ impl<'d, 'h> Search<'d, 'h> {
             let index = var.index().filter(|index| index.width() == width)?;
             let step = if index.msb() < index.lsb() { -1 } else { 1 };
             let bit = |low: u32| {
-                let place = self
-                    .names
-                    .find(&format!("{name}[{}]", index.lsb().wrapping_add(step * i64::from(low))))?;
+                let number = index.lsb().wrapping_add(step * i64::from(low));
+                let place = self.names.find(&format!("{name}[{number}]"))?;
                 (place.width == 1).then(|| Column { signal, low, place: Rc::new(place) })
             };
             (0..width).map(bit).collect::<Option<Vec<_>>>()

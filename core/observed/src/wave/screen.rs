@@ -9,7 +9,7 @@ use crate::{Fault, MAX_BYTES};
 /// The most signals of an FST, and the most times in one of its blocks.
 const MAX_ITEMS: u64 = 1 << 25;
 
-/// Gives the last time.
+/// Checks a VCD, and returns its last time.
 pub fn vcd(bytes: &[u8]) -> Result<u64, Fault> {
     let (mut last, mut is_body) = (0, false);
     for (line, text) in (1..).zip(bytes.split(|&byte| byte == b'\n')) {
@@ -33,7 +33,7 @@ pub fn vcd(bytes: &[u8]) -> Result<u64, Fault> {
     }
 }
 
-/// Gives the file without any compression around the whole, and its last time.
+/// Checks an FST, and returns it without any compression around the whole, and its last time.
 pub fn fst(bytes: &[u8]) -> Result<(Cow<'_, [u8]>, u64), Fault> {
     let damaged = || Fault::Damaged("it is no FST, or it is cut off or damaged".into());
     let mut whole = Cow::Borrowed(bytes);
@@ -67,7 +67,7 @@ fn at_most(value: Option<u64>, most: u64) -> Option<usize> {
     value.filter(|&value| value <= most).map(|value| value as usize)
 }
 
-/// Each block is a kind, a length and a body.
+/// Checks the blocks of an FST. Each is a kind, a length and a body.
 fn blocks(mut rest: &[u8]) -> Option<()> {
     while let Some((&kind, after)) = rest.split_first() {
         let length = at_most(number(after, 0), after.len() as u64)?;
@@ -89,7 +89,7 @@ fn blocks(mut rest: &[u8]) -> Option<()> {
     Some(())
 }
 
-/// First values, then changes, an index of them, and a table of times.
+/// Checks a block of changes: first values, then changes, an index of them, and a table of times.
 fn changes(body: &[u8]) -> Option<()> {
     let (mut front, size) = (body.get(24..)?, body.len() as u64);
     at_most(varint(&mut front), MAX_BYTES)?;

@@ -9,13 +9,13 @@ use crate::logic::Logic;
 use crate::names::{Role, Sample};
 
 pub struct Values<'c> {
-    /// Each with its variable's place in `values`.
+    /// The columns, each with its variable's index in `values`.
     columns: Vec<(&'c Column, usize)>,
     values: Vec<Option<Logic>>,
 }
 
 impl<'c> Values<'c> {
-    /// Also gives the variables to scan. `clock` comes first among them.
+    /// Blank values for the columns, and the variables to scan. `clock` comes first among those.
     pub fn new(
         clock: Option<SignalRef>,
         columns: impl IntoIterator<Item = &'c Column>,
@@ -47,7 +47,7 @@ impl<'c> Values<'c> {
         value.map_or_else(|| Logic::blank(place.width), |value| value.part(*low, place.width))
     }
 
-    /// For each variable, whether a port is read from it.
+    /// Whether a port is read from each variable.
     pub fn ports(&self) -> Vec<bool> {
         let mut is_port = vec![false; self.values.len()];
         let ports = self.columns.iter().filter(|(column, _)| column.place.role == Role::Port);
@@ -55,13 +55,11 @@ impl<'c> Values<'c> {
         is_port
     }
 
-    /// Of every port, and of each other column that has a 0 or a 1.
+    /// The samples of every port, and of each other column that has a 0 or a 1.
     pub fn samples(&self) -> Vec<Sample> {
-        let all = self
-            .columns
-            .iter()
-            .enumerate()
-            .map(|(at, (column, _))| Sample { place: column.place.clone(), value: self.get(at) });
+        let columns = self.columns.iter().enumerate();
+        let all =
+            columns.map(|(at, (column, _))| Sample { place: column.place.clone(), value: self.get(at) });
         all.filter(|sample| sample.place.role == Role::Port || !sample.value.is_blank()).collect()
     }
 }

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use cairn_exchange::Status;
+use cairn_hunt::words::plain;
 use cairn_model::symbols::{Kind, Symbols, Type};
 use cairn_sva::token::{Token, join, tokens};
 
 use super::rtl::Rtl;
-use crate::words::plain;
-use crate::{Report, counsel};
+use crate::findings::{Report, llm};
 
-/// What the covers need of the top module's own names, each with its declaration.
+/// The top module's names that the covers use, each with its declaration.
 #[derive(Default)]
 struct Names {
     ports: BTreeMap<String, String>,
@@ -18,19 +18,19 @@ struct Names {
 }
 
 impl Report<'_> {
-    /// Those on a trace, or with none those that were reached.
+    /// `waypoints.sv`: the waypoints on a trace or, with no trace, those that were reached.
     pub(super) fn covers(&self, rtl: &Rtl) -> Option<String> {
-        let (state, mut names, mut covers) = (self.state, Names::default(), String::new());
+        let (hunt, mut names, mut covers) = (self.hunt, Names::default(), String::new());
         let wanted =
-            if state.catches.is_empty() { Status::Checked } else { Status::ConfirmedUnderAssumptions };
+            if hunt.counterexamples.is_empty() { Status::Checked } else { Status::ConfirmedUnderAssumptions };
         let mut waypoints: Vec<_> =
-            state.graph.waypoints().map(|it| it.1).filter(|it| state.status(it) == wanted).collect();
-        waypoints.sort_by_key(|waypoint| waypoint.sighting.map(|it| it.cycle));
+            hunt.graph.waypoints().map(|it| it.1).filter(|it| hunt.status(it) == wanted).collect();
+        waypoints.sort_by_key(|waypoint| waypoint.hit.map(|it| it.cycle));
         for (number, waypoint) in (1..).zip(waypoints) {
             let id = waypoint.candidate().id.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
             let cover = names.borrow(&self.problem.design.symbols, &rtl.top, &waypoint.passed()?.cover);
-            if state.counsel_of(waypoint).is_some() {
-                covers += &format!("  // {}\n", plain(counsel::label(state, waypoint).trim_end()));
+            if hunt.llm_reply_of(waypoint).is_some() {
+                covers += &format!("  // {}\n", plain(llm::label(hunt, waypoint).trim_end()));
             }
             covers += &format!("  w{number}_{id} : {cover}\n");
         }
@@ -54,28 +54,26 @@ impl Names {
     /// and anything else is named through the top module.
     fn borrow(&mut self, symbols: &Symbols, top: &str, cover: &str) -> String {
         let mut all: Vec<Token> = tokens(cover, 0).collect();
-        for place in 0..all.len() {
-            let is_root = all[place].is_name() && (place == 0 || !all[place - 1].is_any(&[".", "::"]));
-            let key = all[place].text.trim_start_matches('\\').trim_end().to_string();
+        for index in 0..all.len() {
+            let is_root = all[index].is_name() && (index == 0 || !all[index - 1].is_any(&[".", "::"]));
+            let key = all[index].text.trim_start_matches('\\').trim_end().to_string();
             let name = cairn_sva::spell(&key);
-            match (
-                symbols.signals.get(&key).filter(|_| is_root),
-                symbols.constants.get(&key).filter(|_| is_root),
-            ) {
+            match (symbols.signals.get(&key), symbols.constants.get(&key)) {
+                _ if !is_root => {}
                 (Some(signal), _) if signal.kind == Kind::Clock => {
                     drop(self.ports.insert(name.clone(), format!("input logic {name}")))
                 }
                 (Some(signal), _) => match vector(&signal.ty) {
                     Some(ty) => drop(self.ports.insert(name.clone(), format!("input {ty} {name}"))),
-                    None => all[place].text = format!("{top}.{name}").into(),
+                    None => all[index].text = format!("{top}.{name}").into(),
                 },
                 (_, Some(constant)) => match vector(&constant.ty) {
                     Some(ty) => {
                         let value = format!("{}'h{:x}", constant.value.width(), constant.value);
-                        self.parameters
-                            .insert(name.clone(), format!("  localparam {ty} {name} = {value};\n"));
+                        let declaration = format!("  localparam {ty} {name} = {value};\n");
+                        self.parameters.insert(name, declaration);
                     }
-                    None => all[place].text = format!("{top}.{name}").into(),
+                    None => all[index].text = format!("{top}.{name}").into(),
                 },
                 _ => {}
             }

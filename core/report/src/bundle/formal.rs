@@ -4,13 +4,13 @@ use cairn_model::symbols::Port;
 
 use super::SOURCES;
 use super::rtl::{Rtl, outer};
-use crate::Report;
+use crate::findings::Report;
 
 /// The depth of the bounded task where the hunt has no trace.
 const DEPTH: u32 = 20;
 
 impl Report<'_> {
-    /// `None` if a path cannot be written so that Yosys takes it as one.
+    /// `formal.sv` and `formal.sby`, or `None` if Yosys would misread a source's path.
     pub(super) fn formal(&self, rtl: &Rtl) -> Option<[(&'static str, String); 2]> {
         let is_safe = |path: &str, more: &str| {
             path.chars().all(|c| c.is_alphanumeric() || "_./+-".contains(c) || more.contains(c))
@@ -27,11 +27,8 @@ impl Report<'_> {
             }
             None => outer(port),
         };
-        let inputs = rtl
-            .clock
-            .map(|_| "logic clock".to_string())
-            .into_iter()
-            .chain(rtl.ports.iter().map(|it| rtl.declare(it).0));
+        let clock = rtl.clock.map(|_| "logic clock".to_string());
+        let inputs = clock.into_iter().chain(rtl.ports.iter().map(|it| rtl.declare(it).0));
         let inputs: Vec<String> = inputs.map(|declaration| format!("\n    input {declaration}")).collect();
         let event =
             rtl.clock.map_or("$global_clock", |it| if it.rising { "posedge clock" } else { "negedge clock" });
@@ -42,12 +39,12 @@ impl Report<'_> {
              module cairn_formal ({}\n);\n  logic [31:0] age = 0;\n  always @({event}) if (age < {}) age <= age + 1;\n\n{}endmodule\n",
             rtl.defines(),
             inputs.join(","),
-            self.state.design.reset_cycles,
+            self.hunt.design.reset_cycles,
             rtl.instance("clock", drive)
         );
 
         // SymbiYosys sees a clocked assertion fail one step late.
-        let depth = self.state.failure().map_or(DEPTH, |failure| failure.cycles + 1);
+        let depth = self.hunt.failure().map_or(DEPTH, |failure| failure.cycles + 1);
         let multiclock = if symbols.steps.is_some() { "multiclock on\n" } else { "" };
         let folders: String =
             rtl.paths("include_dirs").map(|path| format!("read -incdir {SOURCES}/{path}\n")).collect();

@@ -1,15 +1,15 @@
 //! How another tool reads and instantiates the design.
 
+use cairn_hunt::words::plain;
 use cairn_model::Design;
 use cairn_model::symbols::{Clock, Interface, Port, Type};
 use cairn_sva::{sized, spell};
 use serde_json::Value;
 
-use crate::Report;
-use crate::words::plain;
+use crate::findings::Report;
 
 pub struct Rtl<'r> {
-    /// As SystemVerilog.
+    /// The top module's name, spelled for SystemVerilog.
     pub top: String,
     pub clock: Option<&'r Clock>,
     pub ports: &'r [Port],
@@ -17,7 +17,7 @@ pub struct Rtl<'r> {
     recipe: &'r Value,
 }
 
-/// What stands for a port outside the design.
+/// The name of the signal that drives a port from outside the design.
 pub fn outer(port: &Port) -> String {
     spell(&format!("in_{}", port.name))
 }
@@ -26,13 +26,8 @@ impl<'r> Rtl<'r> {
     pub fn of(report: &Report<'r>) -> Option<Rtl<'r>> {
         let design = &report.problem.design;
         let Interface::Rtl { top, clock, ports, .. } = &design.symbols.interface else { return None };
-        Some(Rtl {
-            top: spell(top),
-            clock: clock.as_ref(),
-            ports,
-            design,
-            recipe: &report.state.design.recipe,
-        })
+        let recipe = &report.hunt.design.recipe;
+        Some(Rtl { top: spell(top), clock: clock.as_ref(), ports, design, recipe })
     }
 
     /// The `files` in their order, or the `include_dirs`.
@@ -40,7 +35,7 @@ impl<'r> Rtl<'r> {
         self.recipe[kind].as_array().into_iter().flatten().filter_map(Value::as_str)
     }
 
-    /// For the script. A file may include what lies beside it.
+    /// `design.txt`: the files, and the include folders, among which is each file's own.
     pub fn list(&self) -> String {
         let beside = self.paths("files").map(|path| path.rsplit_once('/').map_or(".", |(folder, _)| folder));
         let mut folders: Vec<&str> = self.paths("include_dirs").chain(beside).collect();
@@ -51,11 +46,12 @@ impl<'r> Rtl<'r> {
         lines.map(|(kind, path)| format!("{kind} {}\n", plain(path))).collect()
     }
 
-    /// Those of the whole design, and those that a SymbiYosys script gives its files.
+    /// The `define` lines for the design's macros, and for those of a SymbiYosys script.
     pub fn defines(&self) -> String {
         let pairs = |list: &'r Value| list.as_array().into_iter().flatten();
-        let readings = self.recipe["script"]["readings"].as_object().into_iter().flat_map(|it| it.values());
-        let scripted = readings.flat_map(|it| pairs(&it["defines"])).filter(|pair| !pair[1].is_null());
+        let imported_traces =
+            self.recipe["script"]["readings"].as_object().into_iter().flat_map(|it| it.values());
+        let scripted = imported_traces.flat_map(|it| pairs(&it["defines"])).filter(|pair| !pair[1].is_null());
         let all = pairs(&self.recipe["defines"]).chain(scripted);
         let all = all.filter_map(|pair| Some((pair[0].as_str()?, pair[1].as_str().unwrap_or("1"))));
         let all: std::collections::BTreeMap<_, _> = [("FORMAL", "1")].into_iter().chain(all).collect();
@@ -74,10 +70,8 @@ impl<'r> Rtl<'r> {
         while let Some(Type::Array { range, element, packed: false, .. }) = ty {
             let indices =
                 (0..range.count() as i64).map(|step| range.left + step * (range.right - range.left).signum());
-            words = words
-                .iter()
-                .flat_map(|word| indices.clone().map(move |it| format!("{word}[{it}]")))
-                .collect();
+            let elements = |word| indices.clone().map(move |it| format!("{word}[{it}]"));
+            words = words.into_iter().flat_map(elements).collect();
             dimensions += &format!("[{}:{}]", range.left, range.right);
             ty = Some(element);
         }

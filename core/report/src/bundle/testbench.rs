@@ -1,24 +1,21 @@
 //! A testbench that drives one trace into the design, for Icarus Verilog and Verilator.
 
+use cairn_hunt::words::plain;
 use cairn_model::symbols::{Symbols, Type};
 use cairn_sva::spell;
 
 use super::rtl::{Rtl, outer};
-use crate::Report;
-use crate::words::plain;
+use crate::findings::Report;
 
 impl Report<'_> {
-    pub(super) fn testbench(&self, rtl: &Rtl, catch: usize) -> [(&'static str, String); 3] {
-        let (symbols, trace, check) =
-            (&self.problem.design.symbols, &self.traces[catch], self.check_of(catch));
+    pub(super) fn testbench(&self, rtl: &Rtl, cex: usize) -> [(&'static str, String); 3] {
+        let (symbols, trace, check) = (&self.problem.design.symbols, &self.traces[cex], self.check_of(cex));
         let cycles = trace.rows.len() - 1;
         let digits: Vec<usize> = rtl.ports.iter().map(|port| rtl.width(port).div_ceil(4) as usize).collect();
         let mut stimulus = String::new();
         for row in &trace.rows {
-            let columns = row
-                .iter()
-                .zip(&digits)
-                .map(|(value, &digits)| "0".repeat(digits.saturating_sub(value.len())) + value);
+            let columns = row.iter().zip(&digits);
+            let columns = columns.map(|(it, digits)| "0".repeat(digits.saturating_sub(it.len())) + it);
             stimulus += &(columns.reduce(|a, b| a + "_" + &b).unwrap_or("0".into()) + "\n");
         }
 
@@ -31,8 +28,8 @@ impl Report<'_> {
                 symbols.steps.iter().flat_map(|steps| &steps.clocks).any(|(name, _)| *name == port.name);
             declarations += &format!("  {declaration};\n");
             low -= 4 * digits;
-            for (place, word) in words.iter().rev().enumerate() {
-                let value = format!("row[{}+:{width}]", low + place * width as usize);
+            for (index, word) in words.iter().rev().enumerate() {
+                let value = format!("row[{}+:{width}]", low + index * width as usize);
                 first += &format!("    {word} = {value};\n");
                 match is_clock {
                     true => clocks += &format!("      {word} = {value};\n"),
@@ -79,13 +76,8 @@ endmodule
 "#
         );
         let (file, line) = check.at.as_ref().map_or(("", 0), |at| (&at.file, at.line));
-        let expected = format!(
-            "{} {}\nfile {}\nline {line}\ncycle {}\n",
-            self.kind(),
-            plain(&check.name),
-            plain(file),
-            cycles - 1
-        );
+        let (kind, name, file) = (self.property_kind(), plain(&check.name), plain(file));
+        let expected = format!("{kind} {name}\nfile {file}\nline {line}\ncycle {}\n", cycles - 1);
         [("testbench.sv", testbench), ("stimulus.hex", stimulus), ("expected.txt", expected)]
     }
 }
@@ -101,16 +93,14 @@ fn preset(symbols: &Symbols, name: &str, value: &str) -> Option<String> {
             format!("    for (int i = $low({path}); i <= $high({path}); i++) {path}[i] = {value};\n")
         }
         // Icarus assigns no number to an enum.
-        Some(Type::Enum { .. }) => {
-            format!(
-                "`ifdef __ICARUS__\n    $deposit({path}, {value});\n`else\n    {path} = {value};\n`endif\n"
-            )
-        }
+        Some(Type::Enum { .. }) => format!(
+            "`ifdef __ICARUS__\n    $deposit({path}, {value});\n`else\n    {path} = {value};\n`endif\n"
+        ),
         _ => format!("    {path} = {value};\n"),
     })
 }
 
-/// One name of a path. Its indices stay outside any escape.
+/// Spells one part of a hierarchical name, with its indices outside any escape.
 fn segment(text: &str) -> String {
     let is_index =
         |rest: &str| rest.ends_with(']') && rest.chars().all(|c| c.is_ascii_digit() || "[]-".contains(c));

@@ -3,12 +3,12 @@
 use cairn_model::Interpreter;
 use cairn_model::symbols::Declared;
 
-/// One line, of the cycle that `run` has evaluated.
+/// The values of `bits` in the cycle that `run` has evaluated, as one line.
 pub fn vector(run: &Interpreter, bits: &[Declared]) -> String {
     bits.iter().map(|bit| if run.holds(bit.node) { '1' } else { '0' }).chain(['\n']).collect()
 }
 
-/// `first` is in cycle 0, and `inputs` has a vector for each cycle.
+/// The whole witness. `first` is the run in cycle 0, and `inputs` has a vector for each cycle.
 pub fn witness(bad: usize, first: &Interpreter, latches: &[Declared], inputs: &str) -> String {
     format!("1\nb{bad}\n{}{inputs}.\n", vector(first, latches))
 }

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use cairn_model::symbols::{Interface, Kind, Signal, Type};
 use cairn_model::{Bv, Design, Interpreter, NodeId, Op, Value, cone, semantics};
 
-use super::Source;
+use super::Origin;
 
-/// Each register and memory word with its value in hexadecimal. `first` is in cycle 0.
-pub fn values(design: &Design, first: &Interpreter, relied: &BTreeSet<Source>) -> Vec<(String, String)> {
+/// Each register and memory word with its value in hexadecimal. `first` is the run in cycle 0.
+pub fn values(design: &Design, first: &Interpreter, relied: &BTreeSet<Origin>) -> Vec<(String, String)> {
     let (mut values, mut named) = (Vec::new(), BTreeSet::new());
     let registers = design.symbols.signals.iter().filter(|(_, signal)| signal.kind == Kind::Register);
     for (name, signal) in registers {
@@ -17,10 +17,10 @@ pub fn values(design: &Design, first: &Interpreter, relied: &BTreeSet<Source>) -
             continue;
         }
         let (name, parts) = (source_name(name, signal), parts(design, signal.node));
-        let within = |source: &&Source| matches!(source, Source::State(node) | Source::Word(node, _) if parts.contains(node));
-        for source in relied.iter().filter(within).filter(|&source| named.insert(source)) {
-            let rows = match (source, first.value(signal.node)) {
-                (Source::Word(_, address), Value::Array(array)) => {
+        let within = |origin: &&Origin| matches!(origin, Origin::Evidence(node) | Origin::Word(node, _) if parts.contains(node));
+        for origin in relied.iter().filter(within).filter(|&origin| named.insert(origin)) {
+            let rows = match (origin, first.value(signal.node)) {
+                (Origin::Word(_, address), Value::Array(array)) => {
                     let (subscripts, ty) = word(&signal.ty, array.fill().width(), address);
                     elements(name.clone() + &subscripts, ty, array.read(address))
                 }
@@ -32,11 +32,11 @@ pub fn values(design: &Design, first: &Interpreter, relied: &BTreeSet<Source>) -
             }
         }
     }
-    for source in relied.iter().filter(|source| !named.contains(source)) {
-        let (node, word) = match source {
-            Source::State(node) => (*node, None),
-            Source::Word(node, address) => (*node, Some(address)),
-            Source::Unknown(_) => continue,
+    for origin in relied.iter().filter(|origin| !named.contains(origin)) {
+        let (node, word) = match origin {
+            Origin::Evidence(node) => (*node, None),
+            Origin::Word(node, address) => (*node, Some(address)),
+            Origin::Unknown(_) => continue,
         };
         let value = match first.value(node) {
             Value::Bv(value) => value,
@@ -55,7 +55,7 @@ pub fn given(Design { model, symbols }: &Design) -> BTreeSet<NodeId> {
     nodes.filter(|&node| model.as_state(node).is_some()).collect()
 }
 
-/// Without the marks of the states that the front end adds behind a variable.
+/// A signal's name in the sources, without the suffixes that the front end adds.
 pub fn source_name(name: &str, signal: &Signal) -> String {
     match &signal.at {
         Some(at) if name.starts_with("$past") => format!("({name} at {at})"),
@@ -76,10 +76,8 @@ fn elements(name: String, ty: &Type, value: &Bv) -> Vec<(String, String)> {
     let indices = (0..).map(|place| range.left + place * (range.right - range.left).signum());
     let lows = (0..value.width() / width).rev().map(|place| place * width);
     let parts = lows.map(|low| semantics::slice(value, low + width - 1, low));
-    indices
-        .zip(parts)
-        .flat_map(|(index, part)| elements(format!("{name}[{index}]"), element, &part))
-        .collect()
+    let parts = indices.zip(parts);
+    parts.flat_map(|(index, part)| elements(format!("{name}[{index}]"), element, &part)).collect()
 }
 
 /// The nodes that a register's value is put together from.

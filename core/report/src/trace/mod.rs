@@ -1,13 +1,13 @@
 //! The failing trace in the forms that other tools read.
 
 mod aiger;
+mod btor2;
 mod initial;
+mod origins;
 mod reliance;
-mod sources;
 #[cfg(test)]
 mod tests;
 pub mod vcd;
-mod witness;
 
 use std::collections::BTreeSet;
 
@@ -15,18 +15,22 @@ use cairn_kernel::Failure;
 use cairn_model::symbols::{Interface, Port, Reset};
 use cairn_model::{Design, Interpreter, Trace};
 
+use origins::Origin;
 use reliance::Reliance;
-use sources::Source;
 
-pub struct Rendered {
+/// The files that give a trace to other tools. All but the first have only its inputs.
+pub const TRACES: [&str; 4] = ["trace.vcd", "stimulus.csv", "trace.wit", "trace.aiw"];
+pub const INITIAL: &str = "initial.csv";
+
+pub struct RenderedTrace {
     pub files: Vec<(&'static str, String)>,
-    /// The uninitialised state that it relies on: names, and values in hexadecimal.
+    /// The uninitialised state that the trace relies on: names, and values in hexadecimal.
     pub initial: Vec<(String, String)>,
-    /// The `x` values, undriven nets and cut signals that it relies on.
+    /// The `x` values, undriven nets and cut signals that the trace relies on.
     pub unknowns: Vec<String>,
-    /// The values that it relies on and that the sources leave free on purpose.
+    /// The values that the trace relies on and that the sources leave free on purpose.
     pub free: Vec<String>,
-    /// Where else an `x` comes from that its assertion tests for.
+    /// Other origins of an `x` that the assertion tests for.
     pub tested: Vec<String>,
     /// The first inferred reset that comes again, and the cycle in which it does.
     pub second_reset: Option<(String, usize)>,
@@ -34,15 +38,15 @@ pub struct Rendered {
     pub rows: Vec<Vec<String>>,
 }
 
-pub fn render(design: &Design, failure: &Failure) -> Rendered {
+pub fn render(design: &Design, failure: &Failure) -> RenderedTrace {
     render_run(design, failure.trace(), failure.assertion())
 }
 
 /// `trace` ends where the model's bad number `bad` holds: an assertion fails, or a cover is covered.
-fn render_run(design: &Design, trace: &Trace, bad: usize) -> Rendered {
+fn render_run(design: &Design, trace: &Trace, bad: usize) -> RenderedTrace {
     let (model, symbols) = (&design.model, &design.symbols);
     let (mut waves, mut reliance) = (vcd::Waves::new(design), Reliance::new(design, bad));
-    let (mut rows, mut frames, mut vectors) = (Vec::new(), witness::Frames::default(), String::new());
+    let (mut rows, mut frames, mut vectors) = (Vec::new(), btor2::Frames::default(), String::new());
     let (mut run, mut second_reset) = (Interpreter::new(model, &trace.initial), None);
     for (cycle, inputs) in trace.inputs.iter().enumerate() {
         run.evaluate(inputs);
@@ -58,15 +62,15 @@ fn render_run(design: &Design, trace: &Trace, bad: usize) -> Rendered {
     }
     // A clock's level after the last step is part of that step's choices.
     run.evaluate(&trace.inputs[trace.inputs.len() - 1]);
-    let relied = reliance.sources();
+    let relied = reliance.origins();
     let mut first = Interpreter::new(model, &trace.initial);
     first.evaluate(&trace.inputs[0]);
     let initial = initial::values(design, &first, &relied);
     let [unknowns, free] = [false, true].map(|is_intended| {
-        let is_wanted = |it: &&Source| matches!(it, Source::Unknown(at) if symbols.unknowns[*at].is_intended == is_intended);
+        let is_wanted = |it: &&Origin| matches!(it, Origin::Unknown(at) if symbols.unknowns[*at].is_intended == is_intended);
         described(design, relied.iter().filter(is_wanted))
     });
-    let is_x = |it: &&Source| !matches!(it, Source::Unknown(at) if symbols.unknowns[*at].is_intended || relied.contains(it));
+    let is_x = |it: &&Origin| !matches!(it, Origin::Unknown(at) if symbols.unknowns[*at].is_intended || relied.contains(it));
     let tested = described(design, reliance.tested().iter().filter(is_x));
 
     let mut files = Vec::new();
@@ -75,9 +79,8 @@ fn render_run(design: &Design, trace: &Trace, bad: usize) -> Rendered {
             files.push(("stimulus.csv", csv(ports.iter().map(|port| port.name.clone()).collect(), &rows)));
             rows.push(row(ports, &run));
             if !initial.is_empty() {
-                let rows: Vec<_> =
-                    initial.iter().map(|(name, value)| vec![name.clone(), value.clone()]).collect();
-                files.push((crate::INITIAL, csv(vec!["signal".into(), "value".into()], &rows)));
+                let rows: Vec<_> = initial.iter().cloned().map(|(name, value)| vec![name, value]).collect();
+                files.push((INITIAL, csv(vec!["signal".into(), "value".into()], &rows)));
             }
         }
         Interface::Btor2 { states, is_aiger: true, .. } => {
@@ -88,7 +91,7 @@ fn render_run(design: &Design, trace: &Trace, bad: usize) -> Rendered {
         }
     }
     files.push(("trace.vcd", waves.finish(trace.inputs.len(), &run)));
-    Rendered { files, initial, rows, unknowns, free, tested, second_reset }
+    RenderedTrace { files, initial, rows, unknowns, free, tested, second_reset }
 }
 
 /// An inferred reset that is active after its first cycles.
@@ -101,21 +104,21 @@ fn returning_reset(Design { symbols, .. }: &Design, run: &Interpreter) -> Option
     resets.iter().find(is_back).map(|reset| reset.name.clone())
 }
 
-/// Each once, with its line.
-fn described<'s>(Design { symbols, .. }: &Design, sources: impl Iterator<Item = &'s Source>) -> Vec<String> {
+/// Describes each origin once, with its source line.
+fn described<'s>(Design { symbols, .. }: &Design, origins: impl Iterator<Item = &'s Origin>) -> Vec<String> {
     let names = std::cell::LazyCell::new(|| symbols.names());
-    let describe = |source: &Source| {
-        let (what, at) = match source {
-            Source::Unknown(place) => (symbols.unknowns[*place].what.clone(), &symbols.unknowns[*place].at),
-            Source::State(node) | Source::Word(node, _) => {
+    let describe = |origin: &Origin| {
+        let (what, at) = match origin {
+            Origin::Unknown(place) => (symbols.unknowns[*place].what.clone(), &symbols.unknowns[*place].at),
+            Origin::Evidence(node) | Origin::Word(node, _) => {
                 let (name, signal) = symbols.signals.get_key_value(*names.get(node)?)?;
                 (format!("the `x` that `{}` starts with", initial::source_name(name, signal)), &signal.at)
             }
         };
         Some(what + &at.as_ref().map(|at| format!(" at {at}")).unwrap_or_default())
     };
-    let mut told = BTreeSet::new();
-    sources.filter_map(describe).filter(|it| told.insert(it.clone())).collect()
+    let mut seen = BTreeSet::new();
+    origins.filter_map(describe).filter(|it| seen.insert(it.clone())).collect()
 }
 
 fn row(ports: &[Port], run: &Interpreter) -> Vec<String> {
@@ -128,10 +131,8 @@ fn csv(header: Vec<String>, rows: &[Vec<String>]) -> String {
         return "\n".repeat(1 + rows.len());
     }
     let mut writer = csv::Writer::from_writer(Vec::new());
-    [&header]
-        .into_iter()
-        .chain(rows)
-        .try_for_each(|row| writer.write_record(row))
-        .expect("rows of one length");
+    for row in [&header].into_iter().chain(rows) {
+        writer.write_record(row).expect("rows of one length");
+    }
     String::from_utf8(writer.into_inner().expect("memory takes any text")).expect("it was text")
 }

@@ -6,9 +6,9 @@ use cairn_model::symbols::{Interface, Kind, Port, Reset, Signal, Steps, Type, Un
 use cairn_model::{Bv, Design, NodeId, Sort, Trace, Value, btor2};
 use cairn_observed::{Observation, Start, import};
 
-use super::{Rendered, render_run};
+use super::{RenderedTrace, render_run};
 
-fn text<'r>(rendered: &'r Rendered, name: &str) -> Option<&'r str> {
+fn text<'r>(rendered: &'r RenderedTrace, name: &str) -> Option<&'r str> {
     rendered.files.iter().find(|(file, _)| *file == name).map(|(_, text)| text.as_str())
 }
 
@@ -20,7 +20,7 @@ fn trace(initial: &[(usize, bool)], rows: &[&str]) -> Trace {
     }
 }
 
-fn read_back(design: &Design, rendered: &Rendered, name: &str) -> Trace {
+fn read_back(design: &Design, rendered: &RenderedTrace, name: &str) -> Trace {
     let (bytes, initial) =
         (text(rendered, name).unwrap().as_bytes(), text(rendered, "initial.csv").map(str::as_bytes));
     let imported =

@@ -14,13 +14,13 @@ pub struct Waves {
     text: String,
     /// The clock's level just after its active edge.
     clock: Option<bool>,
-    /// Of a design that goes in steps.
+    /// The clocks of a design that goes in global steps.
     clocks: Vec<NodeId>,
     /// Each node's code and last value.
     nodes: BTreeMap<NodeId, (String, Option<Bv>)>,
 }
 
-/// Code 0 is the clock's.
+/// The VCD identifier code for a number. Code 0 is the clock's.
 fn code(mut number: usize) -> String {
     let mut code = String::new();
     while code.is_empty() || number > 0 {
@@ -30,7 +30,7 @@ fn code(mut number: usize) -> String {
     code
 }
 
-/// How a signal's declaration ends, unless it has one bit.
+/// The bit range of a signal's declaration, unless it has one bit.
 pub fn range(ty: &Type, width: u32) -> Option<String> {
     (width > 1).then(|| match ty {
         Type::Vector { range, .. } | Type::Enum { range, .. } => format!("[{}:{}]", range.left, range.right),
@@ -56,22 +56,15 @@ impl Waves {
             _ => !model.sort(signal.node).is_array(),
         };
         let mut words: BTreeMap<_, _> = clocks.iter().map(|(name, signal)| (*name, signal)).collect();
-        words.extend(
-            symbols
-                .signals
-                .iter()
-                .filter(|(_, signal)| is_word(signal))
-                .map(|(name, signal)| (name.as_str(), signal)),
-        );
+        let named = symbols.signals.iter().map(|(name, signal)| (name.as_str(), signal));
+        words.extend(named.filter(|(_, signal)| is_word(signal)));
         let mut signals: Vec<_> = words.into_iter().map(|(name, signal)| (split(name), signal)).collect();
         signals.sort_by(|a, b| a.0.cmp(&b.0));
         let (mut nodes, mut open) = (BTreeMap::new(), Vec::new());
         for ((scopes, name), signal) in signals {
             let shared = open.iter().zip(&scopes).take_while(|(a, b)| a == b).count();
             text += &"$upscope $end\n".repeat(open.len() - shared);
-            text.extend(
-                scopes[shared..].iter().map(|scope| format!("$scope module {} $end\n", identifier(scope))),
-            );
+            text.extend(scopes[shared..].iter().map(|it| format!("$scope module {} $end\n", identifier(it))));
             open = scopes;
             let (width, code) = match (signal.kind, code(nodes.len() + 1)) {
                 (Kind::Clock, _) => (1, code(0)),
@@ -95,10 +88,8 @@ impl Waves {
         // Cycle 0 begins with no edge.
         self.text.extend(self.clock.map(|level| format!("{}{}\n", u8::from(level == (cycle > 0)), code(0))));
         self.changes(run, |_| true);
-        self.text.extend(
-            self.clock
-                .map(|level| format!("#{}\n{}{}\n", cycle * PERIOD + PERIOD / 2, u8::from(!level), code(0))),
-        );
+        let middle = cycle * PERIOD + PERIOD / 2;
+        self.text.extend(self.clock.map(|level| format!("#{middle}\n{}{}\n", u8::from(!level), code(0))));
     }
 
     /// Ends on the edge that samples the last cycle. `after` is in the cycle that would follow.
@@ -114,11 +105,8 @@ impl Waves {
         for (&node, (code, last)) in self.nodes.iter_mut().filter(|(node, _)| is_shown(node)) {
             let value = run.value(node).bv();
             if last.as_ref() != Some(value) {
-                self.text += &if value.width() == 1 {
-                    format!("{value:b}{code}\n")
-                } else {
-                    format!("b{value:b} {code}\n")
-                };
+                let (prefix, gap) = if value.width() == 1 { ("", "") } else { ("b", " ") };
+                self.text += &format!("{prefix}{value:b}{gap}{code}\n");
                 *last = Some(value.clone());
             }
         }
@@ -132,13 +120,10 @@ fn clocks(symbols: &Symbols) -> BTreeMap<&str, Signal> {
     };
     let named = steps.domains.iter().filter(|domain| symbols.signals.contains_key(&domain.clock.name));
     let inputs = ports.iter().filter(|port| steps.clocks.iter().any(|(name, _)| *name == port.name));
-    named
-        .map(|domain| (&domain.clock.name, domain.level))
-        .chain(inputs.map(|port| (&port.name, port.node)))
-        .map(|(name, node)| {
-            (name.as_str(), Signal { node, kind: Kind::Wire, ty: Type::unsigned(1), at: None })
-        })
-        .collect()
+    let levels = named.map(|domain| (&domain.clock.name, domain.level));
+    let wire = |node| Signal { node, kind: Kind::Wire, ty: Type::unsigned(1), at: None };
+    let all = levels.chain(inputs.map(|port| (&port.name, port.node)));
+    all.map(|(name, node)| (name.as_str(), wire(node))).collect()
 }
 
 /// The scopes of a name, and its last part. A name with an empty part is no path.

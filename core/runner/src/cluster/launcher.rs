@@ -10,16 +10,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use cairn_host::{Plugin, UserSettings};
-use cairn_hunt::{Event, PluginRecord, State, WorkerId};
+use cairn_hunt::{Event, PluginRecord, WorkerId};
 use serde::Deserialize;
 
 use super::link::Link;
-use super::process::{Cargo, Process};
-use crate::record::Store;
+use super::process::{Process, Shipment};
+use crate::storage::Store;
 
 /// A launcher that fails so many times in a row within this time is taken to be wrong, and no hunt starts.
 const TRIAL: (usize, Duration) = (3, Duration::from_secs(2));
-/// After a loss, no worker is launched for a time that doubles between these limits.
+/// After a worker is lost, none is launched for a time that doubles between these limits.
 const PAUSE: (Duration, Duration) = (Duration::from_millis(100), Duration::from_secs(30));
 /// The loss of a worker that has served for this long starts the pauses afresh.
 const STEADY: Duration = Duration::from_secs(10);
@@ -28,33 +28,33 @@ const STEADY: Duration = Duration::from_secs(10);
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Launch {
-    /// A program and its arguments, which `cairn worker` is added to. With none, jobs run at home.
+    /// A program and its arguments, which `cairn worker` is added to. With none, jobs run on the hunt's machine.
     #[serde(default)]
     pub command: Vec<String>,
-    /// Where workers have cairn, if not where this machine does.
+    /// The path of cairn on the workers, if it differs from that on this machine.
     pub program: Option<PathBuf>,
     pub jobs: Option<NonZeroU16>,
 }
 
 impl Launch {
-    /// A command from the command line takes the place of that in the settings.
+    /// The launcher to use, if any. A command from the command line takes the place of the one in the settings.
     pub fn choose(home: &Path, given: Option<Vec<String>>) -> Result<Option<Launch>> {
         let set: Launch = UserSettings::read(home)?.table("launcher")?.unwrap_or_default();
         let command = given.unwrap_or(set.command);
         Ok((!command.is_empty()).then_some(Launch { command, ..set }))
     }
 
-    /// All that the ledger is told, since the arguments may be private.
+    /// The launcher's program name. The ledger is told no more, since the arguments may be private.
     pub(crate) fn name(&self) -> String {
         Path::new(&self.command[0]).file_name().unwrap_or_default().to_string_lossy().into()
     }
 }
 
-/// Dropping it cancels all its workers, and waits for them.
+/// The workers of one run. Dropping the launcher cancels them all, and waits for them.
 pub struct Launcher {
     launch: Launch,
-    cargo: Arc<Cargo>,
-    /// Each with the time when the hunt learnt that it was up.
+    shipment: Arc<Shipment>,
+    /// Each worker's process, with the time when the hunt learnt that it was up.
     workers: BTreeMap<WorkerId, (Process, Option<Instant>)>,
     launched: usize,
     leaving: Vec<JoinHandle<()>>,
@@ -69,16 +69,16 @@ impl Launcher {
         plugins: impl Iterator<Item = (PluginRecord, &'p Plugin)>,
         store: &dyn Store,
     ) -> Result<Launcher> {
-        let mut cargo = Cargo::default();
-        for (place, (record, plugin)) in plugins.enumerate().filter(|(_, (it, _))| it.calling.is_backend()) {
-            cargo.components.insert(record.component.clone(), store.bytes(&record.component)?);
-            cargo.with_tools.extend(plugin.has_tools().then(|| record.component.clone()));
-            cargo.plugins.insert(place, record);
+        let mut shipment = Shipment::default();
+        for (place, (record, plugin)) in plugins.enumerate().filter(|(_, (it, _))| it.kind.is_backend()) {
+            shipment.components.insert(record.component, store.bytes(&record.component)?);
+            shipment.with_tools.extend(plugin.has_tools().then_some(record.component));
+            shipment.plugins.insert(place, record);
         }
         let program = launch.program.clone().map_or_else(std::env::current_exe, Ok)?;
         let mut this = Launcher {
             launch: Launch { program: Some(program), ..launch.clone() },
-            cargo: Arc::new(cargo),
+            shipment: Arc::new(shipment),
             workers: BTreeMap::new(),
             launched: 0,
             leaving: Vec::new(),
@@ -100,8 +100,8 @@ impl Launcher {
         Ok(this)
     }
 
-    /// The next thing that has become of a worker. A lost one's jobs learn of it here, and so report after it.
-    pub fn poll(&mut self, state: &State) -> Option<Event> {
+    /// The next event about a worker. A lost worker's jobs learn of the loss here, and so report after that event.
+    pub fn poll(&mut self, wanted: usize) -> Option<Event> {
         for (&worker, (process, joined)) in &mut self.workers {
             if let Some((host, queued)) = process.arrival().filter(|_| joined.is_none()) {
                 *joined = Some(Instant::now());
@@ -110,14 +110,14 @@ impl Launcher {
                 return Some(self.lose(worker, cause));
             }
         }
-        if self.workers.len() < state.workers_wanted() && Instant::now() >= self.next_launch {
+        if self.workers.len() < wanted && Instant::now() >= self.next_launch {
             let worker = WorkerId(self.launched);
             return self.launch().err().map(|cause| self.lose(worker, format!("{cause:#}")));
         }
         None
     }
 
-    /// Of a worker that the state has as up.
+    /// The link to a worker that the evidence has as up.
     pub fn link(&self, worker: WorkerId) -> Arc<Link> {
         self.workers[&worker].0.link.clone()
     }
@@ -127,9 +127,9 @@ impl Launcher {
         self.launched += 1;
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).args(program).arg("worker");
-        let process = Process::spawn(command, self.cargo.clone());
-        self.workers
-            .insert(id, (process.with_context(|| format!("cannot run the launcher {}", words[0]))?, None));
+        let process = Process::spawn(command, self.shipment.clone());
+        let process = process.with_context(|| format!("cannot run the launcher {}", words[0]))?;
+        self.workers.insert(id, (process, None));
         Ok(id)
     }
 

@@ -8,12 +8,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use cairn_hunt::words::plain;
 use cairn_hunt::{Blob, PluginRecord};
-use cairn_report::plain;
 
 use super::link::Link;
-use super::wire::{self, LONGEST_LINE, News, Order};
-use crate::BUILD;
+use super::wire::{self, Instruction, LONGEST_LINE, News};
+use crate::storage::BUILD;
 
 /// A worker speaks every few seconds. One that has not for this long is taken for lost.
 const SILENCE: Duration = Duration::from_secs(20);
@@ -21,12 +21,12 @@ const SILENCE: Duration = Duration::from_secs(20);
 const LAST_WORDS: Duration = Duration::from_millis(500);
 /// How long a worker has to end by itself, and then the launcher to tell its queue.
 const GRACE: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(5)];
-/// So many of the launcher's last lines are kept, with at most so many bytes.
+/// How many of the launcher's last lines are kept, and the most bytes of each.
 const WORDS: (usize, u64) = (3, 300);
 
-/// What each worker is given, as in [`Order::Load`].
+/// What each worker is given, as in [`Instruction::Load`].
 #[derive(Default)]
-pub struct Cargo {
+pub struct Shipment {
     pub plugins: BTreeMap<usize, PluginRecord>,
     pub components: BTreeMap<Blob, Vec<u8>>,
     pub with_tools: Vec<Blob>,
@@ -36,17 +36,17 @@ pub struct Process {
     pub link: Arc<Link>,
     child: Child,
     launched: Instant,
-    heard: Arc<Log>,
-    /// It reads standard error.
-    scribe: JoinHandle<()>,
+    received: Arc<Log>,
+    /// The thread that reads the launcher's standard error.
+    stderr_reader: JoinHandle<()>,
 }
 
 #[derive(Default)]
-struct Log(Mutex<Heard>);
+struct Log(Mutex<WorkerOutput>);
 
 #[derive(Default)]
-struct Heard {
-    /// The host that it names, and when it did.
+struct WorkerOutput {
+    /// The host that the worker has named, and when it did.
     hello: Option<(String, Instant)>,
     is_ready: bool,
     last: Option<Instant>,
@@ -55,8 +55,8 @@ struct Heard {
 }
 
 impl Process {
-    /// The launcher gets SIGTERM when the calling thread ends, so it does even if cairn is killed.
-    pub fn spawn(mut command: Command, cargo: Arc<Cargo>) -> std::io::Result<Process> {
+    /// Starts the launcher. It gets SIGTERM when the calling thread ends, so it ends even if cairn is killed.
+    pub fn spawn(mut command: Command, shipment: Arc<Shipment>) -> std::io::Result<Process> {
         // In a group of its own it gets no Ctrl-C, so the hunt ends in order.
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         // SAFETY: between fork and exec it makes one system call.
@@ -70,46 +70,46 @@ impl Process {
         let mut child = command.spawn()?;
         let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
         let ((mut input, output), errors) = pipes.expect("they are piped");
-        let (orders, lines) = mpsc::channel::<String>();
-        let (link, heard) = (Arc::new(Link::new(orders)), Arc::<Log>::default());
+        let (instructions, lines) = mpsc::channel::<String>();
+        let (link, received) = (Arc::new(Link::new(instructions)), Arc::<Log>::default());
         thread::spawn(move || lines.iter().try_for_each(|line| input.write_all(line.as_bytes())));
-        let (to, log) = (link.clone(), heard.clone());
+        let (to, log) = (link.clone(), received.clone());
         thread::spawn(move || {
-            listen(output, &to, &log, &cargo).unwrap_or_else(|breach| to.accuse(breach));
+            listen(output, &to, &log, &shipment).unwrap_or_else(|breach| to.accuse(breach));
             log.get().ended = Some(Instant::now());
         });
-        let log = heard.clone();
-        let scribe =
+        let log = received.clone();
+        let stderr_reader =
             thread::spawn(move || wire::lines(BufReader::new(errors), WORDS.1).for_each(|it| log.note(&it)));
-        Ok(Process { link, child, launched: Instant::now(), heard, scribe })
+        Ok(Process { link, child, launched: Instant::now(), received, stderr_reader })
     }
 
-    /// Once it can take jobs: its host, and how long it waited in the queue.
+    /// The worker's host and how long it waited in the queue, once it can take jobs.
     pub fn arrival(&self) -> Option<(String, Duration)> {
-        let heard = self.heard.get();
-        heard.hello.clone().filter(|_| heard.is_ready).map(|(host, time)| (host, time - self.launched))
+        let received = self.received.get();
+        received.hello.clone().filter(|_| received.is_ready).map(|(host, time)| (host, time - self.launched))
     }
 
-    /// Why it is of no more use, once that is so.
+    /// Why the worker is of no more use, once that is so.
     pub fn loss(&mut self) -> Option<String> {
-        let (status, heard) = (self.child.try_wait().ok().flatten(), self.heard.get());
-        let is_told = status.is_some() && self.scribe.is_finished();
+        let (status, received) = (self.child.try_wait().ok().flatten(), self.received.get());
+        let is_told = status.is_some() && self.stderr_reader.is_finished();
         if let Some(breach) = self.link.breach() {
             Some(breach)
-        } else if heard.ended.is_some_and(|time| is_told || time.elapsed() > LAST_WORDS) {
+        } else if received.ended.is_some_and(|time| is_told || time.elapsed() > LAST_WORDS) {
             let end = status.map_or("has closed its output".into(), |status| format!("ended with {status}"));
-            let words = if heard.words.is_empty() { "" } else { ", and said: " };
-            Some(format!("its launcher {end}{words}{}", heard.words.join(" ")))
+            let words = if received.words.is_empty() { "" } else { ", and said: " };
+            Some(format!("its launcher {end}{words}{}", received.words.join(" ")))
         } else {
-            let is_silent = heard.last.is_some_and(|time| time.elapsed() > SILENCE);
+            let is_silent = received.last.is_some_and(|time| time.elapsed() > SILENCE);
             is_silent.then(|| format!("it has been silent for {} s", SILENCE.as_secs()))
         }
     }
 
-    /// A worker ends with its input. `srun` gives up its place in the queue, or its job, on SIGTERM.
+    /// Ends the worker by closing its input, then by signals. On SIGTERM, `srun` gives up its job or its queue place.
     pub fn dismiss(mut self) {
         self.link.cut();
-        let is_up = self.heard.get().hello.is_some();
+        let is_up = self.received.get().hello.is_some();
         for (grace, signal) in [(GRACE[0] * is_up.into(), libc::SIGTERM), (GRACE[1], libc::SIGKILL)] {
             // A launcher may be a script, so the wait is for all of its group.
             let deadline = Instant::now() + grace;
@@ -123,7 +123,7 @@ impl Process {
         self.child.wait().ok();
     }
 
-    /// Whether any of its group is left.
+    /// Signals the launcher's process group, and says whether any of that group is left.
     fn signal(&mut self, signal: i32) -> bool {
         self.child.try_wait().ok();
         // SAFETY: it takes no pointer.
@@ -134,8 +134,8 @@ impl Process {
     }
 }
 
-/// Until the worker's output ends, or breaks a rule.
-fn listen(output: impl Read, link: &Link, log: &Log, cargo: &Cargo) -> Result<(), String> {
+/// Handles a worker's messages until its output ends, or breaks a rule.
+fn listen(output: impl Read, link: &Link, log: &Log, shipment: &Shipment) -> Result<(), String> {
     for line in wire::lines(BufReader::new(output), LONGEST_LINE) {
         if line.len() as u64 == LONGEST_LINE {
             return Err(format!("it sent a line of over {} MiB", LONGEST_LINE >> 20));
@@ -143,17 +143,15 @@ fn listen(output: impl Read, link: &Link, log: &Log, cargo: &Cargo) -> Result<()
         let (news, has_greeted) = (serde_json::from_slice(&line), log.get().hello.is_some());
         match (news, has_greeted) {
             (Ok(News::Hello { build, .. }), false) if build != BUILD => {
-                return Err(format!(
-                    "it is build {:.12} of cairn, and this is build {BUILD:.12}",
-                    plain(&build)
-                ));
+                let build = plain(&build);
+                return Err(format!("it is build {build:.12} of cairn, and this is build {BUILD:.12}"));
             }
             (Ok(News::Hello { host, components, .. }), false) => {
                 log.get().hello = Some((format!("{:.255}", plain(&host)), Instant::now()));
-                let lacking = cargo.components.iter().filter(|(name, _)| !components.contains(name));
-                let components = lacking.map(|(name, bytes)| (name.clone(), hex::encode(bytes))).collect();
-                let (plugins, with_tools) = (cargo.plugins.clone(), cargo.with_tools.clone());
-                link.send(&Order::Load { plugins, components, with_tools });
+                let lacking = shipment.components.iter().filter(|(name, _)| !components.contains(name));
+                let components = lacking.map(|(name, bytes)| (*name, hex::encode(bytes))).collect();
+                let (plugins, with_tools) = (shipment.plugins.clone(), shipment.with_tools.clone());
+                link.send(&Instruction::Load { plugins, components, with_tools });
             }
             // A login or a prolog may print a banner, and an end may cut a line short.
             (_, false) => {
@@ -177,7 +175,7 @@ fn excerpt(line: &[u8]) -> String {
 }
 
 impl Log {
-    fn get(&self) -> MutexGuard<'_, Heard> {
+    fn get(&self) -> MutexGuard<'_, WorkerOutput> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

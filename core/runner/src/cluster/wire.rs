@@ -8,18 +8,18 @@ use cairn_host::{Fault, search};
 use cairn_hunt::{Blob, PluginRecord, TaskId};
 use serde::{Deserialize, Serialize};
 
-/// What home reads of one line from a worker.
+/// The most bytes that home reads of one line from a worker.
 pub const LONGEST_LINE: u64 = 256 << 20;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Order {
+pub enum Instruction {
     Load {
         /// The hunt's backends, by their places.
         plugins: BTreeMap<usize, PluginRecord>,
-        /// In hexadecimal, those that the worker lacks.
+        /// The components that the worker lacks, in hexadecimal.
         components: BTreeMap<Blob, String>,
-        /// Those that the user has let use tools.
+        /// The components that the user has let use tools.
         with_tools: Vec<Blob>,
     },
     Call(TaskId, Call),
@@ -64,7 +64,7 @@ pub enum Returned {
     Stopped(search::Answer),
 }
 
-/// Only home interrupts a job, so a worker has no word for that.
+/// A backend's fault on a worker. Only home interrupts a job, so there is no variant for that.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Trouble {
@@ -84,7 +84,7 @@ impl From<Fault> for Trouble {
 impl From<Trouble> for Fault {
     fn from(trouble: Trouble) -> Fault {
         match trouble {
-            // A job ends with it, so this leaks a few words a job.
+            // The fault ends its job, so this leaks only a few words for each job.
             Trouble::OutOfResources(cause) => Fault::OutOfResources(format!("{cause:.200}").leak()),
             Trouble::Broken(cause) => Fault::Broken(format!("{cause:.10000}")),
         }
@@ -95,15 +95,11 @@ pub fn line(message: &impl Serialize) -> String {
     serde_json::to_string(message).expect("a message is plain data") + "\n"
 }
 
-/// Each in pieces of at most `longest` bytes. An error is the end.
+/// Reads lines, each in pieces of at most `longest` bytes. An error ends the input.
 pub fn lines(mut from: impl BufRead, longest: u64) -> impl Iterator<Item = Vec<u8>> {
     std::iter::from_fn(move || {
         let mut line = Vec::new();
-        from.by_ref()
-            .take(longest)
-            .read_until(b'\n', &mut line)
-            .ok()
-            .filter(|&length| length > 0)
-            .map(|_| line)
+        let length = from.by_ref().take(longest).read_until(b'\n', &mut line).ok()?;
+        (length > 0).then_some(line)
     })
 }

@@ -15,65 +15,68 @@ use cairn_hunt::TaskId;
 use cairn_ledger::Hash;
 use cairn_sat::Interrupt;
 
-use super::wire::{self, Call, News, Order, Reply, Returned};
-use crate::crew::STACK;
-use crate::plugins::{self, BUILT_IN};
-use crate::recording::Loose;
+use super::STACK;
+use super::wire::{self, Call, Instruction, News, Reply, Returned};
+use crate::plugins::choice;
+use crate::plugins::loaded::BUILT_IN;
+use crate::storage::{BUILD, UnstoredBlobs};
 
 const HEARTBEAT: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(100);
 
-/// A job's thread ends when this is dropped, even in the middle of a call.
-struct Tenant {
+/// A handle on a job's thread, which ends when this is dropped, even in the middle of a call.
+struct RunningJob {
     calls: Sender<Call>,
     _lease: Arc<()>,
 }
 
-/// Setting `stop` ends it in order, with no tool left running.
+/// Runs a worker. Setting `stop` ends it in order, with no tool left running.
 pub fn serve(home: &Path, stop: &AtomicBool) -> Result<()> {
-    let mut store: Loose =
-        BUILT_IN.iter().map(|(_, bytes)| (Hash::of(bytes).to_string(), bytes.to_vec())).collect();
+    let mut store: UnstoredBlobs =
+        BUILT_IN.iter().map(|(_, bytes)| (Hash::of(bytes), bytes.to_vec())).collect();
     let host = std::fs::read_to_string("/proc/sys/kernel/hostname").unwrap_or_default().trim().into();
-    say(&News::Hello { build: crate::BUILD.into(), host, components: store.keys().cloned().collect() });
+    say(&News::Hello { build: BUILD.into(), host, components: store.keys().cloned().collect() });
     thread::spawn(|| {
         loop {
             thread::sleep(HEARTBEAT);
             say(&News::Alive);
         }
     });
-    let (heard, orders) = mpsc::channel();
+    let (received, instructions) = mpsc::channel();
     thread::spawn(move || {
-        wire::lines(std::io::stdin().lock(), u64::MAX).all(|line| heard.send(line).is_ok())
+        wire::lines(std::io::stdin().lock(), u64::MAX).all(|line| received.send(line).is_ok())
     });
 
     thread::scope(|scope| {
-        let (mut backends, mut tenants) = (BTreeMap::new(), BTreeMap::new());
+        let (mut backends, mut running) = (BTreeMap::new(), BTreeMap::new());
         while !stop.load(Ordering::Relaxed) {
-            let line = match orders.recv_timeout(POLL) {
+            let line = match instructions.recv_timeout(POLL) {
                 Ok(line) if line.ends_with(b"\n") => line,
                 Err(RecvTimeoutError::Timeout) => continue,
                 Ok(_) | Err(RecvTimeoutError::Disconnected) => break,
             };
             match serde_json::from_slice(&line).context("its input is not from a hunt")? {
-                Order::Load { plugins, components, with_tools } => {
+                Instruction::Load { plugins, components, with_tools } => {
                     for (name, digits) in components {
                         store.insert(name, hex::decode(digits)?);
                     }
                     let (places, records): (Vec<_>, Vec<_>) = plugins.into_iter().unzip();
-                    let plugins = plugins::restore(&store, &records, home, Some(&with_tools))?;
+                    let plugins = choice::restore(&store, &records, home, Some(&with_tools))?;
                     backends.extend(places.into_iter().zip(plugins));
                     say(&News::Ready);
                 }
-                Order::Call(task, call) => {
+                Instruction::Call(task, call) => {
                     if let Call::Start { plugin, .. } = &call {
                         let plugin = backends.get(plugin).context("it has no such backend")?;
-                        tenants.insert(task, admit(scope, task, plugin.clone(), stop)?);
+                        running.insert(task, admit(scope, task, plugin.clone(), stop)?);
                     }
-                    let Some(Tenant { calls, .. }) = tenants.get(&task) else { bail!("it has no such job") };
+                    let Some(RunningJob { calls, .. }) = running.get(&task) else {
+                        bail!("it has no such job")
+                    };
                     let is_heard = calls.send(call).is_ok() || stop.load(Ordering::Relaxed);
                     ensure!(is_heard, "a job failed inside cairn itself");
                 }
-                Order::Drop(task) => drop(tenants.remove(&task)),
+                Instruction::Drop(task) => drop(running.remove(&task)),
             }
         }
         Ok(())
@@ -85,14 +88,14 @@ fn admit<'s>(
     task: TaskId,
     plugin: Arc<Plugin>,
     stop: &'s AtomicBool,
-) -> Result<Tenant> {
+) -> Result<RunningJob> {
     let ((calls, asked), lease) = (mpsc::channel(), Arc::new(()));
     let held = Arc::downgrade(&lease);
     let interrupt: Interrupt = Arc::new(move || held.strong_count() == 0);
     thread::Builder::new()
         .stack_size(STACK)
         .spawn_scoped(scope, move || answer(task, &plugin, interrupt.into(), asked, stop))?;
-    Ok(Tenant { calls, _lease: lease })
+    Ok(RunningJob { calls, _lease: lease })
 }
 
 fn answer(task: TaskId, plugin: &Plugin, tether: Tether, asked: Receiver<Call>, stop: &AtomicBool) {
@@ -117,7 +120,7 @@ fn answer(task: TaskId, plugin: &Plugin, tether: Tether, asked: Receiver<Call>, 
     }
 }
 
-/// If home has gone, the end of the input says so.
+/// Sends a message to home. A failed write is ignored: if home has gone, the end of the input says so.
 fn say(news: &News) {
     std::io::stdout().write_all(wire::line(news).as_bytes()).ok();
 }

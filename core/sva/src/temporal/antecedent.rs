@@ -6,11 +6,11 @@ use super::tree::{Binary, Tree, Unary};
 use super::{Directive, Monitor, Result, Setting, Spec, monitor};
 
 pub enum Antecedent {
-    /// All that it asks for is constant. So it is always true, or claims just that its antecedent never matches.
+    /// The consequent is constant. So the property is always true, or claims just that its antecedent never matches.
     Needless,
     /// Every attempt asks for something at once.
     Absent,
-    /// The monitor's hit is that a consequent starts, and is not disabled. Of nested ones, the innermost counts.
+    /// A monitor whose hit is that a consequent starts, and is not disabled. Of nested ones, the innermost counts.
     Watched(Monitor),
 }
 
@@ -81,7 +81,7 @@ fn all_conditions(tree: &Tree, test: &dyn Fn(usize) -> bool) -> bool {
     }
 }
 
-/// The same property with no assignments to local variables.
+/// A copy of a property with no assignments to local variables.
 fn unassigned(tree: &Tree) -> Tree {
     let part = |tree: &Tree| Box::new(unassigned(tree));
     match tree {

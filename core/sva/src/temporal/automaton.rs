@@ -4,7 +4,7 @@
 use cairn_model::NodeId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::derive::{Claim, Clause, Derived, Deriver, Halt, Letter, too_large};
+use super::derive::{Claim, Clause, Derived, Deriver, Halt, Valuation, too_large};
 use super::term::{Prop, Property, Sequence, Terms, Values};
 use super::{MAX_STATES, Result};
 
@@ -25,7 +25,7 @@ pub type Move = Option<Vec<(usize, Values)>>;
 
 pub struct Automaton<'m> {
     pub terms: Terms<'m>,
-    /// Every attempt starts in each of the first so many states, to which nothing leads.
+    /// The number of start states, which come first. Every attempt starts in each, and nothing leads to them.
     pub starts: usize,
     pub states: Vec<Decision<Move>>,
 }
@@ -43,11 +43,11 @@ impl<T> Decision<T> {
         })
     }
 
-    fn under(&self, letter: &Letter) -> Derived<&T> {
+    fn under(&self, valuation: &Valuation) -> Derived<&T> {
         match self {
             Decision::Known(outcome) => Ok(outcome),
             Decision::Ask(node, branches) => {
-                branches[usize::from(*letter.get(node).ok_or(Halt::Ask(*node))?)].under(letter)
+                branches[usize::from(*valuation.get(node).ok_or(Halt::Ask(*node))?)].under(valuation)
             }
         }
     }
@@ -59,19 +59,22 @@ impl<T: PartialEq> Decision<T> {
     }
 
     /// Tries a computation for every value of each condition that it asks about.
-    fn of(letter: &mut Letter, compute: &mut impl FnMut(&mut Letter) -> Derived<T>) -> Result<Decision<T>> {
-        let node = match compute(letter) {
+    fn of(
+        valuation: &mut Valuation,
+        compute: &mut impl FnMut(&mut Valuation) -> Derived<T>,
+    ) -> Result<Decision<T>> {
+        let node = match compute(valuation) {
             Ok(outcome) => return Ok(Decision::Known(outcome)),
             Err(Halt::Refuse(obstacle)) => return Err(obstacle),
-            Err(Halt::Ask(_)) if letter.len() == MAX_CONDITIONS => return Err(too_large()),
+            Err(Halt::Ask(_)) if valuation.len() == MAX_CONDITIONS => return Err(too_large()),
             Err(Halt::Ask(node)) => node,
         };
         let mut branch = |value| {
-            letter.insert(node, value);
-            Decision::of(letter, compute)
+            valuation.insert(node, value);
+            Decision::of(valuation, compute)
         };
         let branches = [branch(false)?, branch(true)?];
-        letter.remove(&node);
+        valuation.remove(&node);
         Ok(Decision::ask(node, branches))
     }
 
@@ -116,14 +119,14 @@ impl<'m> Automaton<'m> {
         let (starts, mut deriver) = (clauses.len(), Deriver::new(terms));
         let (mut places, mut states) = (FxHashMap::default(), Vec::new());
         while let Some(clause) = clauses.get(states.len()).cloned() {
-            states.push(Decision::of(&mut Letter::default(), &mut |letter| {
-                deriver.letter = Some(std::mem::take(letter));
+            states.push(Decision::of(&mut Valuation::default(), &mut |valuation| {
+                deriver.valuation = Some(std::mem::take(valuation));
                 let successors = deriver.successors(&clause);
-                *letter = deriver.letter.take().unwrap_or_default();
+                *valuation = deriver.valuation.take().unwrap_or_default();
                 let successors = successors?;
                 // For the nodes that this outcome will take.
                 let size = 1 + successors.len() + deriver.terms.variables.len() * successors.len();
-                deriver.charge(size.saturating_mul(4 + letter.len()))?;
+                deriver.charge(size.saturating_mul(4 + valuation.len()))?;
                 if successors.iter().any(|(clause, _)| clause.is_empty()) {
                     return Ok(None);
                 }
@@ -140,7 +143,7 @@ impl<'m> Automaton<'m> {
         Ok(Automaton { terms: deriver.terms, starts, states }.without_safe_states())
     }
 
-    /// An attempt that can no longer fail is over. If none can fail at all, no state is left.
+    /// Removes the states from which an attempt can no longer fail. If none can fail at all, no state is left.
     fn without_safe_states(self) -> Automaton<'m> {
         let (mut sources, mut open) = (vec![Vec::new(); self.states.len()], Vec::new());
         for (from, outcome) in
@@ -173,13 +176,13 @@ impl<'m> Automaton<'m> {
             if strong.contains(&weak) || !seen.insert((strong.clone(), weak)) {
                 continue;
             }
-            let moves = Decision::of(&mut Letter::default(), &mut |letter| {
+            let moves = Decision::of(&mut Valuation::default(), &mut |valuation| {
                 steps += 1 + strong.len();
                 if steps > MAX_STEPS {
                     return Err(Halt::Refuse(too_large()));
                 }
-                let moves = strong.iter().map(|&it| self.states[it].under(letter));
-                Ok((moves.collect::<Derived<Vec<_>>>()?, self.states[weak].under(letter)?))
+                let moves = strong.iter().map(|&it| self.states[it].under(valuation));
+                Ok((moves.collect::<Derived<Vec<_>>>()?, self.states[weak].under(valuation)?))
             });
             let Ok(moves) = moves else { return false };
             for (strong, weak) in moves.outcomes() {

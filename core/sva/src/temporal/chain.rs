@@ -2,16 +2,16 @@
 
 use cairn_model::{BinaryOp, Model, NodeId, Sort, UnaryOp};
 
-/// Up to this many places, all attempts are kept in a shift register.
+/// The length of the longest chain whose attempts are all kept in a shift register.
 const LONGEST_SHIFT: u32 = 64;
 
 /// Which attempts must be told apart.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Keeps {
-    /// No other can fail before this one.
+    /// Only the oldest, since no other attempt can fail before it.
     Oldest,
     Youngest,
-    /// One enters whenever the others advance, so they fill the first places.
+    /// A run of attempts: one enters whenever the others advance, so they fill the first places.
     Run,
     All,
 }
@@ -22,17 +22,17 @@ pub struct Chain {
     /// A place from 1, or 0 for none. For a shift register, a bit for each place.
     count: NodeId,
     ring: Option<Ring>,
-    /// One bit each: an attempt is in some place, and in the last.
+    /// Two bits: an attempt is in some place of the chain, and one is in the last.
     pub any: NodeId,
     pub last: NodeId,
 }
 
-/// Its `count` is then that of the youngest attempt.
+/// A memory that holds a chain's attempts. The chain's `count` is then that of the youngest attempt.
 struct Ring {
     words: NodeId,
     /// Where the next attempt is written, over the one in the last place.
     pointer: NodeId,
-    /// Since it was last cleared, every word has been written.
+    /// One bit that is 1 once every word has been written since the ring was last cleared.
     is_full: NodeId,
 }
 
@@ -64,7 +64,7 @@ impl Chain {
         [("count", self.count)].into_iter().chain(ring).collect()
     }
 
-    /// An attempt enters only as the others advance. If they neither advance nor stay, they are gone.
+    /// Sets the next state. An attempt enters only as the others advance. If they neither advance nor stay, they end.
     pub fn connect(&self, model: &mut Model, enters: NodeId, advances: NodeId, stays: NodeId) {
         let (count, width) = (self.count, model.width(self.count));
         let set = |model: &mut Model, state, advanced| {

@@ -107,7 +107,7 @@ fn together(model: &mut Model, all: &[Exits]) -> Option<Exits> {
     Some(together(model, first)?.zip(&together(model, second)?, model, Model::or))
 }
 
-/// A single attempt gives way to a new one once it is over, or whenever `restart` says so.
+/// Whether a new attempt replaces the one that is followed: once that is over, or whenever `restart` says so.
 fn takes_over(model: &mut Model, holders: &[Holder], new: Holder, restart: NodeId) -> NodeId {
     let mut goes_on = |holders: &[Holder]| {
         let moves =

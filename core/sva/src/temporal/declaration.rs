@@ -8,13 +8,13 @@ use crate::token::{Gap, Token, closing, join, split};
 #[derive(Clone, Debug, Default)]
 pub struct Declaration<'t> {
     pub is_let: bool,
-    /// What is between the brackets after its name.
+    /// The tokens between the brackets after the declaration's name.
     pub formals: Vec<Token<'t>>,
-    /// With its local variables, and without the last `;`.
+    /// The body, with its local variables and without the last `;`.
     pub body: Vec<Token<'t>>,
 }
 
-/// Knows the declarations that a property can see.
+/// The declarations that a property can see.
 pub trait Library<'t> {
     fn find(&self, package: Option<&str>, name: &str) -> Result<Option<Declaration<'t>>>;
 }
@@ -28,7 +28,7 @@ impl<'t> Library<'t> for () {
 /// One use of a declaration.
 pub(super) struct Instance<'t> {
     pub body: Vec<Token<'t>>,
-    /// Its local variables that start with a value.
+    /// The local variables that start with a value.
     pub initial: Vec<(usize, Vec<Token<'t>>)>,
 }
 
@@ -47,7 +47,7 @@ const EDGES: [&str; 2] = ["posedge", "negedge"];
 const UNTYPED: [&str; 4] = ["untyped", "sequence", "property", "event"];
 
 impl<'t> Declaration<'t> {
-    /// Its local variables are added to `variables`, with aliases that start with `prefix`.
+    /// Expands one use. Its local variables are added to `variables`, with aliases that start with `prefix`.
     pub(super) fn instance(
         &self,
         name: &str,
@@ -117,7 +117,7 @@ impl<'t> Declaration<'t> {
     }
 }
 
-/// A name with no type has that of the one before it.
+/// Parses formal arguments or local variables. A name with no type has that of the one before it.
 fn items<'a, 't>(tokens: &'a [Token<'t>]) -> Result<Vec<Item<'a, 't>>> {
     let mut last: &[Token] = &[];
     let item = |part: &'a [Token<'t>]| {
@@ -179,7 +179,7 @@ fn substitute<'t>(tokens: &[Token<'t>], bindings: &[Binding<'_, 't>]) -> Result<
     Ok(result)
 }
 
-/// One token, or a name with selects: it needs no brackets, and can be selected from.
+/// Whether the tokens are a single one, or a name with selects. That needs no brackets, and can be selected from.
 fn is_path(tokens: &[Token]) -> bool {
     let mut at = 1;
     while at < tokens.len() {

@@ -11,11 +11,11 @@ use super::term::{Prop, Property, Seq, Sequence, Terms, Values};
 
 /// The most derivatives, threads and clauses that one property may take.
 const MAX_WORK: usize = 10_000_000;
-/// The most terms, and nodes of the model, that it may take on the way.
+/// The most terms, and nodes of the model, that one property may add.
 const MAX_TERMS: usize = 1_000_000;
 
 /// What is known of the conditions in a cycle.
-pub type Letter = FxHashMap<NodeId, bool>;
+pub type Valuation = FxHashMap<NodeId, bool>;
 
 /// A property that must hold from the next cycle on, or must not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,15 +24,15 @@ pub struct Claim {
     pub is_wanted: bool,
 }
 
-/// One of them must be met. It is sorted. An empty one has failed.
+/// A sorted list of claims, one of which must be met. An empty clause has failed.
 pub type Clause = Vec<Claim>;
 
-/// All of its clauses must be met.
+/// A list of clauses, all of which must be met.
 type Conjunction = Vec<Vec<(Claim, Values)>>;
 
 /// Why a derivative is not known.
 pub enum Halt {
-    /// It depends on this condition.
+    /// The derivative depends on this condition.
     Ask(NodeId),
     Refuse(Obstacle),
 }
@@ -41,12 +41,12 @@ pub type Derived<T> = Result<T, Halt>;
 
 pub struct Deriver<'m> {
     pub terms: Terms<'m>,
-    /// `None` is the cycle in which every condition is true, and its negation too.
-    pub letter: Option<Letter>,
+    /// The known conditions of this cycle. `None` is the cycle in which every condition is true, and its negation too.
+    pub valuation: Option<Valuation>,
     pub possible: FxHashMap<Seq, bool>,
     pub depth: usize,
     work: usize,
-    /// Those of the model before it began.
+    /// The number of nodes that the model had at the start.
     nodes: usize,
 }
 
@@ -61,21 +61,21 @@ impl<'m> Deriver<'m> {
         Deriver {
             nodes: terms.model.node_count(),
             terms,
-            letter: None,
+            valuation: None,
             possible: FxHashMap::default(),
             depth: 0,
             work: 0,
         }
     }
 
-    /// The clauses that are left of one, each with the values that its variables then have.
+    /// The clauses that are left of `clause` after this cycle, each with the values that its variables then have.
     pub fn successors(&mut self, clause: &[Claim]) -> Derived<Vec<(Clause, Values)>> {
         let mut left = vec![Vec::new()];
         for claim in clause {
             left = self.either(left, |this| this.step(claim.property, claim.is_wanted, Terms::KEPT))?;
         }
         let mut clauses = Vec::new();
-        for claims in self.essence(left)? {
+        for claims in self.without_implied(left)? {
             let reads = |claim: Claim| self.terms.flow(claim.property).needs;
             let readers: Vec<_> = claims.iter().map(|&(claim, values)| (values, reads(claim))).collect();
             let values = self.agree(&readers)?;
@@ -138,14 +138,14 @@ impl<'m> Deriver<'m> {
         })
     }
 
-    /// It begins with `##[n:$]`, so no cycle can be its last chance.
+    /// Whether a sequence begins with `##[n:$]`, so that no cycle can be its last chance.
     fn waits_for_ever(&mut self, seq: Seq) -> bool {
         let any = self.terms.any();
         let &Sequence::Concat(head, _) = self.terms.sequence(seq) else { return false };
         matches!(*self.terms.sequence(head), Sequence::Repeat(inner, _, None) if inner == any)
     }
 
-    /// In the future in which every condition is true, or in which none is.
+    /// Whether a property holds in the future in which every condition is true, or in which none is.
     fn holds_for_ever(&mut self, property: Prop, all_true: bool) -> Derived<bool> {
         self.charge(1)?;
         Ok(match self.terms.property(property) {
@@ -185,7 +185,7 @@ impl<'m> Deriver<'m> {
         self.charge(work).map(|()| clause)
     }
 
-    /// Both or either. The second is looked at only if it matters, which saves asking about its conditions.
+    /// The `and` or the `or` of two results. The second is computed only if it matters, which saves asking conditions.
     fn join(
         &mut self,
         is_both: bool,
@@ -215,7 +215,7 @@ impl<'m> Deriver<'m> {
             return Ok(first);
         }
         let second = second(self)?;
-        let (mut first, second) = (self.essence(first)?, self.essence(second)?);
+        let (mut first, second) = (self.without_implied(first)?, self.without_implied(second)?);
         if let ([own], [other]) = (&mut first[..], &second[..]) {
             own.extend(other);
             return self.charge(other.len()).map(|()| first);
@@ -229,8 +229,8 @@ impl<'m> Deriver<'m> {
         Ok(first.iter().flat_map(|a| second.iter().map(move |b| [&a[..], b].concat())).collect())
     }
 
-    /// Without the clauses that follow from another.
-    fn essence(&mut self, mut all: Conjunction) -> Derived<Conjunction> {
+    /// Drops the clauses that follow from another.
+    fn without_implied(&mut self, mut all: Conjunction) -> Derived<Conjunction> {
         if all.len() < 2 {
             return Ok(all);
         }

@@ -9,21 +9,21 @@ use super::chain::Keeps;
 use super::term::Terms;
 use super::{Directive, Setting};
 
-/// A shorter run of like states has a bit for each.
+/// The shortest run of like states that becomes a chain. A shorter one has a bit for each state.
 const SHORTEST_CHAIN: usize = 8;
 
-/// When an attempt in some state does what.
+/// The conditions under which an attempt in some state fails or moves on.
 #[derive(Clone, PartialEq)]
 pub struct Exits {
     pub fails: NodeId,
-    /// By the state that they lead to.
+    /// The condition of each move, by the state that it leads to.
     pub moves: BTreeMap<usize, NodeId>,
     /// The next value of each variable.
     pub values: Vec<NodeId>,
 }
 
 impl Exits {
-    /// `way` chooses among the states that follow. With none, the attempt goes to them all.
+    /// The exits of a decision. `way` chooses among the states that follow; with none, the attempt goes to them all.
     pub fn of(terms: &mut Terms, decision: &Decision<Move>, way: Option<NodeId>) -> Exits {
         match decision {
             Decision::Known(next) => Exits::known(terms, next, way),
@@ -57,7 +57,7 @@ impl Exits {
         exits
     }
 
-    /// Each node from the two that are in its place.
+    /// Combines two sets of exits, node by node.
     pub fn zip(
         &self,
         other: &Exits,

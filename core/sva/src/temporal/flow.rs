@@ -6,11 +6,11 @@ pub type Variables = u64;
 /// What a sequence or a property does with the variables. The default is nothing.
 #[derive(Clone, Copy, Default)]
 pub struct Flow {
-    /// It may read them before it has assigned them.
+    /// The variables that may be read before they are assigned.
     pub needs: Variables,
-    /// It may read them where they have no value, whatever flows in.
+    /// The variables that may be read where they have no value, whatever flows in.
     pub lacks: Variables,
-    /// They have a value after every match, or may have none, whatever flows in.
+    /// The variables that have a value after every match, and those that may have none, whatever flows in.
     gives: Variables,
     blocks: Variables,
     assigns: Variables,
@@ -45,7 +45,7 @@ impl Flow {
         }
     }
 
-    /// What both sides assign has no value afterwards.
+    /// The flow of two operands of `and`. A variable that both assign has no value afterwards.
     pub fn and(self, other: Flow) -> Flow {
         let (either, both) = (self.or(other), self.assigns & other.assigns);
         Flow { gives: (self.gives | other.gives) & !both, blocks: either.blocks | both, ..either }

@@ -4,9 +4,8 @@ use super::declaration::Instance;
 use super::parser::{MAX_TOKENS, Parser, Rest, bracketed, expected, is_member, too_long};
 use super::tree::{Tree, Unary};
 use super::{Declaration, Leaf, Purpose, Result, unsupported};
-use crate::token::{Token, closing, join};
+use crate::token::{ASSIGNMENTS, Token, closing, join};
 
-const COMPOUND: [&str; 12] = ["+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "<<<=", ">>>="];
 /// The functions that read an earlier cycle.
 pub const SAMPLED: [&str; 5] = ["$past", "$rose", "$fell", "$stable", "$changed"];
 
@@ -51,7 +50,7 @@ impl<'t> Parser<'_, 't> {
                 [name, op] | [op, name] if op.is_any(&["++", "--"]) => {
                     (find(name), vec![name.clone(), word(op.text[1..].into()), word("1".into())])
                 }
-                [name, op, value @ ..] if op.is_any(&COMPOUND) => {
+                [name, op, value @ ..] if op.is_any(&ASSIGNMENTS) && !op.is("<=") => {
                     let head = [name.clone(), word(op.text.replace('=', "")), word("(".into())];
                     (find(name), [&head, value, &[word(")".into())]].concat())
                 }
@@ -69,7 +68,7 @@ impl<'t> Parser<'_, 't> {
         Ok(if values.is_empty() { tree } else { Tree::Unary(Unary::Assign(values), tree.into()) })
     }
 
-    /// Equal expressions are one leaf.
+    /// Adds an expression as a leaf, and returns its index. Equal expressions are one leaf.
     pub fn leaf(&mut self, purpose: Purpose, given: Rest<'_, 't>) -> Result<usize> {
         let mut tokens = Vec::new();
         self.expand(given, &mut tokens)?;
@@ -91,7 +90,7 @@ impl<'t> Parser<'_, 't> {
         }))
     }
 
-    /// Only an attempt has local variables, so what lives outside attempts cannot read one.
+    /// Refuses local variables in `tokens`. Only an attempt has them, so what lives outside attempts cannot read one.
     pub fn refuse_variables(&self, tokens: Rest, place: &str) -> Result<()> {
         match self.spec.variables.iter().find(|variable| tokens.iter().any(|it| it.is(&variable.alias))) {
             Some(variable) => unsupported(format!("the local variable `{}` in {place}", variable.name)),

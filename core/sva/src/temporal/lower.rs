@@ -4,7 +4,7 @@ use super::term::{Prop, Property, Seq, Sequence, Terms};
 use super::tree::{Binary, Range, Tree, Unary};
 use super::{Directive, MAX_STATES, Obstacle, Result, Setting, Spec, unsupported};
 
-/// `iff` has each operand twice, so a short text can be much work.
+/// The most visits to the tree's nodes. `iff` has each operand twice, so a short text can be much work.
 const MAX_VISITS: usize = 100_000;
 
 /// The property whose failure is the monitor's hit, and whether the bound was needed.
@@ -35,7 +35,7 @@ pub struct Lowering<'l, 'm> {
 }
 
 impl Lowering<'_, '_> {
-    /// `is_wanted` if no odd number of negations is around it.
+    /// Lowers a property. `is_wanted` says that an even number of negations is around it.
     pub fn property(&mut self, tree: &Tree, is_wanted: bool) -> Result<Prop> {
         self.visit()?;
         match tree {
@@ -114,7 +114,7 @@ impl Lowering<'_, '_> {
         [condition, self.terms.model.not(condition)].map(|condition| self.cycle(condition))
     }
 
-    /// Up to the cycle in which the consequent starts.
+    /// The antecedent as a sequence that ends in the cycle in which the consequent starts.
     pub fn antecedent(&mut self, tree: &Tree, is_next: bool) -> Result<Seq> {
         let parts = [self.sequence(tree)?, if is_next { self.terms.any() } else { Terms::EMPTY }];
         Ok(self.terms.concat(&parts))
@@ -145,7 +145,7 @@ impl Lowering<'_, '_> {
         Ok(self.terms.prop(Property::Implies(cycles, inner)))
     }
 
-    /// Negated, it asks for something to happen some day.
+    /// Lowers a weak `until`. Negated, it asks for something to happen some day, and so needs the bound.
     fn until(&mut self, p: Prop, end: Option<Prop>, is_wanted: bool) -> Result<Prop> {
         let until = self.terms.prop(Property::Until(p, end));
         let Some(window) = self.window(!is_wanted, 1)? else { return Ok(until) };
@@ -164,7 +164,7 @@ impl Lowering<'_, '_> {
         self.until(waits, Some(fails), !is_wanted).map(|dual| self.terms.not(dual))
     }
 
-    /// For a sequence that must match.
+    /// Limits a sequence that must match to the bound, if it could otherwise take for ever.
     fn shortened(&mut self, seq: Seq) -> Result<Seq> {
         let facts = self.terms.facts(seq);
         let window = self.window(facts.is_endless, facts.shortest.max(1))?;

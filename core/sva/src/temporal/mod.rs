@@ -65,32 +65,32 @@ fn unsupported<T>(what: impl Into<String>) -> Result<T> {
 /// What a [`Spec`] means in a model.
 pub struct Setting {
     pub directive: Directive,
-    /// One for each leaf: a bit for a condition, a constant for a count, and a value as wide as its variable.
+    /// The node of each leaf: a bit for a condition, a constant for a count, and a value as wide as its variable.
     pub leaves: Vec<NodeId>,
-    /// For each local variable, the state by which the leaves read it. The monitor gives it its next value.
+    /// The state by which the leaves read each local variable. The monitor gives it its next value.
     pub variables: Vec<NodeId>,
-    /// One bit each: the clock ticks at the end of this cycle, and an attempt starts if it does.
+    /// Two bits: the clock ticks at the end of this cycle, and an attempt starts if it does.
     pub tick: NodeId,
     pub enable: NodeId,
-    /// For what has no bound of its own.
+    /// The most cycles to wait for something that has no bound of its own.
     pub bound: Option<u32>,
 }
 
 pub struct Monitor {
-    /// One bit: an attempt fails in this cycle, or for a cover succeeds. It is exact up to the first time.
-    /// Later, a cover with no local variables still has a hit whenever one more attempt succeeds.
+    /// A bit that is 1 when an attempt fails, or for a cover succeeds. It is exact up to the first time. Later, a cover
+    /// with no local variables still has a hit whenever one more attempt succeeds.
     pub hit: NodeId,
-    /// One bit: an attempt starts in this cycle.
+    /// A bit that is 1 when an attempt starts in this cycle.
     pub guard: NodeId,
-    /// One bit: an earlier attempt is still being checked. `None` if `guard` covers that.
+    /// A bit that is 1 while an earlier attempt is still being checked, or `None` if `guard` covers that.
     pub underway: Option<NodeId>,
-    /// Each with a word of its own.
+    /// The monitor's states, each with a name of its own.
     pub states: Vec<(String, NodeId)>,
-    /// The inputs that choose the one attempt that it follows, if it has local variables.
+    /// The inputs that choose the one attempt that the monitor follows, if it has local variables.
     pub choices: Vec<NodeId>,
-    /// The bound was needed.
+    /// Whether the bound was needed.
     pub is_bounded: bool,
-    /// No values of its conditions give a hit.
+    /// Whether no values of the conditions give a hit.
     pub is_inert: bool,
 }
 

@@ -8,7 +8,7 @@ use crate::token::{Token, closing, join, split};
 
 /// The most tokens of a property, with all that it names put in.
 pub(super) const MAX_TOKENS: usize = 50_000;
-/// Walks over the tree recurse, and a run of operators is as deep as it is long.
+/// The most operators of a property. Walks over the tree recurse, and a run of operators is as deep as it is long.
 const MAX_OPERATORS: usize = 500;
 
 #[rustfmt::skip]
@@ -20,7 +20,7 @@ const PREFIXES: [&str; 20] = [
 const NEGATION: u8 = 6;
 const DELAY: u8 = 10;
 
-/// Its level, and whether it groups to the right.
+/// An infix operator, its level of precedence, and whether it groups to the right.
 fn infix(text: &str) -> Option<(Binary, u8, bool)> {
     let until = Binary::Until { is_strong: text.starts_with("s_"), overlaps: text.ends_with("with") };
     Some(match text {
@@ -54,7 +54,7 @@ pub(super) fn is_repetition(tokens: &[Token]) -> bool {
     }
 }
 
-/// A name after a dot is neither a keyword nor that of a declaration.
+/// Whether a token follows a dot. Such a name is neither a keyword nor that of a declaration.
 pub(super) fn is_member(tokens: &[Token], at: usize) -> bool {
     at > 0 && tokens[at - 1].is_any(&[".", "::"])
 }
@@ -63,7 +63,7 @@ pub(super) fn too_long<T>() -> Result<T> {
     unsupported(format!("it is over the limit of {MAX_TOKENS} tokens or {MAX_OPERATORS} operators"))
 }
 
-/// The aliases of its local variables start with `prefix`.
+/// Parses a property. The aliases of its local variables start with `prefix`.
 pub fn parse<'t>(tokens: &[Token<'t>], library: &dyn Library<'t>, prefix: &str) -> Result<Spec<'t>> {
     let (leaves, variables, body) = (Vec::new(), Vec::new(), Tree::True);
     let spec = Spec { clock: None, inherits_clock: false, disable: None, leaves, variables, body };
@@ -84,7 +84,7 @@ pub fn parse<'t>(tokens: &[Token<'t>], library: &dyn Library<'t>, prefix: &str) 
     Ok(Spec { body, ..parser.spec })
 }
 
-/// From what follows `@`, without its brackets.
+/// Parses a clocking event from what follows `@`, without its brackets.
 pub fn event<'t>(tokens: &[Token<'t>]) -> Result<Event<'t>> {
     match tokens {
         [global] if global.is("$global_clock") => Ok(Event { rising: true, signal: tokens.to_vec() }),
@@ -106,12 +106,12 @@ pub(super) struct Parser<'p, 't> {
     pub library: &'p dyn Library<'t>,
     pub prefix: &'p str,
     pub spec: Spec<'t>,
-    /// The innermost one around the tokens at hand.
+    /// The innermost clocking event around the tokens at hand.
     clock: Option<Event<'t>>,
     pub depth: usize,
     pub tokens: usize,
     operators: usize,
-    /// Nothing but brackets, names and clocks is around the tokens at hand.
+    /// Whether nothing but brackets, names and clocks is around the tokens at hand.
     is_outermost: bool,
 }
 
@@ -126,7 +126,7 @@ fn eat(rest: &mut Rest, text: &str) -> bool {
     rest.first().is_some_and(|first| first.is(text)) && rest.split_off_first().is_some()
 }
 
-/// What is inside the brackets at the start.
+/// Takes the brackets at the start of `rest`, and returns the tokens inside.
 pub(super) fn bracketed<'a, 't>(rest: &mut Rest<'a, 't>, open: &str) -> Result<Rest<'a, 't>> {
     let close = rest.first().filter(|first| first.is(open)).and_then(|_| closing(rest, 0));
     let Some(close) = close.filter(|&close| rest[close].is(if open == "(" { ")" } else { "]" })) else {
@@ -143,7 +143,7 @@ impl<'t> Parser<'_, 't> {
         if rest.is_empty() { Ok(tree) } else { expected("an operator of properties", rest) }
     }
 
-    /// All recursion passes here.
+    /// Counts one more level of nesting against the limit. All recursion passes here.
     pub fn descend(&mut self) -> Result<()> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
@@ -154,13 +154,13 @@ impl<'t> Parser<'_, 't> {
         Ok(())
     }
 
-    /// Counts one, which is then around the tokens at hand.
+    /// Counts an operator against the limit. It is then around the tokens at hand.
     pub fn operator(&mut self) -> Result<()> {
         (self.is_outermost, self.operators) = (false, self.operators + 1);
         if self.operators > MAX_OPERATORS { too_long() } else { Ok(()) }
     }
 
-    /// For a condition or an operator, which counts the ticks of the clock around it.
+    /// Notes that a condition or an operator counts the ticks of the clock around it, and refuses a second clock.
     fn use_clock(&mut self) -> Result<()> {
         let is_same = |one: &Event, other: &Event| {
             one.rising == other.rising

@@ -5,10 +5,10 @@ use cairn_model::{BinaryOp, Model, NodeId, Sort};
 use super::{MAX_STATES, Result, unsupported};
 use crate::MAX_WORK;
 
-/// A deeper one is a memory that is used as a ring.
+/// The depth of the deepest `$past` that is a shift register. A deeper one is a memory that is used as a ring.
 const LONGEST_SHIFT: u64 = 32;
 
-/// A value as it was so many ticks ago, and the states that this takes. Before then it is `first`, or any.
+/// A value as it was `depth` ticks ago, and the states that this takes. Before then it is `first`, or any.
 pub fn past(
     model: &mut Model,
     value: NodeId,

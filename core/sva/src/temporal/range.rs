@@ -20,7 +20,7 @@ impl<'t> Parser<'_, 't> {
         Ok(Tree::Unary(op, tree.into()))
     }
 
-    /// What follows `##`.
+    /// Parses the delay that follows `##`.
     pub fn delay(&mut self, rest: &mut Rest<'_, 't>) -> Result<Range> {
         let length = match rest {
             [open, ..] if open.is("[") => return self.range(bracketed(rest, "[")?),

@@ -17,20 +17,20 @@ pub struct Values(usize);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Sequence {
-    /// It matches no cycles, and nothing else.
+    /// The sequence that matches no cycles, and nothing else.
     Empty,
     Cycle(NodeId),
-    /// `##1`. The first is never one itself.
+    /// A concatenation with `##1`. The first operand is never a concatenation itself.
     Concat(Seq, Seq),
-    /// `##0`.
+    /// A fusion with `##0`.
     Fuse(Seq, Seq),
-    /// With none, it never matches.
+    /// Any one of these sequences. With none, it never matches.
     Either(Vec<Seq>),
     Intersect(Seq, Seq),
     And(Seq, Seq),
     FirstMatch(Seq),
     Repeat(Seq, u32, Option<u32>),
-    /// As it matches, a variable gets a value.
+    /// A sequence at whose match a variable gets a value.
     Assign(Seq, usize, NodeId),
 }
 
@@ -40,16 +40,16 @@ pub enum Property {
     Not(Prop),
     And(Prop, Prop),
     Implies(Seq, Prop),
-    /// The weak one. With no end, it is `always`.
+    /// A weak `until`. With no end, it is `always`.
     Until(Prop, Option<Prop>),
 }
 
 /// What is plain from the form of a sequence.
 #[derive(Clone, Copy)]
 pub struct Facts {
-    /// No match has fewer cycles. It is zero only if one has none.
+    /// A lower bound on the cycles of a match. It is zero only if an empty match exists.
     pub shortest: u32,
-    /// Nothing limits the cycles of a match.
+    /// Whether nothing limits the cycles of a match.
     pub is_endless: bool,
     pub flow: Flow,
 }
@@ -88,7 +88,7 @@ pub struct Terms<'m> {
 impl<'m> Terms<'m> {
     pub const EMPTY: Seq = Seq(0);
     pub const NEVER: Seq = Seq(1);
-    /// Each variable has the value that it had when the cycle began.
+    /// The values in which each variable is as it was when the cycle began.
     pub const KEPT: Values = Values(0);
 
     pub fn new(model: &'m mut Model, variables: &[NodeId]) -> Terms<'m> {
@@ -129,7 +129,7 @@ impl<'m> Terms<'m> {
         self.flows[prop.0]
     }
 
-    /// How many there are, which tells the memory that they take.
+    /// The number of terms and values, as a measure of the memory that they take.
     pub fn count(&self) -> usize {
         self.facts.len() + self.flows.len() + self.values.items.len() * self.variables.len()
     }
@@ -151,13 +151,13 @@ impl<'m> Terms<'m> {
         self.substitutions.entry(values).or_insert_with(pairs).apply(self.model, node)
     }
 
-    /// Any one cycle.
+    /// The sequence that matches any one cycle.
     pub fn any(&mut self) -> Seq {
         let always = self.model.boolean(true);
         self.seq(Sequence::Cycle(always))
     }
 
-    /// Any `min` to `max` cycles.
+    /// The sequence that matches any `min` to `max` cycles.
     pub fn gap(&mut self, min: u32, max: Option<u32>) -> Seq {
         let any = self.any();
         self.seq(Sequence::Repeat(any, min, max))
@@ -167,7 +167,7 @@ impl<'m> Terms<'m> {
         parts.iter().rfold(Terms::EMPTY, |rest, &part| self.seq(Sequence::Concat(part, rest)))
     }
 
-    /// In a form that many equal sequences share, which keeps the automaton finite and small.
+    /// Interns a sequence, in a form that many equal ones share, which keeps the automaton finite and small.
     pub fn seq(&mut self, sequence: Sequence) -> Seq {
         use Sequence::*;
         let (empty, never) = (Terms::EMPTY, Terms::NEVER);

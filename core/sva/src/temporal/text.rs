@@ -13,18 +13,18 @@ use crate::{Expr, MAX_LENGTH};
 const VERBS: [&str; 5] = ["assume", "assert", "restrict", "cover", "property"];
 
 pub struct Stated {
-    /// One bit: a cover is met in this cycle, or else the property has not failed in it.
+    /// A bit that is 1 when a cover is met in this cycle, or else when the property has not failed in it.
     pub node: NodeId,
-    /// On one line, and without its clocking event.
+    /// The property on one line, and without its clocking event.
     pub text: String,
-    /// `None` if it has none, or is sampled in every global step.
+    /// The property's clock, or `None` if it has none or is sampled in every global step.
     pub clock: Option<Clock>,
-    /// For an assertion: one bit that is 1 when it asks for something. `None` if it need not, as `s |-> 0`.
+    /// A bit that is 1 when an assertion asks for something. `None` if it need not, as with `s |-> 0`.
     pub asks: Option<NodeId>,
 }
 
-/// Adds nodes and states to the model, even when it fails. Every run of the model fixes their values, but for
-/// what an assumption finds before cycle 0.
+/// Compiles a property. This adds nodes and states to the model, even when it fails. Every run of the model fixes their
+/// values, but for what an assumption finds before cycle 0.
 pub fn state(
     text: &str,
     directive: Directive,
@@ -111,7 +111,7 @@ fn open_pasts(model: &mut Model, directive: Directive, older: usize) {
 struct Reader<'r> {
     text: &'r str,
     symbols: &'r Symbols,
-    /// It looks at more than one cycle.
+    /// Whether the property looks at more than one cycle.
     is_sampled: bool,
 }
 
@@ -121,7 +121,7 @@ impl Reader<'_> {
         first.place.offset as usize..last.place.offset as usize + last.text.len()
     }
 
-    /// With the byte at which it starts.
+    /// Parses an expression, and returns it with the byte at which it starts.
     fn expression(&self, tokens: &[Token]) -> Result<(Expr, usize)> {
         let span = Reader::span(tokens);
         crate::parse(&self.text[span.clone()])
@@ -129,7 +129,7 @@ impl Reader<'_> {
             .map_err(|error| error.after(span.start))
     }
 
-    /// The tick that counts its cycles, and the clock of that.
+    /// The tick that counts the property's cycles, and the clock of that tick.
     fn clock(
         &mut self,
         given: Option<&Event>,
@@ -212,7 +212,7 @@ impl Reader<'_> {
 }
 
 impl Error {
-    /// For an error in a part of a text that starts at this byte.
+    /// Moves an error in a part of a text, which starts at byte `start`, to its position in the whole.
     fn after(self, start: usize) -> Error {
         Error { span: self.span.start + start..self.span.end + start, ..self }
     }

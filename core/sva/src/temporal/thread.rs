@@ -8,16 +8,16 @@ use super::derive::{Derived, Deriver, Halt, too_large};
 use super::flow::Variables;
 use super::term::{Seq, Sequence, Terms, Values};
 
-/// Of the recursion, which must fit into the stack of a plugin.
+/// The deepest recursion, which must fit into the stack of a plugin.
 const MAX_DEPTH: usize = 600;
 
 impl Deriver<'_> {
-    /// Whether it can match some cycles in which every condition is true.
+    /// Whether a sequence can match some cycles in which every condition is true.
     pub fn is_possible(&mut self, seq: Seq) -> Derived<bool> {
         if let Some(&known) = self.possible.get(&seq) {
             return Ok(known);
         }
-        let letter = self.letter.take();
+        let valuation = self.valuation.take();
         let (mut path, mut seen) =
             (vec![(seq, self.threads(seq, Terms::KEPT)?)], FxHashSet::from_iter([seq]));
         while let Some((_, threads)) = path.last_mut() {
@@ -32,7 +32,7 @@ impl Deriver<'_> {
                 Some((rest, _)) => path.push((rest, self.threads(rest, Terms::KEPT)?)),
             }
         }
-        self.letter = letter;
+        self.valuation = valuation;
         match path.is_empty() {
             true => self.possible.extend(seen.into_iter().map(|seq| (seq, false))),
             false => self.possible.extend(path.into_iter().map(|(seq, _)| (seq, true))),
@@ -99,7 +99,7 @@ impl Deriver<'_> {
                 }
             }
             // The best future is free to leave out an earlier match (F.5.2).
-            FirstMatch(inner) if self.letter.is_none() => threads = self.threads(inner, values)?,
+            FirstMatch(inner) if self.valuation.is_none() => threads = self.threads(inner, values)?,
             FirstMatch(inner) => {
                 let all = self.threads(inner, values)?;
                 threads.extend(
@@ -123,7 +123,7 @@ impl Deriver<'_> {
                         let mut assigned = self.terms.values(values).to_vec();
                         assigned[variable] = self.terms.evaluate(value, values);
                         let assigned =
-                            if self.letter.is_some() { self.terms.with_values(assigned) } else { values };
+                            if self.valuation.is_some() { self.terms.with_values(assigned) } else { values };
                         threads.push((Terms::EMPTY, assigned));
                     }
                     if rest != Terms::EMPTY {
@@ -154,17 +154,17 @@ impl Deriver<'_> {
     }
 
     fn ask(&mut self, condition: NodeId, values: Values) -> Derived<bool> {
-        let Some(letter) = &self.letter else { return Ok(true) };
+        let Some(valuation) = &self.valuation else { return Ok(true) };
         let condition = self.terms.evaluate(condition, values);
         let (node, is_negated) = match self.terms.model.op(condition) {
             Op::Const(value) => return Ok(!value.is_zero()),
             &Op::Unary(UnaryOp::Not, node) => (node, true),
             _ => (condition, false),
         };
-        letter.get(&node).map(|&known| known != is_negated).ok_or(Halt::Ask(node))
+        valuation.get(&node).map(|&known| known != is_negated).ok_or(Halt::Ask(node))
     }
 
-    /// Of two operands that run side by side, what either has assigned.
+    /// Merges the values that two operands have assigned while running side by side.
     fn merge(&mut self, before: Values, left: (Seq, Values), right: (Seq, Values)) -> Derived<Values> {
         let cares = |(rest, values): (Seq, Values)| {
             let pairs = self.terms.values(values).iter().zip(self.terms.values(before));

@@ -5,7 +5,7 @@ use crate::token::Token;
 #[derive(Clone, Debug)]
 pub struct Spec<'t> {
     pub clock: Option<Event<'t>>,
-    /// A part of it lies outside its clocking events, so a clock that it would inherit must be `clock` too.
+    /// Whether a part of the property lies outside its clocking events. An inherited clock must then be `clock` too.
     pub inherits_clock: bool,
     /// The leaf of `disable iff`.
     pub disable: Option<usize>,
@@ -32,26 +32,26 @@ pub enum Purpose {
     Condition,
     /// A number of cycles or repetitions.
     Count,
-    /// It is assigned to the local variable at this place.
+    /// A value that is assigned to the local variable with this index.
     Value(usize),
 }
 
 #[derive(Clone, Debug)]
 pub struct Variable<'t> {
-    /// As it is declared.
+    /// The variable's name as declared.
     pub name: String,
-    /// The escaped identifier that the leaves have for it.
+    /// The escaped identifier that the leaves have for the variable.
     pub alias: String,
     pub ty: Vec<Token<'t>>,
 }
 
 impl Spec<'_> {
-    /// It speaks of one cycle alone, and so needs no clock.
+    /// Whether the property speaks of one cycle alone, and so needs no clock.
     pub fn is_instant(&self) -> bool {
         self.body.is_instant()
     }
 
-    /// It asks for nothing but that something happens in the end, so no finite trace breaks it.
+    /// Whether the property asks only that something happens in the end, so that no finite trace breaks it.
     pub fn only_waits(&self) -> bool {
         self.body.only_waits()
     }
@@ -66,7 +66,7 @@ pub(super) enum Count {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Range {
     pub min: Count,
-    /// `None` is `$`.
+    /// The upper end, where `None` is `$`.
     pub max: Option<Count>,
 }
 
@@ -83,7 +83,7 @@ impl Range {
 #[derive(Clone, Debug)]
 pub(super) enum Tree {
     True,
-    /// By its leaf.
+    /// A condition, by the index of its leaf.
     Condition(usize),
     Unary(Unary, Box<Tree>),
     Binary(Binary, Box<Tree>, Box<Tree>),
@@ -92,7 +92,7 @@ pub(super) enum Tree {
 
 #[derive(Clone, Debug)]
 pub(super) enum Unary {
-    /// `[*]`, `[->]` and `[=]`.
+    /// The repetitions `[*]`, `[->]` and `[=]`.
     Repeat(Range),
     Goto(Range),
     Scatter(Range),
@@ -102,7 +102,7 @@ pub(super) enum Unary {
     Not,
     Weak,
     Strong,
-    /// `nexttime` too.
+    /// `always`, which also stands for `nexttime`.
     Always(Range),
     Eventually(Range),
 }
@@ -144,7 +144,7 @@ impl Tree {
         }
     }
 
-    /// Whether any part of it asks for something only under a condition.
+    /// Whether any part of the property asks for something only under a condition.
     pub fn has_implication(&self) -> bool {
         match self {
             Tree::True | Tree::Condition(_) => false,

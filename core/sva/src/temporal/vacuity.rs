@@ -56,7 +56,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// `goal` holds in some cycle of the range, and `way` in each one of it before that.
+    /// The property that `goal` holds in some cycle of the range, and `way` in each cycle of the range before that.
     fn reaches(&mut self, way: Prop, range: Range, goal: Prop) -> Result<Prop> {
         let onwards = self.strong_until(way, goal, true)?;
         let onwards = self.eventually(Range::exactly(range.min), onwards, true)?;

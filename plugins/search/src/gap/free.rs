@@ -5,21 +5,21 @@ use std::collections::BTreeSet;
 use cairn_model::BinaryOp;
 use cairn_model::blast::{Lit, Start};
 
-use super::sketch::{Draft, Lack, Sketch, Taken, constant};
+use super::sketch::{Draft, NoDraft, Sketch, Taken, constant};
 use super::{COUNTERS, Gap, Question, Step, stagger};
 use crate::probe::{Found, Probe};
 use crate::shape::Counter;
 
-/// More counters than this, jumping freely at once, describe no plan unless they step together.
+/// The most counters that jump freely at once. More describe no plan, unless they step together.
 const MOST_MOVES: usize = 4;
-/// A long counter that goes no farther than this on its own could have gone there in real cycles.
+/// The distance that a long counter could have gone on its own in real cycles.
 const SHORT_WAY: u64 = 4;
 const CEILINGS: usize = 3;
 const CEILING_CONFLICTS: u32 = 50;
 
 pub struct Free {
     pub sketch: Sketch,
-    /// The places of the counters that may move, in the trials that are left, the next last.
+    /// The indices of the counters that may move in each trial that is left, the next trial last.
     trials: Vec<Vec<usize>>,
 }
 
@@ -63,8 +63,8 @@ impl Free {
         let rules = self.rules(&places);
         match self.sketch.draft(rules, conflicts) {
             Ok(draft) => return self.polish(draft, places).map_or(Step::Working, Step::Found),
-            Err(Lack::Undecided) => self.trials.insert(self.trials.len().saturating_sub(2), places),
-            Err(Lack::Impossible) => {}
+            Err(NoDraft::Undecided) => self.trials.insert(self.trials.len().saturating_sub(2), places),
+            Err(NoDraft::Impossible) => {}
         }
         Step::Working
     }
@@ -115,7 +115,7 @@ impl Free {
         (!gap.legs.is_empty()).then_some(gap)
     }
 
-    /// That in the cycle before the jump, each of these counters goes by one the way that it then jumps.
+    /// A literal: in the cycle before the jump, each of these counters goes by one the way that it then jumps.
     fn step_together(&mut self, places: &[usize]) -> Lit {
         let Sketch { question, unrolling, jumps, .. } = &mut self.sketch;
         let steps: Vec<Lit> = places
@@ -133,7 +133,7 @@ impl Free {
         unrolling.circuit.all(steps)
     }
 
-    /// Only the counters at these places move.
+    /// The rules under which only the counters with these indices move.
     fn rules(&mut self, places: &[usize]) -> Vec<Lit> {
         let Sketch { question, unrolling, jumps, .. } = &mut self.sketch;
         let counters = question.shape.counters.iter().zip(&jumps[0].counters).enumerate();

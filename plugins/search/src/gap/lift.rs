@@ -10,14 +10,14 @@ use cairn_model::{Bv, Interpreter, NodeId, Trace, Value};
 use super::{Leg, Question};
 use crate::probe::{Found, Probe};
 
-/// Enough for a run whose inputs are all given.
+/// The conflicts for one question, which are enough for a run whose inputs are all given.
 const CONFLICTS: u32 = 200;
 
 const SMALL_CONTROL: usize = 8;
 
 /// A jump, and the real cycles after it.
 pub struct Stretch {
-    /// It keeps nothing yet.
+    /// The jump's leg, which keeps nothing yet.
     pub leg: Leg,
     /// The registers that may change, with their values after the jump.
     pub landed: Vec<(NodeId, u64)>,
@@ -166,7 +166,7 @@ fn widen(
     if counts || ends == [0, mask(width)] { ends[0]..=ends[1] } else { value..=value }
 }
 
-/// That so many cycles lead to the values `onward`, or else to the goal.
+/// A literal that is true when `cycles` cycles lead to the values `onward`, or else to the goal.
 fn arrives(
     question: &Question,
     unrolling: &mut Unrolling<'static>,

@@ -37,11 +37,11 @@ pub struct Question {
     pub pinned: Vec<NodeId>,
     /// The most jumps.
     pub legs: usize,
-    /// Data inputs have a few values, and uninitialised state is zero.
+    /// Whether data inputs have only a few values, and uninitialised state is zero.
     pub narrow: bool,
-    /// Free jumps, which are quick to find and often illusions, wait until the others have had their chance.
+    /// Whether free jumps, which are quick to find and often illusions, wait until the others have had their chance.
     pub wary: bool,
-    /// Jumps may repeat a loop; counters may start in turn; and what is kept may be a range.
+    /// Whether jumps may repeat a loop; counters may start in turn; and what is kept may be a range.
     pub paces: bool,
     pub staggers: bool,
     pub widens: bool,
@@ -52,17 +52,17 @@ pub struct Question {
 pub struct Gap {
     /// The real cycles before the first jump.
     pub approach: Trace,
-    /// One for each jump, in order.
+    /// The leg of each jump, in order.
     pub legs: Vec<Leg>,
 }
 
 #[derive(Clone)]
 pub struct Leg {
-    /// The most significant first.
+    /// The counters' moves, the most significant first.
     pub moves: Vec<Move>,
     /// The other registers that the rest of the run needs, with the values that will do.
     pub keep: Vec<(NodeId, RangeInclusive<u64>)>,
-    /// The jump repeats this many cycles before it.
+    /// The length of the loop before the jump, if the jump repeats one.
     pub period: Option<usize>,
 }
 
@@ -88,7 +88,7 @@ enum Trial {
     Free(usize, usize),
 }
 
-/// The cheapest first.
+/// The trials, the cheapest first.
 const TRIALS: [Trial; 16] = {
     use Trial::*;
     [
@@ -110,7 +110,7 @@ const TRIALS: [Trial; 16] = {
         Paced(8, 5),
     ]
 };
-/// A trial is given up after so many steps.
+/// The steps after which a trial is given up.
 const MOST_STEPS: u64 = 60;
 /// Trial `n` begins when the others have paid `n` squared times this, in gates times conflicts.
 const ADMISSION: u64 = 1_000_000;
@@ -127,7 +127,7 @@ struct Attempt {
     trial: Trial,
     search: Option<Search>,
     steps: u64,
-    /// It rises with each step, so that one that may be hopeless gives way.
+    /// The price of a step. It rises with each, so that a trial that may be hopeless gives way.
     price: u64,
     paid: u64,
 }

@@ -6,12 +6,12 @@ use cairn_model::blast::{Lit, Unrolling, Word};
 use cairn_model::{BinaryOp, Op};
 use rustc_hash::FxHashMap;
 
-use super::sketch::{Draft, Jump, Lack, Sketch, Taken, constant};
+use super::sketch::{Draft, Jump, NoDraft, Sketch, Taken, constant};
 use super::{COUNTERS, Gap, Question, Step};
 use crate::shape::{Counter, Shape};
 
 const LONGEST_LOOP: usize = 8;
-/// A jump repeats its loop at least 2 to this power times. Real cycles can do less.
+/// The base-2 logarithm of the fewest times that a jump repeats its loop. Real cycles can do less.
 const FEWEST_REPEATS: usize = 2;
 
 /// Stages of real cycles, with an optional jump between each and the next.
@@ -19,24 +19,24 @@ pub struct Paced {
     pub sketch: Sketch,
     cycles: usize,
     choices: Vec<Choice>,
-    /// Every other question is for a run that takes all its jumps and ends each somewhere special, while
-    /// there may be one. Most of the solver's time goes to other runs.
+    /// Whether there may be a run that takes all its jumps and ends each somewhere special. While so, every other
+    /// question asks for one. Most of the solver's time goes to other runs.
     may_be_bold: bool,
     was_bold: bool,
 }
 
 /// What the solver decides about one jump.
 struct Choice {
-    /// For each length of the loop from 1, that the jump repeats it.
+    /// A literal for each length of the loop from 1, which is true if the jump repeats that loop.
     periods: Vec<Lit>,
     taken: Lit,
-    /// It ends at an edge.
+    /// A literal that is true if the jump ends at an edge.
     snapped: Lit,
     repeats: Word,
 }
 
 impl Paced {
-    /// `cycles` is the length of a stage.
+    /// A search with `stages` stages, each of `cycles` cycles.
     pub fn new(question: &Question, cycles: usize, stages: usize) -> Paced {
         let mut sketch = Sketch::new(question);
         sketch.run(cycles);
@@ -53,9 +53,9 @@ impl Paced {
         let bold: Vec<Lit> = bold.collect();
         match self.sketch.draft(bold.clone(), conflicts) {
             Ok(draft) => self.polish(draft.without(bold.len())).map_or(Step::Working, Step::Found),
-            Err(Lack::Impossible) if !self.was_bold => Step::Exhausted,
+            Err(NoDraft::Impossible) if !self.was_bold => Step::Exhausted,
             Err(lack) => {
-                self.may_be_bold &= lack == Lack::Undecided;
+                self.may_be_bold &= lack == NoDraft::Undecided;
                 Step::Working
             }
         }
@@ -128,7 +128,7 @@ impl Paced {
     }
 }
 
-/// Each is a condition, and what must then be true.
+/// Rules, each a condition and what must then be true.
 type Rules = Vec<(Lit, Lit)>;
 
 impl Choice {
@@ -181,7 +181,7 @@ impl Choice {
         (after, moves)
     }
 
-    /// A bound that the loop writes to goes as far as the counter that it is compared with.
+    /// Moves each bound that the loop writes to as far as the counter that it is compared with.
     fn carry_along(&self, unrolling: &mut Unrolling, shape: &Shape, jump: &mut Jump) {
         for &(bound, place) in &shape.bounds {
             let before = unrolling.word(jump.at, bound);
@@ -203,7 +203,7 @@ impl Choice {
         }
     }
 
-    /// The loop repeats only while control comes back and no comparison changes. The jump may end
+    /// Adds the rules that the loop repeats only while control comes back and no comparison changes. The jump may end
     /// where one does.
     fn stay_alike(&self, unrolling: &mut Unrolling, shape: &Shape, at: usize, rules: &mut Rules) {
         for (chosen, cycle) in self.loops(at) {
@@ -227,7 +227,7 @@ impl Choice {
     }
 }
 
-/// That the counter's next value comes from its own in this cycle.
+/// A literal that is true when the counter's next value comes from its own in this cycle.
 fn builds_on_itself(unrolling: &mut Unrolling, cycle: usize, counter: &Counter) -> Lit {
     let mut flows = FxHashMap::from_iter([(counter.node, Lit::TRUE)]);
     let mut last = Lit::TRUE;
@@ -245,7 +245,7 @@ fn builds_on_itself(unrolling: &mut Unrolling, cycle: usize, counter: &Counter) 
     last
 }
 
-/// That the jump ends where a comparison changes, or where a counter is about to wrap.
+/// A literal that is true when the jump ends where a comparison changes, or where a counter is about to wrap.
 fn ends_at_an_edge(unrolling: &mut Unrolling, shape: &Shape, jump: &Jump) -> Lit {
     let mut edges = Vec::new();
     for &(a, b) in &shape.comparisons {

@@ -6,7 +6,7 @@ use cairn_model::{Bv, Interpreter, NodeId};
 use super::{COUNTERS, Gap, Leg, Move, Question, lift};
 use crate::shape::Counter;
 
-/// What a wish is worth, and what an answer is taken to have cost.
+/// The conflicts that may be spent on a wish, and those that an answer is taken to have cost.
 const WISH_CONFLICTS: u32 = 200;
 const ANSWER_CONFLICTS: u32 = 10;
 
@@ -19,19 +19,19 @@ pub struct Ends {
 }
 
 pub struct Jump {
-    /// It leaves from this cycle and lands in the next.
+    /// The cycle that the jump leaves from. It lands in the next.
     pub at: usize,
-    /// In the order of the shape's.
+    /// The counters' ends, in the order of the shape's counters.
     pub counters: Vec<Ends>,
-    /// Other registers that may change, with their values after it.
+    /// Other registers that may change, with their values after the jump.
     pub followers: Vec<(NodeId, Word)>,
 }
 
 /// A jump that a solution takes.
 pub struct Taken {
-    /// Among the sketch's jumps.
+    /// The index among the sketch's jumps.
     pub place: usize,
-    /// The places of the counters that it is about.
+    /// The indices of the counters that the jump is about.
     pub moving: Vec<usize>,
     pub period: Option<usize>,
 }
@@ -41,7 +41,7 @@ pub struct Sketch {
     pub unrolling: Unrolling<'static>,
     solver: Solver,
     pub jumps: Vec<Jump>,
-    /// For each cycle, that a legal run reaches the goal in it.
+    /// A literal for each cycle, which is true if a legal run reaches the goal in it.
     pub arrivals: Vec<Lit>,
     alive: Lit,
     /// Roughly the conflicts since this was last taken.
@@ -56,9 +56,9 @@ pub struct Draft {
 
 /// Why there is no draft.
 #[derive(PartialEq)]
-pub enum Lack {
+pub enum NoDraft {
     Impossible,
-    /// Asking again goes on from there.
+    /// The conflicts ran out. Asking again goes on from there.
     Undecided,
 }
 
@@ -133,14 +133,14 @@ impl Sketch {
         self.arrivals.push(Lit::FALSE);
     }
 
-    /// A run that arrives.
-    pub fn draft(&mut self, mut assumed: Vec<Lit>, conflicts: u32) -> Result<Draft, Lack> {
+    /// Looks for a run that reaches the goal.
+    pub fn draft(&mut self, mut assumed: Vec<Lit>, conflicts: u32) -> Result<Draft, NoDraft> {
         assumed.push(self.unrolling.circuit.any(self.arrivals.iter().copied()));
         let solution = self.solve(&assumed, conflicts)?;
         Ok(Draft { solution, assumed })
     }
 
-    /// Whether the wish could be granted, with all earlier ones.
+    /// Tries to make `wish` true along with all earlier wishes, and says whether it could.
     pub fn prefer(&mut self, draft: &mut Draft, wish: Lit) -> bool {
         draft.assumed.push(wish);
         let granted = draft.solution.covers(wish) && draft.solution.bit(wish)
@@ -149,13 +149,13 @@ impl Sketch {
         granted
     }
 
-    fn solve(&mut self, assumed: &[Lit], conflicts: u32) -> Result<Assignment, Lack> {
+    fn solve(&mut self, assumed: &[Lit], conflicts: u32) -> Result<Assignment, NoDraft> {
         let answer = self.solver.solve(&self.unrolling.circuit, assumed, conflicts);
         self.effort += u64::from(if let Answer::Open = answer { conflicts } else { ANSWER_CONFLICTS });
         match answer {
             Answer::Sat(assignment) => Ok(assignment),
-            Answer::Unsat => Err(Lack::Impossible),
-            Answer::Open => Err(Lack::Undecided),
+            Answer::Unsat => Err(NoDraft::Impossible),
+            Answer::Open => Err(NoDraft::Undecided),
         }
     }
 

@@ -2,7 +2,7 @@
 
 #[path = "../../../../core/model/tests/model/generate.rs"]
 mod generate;
-mod lanes;
 #[path = "../../../../core/model/tests/model/random.rs"]
 mod random;
+mod replicas;
 mod sim;

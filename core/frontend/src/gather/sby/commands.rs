@@ -4,7 +4,7 @@ use super::Line;
 
 pub struct Command {
     pub line: u32,
-    /// At least one. A word in quotes keeps them.
+    /// The command's words, at least one. A word in quotes keeps the quotes.
     pub words: Vec<String>,
 }
 

@@ -9,12 +9,12 @@ pub type Defines = BTreeMap<String, String>;
 
 #[derive(Default)]
 pub struct Macros {
-    /// Those of the flags, which the script cannot change.
+    /// The macros of the flags, which the script cannot change.
     fixed: Defines,
     lasting: Defines,
-    /// Set or unset since the last file, which may have had its own idea of them.
+    /// The macros that were set or unset since the last file, which may have defined them otherwise.
     touched: BTreeSet<String>,
-    /// What the last file was given.
+    /// The macros that the last file was given.
     given: Defines,
     /// A measure of the work so far.
     pub count: usize,
@@ -43,9 +43,9 @@ impl Macros {
         is_formal: bool,
     ) -> Vec<(String, Option<String>)> {
         let mut wanted = own.clone();
-        wanted.extend(
-            self.lasting.iter().filter(|_| takes_lasting).map(|(name, it)| (name.clone(), it.clone())),
-        );
+        if takes_lasting {
+            wanted.extend(self.lasting.clone());
+        }
         let mut defines = Vec::new();
         // A reading sets these two itself, so they are given only where it would be wrong.
         for (name, is_implied) in [("FORMAL", is_formal), ("SYNTHESIS", !is_formal)] {
@@ -59,10 +59,8 @@ impl Macros {
         self.count +=
             names.len() + wanted.iter().map(|(name, it)| (name.len() + it.len()) / 64).sum::<usize>();
         for name in names.into_iter().filter(|name| !self.fixed.contains_key(*name)) {
-            if own.contains_key(name)
-                || self.touched.contains(name)
-                || self.given.get(name) != wanted.get(name)
-            {
+            let has_changed = self.given.get(name) != wanted.get(name);
+            if has_changed || own.contains_key(name) || self.touched.contains(name) {
                 defines.push((name.clone(), wanted.get(name).cloned()));
             }
         }

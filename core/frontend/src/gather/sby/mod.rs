@@ -40,22 +40,23 @@ pub(super) fn plan(path: &Path, request: &Request, disk: &mut Disk) -> Result<Pl
     flow.script = script;
     flow.script.removed.extend((mode != Mode::Live).then_some(Flavor::Liveness));
     let (mut settings, files) = flow.follow(path, &sections.script, refusals)?;
-    (settings.aim.is_for_covers, settings.aim.is_for_all) = (mode == Mode::Cover, mode == Mode::Cover);
+    (settings.selection.is_for_covers, settings.selection.is_for_all) =
+        (mode == Mode::Cover, mode == Mode::Cover);
     Ok(Plan { settings, language: Language::Rtl, stage, files })
 }
 
-/// What is between the brackets.
+/// The text between the brackets of a section's header.
 fn header(line: &str) -> Option<&str> {
     Some(line.trim().strip_prefix('[')?.strip_suffix(']')?.trim())
 }
 
-/// Trimmed too. A `#` inside a word starts no comment.
+/// A line without its comment, trimmed. A `#` inside a word starts no comment.
 fn without_comment(line: &str) -> &str {
     let starts_word = |at: &usize| line[..*at].chars().next_back().is_none_or(char::is_whitespace);
     line[..line.match_indices('#').map(|(at, _)| at).find(starts_word).unwrap_or(line.len())].trim()
 }
 
-/// To compare two names costs the product of their lengths, so only the start of a long one is compared.
+/// Suggests a known name. Comparing names costs the product of their lengths, so only the start of a long one is used.
 fn advice(unknown: &str, known: &[&str]) -> String {
     suggestion(&unknown[..unknown.floor_char_boundary(64)], known)
 }

@@ -35,7 +35,7 @@ const OPTIONS: [&str; 24] = [
     "aigsyms",
 ];
 /// The ignored options that can change an answer, each with the value at which it does not.
-const TELLING: [(&str, &str); 4] =
+const SIGNIFICANT: [(&str, &str); 4] =
     [("expect", "pass"), ("append", "0"), ("assume_early", "on"), ("skip_prep", "off")];
 const DEFAULT_DEPTH: u32 = 20;
 
@@ -46,7 +46,7 @@ pub enum Mode {
     Live,
 }
 
-/// The last line of an option counts.
+/// Reads the options and the engines. The last line of an option counts.
 pub fn read(
     path: &Path,
     sections: &Sections,
@@ -75,9 +75,8 @@ pub fn read(
     };
     let steps = |name: &str| {
         let parse = |(number, value): &(u32, String)| {
-            value
-                .parse()
-                .map_err(|_| fault(path, *number, format!("`{name}` is a number of steps, not `{value}`")))
+            let why = format!("`{name}` is a number of steps, not `{value}`");
+            value.parse().map_err(|_| fault(path, *number, why))
         };
         options.get(name).map(parse).transpose()
     };
@@ -100,7 +99,7 @@ pub fn read(
         refuse(refusals, path, *number, what.into());
     }
 
-    let telling = TELLING.iter().filter_map(|(name, usual)| {
+    let telling = SIGNIFICANT.iter().filter_map(|(name, usual)| {
         options.get(*name).filter(|(_, value)| value != usual).map(|(_, value)| format!("`{name} {value}`"))
     });
     // What follows `--` goes to the engine as it stands, and may change what that assumes.

@@ -12,7 +12,7 @@ use crate::gather::included::Seen;
 use crate::gather::limits::{MAX_DEFINES, MAX_FILES, MAX_INCLUDE_DIRS, MAX_NESTING};
 use crate::gather::{Input, classify, definition};
 
-/// cairn reads them all as SystemVerilog.
+/// The options that choose a dialect. cairn reads them all as SystemVerilog.
 const DIALECTS: [&str; 9] =
     ["-vlog95", "-vlog2k", "-sv2005", "-sv2009", "-sv2012", "-sv2017", "-sv2023", "-sv", "-formal"];
 /// The most bytes of options that `verilog_defaults` holds.
@@ -226,7 +226,7 @@ impl Read {
     }
 }
 
-/// Of an option such as `-D`, which has it in the same word or the next.
+/// The value of an option such as `-D`, which is in the same word or the next.
 fn value<'w>(word: &'w str, rest: &mut &[&'w str]) -> Outcome<&'w str> {
     if word.len() > 2 { Ok(&word[2..]) } else { argument(word, rest) }
 }

@@ -23,9 +23,9 @@ const NO_CHANGE: &str = "proc proc_arst proc_clean proc_dff proc_dlatch proc_ini
 
 /// Why a command does not count.
 pub enum Stop {
-    /// cairn cannot do what it does.
+    /// cairn cannot do what the command does.
     Refused(String),
-    /// Yosys would not take it either.
+    /// Yosys would not take the command either.
     Wrong(String),
 }
 
@@ -44,9 +44,9 @@ pub struct Flow<'f> {
     pub defaults: Vec<String>,
     pub pushed: Vec<Vec<String>>,
     pub uses_verific: bool,
-    /// A file has been read whose modules do not exist until the hierarchy is built.
+    /// Whether a file has been read whose modules do not exist until the hierarchy is built.
     pub is_deferred: bool,
-    /// A command has changed the modules read so far, and would miss any that came later.
+    /// Whether a command has changed the modules read so far, and would miss any that came later.
     pub is_changed: bool,
     is_flat: bool,
     settings: Settings,
@@ -77,7 +77,7 @@ impl<'f> Flow<'f> {
         }
     }
 
-    /// `refusals` are those of the other sections, so that one message has all.
+    /// Reads the script. `refusals` are those of the other sections, so that one message has all.
     pub fn follow(
         mut self,
         path: &Path,
@@ -231,7 +231,7 @@ impl<'f> Flow<'f> {
         Ok(())
     }
 
-    /// A selection is a module, or for `cutpoint` also a signal of the top, as in `top/count`.
+    /// Follows a command that cuts modules, or for `cutpoint` also signals of the top, as in `top/count`.
     fn cut(&mut self, command: &str, words: &[&str]) -> Outcome {
         if words.is_empty() {
             return Err(Stop::Refused(format!("`{command}` of the whole design")));
@@ -269,7 +269,7 @@ pub fn argument<'w>(option: &str, words: &mut &[&'w str]) -> Outcome<&'w str> {
     words.split_off_first().copied().ok_or_else(|| Stop::Wrong(format!("`{option}` lacks a value")))
 }
 
-/// Without the marks that Yosys puts before a name from the sources.
+/// A name without the marks that Yosys puts before names from the sources.
 fn plain(name: &str) -> &str {
     name.strip_prefix("$abstract").unwrap_or(name).trim_start_matches('\\')
 }

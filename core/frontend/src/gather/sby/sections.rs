@@ -57,7 +57,7 @@ impl<'t> Sections<'t> {
         Ok(all)
     }
 
-    /// By the names that the script knows them under.
+    /// The files of `[files]` and `[file]`, by the names that the script knows them under.
     pub fn entries(&self, path: &Path, fence: &Fence) -> Result<BTreeMap<PathBuf, Entry>, Error> {
         if self.files.len() + self.inline.len() > MAX_FILES {
             return Err(Error::Input(format!("{} is over the limit of {MAX_FILES} files", path.display())));
@@ -88,18 +88,15 @@ impl<'t> Sections<'t> {
                 && other != real
                 && other.is_dir()
             {
-                return Err(fault(
-                    path,
-                    number,
-                    format!("[files] has a folder `{}` already", name.display()),
-                ));
+                let why = format!("[files] has a folder `{}` already", name.display());
+                return Err(fault(path, number, why));
             }
         }
         Ok(entries)
     }
 }
 
-/// A name, and the path on disk that it stands for.
+/// Parses a line of `[files]` into a name and the path on disk that it stands for.
 fn row(line: &str, starts: &[&Path], fence: &Fence) -> Result<(PathBuf, PathBuf), String> {
     let words = words::split(line).map_err(|(_, why)| why)?;
     words.iter().try_for_each(|word| variables::check(word, starts, fence))?;
@@ -108,9 +105,8 @@ fn row(line: &str, starts: &[&Path], fence: &Fence) -> Result<(PathBuf, PathBuf)
         [real] => (Path::new(real).file_name().unwrap_or_default().to_string_lossy(), real),
         [name, real] => (name.into(), real),
         _ => {
-            return Err(
-                "a line of [files] is a path, or a name and a path; put one with spaces in quotes".into()
-            );
+            let why = "a line of [files] is a path, or a name and a path; put one with spaces in quotes";
+            return Err(why.into());
         }
     };
     let home = real.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));

@@ -8,13 +8,13 @@ use crate::error::list;
 use crate::gather::{fault, refuse};
 use crate::{Error, Refusal};
 
-/// A name with one of these is a regular expression to SymbiYosys.
+/// The characters that make a name a regular expression to SymbiYosys.
 const PATTERN: [char; 8] = ['(', '?', '*', '.', '[', ']', '|', ')'];
 
-/// The tasks on the left have the tags on the right.
+/// A line of `[tasks]`: the tasks on the left have the tags on the right.
 type Row<'t> = (Vec<&'t str>, Vec<&'t str>);
 
-/// Without their tags, and without `[tasks]` itself.
+/// The lines that apply to the chosen task, without their tags and without `[tasks]` itself.
 pub fn lines_of<'t>(path: &Path, text: &'t str, asked: Option<&str>) -> Result<Vec<Line<'t>>, Error> {
     let (mut rows, mut rest, mut refusals) = (Vec::new(), Vec::new(), Vec::new());
     let (mut in_tasks, mut in_python) = (false, false);
@@ -62,7 +62,7 @@ fn row<'t>(
     Ok(Some((tasks, tags)))
 }
 
-/// `None` for a file without tasks.
+/// Chooses the task, or returns `None` for a file without tasks.
 fn choose<'t>(rows: &[Row<'t>], asked: Option<&str>) -> Result<Option<&'t str>, String> {
     let tasks_of = |is_wanted: fn(&&Row) -> bool| {
         let mut seen = BTreeSet::new();
@@ -81,7 +81,7 @@ fn choose<'t>(rows: &[Row<'t>], asked: Option<&str>) -> Result<Option<&'t str>, 
     }
 }
 
-/// A tag alone on its line starts a block, which lasts until the next block or `--`.
+/// Keeps the lines whose tags are active. A tag alone on its line starts a block, up to the next block or `--`.
 fn select<'t>(
     path: &Path,
     lines: Vec<Line<'t>>,

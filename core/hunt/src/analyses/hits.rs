@@ -1,0 +1,87 @@
+//! Finds the waypoints that lie on a counterexample, and how each came to be there.
+
+use std::collections::BTreeMap;
+
+use cairn_exchange::Role;
+use cairn_kernel::Failure;
+
+use crate::evidence::Evidence;
+use crate::problem::Problem;
+use crate::stored::{PluginKind, TaskId, WaypointHit, WaypointId};
+
+/// The waypoint hits on `failure`, which is the one that was confirmed last, in the order of their cycles.
+pub fn waypoint_hits(hunt: &Evidence, problem: &Problem, failure: &Failure) -> Vec<WaypointHit> {
+    let waypoints: Vec<_> =
+        hunt.graph.waypoints().filter_map(|(id, w)| Some((id, w.candidate(), w.passed()?))).collect();
+    if waypoints.is_empty() {
+        return Vec::new();
+    }
+    let occurrences = problem.kernel.occurrences(failure, |model| {
+        let goal = |candidate| problem.compile(model, candidate).expect("it has passed the gate").goal;
+        waypoints.iter().map(|&(_, candidate, _)| candidate).map(goal).collect()
+    });
+    let (guides, is_shortened) = guides(hunt);
+    let mut seen: BTreeMap<WaypointId, WaypointHit> = BTreeMap::new();
+    for ((waypoint, candidate, passed), cycles) in waypoints.into_iter().zip(occurrences) {
+        let mut cycles = cycles.into_iter().map(|cycle| cycle as u32);
+        let guided = guides.get(&waypoint).filter(|&&aimed| cycles.clone().any(|cycle| cycle == aimed));
+        let before = passed.after.iter().filter_map(|before| Some(seen.get(before)?.cycle)).max();
+        let holds_earlier = cycles.clone().next() < before;
+        let moved = guides.get(&waypoint).and_then(|_| cycles.clone().find(|&cycle| Some(cycle) >= before));
+        let since = passed.after.iter().try_fold(0, |since, before| Some(seen.get(before)?.cycle.max(since)));
+        let observed = since.and_then(|since| {
+            cycles
+                .find(|&cycle| cycle >= since)
+                .filter(|&cycle| candidate.within.is_none_or(|most| cycle - since <= most))
+        });
+        // Shortening moves a waypoint, and may cut it out or those before it.
+        let guided = if is_shortened { moved } else { guided.copied() };
+        if let Some((cycle, role)) =
+            guided.map(|cycle| (cycle, Role::Guided)).or(observed.map(|cycle| (cycle, Role::Observed)))
+        {
+            seen.insert(waypoint, WaypointHit { waypoint, cycle, role, holds_earlier });
+        }
+    }
+    let mut hits: Vec<WaypointHit> = seen.into_values().collect();
+    hits.sort_by_key(|hit| hit.cycle);
+    hits
+}
+
+/// Whether each waypoint is true in its cycle of the failure, and was a guide or comes when it should.
+pub fn are_true_hits(hunt: &Evidence, problem: &Problem, failure: &Failure, hits: &[WaypointHit]) -> bool {
+    let occurrences = problem.kernel.occurrences(failure, |model| {
+        let candidates = hits.iter().map(|hit| hunt.graph[hit.waypoint].candidate());
+        candidates.map(|it| problem.compile(model, it).expect("it has passed the gate").goal).collect()
+    });
+    let (guides, _) = guides(hunt);
+    let is_in_order = |&WaypointHit { waypoint, cycle, .. }: &WaypointHit| {
+        let cycle_of = |id| Some(hits.iter().find(|other| other.waypoint == id)?.cycle);
+        let mut after = hunt.graph[waypoint].passed().into_iter().flat_map(|passed| &passed.after);
+        let since = after.try_fold(0, |since, &before| Some(cycle_of(before)?.max(since)));
+        let delay = since.and_then(|since| cycle.checked_sub(since));
+        delay.is_some_and(|delay| hunt.graph[waypoint].candidate().within.is_none_or(|most| delay <= most))
+    };
+    hits.iter().zip(occurrences).all(|(hit, cycles)| {
+        cycles.contains(&(hit.cycle as usize))
+            && match hit.role {
+                Role::Guided => guides.contains_key(&hit.waypoint),
+                Role::Observed => is_in_order(hit),
+            }
+    })
+}
+
+/// The waypoints that one job on the way to the failure aimed at and the next started from, with their cycles. Also
+/// says whether the trace has been shortened since.
+fn guides(hunt: &Evidence) -> (BTreeMap<WaypointId, u32>, bool) {
+    let edited = |id: &TaskId| {
+        hunt.job(*id).shortens().filter(|_| hunt.plugin_of(&hunt[*id]).kind == PluginKind::Shortening)
+    };
+    let last = hunt.current_counterexample().and_then(|counterexample| counterexample.failure.job);
+    let first = std::iter::successors(last, edited).last();
+    let jobs = std::iter::successors(first.map(|id| hunt.job(id)), |job| {
+        hunt.graph[job.start].job().map(|id| hunt.job(id))
+    });
+    let starts = jobs.filter(|job| job.back_off == 0).map(|job| &hunt.graph[job.start]);
+    let guides = starts.filter(|start| start.arrived).filter_map(|start| start.path.last().copied());
+    (guides.collect(), first != last)
+}

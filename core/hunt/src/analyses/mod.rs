@@ -1,0 +1,11 @@
+//! Searches and replays that answer questions beside the verdict. Each counts its work and never time, so a replay of
+//! the hunt finds the same. Their results reach the evidence only as events.
+
+mod dead_ends;
+mod earliest;
+mod hits;
+mod overconstraint;
+
+pub use dead_ends::IsStopped;
+pub use hits::{are_true_hits, waypoint_hits};
+pub use overconstraint::overconstraint;

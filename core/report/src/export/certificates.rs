@@ -1,0 +1,19 @@
+//! The files of the certificates, and of the traces that avoid a waypoint.
+
+use cairn_hunt::{Artefacts, Obligation};
+
+use crate::artefacts::{certificate_path, detour_path, smtlib};
+use crate::findings::Report;
+use crate::trace;
+
+impl Report<'_> {
+    pub(crate) fn proof_files(&self) -> Vec<(String, String)> {
+        let Artefacts { certificates, detours, .. } = self.artefacts;
+        let file = |id, it: &Obligation| (certificate_path(id), smtlib(it, &self.certificate_header(id)));
+        let detours = detours.iter().flat_map(|(id, failure)| {
+            let files = trace::render(&self.problem.design, failure).files.into_iter();
+            files.map(move |(name, text)| (format!("{}/{name}", detour_path(*id)), text))
+        });
+        certificates.iter().map(|(id, it)| file(*id, it)).chain(detours).collect()
+    }
+}

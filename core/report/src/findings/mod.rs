@@ -1,0 +1,67 @@
+//! What a hunt has found, as the facts and sentences that all outputs share.
+
+mod caveats;
+pub mod clocking;
+pub mod design;
+mod explanation;
+pub mod imported_trace;
+pub mod llm;
+mod over_constraint;
+pub mod phrases;
+mod proofs;
+mod properties;
+pub mod signals;
+pub mod vacuity;
+mod verdict;
+mod waypoints;
+
+use cairn_hunt::{Artefacts, Evidence, Problem};
+use cairn_kernel::Failure;
+use cairn_model::symbols::{Check, Interface};
+
+use crate::trace::{self, RenderedTrace};
+pub use properties::Property;
+pub use verdict::UNFINISHED;
+
+pub struct Report<'r> {
+    pub(crate) hunt: &'r Evidence,
+    pub(crate) problem: &'r Problem,
+    pub(crate) artefacts: &'r Artefacts,
+    /// The hunt's counterexamples, which `cex` indexes throughout. The hunt's verdict is about the first.
+    pub(crate) failures: &'r [Failure],
+    pub(crate) traces: Vec<RenderedTrace>,
+}
+
+impl<'r> Report<'r> {
+    /// `failures` are the counterexamples that `hunt` has confirmed.
+    pub fn new(
+        hunt: &'r Evidence,
+        problem: &'r Problem,
+        failures: &'r [Failure],
+        artefacts: &'r Artefacts,
+    ) -> Report<'r> {
+        let traces = failures.iter().map(|it| trace::render(&problem.design, it)).collect();
+        Report { hunt, problem, artefacts, failures, traces }
+    }
+
+    /// The text of one of the first trace's files.
+    pub fn trace_file(&self, name: &str) -> Option<&str> {
+        self.traces.first()?.files.iter().find(|file| file.0 == name).map(|file| file.1.as_str())
+    }
+
+    /// Whether the first trace relies on values that a stimulus file cannot hold.
+    pub fn needs_waveform(&self) -> bool {
+        let is_rtl = matches!(self.problem.design.symbols.interface, Interface::Rtl { .. });
+        is_rtl && self.traces.first().is_some_and(|trace| trace.unknowns.len() + trace.free.len() > 0)
+    }
+
+    /// The assertion or cover that a counterexample is for.
+    pub(crate) fn check_of(&self, cex: usize) -> &Check {
+        &self.problem.design.symbols.assertions[self.failures[cex].assertion()]
+    }
+
+    /// The assertion or cover that the first counterexample is for.
+    pub(crate) fn failed_assertion(&self) -> Option<&Check> {
+        self.hunt.failure().map(|failure| &self.problem.design.symbols.assertions[failure.assertion])
+    }
+}

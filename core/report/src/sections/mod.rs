@@ -1,0 +1,83 @@
+//! The findings as documents. Each section of the report is a function that writes its blocks.
+
+mod changes;
+mod inconclusive;
+mod listing;
+mod records;
+mod scope;
+pub mod story;
+mod summary;
+mod verdict;
+mod waypoints;
+
+use crate::document::Document;
+use crate::findings::Report;
+pub use changes::request;
+pub use listing::Listing;
+
+/// What a section is about, which decides where the page puts it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Topic {
+    Verdict,
+    /// What the verdict holds for.
+    Scope,
+    Finding,
+    /// The story, the suspects and the waypoints. Only `report.md` has these, since the page draws its own.
+    Debugging,
+    Record,
+    Search,
+    Evidence,
+}
+
+pub struct Section {
+    pub topic: Topic,
+    pub title: &'static str,
+    pub body: Document,
+}
+
+impl Report<'_> {
+    /// The sections that have something to say.
+    pub(crate) fn sections(&self) -> Vec<Section> {
+        use Topic::*;
+        let section = |topic, title, write: fn(&Self, &mut Document)| {
+            let body = Document::build(|doc| write(self, doc));
+            (!body.blocks.is_empty()).then_some(Section { topic, title, body })
+        };
+        let is_for_covers = self.hunt.design.selection.is_for_covers;
+        let way = if is_for_covers { "The way to the cover" } else { "The way to the failure" };
+        let sections = [
+            section(Verdict, "Hunt report", Self::write_verdict),
+            section(Scope, "Targets", Self::write_properties),
+            section(Scope, "Where the hunt started", |it, doc| doc.paragraphs(it.start_notes())),
+            section(Finding, "How far it came", Self::write_reach),
+            section(Finding, "What blocked it", Self::write_obstacles),
+            section(Finding, "What to try next", Self::write_advice),
+            section(Debugging, "The story", Self::write_story),
+            section(Debugging, "Suspects", Self::write_suspects),
+            section(Debugging, way, Self::write_waypoint_hits),
+            section(Scope, "Assumptions", Self::write_assumptions),
+            section(Scope, "Assumptions that may be too tight", |it, doc| {
+                doc.paragraphs(it.over_constraints())
+            }),
+            section(if self.failures.is_empty() { Finding } else { Record }, "Proofs", Self::write_proofs),
+            section(Scope, "Left out of the model", Self::write_omissions),
+            section(Record, "Changes to the problem", Self::write_changes),
+            section(Record, "Legality of the trace", Self::write_legality),
+            section(Debugging, "All candidates", Self::write_candidates),
+            section(Record, "The language model", Self::write_llm_replies),
+            section(Search, "The search", Self::write_search),
+            section(Evidence, "Evidence", Self::write_evidence),
+        ];
+        sections.into_iter().flatten().collect()
+    }
+
+    /// The whole report, with each section under its title.
+    pub(crate) fn document(&self) -> Document {
+        let mut doc = Document::default();
+        for Section { topic, title, body } in self.sections() {
+            doc.heading(if topic == Topic::Verdict { 1 } else { 2 }, title);
+            doc.blocks.extend(body.blocks);
+        }
+        doc
+    }
+}

@@ -1,0 +1,71 @@
+//! The summary of a hunt, for a terminal.
+
+use cairn_exchange::Status;
+use cairn_hunt::words::{count, seconds};
+use cairn_hunt::{Necessity, Waypoint};
+
+use crate::document::{Column, Document, code, optional, row, text};
+use crate::findings::phrases::located;
+use crate::findings::{Property, Report, llm};
+
+const MOST_WAYPOINTS: usize = 12;
+const MOST_SUSPECTS: usize = 3;
+
+impl Report<'_> {
+    pub fn summary(&self) -> String {
+        let (hunt, mut doc) = (self.hunt, Document::default());
+        doc.paragraph(self.headline());
+        let verdict = |it: &Property| {
+            row![it.conclusion.verdict, text![located(it.check), ": ", self.verdict_detail(it)]]
+        };
+        doc.table([Column::Left("Verdict", 17), "Target".into()], self.properties().iter().map(verdict));
+        if !hunt.design.selection.is_for_all {
+            self.summarise_waypoints(&mut doc);
+            self.summarise_trace(&mut doc);
+        }
+        doc.paragraphs([self.over_constraints(), self.start_notes()].concat());
+        doc.paragraphs(self.clocking().sentence());
+        doc.paragraphs(self.llm_usage());
+        let jobs = hunt.tasks.iter().filter(|task| task.job().is_some()).count();
+        let candidates = count(hunt.graph.waypoints().len(), "candidate");
+        let (jobs, events) = (count(jobs, "job"), count(hunt.events, "signed event"));
+        doc.paragraph(format!("{}: {candidates}, {jobs}, {events}.", seconds(hunt.elapsed_ms())));
+        self.write_open_requests(&mut doc);
+        doc.terminal()
+    }
+
+    /// Writes the waypoints on the trace or, with no trace, those that were tried.
+    fn summarise_waypoints(&self, doc: &mut Document) {
+        let (hunt, hits) = (self.hunt, self.waypoint_hits());
+        let predicate = |it: &Waypoint| text![llm::label(hunt, it), code(&it.candidate().predicate)];
+        let tried = hunt.graph.waypoints().map(|(_, it)| (hunt.status(it), it));
+        let tried: Vec<_> =
+            tried.filter(|it| hunt.counterexamples.is_empty() && it.0 != Status::Proposed).collect();
+        let total = hits.len() + tried.len();
+        if total > 0 {
+            doc.heading(2, "Waypoints");
+        }
+        let hits = hits.into_iter().take(MOST_WAYPOINTS).map(|(waypoint, hit)| {
+            let necessity = self.necessity(hit.waypoint).filter(|&it| it != Necessity::Unknown);
+            let necessity = optional(necessity.map(|it| format!("  ({it})")));
+            row![format!("cycle {:>6}", hit.cycle), hit.role, text![predicate(waypoint), necessity]]
+        });
+        doc.table(["Cycle".into(), Column::Left("Role", 8), "Predicate".into()], hits);
+        let tried = tried.into_iter().take(MOST_WAYPOINTS).map(|(status, it)| row![status, predicate(it)]);
+        doc.table([Column::Left("Status", 12), "Predicate".into()], tried);
+        let more = total.saturating_sub(MOST_WAYPOINTS);
+        doc.list((more > 0).then(|| format!("and {more} more in the report")));
+    }
+
+    fn summarise_trace(&self, doc: &mut Document) {
+        let Some(trace) = self.traces.first() else { return };
+        if let Some((_, explanation)) = self.explanation(0) {
+            self.write_narrow_story(explanation, MOST_SUSPECTS, doc);
+        }
+        self.write_summaries(doc);
+        if !trace.initial.is_empty() {
+            let values = count(trace.initial.len(), "uninitialised value");
+            doc.paragraph(format!("The trace relies on {values}."));
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Has the kernel check a backend's answer to a job: a trace or a certificate.
+
+use std::sync::Arc;
+
+use cairn_exchange::Outcome;
+use cairn_hunt::{Blob, Hash, Problem, Proof, Validation};
+use cairn_kernel::{Certificate, Query, Rejection, ValidatedTrace};
+use cairn_model::Model;
+use cairn_model::btor2::{self, witness};
+use cairn_sat::Interrupt;
+
+use super::job::{Compiled, JobSpec};
+
+const LONGEST_WITNESS: usize = 256 << 20;
+
+/// Why a trace is no evidence.
+#[derive(Debug, thiserror::Error)]
+pub enum BadTrace {
+    #[error("the witness is over the limit of {} MiB", LONGEST_WITNESS >> 20)]
+    TooLong,
+    #[error("the witness is malformed: {0}")]
+    Malformed(btor2::Error),
+    #[error("the trace breaks the assumption {name} in cycle {cycle}")]
+    BreaksAssumption { name: String, cycle: usize },
+    #[error("{0}")]
+    Rejected(Rejection),
+    #[error("the trace does not reach the goal")]
+    MissesGoal,
+    #[error("no assertion of the target fails")]
+    Passes,
+}
+
+impl BadTrace {
+    pub fn rejected(problem: &Problem, rejection: Rejection) -> BadTrace {
+        let Rejection::Assumption { cycle, assumption } = rejection else {
+            return BadTrace::Rejected(rejection);
+        };
+        let name = problem.design.symbols.assumptions[assumption].name.clone();
+        BadTrace::BreaksAssumption { name, cycle }
+    }
+}
+
+impl JobSpec {
+    /// The job's outcome, given this proof.
+    pub fn outcome(&self, proof: Proof) -> Outcome {
+        match proof {
+            Proof::Exhaustion { cycles, .. }
+                if self.job.is_unrestricted() && cycles <= self.reset_cycles + 1 =>
+            {
+                Outcome::Vacuous
+            }
+            Proof::NeverEnabled { .. } => Outcome::Vacuous,
+            _ => Outcome::Unreachable,
+        }
+    }
+}
+
+impl Compiled {
+    /// Checks a certificate, and tries one of the target on its guards too. Also gives the properties never enabled.
+    pub fn prove(
+        &self,
+        problem: &Problem,
+        spec: &JobSpec,
+        (certificate, helpers): (Certificate, Option<&Model>),
+        interrupt: &Interrupt,
+    ) -> Result<(Proof, Vec<usize>), Rejection> {
+        let check = |query: &Query, place| match helpers {
+            Some(helpers) => self.kernel.check(&query.with_helpers(helpers)?, place, certificate, interrupt),
+            None => self.kernel.check(query, place, certificate, interrupt),
+        };
+        let checked = check(&self.query, self.place.as_ref())?;
+        if let (Some(waypoint), Some(invariant)) = (spec.job.goal(), checked.invariant()) {
+            spec.proven.lock().expect("nothing fails while it is locked").insert(waypoint, invariant.clone());
+        }
+        let proof = Proof::from(&checked);
+        let never_enabled = |property: usize| {
+            let enabled = problem.enabled(&[property]).filter(|_| spec.job.is_whole() && !proof.is_vacuous());
+            match enabled.map(|query| check(&query.leaning_on(&spec.invariants), None)) {
+                Some(Err(Rejection::Undecided)) => Err(Rejection::Undecided),
+                checked => Ok(checked.and_then(Result::ok)),
+            }
+        };
+        let mut vacuous = Vec::new();
+        for &property in spec.job.properties() {
+            match never_enabled(property)? {
+                // An event names no property where the whole target is one.
+                Some(second) if !problem.selection.is_for_all => {
+                    return Ok((proof.never_enabled(&second), vacuous));
+                }
+                second => vacuous.extend(second.map(|_| property)),
+            }
+        }
+        Ok((proof, vacuous))
+    }
+
+    pub fn replay(&self, problem: &Problem, spec: &JobSpec, text: &str) -> Result<ValidatedTrace, BadTrace> {
+        if text.len() > LONGEST_WITNESS {
+            return Err(BadTrace::TooLong);
+        }
+        let mut trace = witness::parse(text, &self.model).map_err(BadTrace::Malformed)?;
+        trace.inputs.truncate(spec.job.bound.map_or(usize::MAX, |bound| bound as usize));
+        // The backend's model does not read those inputs, so it may have given them any value.
+        let cycles = if spec.job.is_quiet { trace.inputs.len() } else { 0 };
+        problem.quieten_trace(&mut trace, 0..cycles);
+        self.kernel
+            .extend(&self.query, self.place.as_ref(), trace)
+            .map_err(|it| BadTrace::rejected(problem, it))
+    }
+}
+
+/// The record of a trace from which a later job may start after `onward` cycles.
+pub fn validation(problem: &Problem, trace: &Arc<ValidatedTrace>, witness: Blob, onward: u32) -> Validation {
+    let mut state = String::new();
+    for (index, value) in problem.kernel.place(trace, onward as usize).state().iter().enumerate() {
+        witness::assign(&mut state, index, value, "");
+    }
+    Validation::new(trace, witness, onward, Hash::of(state.as_bytes()))
+}

@@ -1,0 +1,116 @@
+//! Gathers from a ledger's blobs what a report shows: certificates, detours, deciding jobs and sources.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, anyhow};
+use cairn_hunt::{
+    Artefacts, DecidingJob, Evidence, JobEnd, Obligation, Origin, Problem, Proof, Question, TaskId, YesOrNo,
+};
+use cairn_model::blast::Start;
+use cairn_model::btor2::{self, witness};
+
+use super::results::KernelResults;
+use super::revision::LoadedRevision;
+use crate::storage::Store;
+
+/// Gathers the artefacts. It checks no certificate, and the kernel replays each trace that is not `known`.
+pub fn gather(
+    store: &dyn Store,
+    hunt: &Evidence,
+    loaded: &LoadedRevision,
+    known: &KernelResults,
+) -> Result<Artefacts> {
+    let (problem, results) =
+        (&loaded.problem, KernelResults { traces: known.traces.clone(), ..KernelResults::default() });
+    let mut gatherer = Gatherer { store, hunt, problem, results };
+    let (mut certificates, mut detours) = (Vec::new(), Vec::new());
+    for (id, end, proof) in hunt.certified() {
+        let obligation = gatherer.obligation(id, end, proof);
+        certificates.push((id, obligation.with_context(|| format!("task {id} has no certificate"))?));
+    }
+    for counterexample in &hunt.counterexamples {
+        let assertion = counterexample.failure.assertion;
+        for waypoint in counterexample.hits.iter().flatten().map(|hit| hit.waypoint) {
+            let Some(YesOrNo::Yes(id)) = hunt.answer(Question::Without { assertion, waypoint }) else {
+                continue;
+            };
+            let end = hunt[id].job_end().expect("it has answered");
+            let origin =
+                Origin::Job(id, end.traces.iter().position(|it| it.reaches_goal).expect("it has arrived"));
+            let trace = gatherer.results.recall(store, hunt, problem, origin)?.whole();
+            detours.push((id, problem.kernel.narrowed(vec![assertion]).confirm(trace)?));
+        }
+    }
+    let deciding =
+        deciding(hunt).into_iter().map(|(id, trace)| gatherer.job(id, trace)).collect::<Result<_>>()?;
+    let sources = hunt.design.sources.iter().map(|it| Ok((it.path.clone(), store.bytes(&it.bytes)?)));
+    let (sources, texts) = (sources.collect::<Result<_>>()?, loaded.sources(store, &hunt.design)?);
+    Ok(Artefacts { certificates, detours, deciding, sources, texts })
+}
+
+/// The jobs that the failures and proofs rest on, each with the place of its trace if that is what they rest on.
+fn deciding(hunt: &Evidence) -> BTreeMap<TaskId, Option<usize>> {
+    let failing = |id: TaskId| Some((id, Some(hunt[id].job_end()?.traces.iter().position(|it| it.fails)?)));
+    let proofs = hunt.certified().filter(|&(id, ..)| hunt.job(id).is_whole()).map(|(id, ..)| (id, None));
+    let mut left: Vec<_> =
+        hunt.counterexamples.iter().filter_map(|it| failing(it.failure.job?)).chain(proofs).collect();
+    let mut found = BTreeMap::new();
+    while let Some((id, trace)) = left.pop() {
+        let job = hunt.job(id);
+        if found.insert(id, trace).is_none() {
+            left.extend(job.shortens().and_then(failing));
+            left.extend(job.invariants.iter().filter_map(|&it| Some((hunt.refutation(it)?, None))));
+            if let Some(Origin::Job(before, place)) = hunt.graph[job.start].origin {
+                left.push((before, Some(place)));
+            }
+        }
+    }
+    found
+}
+
+struct Gatherer<'c> {
+    store: &'c dyn Store,
+    hunt: &'c Evidence,
+    problem: &'c Problem,
+    /// The replayed traces. These results hold no invariant, since only the check of a certificate makes one.
+    results: KernelResults,
+}
+
+impl Gatherer<'_> {
+    /// What a job's certificate must show. The model's states are in the order that the kernel gave them.
+    fn obligation(&mut self, id: TaskId, end: &JobEnd, proof: Proof) -> Result<Obligation> {
+        let (hunt, problem, job) = (self.hunt, self.problem, self.hunt.job(id));
+        if let Some(origin) = hunt.graph[job.start].origin {
+            self.results.recall(self.store, hunt, problem, origin)?;
+        }
+        let spec = self.results.spec(hunt, job);
+        let (_, query) = spec.query(problem);
+        let (mut model, mut premises) = (query.model().clone(), vec![query.holding()]);
+        for &waypoint in &job.invariants {
+            let other = problem.waypoint(hunt.graph[waypoint].candidate());
+            let met =
+                model.graft_in_order(other.model(), problem.design.model.states().len(), &[other.goal()]);
+            premises.push(model.not(met.map_err(|it| anyhow!(it))?[0]));
+        }
+        let mut claims = vec![model.not(query.goal())];
+        if let Some(blob) = &end.helpers {
+            let helpers = btor2::parse(&self.store.text(blob)?)?.model;
+            let copies = model.graft_in_order(&helpers, model.states().len(), &helpers.constraints);
+            claims.extend(copies.map_err(|it| anyhow!(it))?);
+        }
+        let start = spec.place(problem).map_or(Start::Initial, |place| Start::At(place.state_in(&model)));
+        model.constraints.extend(premises);
+        Ok(Obligation { model, start, claims, proof })
+    }
+
+    /// A deciding job with its model and witness. The model leans on no invariant.
+    fn job(&mut self, task: TaskId, trace: Option<usize>) -> Result<DecidingJob> {
+        let (hunt, problem) = (self.hunt, self.problem);
+        let trace =
+            trace.map(|place| self.results.recall(self.store, hunt, problem, Origin::Job(task, place)));
+        let trace = trace.transpose()?;
+        let job = self.results.spec(hunt, hunt.job(task)).compile(problem);
+        let witness = trace.map(|it| (witness::write(&job.own_part(it.whole()), 0), it.reaches_goal()));
+        Ok(DecidingJob { task, model: btor2::write(&job.model, []).text, witness })
+    }
+}

@@ -1,0 +1,116 @@
+//! Restates a backend's helpers in a form that does not depend on how its job was written.
+
+use std::collections::BTreeMap;
+
+use cairn_host::search::Invariant;
+use cairn_model::btor2::{self, Written};
+use cairn_model::{Model, Sort};
+
+const LONGEST: usize = 64 << 20;
+/// The most bits in all the values that the definitions add, since a short line can make a wide constant.
+const MOST_BITS: u64 = 1 << 30;
+const ONLY_LOGIC: &str = "its definitions add more than logic";
+
+/// Gives BTOR2 whose constraints are the helpers. Its first states stand for the first `states` of `job`, which the
+/// backend had as `written`.
+pub fn restate(
+    job: &Model,
+    states: usize,
+    written: &Written,
+    invariant: &Invariant,
+) -> Result<String, String> {
+    if invariant.definitions.len().max(4 * invariant.helpers.len()) > LONGEST {
+        return Err(format!("it is over the limit of {} MiB", LONGEST >> 20));
+    }
+    weigh(&written.text, &invariant.definitions)?;
+    let before = btor2::parse(&written.text).expect("cairn has written it");
+    let after = btor2::parse(&(written.text.clone() + &invariant.definitions)).map_err(|error| {
+        let line = error.line.saturating_sub(written.text.lines().count());
+        format!("line {line} of its definitions is malformed: {:.200}", error.message)
+    })?;
+    if !after.model.only_adds_logic_to(&before.model) {
+        return Err(ONLY_LOGIC.into());
+    }
+    let helper = |&id: &u32| match after.node(id) {
+        Some(node) if after.model.sort(node) == Sort::Bv(1) => Ok(node),
+        _ => Err(format!("its helper {id} is no node of one bit")),
+    };
+    let helpers = invariant.helpers.iter().map(helper).collect::<Result<Vec<_>, _>>()?;
+
+    let mut model = Model::default();
+    for &input in job.inputs() {
+        model.add_input(job.width(input));
+    }
+    let mut shared = BTreeMap::new();
+    for state in &job.states()[..states] {
+        let place = after.node(written.id(state.node)).and_then(|node| after.model.as_state(node));
+        shared.insert(place.expect("every state is written"), model.add_state(job.sort(state.node)));
+    }
+    model.constraints = model.graft(&after.model, |place| shared.get(&place).copied(), &helpers)?;
+    Ok(btor2::write(&model, []).text)
+}
+
+/// Refuses definitions that would take far more memory as a model than as text.
+fn weigh(job: &str, definitions: &str) -> Result<(), String> {
+    let (mut widths, mut bits) = (BTreeMap::new(), 0u64);
+    let number = |word: Option<&str>| word.and_then(|it| it.parse::<u64>().ok());
+    for (text, is_new) in [(job, false), (definitions, true)] {
+        for mut words in text.lines().map(str::split_ascii_whitespace) {
+            match (number(words.next()), words.next(), words.next()) {
+                (Some(id), Some("sort"), Some("bitvec")) => {
+                    widths.extend(number(words.next()).map(|width| (id, width)))
+                }
+                (Some(_), Some("input" | "state"), _) if is_new => return Err(ONLY_LOGIC.into()),
+                (Some(_), _, sort) if is_new => {
+                    bits = bits.saturating_add(*number(sort).and_then(|it| widths.get(&it)).unwrap_or(&0))
+                }
+                _ => {}
+            }
+        }
+    }
+    if bits > MOST_BITS { Err(format!("its definitions have over {MOST_BITS} bits")) } else { Ok(()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Restates a helper of a small job. The writer puts the second state first, since the other starts at its value.
+    fn restated(definitions: &str, helper: u32) -> Result<Model, String> {
+        let mut job = Model::default();
+        let [copy, origin, free] = [1, 1, 2].map(|width| job.add_state(Sort::Bv(width)));
+        let one = job.boolean(true);
+        job.set_init(copy, origin);
+        job.set_init(origin, one);
+        let written = btor2::write(&job, []);
+        let ids =
+            [("BIT", 1), ("ONE", written.id(one)), ("COPY", written.id(copy)), ("FREE", written.id(free))];
+        let definitions =
+            ids.iter().fold(definitions.to_string(), |text, (name, id)| text.replace(name, &id.to_string()));
+        let invariant = Invariant { definitions, helpers: vec![helper], k: 1 };
+        restate(&job, 3, &written, &invariant).map(|text| btor2::parse(&text).unwrap().model)
+    }
+
+    #[test]
+    fn a_state_keeps_its_place_in_the_job() {
+        let helpers = restated("90 output COPY\r\n", 90).unwrap();
+        assert_eq!(helpers.constraints, [helpers.states()[0].node]);
+    }
+
+    #[test]
+    fn definitions_add_logic_alone() {
+        let start = "91 sort bitvec 2\n92 zero 91\n93 init 91 FREE 92";
+        for line in
+            ["91 input BIT", "91 state BIT\n92 next BIT 91 91", "91 constraint -ONE", "91 bad ONE", start]
+        {
+            let cause = restated(&format!("90 not BIT COPY\n{line}"), 90).unwrap_err();
+            assert_eq!(cause, "its definitions add more than logic", "{line}");
+        }
+        assert!(restated("\n90 next BIT COPY ONE", 90).unwrap_err().starts_with("line 2 of its definitions"));
+        let wide: String = (100..20_000).map(|id| format!("{id} constd 91 {id}\n")).collect();
+        assert!(restated(&format!("91 sort bitvec 65536\n{wide}"), 90).unwrap_err().contains("bits"));
+        assert!(restated("ONE zero BIT", 2).unwrap_err().contains("defined twice"));
+        assert!(restated("90 output FREE", 90).unwrap_err().contains("no node of one bit"));
+        assert!(restated("", 90).unwrap_err().contains("no node of one bit"));
+    }
+}

@@ -1,0 +1,10 @@
+//! The commands that the program runs on a hunt, one in each file.
+
+pub mod hunt;
+pub mod inbox;
+pub mod like;
+pub mod reader;
+pub mod replay;
+pub mod resume;
+pub mod verify;
+pub mod why;

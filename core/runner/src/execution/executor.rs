@@ -1,0 +1,246 @@
+//! Carries out the steps of one revision. A hunt and its replay differ only in who says how long a turn lasts.
+
+use std::collections::BTreeMap;
+use std::convert::Infallible;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, OnceLock};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use cairn_exchange::Outcome;
+use cairn_host::Plugin;
+use cairn_host::analysis::Subject;
+use cairn_hunt::analyses::{self, IsStopped};
+use cairn_hunt::{
+    About, DeadEndCheck, Event, Evidence, Gate, Origin, PluginKind, Stop, StoredTask, TaskId, Work,
+};
+use cairn_model::btor2::witness;
+use cairn_scheduler::{Limits, Scheduler, Step};
+
+use crate::checking::results::KernelResults;
+use crate::checking::revision::LoadedRevision;
+use crate::checking::{confirm, imported, retrial};
+use crate::cluster::{STACK, WorkerSlot};
+use crate::storage::{Blobs, PendingEvent, Store};
+use crate::tasks::turns::{Cancel, Grant, Turns};
+use crate::tasks::{consult, explain, llm, search};
+
+/// A plugin's step may take a quarter of the budget, or this long if that is more.
+const LONGEST_STEP: Duration = Duration::from_secs(5);
+
+/// The thread of a task. It sleeps between turns, so no more run at once than the hunt grants.
+struct TaskThread {
+    grants: Sender<Grant>,
+    cancel: Cancel,
+    slot: Arc<OnceLock<Arc<WorkerSlot>>>,
+    thread: JoinHandle<()>,
+}
+
+/// Carries out steps. Each field is a cache of what the ledger holds, or a handle on running work.
+pub struct Executor<'c> {
+    loaded: &'c Arc<LoadedRevision>,
+    plugins: &'c [Arc<Plugin>],
+    gate: Gate<'c>,
+    results: &'c mut KernelResults,
+    /// The imported trace, while it is due to be replayed again.
+    imported: Option<Result<cairn_observed::Imported, cairn_observed::Error>>,
+    threads: BTreeMap<TaskId, TaskThread>,
+    turn_ends: (Sender<Option<PendingEvent>>, Receiver<Option<PendingEvent>>),
+}
+
+impl<'c> Executor<'c> {
+    /// Makes an executor. `hunt` must have no open task, and `results` are those of its ended tasks.
+    pub fn new(
+        loaded: &'c Arc<LoadedRevision>,
+        plugins: &'c [Arc<Plugin>],
+        results: &'c mut KernelResults,
+        hunt: &Evidence,
+    ) -> Executor<'c> {
+        let mut gate = Gate::new(&loaded.problem);
+        for (_, waypoint) in hunt.graph.waypoints().take_while(|(_, waypoint)| waypoint.ruling.is_some()) {
+            gate.rule(&waypoint.offer);
+        }
+        let (threads, turn_ends) = (BTreeMap::new(), mpsc::channel());
+        Executor { loaded, plugins, gate, results, imported: None, threads, turn_ends }
+    }
+
+    /// Carries out a step, unless it is `Wait` or is stopped half way. A turn begins only with [`Executor::grant`].
+    pub fn step(
+        &mut self,
+        step: Step,
+        hunt: &Evidence,
+        store: &dyn Store,
+        is_stopped: IsStopped,
+    ) -> Result<Option<PendingEvent>> {
+        let (problem, mut blobs) = (&self.loaded.problem, Blobs::default());
+        let event = match step {
+            Step::Wait => return Ok(None),
+            Step::Gate(waypoint) => {
+                Event::Gated { waypoint, ruling: self.gate.rule(&hunt.graph[waypoint].offer) }
+            }
+            Step::Start { plugin, work, limits, notes } => {
+                self.start(hunt, store, plugin, &work, limits)?;
+                let Ok(work) = work.convert(|job| Ok::<_, Infallible>(job.stored(&hunt.design)));
+                Event::TaskStarted { id: TaskId(hunt.tasks.len()), task: StoredTask { plugin, work, notes } }
+            }
+            Step::Grant { task, millis } => Event::TurnGranted { task, millis },
+            Step::Place(task, worker) => Event::JobPlaced { task, worker },
+            Step::Confirm(origin) => {
+                let trace = self.results.traces[&origin].whole();
+                let (failure, confirmation) = confirm::confirm(problem, hunt, origin, trace, &mut blobs)?;
+                self.results.failures.push(failure);
+                Event::FailureConfirmed(confirmation)
+            }
+            Step::Import => {
+                let recording = hunt.design.recording.as_ref().expect("it is due to be read");
+                let imported = match self.imported.take() {
+                    Some(imported) => imported,
+                    None => imported::import(store, recording, &problem.design)?,
+                };
+                let properties = Vec::from_iter(hunt.open_properties());
+                let pending = imported::read(&imported, problem, &properties, recording.usage);
+                self.imported = pending.traces.iter().any(|trace| trace.fails()).then_some(imported);
+                let origin = Origin::Imported(hunt.imported_traces.len());
+                self.results.traces.extend(pending.traces.iter().map(|trace| (origin, trace.clone())));
+                return Ok(Some(pending));
+            }
+            Step::Close(property) => Event::TargetClosed { target: property },
+            Step::CheckOverconstraint(check) => {
+                let start = &hunt.graph[check.start()];
+                let trace = start.origin.map(|origin| &self.results.traces[&origin]);
+                let place = trace.map(|trace| problem.kernel.place(trace, start.cycles as usize));
+                let conflict = analyses::overconstraint(hunt, problem, check, place.as_ref());
+                Event::AssumptionsExamined { check, conflict }
+            }
+            Step::CheckDeadEnds => {
+                let Some((runs, clocks, run)) = problem.check_dead_ends(is_stopped) else { return Ok(None) };
+                let witness = run.map(|run| blobs.add(witness::write(&run, 0)));
+                Event::RunsExamined(DeadEndCheck { runs, clocks, witness })
+            }
+            Step::FindHits => Event::WaypointsObserved {
+                hits: analyses::waypoint_hits(hunt, problem, self.results.failure()),
+            },
+            Step::Retry => {
+                let original = LoadedRevision::load(store, &hunt.earlier[0].design)?;
+                let job = hunt.current_counterexample().expect("it is confirmed").failure.job;
+                let failure = self.results.failure();
+                Event::FailureRetried(retrial::retry(&original.problem, problem, failure, job, &mut blobs))
+            }
+            Step::Adopt(request) => Event::RevisionAdopted { request },
+            Step::End => Event::HuntEnded(hunt.final_conclusion()),
+        };
+        Ok(Some(PendingEvent { event, blobs, traces: Vec::new() }))
+    }
+
+    pub fn grant(&self, task: TaskId, grant: Grant) {
+        // A task that has gone has reported why.
+        self.threads[&task].grants.send(grant).ok();
+    }
+
+    /// Gives a job its worker slot. A job with none before its first turn runs here, as all do in a replay.
+    pub fn assign(&self, slot: WorkerSlot) {
+        self.threads[&slot.task].slot.get_or_init(|| Arc::new(slot));
+    }
+
+    /// The event of the next turn to end, if one ends within `patience`.
+    pub fn receive(&mut self, patience: Duration) -> Result<Option<PendingEvent>> {
+        let Ok(pending) = self.turn_ends.1.recv_timeout(patience) else { return Ok(None) };
+        let mut pending = pending.context("a task failed inside cairn itself")?;
+        if let Some(task) = pending.event.task().filter(|_| !matches!(pending.event, Event::TurnEnded(_))) {
+            let origins = (0..).map(|place| Origin::Job(task, place));
+            self.results.traces.extend(origins.zip(std::mem::take(&mut pending.traces)));
+            self.threads.remove(&task);
+        }
+        Ok(Some(pending))
+    }
+
+    /// Cancels the tasks that the scheduler has no more use for.
+    pub fn cancel(&self, hunt: &Evidence, scheduler: &dyn Scheduler) {
+        let outcome = if hunt.stop == Some(Stop::Budget) { Outcome::Timeout } else { Outcome::Cancelled };
+        for (_, thread) in self.threads.iter().filter(|(id, _)| scheduler.cancels(hunt, **id)) {
+            thread.cancel.get_or_init(|| outcome);
+        }
+    }
+
+    fn start(
+        &mut self,
+        hunt: &Evidence,
+        store: &dyn Store,
+        plugin: usize,
+        work: &Work,
+        limits: Limits,
+    ) -> Result<()> {
+        let asks_llm = hunt.settings.plugins[plugin].kind == PluginKind::Adviser;
+        let (loaded, plugin) = (self.loaded.clone(), self.plugins[plugin].clone());
+        let work: Box<dyn FnOnce(&mut Turns) -> PendingEvent + Send> = match *work {
+            Work::Job(ref job) => {
+                let mut spec = self.results.spec(hunt, job);
+                spec.known =
+                    job.shortens().and(hunt.unconfirmed).map(|origin| self.results.traces[&origin].clone());
+                Box::new(move |turns| search::run(&loaded.problem, &plugin, &spec, turns))
+            }
+            Work::Analysis { job, effort } => {
+                let furthest = hunt[job].job_end().and_then(|end| end.traces.first());
+                let furthest = furthest.map(|trace| store.text(&trace.witness)).transpose()?;
+                let spec = self.results.spec(hunt, hunt.job(job));
+                Box::new(move |turns| {
+                    consult::analyse(&loaded.problem, &plugin, &spec, furthest, effort, turns)
+                })
+            }
+            Work::Proposal { about } if asks_llm => {
+                let call = llm::LlmCall::new(hunt, store, self.results, about)?;
+                Box::new(move |turns| call.ask(&loaded, &plugin, turns))
+            }
+            Work::Proposal { about } => {
+                let trace = match about {
+                    About::Start => None,
+                    About::Miss { job } => {
+                        self.results.spec(hunt, hunt.job(job)).place(&loaded.problem).map(|place| place.way())
+                    }
+                    About::Failure => Some(self.results.failure().trace().clone()),
+                };
+                let (context, is_quiet) = (hunt.context(about), hunt.may_be_quiet());
+                Box::new(move |turns| {
+                    let design = if is_quiet { loaded.quiet_texts() } else { &loaded.texts };
+                    consult::propose(design, &plugin, &context, trace, turns)
+                })
+            }
+            Work::Explanation { counterexample } => {
+                let (failure, sources) =
+                    (&self.results.failures[counterexample], loaded.sources(store, &hunt.design)?);
+                let subject = Subject::Check(failure.assertion() as u32);
+                let earlier: Vec<_> = hunt.explanations(counterexample).map(|(_, said)| said).collect();
+                let asked =
+                    explain::question(loaded.texts.clone(), &sources, failure.trace(), subject, &earlier);
+                let cycles = hunt.counterexamples[counterexample].failure.cycles;
+                Box::new(move |turns| explain::run(&plugin, &asked, cycles, turns))
+            }
+        };
+        let (id, (grants, granted), cancel) = (TaskId(hunt.tasks.len()), mpsc::channel(), Cancel::default());
+        let longest_step = LONGEST_STEP.max(Duration::from_millis(hunt.run().budget_ms / 4));
+        let llm = hunt.run().llm.as_ref().filter(|_| asks_llm);
+        let longest_step = llm.map_or(longest_step, llm::longest_step);
+        let mut turns =
+            Turns::new(id, limits, longest_step, (granted, self.turn_ends.0.clone()), cancel.clone());
+        let slot = turns.slot.clone();
+        let thread = thread::Builder::new().stack_size(STACK).spawn(move || {
+            let pending = catch_unwind(AssertUnwindSafe(|| work(&mut turns)));
+            turns.report(pending.ok()).ok();
+        })?;
+        self.threads.insert(id, TaskThread { grants, cancel, slot, thread });
+        Ok(())
+    }
+}
+
+/// Cancels and joins all tasks, since an error in the loop must not leave one running.
+impl Drop for Executor<'_> {
+    fn drop(&mut self) {
+        for TaskThread { grants, cancel, thread, .. } in std::mem::take(&mut self.threads).into_values() {
+            cancel.get_or_init(|| Outcome::Cancelled);
+            drop(grants);
+            thread.join().ok();
+        }
+    }
+}

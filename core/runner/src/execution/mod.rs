@@ -1,0 +1,7 @@
+//! Carries out the scheduler's steps, and appends what comes of them to the ledger.
+
+pub mod clock;
+pub mod drive;
+pub mod executor;
+pub mod journal;
+pub mod suggestions;

@@ -1,0 +1,51 @@
+//! The lanes of bounded search: for all properties together, and for one at a time.
+
+use super::*;
+use crate::tuning::direct::*;
+
+impl Planner<'_> {
+    /// Starts each exhaustive backend once from reset and from the imported trace, for as long as the round lasts.
+    pub fn direct(&self) -> Option<Step> {
+        let (hunt, imported) = (self.hunt, self.hunt.graph.imported_start);
+        let started = |start| self.attempts(Lane::Direct, start, None).iter().map(|&id| &hunt[id]);
+        let is_ahead = |task: &TaskRecord| task.ending.is_some() || task.spent_ms >= HEAD_START_MS;
+        let reset = imported.is_none_or(|start| started(start).all(is_ahead)).then_some(StartId::RESET);
+        let manners = [true, false].into_iter().filter(|&is_quiet| !is_quiet || hunt.may_be_quiet());
+        let mut scopes =
+            imported.into_iter().chain(reset).flat_map(|start| manners.clone().map(move |it| (start, it)));
+        let (start, is_quiet, plugin) = scopes.find_map(|(start, is_quiet)| {
+            let own = || started(start).filter(|it| it.job().is_some_and(|job| job.is_quiet == is_quiet));
+            let mut plugins = self.plugins(PluginKind::Exhaustive);
+            Some((start, is_quiet, plugins.find(|&plugin| own().all(|it| it.plugin != plugin))?))
+        })?;
+        let covered = if start == StartId::RESET { self.covered(plugin, hunt.open_properties()) } else { 0 };
+        // The properties that are proved may make the rest inductive.
+        let job = Job { covered, is_quiet, ..target_job(start, hunt.unfailed_properties()) };
+        Some(Lane::Direct.start(plugin, 0, Limits::default(), Work::Job(job)))
+    }
+
+    /// Searches for the property with the fewest tries alone, so that no other stands in the way of its proof.
+    pub fn alone(&self) -> Option<Step> {
+        self.hunt.unfailed_properties().nth(1)?;
+        let mut tries = vec![(0, true); self.hunt.properties.len()];
+        for &id in self.attempts(Lane::Alone, StartId::RESET, None) {
+            for &place in self.hunt.job(id).properties() {
+                tries[place] = (tries[place].0 + 1, self.hunt[id].outcome() == Some(Outcome::Timeout));
+            }
+        }
+        let is_hopeful = |&place: &usize| tries[place].1 && tries[place].0 < ALONE_ROUNDS;
+        let place = self.hunt.open_properties().filter(is_hopeful).min_by_key(|&place| tries[place].0)?;
+        let plugin = self.plugins(PluginKind::Exhaustive).next()?;
+        let job =
+            Job { covered: self.covered(plugin, [place].into_iter()), ..target_job(StartId::RESET, [place]) };
+        Some(Lane::Alone.start(plugin, 0, Limits::total(ALONE_MS << tries[place].0), Work::Job(job)))
+    }
+
+    /// The depth from reset that a backend has claimed for these properties in earlier jobs.
+    fn covered(&self, plugin: usize, properties: impl Iterator<Item = usize>) -> u32 {
+        let is_for_all = self.hunt.design.selection.is_for_all;
+        let depths =
+            self.hunt.depths(|id| self.hunt[id].plugin == plugin && (self[id].is_void || is_for_all));
+        properties.map(|place| depths[place]).min().unwrap_or(0)
+    }
+}

@@ -1,0 +1,94 @@
+//! How the searching lanes share the cores.
+
+use super::*;
+use crate::tuning::shares::*;
+
+const SEARCHING: [Lane; 5] = [Lane::Guided, Lane::Direct, Lane::Explore, Lane::Alone, Lane::Prove];
+const BASELINE: [Lane; 3] = [Lane::Direct, Lane::Alone, Lane::Prove];
+
+impl Planner<'_> {
+    /// The next step of the lane that is owed most.
+    pub fn search(&self) -> Step {
+        let running = self.open().filter(|&id| self[id].granted_ms.is_some() && self[id].lane != Lane::Llm);
+        if running.count() >= self.hunt.run().jobs {
+            return Step::Wait;
+        } else if let Some(step) = self.inquire_early() {
+            return step;
+        }
+        let mut lanes = if self.hunt.settings.baseline { BASELINE.to_vec() } else { SEARCHING.to_vec() };
+        lanes.sort_by_key(|&lane| self.standing(lane));
+        let step = lanes.into_iter().find_map(|lane| self.serve(lane));
+        step.or_else(|| self.prove(true)).or_else(|| self.fill_in()).unwrap_or_else(|| {
+            match self.is_searching() {
+                false => self.ask_llm(true).unwrap_or_else(|| self.end()),
+                true => Step::Wait,
+            }
+        })
+    }
+
+    pub fn grant(&self, task: TaskId) -> Step {
+        let millis = (self.hunt.elapsed_ms() / TURN_SHARE).clamp(TURN_MS.0, TURN_MS.1);
+        self.placement(task).map_or(Step::Grant { task, millis }, |worker| Step::Place(task, worker))
+    }
+
+    /// A turn for an open task, if it has none and could begin at once.
+    pub fn turn_for(&self, id: TaskId) -> Option<Step> {
+        (self[id].granted_ms.is_none() && self.can_run(id)).then(|| self.grant(id))
+    }
+
+    /// A lane's standing: the lowest goes next. The direct lane gets its share whatever happens, and the others pay
+    /// more for turns in which they get no further.
+    fn standing(&self, lane: Lane) -> u64 {
+        let spent = |lane| self.lanes.time_ms.get(&lane).copied().unwrap_or_default();
+        let time =
+            |lane| spent(lane).0 + self.open_in(lane).filter_map(|id| self[id].granted_ms).sum::<u64>();
+        let paid = 1 + time(lane) + BARREN_PRICE * spent(lane).1;
+        let all: u64 = SEARCHING.into_iter().map(time).sum();
+        let (opening, gains) = (all / PROVER_SHARE, self.provers_gains(all));
+        // What the provers gain later, all other lanes give up alike.
+        let all = all - time(Lane::Prove).saturating_sub(opening);
+        match lane {
+            Lane::Prove if time(lane) < opening + gains || self.hunt.lacks_long_run() => 0,
+            Lane::Alone if time(lane) <= all / ALONE_SHARE => 0,
+            Lane::Direct
+                if time(lane) <= (all / OPENING_SHARE).max(all.saturating_sub(OPENING_MS) / DIRECT_SHARE) =>
+            {
+                0
+            }
+            // A person's hints are better bets than cairn's own.
+            Lane::Guided if self.hunt.graph.waypoints().any(|(_, waypoint)| waypoint.is_hint()) => paid,
+            Lane::Guided | Lane::Explore => UNHINTED_PRICE * paid,
+            _ => u64::MAX,
+        }
+    }
+
+    /// The time that the provers get beyond their first share, out of `all` the time so far.
+    fn provers_gains(&self, all: u64) -> u64 {
+        // Somebody who offers a helper expects a proof.
+        let is_expected =
+            self.hunt.graph.waypoints().any(|(_, it)| it.source.is_none() && it.candidate().unreachable);
+        let rises = if is_expected { [0, PROVER_RISES_MS[1]] } else { PROVER_RISES_MS };
+        rises.iter().map(|age| all.saturating_sub(age * self.width() as u64) / RISE_SHARE).sum()
+    }
+
+    fn serve(&self, lane: Lane) -> Option<Step> {
+        let waiting = self.open_in(lane).filter(|&id| self[id].granted_ms.is_none() && self.can_run(id));
+        // A second explorer gets only the time that the first cannot use.
+        let next = waiting.min_by_key(|&id| match (lane, &self.hunt[id]) {
+            (Lane::Explore, _) => id.0 as u64,
+            (Lane::Direct, task) if task.job().is_some_and(|job| !job.is_quiet) => LOUD_PRICE * task.spent_ms,
+            (_, task) => task.spent_ms,
+        });
+        let is_wide = lane == Lane::Explore && self.hunt.elapsed_ms() > 2 * OPENING_MS;
+        let (open, most) = (self.open_in(lane).count(), self.width().div_ceil(if is_wide { 1 } else { 2 }));
+        match (lane, next) {
+            (Lane::Prove, _) => self.prove(false),
+            (Lane::Direct, _) if let Some(step) = self.direct() => Some(step),
+            (_, Some(task)) => Some(self.grant(task)),
+            (Lane::Guided, _) if open < most => self.agenda(),
+            (Lane::Explore, _) if open < most => self.explore(),
+            (Lane::Alone, _) if open == 0 => self.alone(),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Every constant of the scheduler, by the file of `lanes` that uses it. A share of `n` is one part in `n`.
+//! None of them can change a verdict, or how a stored ledger reads. `docs/performance.md` says how to measure a change.
+
+pub mod shares {
+    /// A turn lasts this share of the hunt's age, within these limits.
+    pub const TURN_SHARE: u64 = 24;
+    pub const TURN_MS: (u64, u64) = (10, 400);
+    /// The direct lane's share of all time after the opening, the opening's length, and the lane's share of that.
+    pub const DIRECT_SHARE: u64 = 3;
+    pub const OPENING_MS: u64 = 600;
+    pub const OPENING_SHARE: u64 = 10;
+    /// The factor on the time of a direct search that lets an inferred reset come again, beside a quiet one.
+    pub const LOUD_PRICE: u64 = 8;
+    /// The share of time for the searches for one property alone.
+    pub const ALONE_SHARE: u64 = 5;
+    /// A turn that gets no further costs its lane so many times its length on top.
+    pub const BARREN_PRICE: u64 = 2;
+    /// Most failures come in the first moments, so the provers start with this share.
+    pub const PROVER_SHARE: u64 = 32;
+    /// The hunt's ages from each of which the provers get another `RISE_SHARE` of the time.
+    pub const PROVER_RISES_MS: [u64; 2] = [4000, 12_000];
+    pub const RISE_SHARE: u64 = 4;
+    /// The factor on the time of the guided and exploring lanes. The guided lane does not pay it if it has hints.
+    pub const UNHINTED_PRICE: u64 = 2;
+}
+
+pub mod planner {
+    /// A plugin that has ended this many tasks in error gets no more.
+    pub const MOST_ERRORS: u32 = 3;
+    /// The share of a heuristic search's tries that let an inferred reset come again.
+    pub const LOUD_SHARE: usize = 4;
+    /// The time of a proposer that asks no LLM.
+    pub const PROPOSAL_MS: u64 = 10_000;
+}
+
+pub mod direct {
+    /// The direct search from an imported trace runs for this long before the one from reset begins.
+    pub const HEAD_START_MS: u64 = 200;
+    /// The time of a first search for one property alone, which each later one doubles, and the most searches.
+    pub const ALONE_MS: u64 = 40;
+    pub const ALONE_ROUNDS: usize = 16;
+}
+
+pub mod explore {
+    /// One explorer in so many starts from reset, where there is an imported trace.
+    pub const EXPLORERS_PER_RESET: usize = 5;
+    /// How long an explorer may find nothing new, times the next term of Luby's sequence.
+    pub const PATIENCE_MS: u64 = 250;
+    /// An explorer runs for no longer than this, or than all before it together.
+    pub const EXPLORATION_MS: u64 = 3000;
+    /// An explorer whose jobs are shorter than this on average has nothing to offer.
+    pub const SHORTEST_MS: u64 = 20;
+    /// A state so few cycles from reset is no help to an explorer.
+    pub const NEAR_RESET: u32 = 16;
+    /// How many waypoints an explorer watches.
+    pub const WATCHED: usize = 8;
+    /// What the guided lane adds to the cost of a state that an explorer has reached.
+    pub const EXPLORED: u32 = 4;
+}
+
+pub mod guided {
+    /// What each choice adds to the cost of a task.
+    pub const STEP: u32 = 1;
+    pub const PER_RANK: u32 = 2;
+    pub const OUT_OF_ORDER: u32 = 2;
+    pub const FAILED_PLAN: u32 = 2;
+    pub const OTHER_START: u32 = 3;
+    pub const ANALYSE_WAYPOINT: u32 = 3;
+    pub const REPLAN: u32 = 3;
+    pub const NEAR_MISS: u32 = 4;
+    pub const UNPROMPTED: u32 = 12;
+    pub const RETRY: u32 = 6;
+    /// The cost of a start from reset, where there is an imported trace to go on from.
+    pub const FROM_SCRATCH: u32 = 20;
+    /// A pair is given up after so many rounds of all backends.
+    pub const ROUNDS: usize = 10;
+    /// Proposers are not asked for more candidates than this.
+    pub const MOST_CANDIDATES: usize = 1000;
+    /// A state may be doomed by its last cycles, so later rounds start so many cycles before it.
+    pub const BACK_OFF: [u32; 4] = [0, 8, 24, 64];
+    /// The first round's bound on a search for the target, and the first round's time, which each round doubles.
+    pub const FIRST_BOUND: u32 = 24;
+    pub const FIRST_MS: u64 = 150;
+    /// The time of a search for the target from reset. It only prompts an analysis: the direct lane does it in earnest.
+    pub const GLANCE_MS: u64 = 3;
+    /// The first time of that search from a waypoint, where it is soon over or hopeless. Each round quadruples it.
+    pub const LAST_STEP_MS: u64 = 25;
+    /// A waypoint from a person or an LLM gets so many times the round's time, and more for a climb with no measure.
+    pub const HINT_FACTOR: u64 = 2;
+    pub const UNMEASURED_FACTOR: u64 = 8;
+    /// A climb may take so many times its patience in all.
+    pub const CLIMB_FACTOR: u64 = 32;
+}
+
+pub mod provers {
+    /// An outside program is expensive to start, and waits until the round is this old.
+    pub const EXPENSIVE_MS: u64 = 2000;
+    /// Outside programs are the strong provers. Their time on the target counts once, and all other time so many times.
+    pub const SIDE_PRICE: u64 = 12;
+    /// The time of a first try at a smaller job, for a cheap plugin and an expensive one. Each later try doubles it.
+    pub const FIRST_MS: [u64; 2] = [50, 1000];
+    pub const ROUNDS: usize = 12;
+    /// Searches miss a goal so many times before a prover is asked whether it can be reached at all.
+    pub const MISSES: usize = 2;
+    /// The most invariants of a job, and the most guesses.
+    pub const MOST_PREMISES: usize = 128;
+}
+
+pub mod questions {
+    /// Antecedents get the rest of the budget where the verdict needs them. Otherwise they get this share of the hunt's
+    /// age, and at least `ANTECEDENT_MS`. With no budget left they get `LEAST_ANTECEDENT_MS`.
+    pub const ANTECEDENT_SHARE: u64 = 2;
+    pub const ANTECEDENT_MS: u64 = 4000;
+    pub const LEAST_ANTECEDENT_MS: u64 = 200;
+    /// The share of time for antecedents while other assertions are still hunted.
+    pub const EARLY_SHARE: u64 = 6;
+    /// Somebody is waiting for the failure, so necessity gets this share of the hunt's age, within these limits.
+    pub const NECESSITY_SHARE: u64 = 24;
+    pub const NECESSITY_MS: (u64, u64) = (10, 2000);
+    /// A first try has this share of a question's time, within these limits.
+    pub const FIRST_SHARE: u64 = 4;
+    pub const FIRST_MS: (u64, u64) = (5, 50);
+    /// A try starts only if this share of its time is left.
+    pub const LEAST_SHARE_OF_TRY: u64 = 2;
+}
+
+pub mod llm {
+    /// Shallow bugs and easy proofs end a hunt before this, and so cost no call.
+    pub const OPENING_MS: u64 = 500;
+    /// The guided lane's time between two calls: at least `LEAST_MS` for each call so far, and at most `MOST_MS`.
+    pub const LEAST_MS: u64 = 400;
+    pub const MOST_MS: u64 = 20_000;
+    /// A goal has had a fair try after so many misses: one by each kind of backend.
+    pub const MISSES: usize = 3;
+}
+
+pub mod overconstraint {
+    /// How many waypoints and dead starts of a hunt get an over-constraint check.
+    pub const MOST_WAYPOINTS: usize = 16;
+    pub const MOST_DEAD_STARTS: usize = 2;
+}
+
+pub mod wind_up {
+    /// Shortening may go without a gain for this long, for this share of the round's age, or for a millisecond for
+    /// every so many cycles, whichever is longest.
+    pub const PATIENCE_MS: u64 = 120;
+    pub const PATIENCE_SHARE: u64 = 16;
+    pub const CYCLES_PER_MS: u64 = 200;
+    /// Shortening may take so many times its patience in all.
+    pub const SHORTENING_FACTOR: u64 = 8;
+    /// A trace this long that an explorer found this quickly may have a much shorter rival, which no edit leads to.
+    pub const FEWEST_CYCLES: u32 = 100;
+    pub const QUICK_MS: u64 = 600;
+    /// A rival has at most so many thirds of the trace's cycles.
+    pub const RIVAL_THIRDS: u32 = 2;
+    /// The time of each explorer that looks for a rival. Each success earns one more try, with the last of these times.
+    pub const RIVAL_MS: [u64; 3] = [280, 200, 100];
+    /// An explainer has this long or this share of the round's age, and a millisecond more for every so many cycles.
+    pub const EXPLAINER_MS: u64 = 5000;
+    pub const EXPLAINER_SHARE: u64 = 4;
+    pub const EXPLAINED_CYCLES_PER_MS: u64 = 10;
+}
+
+pub mod workers {
+    /// The time after a worker has come in which a job waits for the next worker rather than share one.
+    pub const GATHERING_MS: u64 = 1000;
+    /// A job may be what kills its worker, so a plugin's lost jobs are no longer run again once it has lost more than
+    /// `MOST_LOSSES` that had run for less than `BRIEF_MS`.
+    pub const MOST_LOSSES: usize = 8;
+    pub const BRIEF_MS: u64 = 10_000;
+}

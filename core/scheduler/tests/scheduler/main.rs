@@ -1,0 +1,119 @@
+//! The default scheduler's policies, with scripted backends on a virtual clock.
+
+mod simulation;
+
+use cairn_hunt::PluginKind::{self, Climbing, Exhaustive, Explainer, Exploring, Proving, Shortening};
+use cairn_hunt::{Event, JobKind, PluginRecord, Reason, Verdict, WaypointId};
+use serde_json::json;
+use simulation::{Reply, Script, Simulation, plugin, run};
+
+const NOTHING_IS_FOUND: Script = |_, _| Reply::Working(false);
+
+fn plugins(more: &[(&str, PluginKind)]) -> Vec<PluginRecord> {
+    [("bmc", Exhaustive), ("explore", Exploring)]
+        .iter()
+        .chain(more)
+        .map(|&(name, kind)| plugin(name, kind))
+        .collect()
+}
+
+#[test]
+fn a_search_that_finds_nothing_keeps_every_core_busy_until_its_budget_is_spent() {
+    for jobs in [1, 2] {
+        let ended = Simulation::new(run(jobs, 30), plugins(&[]), NOTHING_IS_FOUND).finish();
+        assert_eq!(ended.hunt.conclusion().reason, Reason::BudgetSpent);
+        assert_eq!(ended.most_turns_at_once, jobs);
+        assert_eq!(ended.hunt.elapsed_ms(), 30_000);
+        assert!(ended.hunt.tasks.iter().map(|it| it.spent_ms).sum::<u64>() >= 30_000 * jobs as u64);
+    }
+}
+
+#[test]
+fn bounded_search_from_reset_gets_a_third_of_the_time() {
+    let share = Simulation::new(run(1, 60), plugins(&[]), NOTHING_IS_FOUND).finish().share("direct");
+    assert!((0.31..0.35).contains(&share), "{share}");
+}
+
+#[test]
+fn the_provers_start_with_little_and_end_with_about_half() {
+    let share = |seconds| {
+        Simulation::new(run(1, seconds), plugins(&[("induction", Proving)]), NOTHING_IS_FOUND)
+            .finish()
+            .share("prove")
+    };
+    assert!(
+        (0.02..0.08).contains(&share(3)) && (0.45..0.55).contains(&share(120)),
+        "{} {}",
+        share(3),
+        share(120)
+    );
+}
+
+#[test]
+fn a_lane_that_gets_further_is_given_more_than_one_that_does_not() {
+    let explorers_advance: Script = |_, task| Reply::Working(task.notes["lane"] == "explore");
+    let ratio = |script| {
+        let ended = Simulation::new(run(1, 60), plugins(&[]), script).finish();
+        ended.share("explore") / ended.share("guided")
+    };
+    let (level, favoured) = (ratio(NOTHING_IS_FOUND), ratio(explorers_advance));
+    assert!((0.9..1.1).contains(&level) && (2.7..3.3).contains(&favoured), "{level} {favoured}");
+}
+
+#[test]
+fn an_outside_prover_is_not_started_in_the_first_two_seconds() {
+    let ended = Simulation::new(run(1, 10), plugins(&[("tool", Proving)]), NOTHING_IS_FOUND).finish();
+    let (started_ms, _) = ended.history[ended.tasks_of("tool")[0].event as usize];
+    assert!((2000..2200).contains(&started_ms), "{started_ms}");
+}
+
+#[test]
+fn a_plugin_that_has_broken_three_times_gets_no_more_work() {
+    let explorer_breaks: Script = |hunt, task| match hunt.plugin_of(task).kind {
+        Exploring => Reply::Breaks,
+        _ => Reply::Working(false),
+    };
+    let ended = Simulation::new(run(1, 10), plugins(&[]), explorer_breaks).finish();
+    assert_eq!((ended.tasks_of("explore").len(), ended.hunt.conclusion().reason), (3, Reason::BudgetSpent));
+}
+
+#[test]
+fn a_chain_of_hints_is_followed_and_its_counterexample_shortened_confirmed_and_explained() {
+    let script: Script = |hunt, task| match (
+        task.job().map(|job| (&job.kind, &hunt.graph[job.start])),
+        hunt.plugin_of(task).kind,
+    ) {
+        (Some((JobKind::Waypoint { .. }, _)), Climbing) => Reply::Reaches(500),
+        (Some((JobKind::Target { .. }, start)), Exhaustive) if start.last() == Some(WaypointId(1)) => {
+            Reply::Reaches(10)
+        }
+        (Some((JobKind::Shortening { .. }, _)), Shortening) => Reply::Reaches(700),
+        _ => Reply::Working(false),
+    };
+    let all = plugins(&[("climb", Climbing), ("shorten", Shortening), ("cause", Explainer)]);
+    let mut hunt = Simulation::new(run(1, 60), all, script);
+    let hints =
+        [json!({ "id": "x", "predicate": "x" }), json!({ "id": "y", "predicate": "y", "after": ["x"] })];
+    hunt.append_json("proposed", json!({ "offers": hints.map(|it| json!({ "candidate": it })) }));
+    let ended = hunt.finish();
+    assert_eq!(ended.hunt.conclusion().verdict, Verdict::FailureConfirmed);
+    let traces = ended.hunt.tasks.iter().flat_map(|task| task.job_end()).flat_map(|end| &end.traces);
+    assert_eq!(Vec::from_iter(traces.map(|it| it.cycles)), [500, 1000, 1010, 700]);
+    assert_eq!(ended.hunt.failure().unwrap().cycles, 700);
+    let last = ended.history.iter().map(|it| it.1.as_str()).skip_while(|&kind| kind != "failure-confirmed");
+    let due =
+        ["failure-confirmed", "task-started", "turn-granted", "failure-explained", "waypoints-observed"];
+    assert_eq!(Vec::from_iter(last.take(due.len())), due);
+    assert!(ended.hunt.elapsed_ms() < 500, "{}", ended.hunt.elapsed_ms());
+}
+
+#[test]
+fn a_resumed_bounded_search_is_told_how_deep_it_had_come() {
+    let mut hunt = Simulation::new(run(1, 10), plugins(&[]), NOTHING_IS_FOUND).finish();
+    let depth = hunt.hunt.exhaustive_depth();
+    hunt.append(Event::HuntResumed(run(1, 1)));
+    let ended = hunt.finish();
+    let direct = ended.hunt.tasks.iter().filter(|task| task.notes["lane"] == "direct");
+    assert!(depth > 20, "{depth}");
+    assert_eq!(Vec::from_iter(direct.map(|task| task.job().unwrap().covered)), [0, depth]);
+}

@@ -1,0 +1,179 @@
+//! A hunt with scripted plugins on a virtual clock. Turns end in the order of their times, and no kernel runs.
+
+use std::collections::BTreeMap;
+
+use cairn_hunt::{
+    Elaboration, Event, Evidence, Hash, PluginKind, PluginRecord, Run, Settings, Stamp, Stop, StoredTask,
+    TaskId, TaskRecord, Work,
+};
+use cairn_scheduler::{Lanes, Limits, Scheduler, Step};
+use serde_json::{Value, from_value, json};
+
+/// What a backend does in one turn.
+pub enum Reply {
+    /// It needs another turn, and says whether it got further.
+    Working(bool),
+    /// It gets to its goal so many cycles after its start.
+    Reaches(u32),
+    Breaks,
+}
+
+pub type Script = fn(&Evidence, &TaskRecord) -> Reply;
+
+pub struct Simulation {
+    pub hunt: Evidence,
+    /// Each event's kind, with the time when it came.
+    pub history: Vec<(u64, String)>,
+    pub most_turns_at_once: usize,
+    lanes: Lanes,
+    script: Script,
+    now_ms: u64,
+    limits: Vec<Limits>,
+    /// When each running turn began and ends.
+    turns: BTreeMap<TaskId, (u64, u64)>,
+}
+
+/// A plugin whose name starts with `tool` runs an outside program.
+pub fn plugin(name: &str, kind: PluginKind) -> PluginRecord {
+    let (version, component, settings) = Default::default();
+    let grants = Vec::from_iter(name.starts_with("tool").then(|| "tool".into()));
+    PluginRecord { name: name.into(), kind, grants, version, component, settings }
+}
+
+pub fn run(jobs: usize, seconds: u64) -> Run {
+    Run { jobs, budget_ms: 1000 * seconds, ..Run::default() }
+}
+
+impl Simulation {
+    pub fn new(run: Run, plugins: Vec<PluginRecord>, script: Script) -> Simulation {
+        let (hunt, history, most_turns_at_once, lanes, now_ms, limits, turns) = Default::default();
+        let mut this = Simulation { hunt, history, most_turns_at_once, lanes, script, now_ms, limits, turns };
+        this.append(Event::HuntStarted(Settings { run, plugins, ..Settings::default() }));
+        this.append(Event::DesignElaborated(Elaboration {
+            target: vec!["a".into()],
+            ..Elaboration::default()
+        }));
+        this
+    }
+
+    pub fn append(&mut self, event: Event) {
+        let stamp = Stamp { time_ms: self.now_ms, ..Stamp::default() };
+        self.hunt.apply(stamp, event.clone()).unwrap_or_else(|illegal| panic!("{event:?}: {illegal}"));
+        self.lanes.watch(&self.hunt, &event);
+        self.history.push((self.now_ms, json!(event)["kind"].as_str().unwrap().into()));
+    }
+
+    pub fn append_json(&mut self, kind: &str, payload: Value) {
+        self.append(from_value(json!({ "kind": kind, "payload": payload })).unwrap());
+    }
+
+    pub fn finish(mut self) -> Simulation {
+        while self.hunt.ended.is_none() {
+            if self.hunt.stop.is_none() && self.hunt.elapsed_ms_at(self.now_ms) >= self.hunt.deadline_ms() {
+                self.append(Event::StopRequested { reason: Stop::Budget });
+            }
+            self.take(self.lanes.next(&self.hunt));
+        }
+        self
+    }
+
+    /// The tasks of the plugin with this name.
+    pub fn tasks_of(&self, name: &str) -> Vec<&TaskRecord> {
+        self.hunt.tasks.iter().filter(|task| self.hunt.plugin_of(task).name == name).collect()
+    }
+
+    /// A lane's part of the time of all turns.
+    pub fn share(&self, lane: &str) -> f64 {
+        let time = |task: &TaskRecord| task.spent_ms as f64;
+        let own: f64 = self.hunt.tasks.iter().filter(|task| task.notes["lane"] == lane).map(time).sum();
+        own / self.hunt.tasks.iter().map(time).sum::<f64>()
+    }
+
+    fn take(&mut self, step: Step) {
+        match step {
+            Step::Start { plugin, work, limits, notes } => {
+                self.limits.push(limits);
+                let work = work.convert(|job| Ok::<_, ()>(job.stored(&self.hunt.design))).unwrap();
+                self.append(Event::TaskStarted {
+                    id: TaskId(self.hunt.tasks.len()),
+                    task: StoredTask { plugin, work, notes },
+                });
+            }
+            Step::Grant { task, millis } => {
+                let left = self.limits[task.0]
+                    .total_ms
+                    .map_or(millis, |total| total.saturating_sub(self.hunt[task].spent_ms));
+                assert!(
+                    self.turns.insert(task, (self.now_ms, self.now_ms + millis.min(left).max(1))).is_none()
+                );
+                self.most_turns_at_once = self
+                    .most_turns_at_once
+                    .max(self.turns.keys().filter(|&&it| !self.lanes.cancels(&self.hunt, it)).count());
+                self.append(Event::TurnGranted { task, millis });
+            }
+            Step::Wait => self.end_turn(),
+            Step::Gate(waypoint) => {
+                let named = &self.hunt.graph[waypoint].candidate().after;
+                let after = self.hunt.graph.waypoints().filter(|(_, it)| named.contains(&it.candidate().id));
+                let ruling =
+                    json!({ "kind": "passed", "after": Vec::from_iter(after.map(|it| it.0)), "cover": "" });
+                self.append_json("gated", json!({ "waypoint": waypoint, "ruling": ruling }));
+            }
+            Step::Confirm(origin) => {
+                let trace = self.hunt.validation(origin);
+                let failure = json!({ "job": origin.job(), "witness": trace.witness, "cycles": trace.cycles, "assertion": 0 });
+                self.append_json("failure-confirmed", failure);
+            }
+            Step::FindHits => self.append(Event::WaypointsObserved { hits: Vec::new() }),
+            Step::CheckOverconstraint(check) => {
+                self.append(Event::AssumptionsExamined { check, conflict: None })
+            }
+            Step::End => self.append(Event::HuntEnded(self.hunt.final_conclusion())),
+            other => panic!("no script leads to {other:?}"),
+        }
+    }
+
+    fn end_turn(&mut self) {
+        // A cancelled turn ends at once, and the budget's end wakes the hunt.
+        let end = |id, ends: u64| if self.lanes.cancels(&self.hunt, id) { self.now_ms } else { ends };
+        let turns = self.turns.iter().map(|(&id, &(began, ends))| (end(id, ends), id, began));
+        let (ends, id, began) = turns.min().expect("it waits for no turn");
+        let deadline =
+            self.now_ms + self.hunt.deadline_ms().saturating_sub(self.hunt.elapsed_ms_at(self.now_ms));
+        if self.hunt.stop.is_none() && deadline < ends {
+            return self.now_ms = deadline;
+        }
+        self.turns.remove(&id);
+        self.now_ms = ends;
+        let (task, millis) = (&self.hunt[id], ends - began);
+        let reply = (self.script)(&self.hunt, task);
+        let (advanced, depth) = (matches!(reply, Reply::Working(true)), (task.spent_ms + millis) / 100);
+        let mut turn = json!({ "task": id, "steps": 1, "millis": millis, "advanced": advanced, "depth": depth, "reach": 0 });
+        let Work::Job(job) = &task.work else {
+            return self.append_json("failure-explained", json!({ "turn": turn }));
+        };
+        let (outcome, traces) = match reply {
+            _ if self.lanes.cancels(&self.hunt, id) => {
+                turn["halt"] = "cancelled".into();
+                ("cancelled", json!([]))
+            }
+            Reply::Reaches(cycles) => {
+                let (cycles, hash) = (self.hunt.first_cycle(job) + cycles, Hash::of(&id.0.to_le_bytes()));
+                let fails = job.is_for_target();
+                (
+                    "reached",
+                    json!([{ "witness": hash, "cycles": cycles, "reaches_goal": true, "fails": fails, "onward": cycles, "state": hash }]),
+                )
+            }
+            Reply::Breaks => ("error", json!([])),
+            _ if self.limits[id.0].total_ms.is_some_and(|total| task.spent_ms + millis >= total) => {
+                ("timeout", json!([]))
+            }
+            Reply::Working(_) => return self.append_json("turn-ended", turn),
+        };
+        self.append_json(
+            "job-ended",
+            json!({ "turn": turn, "outcome": outcome, "traces": traces, "unchecked": false, "rejected": [] }),
+        );
+    }
+}
