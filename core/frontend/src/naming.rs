@@ -1,23 +1,26 @@
-//! Names that the sources do not give.
+//! Unique names, where the sources give none or give one twice.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 
-/// Takes `name`, or the first of `name_2`, `name_3` and so on that is free.
-pub fn unique(name: String, taken: &mut BTreeSet<String>) -> String {
-    numbered(name, '_', taken)
-}
+/// Each name that is taken, with the last number that was tried after it.
+#[derive(Default)]
+pub struct Taken(HashMap<String, usize>);
 
-/// Like [`unique`], but with `name#2`, which no label can be mistaken for.
-pub fn unique_check(name: String, taken: &mut BTreeSet<String>) -> String {
-    numbered(name, '#', taken)
-}
-
-fn numbered(name: String, mark: char, taken: &mut BTreeSet<String>) -> String {
-    let mut candidate = name.clone();
-    let mut number = 1;
-    while !taken.insert(candidate.clone()) {
-        number += 1;
-        candidate = format!("{name}{mark}{number}");
+impl Taken {
+    pub fn new(names: impl Iterator<Item = String>) -> Taken {
+        Taken(names.map(|name| (name, 1)).collect())
     }
-    candidate
+
+    /// Takes `name`, or with the mark `_` the first of `name_2`, `name_3` and so on that is free. Checks have the
+    /// mark `#`, since no label can be mistaken for `name#2`.
+    pub fn take(&mut self, name: String, mark: char) -> String {
+        let mut candidate = name.clone();
+        while self.0.contains_key(&candidate) {
+            let number = self.0.entry(name.clone()).or_insert(1);
+            *number += 1;
+            candidate = format!("{name}{mark}{number}");
+        }
+        self.0.insert(candidate.clone(), 1);
+        candidate
+    }
 }

@@ -1,25 +1,8 @@
 //! Unique names from a file's symbols, any number of which may be the same.
 
-use std::collections::HashMap;
-
 use cairn_model::symbols::{Check, Location, Signal, Symbols};
 
-/// Each name that is taken, with the last number that was tried after it.
-#[derive(Default)]
-struct Taken(HashMap<String, usize>);
-
-impl Taken {
-    fn take(&mut self, name: String, mark: char) -> String {
-        let mut candidate = name.clone();
-        while self.0.contains_key(&candidate) {
-            let number = self.0.entry(name.clone()).or_insert(1);
-            *number += 1;
-            candidate = format!("{name}{mark}{number}");
-        }
-        self.0.insert(candidate.clone(), 1);
-        candidate
-    }
-}
+use crate::naming::Taken;
 
 /// Checks with unique names. A check with no symbol is named by `prefix` and its index.
 pub fn checks<'s>(symbols: impl Iterator<Item = (&'s Option<String>, Location)>, prefix: char) -> Vec<Check> {
@@ -34,7 +17,7 @@ pub fn checks<'s>(symbols: impl Iterator<Item = (&'s Option<String>, Location)>,
 /// Adds signals under unique names. Where several share a symbol, an input or a state keeps it.
 pub fn add_signals(symbols: &mut Symbols, mut named: Vec<(String, Signal)>) {
     named.sort_by_key(|(_, signal)| signal.kind);
-    let mut taken = Taken(symbols.signals.keys().map(|name| (name.clone(), 1)).collect());
+    let mut taken = Taken::new(symbols.signals.keys().cloned());
     for (symbol, signal) in named {
         match symbols.signals.get_mut(&symbol) {
             Some(known) if known.node == signal.node => known.kind = known.kind.min(signal.kind),

@@ -1,11 +1,11 @@
 //! Gives each assertion, assumption and cover of the netlist its name, text and place.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use cairn_model::symbols::{Check, Omission};
 use cairn_sva::temporal::Directive;
 
-use crate::naming::unique_check;
+use crate::naming::Taken;
 use crate::netlist::hooks::{self, Use};
 use crate::netlist::{Cell, Netlist};
 use crate::source::{Form, Hook, Statement};
@@ -55,16 +55,16 @@ pub fn describe(
         }
     };
     // Labels come first, so that a made-up name never displaces one.
-    let (mut taken, mut used): (BTreeSet<_>, _) = (all.iter().filter_map(label).collect(), HashSet::new());
+    let (mut taken, mut used) = (Taken::new(all.iter().filter_map(label)), HashSet::new());
     let (mut checks, mut omissions, mut boxed) = (BTreeMap::new(), Vec::new(), HashSet::new());
     for it in all {
         let name = match label(&it) {
             Some(label) if used.insert(label.clone()) => label,
-            Some(label) => unique_check(label, &mut taken),
+            Some(label) => taken.take(label, '#'),
             None => {
                 let line = it.check.at.as_ref().map(|at| format!("_{}", at.line)).unwrap_or_default();
                 let keyword = it.statement.map_or("check", |it| &it.keyword);
-                unique_check(format!("{}{keyword}{line}", it.scope), &mut taken)
+                taken.take(format!("{}{keyword}{line}", it.scope), '#')
             }
         };
         let check = Check { name, ..it.check };

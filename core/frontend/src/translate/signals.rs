@@ -11,7 +11,7 @@ use super::memories::Array;
 use super::words::Words;
 use crate::ast::Ast;
 use crate::btor;
-use crate::naming::unique;
+use crate::naming::Taken;
 use crate::netlist::{Direction, Memory, Wire};
 
 /// The design's signals by name. `states` has a node for each of the circuit's registers.
@@ -23,9 +23,9 @@ pub fn name(
     arrays: &[(&Memory, Array)],
 ) -> BTreeMap<String, Signal> {
     let mut signals = BTreeMap::new();
-    let mut taken = BTreeSet::new();
+    let mut taken = Taken::default();
     let mut add = |name: String, node, kind, ty, at: &Option<Location>| {
-        signals.insert(unique(name, &mut taken), Signal { node, kind, ty, at: at.clone() });
+        signals.insert(taken.take(name, '_'), Signal { node, kind, ty, at: at.clone() });
     };
     let stored: BTreeSet<_> = circuit.registers.iter().map(|register| register.wire).collect();
     let mut nodes = BTreeMap::new();
@@ -72,7 +72,7 @@ pub fn name(
 /// Names the states that cairn has added. One that is all of a variable or a port keeps that name.
 pub fn name_additions(Draft { design, additions, .. }: &mut Draft) {
     let (model, signals) = (&design.model, &mut design.symbols.signals);
-    let mut taken: BTreeSet<_> = signals.keys().cloned().collect();
+    let mut taken = Taken::new(signals.keys().cloned());
     let mut best: BTreeMap<NodeId, (Kind, usize, String)> = BTreeMap::new();
     for (name, signal) in signals.iter() {
         let own = (signal.kind, name.len(), name.clone());
@@ -83,7 +83,7 @@ pub fn name_additions(Draft { design, additions, .. }: &mut Draft) {
         match best.get(&node).and_then(|(.., name)| signals.get_mut(name)) {
             Some(signal) => signal.kind = signal.kind.min(Kind::Register),
             None => {
-                drop(signals.insert(unique(name, &mut taken), Signal { node, kind: Kind::Register, ty, at }))
+                drop(signals.insert(taken.take(name, '_'), Signal { node, kind: Kind::Register, ty, at }))
             }
         }
     }
