@@ -15,7 +15,7 @@ use cairn_model::symbols::{Check, Interface, Omission};
 
 use crate::ast::{self, Ast};
 use crate::netlist::{Netlist, rtlil, screen};
-use crate::source::{Bind, Hook, Indices, Origin, Program, Rewritten, Texts};
+use crate::source::{Bind, Hook, Indices, Origin, Program, Rewritten, Texts, rewrite};
 use crate::translate;
 use crate::yosys::copy::Workspace;
 use crate::yosys::{Scope, Tool};
@@ -36,7 +36,7 @@ pub fn build(
     let (mut left_out, mut indices) = (BTreeMap::new(), Indices::new());
     let (program, mut rewritten) = on_large_stack(|| {
         let program = Program::read(&texts, recipe)?;
-        let rewritten = program.rewrite(recipe, &left_out, &indices);
+        let rewritten = rewrite(&program, recipe, &left_out, &indices);
         Ok((program, rewritten))
     })?;
     let tool = Tool::prepare(yosys, progress)?;
@@ -46,7 +46,7 @@ pub fn build(
             {
                 return design(read, recipe);
             }
-            rewritten = program.rewrite(recipe, &left_out, &indices);
+            rewritten = rewrite(&program, recipe, &left_out, &indices);
         }
     })?;
     Ok(Built { design, yosys: Some(tool.build), warnings })

@@ -75,7 +75,7 @@ fn is_direction(token: &Token) -> bool {
 }
 
 /// The tokens inside the brackets that `tokens` start with.
-fn bracketed<'a, 't>(tokens: &'a [Token<'t>]) -> Option<&'a [Token<'t>]> {
+pub fn bracketed<'a, 't>(tokens: &'a [Token<'t>]) -> Option<&'a [Token<'t>]> {
     tokens.first().filter(|token| token.is("(")).and_then(|_| Some(&tokens[1..closing(tokens, 0)?]))
 }
 

@@ -41,12 +41,11 @@ impl<'p, 't> Rewriter<'p, 't> {
         }
         let action = if acts { &tokens[close + 1..node.range.end] } else { &[] };
         let text = join(&tokens[node.head..=close]);
-        self.statement_hook(node, context, (directive, keyword, text), is_unwanted, |this, hook| {
-            match is_concurrent {
-                true => this.concurrent(condition, hook, context),
-                false => this.immediate(node, directive, condition, action, hook, context),
-            }
-        });
+        let lower = |this: &mut Self, hook| match is_concurrent {
+            true => this.concurrent(condition, hook, context),
+            false => this.immediate(node, directive, condition, action, hook, context),
+        };
+        self.statement_hook(node, context, (directive, keyword, text), is_unwanted, lower);
     }
 
     /// Lists as left out an `$error` or `$fatal` that runs when a check passes, which is a check of its own.
@@ -93,8 +92,8 @@ impl<'p, 't> Rewriter<'p, 't> {
     ) {
         let (origin, place) = ((self.file, node.head), self.tokens[node.head].place);
         let (hook, wire) = self.hook(place, Role::Floating);
-        let (hoisted, omitted) =
-            (self.hoisted.len(), |why: String, is_wanted| (Form::Omitted { why, is_wanted }, Vec::new()));
+        let hoisted = self.hoisted.len();
+        let omitted = |why: String, is_wanted| (Form::Omitted { why, is_wanted }, Vec::new());
         let lowered = match self.left_out.get(&origin) {
             _ if is_unwanted && context.is_in_module => Ok(omitted("the script leaves it out".into(), true)),
             _ if context.runs == Runs::Finally => Ok(omitted("it is in a `final` block".into(), false)),

@@ -6,9 +6,9 @@ use cairn_sva::is_reserved;
 use cairn_sva::token::{Gap, Place, Token, closing, split};
 
 use super::Role;
+use super::actions::bracketed;
 use super::print::Side;
 use super::rewrite::{Context, Rewriter, Runs, code};
-use super::sampling::Sampling;
 use super::skeleton::{Kind, Node};
 
 /// Escapes later keywords where only a name can stand: Verilog-2005 may name a signal `bit` or `do`.
@@ -173,8 +173,7 @@ impl<'p, 't> Rewriter<'p, 't> {
                 self.hoisted.push((code(value[0].place, &pattern, &[value, value]), Some(hook)));
             }
         }
-        let (_, wire) = self.hook(own[0].place, Role::Missing(own[0].text.trim_start_matches('\\').into()));
-        self.hoisted.push((code(own[0].place, &format!("wire {wire};"), &[]), None));
+        self.wire(own[0].place, Role::Missing(own[0].text.trim_start_matches('\\').into()), "", None);
         self.replace(node.range.clone(), Vec::new(), None);
     }
 
@@ -196,8 +195,7 @@ impl<'p, 't> Rewriter<'p, 't> {
     /// Makes a module of a checker whose ports all have types, and says whether it did.
     pub fn checker(&mut self, node: &Node) -> bool {
         let (tokens, open) = (self.tokens, node.head + 2);
-        let close = tokens.get(open).filter(|token| token.is("(")).and_then(|_| closing(tokens, open));
-        let ports = close.map(|close| &tokens[open + 1..close]).unwrap_or_default();
+        let ports = tokens.get(open..).and_then(bracketed).unwrap_or_default();
         let is_untyped = split(ports, ",")
             .first()
             .is_some_and(|first| first.iter().filter(|it| !it.is("input")).count() < 2)
@@ -217,7 +215,7 @@ impl<'p, 't> Rewriter<'p, 't> {
     }
 
     /// Says when an `initial` block runs. One that only checks runs in the first cycle; any other gives initial values.
-    pub fn initial(&mut self, node: &Node, context: Context<'p, 't>) -> Runs {
+    pub fn initial(&mut self, node: &Node) -> Runs {
         let (tokens, all, place) = (self.tokens, node.descendants(), self.tokens[node.head].place);
         let is_check = |node: &&Node| {
             matches!(node.kind, Kind::Check { .. }) || tokens[node.head].is_any(&["$error", "$fatal"])
@@ -231,13 +229,9 @@ impl<'p, 't> Rewriter<'p, 't> {
         let is_assignment = |it: &&Node| it.kind == Kind::Simple && !is_check(it) && !is_idle(it);
         let assignments: Vec<&Node> = all.iter().copied().filter(is_assignment).collect();
         let checks: Vec<&Node> = all.iter().copied().filter(is_check).collect();
-        let first_cycle = |this: &mut Self| {
-            let wire = this.wire(place, Role::Initially, "", &Sampling::of(context, None));
-            code(place, "always_comb if (%)", &[&wire])
-        };
         if assignments.is_empty() && !checks.is_empty() && all.iter().all(|it| it.kind != Kind::Timed) {
-            let head = first_cycle(self);
-            self.replace(node.head..node.head + 1, head, None);
+            let wire = self.wire(place, Role::Initially, "", None);
+            self.replace(node.head..node.head + 1, code(place, "always_comb if (%)", &[&wire]), None);
             return Runs::InFirstCycle;
         }
 

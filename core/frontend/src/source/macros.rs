@@ -1,32 +1,17 @@
 //! Text macros. All that one expands to is placed where it is used.
 
 use std::collections::HashMap;
-use std::iter::Peekable;
 use std::rc::Rc;
 
 use cairn_sva::token::{Gap, Place, Token, closing, join, split, tokens};
 
+use super::preprocess::Input;
 use super::rewrite::tokens_at;
 use super::{MAX_NESTING, MAX_TOKENS, Texts};
 use crate::Error;
 
 /// The longest token that pasting or quoting makes.
 const MAX_PASTED: usize = 1 << 16;
-
-pub trait Stream<'t> {
-    fn peek(&mut self) -> Option<&Token<'t>>;
-    fn take(&mut self) -> Option<Token<'t>>;
-}
-
-impl<'t> Stream<'t> for Peekable<std::vec::IntoIter<Token<'t>>> {
-    fn peek(&mut self) -> Option<&Token<'t>> {
-        Peekable::peek(self)
-    }
-
-    fn take(&mut self) -> Option<Token<'t>> {
-        self.next()
-    }
-}
 
 struct Macro<'t> {
     /// The formal arguments, each with its default, or `None` if the macro takes no brackets.
@@ -97,14 +82,15 @@ impl<'t> Macros<'t> {
     /// Expands the macros that are known, and leaves other directives as they are. It also leaves a macro whose
     /// arguments are yet to come, and all that follows a change to the macros.
     pub fn expand_all(&mut self, tokens: Vec<Token<'t>>, depth: usize) -> Result<Vec<Token<'t>>, Error> {
-        let (mut input, mut output) = (tokens.into_iter().peekable(), Vec::new());
-        while let Some(token) = input.next() {
+        let (mut input, mut output) = (Input::default(), Vec::new());
+        input.push(tokens.into_iter());
+        while let Some(token) = input.take() {
             let (name, first) = (token.text.strip_prefix('`').filter(|name| self.has(name)), output.len());
             let has_formals =
                 name.and_then(|name| self.known.get(name)).is_some_and(|it| it.formals.is_some());
             if name.is_some() && !(has_formals && input.peek().is_none()) {
                 output.extend(self.expand(&token, &mut input, depth + 1)?);
-                input.peek_mut().into_iter().for_each(|next| next.gap = next.gap.max(Gap::Seam));
+                input.peek().into_iter().for_each(|next| next.gap = next.gap.max(Gap::Seam));
             } else {
                 output.push(token);
             }
@@ -112,7 +98,7 @@ impl<'t> Macros<'t> {
                 break;
             }
         }
-        output.extend(input);
+        output.extend(std::iter::from_fn(|| input.take()));
         Ok(output)
     }
 
@@ -120,7 +106,7 @@ impl<'t> Macros<'t> {
     pub fn expand(
         &mut self,
         call: &Token,
-        input: &mut dyn Stream<'t>,
+        input: &mut Input<'t>,
         depth: usize,
     ) -> Result<Vec<Token<'t>>, Error> {
         let (name, place) = (&call.text[1..], call.place);
@@ -169,7 +155,7 @@ impl<'t> Macros<'t> {
         &mut self,
         call: &Token,
         formals: &'f [(String, Option<Vec<Token<'t>>>)],
-        input: &mut dyn Stream<'t>,
+        input: &mut Input<'t>,
         depth: usize,
     ) -> Result<HashMap<&'f str, Vec<Token<'t>>>, Error> {
         let texts = self.texts;

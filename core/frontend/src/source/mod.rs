@@ -20,7 +20,7 @@ mod scope;
 mod skeleton;
 mod texts;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use cairn_model::symbols::Location;
 use cairn_sva::temporal::{Directive, Spec};
@@ -30,6 +30,7 @@ use crate::{Error, Recipe};
 pub use indices::Indices;
 pub use preprocess::Preprocessor;
 pub use print::Line;
+pub use rewrite::rewrite;
 use skeleton::{Kind, Node};
 pub use texts::Texts;
 
@@ -162,16 +163,6 @@ impl<'t> Program<'t> {
             departures: departures.collect(),
             warnings: delay.into_iter().map(warning).collect(),
         })
-    }
-
-    /// Makes the copy for Yosys. `left_out` has the checks and initial values that Yosys could not read, and why.
-    pub fn rewrite(
-        &self,
-        recipe: &Recipe,
-        left_out: &BTreeMap<Origin, String>,
-        indices: &Indices,
-    ) -> Rewritten<'t> {
-        rewrite::all(self, recipe, left_out, indices)
     }
 
     /// Modules, interfaces and the like, each with its tokens.

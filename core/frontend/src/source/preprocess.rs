@@ -7,7 +7,7 @@ use std::path::Path;
 use cairn_sva::is_identifier;
 use cairn_sva::token::{Gap, Place, Token};
 
-use super::macros::{Macros, Stream};
+use super::macros::Macros;
 use super::{HOOK, MAX_NESTING, MAX_TOKENS, Texts, hot_comments, too_deep};
 use crate::{Error, Reading, Recipe};
 
@@ -32,24 +32,22 @@ type Finder<'t> = Box<dyn FnMut(u32, &str) -> Option<u32> + 't>;
 
 /// The open files and expansions, the innermost last.
 #[derive(Default)]
-struct Input<'t>(Vec<Tokens<'t>>);
+pub struct Input<'t>(Vec<Tokens<'t>>);
 
-impl<'t> Stream<'t> for Input<'t> {
-    fn peek(&mut self) -> Option<&Token<'t>> {
+impl<'t> Input<'t> {
+    pub fn peek(&mut self) -> Option<&mut Token<'t>> {
         while self.0.last_mut()?.peek().is_none() {
             self.0.pop();
         }
-        self.0.last_mut()?.peek()
+        self.0.last_mut()?.peek_mut()
     }
 
-    fn take(&mut self) -> Option<Token<'t>> {
+    pub fn take(&mut self) -> Option<Token<'t>> {
         self.peek()?;
         self.0.last_mut()?.next()
     }
-}
 
-impl<'t> Input<'t> {
-    fn push(&mut self, tokens: impl Iterator<Item = Token<'t>> + 't) {
+    pub fn push(&mut self, tokens: impl Iterator<Item = Token<'t>> + 't) {
         self.0.push((Box::new(tokens) as Box<dyn Iterator<Item = _>>).peekable());
     }
 

@@ -64,7 +64,8 @@ pub enum Runs {
     Finally,
 }
 
-pub fn all<'t>(
+/// Makes the copy for Yosys. `left_out` has the checks and initial values that Yosys could not read, and why.
+pub fn rewrite<'t>(
     program: &Program<'t>,
     recipe: &Recipe,
     left_out: &BTreeMap<Origin, String>,
@@ -203,7 +204,7 @@ impl<'p, 't> Rewriter<'p, 't> {
 
     fn process(&mut self, node: &Node, mut context: Context<'p, 't>) {
         context.runs = match &*self.tokens[node.head].text {
-            "initial" => self.initial(node, context),
+            "initial" => self.initial(node),
             "final" => Runs::Finally,
             _ => Runs::Always,
         };

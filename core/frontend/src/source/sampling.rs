@@ -89,16 +89,16 @@ impl<'p, 't> Rewriter<'p, 't> {
                 && (arguments.len() <= 1
                     || name == "$past" && arguments.len() == 2 && arguments.iter().copied().any(is_local));
             let mut lowered = match (name, &arguments[..]) {
-                ("$initstate", _) => self.wire(place, Role::Initially, "", sampling),
+                ("$initstate", _) => self.wire(place, Role::Initially, "", sampling.hook),
                 ("$global_clock", _) if !self.has_global_clocking => {
                     let is_event = result.iter().rev().take(2).any(|before| before.is("@"));
-                    let wire = self.wire(place, Role::GlobalClock, "", sampling);
+                    let wire = self.wire(place, Role::GlobalClock, "", sampling.hook);
                     code(place, if is_event { "posedge %" } else { "%" }, &[&wire])
                 }
                 ("$anyconst" | "$anyseq", [] | [[_]]) if !context.repeats => {
                     let width = arguments.first().map(|width| format!("[{}-1:0]", width[0].text));
                     let ty = width.unwrap_or(format!("signed [{ANY_WIDTH}-1:0]"));
-                    self.wire(place, Role::Any { is_const: name == "$anyconst" }, &ty, sampling)
+                    self.wire(place, Role::Any { is_const: name == "$anyconst" }, &ty, sampling.hook)
                 }
                 ("$isunknown", [value]) => code(place, "(^{%} === 1'bx)", &[&self.lower(value, sampling)?]),
                 ("$sampled", [value]) if sampling.is_concurrent => {
@@ -119,10 +119,10 @@ impl<'p, 't> Rewriter<'p, 't> {
         Ok(result)
     }
 
-    /// A hook that is one wire with no driver.
-    pub fn wire(&mut self, place: Place, role: Role<'t>, ty: &str, sampling: &Sampling) -> Vec<Token<'t>> {
+    /// A hook that is one wire with no driver. `check` is the hook of the check that it belongs to.
+    pub fn wire(&mut self, place: Place, role: Role<'t>, ty: &str, check: Option<usize>) -> Vec<Token<'t>> {
         let (_, wire) = self.hook(place, role);
-        self.hoisted.push((code(place, &format!("wire {ty} {wire};"), &[]), sampling.hook));
+        self.hoisted.push((code(place, &format!("wire {ty} {wire};"), &[]), check));
         code(place, &wire, &[])
     }
 
@@ -150,9 +150,8 @@ impl<'p, 't> Rewriter<'p, 't> {
         }
         let inner = Sampling { clock: Some(clock.clone()), is_concurrent: true, ..*sampling };
         let one = code(place, "1", &[]);
-        let parts = [arguments[0], &clock.signal, gate.unwrap_or(&one), depth.unwrap_or(&one)]
-            .map(|part| self.probed(part, &inner));
-        let [value, signal, gate, depth] = parts;
+        let parts = [arguments[0], &clock.signal, gate.unwrap_or(&one), depth.unwrap_or(&one)];
+        let [value, signal, gate, depth] = parts.map(|part| self.probed(part, &inner));
         let (value, signal, gate, depth) = (value?, signal?, gate?, depth?);
         let (_, wire) =
             self.hook(place, Role::Past { rising: clock.rising, is_concurrent: sampling.is_concurrent });
