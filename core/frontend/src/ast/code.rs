@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::indices::Indices;
 use super::loose::LooseEnds;
 use super::types::Types;
-use super::{Ast, Load, Obstacle, declarations, list, loads, reference, text};
+use super::{Ast, Load, Obstacle, any, declarations, list, loads, reference, text};
 
 const SAMPLING: [&str; 5] = ["$past", "$rose", "$fell", "$stable", "$changed"];
 
@@ -19,9 +19,9 @@ pub struct Code {
     selects: Indices,
     counters: HashSet<u64>,
     /// Variables that are used outside the loops that count with them.
-    shared: HashSet<u64>,
+    pub shared: HashSet<u64>,
     /// The subroutine of each local.
-    locals: HashMap<u64, u64>,
+    pub locals: HashMap<u64, u64>,
     /// Subroutines that do more than return a value.
     impure: HashSet<u64>,
     /// Each call, as its caller and its callee.
@@ -71,14 +71,6 @@ impl Context {
 }
 
 impl Code {
-    pub fn declare_local(&mut self, variable: u64, subroutine: u64) {
-        self.locals.insert(variable, subroutine);
-    }
-
-    pub fn export(&mut self, variable: Option<u64>) {
-        self.shared.extend(variable);
-    }
-
     pub fn subroutine(&mut self, node: &Value, context: &Context, types: &Types) {
         if list(node, "arguments").iter().any(|argument| text(argument, "direction") != "In") {
             self.impure.extend(context.subroutine);
@@ -140,7 +132,7 @@ impl Code {
             "NamedValue" | "HierarchicalValue" => {
                 let (address, name) =
                     reference(node, "symbol").filter(|(address, _)| !context.counters.contains(address))?;
-                self.export(Some(address));
+                self.shared.insert(address);
                 // Yosys samples the value that the block has just assigned.
                 let function = context.sampling?;
                 let what = format!("`{function}` of `{name}`, which the same block assigns with `=`,");
@@ -299,14 +291,9 @@ fn assigned(target: &Value) -> Vec<&Value> {
 }
 
 /// Whether a statement may do more than print or stop a simulation.
-fn has_effect(node: &Value) -> bool {
-    match node {
-        Value::Array(items) => items.iter().any(has_effect),
-        Value::Object(fields) => {
-            let calls = text(node, "kind") == "ExpressionStatement"
-                && reference(&node["expr"], "subroutine").is_some();
-            calls || target(node).is_some() || is_check(node) || fields.values().any(has_effect)
-        }
-        _ => false,
-    }
+fn has_effect(statement: &Value) -> bool {
+    let is_call = |node: &Value| {
+        text(node, "kind") == "ExpressionStatement" && reference(&node["expr"], "subroutine").is_some()
+    };
+    any(statement, &|node| is_call(node) || target(node).is_some() || is_check(node))
 }

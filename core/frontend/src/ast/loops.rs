@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::code::target;
-use super::{list, reference, text};
+use super::{any, list, reference, text};
 
 /// The first value of each variable that is declared with a constant one.
 pub type Starts = HashMap<u64, i128>;
@@ -68,12 +68,4 @@ fn is_on_signal(test: &Value, starts: &Starts) -> bool {
 
 fn has_exit(body: &Value) -> bool {
     any(body, &|node| matches!(text(node, "kind"), "Break" | "Continue" | "Disable"))
-}
-
-fn any(node: &Value, test: &dyn Fn(&Value) -> bool) -> bool {
-    match node {
-        Value::Array(items) => items.iter().any(|item| any(item, test)),
-        Value::Object(fields) => test(node) || fields.values().any(|child| any(child, test)),
-        _ => false,
-    }
 }

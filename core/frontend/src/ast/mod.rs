@@ -97,3 +97,12 @@ fn reference<'v>(node: &'v Value, key: &str) -> Option<(u64, &'v str)> {
     let (address, name) = text(node, key).split_once(' ')?;
     Some((address.parse().ok()?, name))
 }
+
+/// Whether a node, or any node inside it, passes the test.
+fn any(node: &Value, test: &dyn Fn(&Value) -> bool) -> bool {
+    match node {
+        Value::Array(items) => items.iter().any(|item| any(item, test)),
+        Value::Object(fields) => test(node) || fields.values().any(|child| any(child, test)),
+        _ => false,
+    }
+}

@@ -104,7 +104,7 @@ impl Walk {
                     self.ast.types.entry(path.clone()).or_insert(ty);
                 }
                 if let Some(subroutine) = scope.subroutine {
-                    self.code.declare_local(address, subroutine);
+                    self.code.locals.insert(address, subroutine);
                     self.ast.temporaries.insert(path.clone());
                 } else if scope.module.is_empty() || scope.prefix.ends_with("::") {
                     let what = format!("the global variable `{name}`");
@@ -121,7 +121,7 @@ impl Walk {
                 if text(node, "kind") == "Port" && text(node, "direction") == "InOut" {
                     self.ast.inouts.insert(scope.prefix.trim_end_matches('.').into(), name.into());
                 }
-                self.code.export(reference(node, "internalSymbol").map(|(address, _)| address));
+                self.code.shared.extend(reference(node, "internalSymbol").map(|(address, _)| address));
             }
             "Modport" => self.members(node, inner),
             "Parameter" => {

@@ -101,7 +101,7 @@ fn reset(flag: &str, usual_cycles: impl Fn(&str) -> u32) -> Result<DeclaredReset
     let active_high = !parts[0].starts_with('!');
     let cycles = match parts {
         [_] => Some(usual_cycles(signal)),
-        [_, cycles] => positive(cycles),
+        [_, cycles] => cycles.parse().ok().filter(|cycles| *cycles > 0),
         _ => None,
     };
     match cycles.filter(|_| !signal.is_empty()) {
@@ -121,10 +121,6 @@ fn clock(flag: &str) -> Result<(String, Option<Pace>), Error> {
         ))),
         (signal, pace) => Ok((signal.into(), pace.flatten())),
     }
-}
-
-fn positive(text: &str) -> Option<u32> {
-    text.parse().ok().filter(|number| *number > 0)
 }
 
 /// The last value given for each name, in the order of the names.

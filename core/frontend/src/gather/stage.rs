@@ -56,16 +56,10 @@ impl Stage {
     }
 
     /// The first of the paths that has a file. Those outside the fence come last.
-    pub fn first_file(&self, paths: impl Iterator<Item = PathBuf>) -> Option<PathBuf> {
+    pub fn first_file(&self, paths: impl Iterator<Item = PathBuf> + Clone) -> Option<PathBuf> {
         let is_outside = |path: &Path| matches!(self.find(path), Some(Found::OnDisk(real)) if self.fence.is_outside(&real));
-        let mut outside = None;
-        for path in paths.filter(|path| self.has_file(path)) {
-            if !is_outside(&path) {
-                return Some(path);
-            }
-            outside.get_or_insert(path);
-        }
-        outside
+        let mut files = paths.filter(|path| self.has_file(path));
+        files.clone().find(|path| !is_outside(path)).or_else(|| files.next())
     }
 
     /// Reads the file, and gives the absolute path of the source that stands for it.

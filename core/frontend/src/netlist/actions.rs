@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::hooks::Use;
 use super::{Direction, Netlist};
-use crate::source::{Hook, Role};
+use crate::source::Hook;
 
 /// Disconnects those variables. It must run before the wiring is resolved, while readers read the wires that they name.
 pub fn open_variables(netlist: &mut Netlist, hooks: &[Hook], uses: &[Use]) {
-    let mut assigned = uses.iter().flat_map(|it| match &hooks[it.hook].role {
-        Role::Check(statement) => statement.assigned.iter().map(|path| (it, path)).collect(),
-        _ => Vec::new(),
-    });
+    let statements = uses.iter().filter_map(|it| Some((it, hooks[it.hook].statement()?)));
+    let mut assigned =
+        statements.flat_map(|(it, statement)| statement.assigned.iter().map(move |path| (it, path)));
     let Some(first) = assigned.next() else { return };
     let wires = netlist.wires.iter().filter(|it| it.is_named() && it.direction != Some(Direction::Input));
     let names = wires.map(|wire| &wire.name).chain(netlist.memories.iter().map(|memory| &memory.name));

@@ -12,21 +12,20 @@ use crate::ast::Ast;
 const ATTRIBUTES: [&str; 2] = ["allconst", "allseq"];
 
 pub fn apply(netlist: &mut Netlist, ast: &Ast) {
-    let mut refusals = Vec::new();
     for wire in &mut netlist.wires {
         wire.is_temporary = wire.name.starts_with("$root.") || ast.temporaries.contains(&wire.name);
-        refusals.extend(wire_obstacle(wire).map(|what| Refusal { at: wire.at.clone(), what }));
+        netlist.refusals.extend(wire_obstacle(wire).map(|what| Refusal { at: wire.at.clone(), what }));
     }
     let mut cells = std::mem::take(&mut netlist.cells);
     cells.retain_mut(|cell| {
-        let keep = cut_off(cell, netlist) && !has_no_effect(cell);
-        let obstacle = cell_obstacle(cell, ast).filter(|_| keep);
-        let keep = keep && obstacle.is_none();
-        refusals.extend(obstacle.map(|what| Refusal { at: netlist.place_of(cell), what }));
-        keep
+        if !cut_off(cell, netlist) || has_no_effect(cell) {
+            return false;
+        }
+        let Some(what) = cell_obstacle(cell, ast) else { return true };
+        netlist.refuse(netlist.place_of(cell), what);
+        false
     });
     netlist.cells = cells;
-    netlist.refusals.extend(refusals);
 }
 
 /// Refuses the bits that only an asynchronous reset assigns, which Yosys before 0.71 leaves undriven.

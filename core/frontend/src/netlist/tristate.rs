@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::{Bit, Cell, Connection, Constant, Netlist, Span};
+use crate::Refusal;
 use crate::source::{Hook, Role};
 
 /// The longest path from a `z` to a net with several drivers. A longer one is taken to be driven, and so is refused.
@@ -18,7 +19,6 @@ pub fn resolve(netlist: &mut Netlist, hooks: &[Hook]) {
         return;
     }
     let mut pass = Pass::default();
-    let mut comparisons = Vec::new();
     for cell in &netlist.cells {
         let source = |port, at: usize| {
             Some(cell.port(port)[at]).filter(|bit| *bit != Bit::X || !floats(cell)).unwrap_or(Bit::Z)
@@ -32,12 +32,10 @@ pub fn resolve(netlist: &mut Netlist, hooks: &[Hook]) {
         }
         let is_comparison = matches!(cell.kind.as_str(), "$eqx" | "$nex");
         if is_comparison && cell.inputs().any(|(_, bits)| bits.contains(&Bit::Z)) {
-            comparisons.push(cell.at());
+            let what = "a comparison with `z`, in a design with tristate nets".into();
+            netlist.refusals.push(Refusal { at: cell.at(), what });
         }
     }
-    comparisons
-        .into_iter()
-        .for_each(|at| netlist.refuse(at, "a comparison with `z`, in a design with tristate nets"));
     for Connection { target, source } in &netlist.connections {
         let pairs = target.iter().zip(source).filter_map(|(target, source)| Some((target.net()?, *source)));
         pairs.for_each(|(net, source)| pass.drivers.entry(net).or_default().push(source));

@@ -35,20 +35,16 @@ pub fn prepare(mut netlist: Netlist, ast: &Ast, hooks: &[Hook], recipe: &Recipe)
     initialisers::apply(&mut netlist, &roots, ast, recipe.is_read_by_yosys());
     let time = clock::find(&mut netlist, &roots, global, recipe);
 
-    let clock = time.clocks().first();
     let ports = interface::ports(&netlist, ast, time.clocks());
-    let resets =
-        recipe.resets.iter().map(|reset| interface::reset(reset, &netlist, &ports, top, clock, recipe));
-    let resets = resets.collect::<Result<Vec<_>, _>>()?;
-    interface::clocks(&netlist, &ports, top, clock, recipe)?;
+    let reset_nets = interface::check_inputs(&netlist, &ports, top, time.clocks().first(), recipe)?;
+
     arrays::prepare(&mut netlist, ast);
-    let agains = netlist.add_wire(if recipe.infers_reset { resets.len() } else { 0 });
-    let resets = resets.into_iter().enumerate();
-    let resets: Vec<_> = resets
-        .map(|(place, (it, bit))| {
-            (registers::Reset { bit, level: it.active_high, again: agains.get(place).copied() }, it)
-        })
-        .collect();
+    let agains = netlist.add_wire(if recipe.infers_reset { reset_nets.len() } else { 0 });
+    let mut resets = Vec::new();
+    for (place, (reset, bit)) in recipe.resets.iter().zip(reset_nets).enumerate() {
+        let again = agains.get(place).copied();
+        resets.push((registers::Reset { bit, level: reset.active_high, again }, reset.clone()));
+    }
     let known = resets.iter().filter(|(nets, reset)| !reset.returns || nets.again.is_some()).map(|it| it.0);
     let registers = registers::extract(&mut netlist, &ast.types, &known.collect::<Vec<_>>());
     order::sort(&mut netlist, &roots);

@@ -42,59 +42,47 @@ pub fn ports(netlist: &Netlist, ast: &Ast, clocks: &[(Clock, Bit)]) -> Vec<usize
     ports
 }
 
-/// Checks a declared reset, and returns it with its net.
-pub fn reset(
-    reset: &DeclaredReset,
+/// Checks that each declared reset and clock is an input of one bit, and returns the net of each reset.
+pub fn check_inputs(
     netlist: &Netlist,
     ports: &[usize],
     top: &str,
     clock: Option<&(Clock, Bit)>,
     recipe: &Recipe,
-) -> Result<(DeclaredReset, Bit), Error> {
-    let name = &reset.signal;
+) -> Result<Vec<Bit>, Error> {
     let inputs = || ports.iter().map(|port| &netlist.wires[*port]);
-    let fault = match inputs().find(|wire| wire.name == *name) {
-        _ if reset.cycles == 0 => "must last at least one cycle".into(),
-        _ if reset.cycles > LONGEST => format!("must last at most {LONGEST} cycles"),
-        _ if recipe.resets.iter().filter(|other| other.signal == *name).count() > 1 => {
-            "is given twice".into()
-        }
-        _ if recipe.ties.iter().any(|(tied, _)| tied == name) => "is tied".into(),
-        _ if recipe.clocks.iter().any(|(clock, _)| clock == name) => "is a clock".into(),
-        Some(wire) if wire.nets.len() == 1 => return Ok((reset.clone(), Bit::Net(wire.nets.start))),
-        Some(wire) => format!("has {} bits, and must have one", wire.nets.len()),
-        None if clock.is_some_and(|(clock, _)| clock.name == *name) => "is the clock".into(),
+    let is_tied = |name: &str| recipe.ties.iter().any(|(tied, _)| tied == name);
+    let net = |name: &str| match inputs().find(|wire| wire.name == name) {
+        Some(wire) if wire.nets.len() == 1 => Ok(Bit::Net(wire.nets.start)),
+        Some(wire) => Err(format!("has {} bits, and must have one", wire.nets.len())),
+        None if clock.is_some_and(|(clock, _)| clock.name == name) => Err("is the clock".into()),
         None => {
             let names: Vec<_> = inputs().map(|wire| &wire.name).collect();
-            format!("is not an input of `{top}`; {}", suggestion(name, &names))
+            Err(format!("is not an input of `{top}`; {}", suggestion(name, &names)))
         }
     };
-    Err(Error::Input(format!("the reset `{name}` {fault}")))
-}
-
-/// Checks that each declared clock is an input of one bit.
-pub fn clocks(
-    netlist: &Netlist,
-    ports: &[usize],
-    top: &str,
-    only: Option<&(Clock, Bit)>,
-    recipe: &Recipe,
-) -> Result<(), Error> {
-    let inputs = || ports.iter().map(|port| &netlist.wires[*port]);
-    for (name, period) in recipe.clocks.iter().filter(|_| only.is_none()) {
-        let fault = match inputs().find(|wire| wire.name == *name) {
-            _ if period.is_some_and(|period| !(1..=LONGEST).contains(&period)) => {
-                format!("must have a period from 1 to {LONGEST}")
-            }
-            _ if recipe.ties.iter().any(|(tied, _)| tied == name) => "is tied".into(),
-            Some(wire) if wire.nets.len() == 1 => continue,
-            Some(wire) => format!("has {} bits, and must have one", wire.nets.len()),
-            None => {
-                let names: Vec<_> = inputs().map(|wire| &wire.name).collect();
-                format!("is not an input of `{top}`; {}", suggestion(name, &names))
-            }
+    let mut resets = Vec::new();
+    for DeclaredReset { signal: name, cycles, .. } in &recipe.resets {
+        let is_repeated = recipe.resets.iter().filter(|other| other.signal == *name).count() > 1;
+        let checked = match *cycles {
+            0 => Err("must last at least one cycle".into()),
+            cycles if cycles > LONGEST => Err(format!("must last at most {LONGEST} cycles")),
+            _ if is_repeated => Err("is given twice".into()),
+            _ if is_tied(name) => Err("is tied".into()),
+            _ if recipe.clocks.iter().any(|(clock, _)| clock == name) => Err("is a clock".into()),
+            _ => net(name),
         };
-        return Err(Error::Input(format!("the clock `{name}` {fault}")));
+        resets.push(checked.map_err(|fault| Error::Input(format!("the reset `{name}` {fault}")))?);
     }
-    Ok(())
+    for (name, period) in recipe.clocks.iter().filter(|_| clock.is_none()) {
+        let checked = match period {
+            Some(period) if !(1..=LONGEST).contains(period) => {
+                Err(format!("must have a period from 1 to {LONGEST}"))
+            }
+            _ if is_tied(name) => Err("is tied".into()),
+            _ => net(name),
+        };
+        checked.map_err(|fault| Error::Input(format!("the clock `{name}` {fault}")))?;
+    }
+    Ok(resets)
 }

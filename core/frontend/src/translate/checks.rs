@@ -173,10 +173,9 @@ pub fn finish(draft: &mut Draft, hooks: &[Hook], recipe: &Recipe) {
                 model.constraints.push(kept);
                 symbols.assumptions.push(Check { tested_for_x: Vec::new(), ..check });
             }
-            // An `initial` check is about the state before any reset.
-            Ok(bits) if is_initial => add_target(draft, &mut startup, &pending, check, bits, recipe),
             Ok(bits) => {
-                let bits = meaningful(draft, &mut startup, bits);
+                // An `initial` check is about the state before any reset.
+                let bits = if is_initial { bits } else { meaningful(draft, &mut startup, bits) };
                 add_target(draft, &mut startup, &pending, check, bits, recipe)
             }
         }

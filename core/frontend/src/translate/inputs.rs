@@ -1,6 +1,6 @@
 //! What comes from outside the design's logic: ports, clocks, resets, and the free values of formal tools.
 
-use cairn_model::symbols::{CLOCKS_RUN_IN_RESET, Check, Domain, Interface, Port, Reset, Steps, Symbols};
+use cairn_model::symbols::{CLOCKS_RUN_IN_RESET, Check, Domain, Interface, Port, Reset, Steps};
 use cairn_model::{BinaryOp, Model, NodeId, Sort, UnaryOp};
 
 use super::draft::Draft;
@@ -14,14 +14,7 @@ use crate::netlist::clock::Time;
 const WIDEST_CHOICE: u32 = 4095;
 
 /// Gives the top module's inputs their values, and holds a place for each domain's tick.
-pub fn drive(
-    words: &mut Words,
-    symbols: &mut Symbols,
-    draft: &mut Draft,
-    circuit: &Circuit,
-    recipe: &Recipe,
-    may_run: bool,
-) {
+pub fn drive(words: &mut Words, draft: &mut Draft, circuit: &Circuit, recipe: &Recipe, may_run: bool) {
     let paces = clocks::paces(circuit, recipe, may_run);
     let clocks: Vec<_> = paces.iter().map(|(name, pace)| (name.clone(), pace.map(|it| it.half))).collect();
     let longest_half = clocks.iter().filter_map(|(_, half)| *half).max().unwrap_or(1);
@@ -85,8 +78,10 @@ pub fn drive(
         let holds = model.or(over, all);
         model.constraints.push(holds);
         let text = Some("each free clock changes in each step of the reset".into());
-        symbols.assumptions.push(Check { name: CLOCKS_RUN_IN_RESET.into(), text, ..Check::default() });
+        let check = Check { name: CLOCKS_RUN_IN_RESET.into(), text, ..Check::default() };
+        draft.design.symbols.assumptions.push(check);
     }
+    let symbols = &mut draft.design.symbols;
     words.set(&[circuit.global], &[ZERO]);
     circuit.time.clocks().iter().for_each(|(clock, net)| words.set(&[*net], &[Value::Known(!clock.rising)]));
     if let Time::Steps(domains) = &circuit.time {

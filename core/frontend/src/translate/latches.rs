@@ -60,10 +60,9 @@ pub fn resolve(draft: &mut Draft) {
         };
         draft.warnings.push(format!("{place}`{}` is a latch{more}", first.name));
     }
-    let (substitution, ring) =
-        (with(&values), unsettled.map(|at| (latches[at].at.clone(), latches[at].name.clone())));
-    ring.into_iter().for_each(|(at, name)| {
-        draft.refuse(at, format!("a combinational loop through the open latch `{name}`"))
-    });
+    let substitution = with(&values);
+    if let Some(Latch { name, at, .. }) = unsettled.map(|at| &latches[at]) {
+        draft.refuse(at.clone(), format!("a combinational loop through the open latch `{name}`"));
+    }
     draft.substitute(substitution);
 }

@@ -32,7 +32,7 @@ pub fn declare(words: &mut Words, memory: &Memory, cells: &[&Cell]) -> Array {
         }
         let mut array = base;
         for (index, word) in others {
-            let index = words.number(index_width(memory), *index);
+            let index = words.model.number(index_width(memory), *index);
             let old = words.model.read(base, index);
             let bits =
                 word.iter().zip(words.split(old)).map(|(bit, old)| bit.value().map_or(old, Value::Known));
@@ -136,6 +136,6 @@ fn address(words: &mut Words, memory: &Memory, state: Option<NodeId>, cell: &Cel
     if has_all {
         return (index, words.model.boolean(true));
     }
-    let size = words.number(index_width(memory), memory.size);
+    let size = words.model.number(index_width(memory), memory.size);
     (index, words.model.binary(BinaryOp::Ult, index, size))
 }

@@ -22,7 +22,7 @@ mod x_tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cairn_model::symbols::{Check, Interface, Location, Omission, Symbols};
+use cairn_model::symbols::{Check, Interface, Location, Omission};
 use cairn_model::{Bv, Design, MAX_WIDTH, NodeId, Op, Sort};
 use cairn_sva::temporal::Directive;
 
@@ -90,15 +90,13 @@ fn attempt(
     draft.warnings.clone_from(&circuit.netlist.warnings);
     let mut words = Words::new(circuit.netlist.net_count());
     words.is_read_by_yosys = recipe.is_read_by_yosys();
-    let mut symbols = Symbols {
-        constants: ast.constants.clone(),
-        omissions: circuit.omissions.clone(),
-        ..Symbols::default()
-    };
-    inputs::drive(&mut words, &mut symbols, &mut draft, circuit, recipe, may_run);
-    let temporaries = logic(&mut words, &mut symbols, &mut draft, circuit, ast, hooks);
-    let Words { model, unknowns, refusals, .. } = words;
-    (draft.design, draft.refusals) = (Design { model, symbols: Symbols { unknowns, ..symbols } }, refusals);
+    draft.design.symbols.constants = ast.constants.clone();
+    draft.design.symbols.omissions = circuit.omissions.clone();
+    inputs::drive(&mut words, &mut draft, circuit, recipe, may_run);
+    let temporaries = logic(&mut words, &mut draft, circuit, ast, hooks);
+    draft.design.model = words.model;
+    draft.design.symbols.unknowns = words.unknowns;
+    draft.refusals = words.refusals;
 
     steps::find_members(&mut draft.design);
     latches::resolve(&mut draft);
@@ -145,7 +143,7 @@ fn attempt(
     }
 }
 
-/// The parts of a script that the translation does not follow: see [`Symbols::departures`].
+/// The parts of a script that the translation does not follow: see [`cairn_model::symbols::Symbols::departures`].
 fn departures(circuit: &Circuit, draft: &Draft, recipe: &Recipe) -> Vec<String> {
     let Some(script) = &recipe.script else { return Vec::new() };
     let lockstep = (!script.is_multiclock && circuit.time.domains().len() > 1)
@@ -168,7 +166,6 @@ fn departures(circuit: &Circuit, draft: &Draft, recipe: &Recipe) -> Vec<String> 
 /// Translates the registers, the memories and the cells. Gives the unknowns of the temporaries.
 fn logic<'c>(
     words: &mut Words,
-    symbols: &mut Symbols,
     draft: &mut Draft,
     circuit: &'c Circuit,
     ast: &Ast,
@@ -182,7 +179,7 @@ fn logic<'c>(
         draft.own_pasts.extend((!wire.is_named()).then_some(state));
         draft.two_state.extend(ast.two_state.contains(&wire.name).then_some(state));
     }
-    if let Interface::Rtl { ports, .. } = &symbols.interface {
+    if let Interface::Rtl { ports, .. } = &draft.design.symbols.interface {
         draft.two_state.extend(ports.iter().filter(|it| ast.two_state.contains(&it.name)).map(|it| it.node));
     }
 
@@ -235,6 +232,7 @@ fn logic<'c>(
         draft.two_state.extend(ast.two_state.contains(&memory.name).then_some(array.state));
         origins.extend(memory.at.clone().map(|at| (array.state, at)));
     }
+    let symbols = &mut draft.design.symbols;
     let domains = symbols.steps.iter_mut().flat_map(|steps| &mut steps.domains);
     domains.zip(circuit.time.domains()).for_each(|(domain, nets)| domain.level = words.word(&[nets.level]));
     symbols.signals = signals::name(words, circuit, ast, &states, &arrays);

@@ -107,9 +107,9 @@ impl Words {
             return self.shift(BinaryOp::Shl, &resized(word, count, false), index);
         }
         let (word, index) = (self.join(word), self.join(index));
-        let zero = self.number(self.model.width(word), 0);
+        let zero = self.model.number(self.model.width(word), 0);
         let slot = |place: usize| {
-            let place = self.number(self.model.width(index), place as u64);
+            let place = self.model.number(self.model.width(index), place as u64);
             let is_here = self.model.equal(index, place);
             self.model.ite(is_here, word, zero)
         };
@@ -171,7 +171,7 @@ impl Words {
     pub fn power(&mut self, base: &[Value], base_is_signed: bool, exponent: &[Value]) -> NodeId {
         let width = base.len() as u32;
         let (sign, magnitude) = exponent.split_last().unwrap_or((&ZERO, &[]));
-        let (zero, one, word) = (self.number(width, 0), self.number(width, 1), self.join(base));
+        let (zero, one, word) = (self.model.number(width, 0), self.model.number(width, 1), self.join(base));
         let mut result = one;
         if significant(base) == [ZERO, Value::Known(true)] {
             result = self.shift(BinaryOp::Shl, &self.split(one), magnitude);

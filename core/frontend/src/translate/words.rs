@@ -58,10 +58,6 @@ impl Words {
         node
     }
 
-    pub fn number(&mut self, width: u32, value: u64) -> NodeId {
-        self.model.constant(Bv::new(width, value))
-    }
-
     pub fn values(&mut self, bits: &[Bit]) -> Vec<Value> {
         if bits.contains(&Bit::Z) {
             self.refuse("a tristate value `z`");
@@ -159,7 +155,7 @@ impl Words {
                 self.model.ite(condition, then, otherwise)
             }
             Op::Extend { arg, signed: false, .. } if low >= self.model.width(arg) => {
-                self.number(high - low + 1, 0)
+                self.model.number(high - low + 1, 0)
             }
             _ => sliced,
         };
