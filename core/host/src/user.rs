@@ -25,13 +25,12 @@ impl UserSettings {
     /// Reads the settings in the folder `home`. With no file there, nothing is set.
     pub fn read(home: &Path) -> Result<UserSettings, BadSettings> {
         let path = home.join("settings.toml");
-        match std::fs::read(&path) {
-            Ok(bytes) => Ok(UserSettings { path, text: encoding_rs::UTF_8.decode(&bytes).0.into() }),
-            Err(cause) if cause.kind() == ErrorKind::NotFound => {
-                Ok(UserSettings { path, text: String::new() })
-            }
-            Err(cause) => Err(BadSettings::Unreadable { path, cause }),
-        }
+        let bytes = match std::fs::read(&path) {
+            Ok(bytes) => bytes,
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Vec::new(),
+            Err(cause) => return Err(BadSettings::Unreadable { path, cause }),
+        };
+        Ok(UserSettings { path, text: encoding_rs::UTF_8.decode(&bytes).0.into() })
     }
 
     /// One of the file's tables, if it is there.

@@ -124,7 +124,9 @@ impl Replay<'_> {
         for sample in of_role(next.unwrap_or(row), Role::Port) {
             let sources = origins(model, sample.bits(), Through::Gates);
             for bits in sources.into_iter().filter_map(|bits| bits.before(model)) {
-                self.learn(inputs_among(self.design, origins(model, bits, Through::Nothing)));
+                let mut inputs = origins(model, bits, Through::Nothing);
+                inputs.retain(|bits| model.as_state(bits.node).is_none());
+                self.learn(inputs);
             }
         }
         let shown = row.samples.iter().filter(|_| cycle == 0 || !row.is_stand_in).map(Sample::bits);
@@ -208,11 +210,6 @@ impl Replay<'_> {
         let Replay { run, disagreement, registers_differ, .. } = self;
         Replayed { trace, end: run.state(), notes, disagreement, registers_differ }
     }
-}
-
-fn inputs_among(design: &Design, mut origins: Vec<Bits>) -> Vec<Bits> {
-    origins.retain(|bits| design.model.as_state(bits.node).is_none());
-    origins
 }
 
 impl Replayed {

@@ -231,19 +231,9 @@ impl Session {
             )));
         }
         let (description, folder) = (tool.description.clone(), Folder::new(files)?);
-        Ok((
-            description,
-            Session {
-                process: None,
-                folder,
-                input: Input::default(),
-                toolbox,
-                tool,
-                slices: 0,
-                held: None,
-                told: 0,
-            },
-        ))
+        let input = Input::default();
+        let session = Session { process: None, folder, input, toolbox, tool, slices: 0, held: None, told: 0 };
+        Ok((description, session))
     }
 
     pub fn wait(&mut self) -> Result<Option<News>, Trouble> {

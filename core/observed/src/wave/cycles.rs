@@ -1,11 +1,11 @@
 //! Cuts a waveform into rows, from its clocks and resets alone.
 
+use cairn_model::Bv;
 use cairn_model::symbols::Interface;
-use cairn_model::{Bv, Design};
 use wellen::SignalRef;
 
-use super::file::File;
-use super::scope::{self, Column, Found};
+use super::Wave;
+use super::scope::{self, Column};
 use super::values::Values;
 use crate::align::{self, Outline};
 use crate::logic::Logic;
@@ -36,7 +36,7 @@ pub struct Cycles {
 }
 
 /// Decides what ends a row, and describes that in a sentence.
-pub fn row_end<'f>(design: &Design, file: &File, found: &'f Found) -> Result<(RowEnd<'f>, String), Fault> {
+pub fn row_end<'f>(Wave { design, file, found, .. }: &'f Wave) -> Result<(RowEnd<'f>, String), Fault> {
     let lacks = |name| Fault::Misfit(format!("`{}` lacks the clock `{name}`", clip(&found.path)));
     let clocks = clocks(design);
     if let Some((name, _)) = clocks.iter().find(|(name, _)| found.missing.contains(&name.as_str())) {
@@ -73,14 +73,8 @@ pub fn row_end<'f>(design: &Design, file: &File, found: &'f Found) -> Result<(Ro
 }
 
 /// Reads as far as the row that ends after `until`. With `is_late`, inputs count as they are after an edge.
-pub fn cut(
-    design: &Design,
-    file: &File,
-    found: &Found,
-    row_end: &RowEnd,
-    until: Option<u64>,
-    is_late: bool,
-) -> Result<Cycles, Fault> {
+pub fn cut(wave: &Wave, row_end: &RowEnd, until: Option<u64>, is_late: bool) -> Result<Cycles, Fault> {
+    let Wave { design, file, found, .. } = wave;
     let ports = || found.columns.iter().filter(|column| column.place.role == Role::Port);
     let column = |name: &str| ports().find(|column| is_within(&column.place.name, name));
     let mut columns = Vec::new();

@@ -70,7 +70,7 @@ impl Wave<'_> {
         if let Some(misfit) = self.found.misfit(self.design) {
             return Err(misfit);
         }
-        let (row_end, sampling) = cycles::row_end(self.design, self.file, &self.found)?;
+        let (row_end, sampling) = cycles::row_end(self)?;
         let (mut replayed, mut course) = self.replay(&row_end, false)?;
         // A C++ bench may set the inputs and the clock together, and the design then sees the new values.
         if replayed.registers_differ
@@ -115,7 +115,7 @@ impl Wave<'_> {
     }
 
     fn replay(&self, row_end: &RowEnd, is_late: bool) -> Result<(Replayed, Vec<String>), Fault> {
-        let cycles = cycles::cut(self.design, self.file, &self.found, row_end, self.time, is_late)?;
+        let cycles = cycles::cut(self, row_end, self.time, is_late)?;
         let plan = self.plan(&cycles)?;
         let replayed = replay(self.design, plan.cycles(), plan.phases.clone(), |take| {
             let columns =
@@ -177,8 +177,8 @@ impl Wave<'_> {
 
     /// The last moment of a cycle. Cycles count as in a replay, or from the start if there can be none.
     fn end_of(&self, cycle: usize, notes: &mut Vec<String>) -> Result<u64, Fault> {
-        let (row_end, _) = cycles::row_end(self.design, self.file, &self.found)?;
-        let cycles = cycles::cut(self.design, self.file, &self.found, &row_end, None, false)?;
+        let (row_end, _) = cycles::row_end(self)?;
+        let cycles = cycles::cut(self, &row_end, None, false)?;
         let row = match self.plan(&cycles) {
             Ok(plan) => plan.rows[cycle],
             Err(fault @ Fault::At(_)) if cycle > 0 => return Err(fault),
