@@ -1,10 +1,9 @@
 //! `cairn demo`: an ordinary hunt on a design that the program carries, and then the baseline.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use cairn_hunt::words::seconds;
 
 use crate::arguments::{Design, Hunt, Launcher, Llm};
@@ -24,13 +23,9 @@ pub fn run(out: Option<PathBuf>) -> Result<u8> {
     let out = folder.claim()?;
     let (design, rival) = (out.join("design"), Folder::new(Some(out.join("baseline")), "")?);
     for (name, text) in FILES {
-        let path = design.join(name);
-        if std::fs::read(&path).is_ok_and(|bytes| bytes == text.as_bytes()) {
-            continue;
+        if !std::fs::read(design.join(name)).is_ok_and(|bytes| bytes == text.as_bytes()) {
+            output::create(&design, name, text)?;
         }
-        let file = std::fs::create_dir_all(&design).and_then(|()| std::fs::File::create_new(&path));
-        file.and_then(|mut file| file.write_all(text.as_bytes()))
-            .with_context(|| format!("cannot write {}", path.display()))?;
     }
     let design = Design { inputs: vec![design.join(PROJECT)], ..Design::default() };
     let mut arguments =

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use cairn_exchange::Candidate;
 use cairn_hunt::{Evidence, Offer};
 use serde_json::Value;
@@ -49,9 +49,8 @@ pub fn gather(
 /// Reads a list of candidates, an object with that list as `waypoints` or `candidates`, or one candidate.
 fn read(path: &Path) -> Result<Vec<Offer>> {
     let mut bytes = Vec::new();
-    if std::fs::File::open(path)?.take(LARGEST + 1).read_to_end(&mut bytes)? as u64 > LARGEST {
-        bail!("it is over the limit of {} MiB", LARGEST >> 20);
-    }
+    std::fs::File::open(path)?.take(LARGEST + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= LARGEST, "it is over the limit of {} MiB", LARGEST >> 20);
     let json: Value = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).context("it is not JSON")?;
     let list = json.get("waypoints").or(json.get("candidates")).unwrap_or(&json);
     Ok(list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice).iter().map(Offer::from).collect())

@@ -127,7 +127,7 @@ pub fn search_until<'s>(
             scope: arguments.scope.clone(),
             ..start_trace::open(path, usage)?
         }),
-        (None, earlier) => earlier.map(|it| start_trace::open(&it.ledger(), Usage::Like)).transpose()?,
+        (None, earlier) => earlier.map(|it| start_trace::open(&it.ledger, Usage::Like)).transpose()?,
     };
     let scheduler = Box::new(Lanes::default());
     cairn_runner::hunt(&design, &options, scheduler, out.claim()?, stop(), &mut Screen::new())

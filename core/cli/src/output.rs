@@ -96,7 +96,7 @@ pub fn write<'r>(record: &'r Record, folder: &Path) -> Result<Report<'r>> {
         std::fs::remove_file(folder.join(name)).ok();
         name.rsplit_once('/').and_then(|(parent, _)| std::fs::remove_dir(folder.join(parent)).ok());
     }
-    let allowed = allowed(record.ledger())?;
+    let allowed = allowed(&record.ledger)?;
     for (name, bytes) in files {
         // A folder from someone else may have a link under this name, and a rename does not follow it.
         let path = folder.join(&name);
@@ -128,6 +128,14 @@ fn make_folders(folder: &Path, file: &str, mode: u32) -> std::io::Result<()> {
     paths
         .filter(|path| !path.symlink_metadata().is_ok_and(|it| it.is_dir()))
         .try_for_each(|path| DirBuilder::new().mode(mode).create(path))
+}
+
+/// Writes a file in `folder`, which it makes if need be. A file that is there already is an error.
+pub fn create(folder: &Path, name: &str, text: &str) -> Result<()> {
+    let path = folder.join(name);
+    std::fs::create_dir_all(folder)
+        .and_then(|()| std::fs::File::create_new(&path)?.write_all(text.as_bytes()))
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Prints to standard output. A reader that has gone, such as `head`, is no error.

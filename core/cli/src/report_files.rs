@@ -86,7 +86,7 @@ pub fn compare(
     mut beside: Vec<(String, String)>,
     outcome: &mut Verification,
 ) -> Result<Option<String>> {
-    let (ledger, report, mut matching) = (record.ledger(), output::report(record), Vec::new());
+    let (ledger, report, mut matching) = (&record.ledger, output::report(record), Vec::new());
     let (files, result) = (report.files(), serde_json::from_str::<Value>(&report.json())?);
     let copies = files.iter().filter(|(name, _)| name.starts_with(BUNDLE) && !is_in_bundle(name));
     let copies = copies.filter(|(name, _)| ledger.with_file_name(name).is_file());

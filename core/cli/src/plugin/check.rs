@@ -1,6 +1,5 @@
 //! `cairn plugin check`: real hunts on small designs, in which all that one plugin says is held against the truth.
 
-use std::io::Write;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -20,6 +19,7 @@ use crate::arguments::{Check, Yosys};
 use crate::output::{self, print};
 use crate::{design, machine};
 
+const DESIGN: &str = "design.btor2";
 /// The budget of each hunt in the suite. A plugin's step may take a quarter of this.
 const BUDGET: Duration = Duration::from_secs(20);
 /// A hunt that need not find anything is stopped after this long, at the end of one of the plugin's turns.
@@ -54,10 +54,8 @@ pub fn run(plugin: &Profile, arguments: &Check) -> Result<u8> {
 
 fn hunt<'c>(plugin: &'c Profile, arguments: &Check, case: &'c Case, out: &Path) -> Result<Examiner<'c>> {
     let (out, stop) = (output::vacant(out.into())?, machine::stop_signal());
-    let path = out.join("design.btor2");
-    std::fs::create_dir_all(&out)
-        .and_then(|()| std::fs::File::create_new(&path)?.write_all(case.model().as_bytes()))
-        .with_context(|| format!("cannot write {}", path.display()))?;
+    output::create(&out, DESIGN, &case.model())?;
+    let path = out.join(DESIGN);
     let design = design::elaborate(&Request { inputs: vec![path], ..Request::default() }, &Yosys::default())?;
 
     // The plugin runs with only those others that it needs to be given work.

@@ -23,24 +23,14 @@ pub struct Stamp {
 #[error("event {number} is not allowed where it stands: {reason}")]
 pub struct IllegalEvent {
     pub number: u32,
-    pub reason: Violation,
+    /// The rule that the event breaks.
+    pub reason: &'static str,
 }
 
-/// The rule that an event breaks.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Violation(&'static str);
-
-impl From<&'static str> for Violation {
-    fn from(rule: &'static str) -> Violation {
-        Violation(rule)
-    }
-}
-
-pub(super) type Checked<T = ()> = Result<T, Violation>;
+pub(super) type Checked<T = ()> = Result<T, &'static str>;
 
 pub(super) fn require(holds: bool, otherwise: &'static str) -> Checked {
-    holds.then_some(()).ok_or(Violation(otherwise))
+    holds.then_some(()).ok_or(otherwise)
 }
 
 impl Evidence {

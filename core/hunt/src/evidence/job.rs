@@ -163,7 +163,7 @@ impl super::Evidence {
                 JobKind::Waypoint { waypoint, holding, properties: self.read_properties(target)? }
             }
             (None, None, Some(question)) if target.is_none() => JobKind::Question(question),
-            _ => return Err("it is no kind of job".into()),
+            _ => return Err("it is no kind of job"),
         };
         Ok(Job { kind, start, back_off, bound, is_quiet, invariants, guesses, seed, covered, watch })
     }

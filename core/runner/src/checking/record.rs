@@ -14,7 +14,7 @@ use crate::storage::{Store, fold, ledger_of};
 
 pub struct Record {
     pub hunt: Evidence,
-    pub(crate) ledger: PathBuf,
+    pub ledger: PathBuf,
     pub(crate) loaded: Arc<LoadedRevision>,
     /// One failure for each counterexample of `hunt`.
     pub failures: Vec<Failure>,
@@ -50,9 +50,5 @@ impl Record {
 
     pub fn problem(&self) -> &Problem {
         &self.loaded.problem
-    }
-
-    pub fn ledger(&self) -> &Path {
-        &self.ledger
     }
 }

@@ -9,10 +9,9 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, Scope};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use cairn_host::{Backend, Fault, Plugin, Tether};
-use cairn_hunt::TaskId;
-use cairn_ledger::Hash;
+use cairn_hunt::{Hash, TaskId};
 use cairn_sat::Interrupt;
 
 use super::STACK;
@@ -70,10 +69,8 @@ pub fn serve(home: &Path, stop: &AtomicBool) -> Result<()> {
                         let plugin = backends.get(plugin).context("it has no such backend")?;
                         running.insert(task, admit(scope, task, plugin.clone(), stop)?);
                     }
-                    let Some(RunningJob { calls, .. }) = running.get(&task) else {
-                        bail!("it has no such job")
-                    };
-                    let is_heard = calls.send(call).is_ok() || stop.load(Ordering::Relaxed);
+                    let job = running.get(&task).context("it has no such job")?;
+                    let is_heard = job.calls.send(call).is_ok() || stop.load(Ordering::Relaxed);
                     ensure!(is_heard, "a job failed inside cairn itself");
                 }
                 Instruction::Drop(task) => drop(running.remove(&task)),

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use cairn_context::Text;
 use cairn_frontend::Elaborated;
 use cairn_hunt::{Event, Evidence, Note, Offer, Origin, PluginKind, Proposal, Run, Settings};
+use cairn_ledger::Writer;
 use cairn_scheduler::Scheduler;
 
 use super::like::EarlierHunt;
@@ -90,9 +91,11 @@ pub fn hunt(
     llm_client.iter().for_each(|it| watcher.news(&it.notice));
     let mut files: Vec<_> = design.sources.iter().map(|source| design.root.join(&source.path)).collect();
     files.extend(options.from.iter().flat_map(|from| from.paths.clone()));
-    files.extend(options.like.iter().map(EarlierHunt::ledger));
+    files.extend(options.like.iter().map(|earlier| earlier.ledger.clone()));
     files.extend(options.llm.note_files.iter().cloned());
-    let mut journal = Journal::draft(&out.join(LEDGER), key, &files, watcher)?;
+    // Nobody sees the ledger before it is published, and then only those who can read all these files.
+    let writer = Writer::draft_for(&out.join(LEDGER), key, &files)?;
+    let mut journal = Journal::new(&out.join(LEDGER), writer, Evidence::default(), watcher)?;
     (journal.scheduler, journal.timer.clock) = (Some(scheduler), options.clock);
     let mut note = |it: &Text| Ok(Note { name: it.name.clone(), bytes: journal.put(it.text.as_bytes())? });
     let notes = options.llm.notes.iter().map(&mut note).collect::<Result<_>>()?;

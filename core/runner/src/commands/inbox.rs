@@ -169,9 +169,8 @@ impl<'p> InboxClient<'p> {
         let (is_runner, posted) = (hunt.runners.contains(&own.public()), Instant::now());
         let delivery = loop {
             if let Some(outcome) = slot.outcome() {
-                return outcome
-                    .map(|()| Delivery::Taken)
-                    .map_err(|reason| anyhow!("the hunt refuses it: {reason}"));
+                outcome.map_err(|reason| anyhow!("the hunt refuses it: {reason}"))?;
+                return Ok(Delivery::Taken);
             }
             match is_runner.then(|| Writer::reopen(self.ledger, &checkpoint, own.clone())) {
                 None if hunt.ended.is_some() || posted.elapsed() > PATIENCE => break Delivery::Waiting,

@@ -11,29 +11,22 @@ use cairn_model::symbols::Check;
 
 use crate::checking::record::Record;
 use crate::checking::revision::LoadedRevision;
-use crate::storage::{ledger_of, runner_key};
+use crate::storage::runner_key;
 
 /// The most waypoints of the earlier hunt that are tried again.
 const MOST: usize = 64;
 
 pub struct EarlierHunt {
-    ledger: PathBuf,
+    pub ledger: PathBuf,
     hunt: Evidence,
     loaded: Arc<LoadedRevision>,
 }
 
 impl EarlierHunt {
     pub fn open(path: &Path) -> Result<EarlierHunt> {
-        let open = || {
-            let Record { hunt, loaded, .. } = Record::open(path)?;
-            Ok(EarlierHunt { ledger: ledger_of(path)?, hunt, loaded })
-        };
-        let opened: Result<EarlierHunt> = open();
-        opened.with_context(|| format!("cannot hunt like {}", path.display()))
-    }
-
-    pub fn ledger(&self) -> PathBuf {
-        self.ledger.clone()
+        let Record { ledger, hunt, loaded, .. } =
+            Record::open(path).with_context(|| format!("cannot hunt like {}", path.display()))?;
+        Ok(EarlierHunt { ledger, hunt, loaded })
     }
 
     /// The problem as it was stated when the earlier hunt started.

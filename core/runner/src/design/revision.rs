@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cairn_frontend::{Built, Recipe, Source, Yosys};
-use cairn_hunt::{Change, ChangeRequest, Elaboration};
-use cairn_ledger::Hash;
+use cairn_hunt::{Change, ChangeRequest, Elaboration, Hash};
 use cairn_model::Design;
 use cairn_model::symbols::{Check, Kind, Omission, Signal, Symbols, Type};
 use cairn_sva::temporal::{self, Directive, Stated};

@@ -6,10 +6,9 @@ use anyhow::{Result, bail};
 use cairn_frontend::{Built, Elaborated, Source};
 use cairn_hunt::words::plain;
 use cairn_hunt::{
-    Elaboration, Event, Evidence, Gate, ImportedTrace, Objection, Offer, Problem, Recording, Ruling,
+    Elaboration, Event, Evidence, Gate, Hash, ImportedTrace, Objection, Offer, Problem, Recording, Ruling,
     SourceRecord, Usage,
 };
-use cairn_ledger::Hash;
 
 use super::{revision, selection};
 use crate::checking::imported;

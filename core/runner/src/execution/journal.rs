@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use cairn_hunt::{Blob, Elaboration, Event, Evidence};
-use cairn_ledger::{Entry, Envelope, Hash, Inbox, Key, Slot, Writer};
+use cairn_ledger::{Entry, Envelope, Hash, Inbox, Slot, Writer};
 use cairn_model::Design;
 use cairn_scheduler::Scheduler;
 
@@ -55,16 +55,6 @@ pub struct Journal<'w> {
 }
 
 impl<'w> Journal<'w> {
-    /// Drafts a ledger. Nobody sees it before [`Journal::publish`], and then only those who can read all `sources`.
-    pub fn draft(
-        ledger: &Path,
-        key: Key,
-        sources: &[PathBuf],
-        watcher: &'w mut dyn Watcher,
-    ) -> Result<Journal<'w>> {
-        Journal::new(ledger, Writer::draft_for(ledger, key, sources)?, Evidence::default(), watcher)
-    }
-
     /// Opens a journal on `writer`. `hunt` is the fold of all the events that `writer` has.
     pub fn new(
         ledger: &Path,
@@ -130,28 +120,22 @@ impl<'w> Journal<'w> {
             if self.stuck.contains(&slot) || self.unanswered.iter().any(|(_, known)| *known == slot) {
                 continue;
             }
-            let answer = match slot.read() {
-                // The run that appended the request was killed before it could answer.
-                Ok(envelope) if self.hunt.signed_requests.contains(&envelope.letter.hash()) => Ok(()),
-                envelope => {
-                    let vet = |envelope| self.vet(envelope).map_err(|cause| format!("{cause:#}"));
-                    match envelope.and_then(vet) {
-                        Ok((entry, event, blobs)) => {
-                            self.withdraw_report()?;
-                            self.commit(&entry, event, &blobs)?;
-                            Ok(())
-                        }
-                        Err(reason) => {
-                            self.news(&format!("warning: a letter is refused: {reason}"));
-                            Err(reason)
-                        }
+            let envelope = slot.read();
+            // The run that appended the request may have been killed before it could answer.
+            if !envelope.as_ref().is_ok_and(|it| self.hunt.signed_requests.contains(&it.letter.hash())) {
+                match envelope.and_then(|it| self.vet(it).map_err(|cause| format!("{cause:#}"))) {
+                    Ok((entry, event, blobs)) => {
+                        self.withdraw_report()?;
+                        self.commit(&entry, event, &blobs)?;
+                    }
+                    Err(reason) => {
+                        self.news(&format!("warning: a letter is refused: {reason}"));
+                        self.answer(slot, Err(reason));
+                        continue;
                     }
                 }
-            };
-            match answer {
-                Ok(()) => self.unanswered.push_back((self.hunt.events.into(), slot)),
-                refusal => self.answer(slot, refusal),
             }
+            self.unanswered.push_back((self.hunt.events.into(), slot));
         }
         Ok(())
     }

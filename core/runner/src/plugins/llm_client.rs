@@ -9,8 +9,7 @@ use cairn_context::Text;
 use cairn_exchange::{Api, ModelChoice};
 use cairn_frontend::Yosys;
 use cairn_host::{Address, Endpoint, Plugin};
-use cairn_hunt::{CONTEXT_TOKENS, FEWEST_TOKENS, LlmAllowance, PluginKind, PluginRecord};
-use cairn_ledger::Hash;
+use cairn_hunt::{CONTEXT_TOKENS, FEWEST_TOKENS, Hash, LlmAllowance, PluginKind, PluginRecord};
 
 use super::grants::Grants;
 use super::llm_settings::{HOW, LlmSettings, key};

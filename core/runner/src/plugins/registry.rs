@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use cairn_host::{CAPABILITIES, Host};
-use cairn_hunt::{LeftOut, PluginKind};
-use cairn_ledger::Hash;
+use cairn_hunt::{Hash, LeftOut, PluginKind};
 use serde::Serialize;
 
 use super::grants::Grants;
