@@ -75,10 +75,7 @@ impl Citable {
         let (first, last): (usize, usize) = (first.trim().parse().ok()?, last.trim().parse().ok()?);
         let is_named =
             |path: &str| path.strip_suffix(file).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
-        Some(
-            self.files
-                .iter()
-                .any(|(path, count)| is_named(path) && 1 <= first && first <= last && last <= *count),
-        )
+        let is_range = 1 <= first && first <= last;
+        Some(is_range && self.files.iter().any(|(path, count)| is_named(path) && last <= *count))
     }
 }

@@ -115,13 +115,10 @@ impl<'d> Graph<'d> {
         let mut read_as: BTreeMap<NodeId, BTreeSet<&str>> = BTreeMap::new();
         let mut follow = |logic: &Logic<'d>, cost: u32, queue: &mut BinaryHeap<_>, of: Option<NodeId>| {
             let shown = logic.reads.keys().map(|&node| (node, logic.reads.len().ilog2()));
-            for (node, more) in
-                shown.chain(logic.hidden.iter().map(|&node| (node, HIDDEN + logic.hidden.len().ilog2())))
-            {
-                queue.push(Reverse((
-                    cost + STEP + more + STEP * u32::from(model.width(node) > CONTROL_BITS),
-                    node,
-                )));
+            let hidden = logic.hidden.iter().map(|&node| (node, HIDDEN + logic.hidden.len().ilog2()));
+            for (node, more) in shown.chain(hidden) {
+                let for_width = STEP * u32::from(model.width(node) > CONTROL_BITS);
+                queue.push(Reverse((cost + STEP + more + for_width, node)));
             }
             logic.reads.iter().for_each(|(&node, name)| read_as.entry(node).or_default().extend([name]));
             of.and_then(|node| read_as.remove(&node)).unwrap_or_default()

@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use cairn_exchange::{Finding, Leg, Outcome, Status};
+use cairn_exchange::{Candidate, Finding, Leg, Outcome, Status};
 use cairn_hunt::{
     Change, Ending, Evidence, JobKind, LlmReply, Origin, PluginKind, Problem, StartId, TaskId, Waypoint,
     WaypointId, words,
@@ -214,12 +214,7 @@ impl Progress<'_> {
             .unwrap_or_default()
     }
 
-    fn digest(
-        &mut self,
-        origin: Origin,
-        first: u32,
-        goal: Option<&cairn_exchange::Candidate>,
-    ) -> Option<Record> {
+    fn digest(&mut self, origin: Origin, first: u32, goal: Option<&Candidate>) -> Option<Record> {
         self.digests += 1;
         let trace = (self.digests <= DIGESTS).then(|| (self.trace)(origin))??;
         Some(digest(self.problem, self.ranked, &trace, first as usize, goal))

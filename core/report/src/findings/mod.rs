@@ -6,7 +6,6 @@ pub mod design;
 mod explanation;
 pub mod imported_trace;
 pub mod llm;
-mod over_constraint;
 pub mod phrases;
 mod proofs;
 mod properties;

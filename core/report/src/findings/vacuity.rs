@@ -1,6 +1,6 @@
-//! Whether a proof is vacuous: whether runs go on, and whether each assertion is ever checked.
+//! Whether the assumptions are too tight, whether runs go on, and whether each assertion is ever checked.
 
-use cairn_hunt::words::count;
+use cairn_hunt::words::{conflict, count};
 use cairn_hunt::{Antecedent, Proof, Runs};
 
 use super::Report;
@@ -36,6 +36,12 @@ impl Report<'_> {
         };
         let proved = (0..self.hunt.design.target.len()).filter(move |&index| is_proved(index));
         proved.filter(|&it| self.problem.has_antecedent(it)).map(|it| (it, self.hunt.antecedent(it)))
+    }
+
+    /// The assumptions that over-constrain the design.
+    pub(crate) fn over_constraints(&self) -> Vec<String> {
+        let checks = self.hunt.overconstraints.iter();
+        checks.filter_map(|(check, found)| Some(conflict(self.hunt, *check, found.as_ref()?))).collect()
     }
 
     pub(super) fn vacuity_caveats(&self) -> Vec<String> {

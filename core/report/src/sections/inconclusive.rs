@@ -16,7 +16,7 @@ impl Report<'_> {
         self.hunt.conclusion().verdict == Verdict::Inconclusive && !self.hunt.is_settled()
     }
 
-    fn predicate(&self, waypoint: &Waypoint) -> Text {
+    pub(super) fn predicate(&self, waypoint: &Waypoint) -> Text {
         text![llm::label(self.hunt, waypoint), code(&waypoint.candidate().predicate)]
     }
 

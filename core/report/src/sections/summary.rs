@@ -1,12 +1,12 @@
 //! The summary of a hunt, for a terminal.
 
 use cairn_exchange::Status;
+use cairn_hunt::Necessity;
 use cairn_hunt::words::{count, seconds};
-use cairn_hunt::{Necessity, Waypoint};
 
-use crate::document::{Column, Document, code, optional, row, text};
+use crate::document::{Column, Document, optional, row, text};
 use crate::findings::phrases::located;
-use crate::findings::{Property, Report, llm};
+use crate::findings::{Property, Report};
 
 const MOST_WAYPOINTS: usize = 12;
 const MOST_SUSPECTS: usize = 3;
@@ -37,7 +37,6 @@ impl Report<'_> {
     /// Writes the waypoints on the trace or, with no trace, those that were tried.
     fn summarise_waypoints(&self, doc: &mut Document) {
         let (hunt, hits) = (self.hunt, self.waypoint_hits());
-        let predicate = |it: &Waypoint| text![llm::label(hunt, it), code(&it.candidate().predicate)];
         let tried = hunt.graph.waypoints().map(|(_, it)| (hunt.status(it), it));
         let tried: Vec<_> =
             tried.filter(|it| hunt.counterexamples.is_empty() && it.0 != Status::Proposed).collect();
@@ -48,10 +47,11 @@ impl Report<'_> {
         let hits = hits.into_iter().take(MOST_WAYPOINTS).map(|(waypoint, hit)| {
             let necessity = self.necessity(hit.waypoint).filter(|&it| it != Necessity::Unknown);
             let necessity = optional(necessity.map(|it| format!("  ({it})")));
-            row![format!("cycle {:>6}", hit.cycle), hit.role, text![predicate(waypoint), necessity]]
+            row![format!("cycle {:>6}", hit.cycle), hit.role, text![self.predicate(waypoint), necessity]]
         });
         doc.table(["Cycle".into(), Column::Left("Role", 8), "Predicate".into()], hits);
-        let tried = tried.into_iter().take(MOST_WAYPOINTS).map(|(status, it)| row![status, predicate(it)]);
+        let tried =
+            tried.into_iter().take(MOST_WAYPOINTS).map(|(status, it)| row![status, self.predicate(it)]);
         doc.table([Column::Left("Status", 12), "Predicate".into()], tried);
         let more = total.saturating_sub(MOST_WAYPOINTS);
         doc.list((more > 0).then(|| format!("and {more} more in the report")));
