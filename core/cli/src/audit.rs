@@ -11,9 +11,8 @@ use cairn_scheduler::Lanes;
 use serde_json::{Value, json};
 
 use crate::arguments::{Verify, Yosys};
-use crate::output::print;
 use crate::screen::Screen;
-use crate::{machine, output, report_files};
+use crate::{machine, output, print, report_files};
 
 /// How often a replay tells how far it is.
 const NEWS: Duration = Duration::from_secs(10);

@@ -5,8 +5,7 @@ use cairn_frontend::{Elaborated, Fence, Request, TargetRequest};
 use cairn_report::Listing;
 
 use crate::arguments::{Design, Targets, Yosys};
-use crate::machine;
-use crate::output::print;
+use crate::{machine, print};
 
 pub fn targets(arguments: &Targets) -> Result<u8> {
     let request = request(&arguments.design, TargetRequest::default());

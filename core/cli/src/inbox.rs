@@ -10,9 +10,8 @@ use cairn_ledger::Key;
 use cairn_runner::{Delivery, InboxClient, ledger_of};
 
 use crate::arguments::{Decide, Propose};
-use crate::output::{self, print};
 use crate::screen::Screen;
-use crate::{hints, machine, report_files};
+use crate::{hints, machine, output, print, report_files};
 
 pub fn propose(arguments: &Propose) -> Result<u8> {
     let (ledger, home, changes) = (ledger_of(&arguments.dir)?, machine::home()?, changes(arguments));

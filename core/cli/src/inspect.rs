@@ -8,8 +8,7 @@ use cairn_ledger::{Checkpoint, Inbox, Lock, Reader};
 use cairn_report::progress;
 use cairn_runner::{CHECKPOINT, Record, ledger_of};
 
-use crate::output::{self, print};
-use crate::report_files;
+use crate::{output, print, report_files};
 
 /// The hunt, unless its ledger is older than the checkpoint beside it.
 pub fn latest(dir: &Path) -> Result<Record> {

@@ -3,8 +3,7 @@
 use anyhow::{Result, ensure};
 
 use crate::arguments::Key;
-use crate::machine;
-use crate::output::print;
+use crate::{machine, print};
 
 pub fn run(command: Key) -> Result<u8> {
     let public = match command {

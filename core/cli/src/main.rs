@@ -27,6 +27,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use arguments::{Arguments, Command};
+use output::print;
 
 /// The exit code of every error, and of clap's.
 const ERROR: u8 = 2;
@@ -78,7 +79,7 @@ fn main() -> ExitCode {
         Command::Reject(arguments) => inbox::decide(&arguments, false),
         Command::Tools { json } => tools::list(json),
         Command::Abc { prepare_after } => tools::abc(prepare_after),
-        Command::Completions { shell } => output::print(&arguments::completions(shell)).map(|()| 0),
+        Command::Completions { shell } => print(&arguments::completions(shell)).map(|()| 0),
         Command::Key(command) => key::run(command),
         Command::Plugin(command) => plugin::run(command),
         Command::Worker => cairn_runner::serve(&machine::home()?, machine::stop_signal()).map(|()| 0),

@@ -9,8 +9,7 @@ use cairn_hunt::words::plain;
 use cairn_runner::Description;
 use serde_json::json;
 
-use crate::machine;
-use crate::output::print;
+use crate::{machine, print};
 
 /// The stack of the thread that runs ABC, which is more than Yosys may use.
 const STACK: usize = 128 << 20;

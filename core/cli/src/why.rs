@@ -4,8 +4,7 @@ use anyhow::{Context, Result};
 use cairn_runner::Record;
 
 use crate::arguments::Why;
-use crate::machine;
-use crate::output::{self, print};
+use crate::{machine, output, print};
 
 pub fn run(Why { dir, value, target, analyser, json }: Why) -> Result<u8> {
     let (expression, cycle) = value.as_deref().map(split).transpose()?.unzip();

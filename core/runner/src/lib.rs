@@ -20,8 +20,8 @@ mod tasks;
 
 pub use cairn_context::{METHOD, Text};
 pub use cairn_host::{CAPABILITIES, Description};
+pub use checking::Record;
 pub use checking::imported::StartTrace;
-pub use checking::record::Record;
 pub use cluster::{Launch, serve};
 pub use commands::hunt::{Options, hunt};
 pub use commands::inbox::{Delivery, InboxClient};

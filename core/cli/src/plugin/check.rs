@@ -16,8 +16,7 @@ use serde_json::json;
 
 use super::suite::{CASES, Case};
 use crate::arguments::{Check, Yosys};
-use crate::output::{self, print};
-use crate::{design, machine};
+use crate::{design, machine, output, print};
 
 const DESIGN: &str = "design.btor2";
 /// The budget of each hunt in the suite. A plugin's step may take a quarter of this.

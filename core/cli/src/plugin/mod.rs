@@ -11,8 +11,7 @@ use cairn_runner::{Grants, PluginRegistry, Profile};
 use serde_json::json;
 
 use crate::arguments::Plugin;
-use crate::machine;
-use crate::output::print;
+use crate::{machine, print};
 
 pub fn run(command: Plugin) -> Result<u8> {
     let registry = || PluginRegistry::open(&machine::home()?);

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use cairn_runner::{PluginRegistry, Profile, read_plugin};
 
-use crate::machine;
-use crate::output::print;
+use crate::{machine, print};
 
 /// Each file of the SDK, under its path in cairn's own sources.
 const SDK: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sdk.rs"));

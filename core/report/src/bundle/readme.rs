@@ -3,8 +3,7 @@
 use cairn_hunt::DecidingJob;
 
 use crate::document::{Document, code, row};
-use crate::findings::Report;
-use crate::findings::phrases::job_scope;
+use crate::findings::{Report, job_scope};
 
 impl Report<'_> {
     pub(super) fn readme(&self) -> String {

@@ -6,8 +6,7 @@ use cairn_hunt::words::count;
 use cairn_hunt::{Retrial, Verdict};
 use cairn_model::symbols::{CLOCKS_RUN_IN_RESET, Reset};
 
-use super::Report;
-use super::phrases::{listed, located};
+use super::{Report, listed, located};
 
 /// The most traces whose caveats the verdict has.
 const MOST_TRACES: usize = 3;

@@ -6,8 +6,7 @@ use cairn_model::symbols::{Check, Interface};
 use cairn_model::{NodeId, cone};
 use serde_json::Value;
 
-use super::Report;
-use super::clocking::Clocking;
+use super::{Clocking, Report};
 
 impl Report<'_> {
     /// The top module, if the design is RTL.

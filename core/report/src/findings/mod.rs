@@ -1,16 +1,16 @@
 //! What a hunt has found, as the facts and sentences that all outputs share.
 
 mod caveats;
-pub mod clocking;
-pub mod design;
+mod clocking;
+mod design;
 mod explanation;
 pub mod imported_trace;
 pub mod llm;
-pub mod phrases;
+mod phrases;
 mod proofs;
 mod properties;
-pub mod signals;
-pub mod vacuity;
+mod signals;
+mod vacuity;
 mod verdict;
 mod waypoints;
 
@@ -19,7 +19,11 @@ use cairn_kernel::Failure;
 use cairn_model::symbols::{Check, Interface};
 
 use crate::trace::{self, RenderedTrace};
+pub use clocking::Clocking;
+pub use phrases::{cycle_range, job_scope, listed, located, proof_method, proposer};
 pub use properties::Property;
+pub use signals::ShownSignal;
+pub use vacuity::describe_runs;
 pub use verdict::UNFINISHED;
 
 pub struct Report<'r> {

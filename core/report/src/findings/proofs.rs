@@ -4,8 +4,7 @@ use cairn_exchange::Outcome;
 use cairn_hunt::words::goal_name;
 use cairn_hunt::{Job, JobEnd, TaskId};
 
-use super::Report;
-use super::phrases::{job_scope, located};
+use super::{Report, job_scope, located};
 use crate::artefacts::certificate_path;
 
 impl Report<'_> {

@@ -6,8 +6,7 @@ use cairn_hunt::words::count;
 use cairn_hunt::{Conclusion, Proof, Reason, Verdict};
 use cairn_model::symbols::Check;
 
-use super::Report;
-use super::phrases::proof_method;
+use super::{Report, proof_method};
 use crate::artefacts::TARGETS;
 
 /// The longest name of a target's folder, before the number that makes it unique.

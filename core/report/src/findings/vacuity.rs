@@ -3,8 +3,7 @@
 use cairn_hunt::words::{conflict, count};
 use cairn_hunt::{Antecedent, Proof, Runs};
 
-use super::Report;
-use super::phrases::listed;
+use super::{Report, listed};
 
 /// Whether the assumptions let runs go on, in a sentence.
 pub fn describe_runs(runs: &Runs) -> String {

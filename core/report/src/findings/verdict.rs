@@ -3,8 +3,7 @@
 use cairn_hunt::words::{count, seconds};
 use cairn_hunt::{Proof, Reason, Verdict};
 
-use super::Report;
-use super::phrases::{located, proof_method};
+use super::{Report, located, proof_method};
 
 /// The sentence that opens the verdict of a hunt that has not ended.
 pub const UNFINISHED: &str =

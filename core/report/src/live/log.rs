@@ -3,9 +3,7 @@
 use cairn_hunt::words::{basis, conflict, count, plain, seconds};
 use cairn_hunt::{About, Event, Evidence, PluginKind, Retrial, Ruling, Run, Stop, Turn, Work};
 
-use crate::findings::phrases::job_scope;
-use crate::findings::vacuity::describe_runs;
-use crate::findings::{imported_trace, llm};
+use crate::findings::{describe_runs, imported_trace, job_scope, llm};
 
 /// An event in one line. `hunt` must include the event.
 pub fn describe(hunt: &Evidence, event: &Event) -> String {

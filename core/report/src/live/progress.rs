@@ -8,8 +8,7 @@ use cairn_hunt::{
 };
 use cairn_model::Design;
 
-use crate::findings::clocking::Clocking;
-use crate::findings::{imported_trace, llm};
+use crate::findings::{Clocking, imported_trace, llm};
 
 /// The waypoint being tried, the depths reached and the budget left, in one line.
 pub fn line(hunt: &Evidence, elapsed_ms: u64) -> String {

@@ -3,7 +3,7 @@
 use cairn_exchange::{Candidate, Evidence, Status};
 
 use crate::document::html::{self, escape};
-use crate::findings::{Report, llm, phrases};
+use crate::findings::{Report, llm, proposer};
 
 const MOST_ROWS: usize = 400;
 
@@ -31,7 +31,7 @@ impl Report<'_> {
                 Evidence::Source(span) => escape(span),
             });
             let cited = cited.reduce(|a, b| format!("{a}, {b}")).map(|list| format!("; cites {list}"));
-            let proposer = escape(phrases::proposer(self.hunt, waypoint));
+            let proposer = escape(proposer(self.hunt, waypoint));
             let origin = format!("{proposer}, in event {}{}", waypoint.event, cited.unwrap_or_default());
             let outcomes = html::inlines(&self.job_outcomes(waypoint).into());
             let cell = |main: String, note: String| format!("{main}<p class=\"note\">{note}</p>");

@@ -3,8 +3,7 @@
 use cairn_exchange::SourceLine;
 
 use crate::document::html::escape;
-use crate::findings::Report;
-use crate::findings::phrases::cycle_range;
+use crate::findings::{Report, cycle_range};
 use crate::sections::story::{HYPOTHESES, LEGEND, PARTIAL};
 
 /// A step, suspect or waypoint, as the script links it to a cycle and a source line.

@@ -7,8 +7,7 @@ use cairn_model::symbols::{Kind, Signal, Type};
 use cairn_model::{Bv, Interpreter};
 use serde_json::{Value, json};
 
-use crate::findings::Report;
-use crate::findings::signals::ShownSignal;
+use crate::findings::{Report, ShownSignal};
 
 /// The bytes of all values of all traces. A signal with more than its share keeps its last cycles.
 const BYTES: usize = 5 << 20;

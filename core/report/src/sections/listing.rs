@@ -6,8 +6,7 @@ use cairn_model::symbols::Check;
 use serde_json::Value;
 
 use crate::document::{Document, Text, code, optional, text};
-use crate::findings::clocking::Clocking;
-use crate::findings::phrases::located;
+use crate::findings::{Clocking, located};
 
 pub struct Listing<'l> {
     pub design: &'l Design,

@@ -3,8 +3,7 @@
 use cairn_hunt::words::omission_kind;
 
 use crate::document::{Document, code, codes, optional, row, text};
-use crate::findings::Report;
-use crate::findings::phrases::located;
+use crate::findings::{Report, located};
 
 impl Report<'_> {
     pub(super) fn write_assumptions(&self, doc: &mut Document) {

@@ -3,8 +3,7 @@
 use cairn_exchange::Explanation;
 
 use crate::document::{Block, Column, Document, Inline, code, join, optional, row, text};
-use crate::findings::Report;
-use crate::findings::phrases::cycle_range;
+use crate::findings::{Report, cycle_range};
 
 pub const HYPOTHESES: &str = "These are hypotheses. A change to each line's effect was tried on this one trace, \
                               which shows neither that the line is wrong nor that the change is a fix.";

@@ -5,8 +5,7 @@ use cairn_hunt::Necessity;
 use cairn_hunt::words::{count, seconds};
 
 use crate::document::{Column, Document, optional, row, text};
-use crate::findings::phrases::located;
-use crate::findings::{Property, Report};
+use crate::findings::{Property, Report, located};
 
 const MOST_WAYPOINTS: usize = 12;
 const MOST_SUSPECTS: usize = 3;

@@ -4,8 +4,7 @@ use cairn_hunt::TaskId;
 
 use crate::artefacts::certificate_path;
 use crate::document::{Document, Inline, MOST_NAMES, Text, code, codes, join, optional, row, text};
-use crate::findings::Report;
-use crate::findings::phrases::{located, proof_method};
+use crate::findings::{Report, located, proof_method};
 
 impl Report<'_> {
     pub(super) fn write_verdict(&self, doc: &mut Document) {

@@ -5,7 +5,7 @@ use cairn_hunt::Necessity;
 
 use crate::artefacts::necessity_path;
 use crate::document::{Document, code, optional, row, text};
-use crate::findings::{Report, llm, phrases};
+use crate::findings::{Report, llm, proposer};
 
 impl Report<'_> {
     pub(super) fn write_waypoint_hits(&self, doc: &mut Document) {
@@ -33,7 +33,7 @@ impl Report<'_> {
     pub(super) fn write_candidates(&self, doc: &mut Document) {
         let hunt = self.hunt;
         let rows = hunt.graph.waypoints().map(|(_, it)| {
-            let (label, proposer) = (llm::label(hunt, it), phrases::proposer(hunt, it));
+            let (label, proposer) = (llm::label(hunt, it), proposer(hunt, it));
             let origin = format!("{label}{proposer}, rank {}, event {}", it.rank, it.event);
             let Candidate { id, predicate, after, .. } = it.candidate();
             row![id, code(predicate), after.join(", "), origin, hunt.status(it), self.job_outcomes(it)]

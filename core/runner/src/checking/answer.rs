@@ -9,7 +9,7 @@ use cairn_model::Model;
 use cairn_model::btor2::{self, witness};
 use cairn_sat::Interrupt;
 
-use super::job::{Compiled, JobSpec};
+use super::{Compiled, JobSpec};
 
 const LONGEST_WITNESS: usize = 256 << 20;
 

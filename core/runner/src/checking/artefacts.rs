@@ -9,8 +9,7 @@ use cairn_hunt::{
 use cairn_model::blast::Start;
 use cairn_model::btor2::{self, witness};
 
-use super::results::KernelResults;
-use super::revision::LoadedRevision;
+use super::{KernelResults, LoadedRevision};
 use crate::storage::Store;
 
 /// Gathers the artefacts. It checks no certificate, and the kernel replays each trace that is not `known`.

@@ -14,11 +14,8 @@ use cairn_ledger::{Entry, Reader};
 use cairn_model::btor2::{self, witness};
 use cairn_observed::Imported;
 
-use super::answer::{BadTrace, validation};
 use super::deadline::{self, Allowance, OutOfTime};
-use super::results::KernelResults;
-use super::revision::LoadedRevision;
-use super::{imported, retrial};
+use super::{BadTrace, KernelResults, LoadedRevision, imported, retrial, validation};
 use crate::storage::{self, Store, Visitor};
 
 pub(crate) struct Audit {

@@ -13,7 +13,7 @@ use cairn_model::symbols::Interface;
 use cairn_model::{Bv, Design, Interpreter, Value};
 use cairn_observed::{Error, Imported, Observation, Start};
 
-use super::answer::{BadTrace, validation};
+use super::{BadTrace, validation};
 use crate::storage::{Blobs, PendingEvent, Store, UnstoredBlobs};
 
 /// Where a hunt starts, if not at reset.

@@ -1,14 +1,21 @@
 //! Puts jobs, traces and certificates to the kernel, in a hunt and again whenever its ledger is read.
 
-pub mod answer;
+mod answer;
 pub mod artefacts;
-pub mod audit;
+mod audit;
 pub mod confirm;
 pub mod deadline;
 pub mod helpers;
 pub mod imported;
-pub mod job;
-pub mod record;
-pub mod results;
+mod job;
+mod record;
+mod results;
 pub mod retrial;
 pub mod revision;
+
+pub use answer::{BadTrace, validation};
+pub(crate) use audit::Audit;
+pub use job::{Compiled, JobSpec, Proven};
+pub use record::Record;
+pub use results::KernelResults;
+pub use revision::LoadedRevision;

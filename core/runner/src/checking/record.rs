@@ -8,8 +8,7 @@ use cairn_hunt::{Artefacts, Evidence, Problem};
 use cairn_kernel::Failure;
 use cairn_ledger::{Lock, Reader};
 
-use super::results::KernelResults;
-use super::revision::LoadedRevision;
+use super::{KernelResults, LoadedRevision};
 use crate::storage::{Store, fold, ledger_of};
 
 pub struct Record {

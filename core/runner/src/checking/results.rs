@@ -9,8 +9,7 @@ use cairn_hunt::{Evidence, Job, JobKind, Origin, Problem, Question, WaypointId};
 use cairn_kernel::{Failure, ValidatedTrace};
 use cairn_model::btor2::witness;
 
-use super::answer::BadTrace;
-use super::job::{JobSpec, Proven};
+use super::{BadTrace, JobSpec, Proven};
 use crate::storage::Store;
 
 #[derive(Default)]

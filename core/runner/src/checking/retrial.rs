@@ -7,7 +7,7 @@ use cairn_kernel::Failure;
 use cairn_model::btor2::witness;
 use cairn_model::{Bv, Design, NodeId, Sort, Trace};
 
-use super::answer::BadTrace;
+use super::BadTrace;
 use crate::storage::Blobs;
 
 pub fn retry(

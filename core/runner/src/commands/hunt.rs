@@ -14,8 +14,7 @@ use cairn_scheduler::Scheduler;
 
 use super::like::EarlierHunt;
 use crate::checking::imported::StartTrace;
-use crate::checking::record::Record;
-use crate::checking::results::KernelResults;
+use crate::checking::{KernelResults, Record};
 use crate::cluster::{Launch, Launcher};
 use crate::design::revision::FrontEnd;
 use crate::design::statement;

@@ -11,8 +11,7 @@ use cairn_hunt::{
 };
 use cairn_ledger::{Envelope, Error, Inbox, Key, Reader, SignedRequest, Writer};
 
-use crate::checking::record::Record;
-use crate::checking::results::KernelResults;
+use crate::checking::{KernelResults, Record};
 use crate::design::revision::{self, FrontEnd};
 use crate::design::statement;
 use crate::execution::journal::{Journal, Watcher};

@@ -9,8 +9,7 @@ use cairn_frontend::{Fence, Language, Recipe, Request, TargetRequest};
 use cairn_hunt::{Elaboration, Evidence, LlmReply, Offer, Proposal, Waypoint};
 use cairn_model::symbols::Check;
 
-use crate::checking::record::Record;
-use crate::checking::revision::LoadedRevision;
+use crate::checking::{LoadedRevision, Record};
 use crate::storage::runner_key;
 
 /// The most waypoints of the earlier hunt that are tried again.

@@ -15,8 +15,7 @@ use cairn_model::{Interpreter, Trace};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::checking::record::Record;
-use crate::checking::results::KernelResults;
+use crate::checking::{KernelResults, Record};
 use crate::storage::{self, Store, ledger_of};
 use crate::tasks::llm::Documents;
 

@@ -15,8 +15,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::verify::fault;
-use crate::checking::results::KernelResults;
-use crate::checking::revision::LoadedRevision;
+use crate::checking::{KernelResults, LoadedRevision};
 use crate::design::revision::{self, FrontEnd};
 use crate::execution::executor::Executor;
 use crate::plugins::choice;

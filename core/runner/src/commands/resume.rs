@@ -9,9 +9,8 @@ use cairn_hunt::{Event, Run};
 use cairn_ledger::{Reader, Writer};
 use cairn_scheduler::Scheduler;
 
-use crate::checking::audit::Audit;
 use crate::checking::deadline::Allowance;
-use crate::checking::record::Record;
+use crate::checking::{Audit, Record};
 use crate::cluster::{Launch, Launcher};
 use crate::design::checkout;
 use crate::design::revision::FrontEnd;

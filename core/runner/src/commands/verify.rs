@@ -9,9 +9,8 @@ use cairn_hunt::words::{count, plain};
 use cairn_hunt::{Evidence, RequestStatus, Usage};
 use cairn_ledger::{Checkpoint, Entry, Reader, Role, Signers};
 
-use crate::checking::audit::Audit;
 use crate::checking::deadline::{Allowance, OutOfTime};
-use crate::checking::record::Record;
+use crate::checking::{Audit, Record};
 use crate::design::checkout;
 use crate::design::revision::OtherYosys;
 use crate::storage::{CHECKPOINT, UnknownWord};

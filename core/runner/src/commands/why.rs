@@ -13,7 +13,7 @@ use cairn_model::Design;
 use cairn_model::symbols::{Kind, Signal, Type};
 use cairn_sat::Interrupt;
 
-use crate::checking::record::Record;
+use crate::checking::Record;
 use crate::plugins::registry::PluginRegistry;
 use crate::tasks::explain;
 use crate::tasks::turns::WORK;

@@ -9,7 +9,7 @@ use cairn_model::Design;
 use cairn_model::symbols::{Check, Kind, Omission, Signal, Symbols, Type};
 use cairn_sva::temporal::{self, Directive, Stated};
 
-use crate::checking::revision::LoadedRevision;
+use crate::checking::LoadedRevision;
 use crate::storage::Store;
 
 /// What it takes to run the front end.

@@ -11,8 +11,7 @@ use cairn_hunt::{
 };
 
 use super::{revision, selection};
-use crate::checking::imported;
-use crate::checking::revision::LoadedRevision;
+use crate::checking::{LoadedRevision, imported};
 use crate::storage::{PendingEvent, Store};
 
 const MOST_HINTS: usize = 500;

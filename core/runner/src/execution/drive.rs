@@ -12,9 +12,7 @@ use cairn_scheduler::Scheduler;
 use super::executor::Executor;
 use super::journal::Journal;
 use super::suggestions;
-use crate::checking::record::Record;
-use crate::checking::results::KernelResults;
-use crate::checking::revision::LoadedRevision;
+use crate::checking::{KernelResults, LoadedRevision, Record};
 use crate::cluster::{Launcher, WorkerSlot};
 use crate::design::revision::FrontEnd;
 

@@ -19,9 +19,7 @@ use cairn_hunt::{
 use cairn_model::btor2::witness;
 use cairn_scheduler::{Limits, Scheduler, Step};
 
-use crate::checking::results::KernelResults;
-use crate::checking::revision::LoadedRevision;
-use crate::checking::{confirm, imported, retrial};
+use crate::checking::{KernelResults, LoadedRevision, confirm, imported, retrial};
 use crate::cluster::{STACK, WorkerSlot};
 use crate::storage::{Blobs, PendingEvent, Store};
 use crate::tasks::turns::{Cancel, Grant, Turns};

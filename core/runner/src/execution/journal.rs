@@ -12,9 +12,7 @@ use cairn_model::Design;
 use cairn_scheduler::Scheduler;
 
 use super::clock::Timer;
-use crate::checking::record::Record;
-use crate::checking::results::KernelResults;
-use crate::checking::revision::LoadedRevision;
+use crate::checking::{KernelResults, LoadedRevision, Record};
 use crate::storage::{self, CHECKPOINT, PendingEvent, Store, split};
 
 /// How often the inbox is looked at.

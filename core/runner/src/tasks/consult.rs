@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::turns::{Turns, WORK};
-use crate::checking::job::JobSpec;
+use crate::checking::JobSpec;
 use crate::storage::{Blobs, PendingEvent};
 
 pub const LONGEST_REPLY: usize = 1 << 20;

@@ -15,8 +15,7 @@ use cairn_kernel::ValidatedTrace;
 
 use super::consult::{LONGEST_REPLY, MOST};
 use super::turns::Turns;
-use crate::checking::results::KernelResults;
-use crate::checking::revision::LoadedRevision;
+use crate::checking::{KernelResults, LoadedRevision};
 use crate::storage::{Blobs, PendingEvent, Store};
 
 /// The task is stopped once it has had time for so many calls.

@@ -10,9 +10,7 @@ use cairn_kernel::{Certificate, Rejection, ValidatedTrace};
 use cairn_model::btor2;
 
 use super::turns::{Turns, WORK};
-use crate::checking::answer::{BadTrace, validation};
-use crate::checking::helpers;
-use crate::checking::job::{Compiled, JobSpec};
+use crate::checking::{BadTrace, Compiled, JobSpec, helpers, validation};
 use crate::cluster::Searcher;
 use crate::storage::{Blobs, PendingEvent};
 

@@ -4,7 +4,7 @@ use cairn_hunt::words::omission_kind;
 use cairn_model::symbols::{Check, Clock, Interface, Omission, Reset, Symbols};
 use serde_json::{Value, json};
 
-use crate::findings::clocking::Clocking;
+use crate::findings::Clocking;
 use crate::sections::Listing;
 
 impl Listing<'_> {

@@ -9,7 +9,7 @@ use cairn_hunt::{TaskId, Waypoint, WaypointId};
 use serde_json::{Value, json};
 
 use crate::artefacts::necessity_path;
-use crate::findings::{Report, phrases};
+use crate::findings::{Report, proposer};
 use design::{check_json, clocks_json, omissions_json, resets_json};
 
 impl Report<'_> {
@@ -90,7 +90,7 @@ impl Report<'_> {
             "rejection": waypoint.refusal(),
             "sva": waypoint.passed().map(|passed| &passed.cover),
             "clock": waypoint.passed().and_then(|passed| passed.clock.as_ref()),
-            "provenance": { "proposer": phrases::proposer(hunt, waypoint), "version": version, "event": waypoint.event, "model": hunt.llm_reply_of(waypoint).map(|it| &it.author) },
+            "provenance": { "proposer": proposer(hunt, waypoint), "version": version, "event": waypoint.event, "model": hunt.llm_reply_of(waypoint).map(|it| &it.author) },
             "jobs": waypoint.jobs.iter().map(|&id| self.job_json(id)).collect::<Vec<_>>(),
         })
     }

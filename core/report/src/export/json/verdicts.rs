@@ -9,8 +9,7 @@ use cairn_hunt::{
 use serde_json::{Value, json};
 
 use crate::artefacts::{certificate_path, necessity_path};
-use crate::findings::vacuity::describe_runs;
-use crate::findings::{Property, Report};
+use crate::findings::{Property, Report, describe_runs};
 use crate::trace::RenderedTrace;
 
 impl Report<'_> {
