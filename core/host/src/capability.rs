@@ -1,6 +1,8 @@
 //! All that an instance can reach: its settings, and its memory, a log and SAT solvers, each with a limit.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use cairn_model::blast::Sat;
 use cairn_sat::{Cadical, Interrupt};
@@ -19,15 +21,18 @@ const MOST_LOAD: usize = 40 << 20;
 /// CaDiCaL's tables for one variable, and for an empty solver, in the same unit.
 const VARIABLE_LOAD: usize = 8;
 const SOLVER_LOAD: usize = 1 << 12;
+/// CaDiCaL polls its interrupt after a fixed number of decisions, which take about as long as adding so many literals.
+const POLL_EFFORT: u64 = 80;
 const LONGEST_NOTE: usize = 1000;
 
 pub struct Sandbox {
     pub(crate) interrupt: Interrupt,
     pub(crate) calls: Calls,
     pub(crate) tools: Tools,
-    pub(crate) endpoint: Option<std::sync::Arc<crate::Endpoint>>,
+    pub(crate) endpoint: Option<Arc<crate::Endpoint>>,
     pub(crate) last_note: Option<String>,
     settings: BTreeMap<String, String>,
+    effort: Arc<AtomicU64>,
     solvers: ResourceTable,
     load: usize,
     memory: usize,
@@ -40,10 +45,11 @@ pub struct Solver {
 }
 
 impl Sandbox {
-    pub(crate) fn new(Tether { interrupt, calls }: Tether, code: &Code) -> Sandbox {
+    pub(crate) fn new(Tether { interrupt, calls, effort }: Tether, code: &Code) -> Sandbox {
         Sandbox {
             interrupt,
             calls,
+            effort,
             tools: Tools::new(code.toolbox.clone()),
             endpoint: code.endpoint.clone(),
             last_note: None,
@@ -106,7 +112,11 @@ impl sat::Host for Sandbox {}
 
 impl sat::HostSolver for Sandbox {
     fn new(&mut self) -> Result<Resource<Solver>> {
-        let cadical = Cadical::with_interrupt(self.interrupt.clone());
+        let (interrupt, effort) = (self.interrupt.clone(), self.effort.clone());
+        let cadical = Cadical::with_interrupt(Arc::new(move || {
+            effort.fetch_add(POLL_EFFORT, Ordering::Relaxed);
+            interrupt()
+        }));
         let solver = self.solvers.push(Solver { cadical, variables: 0, load: 0 })?;
         self.charged(&solver, &[], SOLVER_LOAD)?;
         Ok(solver)
@@ -114,6 +124,7 @@ impl sat::HostSolver for Sandbox {
 
     fn add(&mut self, solver: Resource<Solver>, clauses: Vec<i32>) -> Result<()> {
         ensure!(clauses.last().is_none_or(|&end| end == 0), "its last clause does not end with 0");
+        self.effort.fetch_add(clauses.len() as u64, Ordering::Relaxed);
         self.charged(&solver, &clauses, clauses.len())?.add(&clauses);
         Ok(())
     }

@@ -1,6 +1,8 @@
 //! A fresh instance of a plugin, for one task. After a [`Fault`] it is of no more use.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use cairn_sat::Interrupt;
 use wasmtime::component::InstancePre;
@@ -27,12 +29,14 @@ pub enum Fault {
 pub struct Tether {
     pub interrupt: Interrupt,
     pub calls: Calls,
+    /// The work of the instance's SAT solvers, in literals. It is the same on every machine.
+    pub effort: Arc<AtomicU64>,
 }
 
 /// A tether whose calls are made, but whose record nobody keeps.
 impl From<Interrupt> for Tether {
     fn from(interrupt: Interrupt) -> Tether {
-        Tether { interrupt, calls: Calls::default() }
+        Tether { interrupt, calls: Calls::default(), effort: Arc::default() }
     }
 }
 
@@ -41,7 +45,7 @@ pub(crate) struct Code {
     pub linked: InstancePre<Sandbox>,
     pub settings: BTreeMap<String, String>,
     pub toolbox: Option<Access>,
-    pub endpoint: Option<std::sync::Arc<crate::Endpoint>>,
+    pub endpoint: Option<Arc<crate::Endpoint>>,
 }
 
 pub(crate) struct Instance<World> {

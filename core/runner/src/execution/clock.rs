@@ -13,8 +13,8 @@ use crate::tasks::turns::Grant;
 pub enum Clock {
     #[default]
     Wall,
-    /// Each step of a plugin counts for a set time, and turns end in the order of that count. So a hunt does the same
-    /// on any machine, but for its outside programs and LLMs, which keep the wall's time.
+    /// Each step of a plugin counts for a time that follows from its work, and turns end in the order of that count.
+    /// So a hunt does the same on any machine, but for its outside programs and LLMs, which keep the wall's time.
     Steps,
 }
 

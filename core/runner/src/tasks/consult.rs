@@ -49,7 +49,7 @@ pub fn propose(
     let reply = turns.wait().and_then(|()| {
         let trace = trace.map(|trace| witness::write(&trace, 0));
         let request = proposal::Request { design: design.clone(), context, trace };
-        Proposer::propose(plugin, &request, turns.tether()).inspect(|_| turns.answered())
+        Proposer::propose(plugin, &request, turns.tether()).inspect(|_| turns.count_step())
     });
     let (candidates, fault) = read_reply(&reply, turns, entries::<Value>);
     let reply = reply.ok().filter(|reply| reply.len() <= LONGEST_REPLY).map(|reply| blobs.add(reply));
@@ -72,7 +72,7 @@ pub fn run_analyser(plugin: &Plugin, task: &analysis::Task, advances: bool, turn
             return analyser.stop();
         }
     }
-    turns.answered();
+    turns.count_step();
     turns.ready().and_then(|()| analyser.stop())
 }
 

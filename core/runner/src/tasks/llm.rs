@@ -101,7 +101,7 @@ impl LlmCall {
         let told = blobs.add(context.clone());
         let reply = turns.wait().and_then(|()| {
             let request = proposal::Request { design: loaded.texts.clone(), context, trace: None };
-            Proposer::propose(plugin, &request, turns.tether()).inspect(|_| turns.answered())
+            Proposer::propose(plugin, &request, turns.tether()).inspect(|_| turns.count_step())
         });
         let reply = reply.map_err(|fault| (turns.outcome(&fault), fault.to_string()).1).and_then(|reply| {
             let is_short = reply.len() <= LONGEST_REPLY;

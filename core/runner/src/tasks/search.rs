@@ -64,7 +64,7 @@ fn search(
     let (answer, otherwise) = loop {
         match backend.step(WORK)? {
             search::Turn::Answer(answer) => {
-                turns.answered();
+                turns.count_step();
                 break (answer, Outcome::Unknown);
             }
             search::Turn::Progress(progress) => {

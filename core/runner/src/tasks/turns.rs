@@ -23,6 +23,7 @@ const LEAST_CHECK: Duration = Duration::from_secs(5);
 const GRACE: Duration = Duration::from_secs(1);
 /// On the step clock, the wall cuts short only a step or a check that takes this long.
 const COUNTED_STEP: Duration = Duration::from_secs(120);
+const MOST_COUNTED_CYCLES: u64 = 100_000;
 
 /// A cell that is set once, to end a task with that outcome.
 pub type Cancel = Arc<OnceLock<Outcome>>;
@@ -73,6 +74,7 @@ pub struct Turns {
     turn_ends: Sender<Option<PendingEvent>>,
     cancel: Cancel,
     calls: Calls,
+    effort: Arc<AtomicU64>,
     /// The job's worker slot, if it runs on a worker.
     pub slot: Arc<OnceLock<Arc<WorkerSlot>>>,
     created: Instant,
@@ -105,6 +107,7 @@ impl Turns {
             turn_ends: channels.1,
             cancel,
             calls: Calls::default(),
+            effort: Arc::default(),
             slot: Arc::default(),
             created: Instant::now(),
             deadline: Arc::new(u64::MAX.into()),
@@ -125,7 +128,7 @@ impl Turns {
 
     /// The interrupt and the record of calls for the task's plugin instance.
     pub fn tether(&self) -> Tether {
-        Tether { interrupt: self.interrupt(), calls: self.calls.clone() }
+        Tether { interrupt: self.interrupt(), calls: self.calls.clone(), effort: self.effort.clone() }
     }
 
     /// Ends the turn, and adds the calls that were made in it. `None` tells of a panic.
@@ -155,28 +158,26 @@ impl Turns {
         (self.turn.depth, self.turn.reach) = (depth, reach);
     }
 
-    /// Counts the step that gave the task's answer.
-    pub fn answered(&mut self) {
-        self.count(true);
-    }
-
-    /// On the step clock, a step counts for about what it takes on a small design.
-    fn count(&mut self, advanced: bool) {
+    /// Counts a step. On the step clock it counts for what was measured on the fixtures, to within a factor of three.
+    pub fn count_step(&mut self) {
         self.turn.steps += 1;
-        self.counted += Duration::from_millis(match self.grant {
-            Grant::Time(_, Some(PluginKind::Climbing | PluginKind::Shortening)) => 1,
-            Grant::Time(_, Some(PluginKind::Exhaustive)) if advanced => {
-                (1 + self.turn.depth / 10).min(200).into()
-            }
-            // The solver has used up the step's conflicts.
-            Grant::Time(_, Some(PluginKind::Exhaustive)) => 24,
-            _ => 6,
-        });
+        let Grant::Time(_, Some(kind)) = self.grant else { return };
+        let cycles = u64::from(self.turn.reach).min(MOST_COUNTED_CYCLES);
+        let micros = match kind {
+            // A worker does not tell its solvers' effort.
+            _ if self.slot.get().is_some() => 6000,
+            PluginKind::Exhaustive | PluginKind::Climbing | PluginKind::Proving => 300,
+            PluginKind::Shortening => 300 + cycles / 2,
+            PluginKind::Exploring => 6000 + cycles,
+            PluginKind::Analyser => 2000,
+            PluginKind::Proposer | PluginKind::Adviser | PluginKind::Explainer => 8000,
+        };
+        self.counted += Duration::from_micros(micros + self.effort.swap(0, Ordering::Relaxed) / 4);
     }
 
     /// Counts a step, waits if the turn is over, and says whether the task has time for another.
     pub fn stepped(&mut self, advanced: bool) -> Result<bool, Fault> {
-        self.count(advanced);
+        self.count_step();
         self.turn.advanced |= advanced;
         let next = match self.grant {
             Grant::Time(granted, _) => self.by_the_clock(granted, advanced),
@@ -288,7 +289,7 @@ impl Turns {
     /// The length of this turn so far.
     fn elapsed(&self) -> Duration {
         match self.grant {
-            Grant::Time(_, Some(_)) => self.counted.max(Duration::from_millis(1)),
+            Grant::Time(_, Some(_)) => self.counted.max(Duration::from_micros(1)),
             _ => self.began.elapsed(),
         }
     }
