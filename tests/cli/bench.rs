@@ -143,11 +143,10 @@ impl Bench {
                 std::os::unix::fs::symlink(home().join(cache), own.join(cache)).unwrap();
             }
         }
-        let status = std::fs::read_to_string("/proc/self/status").unwrap();
-        let cores = status.split_once("Cpus_allowed_list:").unwrap().1.trim();
-        let core = cores.split(|c: char| !c.is_ascii_digit()).next().unwrap();
+        // This thread's core, so that two tests seldom share one. SAFETY: the call has no arguments.
+        let core = unsafe { libc::sched_getcpu() }.to_string();
         let mut command = Command::new("taskset");
-        command.args(["-c", core, env!("CARGO_BIN_EXE_cairn")]).args(arguments);
+        command.args(["-c", &core, env!("CARGO_BIN_EXE_cairn")]).args(arguments);
         self.place(command, &own)
     }
 

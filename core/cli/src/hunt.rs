@@ -32,6 +32,7 @@ pub fn resume(arguments: Resume) -> Result<u8> {
 pub fn resume_until(arguments: &Resume, stop: &AtomicBool) -> Result<(Record, bool)> {
     report_files::check_own(&arguments.dir)?;
     let launch = machine::launch(&arguments.launcher)?;
+    let yosys = Some(machine::front_end(&arguments.yosys)?.yosys);
     let options = Resumption {
         home: machine::home()?,
         clock: machine::clock()?,
@@ -41,7 +42,7 @@ pub fn resume_until(arguments: &Resume, stop: &AtomicBool) -> Result<(Record, bo
         necessity: arguments.necessity,
         grants: arguments.grants.clone(),
         sources: arguments.sources.clone(),
-        llm: LlmOptions { model: arguments.model.settings(), ..LlmOptions::default() },
+        llm: LlmOptions { model: arguments.model.settings(), yosys, ..LlmOptions::default() },
     };
     let ledger = ledger_of(&arguments.dir)?;
     cairn_runner::resume(&ledger, &options, Box::new(Lanes::default()), stop, &mut Screen::new())

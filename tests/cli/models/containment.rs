@@ -94,6 +94,18 @@ fn a_wish_becomes_a_request_that_changes_nothing_until_a_person_approves_it() {
 }
 
 #[test]
+fn a_resumed_hunt_elaborates_a_suggested_change_with_the_native_yosys_that_it_began_with() {
+    let bench = Bench::with_approver();
+    let [first, second] = [Reply::Refuses, Reply::Says(usurper("count", "up", "proved").to_string())]
+        .map(|reply| Server::scripted("openai", vec![reply]));
+    let own = ["--approver", "lead.pub", "-P", "LIMIT=3000", "--budget", "0.001", "--yosys", "yosys"];
+    let begun = bench.hunt_with(&first, &own);
+    let own = ["--wait-for-model", "--budget", "60", "--yosys", "yosys"];
+    let resumed = bench.resume(begun.dir(), &[&second.flags()[..], &own].concat());
+    assert_eq!(resumed.result["requests"][0]["status"], "pending", "{}", resumed.run.stderr);
+}
+
+#[test]
 fn a_change_that_is_approved_in_mid_run_leaves_the_model_and_the_ledger_of_use() {
     let bench = Bench::with_approver();
     let server = Server::scripted("openai", vec![Reply::Says(r#"{"candidates":[]}"#.into())]);

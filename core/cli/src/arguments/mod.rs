@@ -153,6 +153,8 @@ pub struct Resume {
     pub json: bool,
     #[command(flatten)]
     pub model: Llm,
+    #[command(flatten)]
+    pub yosys: Yosys,
 }
 
 #[derive(Args)]
