@@ -65,11 +65,8 @@ impl Address {
 
     /// The scheme, host and port.
     pub fn origin(&self) -> String {
-        format!(
-            "{}://{}",
-            self.0.scheme_str().unwrap_or_default(),
-            self.0.authority().map_or("", |it| it.as_str())
-        )
+        let authority = self.0.authority().map_or("", |it| it.as_str());
+        format!("{}://{authority}", self.0.scheme_str().unwrap_or_default())
     }
 }
 
@@ -141,15 +138,12 @@ impl Endpoint {
         while Instant::now() < due && !interrupt() {
             std::thread::sleep(POLL);
         }
+        let take_call = |left: u32| left.checked_sub(1);
         if interrupt() {
             return Posted::Abandoned;
         } else if body.len() as u64 > LONGEST_BODY {
             return Posted::Denied { reason: format!("the request is over {} MiB", LONGEST_BODY >> 20) };
-        } else if self
-            .calls_left
-            .fetch_update(Ordering::SeqCst, Ordering::SeqCst, |n| n.checked_sub(1))
-            .is_err()
-        {
+        } else if self.calls_left.fetch_update(Ordering::SeqCst, Ordering::SeqCst, take_call).is_err() {
             return Posted::Denied { reason: "the cap on calls is reached".into() };
         }
         let ((sender, receiver), this) = (mpsc::channel(), self.clone());
@@ -181,11 +175,8 @@ impl Endpoint {
             }
             false => self.redact(&text),
         };
-        Ok(Posted::Response {
-            status: response.status().as_u16(),
-            retry_after_ms: retry_after_ms(response.headers()),
-            body,
-        })
+        let status = response.status().as_u16();
+        Ok(Posted::Response { status, retry_after_ms: retry_after_ms(response.headers()), body })
     }
 
     fn failure(&self, cause: &ureq::Error) -> Posted {

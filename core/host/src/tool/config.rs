@@ -69,6 +69,6 @@ pub fn locate(program: &Path, home: &Path) -> Result<PathBuf, String> {
         return if runs(&path) { Ok(path) } else { Err(format!("there is no program {}", path.display())) };
     }
     let folders = std::env::var_os("PATH").unwrap_or_default();
-    let paths = std::env::split_paths(&folders).filter(|it| it.is_absolute()).map(|it| it.join(program));
-    paths.into_iter().find(runs).ok_or_else(|| format!("there is no program `{}` on PATH", program.display()))
+    let mut paths = std::env::split_paths(&folders).filter(|it| it.is_absolute()).map(|it| it.join(program));
+    paths.find(runs).ok_or_else(|| format!("there is no program `{}` on PATH", program.display()))
 }

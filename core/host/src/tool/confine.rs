@@ -103,16 +103,11 @@ impl Needs {
         for (path, rights) in self.files.iter().chain([&(folder.into(), READ | WRITE | LIST | ARRANGE)]) {
             let file = OpenOptions::new().read(true).custom_flags(libc::O_PATH).open(path)?;
             let rule = Beneath(rights & known, file.as_raw_fd());
+            let descriptor = c_long::from(ruleset.as_raw_fd());
             // SAFETY: the rule is a `landlock_path_beneath_attr`, which is rule type 1.
-            succeeds(unsafe {
-                libc::syscall(
-                    libc::SYS_landlock_add_rule,
-                    c_long::from(ruleset.as_raw_fd()),
-                    1usize,
-                    &rule,
-                    0usize,
-                )
-            })?;
+            let added =
+                unsafe { libc::syscall(libc::SYS_landlock_add_rule, descriptor, 1usize, &rule, 0usize) };
+            succeeds(added)?;
         }
         Ok(ruleset)
     }
@@ -128,9 +123,8 @@ impl Needs {
         // Leaving the group seems to succeed, since portfolios and `timeout` count on that.
         let always =
             [(libc::SYS_setsid, 0), (libc::SYS_setpgid, 0), (libc::SYS_io_uring_setup, libc::ENOSYS)];
-        for (call, error) in
-            always.into_iter().chain((!self.network).then_some((libc::SYS_socket, libc::EACCES)))
-        {
+        let sockets = (!self.network).then_some((libc::SYS_socket, libc::EACCES));
+        for (call, error) in always.into_iter().chain(sockets) {
             filter.extend([line(BPF_JMP | BPF_JEQ, call as u32, 0, 1), give(error)]);
         }
         filter.push(line(BPF_RET, libc::SECCOMP_RET_ALLOW, 0, 0));
@@ -152,11 +146,8 @@ impl Confinement {
             // Without Landlock nothing is promised, and the filter is merely of use.
             let Some(ruleset) = &self.ruleset else { return Ok(()) };
             filtered?;
-            succeeds(libc::syscall(
-                libc::SYS_landlock_restrict_self,
-                c_long::from(ruleset.as_raw_fd()),
-                0usize,
-            ))?;
+            let descriptor = c_long::from(ruleset.as_raw_fd());
+            succeeds(libc::syscall(libc::SYS_landlock_restrict_self, descriptor, 0usize))?;
         }
         Ok(())
     }
@@ -175,13 +166,9 @@ fn interpreter(program: &Path) -> Option<PathBuf> {
 fn libraries(program: &Path, config: &Config) -> Vec<(PathBuf, u64)> {
     // `ldd` would look for libraries beside a link, and not beside the program.
     let program = program.canonicalize().unwrap_or(program.into());
-    let listed = Command::new("ldd")
-        .arg(program)
-        .envs(&config.environment)
-        .current_dir("/")
-        .stdin(Stdio::null())
-        .output();
-    let text = listed.map(|it| String::from_utf8_lossy(&it.stdout).into_owned()).unwrap_or_default();
+    let mut ldd = Command::new("ldd");
+    ldd.arg(program).envs(&config.environment).current_dir("/").stdin(Stdio::null());
+    let text = ldd.output().map(|it| String::from_utf8_lossy(&it.stdout).into_owned()).unwrap_or_default();
     let library = |line: &str| {
         let line = line.trim().rsplit_once(" (0x")?.0;
         let path = line.split_once(" => ").map_or(line, |(_, path)| path);

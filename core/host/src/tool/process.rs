@@ -90,9 +90,8 @@ impl Process {
             // The child tells the guard itself, so it never runs unguarded.
             writeln!(&lifeline, "{}", std::process::id())?;
             let memory = limits.memory_mb.map(|megabytes| (libc::RLIMIT_DATA, u64::from(megabytes) << 20));
-            for (resource, most) in
-                [(libc::RLIMIT_CORE, 0), (libc::RLIMIT_FSIZE, MOST_STORED)].into_iter().chain(memory)
-            {
+            let always = [(libc::RLIMIT_CORE, 0), (libc::RLIMIT_FSIZE, MOST_STORED)];
+            for (resource, most) in always.into_iter().chain(memory) {
                 // SAFETY: the limit outlives the call. That fails only where the limit is lower already.
                 unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: most, rlim_max: most }) };
             }
@@ -151,11 +150,8 @@ impl Process {
             self.sleep(left, !input.bytes.is_empty());
         };
         let [output, errors] = heard.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Ok((exit.is_some() || !output.is_empty() || !errors.is_empty()).then_some(News {
-            output,
-            errors,
-            exit,
-        }))
+        let is_news = exit.is_some() || !output.is_empty() || !errors.is_empty();
+        Ok(is_news.then_some(News { output, errors, exit }))
     }
 
     fn feed(&mut self, input: &mut Input) {

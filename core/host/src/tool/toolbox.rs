@@ -180,13 +180,8 @@ impl Native {
         let kept =
             ["PATH", "LD_LIBRARY_PATH"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         let mut command = Command::new(&self.program);
-        command
-            .args(arguments)
-            .env_clear()
-            .envs(kept)
-            .env("HOME", folder.path())
-            .env("TMPDIR", folder.path());
-        command.envs(&self.config.environment);
+        command.args(arguments).env_clear().envs(kept);
+        command.env("HOME", folder.path()).env("TMPDIR", folder.path()).envs(&self.config.environment);
         let limits = Limits {
             memory_mb: Some(self.config.memory_mb.map_or(MEMORY_MB, u32::from)),
             confinement: self.needs.as_ref().map(|needs| needs.confinement(folder.path())).transpose()?,
