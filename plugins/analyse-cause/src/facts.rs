@@ -40,6 +40,10 @@ pub struct Sentence {
 }
 
 impl Sentence {
+    pub fn new(text: String) -> Sentence {
+        Sentence { text, signals: Vec::new() }
+    }
+
     pub fn about(name: &Name, rest: &str) -> Sentence {
         Sentence { text: format!("{} {rest}", name.text), signals: vec![name.text.clone()] }
     }
@@ -195,7 +199,7 @@ impl<'t> Narrator<'t> {
                 } else {
                     format!("The condition is {}", frame.words[top] != 0)
                 };
-                let mut sentence = Sentence { text, signals: Vec::new() }.with("with", &facts);
+                let mut sentence = Sentence::new(text).with("with", &facts);
                 if let Some((variable, choice)) = variable.zip(self.readers[top]).filter(|_| top == place) {
                     let is_kept = circuit[self.machine.way(frame, choice, 0, drop)].kind != Kind::Assignment;
                     let verb = if is_kept { "stays" } else { "is set to" };
@@ -215,7 +219,7 @@ impl<'t> Narrator<'t> {
             }
             (_, None) => {
                 let value = self.words.value(None, &self.machine.bv(frame, top));
-                Sentence { text: format!("The line gives {value}"), signals: Vec::new() }.with("with", &facts)
+                Sentence::new(format!("The line gives {value}")).with("with", &facts)
             }
         }
     }

@@ -94,10 +94,9 @@ impl Folder<'_> {
         let repeats = |period: usize| {
             values.iter().rev().zip(values.iter().rev().skip(period)).take_while(|(a, b)| a == b)
         };
-        let lengths = (1..=LISTED).map(|period| (period, repeats(period).count() + period));
-        let (period, length) = lengths
-            .into_iter()
-            .find(|&(period, length)| length >= 2 * period && 4 * length >= 3 * values.len())?;
+        let mut lengths = (1..=LISTED).map(|period| (period, repeats(period).count() + period));
+        let (period, length) =
+            lengths.find(|&(period, length)| length >= 2 * period && 4 * length >= 3 * values.len())?;
         let (looped, end) = (&values[values.len() - length..], self.show(values[values.len() - 1]));
         let round: Vec<String> = looped[..period].iter().map(|value| self.show(value)).collect();
         let end = if length % period == 0 { String::new() } else { format!(", and ends at {end}") };

@@ -185,10 +185,9 @@ impl Machine {
         }
         let mut writes = Vec::new();
         let mut array = self.stored(frame, gate, |index, word| writes.push((index, word))).clone();
-        writes
-            .iter()
-            .rev()
-            .for_each(|&(index, word)| array.write(self.bv(frame, index), self.bv(frame, word)));
+        for (index, word) in writes.into_iter().rev() {
+            array.write(self.bv(frame, index), self.bv(frame, word));
+        }
         Value::Array(array)
     }
 

@@ -164,10 +164,8 @@ impl Site {
             Action::Fill => Bv::ones(width),
             Action::Saturate => {
                 let most = mask(width) >> u32::from(self == Site::Arithmetic { is_signed: true });
-                Bv::new(
-                    width,
-                    if self.case(&machine.circuit, frame, place) == TOO_GREAT { most } else { !most },
-                )
+                let is_too_great = self.case(&machine.circuit, frame, place) == TOO_GREAT;
+                Bv::new(width, if is_too_great { most } else { !most })
             }
         }
     }

@@ -80,25 +80,14 @@ impl Narrator<'_> {
             Subject::Check(check) => {
                 let text = format!("{} {}", check.name, if check.is_cover { "is met" } else { "fails" });
                 let at = check.at.as_ref().map(Line::from);
-                (
-                    Sentence { text, signals: Vec::new() },
-                    at,
-                    self.facts_at(&frame, &[root], at, Reach::Deciding),
-                )
+                (Sentence::new(text), at, self.facts_at(&frame, &[root], at, Reach::Deciding))
             }
             Subject::Signal(name) => {
                 let value = self.words.value(name.ty, &self.machine.bv(&frame, root));
                 let is_input = matches!(circuit[root].kind, Kind::Input(_));
-                let rest = if is_input {
-                    format!("is {value}, as the stimulus says")
-                } else {
-                    format!("is {value}")
-                };
-                (
-                    Sentence::about(name, &rest),
-                    circuit[root].line,
-                    self.facts(&frame, &[root], Reach::Deciding),
-                )
+                let reason = if is_input { ", as the stimulus says" } else { "" };
+                let sentence = Sentence::about(name, &format!("is {value}{reason}"));
+                (sentence, circuit[root].line, self.facts(&frame, &[root], Reach::Deciding))
             }
         };
         let mut steps = vec![(0, passage((last as u32, last as u32), sentence.with("with", &facts), at))];
@@ -108,12 +97,9 @@ impl Narrator<'_> {
         while let Some(Fact { gate, name, value }) = open.pop_front().filter(|_| steps.len() <= WIRES) {
             let (gate, own) = (circuit.bare(gate), Name { text: name, ty: None });
             let source = self.machine.way(&frame, gate, 0, drop);
-            let at =
-                if circuit[source].variable.is_some() && circuit[source].variable == circuit[gate].variable {
-                    circuit[source].line
-                } else {
-                    circuit[gate].line
-                };
+            let variable = circuit[source].variable;
+            let is_same_variable = variable.is_some() && variable == circuit[gate].variable;
+            let at = if is_same_variable { circuit[source].line } else { circuit[gate].line };
             let facts = self.facts(&frame, &[gate], Reach::Deciding);
             let sentence = Sentence::about(&own, &format!("is {value}")).with("with", &facts);
             if at.is_some() && sentence.signals.len() > 1 && circuit[gate].kind != Kind::Read {
@@ -137,19 +123,15 @@ impl Narrator<'_> {
             .min_by_key(|(_, update)| update.cycle)?;
         let at = check.at.as_ref().map(Line::from);
         let facts = self.facts_at(&self.machine.frame(update.cycle as usize), &[next], at, Reach::Deciding);
-        let sentence =
-            Sentence { text: format!("An attempt of {} is under way", check.name), signals: Vec::new() };
+        let sentence = Sentence::new(format!("An attempt of {} is under way", check.name));
         Some((0, passage((update.cycle, update.cycle), sentence.with("with", &facts), at)))
     }
 
     /// A first value that nothing sets, if the subject depends on one.
     fn start(&self, model: &Model, register: usize, history: &History) -> Option<(u32, Passage)> {
-        let (circuit, register) = (&self.machine.circuit, &self.machine.circuit.registers[register]);
+        let register = &self.machine.circuit.registers[register];
         let index = history.inherited().next().filter(|_| model.states()[register.state].init.is_none())?;
-        let name = self
-            .words
-            .name(circuit, register.gate, None)
-            .filter(|_| !self.goes_without_saying(register.gate))?;
+        let name = self.name_to_tell(register.gate)?;
         let frame = self.machine.frame(0);
         let (name, value) = match index {
             Some(index) => (self.words.word(&name, index), self.machine.read(&frame, register.gate, index)),
@@ -164,8 +146,7 @@ impl Narrator<'_> {
         let (circuit, hops) = (&self.machine.circuit, history.hops);
         let (gate, reset) =
             (circuit.registers[register].gate, self.words.symbols.reset().map_or(0, |it| it.cycles));
-        let Some(name) = self.words.name(circuit, gate, None).filter(|_| !self.goes_without_saying(gate))
-        else {
+        let Some(name) = self.name_to_tell(gate) else {
             return Vec::new();
         };
         let updates: Vec<Update> =
@@ -200,11 +181,14 @@ impl Narrator<'_> {
         let is_one_way = share == before.len() && circuit[source].kind == Kind::Assignment;
         let facts = self.facts(&frame, if is_one_way { &conditions } else { &[] }, Reach::Implied);
         let cycles = (before[0].cycle, before[before.len() - 1].cycle);
-        steps.push((
-            hops + further,
-            passage(cycles, Sentence::about(&name, &text).with("each time with", &facts), at),
-        ));
+        let sentence = Sentence::about(&name, &text).with("each time with", &facts);
+        steps.push((hops + further, passage(cycles, sentence, at)));
         steps
+    }
+
+    /// A register's name, unless it has none or its value goes without saying.
+    fn name_to_tell(&self, gate: usize) -> Option<Name> {
+        self.words.name(&self.machine.circuit, gate, None).filter(|_| !self.goes_without_saying(gate))
     }
 
     /// Whether the subject takes a register's value from the reset.

@@ -77,13 +77,8 @@ impl Suspects {
         let guards: Vec<_> = symbols.assertions.iter().filter_map(|check| check.guard).collect();
         let gates =
             machine.circuit.gates.iter().filter(|gate| gate.node.is_some_and(|node| guards.contains(&node)));
-        let is_unnamed = |node| {
-            words
-                .names
-                .of(node)
-                .iter()
-                .all(|(name, _)| symbols.resets().iter().any(|it| name.ends_with(&it.name)))
-        };
+        let is_reset = |name: &str| symbols.resets().iter().any(|it| name.ends_with(&it.name));
+        let is_unnamed = |node| words.names.of(node).iter().all(|(name, _)| is_reset(name));
         checks.extend(gates.filter(|gate| gate.node.is_some_and(is_unnamed)).filter_map(|gate| gate.line));
         let (is_check, mut agenda) = (matches!(subject, Subject::Check(_)), Vec::new());
         for (family, (&Family { site, ref gates }, tallies)) in

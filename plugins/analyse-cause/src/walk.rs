@@ -196,11 +196,8 @@ impl Walk {
             if let Kind::Register(register) = gate.kind {
                 // A register that goes on from its own value gets no further from the subject.
                 let history = &mut self.histories[register];
-                history.need = if need.bits == 0 {
-                    NONE
-                } else {
-                    Need { hops: need.hops.min(history.need.hops), ..need }
-                };
+                let hops = need.hops.min(history.need.hops);
+                history.need = if need.bits == 0 { NONE } else { Need { hops, ..need } };
                 history.hops = history.hops.min(need.hops);
             }
             if gate.is_leaf() || live == 0 && need.bits == 0 {

@@ -87,12 +87,11 @@ impl Words {
                     return None;
                 };
                 let index = |bit: u32| range.right + i64::from(bit) * (range.left - range.right).signum();
-                let high = if gate.width() > 1 {
-                    format!("{}:", index(low + gate.width() - 1))
-                } else {
-                    String::new()
+                let text = match gate.width() {
+                    ..=1 => format!("{text}[{}]", index(low)),
+                    width => format!("{text}[{}:{}]", index(low + width - 1), index(low)),
                 };
-                Some(Name { text: format!("{text}[{high}{}]", index(low)), ty: None })
+                Some(Name { text, ty: None })
             }
             Kind::Register(register) if self.names.of(gate.node?).iter().any(|it| it.0.contains("$past")) => {
                 let name = self.name(circuit, circuit.registers[register].next, line)?;
@@ -189,11 +188,8 @@ impl Printer<'_> {
                 (Kind::Binary(Eq), &[x, y]) if circuit[a].line == self.line => ("!=", x, y),
                 (Kind::Binary(Ult | Slt), &[x, y]) if circuit[a].line == self.line => (">=", x, y),
                 _ => {
-                    return Some(format!(
-                        "{}{}",
-                        if circuit[a].width() == 1 { "!" } else { "~" },
-                        self.operand(a, a)?
-                    ));
+                    let sign = if circuit[a].width() == 1 { "!" } else { "~" };
+                    return Some(format!("{sign}{}", self.operand(a, a)?));
                 }
             },
             (Kind::Unary(UnaryOp::RedOr), &[a]) => return Some(format!("{} != 0", self.operand(a, a)?)),

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use cairn_sdk::analyser::Miss;
 use cairn_sdk::exchange::{Fact, Finding, Leg, Move};
-use cairn_sdk::model::blast::Start;
+use cairn_sdk::model::blast::{Start, Unrolling};
 use cairn_sdk::model::{Interpreter, NodeId};
 use cairn_sdk::{Analyser, SWITCH, Setting, is_on, solver};
 use cairn_search::gap::{self, Gap, GapSearch, Question, Step};
@@ -45,9 +45,7 @@ impl Analyser for GapAnalyser {
             let values = registers.filter_map(|node| fact(&names, node, run.value(node).bv().to_u64()?));
             Finding::Nearest { cycles: trace.inputs.len() as u32, values: values.take(NEAREST).collect() }
         });
-        let goal = Rc::new(move |unrolling: &mut cairn_sdk::model::blast::Unrolling, cycle| {
-            unrolling.bit(cycle, goal)
-        });
+        let goal = Rc::new(move |unrolling: &mut Unrolling, cycle| unrolling.bit(cycle, goal));
         let seed = u64::from(effort.saturating_sub(1));
         let question = Question {
             model,
@@ -95,21 +93,13 @@ impl GapAnalyser {
         let moves = leg.moves.iter().map(|step| {
             let Fact { signal, value: to } = fact(&self.names, step.register, step.to)?;
             let distance = step.distance().try_into().unwrap_or(u32::MAX);
-            Some(Move {
-                signal,
-                from: self.names.value(step.register, step.from),
-                to,
-                rising: step.rising,
-                distance,
-            })
+            let from = self.names.value(step.register, step.from);
+            Some(Move { signal, from, to, rising: step.rising, distance })
         });
+        let keep = leg.keep.iter().filter_map(|(register, values)| self.names.within(*register, values));
         Some(Leg {
             moves: moves.collect::<Option<_>>()?,
-            keep: leg
-                .keep
-                .iter()
-                .filter_map(|(register, values)| self.names.within(*register, values))
-                .collect(),
+            keep: keep.collect(),
             period: leg.period.map(|period| period as u32),
         })
     }

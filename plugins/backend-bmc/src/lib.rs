@@ -61,9 +61,8 @@ impl Backend for Bmc {
         if may_end || wants_run {
             match self.probe.find(cycles as usize, Lit::TRUE, PROOF_STEPS * work) {
                 Found::Nothing => {
-                    return Turn::Answer(
-                        self.answer(Claim::Unreachable(Some(Certificate::Exhaustion(cycles)))),
-                    );
+                    let proof = Claim::Unreachable(Some(Certificate::Exhaustion(cycles)));
+                    return Turn::Answer(self.answer(proof));
                 }
                 Found::Trace(trace) if wants_run => self.live_run = Some(trace),
                 Found::Trace(_) | Found::Open => {}

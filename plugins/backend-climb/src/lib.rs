@@ -198,13 +198,8 @@ impl Climb {
                 {
                     // Only after reset does the measure start to mean something.
                     let (shortest, lower) = (shortest.max(self.top().height.is_none().into()), self.lower());
-                    let search = RungSearch::new(
-                        &self.job,
-                        &mut self.walk,
-                        lower,
-                        back.min(room),
-                        [shortest, longest],
-                    );
+                    let lengths = [shortest, longest];
+                    let search = RungSearch::new(&self.job, &mut self.walk, lower, back.min(room), lengths);
                     self.doing = Doing::Solving(place, Box::new(search));
                     return false;
                 }

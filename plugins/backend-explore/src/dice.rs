@@ -39,9 +39,7 @@ impl Dice {
     /// Random bits, each of which is 1 with a chance of `chance` in 256.
     fn chance(&mut self, chance: u32) -> Bits {
         let digits = chance.trailing_zeros()..8;
-        digits.fold(
-            NONE,
-            |bits, digit| if chance >> digit & 1 == 1 { bits | self.half() } else { bits & self.half() },
-        )
+        let is_one = |digit: u32| chance >> digit & 1 == 1;
+        digits.fold(NONE, |bits, digit| if is_one(digit) { bits | self.half() } else { bits & self.half() })
     }
 }

@@ -83,10 +83,8 @@ impl Backend for Explorer {
     fn start(job: Job) -> Explorer {
         let roots = || [job.goal].into_iter().chain(job.measure.iter().chain(&job.watch).copied());
         let farther = job.watch.iter().chain(&job.model.constraints).copied();
-        let (shape, mut rng) = (
-            Shape::of_cones(job.model, job.measure.iter().copied().chain([job.goal]), farther),
-            Rng::with_seed(job.seed),
-        );
+        let shape = Shape::of_cones(job.model, job.measure.iter().copied().chain([job.goal]), farther);
+        let mut rng = Rng::with_seed(job.seed);
         let signs = Signs::new(&job, &shape);
         let mut run = Run::new(&job, &signs, Sim::new(signs.model, roots().chain(signs.all())));
         run.begin(Default::default());
@@ -134,11 +132,8 @@ impl Backend for Explorer {
         let Run { queues, archive, sim, .. } = &self.run;
         let last_landmark = queues.last().and_then(|landmarks| landmarks.states.last());
         let furthest = last_landmark.map(|&(entry, _)| archive.trace(sim, entry, &[]));
-        Answer {
-            claim: Claim::Unknown,
-            depth: 0,
-            furthest: furthest.into_iter().filter(|trace| trace.inputs.len() > 1).collect(),
-        }
+        let furthest = furthest.filter(|trace| trace.inputs.len() > 1);
+        Answer { claim: Claim::Unknown, depth: 0, furthest: furthest.into_iter().collect() }
     }
 }
 

@@ -133,10 +133,8 @@ impl Novelty {
         self.values.extend(self.variables.iter().map(|&(_, slot)| sim.word(slot)));
         for ((variable, table), &value) in (0..).zip(&mut self.tables).zip(&self.values) {
             let given = table.judge(value, &flags);
-            let (mut cause, focus) = (
-                given.map(|given| Cause { queue: variable, variable, given }),
-                &mut self.focuses[usize::from(variable)],
-            );
+            let mut cause = given.map(|given| Cause { queue: variable, variable, given });
+            let focus = &mut self.focuses[usize::from(variable)];
             if given == Some(Given::Nothing) {
                 focus.fill_with(Table::default);
             }
@@ -236,11 +234,9 @@ impl Table {
         for at in 0..flags.len() {
             for is in [true, false] {
                 let (seen, now) = (&mut seen[usize::from(is)][at], now[usize::from(is)][at]);
-                if now & !*seen != 0 {
-                    first.get_or_insert(Given::Flag(
-                        64 * at as u16 + (now & !*seen).trailing_zeros() as u16,
-                        is,
-                    ));
+                let new = now & !*seen;
+                if new != 0 {
+                    first.get_or_insert(Given::Flag(64 * at as u16 + new.trailing_zeros() as u16, is));
                     *seen |= now;
                 }
             }

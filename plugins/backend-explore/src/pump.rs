@@ -38,11 +38,8 @@ impl Words {
             _ => None,
         });
         let tested: Vec<_> = tested.filter(|&node| matches!(model.op(node), Op::Input(_))).collect();
-        let wide = sim
-            .inputs()
-            .iter()
-            .map(|&input| (input, model.inputs()[input]))
-            .filter(|&(_, node)| model.width(node) > NIBBLE);
+        let inputs = sim.inputs().iter().map(|&input| (input, model.inputs()[input]));
+        let wide = inputs.filter(|&(_, node)| model.width(node) > NIBBLE);
         Words {
             inputs: wide.map(|(input, node)| (sim.limbs(input), tested.contains(&node))).collect(),
             ties: is_on("ties"),
@@ -81,10 +78,9 @@ impl Pump {
     /// Takes one cycle, and says whether it could.
     pub fn step(&mut self, run: &mut Run, rng: &mut Rng) -> bool {
         let exact = &mut self.rows[self.next..][..run.sim.row_length()];
-        exact
-            .iter_mut()
-            .zip(&self.strides[self.next..])
-            .for_each(|(limb, &stride)| *limb = limb.wrapping_add(stride));
+        for (limb, &stride) in exact.iter_mut().zip(&self.strides[self.next..]) {
+            *limb = limb.wrapping_add(stride);
+        }
         self.next = (self.next + exact.len()) % self.strides.len();
         let mut row = exact.to_vec();
         self.fresh.iter().for_each(|&limb| row[limb] = rng.u64(..));

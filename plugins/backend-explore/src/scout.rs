@@ -73,14 +73,11 @@ struct Tracks {
 
 impl Scouts {
     pub fn new(signs: &Signs, shape: &Shape, goal: NodeId, run: &Run, rng: &mut Rng) -> Scouts {
-        let (model, replicas) = (
-            signs.model,
-            Replicas::new(signs.model, signs.all().chain([goal]).chain(shape.nodes.iter().copied())),
-        );
-        let places = replicas
-            .inputs
-            .iter()
-            .flat_map(|(input, bits)| (64 * run.sim.limbs(*input).start..).take(bits.len()));
+        let model = signs.model;
+        let replicas = Replicas::new(model, signs.all().chain([goal]).chain(shape.nodes.iter().copied()));
+        let first_place = |input: usize| 64 * run.sim.limbs(input).start;
+        let places =
+            replicas.inputs.iter().flat_map(|(input, bits)| (first_place(*input)..).take(bits.len()));
         let open = shape.nodes.iter().filter(|&&node| !model.sort(node).is_array());
         let open = open.filter_map(|&node| Some((model.as_state(node)?, node)));
         Scouts {
@@ -115,11 +112,8 @@ impl Scouts {
         let mut stimulus = Stimulus::new(&self.inputs, faithful, trip.patience, rng, &mut self.dice);
         let others = (0..self.variables.len()).filter(|&variable| variable != trip.queue);
         // Each variable comes with the replica that was last novel in it, which is the cheapest to replay.
-        let mut judged: Vec<(usize, usize)> = rng
-            .choose_multiple(others, OTHERS)
-            .into_iter()
-            .map(|variable| (variable, rng.usize(..REPLICAS)))
-            .collect();
+        let chosen = rng.choose_multiple(others, OTHERS).into_iter();
+        let mut judged: Vec<_> = chosen.map(|variable| (variable, rng.usize(..REPLICAS))).collect();
         judged.extend((trip.queue < self.variables.len()).then(|| (trip.queue, rng.usize(..REPLICAS))));
         let (began, mut stale, mut unseen) = (run.effort, 0, Vec::new());
         let mut last = vec![NONE; self.places.len()];
@@ -176,10 +170,8 @@ impl Scouts {
                 rates[0] | dice.rare(2) & (rates[1] | dice.rare(2) & (rates[2] | dice.rare(2) & rates[3]));
             let [random, ones, _zero] = dice.share(drawn, [2, 1, 1]);
             let wires = self.replicas.wires(node).clone();
-            let bits: Vec<Bits> = wires
-                .iter()
-                .map(|&wire| select(drawn, ones | random & dice.half(), self.replicas.bit(wire)))
-                .collect();
+            let draw = |&wire: &Lit| select(drawn, ones | random & dice.half(), self.replicas.bit(wire));
+            let bits: Vec<Bits> = wires.iter().map(draw).collect();
             wires.iter().zip(&bits).for_each(|(&wire, &bits)| self.replicas.set(wire, bits));
             initial.push(bits);
             strangers |= drawn;
@@ -213,10 +205,8 @@ impl Scouts {
             let numbers = self.replicas.numbers(wires);
             flags.iter_mut().enumerate().for_each(|(replica, flags)| flags[word] = numbers.get(replica));
         }
-        let values: Vec<(usize, Numbers)> = judged
-            .iter()
-            .map(|&(variable, _)| (variable, self.replicas.numbers(&self.variables[variable])))
-            .collect();
+        let numbers = |variable: usize| self.replicas.numbers(&self.variables[variable]);
+        let values: Vec<_> = judged.iter().map(|&(variable, _)| (variable, numbers(variable))).collect();
         for ((_, latest), (variable, own)) in judged.iter_mut().zip(&values) {
             let others = if *variable == queue { &values[..] } else { &[] };
             let is_novel = |&replica: &usize| {

@@ -33,11 +33,8 @@ impl Explorer {
             if retraces {
                 let (start, tape) =
                     self.run.archive.ancestor(entry, if from_reset { 4 * affordable } else { patience });
-                return Party {
-                    start,
-                    again: (tape.len() / self.run.sim.row_length()).saturating_sub(1),
-                    tape,
-                };
+                let again = (tape.len() / self.run.sim.row_length()).saturating_sub(1);
+                return Party { start, tape, again };
             }
             let period = self.period();
             Party { start: entry, tape: self.run.archive.last_rows(entry, period), again: 0 }
@@ -45,13 +42,8 @@ impl Explorer {
         let parties: Vec<Party> = (0..PARTIES).map(|_| party()).collect();
         let longest = parties.iter().map(|party| party.again).max().unwrap_or(0);
         patience = patience.max(longest + longest / 4 + 8);
-        let trip = Trip {
-            parties,
-            queue,
-            retraces,
-            patience,
-            until: self.run.effort + effort + patience as u64 * self.scouts.cost(),
-        };
+        let until = self.run.effort + effort + patience as u64 * self.scouts.cost();
+        let trip = Trip { parties, queue, retraces, patience, until };
         self.cornered |= !self.scouts.go(&trip, &mut self.run, &mut self.rng);
     }
 

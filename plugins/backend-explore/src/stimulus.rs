@@ -84,19 +84,14 @@ impl Input {
                 compared.entry(input).or_default().push((other, shift));
             }
         }
-        let registers = shape
-            .nodes
-            .iter()
-            .filter(|&&node| model.as_state(node).is_some() && !model.sort(node).is_array());
+        let is_register = |&&node: &&NodeId| model.as_state(node).is_some() && !model.sort(node).is_array();
         let mut peers: FxHashMap<usize, Vec<Word>> = FxHashMap::default();
-        registers
-            .map(|&node| replicas.wires(node))
-            .for_each(|word| peers.entry(word.len()).or_default().push(word.clone()));
-        let arithmetic = shape
-            .nodes
-            .iter()
-            .map(|&node| model.op(node))
-            .filter(|op| matches!(op, Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul, ..)));
+        for word in shape.nodes.iter().filter(is_register).map(|&node| replicas.wires(node)) {
+            peers.entry(word.len()).or_default().push(word.clone());
+        }
+        let ops = shape.nodes.iter().map(|&node| model.op(node));
+        let arithmetic =
+            ops.filter(|op| matches!(op, Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul, ..)));
         let numbers: FxHashSet<NodeId> =
             cone::combinational(model, arithmetic.flat_map(Op::operands)).into_iter().collect();
         let input = |(input, bits): &(usize, Range<usize>)| {
@@ -109,13 +104,8 @@ impl Input {
             let (constants, partners) =
                 aligned.partition(|word| word.iter().all(|wire| wire.known().is_some()));
             let peers = peers.get(&bits.len()).filter(|_| bits.len() > 1).cloned().unwrap_or_default();
-            Input {
-                bits: bits.clone(),
-                constants,
-                partners,
-                peers,
-                is_number: bits.len() > BUNDLE && numbers.contains(&model.inputs()[*input]),
-            }
+            let is_number = bits.len() > BUNDLE && numbers.contains(&model.inputs()[*input]);
+            Input { bits: bits.clone(), constants, partners, peers, is_number }
         };
         replicas.inputs.iter().map(input).collect()
     }
@@ -130,13 +120,9 @@ impl Input {
         for template in 1..TEMPLATES {
             let changed = select(taped, dice.rare(2), dice.half() | dice.half());
             let (new, old) = (self.source(changed, &constants, followed.len(), dice), &sources[0]);
+            let fixed = new.fixed.iter().zip(&old.fixed).map(|(&new, &old)| select(changed, new, old));
             sources[template] = Source {
-                fixed: new
-                    .fixed
-                    .iter()
-                    .zip(&old.fixed)
-                    .map(|(&new, &old)| select(changed, new, old))
-                    .collect(),
+                fixed: fixed.collect(),
                 tape: old.tape & !changed,
                 uniform: select(changed, new.uniform, old.uniform),
                 follows: std::array::from_fn(|at| select(changed, new.follows[at], old.follows[at])),

@@ -63,16 +63,12 @@ fn unbroken(model: &mut Model, bits: &[NodeId]) -> Option<Vec<NodeId>> {
     if !upwards {
         sources.reverse();
     }
-    let all = model.boolean(true);
-    Some(
-        sources
-            .into_iter()
-            .scan(all, |all, (.., bit)| {
-                *all = model.and(*all, bit);
-                Some(*all)
-            })
-            .collect(),
-    )
+    let mut all = model.boolean(true);
+    let prefixes = sources.into_iter().map(|(.., bit)| {
+        all = model.and(all, bit);
+        all
+    });
+    Some(prefixes.collect())
 }
 
 fn count(model: &mut Model, bits: &[NodeId]) -> NodeId {

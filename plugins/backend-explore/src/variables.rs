@@ -31,11 +31,8 @@ pub fn all(model: &mut Model, shape: &Shape) -> Vec<Variable> {
         shape.progress().take(REGISTERS).map(|register| plain(register, coarse(model, shape, register)));
     let mut variables: Vec<Variable> = registers.collect();
     if is_on("tallies") {
-        variables.extend(tally::conjunctions(model, shape).into_iter().map(|(source, node)| Variable {
-            node,
-            source,
-            is_distance: true,
-        }));
+        let distance = |(source, node)| Variable { node, source, is_distance: true };
+        variables.extend(tally::conjunctions(model, shape).into_iter().map(distance));
         variables.extend(tally::sets(model, shape).into_iter().map(|(source, node)| plain(source, node)));
     }
     let nearness: FxHashMap<NodeId, usize> = shape.nodes.iter().copied().zip(0..).collect();

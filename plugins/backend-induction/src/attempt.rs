@@ -60,17 +60,10 @@ impl Runs {
 
 impl Attempt {
     pub fn new(model: &'static Model, goal: NodeId, guesses: Vec<NodeId>, k: u32) -> Attempt {
-        let guesses = guesses.into_iter().map(|node| Guess { node, holds: Lit::TRUE, is_kept: Lit::TRUE });
+        let believe = |node| Guess { node, holds: Lit::TRUE, is_kept: Lit::TRUE };
+        let guesses = guesses.into_iter().map(believe).collect();
         let base = Runs::new(model, Start::Initial);
-        Attempt {
-            goal,
-            k: k as usize,
-            guesses: guesses.collect(),
-            base,
-            step: None,
-            question: None,
-            cycle: 0,
-        }
+        Attempt { goal, k: k as usize, guesses, base, step: None, question: None, cycle: 0 }
     }
 
     pub fn model(&self) -> &'static Model {

@@ -95,10 +95,8 @@ impl Backend for Induction {
 
     fn stop(&mut self) -> Answer {
         let is_covered = self.job.bound.is_some_and(|bound| self.depth >= bound);
-        Answer {
-            depth: self.depth,
-            ..if is_covered { Claim::UnreachedWithinBound } else { Claim::Unknown }.into()
-        }
+        let claim = if is_covered { Claim::UnreachedWithinBound } else { Claim::Unknown };
+        Answer { depth: self.depth, ..claim.into() }
     }
 }
 

@@ -105,12 +105,8 @@ pub fn message(api: Api, body: &str) -> Result<Message, Trouble> {
                 None | Some("") => (&message["content"], reason),
                 Some(_) => (&message["refusal"], Some("refusal")),
             };
-            (
-                message.is_object().then_some(content),
-                reason,
-                count("prompt_tokens"),
-                count("completion_tokens"),
-            )
+            let content = message.is_object().then_some(content);
+            (content, reason, count("prompt_tokens"), count("completion_tokens"))
         }
         Api::Anthropic => {
             let inputs = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];

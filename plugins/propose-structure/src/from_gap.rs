@@ -23,12 +23,10 @@ pub fn add(list: &mut List, miss: &Miss, after: Option<&String>) {
         };
         // A gap that ends where the run already is has been tried.
         let here = list.known.iter().find(|known| Some(&known.id) == after);
-        if earlier.is_empty()
-            && here.is_some_and(|here| {
-                here.predicate.split(" && ").next() == across(last).predicate.split(" && ").next()
-            })
-            && last.period.is_none()
-        {
+        let is_there = |here: &Candidate| {
+            here.predicate.split(" && ").next() == across(last).predicate.split(" && ").next()
+        };
+        if earlier.is_empty() && here.is_some_and(is_there) && last.period.is_none() {
             continue;
         }
         let earlier = earlier.iter().map(|leg| candidate(leg, "The next long stretch"));
@@ -65,7 +63,7 @@ fn distance(Move { signal, to, rising, .. }: &Move) -> String {
 /// The waypoint at the end of a leg. Counters that move in step must be level from the start, so that is kept too, and
 /// one of them is the measure for all.
 fn across(Leg { moves, keep, period }: &Leg) -> Candidate {
-    let (lead, kept) = (&moves[0], keep.clone());
+    let lead = &moves[0];
     let (level, apart): (Vec<&Move>, Vec<&Move>) =
         moves[1..].iter().partition(|step| period.is_some() && step.distance == lead.distance);
     let relations = level.into_iter().map(|step| {
@@ -74,16 +72,12 @@ fn across(Leg { moves, keep, period }: &Leg) -> Candidate {
             false => format!("{} == {}", distance(step), distance(lead)),
         }
     });
-    let on_course: Vec<String> = kept.iter().cloned().chain(relations).collect();
+    let on_course: Vec<String> = keep.iter().cloned().chain(relations).collect();
     let off_course = (!on_course.is_empty()).then(|| format!("!({})", on_course.join(" && ")));
+    let arrived = moves.iter().map(|step| equals(&step.signal, &step.to));
     Candidate {
         id: id(&lead.signal, &lead.to),
-        predicate: moves
-            .iter()
-            .map(|step| equals(&step.signal, &step.to))
-            .chain(kept)
-            .collect::<Vec<_>>()
-            .join(" && "),
+        predicate: arrived.chain(keep.iter().cloned()).collect::<Vec<_>>().join(" && "),
         measure: off_course.into_iter().chain([lead].into_iter().chain(apart).map(distance)).collect(),
         ..Candidate::default()
     }
@@ -94,10 +88,8 @@ fn rationale(onward: &str, Leg { moves, keep, period }: &Leg) -> String {
         0 => format!("{} starts from {} just then", step.signal, plain(&step.to)),
         _ => format!("{} has gone from {} to {}", step.signal, plain(&step.from), plain(&step.to)),
     };
-    let mut text = format!(
-        "{onward} is a few cycles away once {}",
-        moves.iter().map(way).collect::<Vec<_>>().join(" and ")
-    );
+    let ways: Vec<String> = moves.iter().map(way).collect();
+    let mut text = format!("{onward} is a few cycles away once {}", ways.join(" and "));
     if !keep.is_empty() {
         text += &format!(", with {}", keep.join(" and "));
     }

@@ -77,9 +77,8 @@ pub fn all(design: &Design, shape: &Shape) -> Vec<Landmark> {
             continue;
         } else if model.width(register) == 1 {
             let carries = cone::combinational(model, [next]).iter().any(|node| long_limits.contains(node));
-            values.extend(
-                [0, 1].map(|value| (if carries { Kind::Carry } else { Kind::Mode }, register, value)),
-            );
+            let kind = if carries { Kind::Carry } else { Kind::Mode };
+            values.extend([0, 1].map(|value| (kind, register, value)));
         } else {
             let constants =
                 loads(model, register, next).into_iter().filter_map(|leaf| model.as_const(leaf)?.to_u64());
@@ -102,16 +101,8 @@ pub fn all(design: &Design, shape: &Shape) -> Vec<Landmark> {
         let Some(name) = names.of(register).filter(|_| is_new) else { continue };
         let evidence = name.at.map(|at| Evidence::Source(at.to_string())).into_iter().collect();
         let (value_text, rest_text) = (names.value(register, value), names.value(register, rest));
-        landmarks.push(Landmark {
-            kind,
-            register,
-            value,
-            rest,
-            signal: name.text.clone(),
-            value_text,
-            rest_text,
-            evidence,
-        });
+        let signal = name.text.clone();
+        landmarks.push(Landmark { kind, register, value, rest, signal, value_text, rest_text, evidence });
     }
     landmarks
 }

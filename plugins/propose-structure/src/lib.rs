@@ -21,10 +21,8 @@ impl Proposer for Structure {
     const SETTINGS: &[Setting] = &[("bare", SWITCH)];
 
     fn propose(design: &'static Design, context: &Context, trace: Option<&Trace>) -> Vec<Candidate> {
-        let mut list = List {
-            known: context.waypoints.iter().map(|waypoint| waypoint.candidate.clone()).collect(),
-            new: 0,
-        };
+        let known = context.waypoints.iter().map(|waypoint| waypoint.candidate.clone()).collect();
+        let mut list = List { known, new: 0 };
         let bads = design.symbols.assertions.iter().zip(&design.model.bads);
         let bads = bads.filter(|(check, _)| context.target.contains(&check.name)).map(|(_, &bad)| bad);
         let shape = || Shape::of_goal(&design.model, bads);

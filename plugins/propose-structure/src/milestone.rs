@@ -33,11 +33,9 @@ pub fn add(list: &mut List, design: &'static Design, shape: &Shape, context: &Co
         run.evaluate(inputs);
         run.advance();
     }
-    let passed = landmarks
-        .iter()
-        .zip(passes)
-        .filter_map(|(landmark, (first, returns))| Some((landmark, first?, returns)));
-    let mut passed: Vec<_> = passed.collect();
+    let passes = landmarks.iter().zip(passes);
+    let mut passed: Vec<_> =
+        passes.filter_map(|(landmark, (first, returns))| Some((landmark, first?, returns))).collect();
     // What took longest to happen says most.
     passed.sort_by_key(|&(landmark, first, _)| (landmark.kind == Kind::Mode, std::cmp::Reverse(first)));
     for (landmark, first, returns) in passed {

@@ -99,10 +99,8 @@ fn select(mut ty: &Type, mut offset: u64, width: u64) -> Option<(String, &Type)>
                 (&**element, offset % element.width())
             }
             Type::Struct { fields, .. } => {
-                let field = fields
-                    .iter()
-                    .filter(|field| u64::from(field.offset) <= offset)
-                    .max_by_key(|field| field.offset)?;
+                let below = fields.iter().filter(|field| u64::from(field.offset) <= offset);
+                let field = below.max_by_key(|field| field.offset)?;
                 text += &format!(".{}", field.name);
                 (&field.ty, offset - u64::from(field.offset))
             }

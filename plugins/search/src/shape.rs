@@ -129,10 +129,9 @@ impl Shape {
     fn find_comparisons(&mut self, model: &Model) {
         // The nodes that move with a long counter within the cycle.
         let mut moves = vec![false; model.node_count()];
-        self.counters
-            .iter()
-            .filter(|counter| counter.is_long())
-            .for_each(|counter| moves[counter.node.index()] = true);
+        for counter in self.counters.iter().filter(|counter| counter.is_long()) {
+            moves[counter.node.index()] = true;
+        }
         for node in model.nodes().filter(|&node| model.width(node) > SMALL) {
             let is_array = matches!(model.op(node), Op::Read(..) | Op::Write(..));
             moves[node.index()] |=
@@ -151,12 +150,8 @@ impl Shape {
                     self.comparisons.push((a, b));
                     let [a, b] = [a, b].map(|side| register_behind(model, side));
                     for (bound, other) in [(a, b), (b, a)].into_iter().filter(|(bound, _)| is_plain(bound)) {
-                        self.bounds.extend(
-                            self.counters
-                                .iter()
-                                .position(|counter| counter.node == other)
-                                .map(|place| (bound, place)),
-                        );
+                        let place = self.counters.iter().position(|counter| counter.node == other);
+                        self.bounds.extend(place.map(|place| (bound, place)));
                     }
                 }
                 _ => {}
@@ -320,10 +315,8 @@ fn paces(model: &Model) -> FxHashSet<NodeId> {
     let arithmetic = nodes.filter(|&node| {
         matches!(model.op(node), Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Ult, ..))
     });
-    arithmetic
-        .flat_map(|node| model.op(node).operands())
-        .map(|operand| register_behind(model, operand))
-        .collect()
+    let operands = arithmetic.flat_map(|node| model.op(node).operands());
+    operands.map(|operand| register_behind(model, operand)).collect()
 }
 
 fn loads_constants(model: &Model, register: NodeId, next: NodeId) -> bool {

@@ -167,10 +167,8 @@ impl Sim {
             Code::Large(_) => 30,
             _ => 1,
         };
-        self.program.iter().map(cost).sum::<usize>()
-            + self.word_nexts.len()
-            + 30 * self.large_states.len()
-            + 10
+        let program: usize = self.program.iter().map(cost).sum();
+        program + self.word_nexts.len() + 30 * self.large_states.len() + 10
     }
 
     /// The indices in the model of the inputs that matter.
@@ -331,13 +329,8 @@ impl Sim {
     fn stored(&self, mut node: NodeId, mut write: impl FnMut(NodeId, NodeId)) -> &Array {
         loop {
             node = match *self.model.op(node) {
-                Op::Ite(c, t, e) => {
-                    if self.words[self.places[c.index()] as usize] != 0 {
-                        t
-                    } else {
-                        e
-                    }
-                }
+                Op::Ite(c, t, _) if self.words[self.places[c.index()] as usize] != 0 => t,
+                Op::Ite(_, _, e) => e,
                 Op::Write(before, index, word) => {
                     write(index, word);
                     before

@@ -47,23 +47,17 @@ impl Ties {
                 }
                 let limb = limb(input as usize);
                 let place = ties.iter().position(|tie| tie.limb == limb).unwrap_or(ties.len());
-                ties.extend((place == ties.len()).then(|| Tie {
-                    limb,
-                    is_late: false,
-                    partners: Vec::new(),
-                }));
+                if place == ties.len() {
+                    ties.push(Tie { limb, is_late: false, partners: Vec::new() });
+                }
                 ties[place].is_late |= reads_inputs[other.index()];
                 ties[place].partners.push(word(other));
             }
         }
         ties.truncate(64 / NOTE);
         ties.iter_mut().for_each(|tie| tie.partners.truncate((1 << NOTE) - 1));
-        Ties {
-            late: ties
-                .iter()
-                .rfold(0, |late, tie| late << NOTE | if tie.is_late { (1 << NOTE) - 1 } else { 0 }),
-            ties,
-        }
+        let late_bits = |tie: &Tie| if tie.is_late { (1 << NOTE) - 1 } else { 0 };
+        Ties { late: ties.iter().rfold(0, |late, tie| late << NOTE | late_bits(tie)), ties }
     }
 
     /// Whether the cycle must be computed before the row can be adapted.

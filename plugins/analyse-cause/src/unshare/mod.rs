@@ -110,12 +110,9 @@ impl Builder<'_> {
     /// earlier one. A node that `is_own` is computed on the spot.
     fn key(&self, within: Option<u32>, node: NodeId, is_own: bool) -> Key {
         let operations = &self.design.symbols.code.operations;
-        let reads = |number: &u32| {
-            let number = *number;
-            operations
-                .get(&number)
-                .into_iter()
-                .flat_map(move |it| it.reads.iter().filter(move |it| **it < number))
+        let reads = |&number: &u32| {
+            let all = operations.get(&number).into_iter().flat_map(|it| &it.reads);
+            all.filter(move |&&read| read < number)
         };
         let producers = self.producers.get(&node).map_or(&[][..], Vec::as_slice);
         let near = within.iter().flat_map(reads);

@@ -31,10 +31,9 @@ impl Free {
         sketch.run(after);
         let counters = &question.shape.counters;
         // A solution must have a value for every input that a later wish may read.
-        counters
-            .iter()
-            .take(COUNTERS)
-            .for_each(|counter| drop(sketch.unrolling.word(sketch.jumps[0].at - 1, counter.node)));
+        for counter in counters.iter().take(COUNTERS) {
+            sketch.unrolling.word(sketch.jumps[0].at - 1, counter.node);
+        }
         for (counter, ends) in counters.iter().zip(&sketch.jumps[0].counters) {
             for top in ceilings(question, counter) {
                 let circuit = &mut sketch.unrolling.circuit;
@@ -118,18 +117,15 @@ impl Free {
     /// A literal: in the cycle before the jump, each of these counters goes by one the way that it then jumps.
     fn step_together(&mut self, places: &[usize]) -> Lit {
         let Sketch { question, unrolling, jumps, .. } = &mut self.sketch;
-        let steps: Vec<Lit> = places
-            .iter()
-            .map(|&place| {
-                let (counter, ends) = (&question.shape.counters[place], &jumps[0].counters[place]);
-                let (earlier, circuit) =
-                    (unrolling.word(jumps[0].at - 1, counter.node), &mut unrolling.circuit);
-                let [up, down] = [BinaryOp::Add, BinaryOp::Sub]
-                    .map(|op| circuit.binary(op, &earlier, &constant(counter, 1)));
-                let stepped = circuit.select(ends.rises, &up, &down);
-                circuit.equal(&stepped, &ends.before)
-            })
-            .collect();
+        let mut steps = Vec::new();
+        for &place in places {
+            let (counter, ends) = (&question.shape.counters[place], &jumps[0].counters[place]);
+            let (earlier, circuit) = (unrolling.word(jumps[0].at - 1, counter.node), &mut unrolling.circuit);
+            let [up, down] =
+                [BinaryOp::Add, BinaryOp::Sub].map(|op| circuit.binary(op, &earlier, &constant(counter, 1)));
+            let stepped = circuit.select(ends.rises, &up, &down);
+            steps.push(circuit.equal(&stepped, &ends.before));
+        }
         unrolling.circuit.all(steps)
     }
 

@@ -16,7 +16,7 @@ use cairn_model::blast::{Lit, Start, Unrolling};
 use cairn_model::{Model, NodeId, Trace};
 
 use crate::NewSolver;
-use crate::shape::Shape;
+use crate::shape::{Counter, Shape};
 use free::Free;
 pub use lift::within;
 use paced::Paced;
@@ -148,9 +148,7 @@ impl GapSearch {
         let counters = &question.shape.counters;
         let suits = |trial: &Trial| match *trial {
             Trial::Paced(_, stages) => {
-                question.paces
-                    && stages <= 2 * question.legs + 1
-                    && counters.iter().any(|counter| counter.is_long())
+                question.paces && stages <= 2 * question.legs + 1 && counters.iter().any(Counter::is_long)
             }
             Trial::Free(..) => !counters.is_empty(),
         };
@@ -184,16 +182,10 @@ impl GapSearch {
         if attempt.steps == MOST_STEPS || matches!(step, Step::Exhausted) {
             self.attempts.remove(place);
         }
-        let ends = |legs: &[Leg]| -> Vec<_> {
-            legs.iter()
-                .map(|leg| {
-                    (
-                        leg.moves.iter().map(|step| (step.register, step.to)).collect::<Vec<_>>(),
-                        leg.keep.clone(),
-                    )
-                })
-                .collect()
-        };
+        let targets =
+            |leg: &Leg| -> Vec<_> { leg.moves.iter().map(|step| (step.register, step.to)).collect() };
+        let ends =
+            |legs: &[Leg]| -> Vec<_> { legs.iter().map(|leg| (targets(leg), leg.keep.clone())).collect() };
         match step {
             Step::Found(gap) if self.found.iter().all(|legs| ends(legs) != ends(&gap.legs)) => {
                 self.found.push(gap.legs.clone());

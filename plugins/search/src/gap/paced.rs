@@ -159,11 +159,9 @@ impl Choice {
             let goes = circuit.all([self.taken, wanted, !moves]);
             let (landed, began) = (circuit.binary(on, before, &way), circuit.binary(back, before, &stride));
             if counter.is_long() {
-                let onward = if on == BinaryOp::Add {
-                    circuit.less(before, &landed)
-                } else {
-                    circuit.less(&landed, before)
-                };
+                let (lesser, greater) =
+                    if on == BinaryOp::Add { (before, &landed) } else { (&landed, before) };
+                let onward = circuit.less(lesser, greater);
                 rules.extend([(goes, !overflows), (goes, onward)]);
             }
             (after, first) = (circuit.select(goes, &landed, &after), circuit.select(goes, &began, &first));

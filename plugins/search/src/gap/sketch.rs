@@ -125,11 +125,8 @@ impl Sketch {
                 (unrolling.circuit.equal(&before, &after), unrolling.circuit.less(&before, &after));
             Ends { before, after, stays, rises }
         };
-        self.jumps.push(Jump {
-            at,
-            followers: Vec::new(),
-            counters: self.question.shape.counters.iter().take(COUNTERS).map(ends).collect(),
-        });
+        let counters = self.question.shape.counters.iter().take(COUNTERS).map(ends).collect();
+        self.jumps.push(Jump { at, counters, followers: Vec::new() });
         self.arrivals.push(Lit::FALSE);
     }
 
@@ -192,11 +189,8 @@ impl Sketch {
                 departure: real(cycles[0]..cycles[1]),
             }
         };
-        let legs = lift::legs(
-            &self.question,
-            &approach,
-            taken.into_iter().zip(cuts.windows(2)).map(stretch).collect(),
-        );
+        let stretches = taken.into_iter().zip(cuts.windows(2)).map(stretch).collect();
+        let legs = lift::legs(&self.question, &approach, stretches);
         (!legs.is_empty()).then_some(Gap { approach, legs })
     }
 }
