@@ -143,10 +143,11 @@ impl Bench {
                 std::os::unix::fs::symlink(home().join(cache), own.join(cache)).unwrap();
             }
         }
-        // This thread's core, so that two tests seldom share one. SAFETY: the call has no arguments.
-        let core = unsafe { libc::sched_getcpu() }.to_string();
+        // Field 39 is the core that this thread is on, so that two tests seldom share one.
+        let stat = std::fs::read_to_string("/proc/thread-self/stat").unwrap();
+        let core = stat.rsplit_once(") ").unwrap().1.split(' ').nth(36).unwrap();
         let mut command = Command::new("taskset");
-        command.args(["-c", &core, env!("CARGO_BIN_EXE_cairn")]).args(arguments);
+        command.args(["-c", core, env!("CARGO_BIN_EXE_cairn")]).args(arguments);
         self.place(command, &own)
     }
 

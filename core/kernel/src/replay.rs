@@ -50,15 +50,12 @@ impl Kernel {
         let Trace { initial, mut inputs } = segment;
         let model = &query.model;
         let fits_state = |(&index, value): (&usize, &Value)| {
-            model
-                .states()
-                .get(index)
-                .is_some_and(|state| state.init.is_none() && fits(value, model.sort(state.node)))
+            let open = model.states().get(index).filter(|state| state.init.is_none());
+            open.is_some_and(|state| fits(value, model.sort(state.node)))
         };
         let fits_inputs = |row: &Vec<Bv>| {
-            row.iter()
-                .map(|value| Sort::Bv(value.width()))
-                .eq(model.inputs().iter().map(|&input| model.sort(input)))
+            let sorts = row.iter().map(|value| Sort::Bv(value.width()));
+            sorts.eq(model.inputs().iter().map(|&input| model.sort(input)))
         };
         if !initial.iter().all(fits_state) || !inputs.iter().all(fits_inputs) {
             return Err(Rejection::Misfit);
@@ -93,14 +90,7 @@ impl Kernel {
         assert!(cycles > 0 && own <= trace.inputs.len());
         let state = match trace.inputs.len() - own {
             back @ (0 | 1) => trace.ends[1 - back].clone(),
-            _ => {
-                let mut run = begin(&self.model, trace.after.as_ref(), &trace.initial);
-                for inputs in &trace.inputs[..own] {
-                    run.evaluate(inputs);
-                    run.advance();
-                }
-                run.state()
-            }
+            _ => state_after(begin(&self.model, trace.after.as_ref(), &trace.initial), &trace.inputs[..own]),
         };
         Place { trace: trace.clone(), cycles, state }
     }
@@ -113,11 +103,8 @@ impl Kernel {
         last.evaluate(whole.inputs.last().expect("a validated trace has a cycle"));
         let assertion =
             self.failing(&last).filter(|_| whole.cycles() == length).ok_or(Rejection::NoFailure)?;
-        Ok(Failure {
-            base: whole.base,
-            trace: Trace { initial: whole.initial, inputs: whole.inputs },
-            assertion,
-        })
+        let trace = Trace { initial: whole.initial, inputs: whole.inputs };
+        Ok(Failure { base: whole.base, trace, assertion })
     }
 
     /// Lists, for each one-bit node that `define` returns, the cycles of the failure in which that node is 1.
@@ -132,11 +119,9 @@ impl Kernel {
         let mut run = Interpreter::new(&model, &failure.trace.initial);
         for (cycle, inputs) in failure.trace.inputs.iter().enumerate() {
             run.evaluate(inputs);
-            nodes
-                .iter()
-                .zip(&mut cycles)
-                .filter(|(node, _)| run.holds(**node))
-                .for_each(|(_, at)| at.push(cycle));
+            for (&node, at) in nodes.iter().zip(&mut cycles) {
+                at.extend(run.holds(node).then_some(cycle));
+            }
             run.advance();
         }
         cycles
@@ -158,6 +143,15 @@ fn begin<'m>(model: &'m Model, after: Option<&Place>, initial: &BTreeMap<usize, 
         Some(place) => Interpreter::at(model, &place.state_in(model)),
         None => Interpreter::new(model, initial),
     }
+}
+
+/// The state after one cycle for each row of inputs.
+fn state_after(mut run: Interpreter, rows: &[Vec<Bv>]) -> Vec<Value> {
+    for inputs in rows {
+        run.evaluate(inputs);
+        run.advance();
+    }
+    run.state()
 }
 
 impl ValidatedTrace {
@@ -210,12 +204,7 @@ impl Place {
         }
         assert!(model.only_observes(self.base()), "this belongs to another model");
         let way = self.way();
-        let mut run = Interpreter::new(model, &way.initial);
-        for inputs in &way.inputs {
-            run.evaluate(inputs);
-            run.advance();
-        }
-        run.state()
+        state_after(Interpreter::new(model, &way.initial), &way.inputs)
     }
 
     /// The trace from reset that leads to this state.

@@ -37,9 +37,8 @@ pub(crate) fn initialise(draft: &Path) -> Result<Connection, Error> {
     let database = connect(draft, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     // Most of a ledger is a few large blobs, and every page of them is a system call or two.
     database.pragma_update(None, "page_size", 16384)?;
-    database.execute_batch(&format!(
-        "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; BEGIN; {SCHEMA} COMMIT;"
-    ))?;
+    let script = format!("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; BEGIN; {SCHEMA} COMMIT;");
+    database.execute_batch(&script)?;
     Ok(database)
 }
 

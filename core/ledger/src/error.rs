@@ -57,19 +57,13 @@ impl Error {
     pub fn is_of_evidence(&self) -> bool {
         use ErrorCode::*;
         match self {
-            Error::Database(cause) => !matches!(
-                cause.sqlite_error_code(),
-                Some(
-                    DatabaseBusy
-                        | DatabaseLocked
-                        | CannotOpen
-                        | PermissionDenied
-                        | ReadOnly
-                        | SystemIoFailure
-                        | DiskFull
-                        | OutOfMemory
-                )
-            ),
+            Error::Database(cause) => {
+                let code = cause.sqlite_error_code();
+                let is_busy = matches!(code, Some(DatabaseBusy | DatabaseLocked));
+                let is_denied = matches!(code, Some(CannotOpen | PermissionDenied | ReadOnly));
+                let is_of_system = matches!(code, Some(SystemIoFailure | DiskFull | OutOfMemory));
+                !(is_busy || is_denied || is_of_system)
+            }
             Error::Io { .. } | Error::NewerFormat { .. } | Error::BadSigners { .. } | Error::Busy(_) => false,
             Error::Unstored(_) => false,
             _ => true,

@@ -18,9 +18,8 @@ impl Lock {
     pub fn take(ledger: &Path) -> Result<Lock, Error> {
         let path = beside(&ledger.canonicalize().unwrap_or(ledger.into()), "-lock");
         if path.is_symlink() {
-            return Err(Error::io(&path)(io::Error::other(
-                "it is a link, and no lock of cairn's; remove it",
-            )));
+            let cause = io::Error::other("it is a link, and no lock of cairn's; remove it");
+            return Err(Error::io(&path)(cause));
         }
         loop {
             let file = File::options().create(true).append(true).open(&path).map_err(Error::io(&path))?;

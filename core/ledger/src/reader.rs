@@ -96,11 +96,8 @@ impl Reader {
             // A column of the wrong type reads as empty, so that the check names its event.
             let bytes = |value: ValueRef| value.as_bytes().unwrap_or_default().to_vec();
             let rows = select.query_map([], |row| {
-                Ok(Row {
-                    number: row.get(0)?,
-                    body: bytes(row.get_ref(1)?),
-                    signature: bytes(row.get_ref(2)?),
-                })
+                let (number, body, signature) = (row.get(0)?, row.get_ref(1)?, row.get_ref(2)?);
+                Ok(Row { number, body: bytes(body), signature: bytes(signature) })
             })?;
             Ok(rows.collect::<Result<_, _>>()?)
         })

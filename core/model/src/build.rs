@@ -247,13 +247,8 @@ impl Model {
         let truth = |node| self.as_const(node).filter(|value| value.width() == 1).map(|value| value.bit(0));
         match (truth(c), truth(t), truth(e)) {
             _ if t == e => t,
-            (Some(taken), ..) => {
-                if taken {
-                    t
-                } else {
-                    e
-                }
-            }
+            (Some(true), ..) => t,
+            (Some(false), ..) => e,
             (_, Some(true), _) => self.or(c, e),
             (_, _, Some(false)) => self.and(c, t),
             (_, Some(false), _) => {

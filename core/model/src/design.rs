@@ -33,11 +33,9 @@ impl Design {
         }
         let guards = symbols.assertions.iter();
         let guards = guards.flat_map(|it| [it.guard, it.underway, it.antecedent, it.checked]).flatten();
-        let guards = guards.chain(symbols.domains().iter().map(|domain| domain.tick));
-        if guards
-            .chain(symbols.resets().iter().map(|reset| reset.phase))
-            .any(|node| model.sort(node) != Sort::Bv(1))
-        {
+        let ticks = symbols.domains().iter().map(|domain| domain.tick);
+        let phases = symbols.resets().iter().map(|reset| reset.phase);
+        if guards.chain(ticks).chain(phases).any(|node| model.sort(node) != Sort::Bv(1)) {
             return Err("a guard, a clock or a reset is not one bit".into());
         }
         let is_input_bit = |node| matches!(model.op(node), Op::Input(_)) && model.width(node) == 1;

@@ -46,14 +46,8 @@ impl Error {
             None => before.to_string(),
         };
         let carets = rest.char_indices().take_while(|(at, _)| start + at < end).take(EXCERPT).count();
-        let indent = " ".repeat(before.chars().count());
-        format!(
-            "{}\n  {}{}\n  {indent}{}",
-            self.message,
-            plain(&before),
-            clip(rest),
-            "^".repeat(carets.max(1))
-        )
+        let underline = " ".repeat(before.chars().count()) + &"^".repeat(carets.max(1));
+        format!("{}\n  {}{}\n  {underline}", self.message, plain(&before), clip(rest))
     }
 }
 

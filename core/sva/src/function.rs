@@ -31,7 +31,7 @@ impl Circuit<'_> {
     }
 
     pub fn int(&mut self, value: u64) -> Operand {
-        let node = self.unsigned(INT, value);
+        let node = self.model.number(INT, value);
         self.operand(node, true)
     }
 
@@ -54,7 +54,7 @@ impl Circuit<'_> {
     }
 
     fn decrement(&mut self, value: NodeId) -> NodeId {
-        let one = self.unsigned(self.model.width(value), 1);
+        let one = self.model.number(self.model.width(value), 1);
         self.model.binary(BinaryOp::Sub, value, one)
     }
 
@@ -69,9 +69,9 @@ impl Circuit<'_> {
     fn clog2(&mut self, value: NodeId, span: &Span) -> Result<NodeId> {
         let less = self.decrement(value);
         let width = count_width(self.model.width(value));
-        let mut length = self.unsigned(width, 0);
+        let mut length = self.model.number(width, 0);
         for (bit, place) in self.bits(less, span)?.into_iter().zip(1..) {
-            let place = self.unsigned(width, place);
+            let place = self.model.number(width, place);
             length = self.model.ite(bit, place, length);
         }
         let positive = self.model.unary(UnaryOp::RedOr, value);

@@ -1,7 +1,7 @@
 //! A tree to nodes of a model, with the language's rules for width and sign (IEEE 1800, table 11-21).
 
 use cairn_model::symbols::Symbols;
-use cairn_model::{BinaryOp, Model, NodeId, UnaryOp, semantics};
+use cairn_model::{BinaryOp, Bv, Model, NodeId, UnaryOp, semantics};
 
 use crate::error::{Error, ErrorKind, Result, Span};
 use crate::expr::{Expr, Form, Member, Select};
@@ -26,8 +26,7 @@ impl Expr {
             return Ok(node);
         }
         let width = model.width(node);
-        let top =
-            model.constant(cairn_model::Bv::from_big(width, num_bigint::BigUint::from(1u8) << (width - 1)));
+        let top = model.constant(Bv::from_big(width, num_bigint::BigUint::from(1u8) << (width - 1)));
         Ok(model.binary(BinaryOp::Xor, node, top))
     }
 
@@ -46,7 +45,7 @@ impl Expr {
         tick: Option<NodeId>,
         work: &mut u64,
     ) -> Result<(Number, Vec<NodeId>)> {
-        let (circuit, names) = (Circuit::new(model, *work), Resolver::new(symbols));
+        let (circuit, names) = (Circuit { model, work: *work }, Resolver::new(symbols));
         let mut lowering = Lowering { circuit, names, around: Vec::new(), tick, named: Vec::new() };
         let number = match lowering.number(self) {
             // The signal whose type settles an enum member may stand anywhere, also after it.
@@ -129,9 +128,8 @@ impl<'s> Lowering<'_, 's> {
 
     fn constant(&mut self, expr: &Expr, what: &str) -> Result<i128> {
         let number = self.number(expr)?;
-        self.circuit
-            .integer(number)
-            .ok_or_else(|| ErrorKind::IllTyped.at(&expr.span, format!("{what} must be constant")))
+        let not_constant = || ErrorKind::IllTyped.at(&expr.span, format!("{what} must be constant"));
+        self.circuit.integer(number).ok_or_else(not_constant)
     }
 
     fn literal(&mut self, literal: &Literal, span: &Span) -> Result<Operand> {
@@ -304,11 +302,8 @@ impl<'s> Lowering<'_, 's> {
                 Member::Value(pattern) => self.matches(&value, pattern, &pattern.span)?,
                 Member::Range(low, high) => {
                     let mut within = Vec::new();
-                    for (op, bound) in low
-                        .iter()
-                        .map(|low| (Infix::Ge, low))
-                        .chain(high.iter().map(|high| (Infix::Le, high)))
-                    {
+                    for (op, bound) in [(Infix::Ge, low), (Infix::Le, high)] {
+                        let Some(bound) = bound else { continue };
                         within.push(self.compare(&value, op, bound, &bound.span)?);
                     }
                     self.circuit.model.all(within)
@@ -331,9 +326,8 @@ impl<'s> Lowering<'_, 's> {
         for part in parts {
             let node = match &*part.form {
                 Form::Literal(literal) if literal.size != Size::Stated => {
-                    return Err(
-                        ErrorKind::IllTyped.at(&part.span, "a literal in a concatenation needs a size")
-                    );
+                    let message = "a literal in a concatenation needs a size";
+                    return Err(ErrorKind::IllTyped.at(&part.span, message));
                 }
                 Form::Concat { times, parts } => self.concat(times.as_ref(), parts, &part.span)?,
                 _ => Some(self.number(part)?.node),
@@ -374,9 +368,8 @@ impl<'s> Lowering<'_, 's> {
         let depth = args.get(1).map(|depth| self.number(depth)).transpose()?;
         let gate = args.get(2).map(|gate| self.truth(gate)).transpose()?;
         // A depth that is no good is refused below.
-        let cycles = depth
-            .and_then(|depth| self.circuit.integer(depth))
-            .filter(|it| (64..MAX_STATES as i128).contains(it));
+        let cycles = depth.and_then(|depth| self.circuit.integer(depth));
+        let cycles = cycles.filter(|it| (64..MAX_STATES as i128).contains(it));
         self.circuit.charge(cycles.unwrap_or(64) as u64 * u64::from(self.circuit.model.width(now)), span)?;
         let model = &mut *self.circuit.model;
         let now =

@@ -71,11 +71,7 @@ pub(crate) struct Circuit<'m> {
     pub work: u64,
 }
 
-impl<'m> Circuit<'m> {
-    pub fn new(model: &'m mut Model, work: u64) -> Circuit<'m> {
-        Circuit { model, work }
-    }
-
+impl Circuit<'_> {
     /// Accounts for bits about to be computed. A short text can ask for very many.
     pub fn charge(&mut self, bits: u64, span: &Span) -> Result<()> {
         self.work = self.work.saturating_add(bits);
@@ -88,10 +84,6 @@ impl<'m> Circuit<'m> {
 
     pub fn operand(&self, node: NodeId, signed: bool) -> Operand {
         Operand::new(self.model.width(node), signed, Step::Push(node))
-    }
-
-    pub fn unsigned(&mut self, width: u32, value: u64) -> NodeId {
-        self.model.constant(Bv::new(width, value))
     }
 
     /// The operand's value at its self-determined width.
@@ -148,7 +140,7 @@ impl<'m> Circuit<'m> {
 
     /// `value` if it is `defined`, and otherwise 0: where the language gives `x`, two-valued logic reads 0.
     pub fn or_zero(&mut self, defined: NodeId, value: NodeId) -> NodeId {
-        let zero = self.unsigned(self.model.width(value), 0);
+        let zero = self.model.number(self.model.width(value), 0);
         self.model.ite(defined, value, zero)
     }
 
@@ -167,7 +159,7 @@ impl<'m> Circuit<'m> {
 
     fn power(&mut self, base: Number, exponent: Number, span: &Span) -> Result<NodeId> {
         let width = self.model.width(base.node);
-        let one = self.unsigned(width, 1);
+        let one = self.model.number(width, 1);
         let Some(bits) = self.model.as_const(exponent.node).cloned() else {
             if self.model.as_const(base.node).and_then(Bv::to_u64) != Some(2) {
                 return Err(ErrorKind::IllTyped.at(span, "`**` needs a constant exponent, or the base 2"));

@@ -20,10 +20,8 @@ struct Commas<'e, T>(&'e [T]);
 
 impl<T: Display> Display for Commas<'_, T> {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        self.0
-            .iter()
-            .enumerate()
-            .try_for_each(|(i, item)| write!(f, "{}{item}", if i > 0 { ", " } else { "" }))
+        let mut items = self.0.iter().enumerate();
+        items.try_for_each(|(i, item)| write!(f, "{}{item}", if i > 0 { ", " } else { "" }))
     }
 }
 

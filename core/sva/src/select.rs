@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use cairn_model::symbols::{Range, Type};
-use cairn_model::{BinaryOp, MAX_WIDTH, Model, NodeId, Sort};
+use cairn_model::{BinaryOp, Bv, MAX_WIDTH, Model, NodeId, Sort};
 
 use crate::error::{Error, ErrorKind, Result, Span, clip};
 use crate::expr::Part;
@@ -87,9 +87,8 @@ impl Circuit<'_> {
         span: &Span,
     ) -> Result<Selection<'s>> {
         let Some(Type::Struct { fields, .. }) = ty else {
-            return Err(
-                ErrorKind::IllTyped.at(span, format!("only a struct has a field such as `{}`", clip(name)))
-            );
+            let message = format!("only a struct has a field such as `{}`", clip(name));
+            return Err(ErrorKind::IllTyped.at(span, message));
         };
         let width = self.model.width(node);
         let found = fields.iter().find(|field| field.name == name).and_then(|field| {
@@ -102,9 +101,8 @@ impl Circuit<'_> {
                 Some(real) => format!("did you mean `{real}`?"),
                 None => format!("it has {}", clip(&names().collect::<Vec<_>>().join(", "))),
             };
-            return Err(
-                ErrorKind::Unresolved.at(span, format!("the struct has no field `{}`; {hint}", clip(name)))
-            );
+            let message = format!("the struct has no field `{}`; {hint}", clip(name));
+            return Err(ErrorKind::Unresolved.at(span, message));
         };
         let node = self.model.slice(node, high, field.offset);
         Ok(Selection::declared(self.model, node, &field.ty))
@@ -172,7 +170,7 @@ impl Circuit<'_> {
         self.charge(padded_width, span)?;
         let mut padded = node;
         if overhang > 0 {
-            let zeros = self.unsigned(overhang * size, 0);
+            let zeros = self.model.number(overhang * size, 0);
             padded = self.model.concat(node, zeros);
         }
         let origin = origin + if ascending { i128::from(overhang) } else { -i128::from(overhang) };
@@ -220,8 +218,7 @@ impl Circuit<'_> {
             let reach = (origin.unsigned_abs() + u128::from(count)).ilog2() + 1;
             let width = self.model.width(index.node).max(reach) + 2;
             let index = self.model.resize(index.node, width, index.signed);
-            let magnitude =
-                self.model.constant(cairn_model::Bv::from_big(width, origin.unsigned_abs().into()));
+            let magnitude = self.model.constant(Bv::from_big(width, origin.unsigned_abs().into()));
             let origin = if origin < 0 { self.model.negate(magnitude) } else { magnitude };
             let (from, to) = if reverse { (index, origin) } else { (origin, index) };
             distance = self.model.binary(BinaryOp::Sub, to, from);
@@ -230,7 +227,7 @@ impl Circuit<'_> {
         if width <= count.ilog2() {
             return (distance, self.model.boolean(true));
         }
-        let count = self.unsigned(width, count);
+        let count = self.model.number(width, count);
         (distance, self.model.binary(BinaryOp::Ult, distance, count))
     }
 
@@ -239,7 +236,7 @@ impl Circuit<'_> {
             true => (BinaryOp::Shl, factor.ilog2().into()),
             false => (BinaryOp::Mul, factor),
         };
-        let by = self.unsigned(self.model.width(node), by);
+        let by = self.model.number(self.model.width(node), by);
         self.model.binary(op, node, by)
     }
 }

@@ -36,10 +36,8 @@ pub(super) fn model(mut sections: Sections) -> Result<Parsed, Error> {
             let first = builder.model.boolean(first == 1);
             builder.model.set_init(node, first);
         } else if first != literal {
-            return Err(Error {
-                line,
-                message: format!("a latch starts at 0, at 1 or as itself, not {first}"),
-            });
+            let message = format!("a latch starts at 0, at 1 or as itself, not {first}");
+            return Err(Error { line, message });
         }
     }
     for (index, &(line, [literal, ..])) in (0..).zip(&sections.gates) {

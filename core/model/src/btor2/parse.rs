@@ -170,13 +170,10 @@ impl Parser {
         let (sort, state, value) = (self.sort(words)?, self.operand(words)?, self.operand(words)?);
         let &(index, _) = self.declared.get(&state).ok_or_else(|| format!("`{keyword}` needs a state"))?;
         let (model, declared) = (&mut self.parsed.model, &mut self.parsed.states[index]);
-        let fills = keyword == "init" && model.sort(value) == Sort::Bv(sort.word_width());
-        if model.sort(state) != sort || !(fills || model.sort(value) == sort) {
-            return Err(format!(
-                "`{keyword}` of {sort} gives {} to {}",
-                model.sort(value),
-                model.sort(state)
-            ));
+        let (given, needed) = (model.sort(value), model.sort(state));
+        let fills = keyword == "init" && given == Sort::Bv(sort.word_width());
+        if needed != sort || !(fills || given == sort) {
+            return Err(format!("`{keyword}` of {sort} gives {given} to {needed}"));
         }
         let open = if keyword == "init" { &mut declared.free_at_first } else { &mut declared.free_later };
         if !std::mem::replace(open, false) {

@@ -42,15 +42,10 @@ pub fn assign(text: &mut String, index: usize, value: &Value, tail: &str) {
 /// out: a replay computes those.
 pub fn parse(text: &str, model: &Model) -> Result<Trace, Error> {
     let mut lines = significant_lines(text);
-    let mut last = match lines.next() {
-        Some((line, "sat")) => line,
-        other => {
-            return Err(Error {
-                line: other.map_or(1, |line| line.0),
-                message: "a witness starts with `sat`".into(),
-            });
-        }
-    };
+    let (mut last, first) = lines.next().unwrap_or((1, ""));
+    if first != "sat" {
+        return Err(Error { line: last, message: "a witness starts with `sat`".into() });
+    }
     let zeros = model.inputs().iter().map(|&input| Bv::zero(model.width(input))).collect();
     let mut reader = Reader { model, zeros, trace: Trace::default(), part: Part::Header };
     for (line, text) in lines {

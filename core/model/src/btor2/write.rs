@@ -22,9 +22,8 @@ pub fn write(model: &Model, extra: impl IntoIterator<Item = NodeId>) -> Written 
     let states = model.states().iter();
     let declared = model.inputs().iter().copied().chain(states.clone().map(|state| state.node));
     let checks = model.constraints.iter().chain(&model.bads).copied();
-    for node in
-        cone::at_start(model, declared.chain(states.map(|state| state.next)).chain(checks).chain(extra))
-    {
+    let roots = declared.chain(states.map(|state| state.next)).chain(checks).chain(extra);
+    for node in cone::at_start(model, roots) {
         out.node(model, node);
     }
     for state in model.states() {

@@ -50,11 +50,10 @@ fn trigger(tree: &Tree) -> Option<Tree> {
         }
         Tree::Unary(op @ Unary::Always(_), inner) => Some(Tree::Unary(op.clone(), part(inner))),
         Tree::Binary(Binary::And | Binary::Or, a, b) => Some(Tree::Binary(Binary::And, part(a), part(b))),
-        Tree::Binary(Binary::Until { overlaps, .. }, held, end) if end.is_sequence() => Some(Tree::Binary(
-            Binary::Until { is_strong: false, overlaps: *overlaps },
-            part(held),
-            end.clone(),
-        )),
+        Tree::Binary(Binary::Until { overlaps, .. }, held, end) if end.is_sequence() => {
+            let weak = Binary::Until { is_strong: false, overlaps: *overlaps };
+            Some(Tree::Binary(weak, part(held), end.clone()))
+        }
         _ => None,
     }
 }

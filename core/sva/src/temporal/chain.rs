@@ -57,11 +57,11 @@ impl Chain {
     }
 
     pub fn states(&self) -> Vec<(&'static str, NodeId)> {
-        let ring = self
-            .ring
-            .iter()
-            .flat_map(|it| [("ring", it.words), ("pointer", it.pointer), ("full", it.is_full)]);
-        [("count", self.count)].into_iter().chain(ring).collect()
+        let mut states = vec![("count", self.count)];
+        if let Some(Ring { words, pointer, is_full }) = self.ring {
+            states.extend([("ring", words), ("pointer", pointer), ("full", is_full)]);
+        }
+        states
     }
 
     /// Sets the next state. An attempt enters only as the others advance. If they neither advance nor stay, they end.

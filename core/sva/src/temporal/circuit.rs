@@ -75,10 +75,8 @@ pub fn build(mut automaton: Automaton, spec: &Spec, setting: &Setting) -> Monito
         let next = model.ite(begins, start.values[place], later);
         model.set_next(register, next);
         let is_taken = states.iter().any(|(word, _)| *word == variable.name);
-        states.push((
-            if is_taken { format!("{}${place}", variable.name) } else { variable.name.clone() },
-            register,
-        ));
+        let name = if is_taken { format!("{}${place}", variable.name) } else { variable.name.clone() };
+        states.push((name, register));
     }
     let failures = holders.iter().map(|(bit, exits)| (*bit, exits.fails));
     let fails = any_pair(model, failures.chain([(setting.enable, start.fails)]));
@@ -87,15 +85,8 @@ pub fn build(mut automaton: Automaton, spec: &Spec, setting: &Setting) -> Monito
         let any = model.any(holders.iter().map(|&(bit, _)| bit));
         model.and(acts, any)
     });
-    Monitor {
-        hit: model.and(acts, fails),
-        guard,
-        underway,
-        states,
-        choices,
-        is_bounded: false,
-        is_inert: starts == 0,
-    }
+    let hit = model.and(acts, fails);
+    Monitor { hit, guard, underway, states, choices, is_bounded: false, is_inert: starts == 0 }
 }
 
 /// The exits of an attempt that is in all of these states.

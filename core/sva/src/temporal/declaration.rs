@@ -2,7 +2,7 @@
 
 use super::flow::Variables;
 use super::parser::{MAX_TOKENS, is_member, too_long};
-use super::{Obstacle, Result, Variable, unsupported};
+use super::{Result, Variable, malformed, unsupported};
 use crate::token::{Gap, Token, closing, join, split};
 
 #[derive(Clone, Debug, Default)]
@@ -68,7 +68,7 @@ impl<'t> Declaration<'t> {
         let is_known =
             |actual: &&[Token]| !is_named(actual) || formals.iter().any(|it| actual[1].text == it.name.text);
         if actuals.len() > formals.len() || !actuals.iter().all(is_known) {
-            return Err(Obstacle::Syntax(format!("`{name}` is given an argument that it does not have")));
+            return malformed(format!("`{name}` is given an argument that it does not have"));
         }
         let named = Vec::from_iter(actuals.iter().filter(|actual| is_named(actual)));
         let (mut bindings, mut initial) = (Vec::new(), Vec::new());
@@ -86,10 +86,10 @@ impl<'t> Declaration<'t> {
             let by_place = actuals.get(place).copied().filter(|actual| !is_named(actual));
             let mut given = by_name.map(|actual| &actual[3..actual.len() - 1]).chain(by_place);
             let (given, None) = (given.next(), given.next()) else {
-                return Err(Obstacle::Syntax(format!("`{name}` is given `{}` twice", formal.name.text)));
+                return malformed(format!("`{name}` is given `{}` twice", formal.name.text));
             };
             let Some(actual) = given.into_iter().chain(formal.value).find(|it| !it.is_empty()) else {
-                return Err(Obstacle::Syntax(format!("`{name}` needs its argument `{}`", formal.name.text)));
+                return malformed(format!("`{name}` needs its argument `{}`", formal.name.text));
             };
             bindings.push(match formal.ty {
                 [_, direction, ..] if direction.is_any(&["output", "inout"]) => {

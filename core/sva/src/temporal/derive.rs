@@ -221,11 +221,9 @@ impl<'m> Deriver<'m> {
             return self.charge(other.len()).map(|()| first);
         }
         let size = |conjunction: &Conjunction| conjunction.iter().map(|it| 2 + it.len()).sum::<usize>();
-        self.charge(
-            size(&first)
-                .saturating_mul(second.len())
-                .saturating_add(size(&second).saturating_mul(first.len())),
-        )?;
+        let of_first = size(&first).saturating_mul(second.len());
+        let of_second = size(&second).saturating_mul(first.len());
+        self.charge(of_first.saturating_add(of_second))?;
         Ok(first.iter().flat_map(|a| second.iter().map(move |b| [&a[..], b].concat())).collect())
     }
 

@@ -57,10 +57,8 @@ impl<'t> Parser<'_, 't> {
                 _ => (None, Vec::new()),
             };
             let Some(variable) = variable else {
-                return unsupported(format!(
-                    "`{:.60}`, which does not assign all of a local variable",
-                    join(item)
-                ));
+                let text = join(item);
+                return unsupported(format!("`{text:.60}`, which does not assign all of a local variable"));
             };
             self.operator()?;
             values.push(self.leaf(Purpose::Value(variable), &value)?);

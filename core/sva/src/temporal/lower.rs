@@ -2,7 +2,7 @@
 
 use super::term::{Prop, Property, Seq, Sequence, Terms};
 use super::tree::{Binary, Range, Tree, Unary};
-use super::{Directive, MAX_STATES, Obstacle, Result, Setting, Spec, unsupported};
+use super::{Directive, MAX_STATES, Obstacle, Result, Setting, Spec, malformed, unsupported};
 
 /// The most visits to the tree's nodes. `iff` has each operand twice, so a short text can be much work.
 const MAX_VISITS: usize = 100_000;
@@ -14,7 +14,7 @@ pub fn lower(terms: &mut Terms, spec: &Spec, setting: &Setting) -> Result<(Prop,
     let flow = lowering.terms.flow(property);
     if let Some(variable) = spec.variables.get((flow.needs | flow.lacks).trailing_zeros() as usize) {
         let name = &variable.name;
-        return Err(Obstacle::Syntax(format!("the local variable `{name}` is read where it has no value")));
+        return malformed(format!("the local variable `{name}` is read where it has no value"));
     }
     if setting.directive == Directive::Cover {
         if !spec.body.is_sequence() {
@@ -72,16 +72,13 @@ impl Lowering<'_, '_> {
                 _ => self.followed_by(first, then, is_wanted),
             };
         } else if let Binary::Iff = op {
-            let both = [
-                self.binary(Binary::Implies, a, b, is_wanted)?,
-                self.binary(Binary::Implies, b, a, is_wanted)?,
-            ];
-            return Ok(self.terms.prop(Property::And(both[0], both[1])));
+            let forth = self.binary(Binary::Implies, a, b, is_wanted)?;
+            let back = self.binary(Binary::Implies, b, a, is_wanted)?;
+            return Ok(self.terms.and(forth, back));
         }
-        let p = if let Binary::Implies = op {
-            self.negation(a, is_wanted)?
-        } else {
-            self.property(a, is_wanted)?
+        let p = match op {
+            Binary::Implies => self.negation(a, is_wanted)?,
+            _ => self.property(a, is_wanted)?,
         };
         let q = self.property(b, is_wanted)?;
         let both = self.terms.and(p, q);
@@ -102,7 +99,7 @@ impl Lowering<'_, '_> {
     fn holds(&mut self, tree: &Tree, must_end: bool) -> Result<Prop> {
         let seq = self.sequence(tree)?;
         if self.terms.may_be_empty(seq) {
-            return Err(Obstacle::Syntax("a sequence that may be empty cannot be a property".into()));
+            return malformed("a sequence that may be empty cannot be a property");
         }
         let seq = if must_end { self.shortened(seq)? } else { seq };
         Ok(self.terms.prop(Property::Holds(seq)))
@@ -188,9 +185,8 @@ impl Lowering<'_, '_> {
     pub fn visit(&mut self) -> Result<()> {
         self.visits += 1;
         if self.visits > MAX_VISITS {
-            unsupported("it has too many `iff`s inside each other")
-        } else {
-            Ok(())
+            return unsupported("it has too many `iff`s inside each other");
         }
+        Ok(())
     }
 }

@@ -62,6 +62,10 @@ fn unsupported<T>(what: impl Into<String>) -> Result<T> {
     Err(Obstacle::Unsupported(what.into()))
 }
 
+fn malformed<T>(message: impl Into<String>) -> Result<T> {
+    Err(Obstacle::Syntax(message.into()))
+}
+
 /// What a [`Spec`] means in a model.
 pub struct Setting {
     pub directive: Directive,

@@ -2,7 +2,7 @@
 
 use super::declaration::Instance;
 use super::tree::{Binary, Count, Range, Tree, Unary};
-use super::{Event, Library, Obstacle, Purpose, Result, Spec, unsupported};
+use super::{Event, Library, Purpose, Result, Spec, malformed, unsupported};
 use crate::MAX_DEPTH;
 use crate::token::{Token, closing, join, split};
 
@@ -86,19 +86,16 @@ pub fn parse<'t>(tokens: &[Token<'t>], library: &dyn Library<'t>, prefix: &str) 
 
 /// Parses a clocking event from what follows `@`, without its brackets.
 pub fn event<'t>(tokens: &[Token<'t>]) -> Result<Event<'t>> {
+    let refuse = |what| unsupported(format!("the clocking event `{}`, which is {what}", join(tokens)));
     match tokens {
         [global] if global.is("$global_clock") => Ok(Event { rising: true, signal: tokens.to_vec() }),
         [edge, signal @ ..] if edge.is_any(&["posedge", "negedge"]) && !signal.is_empty() => {
             match signal.iter().any(|token| token.is_any(&["iff", "or", ","])) {
-                true => {
-                    unsupported(format!("the clocking event `{}`, which is more than one edge", join(tokens)))
-                }
+                true => refuse("more than one edge"),
                 false => Ok(Event { rising: edge.is("posedge"), signal: signal.to_vec() }),
             }
         }
-        _ => {
-            unsupported(format!("the clocking event `{}`, which is no `posedge` or `negedge`", join(tokens)))
-        }
+        _ => refuse("no `posedge` or `negedge`"),
     }
 }
 
@@ -119,7 +116,7 @@ pub(super) type Rest<'a, 't> = &'a [Token<'t>];
 
 pub(super) fn expected<T>(what: &str, rest: Rest) -> Result<T> {
     let found = rest.first().map_or("the end".into(), |token| format!("`{:.60}`", token.text));
-    Err(Obstacle::Syntax(format!("expected {what}, found {found}")))
+    malformed(format!("expected {what}, found {found}"))
 }
 
 fn eat(rest: &mut Rest, text: &str) -> bool {
@@ -275,20 +272,15 @@ impl<'t> Parser<'_, 't> {
                 true => Binary::Declare,
                 false => Binary::Suffix { is_next: false },
             };
-            return Ok(Tree::Binary(
-                op,
-                Tree::Unary(Unary::Assign(values), Tree::True.into()).into(),
-                tree.into(),
-            ));
+            let assignments = Tree::Unary(Unary::Assign(values), Tree::True.into());
+            return Ok(Tree::Binary(op, assignments.into(), tree.into()));
         }
         if let Ok(inside) = bracketed(&mut { *rest }, "(") {
             let is_named =
                 |at| self.named(&inside[at..]).is_ok_and(|found| found.is_some_and(|(_, it)| !it.is_let));
+            let is_property = |at| !is_member(inside, at) && (is_temporal(&inside[at..]) || is_named(at));
             let mut parts = split(inside, ",").into_iter();
-            if parts.len() > 1
-                || (0..inside.len())
-                    .any(|at| !is_member(inside, at) && (is_temporal(&inside[at..]) || is_named(at)))
-            {
+            if parts.len() > 1 || (0..inside.len()).any(is_property) {
                 *rest = &rest[inside.len() + 2..];
                 let tree = self.whole(parts.next().unwrap_or_default())?;
                 return self.items(tree, parts);

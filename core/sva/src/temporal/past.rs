@@ -18,10 +18,8 @@ pub fn past(
 ) -> Result<(NodeId, Vec<NodeId>)> {
     let depth = model.as_const(depth).and_then(|depth| depth.to_u64());
     let Some(depth) = depth.filter(|depth| (1..MAX_STATES as u64).contains(depth)) else {
-        return unsupported(format!(
-            "a depth of `$past` that is not a constant from 1 to {}",
-            MAX_STATES - 1
-        ));
+        let deepest = MAX_STATES - 1;
+        return unsupported(format!("a depth of `$past` that is not a constant from 1 to {deepest}"));
     };
     if model.sort(value).is_array() {
         return unsupported("the past of a whole memory");
@@ -39,10 +37,8 @@ pub fn past(
     };
     if depth <= LONGEST_SHIFT {
         let states: Vec<_> = (0..depth).map(|_| state(model, model.sort(value))).collect();
-        states
-            .iter()
-            .zip([&value].into_iter().chain(&states))
-            .for_each(|(&state, &value)| on_tick(model, state, value));
+        let sources = [&value].into_iter().chain(&states);
+        states.iter().zip(sources).for_each(|(&state, &source)| on_tick(model, state, source));
         return Ok((states[states.len() - 1], states));
     }
     let index = (depth - 1).ilog2() + 1;

@@ -5,15 +5,13 @@ use cairn_model::NodeId;
 use super::lower::Lowering;
 use super::term::{Seq, Sequence, Terms};
 use super::tree::{Binary, Count, Range, Tree, Unary};
-use super::{MAX_STATES, Obstacle, Purpose, Result, unsupported};
+use super::{MAX_STATES, Purpose, Result, malformed, unsupported};
 
 impl Lowering<'_, '_> {
     pub fn sequence(&mut self, tree: &Tree) -> Result<Seq> {
         self.visit()?;
         let sequence = match tree {
-            _ if !tree.is_sequence() => {
-                return Err(Obstacle::Syntax("a property stands where a sequence must".into()));
-            }
+            _ if !tree.is_sequence() => return malformed("a property stands where a sequence must"),
             Tree::Condition(leaf) => Sequence::Cycle(self.setting.leaves[*leaf]),
             Tree::Unary(Unary::Repeat(range), inner) => {
                 let (min, max) = self.range(*range)?;
@@ -39,7 +37,7 @@ impl Lowering<'_, '_> {
             Tree::Unary(Unary::Assign(leaves), inner) => {
                 let inner = self.sequence(inner)?;
                 if self.terms.may_be_empty(inner) {
-                    return Err(Obstacle::Syntax("a sequence that may be empty cannot assign".into()));
+                    return malformed("a sequence that may be empty cannot assign");
                 }
                 return Ok(leaves.iter().fold(inner, |inner, &leaf| {
                     let Purpose::Value(variable) = self.spec.leaves[leaf].purpose else {
@@ -96,9 +94,7 @@ impl Lowering<'_, '_> {
     fn condition(&self, tree: &Tree) -> Result<NodeId> {
         match tree {
             Tree::Condition(leaf) => Ok(self.setting.leaves[*leaf]),
-            _ => Err(Obstacle::Syntax(
-                "`[->]`, `[=]` and `throughout` need an expression on their left".into(),
-            )),
+            _ => malformed("`[->]`, `[=]` and `throughout` need an expression on their left"),
         }
     }
 
@@ -117,18 +113,17 @@ impl Lowering<'_, '_> {
                 Count::Fixed(number) => Some(number.into()),
                 Count::Leaf(leaf) => match self.terms.model.as_const(self.setting.leaves[leaf]) {
                     Some(value) => value.to_u64(),
-                    None => return Err(Obstacle::Syntax("a delay or a count must be constant".into())),
+                    None => return malformed("a delay or a count must be constant"),
                 },
             };
-            let value = value.filter(|&value| value < MAX_STATES as u64).map(|value| value as u32);
-            value.map_or_else(
-                || unsupported(format!("a delay or a count that is negative, or {MAX_STATES} or more")),
-                Ok,
-            )
+            match value {
+                Some(value) if value < MAX_STATES as u64 => Ok(value as u32),
+                _ => unsupported(format!("a delay or a count that is negative, or {MAX_STATES} or more")),
+            }
         };
         match (number(min)?, max.map(number).transpose()?) {
             (min, Some(max)) if max < min => {
-                Err(Obstacle::Syntax(format!("the range {min}:{max} is the wrong way round")))
+                malformed(format!("the range {min}:{max} is the wrong way round"))
             }
             range => Ok(range),
         }

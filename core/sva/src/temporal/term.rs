@@ -177,11 +177,8 @@ impl<'m> Terms<'m> {
             Concat(a, b) | And(a, b) if b == empty => a,
             Fuse(a, b) if a == empty || b == empty => never,
             Intersect(a, b) if a == empty || b == empty => {
-                if self.may_be_empty(a) && self.may_be_empty(b) {
-                    empty
-                } else {
-                    never
-                }
+                let both_may_be_empty = self.may_be_empty(a) && self.may_be_empty(b);
+                if both_may_be_empty { empty } else { never }
             }
             Concat(mut head, tail) if matches!(self.sequence(head), Concat(..)) => {
                 let mut parts = Vec::new();
@@ -255,11 +252,10 @@ impl<'m> Terms<'m> {
             Concat(a, b) | Fuse(a, b) | Intersect(a, b) | And(a, b) => {
                 let (a, b) = (self.facts(a), self.facts(b));
                 let (longer, is_endless) = (a.shortest.max(b.shortest), a.is_endless || b.is_endless);
+                let in_turn = a.shortest.saturating_add(b.shortest);
                 let overlapping = a.shortest.max(1).saturating_add(b.shortest.saturating_sub(1));
                 match sequence {
-                    Concat(..) => {
-                        facts(a.shortest.saturating_add(b.shortest), is_endless, a.flow.then(b.flow))
-                    }
+                    Concat(..) => facts(in_turn, is_endless, a.flow.then(b.flow)),
                     Fuse(..) => facts(overlapping, is_endless, a.flow.then(b.flow)),
                     And(..) => facts(longer, is_endless, a.flow.and(b.flow)),
                     _ => facts(longer, a.is_endless && b.is_endless, a.flow.and(b.flow)),
@@ -292,11 +288,8 @@ impl<'m> Terms<'m> {
         }
         *self.node_reads.entry(node).or_insert_with(|| {
             let cone = cone::combinational(self.model, [node]);
-            (0..)
-                .zip(&self.variables)
-                .filter(|(_, variable)| cone.contains(variable))
-                .map(|(bit, _)| 1 << bit)
-                .sum()
+            let read = (0..).zip(&self.variables).filter(|(_, variable)| cone.contains(variable));
+            read.map(|(bit, _)| 1 << bit).sum()
         })
     }
 }

@@ -37,11 +37,10 @@ pub fn state(
     let is_verb = |&at: &usize| all[at].is_any(&VERBS) && !is_member(&all, at);
     let whole = 0..text.len();
     let refuse = |obstacle: Obstacle| match obstacle {
-        Obstacle::Syntax(message) => ErrorKind::Malformed.at(&whole, message),
-        Obstacle::Liveness => ErrorKind::Malformed.at(&whole, obstacle.to_string()),
         Obstacle::Unsupported(what) => {
             ErrorKind::Malformed.at(&whole, format!("this is not supported: {what}"))
         }
+        Obstacle::Syntax(_) | Obstacle::Liveness => ErrorKind::Malformed.at(&whole, obstacle.to_string()),
     };
     let older = model.states().len();
     let mut reader = Reader { text, symbols, is_sampled: false };
@@ -57,18 +56,14 @@ pub fn state(
         let asks = model.as_const(holds).is_none().then_some(tick);
         return Ok(Stated { node, text: expr.to_string(), clock, asks });
     } else if let Some(verb) = (0..all.len()).find(is_verb).map(|at| &all[at]) {
-        return Err(crate::parse(&verb.text)
-            .expect_err("the lexer refuses it")
-            .after(verb.place.offset as usize));
+        let error = crate::parse(&verb.text).expect_err("the lexer refuses it");
+        return Err(error.after(verb.place.offset as usize));
     }
     let spec = super::parse(&all, &(), "").map_err(refuse)?;
     let exprs = spec.leaves.iter().map(|leaf| reader.expression(&leaf.tokens)).collect::<Result<Vec<_>>>()?;
     reader.is_sampled = !spec.is_instant();
-    let (tick, clock) = reader.clock(
-        spec.clock.as_ref(),
-        &exprs.iter().map(|it| (&it.0, it.1)).collect::<Vec<_>>(),
-        model,
-    )?;
+    let borrowed: Vec<_> = exprs.iter().map(|(expr, start)| (expr, *start)).collect();
+    let (tick, clock) = reader.clock(spec.clock.as_ref(), &borrowed, model)?;
     let mut work = 0;
     let mut lower = |((expr, start), leaf): (&(Expr, usize), &Leaf)| {
         let tick = Some(tick).filter(|_| leaf.purpose == Purpose::Condition);
@@ -87,12 +82,8 @@ pub fn state(
         Some(Antecedent::Watched(monitor)) => Some(monitor.hit),
     };
     let first = if all[0].is("@") { crate::token::closing(&all, 1).map_or(0, |close| close + 1) } else { 0 };
-    Ok(Stated {
-        node: if directive == Directive::Cover { hit } else { model.not(hit) },
-        text: join(&all[first..]),
-        clock,
-        asks,
-    })
+    let node = if directive == Directive::Cover { hit } else { model.not(hit) };
+    Ok(Stated { node, text: join(&all[first..]), clock, asks })
 }
 
 /// Lets the past of an assumption start at any value, since zeros would bind the design. Its registers are the states
@@ -124,9 +115,8 @@ impl Reader<'_> {
     /// Parses an expression, and returns it with the byte at which it starts.
     fn expression(&self, tokens: &[Token]) -> Result<(Expr, usize)> {
         let span = Reader::span(tokens);
-        crate::parse(&self.text[span.clone()])
-            .map(|expr| (expr, span.start))
-            .map_err(|error| error.after(span.start))
+        let expr = crate::parse(&self.text[span.clone()]).map_err(|error| error.after(span.start))?;
+        Ok((expr, span.start))
     }
 
     /// The tick that counts the property's cycles, and the clock of that tick.
@@ -168,11 +158,8 @@ impl Reader<'_> {
         }
         let (mut trial, mut named, mut work) = (model.clone(), Vec::new(), 0);
         for (expr, start) in exprs {
-            named.extend(
-                expr.lower(&mut trial, self.symbols, Some(always), &mut work)
-                    .map_err(|error| error.after(*start))?
-                    .1,
-            );
+            let lowered = expr.lower(&mut trial, self.symbols, Some(always), &mut work);
+            named.extend(lowered.map_err(|error| error.after(*start))?.1);
             self.is_sampled |= expr.is_sampled();
         }
         let reads: FxHashSet<NodeId> = cone::combinational(model, named).into_iter().collect();
@@ -193,9 +180,8 @@ impl Reader<'_> {
             },
             Some((signal, clock)) => {
                 let is_meant = |level| signal.is_some_and(|signal| signal.node == level);
-                let Some(domain) =
-                    domains.iter().find(|it| is_meant(it.level) && it.clock.rising == clock.rising)
-                else {
+                let domain = domains.iter().find(|it| is_meant(it.level) && it.clock.rising == clock.rising);
+                let Some(domain) = domain else {
                     return foreign(format!("nothing in the design acts on `{clock}`"));
                 };
                 if let Some(other) = read.find(|other| other.tick != domain.tick) {

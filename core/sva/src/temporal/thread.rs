@@ -102,9 +102,8 @@ impl Deriver<'_> {
             FirstMatch(inner) if self.valuation.is_none() => threads = self.threads(inner, values)?,
             FirstMatch(inner) => {
                 let all = self.threads(inner, values)?;
-                threads.extend(
-                    all.iter().filter(|it| self.terms.may_be_empty(it.0)).map(|it| (Terms::EMPTY, it.1)),
-                );
+                let matches = all.iter().filter(|it| self.terms.may_be_empty(it.0));
+                threads.extend(matches.map(|it| (Terms::EMPTY, it.1)));
                 if threads.is_empty() && !all.is_empty() {
                     let values =
                         self.agree(&all.iter().map(|it| (it.1, Variables::MAX)).collect::<Vec<_>>())?;

@@ -160,11 +160,9 @@ impl Tree {
             Tree::Unary(Unary::Always(_), then) | Tree::Binary(Binary::Suffix { .. }, _, then) => {
                 then.only_waits()
             }
-            Tree::Binary(Binary::And, a, b) => a.only_waits() && b.only_waits(),
+            Tree::If(_, then, None) => then.only_waits(),
+            Tree::Binary(Binary::And, a, b) | Tree::If(_, a, Some(b)) => a.only_waits() && b.only_waits(),
             Tree::Binary(Binary::Or, a, b) => a.only_waits() || b.only_waits(),
-            Tree::If(_, then, otherwise) => {
-                then.only_waits() && otherwise.as_ref().is_none_or(|it| it.only_waits())
-            }
             _ => false,
         }
     }
@@ -173,13 +171,9 @@ impl Tree {
         use Binary::*;
         match self {
             Tree::True | Tree::Condition(_) => true,
-            Tree::Unary(Unary::Not, tree) => tree.is_instant(),
-            Tree::Binary(And | Or | Implies | Iff | Suffix { is_next: false }, a, b) => {
-                a.is_instant() && b.is_instant()
-            }
-            Tree::If(_, then, otherwise) => {
-                then.is_instant() && otherwise.as_ref().is_none_or(|it| it.is_instant())
-            }
+            Tree::Unary(Unary::Not, tree) | Tree::If(_, tree, None) => tree.is_instant(),
+            Tree::Binary(And | Or | Implies | Iff | Suffix { is_next: false }, a, b)
+            | Tree::If(_, a, Some(b)) => a.is_instant() && b.is_instant(),
             _ => false,
         }
     }
