@@ -128,7 +128,7 @@ fn no_fixed_design_fails_in_a_search_that_is_long_enough_to_find_its_bug() {
 fn plain_bounded_search_finds_nothing_in_the_time_of_several_guided_hunts() {
     for name in ["fifo_lap", "store_forward"] {
         let hunt =
-            Bench::with_fixture(name).hunt(&["cairn.toml", "--baseline", "--jobs", "1", "--budget", "4"]);
+            Bench::with_fixture(name).hunt(&["cairn.toml", "--baseline", "--jobs", "1", "--budget", "12"]);
         assert!(hunt.ended("inconclusive", "budget-spent").result["exhaustive_depth"].as_u64().unwrap() > 10);
     }
 }

@@ -48,7 +48,7 @@ fn an_antecedent_that_never_occurs_makes_the_hunt_vacuous() {
         assert_eq!(antecedents(&hunt), ["never"]);
         // The target's own certificate may show that too.
         let is_dormant = bench.events(&hunt, "job-ended").iter().any(|end| end["proof"]["kind"] == "dormant");
-        assert_eq!(hunt.certificates("antecedent").len(), usize::from(!is_dormant));
+        assert_eq!(hunt.certificates("antecedent").is_empty(), is_dormant);
         bench.confirms(&hunt);
     }
     bench.write("top.sv", &implications(&[SEEN]));

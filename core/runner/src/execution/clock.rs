@@ -39,10 +39,12 @@ impl Timer {
         (self.began.1 + passed).as_millis() as u64
     }
 
-    /// Begins a turn.
-    pub fn grant(&mut self, task: TaskId, plugin: &PluginRecord, millis: u64) -> Grant {
+    /// Begins a turn, with `left_ms` of the budget left. The budget's end cannot interrupt a turn that is counted in
+    /// steps, so such a turn stops there by itself.
+    pub fn grant(&mut self, task: TaskId, plugin: &PluginRecord, millis: u64, left_ms: u64) -> Grant {
         let is_counted = self.clock == Clock::Steps && plugin.grants.iter().all(|it| it == "sat");
         self.turns.extend(is_counted.then_some((task, (self.counted, None))));
+        let millis = if is_counted && left_ms > 0 { millis.min(left_ms) } else { millis };
         Grant::Time(Duration::from_millis(millis), is_counted.then_some(plugin.kind))
     }
 

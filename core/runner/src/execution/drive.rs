@@ -66,7 +66,8 @@ fn search(
         };
         if let Event::TurnGranted { task, millis } = pending.event {
             let plugin = journal.hunt().plugin_of(&journal.hunt()[task]).clone();
-            executor.grant(task, journal.timer.grant(task, &plugin, millis));
+            let left_ms = journal.hunt().deadline_ms().saturating_sub(journal.elapsed_ms());
+            executor.grant(task, journal.timer.grant(task, &plugin, millis, left_ms));
         } else if let (&Event::JobPlaced { task, worker }, Some(launcher)) = (&pending.event, &launcher) {
             let plugin = journal.hunt()[task].plugin;
             executor.assign(WorkerSlot { link: launcher.link(worker), task, plugin });
