@@ -5,6 +5,7 @@ mod all;
 mod approvals;
 mod bench;
 mod browser;
+mod cases;
 mod choices;
 mod cluster;
 mod conflicts;

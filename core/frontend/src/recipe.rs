@@ -12,6 +12,9 @@ pub struct Recipe {
     pub language: Language,
     /// The files in the order in which they are read. Included files are not listed.
     pub files: Vec<String>,
+    /// Those of the files that are libraries. Their modules yield to any other of the same name, and are no tops.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub libraries: Vec<String>,
     /// The top module. `None` stands for the only module that no other instantiates.
     pub top: Option<String>,
     #[serde(alias = "reset", deserialize_with = "cairn_model::symbols::one_or_more")]

@@ -15,6 +15,7 @@ pub fn apply(
     let flagged = request.clocks.iter().map(|flag| clock(flag)).collect::<Result<Vec<_>, _>>()?;
     let clocks = overridden(&project.clocks, &flagged);
     let recipe = Recipe {
+        libraries: Vec::new(),
         language,
         files: Vec::new(),
         top: request.top.clone().or(project.top.clone()),

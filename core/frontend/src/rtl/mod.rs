@@ -184,12 +184,7 @@ fn design(read: Read, recipe: &Recipe) -> Result<(Design, Vec<String>), Error> {
     let design = translated.design;
     warnings.extend(translated.warnings);
 
-    let Interface::Rtl { top, resets, .. } = &design.symbols.interface else { unreachable!("it is RTL") };
-    if design.model.bads.is_empty() && design.symbols.omissions.iter().all(|it| it.is_assumption) {
-        return Err(Error::Input(format!(
-            "`{top}` has no `assert` or `cover`, so there is no assertion to check"
-        )));
-    }
+    let Interface::Rtl { resets, .. } = &design.symbols.interface else { unreachable!("it is RTL") };
     if resets.is_empty() && recipe.script.is_none() && translated.has_uninitialised_state {
         warnings.push("no reset is declared, so registers with no initial value start at any value".into());
     }

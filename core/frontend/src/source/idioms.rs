@@ -6,9 +6,7 @@ use cairn_sva::is_reserved;
 use cairn_sva::token::{Gap, Place, Token, closing, split};
 
 use super::Role;
-use super::actions::bracketed;
-use super::print::Side;
-use super::rewrite::{Context, Rewriter, Runs, code};
+use super::rewrite::{Context, Rewriter, code};
 use super::skeleton::{Kind, Node};
 
 /// Escapes later keywords where only a name can stand: Verilog-2005 may name a signal `bit` or `do`.
@@ -85,18 +83,6 @@ impl<'p, 't> Rewriter<'p, 't> {
         let has_digit =
             |wanted: [char; 2]| own.iter().filter_map(digits).any(|digits| digits.contains(wanted));
         match own {
-            // A name must be left for an `import`, and any use of it must fail.
-            [_, name, ..] if first.is_any(&["property", "sequence"]) => {
-                self.replace(whole, code(place, "typedef logic %;", &[std::slice::from_ref(name)]), None)
-            }
-            [_, second, ..] if first.is("default") && (second.is("disable") || node.kind == Kind::Simple) => {
-                self.replace(whole, code(place, ";", &[]), None)
-            }
-            _ if node.kind == Kind::Opaque && own.iter().take(2).any(|word| word.is("clocking")) => {
-                if !first.is("global") && own.iter().filter(|token| token.is(";")).count() == 1 {
-                    self.replace(whole, code(place, ";", &[]), None);
-                }
-            }
             [_, second, ..] if first.is("rand") || first.is("const") && second.is("rand") => {
                 let is_const = first.is("const") || second.is("const");
                 let attribute = if is_const { "(* anyconst *)" } else { "(* anyseq *)" };
@@ -190,69 +176,5 @@ impl<'p, 't> Rewriter<'p, 't> {
             self.replace(last.range.end..node.range.end, Vec::new(), None);
         }
         is_lifted
-    }
-
-    /// Makes a module of a checker whose ports all have types, and says whether it did.
-    pub fn checker(&mut self, node: &Node) -> bool {
-        let (tokens, open) = (self.tokens, node.head + 2);
-        let ports = tokens.get(open..).and_then(bracketed).unwrap_or_default();
-        let is_untyped = split(ports, ",")
-            .first()
-            .is_some_and(|first| first.iter().filter(|it| !it.is("input")).count() < 2)
-            || ports.iter().any(|token| token.is_any(&["untyped", "sequence", "property", "event"]));
-        let Some(end) =
-            node.range.clone().rev().take(3).find(|&at| tokens[at].is("endchecker") && !is_untyped)
-        else {
-            return false;
-        };
-        for (at, word) in [(node.head, "module"), (end, "endmodule")] {
-            self.replace(at..at + 1, code(tokens[at].place, word, &[]), None);
-        }
-        if ports.first().is_some_and(|first| !first.is_any(&["input", "output"])) {
-            self.insert(open + 1, Side::Before, vec![(code(ports[0].place, "input", &[]), None)]);
-        }
-        true
-    }
-
-    /// Says when an `initial` block runs. One that only checks runs in the first cycle; any other gives initial values.
-    pub fn initial(&mut self, node: &Node) -> Runs {
-        let (tokens, all, place) = (self.tokens, node.descendants(), self.tokens[node.head].place);
-        let is_check = |node: &&Node| {
-            matches!(node.kind, Kind::Check { .. }) || tokens[node.head].is_any(&["$error", "$fatal"])
-        };
-        let is_idle = |node: &&Node| {
-            tokens[node.head].is(";")
-                || only_prints(&tokens[node.head..node.range.end])
-                || tokens[node.head].is_any(&["int", "integer"])
-                    && tokens[node.range.clone()].iter().all(|it| !it.is("="))
-        };
-        let is_assignment = |it: &&Node| it.kind == Kind::Simple && !is_check(it) && !is_idle(it);
-        let assignments: Vec<&Node> = all.iter().copied().filter(is_assignment).collect();
-        let checks: Vec<&Node> = all.iter().copied().filter(is_check).collect();
-        if assignments.is_empty() && !checks.is_empty() && all.iter().all(|it| it.kind != Kind::Timed) {
-            let wire = self.wire(place, Role::Initially, "", None);
-            self.replace(node.head..node.head + 1, code(place, "always_comb if (%)", &[&wire]), None);
-            return Runs::InFirstCycle;
-        }
-
-        // `<=` is `=` where nothing else in the block reads or sets the variable.
-        let arrow = |node: &Node| {
-            let mut depth = 0;
-            let is_operator = |&at: &usize| {
-                depth += tokens[at].nesting();
-                depth == 0 && tokens[at].is_any(&["<=", "="])
-            };
-            (node.head..node.range.end)
-                .find(is_operator)
-                .filter(|&at| tokens[at].is("<=") && tokens[node.head].is_name())
-        };
-        let delayed: Vec<_> = assignments.iter().filter_map(|it| Some((it.head, arrow(it)?))).collect();
-        let targets: HashSet<usize> = delayed.iter().map(|(target, _)| *target).collect();
-        let others: HashSet<&str> =
-            node.range.clone().filter(|at| !targets.contains(at)).map(|at| &*tokens[at].text).collect();
-        for (_, arrow) in delayed.into_iter().filter(|(target, _)| !others.contains(&*tokens[*target].text)) {
-            self.replace(arrow..arrow + 1, code(tokens[arrow].place, "=", &[]), None);
-        }
-        Runs::Initially
     }
 }

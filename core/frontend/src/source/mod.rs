@@ -8,25 +8,26 @@ mod actions;
 mod checks;
 mod dialect;
 mod full_cases;
+mod hook;
 mod hot_comments;
 mod idioms;
 mod indices;
 mod macros;
+mod named;
 mod preprocess;
 mod print;
+mod procedures;
 mod rewrite;
 mod sampling;
 mod scope;
 mod skeleton;
 mod texts;
 
-use std::collections::BTreeSet;
-
 use cairn_model::symbols::Location;
-use cairn_sva::temporal::{Directive, Spec};
 use cairn_sva::token::{Place, Token};
 
 use crate::{Error, Recipe};
+pub use hook::{Form, Hook, Role, Statement};
 pub use indices::Indices;
 pub use preprocess::Preprocessor;
 pub use print::Line;
@@ -57,70 +58,6 @@ struct File<'t> {
 
 /// A statement, by the index of its file in the recipe and that of its first token.
 pub type Origin = (usize, usize);
-
-pub struct Hook<'t> {
-    pub at: Location,
-    pub role: Role<'t>,
-}
-
-impl<'t> Hook<'t> {
-    pub fn statement(&self) -> Option<&Statement<'t>> {
-        if let Role::Check(statement) = &self.role { Some(statement) } else { None }
-    }
-}
-
-pub enum Role<'t> {
-    Check(Box<Statement<'t>>),
-    /// An earlier value of the part `value`, by the parts `clock`, `gate` and `depth`.
-    Past {
-        rising: bool,
-        is_concurrent: bool,
-    },
-    /// The value of `$initstate`.
-    Initially,
-    GlobalClock,
-    Any {
-        is_const: bool,
-    },
-    /// Lines on which each `x` stands for a `z`.
-    Floating,
-    /// A connection of a module that is missing: its part `value`, and in `unset` what its type starts at.
-    Loose,
-    /// The initial value of a variable that nothing else names, which can be left out.
-    Unused(Origin),
-    /// An instance of this module, which is missing.
-    Missing(String),
-}
-
-pub struct Statement<'t> {
-    pub origin: Origin,
-    pub directive: Directive,
-    pub keyword: String,
-    /// The statement's label, which is empty if the block around it gives the name.
-    pub label: Option<String>,
-    pub text: String,
-    pub is_initial: bool,
-    /// Whether the statement is in a package. It then has no wire, so it cannot be left out with its name.
-    pub is_in_package: bool,
-    /// The variables that the statement's action block may assign, if that block is left out.
-    pub assigned: BTreeSet<String>,
-    pub form: Form<'t>,
-}
-
-pub enum Form<'t> {
-    Immediate,
-    /// A concurrent check. The parts are its leaves by number, its variables, and `clock` if it has an edge. In a
-    /// block, an immediate assertion of its wire tells when it is enabled.
-    Concurrent {
-        spec: Spec<'t>,
-        rising: Option<bool>,
-        is_procedural: bool,
-    },
-    Omitted {
-        why: String,
-        is_wanted: bool,
-    },
-}
 
 pub struct Rewritten<'t> {
     /// The text of each of the recipe's files, and where each line is from.

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
-use cairn_sva::token::{Gap, Place, Token, split, tokens};
+use cairn_sva::token::{Gap, Place, Token, tokens};
 
 use super::actions::Subroutines;
-use super::idioms::only_prints;
 use super::print::{Edit, Piece, Side, print};
+pub use super::procedures::{Context, Runs};
 use super::scope::{Scope, Scopes};
 use super::skeleton::{Kind, Node};
 use super::{Bind, HOOK, Hook, Indices, Origin, Program, Rewritten, Role};
@@ -35,33 +35,6 @@ pub struct Rewriter<'p, 't> {
     pub edits: Vec<Edit<'t>>,
     /// Items that go before the one at hand.
     pub hoisted: Vec<Piece<'t>>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Context<'p, 't> {
-    pub runs: Runs,
-    /// The edge and the signal of a clocked block.
-    pub clock: Option<&'p [Token<'t>]>,
-    /// Whether the block has other events besides its clock.
-    pub has_reset: bool,
-    /// Whether the statement is in a loop or a subroutine.
-    pub repeats: bool,
-    /// Whether the statement is all of a named block.
-    pub is_named: bool,
-    /// Whether the statement is in a module, so that wires can be declared.
-    pub is_in_module: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Runs {
-    /// The code is a module item, and not procedural.
-    #[default]
-    AsItem,
-    Always,
-    /// The code is in an `initial` block that has been rewritten to run in the first cycle.
-    InFirstCycle,
-    Initially,
-    Finally,
 }
 
 /// Makes the copy for Yosys. `left_out` has the checks and initial values that Yosys could not read, and why.
@@ -147,12 +120,12 @@ impl<'p, 't> Rewriter<'p, 't> {
     }
 
     /// The tokens before the first of a node's children.
-    fn header(&self, node: &Node) -> &'p [Token<'t>] {
+    pub fn header(&self, node: &Node) -> &'p [Token<'t>] {
         &self.tokens[node.head
             ..node.children.first().map_or(node.range.end, |first| first.range.start).max(node.head)]
     }
 
-    fn in_scope(&mut self, node: &Node, is_procedural: bool, walk: impl FnOnce(&mut Self)) {
+    pub fn in_scope(&mut self, node: &Node, is_procedural: bool, walk: impl FnOnce(&mut Self)) {
         let mut scope = Scope::new(self.tokens, self.header(node), &node.children, is_procedural);
         if self.tokens[node.head].is("foreach") {
             scope.add_indices(self.header(node));
@@ -189,6 +162,7 @@ impl<'p, 't> Rewriter<'p, 't> {
             Kind::Process => self.process(node, context),
             Kind::Subroutine => self.statement(node, Context { runs: Runs::Always, ..context }),
             Kind::Check { open, close } => self.check(node, open, close, context),
+            Kind::Opaque | Kind::Simple if self.named(node) => {}
             Kind::Opaque | Kind::Simple => self.declaration(node, context),
             Kind::Timed => {}
         }
@@ -199,64 +173,6 @@ impl<'p, 't> Rewriter<'p, 't> {
         }
         if !pieces.is_empty() {
             self.insert(node.range.start, Side::Before, pieces);
-        }
-    }
-
-    fn process(&mut self, node: &Node, mut context: Context<'p, 't>) {
-        context.runs = match &*self.tokens[node.head].text {
-            "initial" => self.initial(node),
-            "final" => Runs::Finally,
-            _ => Runs::Always,
-        };
-        if let [timed] = &node.children[..]
-            && let [at, open, events @ .., _] = self.header(timed)
-            && (timed.kind, at.is("@"), open.is("(")) == (Kind::Timed, true, true)
-        {
-            // The clock is the one edge whose signal the block does not read (IEEE 1800, 16.14.6).
-            let events: Vec<_> = split(events, ",").into_iter().flat_map(|part| split(part, "or")).collect();
-            let body = &self.tokens[timed.head + self.header(timed).len()..timed.range.end];
-            let is_unread = |signal: &[Token]| {
-                let runs =
-                    self.tokens[timed.range.end - body.len() - 1..timed.range.end].windows(signal.len() + 1);
-                let mut reads = runs.filter(|run| !run[0].is_any(&["posedge", "negedge"]));
-                !reads.any(|run| run[1..].iter().zip(signal).all(|(a, b)| a.text == b.text))
-            };
-            let mut clocks = events.iter().filter(|event| match event {
-                [edge, signal @ ..] if edge.is_any(&["posedge", "negedge"]) && !signal.is_empty() => {
-                    events.len() == 1 || is_unread(signal)
-                }
-                _ => event.len() == 1 && event[0].is("$global_clock"),
-            });
-            context.clock = clocks.next().filter(|_| clocks.next().is_none()).copied();
-            context.has_reset = events.len() > 1;
-        }
-        node.children.iter().for_each(|child| self.statement(child, context));
-    }
-
-    fn statement(&mut self, node: &Node, context: Context<'p, 't>) {
-        let is_named = node.kind == Kind::Block
-            && node.children.len() == 1
-            && (node.label.is_some() || self.header(node).len() > 1);
-        let repeats = context.repeats || matches!(node.kind, Kind::Loop | Kind::Subroutine);
-        let walk = |this: &mut Self| {
-            let mut at = node.head;
-            for child in &node.children {
-                this.expressions(at..child.range.start, Context { repeats, ..context });
-                this.statement(child, Context { repeats, is_named, ..context });
-                at = child.range.end;
-            }
-            this.expressions(at..node.range.end, context);
-        };
-        match node.kind {
-            Kind::Check { open, close } => self.check(node, open, close, context),
-            Kind::Simple if self.tokens[node.head].is_any(&["$error", "$fatal"]) => self.error(node, context),
-            Kind::Simple if only_prints(&self.tokens[node.head..node.range.end]) => {
-                let nothing = if context.runs == Runs::Finally { "begin end" } else { ";" };
-                self.replace(node.range.clone(), code(self.tokens[node.head].place, nothing, &[]), None)
-            }
-            Kind::Block | Kind::Loop | Kind::Subroutine => self.in_scope(node, true, walk),
-            Kind::Opaque | Kind::Unit { .. } => {}
-            _ => walk(self),
         }
     }
 }
