@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 
 use cairn_model::symbols::Location;
 
+const WAYS_ROUND: &str =
+    "Change those lines, or use --blackbox on a module that has them and that the target does not need";
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot {action} {}: {cause}", path.display())]
@@ -13,7 +16,7 @@ pub enum Error {
     #[error("{0}")]
     Input(String),
     /// The design is legal, but cairn cannot model these parts of it.
-    #[error("the design uses what cairn does not support:{}", .0.iter().map(|r| format!("\n  {r}")).collect::<String>())]
+    #[error("the design uses what cairn does not support:{}\n{WAYS_ROUND}", .0.iter().map(|r| format!("\n  {r}")).collect::<String>())]
     Refused(Vec<Refusal>),
     /// These calls load memories from files that are not among the sources.
     #[error("{}", .0.iter().map(|(at, name)| unloaded(at, name)).collect::<Vec<_>>().join("\n"))]

@@ -21,6 +21,7 @@ pub mod smt;
 mod substitute;
 pub mod symbols;
 mod trace;
+pub mod unmodelled;
 mod value;
 
 pub use bv::Bv;

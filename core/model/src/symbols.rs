@@ -365,6 +365,9 @@ pub struct Unknown {
     /// Whether the sources ask for any value here, as with `$anyseq`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_intended: bool,
+    /// Whether the value stands for logic that could not be modelled. No target or assumption may depend on it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unmodelled: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

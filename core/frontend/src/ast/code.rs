@@ -8,7 +8,9 @@ use super::indices::Indices;
 use super::loose::LooseEnds;
 use super::types::Types;
 use super::{Ast, Load, Obstacle, any, declarations, list, loads, reference, text};
+use crate::source::Origin;
 
+const GUARDED_EFFECT: &str = "a side effect in an operand of `&&`, `||` or `?:`";
 const SAMPLING: [&str; 5] = ["$past", "$rose", "$fell", "$stable", "$changed"];
 
 /// The facts that the walk collects. Symbols are known by address, since a name may be used before it is declared.
@@ -26,9 +28,12 @@ pub struct Code {
     impure: HashSet<u64>,
     /// Each call, as its caller and its callee.
     calls: HashSet<(u64, u64)>,
-    /// A subroutine that is called in an operand that is not always evaluated, and the module.
-    guarded_calls: HashSet<(u64, String)>,
-    guarded_effects: BTreeSet<String>,
+    /// A subroutine that is called in an operand that is not always evaluated, and the obstacle that an effect would be.
+    guarded_calls: BTreeSet<(u64, Obstacle)>,
+    subroutines: HashMap<u64, Origin>,
+    /// The variables outside every module. Yosys stops if one is used.
+    pub globals: HashSet<u64>,
+    dead_ranges: BTreeSet<String>,
     reset_variables: HashSet<u64>,
     /// Each procedural block with a variable that it assigns with `=`.
     overwritten: HashSet<(u64, u64)>,
@@ -41,7 +46,8 @@ pub struct Code {
 
 #[derive(Clone, Default)]
 pub struct Context {
-    module: String,
+    pub module: String,
+    pub item: Option<Origin>,
     subroutine: Option<u64>,
     runs: Runs,
     /// The address of the procedural block.
@@ -49,9 +55,7 @@ pub struct Context {
     /// The sampled-value function that the current node is an argument of.
     sampling: Option<&'static str>,
     /// The counters of the enclosing loops.
-    counters: Vec<u64>,
-    /// The name of the innermost named block.
-    label: Option<String>,
+    pub counters: Vec<u64>,
     is_guarded: bool,
     has_asynchronous_reset: bool,
 }
@@ -65,8 +69,12 @@ enum Runs {
 }
 
 impl Context {
-    pub fn new(module: &str, subroutine: Option<u64>) -> Context {
-        Context { module: module.into(), subroutine, ..Context::default() }
+    pub fn new(module: &str, item: Option<Origin>, subroutine: Option<u64>) -> Context {
+        Context { module: module.into(), item, subroutine, ..Context::default() }
+    }
+
+    pub fn obstacle(&self, token: &str, what: impl Into<String>) -> Obstacle {
+        Obstacle { module: self.module.clone(), item: self.item, token: token.into(), what: what.into() }
     }
 }
 
@@ -75,6 +83,7 @@ impl Code {
         if list(node, "arguments").iter().any(|argument| text(argument, "direction") != "In") {
             self.impure.extend(context.subroutine);
         }
+        self.subroutines.extend(context.subroutine.zip(context.item));
         self.visit(&node["body"], context, types);
     }
 
@@ -116,10 +125,7 @@ impl Code {
                 let block = node["addr"].as_u64().unwrap_or_default();
                 return Some(Context { runs, block, has_asynchronous_reset, ..context.clone() });
             }
-            "Block" => {
-                let (_, name) = reference(node, "block").filter(|(_, name)| !name.is_empty())?;
-                return Some(Context { label: Some(name.into()), ..context.clone() });
-            }
+            "Invalid" => self.dead_ranges.extend([context.module.clone()]),
             kind if kind.ends_with("Loop") => {
                 let changed =
                     |key| list(node, key).iter().filter_map(|it| Some(reference(target(it)?, "symbol")?.0));
@@ -133,18 +139,20 @@ impl Code {
                 let (address, name) =
                     reference(node, "symbol").filter(|(address, _)| !context.counters.contains(address))?;
                 self.shared.insert(address);
+                if self.globals.contains(&address) && node["constant"].is_null() {
+                    self.obstacles.insert(context.obstacle(name, format!("the global variable `{name}`")));
+                }
                 // Yosys samples the value that the block has just assigned.
                 let function = context.sampling?;
-                let what = format!("`{function}` of `{name}`, which the same block assigns with `=`,");
-                let obstacle = Obstacle { module: context.module.clone(), token: function.into(), what };
-                self.sampled.insert((context.block, address), obstacle);
+                let what = format!("`{function}` of `{name}`, which the same block assigns with `=`");
+                self.sampled.insert((context.block, address), context.obstacle(function, what));
             }
             "RangeSelect" if text(node, "selectionKind").starts_with("Indexed") => {
-                self.selects.select(&node["value"], &node["left"], &context.module, &context.counters, types);
+                self.selects.select(&node["value"], &node["left"], context, types);
             }
             "ElementSelect" => {
                 let (value, selector) = (&node["value"], &node["selector"]);
-                self.selects.select(value, selector, &context.module, &context.counters, types);
+                self.selects.select(value, selector, context, types);
                 let (array, _) = reference(value, "symbol")?;
                 let index = types.parse(text(selector, "type"))?;
                 self.indices.insert((array, index.width(), index.is_signed()));
@@ -153,18 +161,16 @@ impl Code {
                 return Some(Context { sampling: Some(function), ..context.clone() });
             }
             "Call" => {
-                self.loads.extend(loads::load(node, &context.module, types));
-                let (callee, _) = reference(node, "subroutine")?;
+                self.loads.extend(loads::load(node, context, types));
+                let (callee, name) = reference(node, "subroutine")?;
                 self.calls.extend(context.subroutine.map(|caller| (caller, callee)));
-                self.guarded_calls.extend(context.is_guarded.then(|| (callee, context.module.clone())));
+                self.guarded_calls
+                    .extend(context.is_guarded.then(|| (callee, context.obstacle(name, GUARDED_EFFECT))));
             }
-            _ if is_check(node) => {
-                self.check(node, context);
-                return Some(Context { label: None, ..context.clone() });
-            }
+            _ if is_check(node) => self.check(node, context),
             _ => {
                 let target = target(node)?;
-                self.guarded_effects.extend(context.is_guarded.then(|| context.module.clone()));
+                self.obstacles.extend(context.is_guarded.then(|| context.obstacle("", GUARDED_EFFECT)));
                 self.assignment(node, target, context, types);
                 let subroutine = context.subroutine?;
                 let is_foreign = |node: &Value| {
@@ -186,7 +192,7 @@ impl Code {
             Runs::Initially => self.loose.initialised.extend(addresses.clone()),
             _ => self.loose.driven.extend(addresses.clone()),
         }
-        let read = assigned(&node["right"]).into_iter().filter_map(|it| Some(reference(it, "symbol")?.0));
+        let read = assigned(&node["right"]).into_iter().filter_map(|it| reference(it, "symbol"));
         self.loose.connect(reference(target, "symbol").unwrap_or_default().1, &context.module, read);
         if context.has_asynchronous_reset {
             self.reset_variables.extend(addresses.clone());
@@ -195,17 +201,16 @@ impl Code {
             self.overwritten.extend(addresses.map(|address| (context.block, address)));
         }
         if context.subroutine.is_none() && context.runs == Runs::Always {
-            let reals =
-                variables.iter().map(|variable| declarations::real_variable(variable, &context.module));
-            self.obstacles.extend(reals.flatten());
+            let reals = variables.iter().filter_map(|variable| declarations::real_variable(variable));
+            self.obstacles.extend(
+                reals.map(|(name, ty)| context.obstacle(name, format!("the `{ty}` variable `{name}`"))),
+            );
         }
         // Yosys unpacks the low bits of a wider value, and the language the high ones.
         if text(target, "kind") == "Streaming" && width(target, types) != width(&node["right"], types) {
-            self.obstacles.insert(Obstacle {
-                module: context.module.clone(),
-                token: if target["sliceSize"] == 0 { "{>>" } else { "{<<" }.into(),
-                what: "a streaming target that is narrower than its value".into(),
-            });
+            let token = if target["sliceSize"] == 0 { "{>>" } else { "{<<" };
+            self.obstacles
+                .insert(context.obstacle(token, "a streaming target that is narrower than its value"));
         }
     }
 
@@ -223,10 +228,7 @@ impl Code {
             Runs::Finally => Some(format!("`{keyword}` in a `final` block")),
             _ => None,
         };
-        let token =
-            context.label.clone().filter(|label| label.starts_with(crate::source::HOOK)).unwrap_or(keyword);
-        self.obstacles.extend(what.map(|what| Obstacle { module: context.module.clone(), token, what }));
-        self.impure.extend(context.subroutine);
+        self.obstacles.extend(what.map(|what| context.obstacle(&keyword, what)));
     }
 
     pub fn finish(mut self, names: &HashMap<u64, String>, ast: &mut Ast) {
@@ -250,11 +252,17 @@ impl Code {
                 self.calls.iter().filter(|(_, callee)| *callee == impure).map(|(caller, _)| *caller);
             unvisited.extend(callers.filter(|caller| self.impure.insert(*caller)));
         }
-        let guarded = self.guarded_calls.into_iter().filter(|(callee, _)| self.impure.contains(callee));
-        let what = "a side effect in an operand of `&&`, `||` or `?:`";
-        let guarded = guarded.map(|(_, module)| module).chain(self.guarded_effects);
-        let guarded = guarded.map(|module| Obstacle { module, token: String::new(), what: what.into() });
-        ast.obstacles.extend(guarded.chain(self.obstacles));
+        let mut guarded: HashSet<u64> = self.guarded_calls.iter().map(|(callee, _)| *callee).collect();
+        let mut unvisited: Vec<_> = guarded.iter().copied().collect();
+        while let Some(subroutine) = unvisited.pop() {
+            let callees =
+                self.calls.iter().filter(|(caller, _)| *caller == subroutine).map(|(_, callee)| *callee);
+            unvisited.extend(callees.filter(|callee| guarded.insert(*callee)));
+        }
+        ast.guarded_subroutines = guarded.iter().filter_map(|it| self.subroutines.get(it).copied()).collect();
+        let effects = self.guarded_calls.into_iter().filter(|(callee, _)| self.impure.contains(callee));
+        ast.obstacles.extend(effects.map(|(_, obstacle)| obstacle).chain(self.obstacles));
+        ast.dead_ranges = self.dead_ranges;
         ast.reset_variables =
             self.reset_variables.iter().filter_map(|variable| names.get(variable).cloned()).collect();
     }

@@ -6,6 +6,7 @@ use cairn_model::Bv;
 use cairn_model::symbols::{Range, Type};
 use serde_json::Value;
 
+use super::code::Context;
 use super::types::Types;
 use super::{Ast, Obstacle, reference, text, values};
 
@@ -30,15 +31,9 @@ pub struct Indices {
 }
 
 impl Indices {
-    /// Takes note of one index into `value`. `counters` are those of the loops around it.
-    pub fn select(
-        &mut self,
-        value: &Value,
-        index: &Value,
-        module: &str,
-        counters: &[u64],
-        types: &Types,
-    ) -> Option<()> {
+    /// Takes note of one index into `value`.
+    pub fn select(&mut self, value: &Value, index: &Value, context: &Context, types: &Types) -> Option<()> {
+        let Context { module, counters, .. } = context;
         let (ty, selected) = (types.parse(text(index, "type"))?, types.parse(text(value, "type"))?);
         let (Type::Vector { range, .. } | Type::Array { range, .. }) = selected else { return None };
         let constant = values::parse(text(index, "constant"), &ty).map(|it| number(&it, ty.is_signed()));
@@ -50,9 +45,9 @@ impl Indices {
         let may_be_cut = ty.width() > 32 || ty.width() == 32 && !ty.is_signed() && range.low() < 0;
         match constant {
             Some(fixed) if may_be_cut && i32::try_from(fixed).is_err() => {
-                let (module, token) = (module.into(), array.unwrap_or_default().1.into());
-                let what = "a constant index of over 31 bits".into();
-                self.obstacles.insert(Obstacle { module, token, what });
+                self.obstacles.insert(
+                    context.obstacle(array.unwrap_or_default().1, "a constant index of over 31 bits"),
+                );
             }
             None if may_be_cut => self.wide.extend(read.iter().map(|it| (module.into(), it.1.into()))),
             _ => {}

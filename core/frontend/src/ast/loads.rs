@@ -3,12 +3,15 @@
 use cairn_model::symbols::Type;
 use serde_json::Value;
 
+use super::code::Context;
 use super::types::Types;
 use super::{list, text, values};
+use crate::source::Origin;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Load {
     pub module: String,
+    pub item: Option<Origin>,
     /// `$readmemh` or `$readmemb`.
     pub task: String,
     /// The file's name, or empty if that is no constant.
@@ -21,7 +24,7 @@ pub struct Load {
     pub range: Option<(i64, i64)>,
 }
 
-pub fn load(call: &Value, module: &str, types: &Types) -> Option<Load> {
+pub fn load(call: &Value, context: &Context, types: &Types) -> Option<Load> {
     let task = Some(text(call, "subroutine")).filter(|task| task.starts_with("$readmem"))?;
     let arguments = list(call, "arguments");
     let ty = |place: usize| types.parse(text(arguments.get(place)?, "type"));
@@ -38,7 +41,8 @@ pub fn load(call: &Value, module: &str, types: &Types) -> Option<Load> {
     };
     let is_nested = matches!(ty(1), Some(Type::Array { element, .. }) if matches!(*element, Type::Array { packed: false, .. }));
     Some(Load {
-        module: module.into(),
+        module: context.module.clone(),
+        item: context.item,
         task: task.into(),
         file,
         is_computed: arguments[0]["constant"].is_null() && text(&arguments[0], "kind") != "NamedValue",

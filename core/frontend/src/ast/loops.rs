@@ -13,9 +13,9 @@ pub type Starts = HashMap<u64, i128>;
 /// The most rounds that a nest of loops in a statement is sure to make.
 pub fn rounds(node: &Value, starts: &Starts) -> i128 {
     match text(node, "kind") {
-        "ForLoop" | "RepeatLoop" if has_exit(&node["body"]) => 0,
-        "ForLoop" | "RepeatLoop" => {
-            let own = constant(&node["count"]).or_else(|| counted(node, starts)).unwrap_or(0);
+        "ForLoop" if has_exit(&node["body"]) => 0,
+        "ForLoop" => {
+            let own = counted(node, starts).unwrap_or(0);
             own.max(0).saturating_mul(rounds(&node["body"], starts).max(1))
         }
         "Block" => rounds(&node["body"], starts),

@@ -10,22 +10,22 @@ use crate::source::HOOK;
 pub struct LooseEnds {
     pub initialised: HashSet<u64>,
     pub driven: HashSet<u64>,
-    /// Each connected variable, with the name of its hook's wire and its module.
+    /// Each connected variable, with its name and its module.
     connected: HashMap<u64, (String, String)>,
 }
 
 impl LooseEnds {
     /// Takes note of an assignment to `wire`, if that is the hook of such a port.
-    pub fn connect(&mut self, wire: &str, module: &str, variables: impl Iterator<Item = u64>) {
+    pub fn connect<'v>(&mut self, wire: &str, module: &str, variables: impl Iterator<Item = (u64, &'v str)>) {
         if wire.starts_with(HOOK) && wire.ends_with("$loose") {
-            self.connected.extend(variables.map(|variable| (variable, (wire.into(), module.into()))));
+            self.connected.extend(variables.map(|(variable, name)| (variable, (name.into(), module.into()))));
         }
     }
 
     pub fn obstacles(&self) -> impl Iterator<Item = Obstacle> {
-        let what = "a variable with only an initial value on a port of a missing module, which needs a stub with its ports,";
+        let what = "a variable with only an initial value on a port of a missing module, which needs a stub with its ports";
         let stuck =
             self.initialised.difference(&self.driven).filter_map(|it| self.connected.get(it).cloned());
-        stuck.map(|(token, module)| Obstacle { module, token, what: what.into() })
+        stuck.map(|(token, module)| Obstacle { module, item: None, token, what: what.into() })
     }
 }

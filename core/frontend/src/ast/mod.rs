@@ -1,5 +1,5 @@
 //! What slang's elaborated syntax tree knows and the netlist does not: types, constants, and the
-//! statements that the netlist leaves out or gets wrong. The tree has no locations.
+//! statements that the netlist leaves out or gets wrong. The tree has no locations, but items carry their origins.
 
 mod code;
 mod declarations;
@@ -18,6 +18,7 @@ use cairn_model::symbols::{Constant, Type};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::source::{ITEM, Origin};
 pub use indices::Overrun;
 pub use loads::Load;
 
@@ -44,8 +45,6 @@ pub struct Ast {
     pub two_state: BTreeSet<String>,
     /// The variables that have an initial value, with the value if their declaration gives it.
     pub initialised: BTreeMap<String, Option<Bv>>,
-    /// Each instance that has an `inout` port, and that port.
-    pub inouts: BTreeMap<String, String>,
     /// The module instances, by their path without the top.
     pub instances: BTreeMap<String, Instance>,
     /// Variables that a block with an asynchronous reset assigns.
@@ -54,8 +53,16 @@ pub struct Ast {
     /// The most rounds that a nest of loops is sure to make, for each module.
     pub rounds: BTreeMap<String, i128>,
     pub obstacles: BTreeSet<Obstacle>,
-    /// Variables outside every module. Yosys stops if one is used.
-    pub globals: BTreeSet<Obstacle>,
+    /// The items with code that are elaborated, but for subroutines.
+    pub items: BTreeSet<Origin>,
+    /// The variables that cannot be modelled, each with the reason.
+    pub unmodelled: BTreeMap<String, String>,
+    /// The subroutines that are called from an operand which is not always evaluated.
+    pub guarded_subroutines: BTreeSet<Origin>,
+    /// The modules in which slang has left invalid code without an error.
+    pub dead_ranges: BTreeSet<String>,
+    /// The signals that nothing drives in the interfaces on the top's ports.
+    pub interface_inputs: BTreeSet<String>,
 }
 
 pub struct Instance {
@@ -71,8 +78,9 @@ pub struct Instance {
 pub struct Obstacle {
     /// The module or package that has the obstacle, or empty outside them all.
     pub module: String,
-    /// A token that locates the obstacle: on the module's first line that has it, or else on the module's own line. The
-    /// label of a hook stands for that hook's line.
+    /// The item that has the obstacle, if the tree tells.
+    pub item: Option<Origin>,
+    /// A token that locates the obstacle: on the first line of the item or module that has it, or else at its start.
     pub token: String,
     pub what: String,
 }
@@ -90,6 +98,15 @@ fn text<'v>(node: &'v Value, key: &str) -> &'v str {
 
 fn list<'v>(node: &'v Value, key: &str) -> &'v [Value] {
     node[key].as_array().map_or(&[], Vec::as_slice)
+}
+
+fn attribute<'v>(node: &'v Value, name: &str) -> Option<&'v str> {
+    list(node, "attributes").iter().find(|attribute| attribute["name"] == name).map(|it| text(it, "value"))
+}
+
+fn item(node: &Value) -> Option<Origin> {
+    let number = values::parse(attribute(node, ITEM)?, &Type::unsigned(64))?.to_u64()? as usize;
+    Some((number >> 32, number & 0xffff_ffff))
 }
 
 /// The address and name in a reference to a symbol.

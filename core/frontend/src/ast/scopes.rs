@@ -1,13 +1,14 @@
 //! Walks the hierarchy, and names what each scope declares.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use cairn_model::symbols::{Constant, Type};
 use serde_json::Value;
 
 use super::code::{Code, Context};
 use super::types::Types;
-use super::{Ast, Instance, Obstacle, declarations, list, loops, reference, text, values};
+use super::{Ast, Instance, attribute, declarations, item, list, loops, reference, text, values};
+use crate::source::{HOOK, TOP_PORT};
 
 pub fn walk(root: &Value) -> Ast {
     let mut walk = Walk::default();
@@ -18,7 +19,11 @@ pub fn walk(root: &Value) -> Ast {
             walk.members(member, Scope::default());
         }
     }
-    let Walk { mut ast, code, names, .. } = walk;
+    let Walk { mut ast, code, names, port_members, aliases, .. } = walk;
+    let set = code.loose.driven.union(&code.loose.initialised);
+    let set: HashSet<_> = set.map(|address| aliases.get(address).unwrap_or(address)).collect();
+    ast.interface_inputs =
+        port_members.iter().filter(|it| !set.contains(it)).map(|it| names[it].clone()).collect();
     code.finish(&names, &mut ast);
     ast
 }
@@ -31,6 +36,10 @@ struct Walk {
     /// The names of variables and nets, by address.
     names: HashMap<u64, String>,
     starts: loops::Starts,
+    /// The variables and nets of the interfaces on the top's ports.
+    port_members: Vec<u64>,
+    /// The variable or net behind each port of a modport.
+    aliases: HashMap<u64, u64>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -40,6 +49,8 @@ struct Scope<'s> {
     module: &'s str,
     /// The address of the subroutine that the scope is in.
     subroutine: Option<u64>,
+    /// Whether the scope is an interface on a port of the top.
+    is_top_port: bool,
 }
 
 impl Walk {
@@ -66,13 +77,22 @@ impl Walk {
         let prefix = if name.is_empty() { path.clone() } else { format!("{path}.") };
         let inner = Scope { prefix: &prefix, ..scope };
         let address = node["addr"].as_u64().unwrap_or_default();
-        let context = Context::new(scope.module, scope.subroutine);
-        self.ast.obstacles.extend(declarations::obstacle(node, scope.module));
+        let context = Context::new(scope.module, item(node), scope.subroutine);
+        self.ast.items.extend(context.item.filter(|_| text(node, "kind") != "Subroutine"));
+        match declarations::obstacle(node) {
+            Some(what) if name.is_empty() || text(node, "kind") == "PrimitiveInstance" => {
+                drop(self.ast.obstacles.insert(context.obstacle("", what)))
+            }
+            Some(what) => drop(self.ast.unmodelled.insert(path.clone(), what)),
+            None => {}
+        }
         match text(node, "kind") {
             "Package" => self.members(node, Scope { prefix: &format!("{name}::"), module: name, ..scope }),
             "Instance" => {
                 self.ast.instances.insert(path.clone(), instance(&node["body"]));
-                self.members(&node["body"], Scope { module: text(&node["body"], "name"), ..inner });
+                let (module, is_top_port) =
+                    (text(&node["body"], "name"), attribute(node, TOP_PORT).is_some());
+                self.members(&node["body"], Scope { module, is_top_port, ..inner });
                 self.code.visit(&node["connections"], &context, &self.types);
             }
             "InstanceArray" => {
@@ -92,7 +112,11 @@ impl Walk {
             "GenerateBlock" | "StatementBlock" => self.members(node, inner),
             "Subroutine" => {
                 self.members(node, Scope { subroutine: Some(address), ..inner });
-                self.code.subroutine(node, &Context::new(scope.module, Some(address)), &self.types);
+                self.code.subroutine(
+                    node,
+                    &Context::new(scope.module, context.item, Some(address)),
+                    &self.types,
+                );
             }
             "Variable" | "Net" | "FormalArgument" => {
                 if let Some(ty) = self.types.parse(text(node, "type")) {
@@ -107,9 +131,9 @@ impl Walk {
                     self.code.locals.insert(address, subroutine);
                     self.ast.temporaries.insert(path.clone());
                 } else if scope.module.is_empty() || scope.prefix.ends_with("::") {
-                    let what = format!("the global variable `{name}`");
-                    let global = Obstacle { module: scope.module.into(), token: name.into(), what };
-                    self.ast.globals.insert(global);
+                    self.code.globals.insert(address);
+                } else if scope.is_top_port && node["initializer"].is_null() && !name.contains(HOOK) {
+                    self.port_members.push(address);
                 }
                 self.names.insert(address, path);
                 let is_initialised = text(node, "kind") == "Variable" && node["initializer"].is_object();
@@ -118,10 +142,9 @@ impl Walk {
                 self.code.visit(&node["initializer"], &context, &self.types);
             }
             "Port" | "ModportPort" => {
-                if text(node, "kind") == "Port" && text(node, "direction") == "InOut" {
-                    self.ast.inouts.insert(scope.prefix.trim_end_matches('.').into(), name.into());
-                }
-                self.code.shared.extend(reference(node, "internalSymbol").map(|(address, _)| address));
+                let inside = reference(node, "internalSymbol").map(|(address, _)| address);
+                self.aliases.extend(inside.map(|inside| (address, inside)));
+                self.code.shared.extend(inside);
             }
             "Modport" => self.members(node, inner),
             "Parameter" => {

@@ -103,7 +103,13 @@ fn replace(Design { model, symbols }: &mut Design, replacements: BTreeMap<NodeId
         if value.is_none() {
             let what = format!("`{name}`{CUT}");
             let at = signal.at.clone();
-            symbols.unknowns.push(Unknown { node: all[&node], what, at, is_intended: false });
+            symbols.unknowns.push(Unknown {
+                node: all[&node],
+                what,
+                at,
+                is_intended: false,
+                is_unmodelled: false,
+            });
         }
         // Every state has a name.
         if model.as_state(node).is_some() {

@@ -1,9 +1,9 @@
 //! The flat netlist that Yosys writes, and the passes that prepare it for translation.
 
-pub mod actions;
 pub mod arrays;
 pub mod clock;
 pub mod cut;
+mod drivers;
 pub mod full_case;
 pub mod hooks;
 pub mod initialisers;
@@ -12,7 +12,9 @@ pub mod process;
 pub mod registers;
 pub mod rtlil;
 pub mod screen;
+pub mod state_covers;
 pub mod tristate;
+pub mod unmodelled;
 pub mod unread;
 pub mod wiring;
 pub mod yosys_reader;
@@ -84,8 +86,10 @@ pub struct Wire {
     pub is_temporary: bool,
     /// Whether the user has had the wire's driver taken away.
     pub is_cut: bool,
-    /// The check whose action block assigns the wire, which then has no driver.
-    pub assigning_action: Option<Location>,
+    /// Why the wire's bits that have no driver are not modelled, as words that follow its name.
+    pub unmodelled: Option<String>,
+    /// The nets outside, if the wire is an `inout` port of an instance. All that uses the port uses those.
+    pub outer: Signal,
     pub attributes: BTreeMap<String, Constant>,
     pub at: Option<Location>,
 }
@@ -125,6 +129,8 @@ pub struct Cell {
     /// Where the cell's source text begins and ends, as Yosys has it.
     pub extent: Option<String>,
     pub assigns: Option<Assigns>,
+    /// The number of the combinational loop that the cell is in.
+    pub in_loop: Option<usize>,
 }
 
 /// What a multiplexer of a process chooses between.
@@ -173,6 +179,15 @@ impl Cell {
 
     pub fn at(&self) -> Option<Location> {
         self.span.as_ref().map(|span| span.at.clone())
+    }
+
+    /// If the cell is a multiplexer, each output with the select and the values for 1 and for 0.
+    pub fn choices(&self) -> impl Iterator<Item = (Bit, [Bit; 3])> {
+        let arms = self.port("B").iter().zip(self.port("A")).filter(|_| self.kind == "$mux");
+        self.output()
+            .iter()
+            .zip(arms)
+            .map(|(bit, (then, otherwise))| (*bit, [self.port("S")[0], *then, *otherwise]))
     }
 
     fn is_output(&self, port: &str) -> bool {
@@ -245,6 +260,8 @@ pub struct Netlist {
     /// The body of each process.
     pub processes: Vec<Branch>,
     pub connections: Vec<Connection>,
+    /// Whether the reader has made an `x` of a `z`.
+    pub has_z_as_x: bool,
     pub refusals: Vec<Refusal>,
     pub warnings: Vec<String>,
     /// The parts of a script that are not followed: see [`departures`](cairn_model::symbols::Symbols::departures).
@@ -283,6 +300,20 @@ impl Netlist {
         output
     }
 
+    /// Adds a check of cairn's own, which is always enabled.
+    pub fn add_check(&mut self, flavor: &str, id: String, condition: Bit, span: &Option<Span>) {
+        let parameters = [("FLAVOR".into(), Constant::Text(flavor.into()))].into();
+        let ports = [("A".into(), vec![condition]), ("EN".into(), vec![Bit::One])].into();
+        self.cells.push(Cell {
+            kind: "$check".into(),
+            id,
+            parameters,
+            ports,
+            span: span.clone(),
+            ..Cell::default()
+        });
+    }
+
     pub fn refuse(&mut self, at: Option<Location>, what: impl Into<String>) {
         self.refusals.push(Refusal { at, what: what.into() });
     }
@@ -290,7 +321,16 @@ impl Netlist {
     /// Takes a wire's drivers away. What drives other wires too drives a spare one in its place.
     pub fn disconnect(&mut self, wires: &[usize]) {
         let mut spares = std::collections::HashMap::new();
-        for &wire in wires {
+        let mut wires = wires.to_vec();
+        for inner in wires.iter().map(|&wire| self.wires[wire].clone()).collect::<Vec<_>>() {
+            for outer in inner.outer.iter().filter_map(|bit| bit.net()) {
+                let outer = self.wire_index(outer);
+                (self.wires[outer].is_cut, self.wires[outer].unmodelled) =
+                    (inner.is_cut, inner.unmodelled.clone());
+                wires.extend((!wires.contains(&outer)).then_some(outer));
+            }
+        }
+        for wire in wires {
             let nets = self.wires[wire].nets.clone();
             spares.extend(nets.clone().zip(self.add_wire(nets.len())));
         }

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{DfsPostOrder, NodeFiltered, Walker};
 
-use super::wiring::Roots;
 use super::{Bit, Cell, Netlist};
 
-/// Sorts the cells, and refuses combinational loops.
-pub fn sort(netlist: &mut Netlist, roots: &Roots) {
+/// Sorts the cells. Those of one combinational loop stay together, and get its number.
+pub fn sort(netlist: &mut Netlist) {
     // A word may depend on itself though no bit does, as in a carry chain.
     let looping: BTreeSet<_> =
         components(netlist).into_iter().filter(|part| part.loops).flat_map(|part| part.cells).collect();
@@ -21,14 +21,8 @@ pub fn sort(netlist: &mut Netlist, roots: &Roots) {
     }
 
     let components = components(netlist);
-    for component in components.iter().filter(|part| part.loops) {
-        let cells = || component.cells.iter().map(|cell| &netlist.cells[*cell]);
-        let nets: BTreeSet<_> = cells().flat_map(|cell| cell.output()).collect();
-        let mut named = netlist.wires.iter().filter(|wire| wire.is_named());
-        let wire = named.find(|wire| wire.bits().iter().any(|bit| nets.contains(&roots.of(*bit))));
-        let at = cells().filter_map(Cell::at).min().or(wire.and_then(|wire| wire.at.clone()));
-        let through = wire.map(|wire| format!(" through `{}`", wire.name)).unwrap_or_default();
-        netlist.refuse(at, format!("a combinational loop or latch{through}"));
+    for (number, component) in components.iter().enumerate().filter(|(_, part)| part.loops) {
+        component.cells.iter().for_each(|&cell| netlist.cells[cell].in_loop = Some(number));
     }
     let order = components.into_iter().flat_map(|component| component.cells);
     netlist.cells = order.map(|index| std::mem::take(&mut netlist.cells[index])).collect();
@@ -53,9 +47,15 @@ fn components(netlist: &Netlist) -> Vec<Component> {
             graph.add_edge(NodeIndex::new(index), driver, ());
         }
     }
-    let component = |nodes: Vec<NodeIndex>| Component {
-        loops: nodes.len() > 1 || graph.contains_edge(nodes[0], nodes[0]),
-        cells: nodes.iter().map(|node| node.index()).collect(),
+    let component = |mut nodes: Vec<NodeIndex>| {
+        // In this order few cells of a loop read what comes later.
+        if nodes.len() > 1 {
+            let members: BTreeSet<_> = nodes.iter().copied().collect();
+            let part = NodeFiltered::from_fn(&graph, |node| members.contains(&node));
+            nodes = DfsPostOrder::new(&part, nodes[0]).iter(&part).collect();
+        }
+        let loops = nodes.len() > 1 || graph.contains_edge(nodes[0], nodes[0]);
+        Component { loops, cells: nodes.iter().map(|node| node.index()).collect() }
     };
     kosaraju_scc(&graph).into_iter().map(component).collect()
 }
@@ -77,7 +77,17 @@ fn split(cell: &Cell, ports: &[&str]) -> Vec<Cell> {
         let ports = cell.ports.iter().map(|(port, bits)| {
             (port.clone(), if ports.contains(&port.as_str()) { vec![bit(bits)] } else { bits.clone() })
         });
-        Cell { kind: cell.kind.clone(), ports: ports.collect(), span: cell.span.clone(), ..Cell::default() }
+        let mut one = Cell {
+            kind: cell.kind.clone(),
+            ports: ports.collect(),
+            span: cell.span.clone(),
+            ..Cell::default()
+        };
+        // A bit that is masked off is not read.
+        if one.kind == "$and" && [one.port("A"), one.port("B")].contains(&&[Bit::Zero][..]) {
+            one.ports.extend(["A", "B"].map(|port| (port.into(), vec![Bit::Zero])));
+        }
+        one
     };
     (0..cell.output().len()).map(one_bit).collect()
 }
@@ -87,6 +97,8 @@ fn split(cell: &Cell, ports: &[&str]) -> Vec<Cell> {
 pub fn trim(netlist: &mut Netlist, needed: impl Iterator<Item = Bit>) {
     let mut read = vec![false; netlist.net_count()];
     needed.filter_map(Bit::net).for_each(|net| read[net] = true);
+    let fed_back = netlist.cells.iter().filter(|cell| cell.in_loop.is_some()).flat_map(Cell::output);
+    fed_back.filter_map(|bit| bit.net()).for_each(|net| read[net] = true);
     for cell in netlist.cells.iter_mut().rev() {
         let ports: &[&str] = match cell.kind.as_str() {
             "$add" | "$sub" | "$mul" => &["A", "B", "Y"],

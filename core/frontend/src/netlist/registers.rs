@@ -2,11 +2,17 @@
 //!
 //! Engines recognise a counter by the shape of one state's next value, so the grouping matters.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use cairn_model::symbols::Type;
 
 use super::{Bit, Cell, Constant, Netlist, Signal, Span};
+
+/// The most choices between an asynchronous load and the value that it keeps.
+const MAX_CHOICES: u32 = 8;
+
+/// The select of each multiplexer and its values for 1 and for 0, by its output.
+type Muxes = HashMap<Bit, [Bit; 3]>;
 
 pub struct Register {
     /// The variable that the register is part of, by its index among the wires.
@@ -17,8 +23,6 @@ pub struct Register {
     pub state: Signal,
     pub next: Signal,
     pub init: Option<Signal>,
-    /// The value that an asynchronous reset loads. The model is exact only if this is constant.
-    pub loaded: Signal,
     /// The value that a latch's variable shows. That may depend on the variable, so `nets` have no driver.
     pub shown: Signal,
     pub span: Option<Span>,
@@ -90,6 +94,8 @@ pub fn extract(netlist: &mut Netlist, types: &BTreeMap<String, Type>, resets: &[
         }
     }
 
+    let has_loads = cells.iter().any(|cell| cell.port("AD").iter().any(|bit| bit.net().is_some()));
+    let muxes: Muxes = netlist.cells.iter().filter(|_| has_loads).flat_map(Cell::choices).collect();
     let mut registers = Vec::new();
     for (wire, flops) in variables {
         let nets = netlist.wires[wire].nets.clone();
@@ -103,7 +109,7 @@ pub fn extract(netlist: &mut Netlist, types: &BTreeMap<String, Type>, resets: &[
                 && a.cell.port("TICK") == b.cell.port("TICK")
                 && (a.cell.kind == "$dlatch") == (b.cell.kind == "$dlatch")
         };
-        registers.extend(flops.chunk_by(together).map(|flops| register(netlist, wire, flops)));
+        registers.extend(flops.chunk_by(together).map(|flops| register(netlist, &muxes, wire, flops)));
     }
     registers
 }
@@ -132,7 +138,18 @@ fn with_inversions(netlist: &Netlist, first: (Bit, bool)) -> Vec<(Bit, bool)> {
     found
 }
 
-fn register(netlist: &mut Netlist, wire: usize, flops: &[Flop]) -> Register {
+/// What an asynchronous branch loads, with the stored bit in place of the variable's where the branch assigns nothing.
+fn held(netlist: &mut Netlist, muxes: &Muxes, bit: Bit, [variable, stored]: [Bit; 2], depth: u32) -> Bit {
+    let Some(&[select, then, otherwise]) = muxes.get(&bit).filter(|_| depth > 0 && bit != variable) else {
+        return if bit == variable { stored } else { bit };
+    };
+    match [then, otherwise].map(|arm| held(netlist, muxes, arm, [variable, stored], depth - 1)) {
+        arms if arms == [then, otherwise] => bit,
+        [then, otherwise] => netlist.add_mux(select, &[then], &[otherwise], &None)[0],
+    }
+}
+
+fn register(netlist: &mut Netlist, muxes: &Muxes, wire: usize, flops: &[Flop]) -> Register {
     let port =
         |flops: &[Flop], name| flops.iter().map(|flop| flop.cell.port(name)[flop.index]).collect::<Signal>();
     let mut register = Register {
@@ -141,7 +158,6 @@ fn register(netlist: &mut Netlist, wire: usize, flops: &[Flop]) -> Register {
         state: Vec::new(),
         next: Vec::new(),
         init: flops[0].init.value().map(|_| flops.iter().map(|flop| flop.init).collect()),
-        loaded: Vec::new(),
         shown: Vec::new(),
         span: flops[0].cell.span.clone(),
     };
@@ -171,12 +187,15 @@ fn register(netlist: &mut Netlist, wire: usize, flops: &[Flop]) -> Register {
             }
             // The reset's value shows at once, and is stored at the edge too.
             Control::Load(load, level) => {
-                let (value, state) = (port(part, "AD"), netlist.add_wire(part.len()));
+                let state = netlist.add_wire(part.len());
+                let bits = port(part, "AD").into_iter().zip(q.iter().zip(&state));
+                let value: Signal = bits
+                    .map(|(bit, (q, state))| held(netlist, muxes, bit, [*q, *state], MAX_CHOICES))
+                    .collect();
                 let (active, idle) = if level { ("B", "A") } else { ("A", "B") };
                 let next = netlist.add_wire(part.len());
                 netlist.add_cell("$mux", &[("S", &[load]), (active, &value), (idle, &state)], &q, span);
                 netlist.add_cell("$mux", &[("S", &[load]), (active, &value), (idle, &d)], &next, span);
-                register.loaded.extend(value);
                 (state, next)
             }
         };

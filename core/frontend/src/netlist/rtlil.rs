@@ -1,4 +1,4 @@
-//! Reads the top module from RTLIL, Yosys's text format.
+//! Reads the top module from RTLIL, Yosys's text format, with the instances that the reader keeps for their `inout`s.
 //!
 //! Unlike Yosys's JSON it holds processes, and says which side of a connection drives the other.
 
@@ -22,10 +22,13 @@ pub fn parse(text: &str, locate: Locate) -> Result<Netlist, String> {
         rest: "",
         attributes: Attributes::new(),
         wires: HashMap::new(),
+        inouts: HashMap::new(),
+        prefix: String::new(),
+        ports: BTreeMap::new(),
         netlist: Netlist::default(),
         locate,
     };
-    match parser.top_module() {
+    match parser.design() {
         Some(()) => Ok(parser.netlist),
         None => Err(format!("cannot read this line of Yosys's netlist: {}", parser.line.trim())),
     }
@@ -39,6 +42,11 @@ struct Parser<'t> {
     rest: &'t str,
     attributes: Attributes,
     wires: HashMap<&'t str, std::ops::Range<usize>>,
+    /// The nets outside of each `inout` port of the instance at hand.
+    inouts: HashMap<&'t str, Signal>,
+    /// The path of the instance at hand with a dot, and its connections.
+    prefix: String,
+    ports: BTreeMap<String, Signal>,
     netlist: Netlist,
     locate: Locate<'t>,
 }
@@ -74,10 +82,59 @@ impl<'t> Parser<'t> {
         self.word().map(unescaped)
     }
 
-    fn top_module(&mut self) -> Option<()> {
-        while self.keyword != "module" || !self.attributes.contains_key("top") {
-            self.advance()?;
+    fn design(&mut self) -> Option<()> {
+        let (mut modules, mut top, mut lines) = (HashMap::new(), None, self.lines.clone());
+        let (mut is_top, mut is_box) = (false, false);
+        while let Some(line) = lines.next() {
+            is_top |= line.starts_with("attribute \\top ");
+            is_box |= line.starts_with("attribute \\blackbox ");
+            if let Some(name) = line.strip_prefix("module ") {
+                top = top.or(std::mem::take(&mut is_top).then(|| lines.clone()));
+                modules.extend((!std::mem::take(&mut is_box)).then(|| (unescaped(name), lines.clone())));
+            }
         }
+        self.lines = top?;
+        self.module()?;
+        let mut next = 0;
+        while let Some(found) =
+            self.netlist.cells[next..].iter().position(|cell| modules.contains_key(&cell.kind))
+        {
+            next += found;
+            let instance = self.netlist.cells.remove(next);
+            (self.prefix, self.ports, self.lines) =
+                (instance.id + ".", instance.ports, modules[&instance.kind].clone());
+            (self.wires, self.inouts) = Default::default();
+            self.module()?;
+        }
+        Some(())
+    }
+
+    /// An id with the path of the instance at hand.
+    fn qualified(&self, id: &str) -> String {
+        match id.strip_prefix('$') {
+            Some(rest) => format!("${}{rest}", self.prefix),
+            None => format!("{}{}", self.prefix, id.strip_prefix('\\').unwrap_or(id)),
+        }
+    }
+
+    /// Joins the last wire, which is a port of the instance at hand, to the nets outside.
+    fn connect_port(&mut self, id: &'t str) {
+        let wire = self.netlist.wires.last_mut().expect("a wire was declared");
+        let (direction, inner) = (wire.direction.take(), wire.bits());
+        let Some(outer) = self.ports.remove(&unescaped(id)).filter(|outer| outer.len() == inner.len()) else {
+            return;
+        };
+        if direction == Some(Direction::Inout) && outer.iter().all(|bit| bit.net().is_some()) {
+            wire.outer.clone_from(&outer);
+            self.inouts.insert(id, outer.clone());
+        }
+        self.netlist.connections.push(match direction {
+            Some(Direction::Output) => Connection { target: outer, source: inner },
+            _ => Connection { target: inner, source: outer },
+        });
+    }
+
+    fn module(&mut self) -> Option<()> {
         loop {
             self.advance()?;
             match self.keyword {
@@ -113,9 +170,9 @@ impl<'t> Parser<'t> {
                 _ => return None,
             }
         };
-        let (name, at) = (super::source_name(&unescaped(id)), self.span().map(|span| span.at));
+        let (name, at) = (super::source_name(&self.qualified(id)), self.span().map(|span| span.at));
         if self.keyword == "memory" {
-            let memory = Memory { id: unescaped(id), name, width, start, size, is_registers: false, at };
+            let memory = Memory { id: self.qualified(id), name, width, start, size, is_registers: false, at };
             self.netlist.memories.push(memory);
         } else {
             let first = self.netlist.net_count();
@@ -123,12 +180,16 @@ impl<'t> Parser<'t> {
             self.wires.insert(id, nets.clone());
             let attributes = std::mem::take(&mut self.attributes);
             self.netlist.wires.push(Wire { name, nets, direction, attributes, at, ..Wire::default() });
+            if direction.is_some() && !self.prefix.is_empty() {
+                self.connect_port(id);
+            }
         }
         Some(())
     }
 
     fn cell(&mut self) -> Option<()> {
-        let mut cell = Cell { kind: self.name()?, id: self.name()?, span: self.span(), ..Cell::default() };
+        let (kind, id) = (self.name()?, self.word()?);
+        let mut cell = Cell { kind, id: self.qualified(id), span: self.span(), ..Cell::default() };
         if let Some(Constant::Text(extent)) = self.attributes.remove("src") {
             cell.extent = Some(extent);
         }
@@ -144,6 +205,9 @@ impl<'t> Parser<'t> {
                 "end" => break,
                 _ => return None,
             }
+        }
+        if let Some(Constant::Text(memory)) = cell.parameters.get_mut("MEMID") {
+            *memory = self.qualified(memory);
         }
         self.netlist.cells.push(cell);
         Some(())
@@ -195,12 +259,16 @@ impl<'t> Parser<'t> {
             return Some(parts.into_iter().rev().flatten().collect());
         }
         let Some(mut nets) = self.wires.get(word).cloned() else { return literal(word) };
+        let first = nets.start;
         if self.rest.starts_with('[') {
             let select = self.word()?.trim_matches(['[', ']']);
             let (high, low) = select.split_once(':').unwrap_or((select, select));
             nets = nets.start + low.parse::<usize>().ok()?..nets.start + high.parse::<usize>().ok()? + 1;
         }
-        Some(nets.map(Bit::Net).collect())
+        Some(match self.inouts.get(word) {
+            Some(outer) => outer.get(nets.start - first..nets.end - first)?.to_vec(),
+            None => nets.map(Bit::Net).collect(),
+        })
     }
 
     fn constant(&mut self) -> Option<Constant> {

@@ -1,31 +1,40 @@
-//! Takes out of the netlist what has no part in the model: by refusing it, or because it has no effect.
+//! Takes out of the netlist what has no part in the model: since it cannot be modelled, or has no effect.
 
 use std::collections::BTreeSet;
 
 use cairn_model::MAX_WIDTH;
 
-use super::{Bit, Cell, Direction, Netlist, Signal, Wire};
+use super::{Bit, Cell, Connection, Direction, Netlist, Signal, Wire};
 use crate::Refusal;
 use crate::ast::Ast;
+use crate::source::HOOK;
 
 /// Attributes of other formal tools, which Yosys's reader ignores, and which ask for all values at once.
 const ATTRIBUTES: [&str; 2] = ["allconst", "allseq"];
 
-pub fn apply(netlist: &mut Netlist, ast: &Ast) {
-    for wire in &mut netlist.wires {
+pub fn apply(netlist: &mut Netlist, ast: &Ast, is_read_by_yosys: bool) {
+    let mut opened = Vec::new();
+    for index in 0..netlist.wires.len() {
+        let wire = &mut netlist.wires[index];
         wire.is_temporary = wire.name.starts_with("$root.") || ast.temporaries.contains(&wire.name);
-        netlist.refusals.extend(wire_obstacle(wire).map(|what| Refusal { at: wire.at.clone(), what }));
+        let refusal = |what| Refusal { at: wire.at.clone(), what };
+        if wire.nets.len() > MAX_WIDTH as usize {
+            netlist.refusals.push(refusal(format!("`{}`, which has over {MAX_WIDTH} bits", wire.name)));
+        } else if let Some(cause) = wire_obstacle(wire, ast, is_read_by_yosys).map(refusal) {
+            netlist.mark_unmodelled(index, &cause);
+            opened.push(index);
+        } else if ast.interface_inputs.contains(&wire.name) {
+            wire.direction = Some(Direction::Input);
+            opened.push(index);
+        } else if wire.name.contains(HOOK) {
+            wire.name = "$".into();
+        }
     }
     let mut cells = std::mem::take(&mut netlist.cells);
-    cells.retain_mut(|cell| {
-        if !cut_off(cell, netlist) || has_no_effect(cell) {
-            return false;
-        }
-        let Some(what) = cell_obstacle(cell, ast) else { return true };
-        netlist.refuse(netlist.place_of(cell), what);
-        false
-    });
+    cells
+        .retain_mut(|cell| cut_off(cell, netlist) && !has_no_effect(cell) && is_modelled(cell, netlist, ast));
     netlist.cells = cells;
+    netlist.disconnect(&opened);
 }
 
 /// Refuses the bits that only an asynchronous reset assigns, which Yosys before 0.71 leaves undriven.
@@ -42,16 +51,11 @@ pub fn refuse_lost_reset_values(netlist: &mut Netlist, ast: &Ast) {
     }
 }
 
-fn wire_obstacle(wire: &Wire) -> Option<String> {
-    let name = &wire.name;
-    match ATTRIBUTES.iter().find(|attribute| wire.attributes.contains_key(**attribute)) {
-        Some(attribute) => Some(format!("`(* {attribute} *)` on `{name}`")),
-        None if wire.direction == Some(Direction::Inout) => Some(format!("the inout port `{name}`")),
-        None if wire.nets.len() > MAX_WIDTH as usize => {
-            Some(format!("`{name}`, which has over {MAX_WIDTH} bits"))
-        }
-        None => None,
-    }
+fn wire_obstacle(wire: &Wire, ast: &Ast, is_read_by_yosys: bool) -> Option<String> {
+    let attribute = ATTRIBUTES.iter().find(|attribute| wire.attributes.contains_key(**attribute));
+    let declared =
+        ast.unmodelled.get(&wire.name).filter(|_| !is_read_by_yosys || !wire.attributes.contains_key("init"));
+    attribute.map(|attribute| format!("`(* {attribute} *)` on `{}`", wire.name)).or(declared.cloned())
 }
 
 /// Leaves undriven the temporaries, which every user would drive, and the `anyseq` and `anyconst` variables, which
@@ -80,18 +84,25 @@ fn has_no_effect(cell: &Cell) -> bool {
     cell.kind == "$print" || (cell.kind == "$check" && is_initial && cell.port("A") == [Bit::One])
 }
 
-fn cell_obstacle(cell: &Cell, ast: &Ast) -> Option<String> {
+/// Says whether a cell stays. The outputs of a black box are not modelled.
+fn is_modelled(cell: &Cell, netlist: &mut Netlist, ast: &Ast) -> bool {
     if !cell.kind.starts_with('$') {
-        let name = cell.name();
-        return Some(match ast.inouts.get(&name) {
-            Some(port) => format!("the inout port `{port}` of `{name}`"),
-            None => format!("`{name}`, an instance of the black box `{}`", cell.kind),
-        });
-    }
-    if matches!(cell.kind.as_str(), "$_TBUF_" | "$tribuf") {
-        return Some("a tristate gate".into());
+        let cause = Refusal {
+            at: cell.at(),
+            what: format!("`{}`, an instance of the black box `{}`", cell.name(), cell.kind),
+        };
+        let outputs = ast.instances.get(&cell.name()).map(|instance| &instance.outputs);
+        netlist.refusals.extend(outputs.is_none().then(|| cause.clone()));
+        for target in outputs.into_iter().flatten().map(|port| cell.port(port).to_vec()) {
+            let source = netlist.unmodelled_value(target.len(), &cause);
+            netlist.connections.push(Connection { target, source });
+        }
+        return false;
     }
     let is_too_wide =
         cell.ports.values().any(|bits| bits.len() > MAX_WIDTH as usize) && cell.kind != "$meminit_v2";
-    is_too_wide.then(|| format!("a value of over {MAX_WIDTH} bits"))
+    if is_too_wide {
+        netlist.refuse(netlist.place_of(cell), format!("a value of over {MAX_WIDTH} bits"));
+    }
+    !is_too_wide
 }

@@ -1,82 +1,55 @@
-//! Nets that continuous assignments may leave at `z`.
+//! Nets that continuous assignments and gates may leave at `z`.
 //!
-//! Such a net has the value of its one active driver. With none it is unknown, and with several an
-//! assertion fails.
+//! Such a net has the value of its one active driver, and with several an assertion fails. With none it has the value
+//! of its pull, any value if it is an `inout` of the top, and otherwise an unknown one.
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Bit, Cell, Connection, Constant, Netlist, Span};
+use super::{Bit, Cell, Connection, Constant, Direction, Netlist, Span, drivers};
 use crate::Refusal;
-use crate::source::{Hook, Role};
+use crate::source::{Hook, Role, WEAK};
 
-/// The longest path from a `z` to a net with several drivers. A longer one is taken to be driven, and so is refused.
+/// The longest path from a `z` to a net with several drivers. A longer one is taken to be driven.
 const MAX_DEPTH: u32 = 1000;
 
 /// Resolves the tristate nets. This runs after the processes are lowered, and before the wiring is resolved.
 pub fn resolve(netlist: &mut Netlist, hooks: &[Hook]) {
     let floats = |cell: &Cell| cell.hook().is_some_and(|hook| matches!(hooks[hook].role, Role::Floating));
-    if !netlist.cells.iter().any(floats) {
-        return;
-    }
-    let mut pass = Pass::default();
-    for cell in &netlist.cells {
-        let source = |port, at: usize| {
-            Some(cell.port(port)[at]).filter(|bit| *bit != Bit::X || !floats(cell)).unwrap_or(Bit::Z)
-        };
-        for (at, net) in cell.output().iter().enumerate().filter_map(|(at, bit)| Some((at, bit.net()?))) {
-            match cell.kind.as_str() {
-                "$buf" => pass.drivers.entry(net).or_default().push(source("A", at)),
-                "$mux" => pass.choices.extend([(net, [cell.port("S")[0], source("B", at), source("A", at)])]),
-                _ => {}
-            }
+    let is_gate = |cell: &mut Cell| matches!(cell.kind.as_str(), "$_TBUF_" | "$tribuf");
+    let gates: Vec<Cell> = netlist.cells.extract_if(.., is_gate).collect();
+    let is_special =
+        |it: &super::Wire| it.direction == Some(Direction::Inout) || it.attributes.contains_key(WEAK);
+    let has_z = !gates.is_empty() || netlist.cells.iter().any(floats) || netlist.has_z_as_x;
+    if has_z
+        || hooks.iter().any(|hook| matches!(hook.role, Role::Floating))
+        || netlist.wires.iter().any(is_special)
+    {
+        for gate in gates {
+            let (enable, off) =
+                ([gate.port("E"), gate.port("EN")].concat()[0], vec![Bit::Z; gate.output().len()]);
+            let source = netlist.add_mux(enable, gate.port("A"), &off, &gate.span);
+            netlist.connections.push(Connection { target: gate.output().into(), source });
         }
-        let is_comparison = matches!(cell.kind.as_str(), "$eqx" | "$nex");
-        if is_comparison && cell.inputs().any(|(_, bits)| bits.contains(&Bit::Z)) {
-            let what = "a comparison with `z`, in a design with tristate nets".into();
-            netlist.refusals.push(Refusal { at: cell.at(), what });
-        }
+        let mut pass = Pass::new(netlist, floats);
+        let outside = pass.open_ports(netlist);
+        pass.share(netlist, &outside);
     }
-    for Connection { target, source } in &netlist.connections {
-        let pairs = target.iter().zip(source).filter_map(|(target, source)| Some((target.net()?, *source)));
-        pairs.for_each(|(net, source)| pass.drivers.entry(net).or_default().push(source));
+    for cell in netlist.cells.iter_mut().filter(|cell| !matches!(cell.kind.as_str(), "$eqx" | "$nex")) {
+        cell.ports.values_mut().flatten().filter(|bit| **bit == Bit::Z).for_each(|bit| *bit = Bit::X);
     }
+    if has_z {
+        open_comparisons(netlist);
+    }
+}
 
-    let mut shared: BTreeMap<usize, Vec<_>> = BTreeMap::new();
-    for (&net, sources) in pass.drivers.clone().iter().filter(|(_, sources)| sources.len() > 1) {
-        let sources: Vec<_> =
-            sources.iter().map(|source| (pass.is_on(netlist, *source, 0), *source)).collect();
-        if sources.iter().filter(|(on, _)| *on == Bit::One).count() <= 1 {
-            shared.entry(netlist.wire_index(net)).or_default().push((net, sources));
-        }
-    }
-    for (wire, nets) in shared {
-        let span = netlist.wires[wire].at.clone().map(|at| Span { at, hook: None });
-        let mut is_alone = Bit::One;
-        for (net, sources) in nets {
-            let spare = netlist.add_wire(sources.len());
-            let buffers = netlist.cells.iter_mut().filter(|cell| cell.kind == "$buf");
-            let outputs = buffers.flat_map(Cell::output_mut);
-            let targets = outputs.chain(netlist.connections.iter_mut().flat_map(|it| &mut it.target));
-            targets.filter(|bit| **bit == Bit::Net(net)).zip(spare).for_each(|(bit, spare)| *bit = spare);
-            let (mut value, mut is_taken) = (Bit::X, Bit::Zero);
-            for (on, source) in sources.into_iter().filter(|(on, _)| *on != Bit::Zero) {
-                let mut choose =
-                    |select, then, otherwise| netlist.add_mux(select, &[then], &[otherwise], &span)[0];
-                let (clashes, own) = (choose(on, is_taken, Bit::Zero), choose(is_taken, Bit::X, source));
-                is_alone = choose(clashes, Bit::Zero, is_alone);
-                value = choose(on, own, value);
-                is_taken = choose(on, Bit::One, is_taken);
-            }
-            netlist.connections.push(Connection { target: vec![Bit::Net(net)], source: vec![value] });
-        }
-        netlist.cells.push(Cell {
-            kind: "$check".into(),
-            id: format!("{}_has_one_driver", netlist.wires[wire].name),
-            parameters: [("FLAVOR".into(), Constant::Text("assert".into()))].into(),
-            ports: [("A".into(), vec![is_alone]), ("EN".into(), vec![Bit::One])].into(),
-            span,
-            ..Cell::default()
-        });
+/// Leaves the comparisons with `z` unmodelled, since the model does not tell a `z` from an `x`.
+fn open_comparisons(netlist: &mut Netlist) {
+    let has_z = |cell: &mut Cell| cell.inputs().any(|(_, bits)| bits.contains(&Bit::Z));
+    for cell in netlist.cells.extract_if(.., has_z).collect::<Vec<_>>() {
+        let cause =
+            Refusal { at: cell.at(), what: "a comparison with `z`, in a design with tristate nets".into() };
+        let source = netlist.unmodelled_value(cell.output().len(), &cause);
+        netlist.connections.push(Connection { target: cell.output().into(), source });
     }
 }
 
@@ -84,12 +57,129 @@ pub fn resolve(netlist: &mut Netlist, hooks: &[Hook]) {
 struct Pass {
     /// The bits that each net is connected to.
     drivers: BTreeMap<usize, Vec<Bit>>,
-    /// The select of each multiplexer and its values for 1 and for 0, by its output net.
-    choices: HashMap<usize, [Bit; 3]>,
+    /// The select of each multiplexer and its values for 1 and for 0, by its output.
+    choices: HashMap<Bit, [Bit; 3]>,
+    /// The nets that other cells drive.
+    computed: std::collections::HashSet<Bit>,
     known: HashMap<usize, Bit>,
 }
 
 impl Pass {
+    fn new(netlist: &Netlist, floats: impl Fn(&Cell) -> bool) -> Pass {
+        let mut pass = Pass::default();
+        let mut link = |targets: &[Bit], sources: &[Bit]| {
+            for (net, source) in targets.iter().zip(sources).filter_map(|(to, from)| Some((to.net()?, *from)))
+            {
+                // The reader gives a constant driver no line, and makes an `x` of its `z`.
+                pass.drivers.entry(net).or_default().push(if source == Bit::X { Bit::Z } else { source });
+            }
+        };
+        netlist.connections.iter().for_each(|it| link(&it.target, &it.source));
+        netlist
+            .cells
+            .iter()
+            .filter(|cell| cell.kind == "$buf")
+            .for_each(|it| link(it.output(), it.port("A")));
+        for cell in netlist.cells.iter().filter(|cell| cell.kind != "$buf") {
+            let open = |bit| if bit == Bit::X && floats(cell) { Bit::Z } else { bit };
+            pass.choices.extend(cell.choices().map(|(bit, arms)| (bit, arms.map(open))));
+            pass.computed.extend(cell.output());
+        }
+        pass
+    }
+
+    /// Makes an input of each `inout` of the top that nothing drives. Gives the value from outside for each other net.
+    fn open_ports(&mut self, netlist: &mut Netlist) -> HashMap<usize, Bit> {
+        let mut outside = HashMap::new();
+        for index in 0..netlist.wires.len() {
+            let port = netlist.wires[index].clone();
+            if port.direction != Some(Direction::Inout) {
+                continue;
+            }
+            let is_driven = port
+                .nets
+                .clone()
+                .any(|net| self.drivers.contains_key(&net) || self.computed.contains(&Bit::Net(net)));
+            let is_open = port.is_cut || port.unmodelled.is_some();
+            netlist.wires[index].direction =
+                Some(if is_driven || is_open { Direction::Output } else { Direction::Input });
+            if is_driven {
+                outside.extend(port.nets.clone().zip(netlist.add_wire(port.nets.len())));
+                let wire = netlist.wires.last_mut().expect("a wire was added");
+                (wire.name, wire.at) = (format!("{}$outside", port.name), port.at);
+                wire.attributes.insert("anyseq".into(), Constant::Bits(vec![Bit::One]));
+                port.nets.for_each(|net| _ = self.drivers.entry(net).or_default());
+            }
+        }
+        outside
+    }
+
+    /// Gives one driver to each net that has several of which at most one is always on.
+    fn share(&mut self, netlist: &mut Netlist, outside: &HashMap<usize, Bit>) {
+        let mut shared: BTreeMap<usize, Vec<_>> = BTreeMap::new();
+        for (net, sources) in self.drivers.clone() {
+            if sources.len() < 2 && !outside.contains_key(&net) || self.computed.contains(&Bit::Net(net)) {
+                continue;
+            }
+            let is_weak =
+                |bit: &Bit| bit.net().is_some_and(|net| netlist.wire_of(net).attributes.contains_key(WEAK));
+            let (pulls, strong): (Vec<Bit>, Vec<Bit>) = sources.into_iter().partition(is_weak);
+            let idle = outside.get(&net).copied().or(pulls.first().copied().filter(|_| pulls.len() == 1));
+            let strong: Vec<_> =
+                strong.into_iter().map(|source| (self.is_on(netlist, source, 0), source)).collect();
+            if strong.iter().filter(|(on, _)| *on == Bit::One).count() <= 1 {
+                shared.entry(netlist.wire_index(net)).or_default().push((
+                    net,
+                    idle.unwrap_or(Bit::X),
+                    strong,
+                ));
+            }
+        }
+        drivers::separate(netlist, &shared.values().flatten().map(|it| it.0).collect());
+        for (wire, nets) in shared {
+            let span = netlist.wires[wire].at.clone().map(|at| Span { at, hook: None });
+            let mut is_alone = None;
+            for (net, idle, mut sources) in nets {
+                sources.retain(|(on, _)| *on != Bit::Zero);
+                let levels: Vec<_> = sources.iter().map(|(_, source)| self.level(*source, 0)).collect();
+                // Open-drain drivers never disagree.
+                let may_clash = levels.windows(2).any(|pair| pair[0].is_none() || pair[0] != pair[1]);
+                let (mut value, mut is_taken) = (idle, Bit::Zero);
+                for (on, source) in sources {
+                    let mut choose =
+                        |select, then, otherwise| netlist.add_mux(select, &[then], &[otherwise], &span)[0];
+                    let mut own = source;
+                    if may_clash {
+                        let clashes = choose(on, is_taken, Bit::Zero);
+                        is_alone = Some(choose(clashes, Bit::Zero, is_alone.unwrap_or(Bit::One)));
+                        (own, is_taken) = (choose(is_taken, Bit::X, source), choose(on, Bit::One, is_taken));
+                    }
+                    value = choose(on, own, value);
+                }
+                netlist.connections.push(Connection { target: vec![Bit::Net(net)], source: vec![value] });
+            }
+            if let Some(is_alone) = is_alone {
+                netlist.add_check(
+                    "assert",
+                    format!("{}_has_one_driver", netlist.wires[wire].name),
+                    is_alone,
+                    &span,
+                );
+            }
+        }
+    }
+
+    /// The one level that a bit has whenever it is not `z`, if it has only one.
+    fn level(&self, bit: Bit, depth: u32) -> Option<Bit> {
+        let Some(net) = bit.net() else { return bit.value().map(Bit::from) };
+        let sources =
+            self.choices.get(&bit).map(|it| &it[1..]).or(self.drivers.get(&net).map(Vec::as_slice))?;
+        match sources.iter().filter(|it| **it != Bit::Z).collect::<Vec<_>>()[..] {
+            [only] if depth < MAX_DEPTH => self.level(*only, depth + 1),
+            _ => None,
+        }
+    }
+
     /// A bit that is 1 when `bit` is not `z`.
     fn is_on(&mut self, netlist: &mut Netlist, bit: Bit, depth: u32) -> Bit {
         let Some(net) = bit.net().filter(|_| depth < MAX_DEPTH) else {
@@ -105,7 +195,7 @@ impl Pass {
             Bit::Zero => otherwise,
             _ => netlist.add_mux(select, &[then], &[otherwise], &None)[0],
         };
-        let on = match (self.choices.get(&net).copied(), self.drivers.get(&net).cloned()) {
+        let on = match (self.choices.get(&bit).copied(), self.drivers.get(&net).cloned()) {
             (Some([select, then, otherwise]), _) => {
                 let [then, otherwise] = [then, otherwise].map(|bit| self.is_on(netlist, bit, depth + 1));
                 choose(netlist, select, then, otherwise)

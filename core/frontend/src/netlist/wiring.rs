@@ -1,8 +1,7 @@
 //! Finds the one driver of each net, and makes cells read their drivers directly.
 
-use std::collections::BTreeSet;
-
-use super::{Bit, Connection, Direction, Netlist, Signal};
+use super::{Bit, Connection, Netlist, Signal, drivers};
+use crate::Refusal;
 
 /// The root of each net: the constant or net that it is connected to in the end. A cell's output, an input of the
 /// design, and a net that is undriven or tied to `x` are their own roots.
@@ -24,19 +23,7 @@ pub fn resolve(netlist: &mut Netlist) -> Roots {
         buffers.map(|cell| Connection { target: cell.port("Y").into(), source: cell.port("A").into() });
     netlist.connections.extend(buffers);
 
-    let mut driver_counts = vec![0u32; netlist.net_count()];
-    let inputs = netlist.wires.iter().filter(|wire| wire.direction == Some(Direction::Input));
-    let outputs = netlist.cells.iter().flat_map(|cell| cell.output());
-    let targets = netlist.connections.iter().flat_map(|connection| &connection.target);
-    let driven = outputs.chain(targets).filter_map(|bit| bit.net());
-    for net in inputs.flat_map(|wire| wire.nets.clone()).chain(driven) {
-        driver_counts[net] += 1;
-    }
-    let contended = (0..netlist.net_count()).filter(|net| driver_counts[*net] > 1);
-    for wire in contended.map(|net| netlist.wire_index(net)).collect::<BTreeSet<_>>() {
-        let wire = &netlist.wires[wire];
-        netlist.refuse(wire.at.clone(), format!("several drivers of `{}`", wire.name));
-    }
+    drivers::merge(netlist);
 
     let mut roots: Signal = (0..netlist.net_count()).map(Bit::Net).collect();
     for Connection { target, source } in std::mem::take(&mut netlist.connections) {
@@ -44,9 +31,8 @@ pub fn resolve(netlist: &mut Netlist) -> Roots {
             let Some(net) = target.net() else { continue };
             match source {
                 // All its readers then share one unknown.
-                Bit::X => {}
-                Bit::Z => refuse_through(netlist, net, "a tristate value `z` on"),
-                Bit::Net(same) if same == net => refuse_through(netlist, net, "a combinational loop through"),
+                Bit::X | Bit::Z => {}
+                Bit::Net(same) if same == net => mark_loop(netlist, net),
                 _ => roots[net] = source,
             }
         }
@@ -71,7 +57,7 @@ fn follow_chains(netlist: &mut Netlist, roots: &mut [Bit]) {
             && roots[net] != end
         {
             if std::mem::replace(&mut on_path[net], true) {
-                refuse_through(netlist, net, "a combinational loop through");
+                mark_loop(netlist, net);
                 break;
             }
             path.push(net);
@@ -83,7 +69,10 @@ fn follow_chains(netlist: &mut Netlist, roots: &mut [Bit]) {
     }
 }
 
-fn refuse_through(netlist: &mut Netlist, net: usize, what: &str) {
+/// Notes a net that only copies itself, and so has no driver.
+fn mark_loop(netlist: &mut Netlist, net: usize) {
     let wire = netlist.wire_of(net);
-    netlist.refuse(wire.at.clone(), format!("{what} `{}`", wire.name));
+    let cause =
+        Refusal { at: wire.at.clone(), what: format!("a combinational loop through `{}`", wire.name) };
+    netlist.mark_unmodelled(netlist.wire_index(net), &cause);
 }

@@ -1,34 +1,45 @@
 //! The passes over the netlist, in their order.
 
-use super::{checks, interface};
+use super::{checks, interface, left_out};
 use crate::ast::Ast;
 use crate::netlist::{
-    Netlist, actions, arrays, clock, cut, full_case, hooks, initialisers, order, process, registers, screen,
-    tristate, unread, wiring, yosys_reader,
+    Netlist, arrays, clock, cut, full_case, hooks, initialisers, order, process, registers, screen,
+    state_covers, tristate, unmodelled, unread, wiring, yosys_reader,
 };
-use crate::source::{Hook, Role};
+use crate::source::{Hook, Program, Role};
 use crate::translate::Circuit;
-use crate::{Error, Recipe};
+use crate::{AutoCheck, Error, Recipe};
 
 /// Runs the passes. Their refusals are left in the netlist.
-pub fn prepare(mut netlist: Netlist, ast: &Ast, hooks: &[Hook], recipe: &Recipe) -> Result<Circuit, Error> {
+pub fn prepare(
+    mut netlist: Netlist,
+    ast: &Ast,
+    program: &Program,
+    hooks: &[Hook],
+    recipe: &Recipe,
+) -> Result<Circuit, Error> {
     let top = interface::top(ast, recipe)?;
     let uses = hooks::collect(&mut netlist);
     full_case::open(&mut netlist);
     if let Some(script) = recipe.script.as_ref().filter(|_| recipe.is_read_by_yosys()) {
         yosys_reader::apply(&mut netlist, script);
     }
-    screen::apply(&mut netlist, ast);
     process::lower(&mut netlist);
+    screen::apply(&mut netlist, ast, recipe.is_read_by_yosys());
     let global = hooks::attach(&mut netlist, hooks, &uses);
     let missing = uses.iter().filter_map(|it| {
         if let Role::Missing(name) = &hooks[it.hook].role { Some(name.as_str()) } else { None }
     });
     let boxes = cut::apply(&mut netlist, ast, recipe, &missing.collect::<Vec<_>>())?;
-    actions::open_variables(&mut netlist, hooks, &uses);
+    unmodelled::open_variables(&mut netlist, hooks, &uses);
     let ties = cut::tie(&mut netlist, ast, recipe)?;
     tristate::resolve(&mut netlist, hooks);
-    let (checks, omissions) = checks::describe(&mut netlist, hooks, &uses, &boxes);
+    if recipe.auto_checks.contains(&AutoCheck::Enum) {
+        state_covers::add(&mut netlist, ast);
+    }
+    let (checks, mut omissions) = checks::describe(&mut netlist, hooks, &uses, &boxes);
+    omissions.extend(left_out::report(&mut netlist, program, hooks, &uses, &boxes));
+    let guarded_checks = left_out::guarded_checks(&netlist, ast, program, hooks, &checks);
     let roots = wiring::resolve(&mut netlist);
     hooks::open_loose_ends(&mut netlist, &roots, hooks, &uses);
     unread::leave_out(&mut netlist, &roots, &uses, global, recipe);
@@ -47,10 +58,10 @@ pub fn prepare(mut netlist: Netlist, ast: &Ast, hooks: &[Hook], recipe: &Recipe)
     }
     let known = resets.iter().filter(|(nets, reset)| !reset.returns || nets.again.is_some()).map(|it| it.0);
     let registers = registers::extract(&mut netlist, &ast.types, &known.collect::<Vec<_>>());
-    order::sort(&mut netlist, &roots);
+    order::sort(&mut netlist);
     let named =
         netlist.wires.iter().filter(|wire| wire.is_named()).flat_map(|wire| roots.of_all(&wire.bits()));
-    let stored = registers.iter().flat_map(|register| [&register.next, &register.loaded, &register.shown]);
+    let stored = registers.iter().flat_map(|register| [&register.next, &register.shown]);
     let needed: Vec<_> =
         named.chain(stored.flatten().copied()).chain(time.domains().iter().map(|it| it.level)).collect();
     order::trim(&mut netlist, needed.into_iter());
@@ -67,5 +78,6 @@ pub fn prepare(mut netlist: Netlist, ast: &Ast, hooks: &[Hook], recipe: &Recipe)
         uses,
         checks,
         omissions,
+        guarded_checks,
     })
 }

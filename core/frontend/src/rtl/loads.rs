@@ -1,4 +1,4 @@
-//! The files of memories: those that Yosys lacks, those that it must not open, and those that it would
+//! The files of memories: those that Yosys must not open, and those that it would
 //! load otherwise than a simulator does.
 
 use std::path::{Component, Path};
@@ -6,21 +6,7 @@ use std::path::{Component, Path};
 use crate::ast::{Ast, Load, Obstacle};
 use crate::source::{Program, Texts};
 use crate::yosys::copy::Workspace;
-use crate::yosys::{Output, log};
 use crate::{Error, Refusal};
-
-/// Fails with every file that a call has tried to load and not found.
-pub fn check_opened(output: &Output, workspace: &Workspace) -> Result<(), Error> {
-    let missing = |diagnostic: log::Diagnostic| {
-        let name = diagnostic.message.strip_prefix("failed to open file '")?.rsplit_once('\'')?.0;
-        Some((diagnostic.at?, name.to_string()))
-    };
-    let mut missing: Vec<_> =
-        log::diagnostics(&output.log, workspace).into_iter().filter_map(missing).collect();
-    missing.sort();
-    missing.dedup();
-    if missing.is_empty() { Ok(()) } else { Err(Error::Unloaded(missing)) }
-}
 
 /// Refuses the calls that would lead a native Yosys to a file outside its copy of the sources.
 pub fn check_confined(ast: &Ast, program: &Program, workspace: &Workspace) -> Result<(), Error> {
@@ -39,7 +25,7 @@ pub fn check_confined(ast: &Ast, program: &Program, workspace: &Workspace) -> Re
 }
 
 pub fn obstacle(load: &Load, texts: &Texts) -> Option<Obstacle> {
-    let Load { module, task, file, .. } = load;
+    let Load { module, item, task, file, .. } = load;
     let tail: std::path::PathBuf =
         Path::new(file).components().filter(|part| matches!(part, Component::Normal(_))).collect();
     let mut texts = texts.all().filter(|(path, _)| !file.is_empty() && Path::new(path).ends_with(&tail));
@@ -47,7 +33,12 @@ pub fn obstacle(load: &Load, texts: &Texts) -> Option<Obstacle> {
         true => "into an array with several unpacked dimensions".into(),
         false => texts.find_map(|(path, text)| flaw(load, path, text))?,
     };
-    Some(Obstacle { module: module.clone(), token: task.clone(), what: format!("a `{task}` {flaw}") })
+    Some(Obstacle {
+        module: module.clone(),
+        item: *item,
+        token: task.clone(),
+        what: format!("a `{task}` {flaw}"),
+    })
 }
 
 /// What Yosys would get wrong in a memory's file. It reads any odd digit as 0, and loads past the last address.

@@ -1,26 +1,24 @@
-//! From RTL to a design: runs Yosys, gathers every refusal, and translates what is left.
+//! From RTL to a design: has Yosys read the sources, and translates its netlist.
 
 mod checks;
 mod circuit;
 mod interface;
+mod left_out;
 mod limits;
 mod loads;
 mod reader;
-mod statements;
-
-use std::collections::BTreeMap;
+mod reading;
 
 use cairn_model::Design;
 use cairn_model::symbols::{Check, Interface, Omission};
 
-use crate::ast::{self, Ast};
-use crate::netlist::{Netlist, rtlil, screen};
-use crate::source::{Bind, Hook, Indices, Origin, Program, Rewritten, Texts, rewrite};
+use crate::ast::Ast;
+use crate::netlist::{Netlist, screen};
+use crate::source::{Bind, Program, Texts};
 use crate::translate;
-use crate::yosys::copy::Workspace;
-use crate::yosys::{Scope, Tool};
-use crate::{Built, Error, Recipe, Refusal, Source, Yosys};
-use reader::Reader;
+use crate::yosys::Tool;
+use crate::{Built, Error, Recipe, Source, Yosys};
+use reading::{Read, Reading};
 
 /// The stack size for elaboration. Yosys and the walks over its trees recurse as deep as the sources nest. Only the
 /// part that is used is ever backed by memory.
@@ -33,21 +31,14 @@ pub fn build(
     progress: &mut dyn FnMut(&str),
 ) -> Result<Built, Error> {
     let texts = Texts::new(sources);
-    let (mut left_out, mut indices) = (BTreeMap::new(), Indices::new());
-    let (program, mut rewritten) = on_large_stack(|| {
-        let program = Program::read(&texts, recipe)?;
-        let rewritten = rewrite(&program, recipe, &left_out, &indices);
-        Ok((program, rewritten))
-    })?;
+    let program = on_large_stack(|| Program::read(&texts, recipe))?;
     let tool = Tool::prepare(yosys, progress)?;
     let (design, warnings) = on_large_stack(|| {
-        loop {
-            if let Some(read) = read(&tool, &texts, &program, rewritten, recipe, &mut left_out, &mut indices)?
-            {
-                return design(read, recipe);
-            }
-            rewritten = rewrite(&program, recipe, &left_out, &indices);
+        let mut read = Reading { tool: &tool, texts: &texts, program: &program, recipe }.read()?;
+        if tool.loses_reset_values {
+            screen::refuse_lost_reset_values(&mut read.netlist, &read.ast);
         }
+        design(read, &program, recipe)
     })?;
     Ok(Built { design, yosys: Some(tool.build), warnings })
 }
@@ -61,38 +52,10 @@ pub fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -
     })
 }
 
-/// What Yosys made of the sources.
-struct Read<'t> {
-    ast: Ast,
-    netlist: Netlist,
-    hooks: Vec<Hook<'t>>,
-    /// The checkers that a testbench binds to the design, which are left out with it.
-    lost_binds: Vec<Omission>,
-    refusals: Vec<Refusal>,
-    warnings: Vec<String>,
-}
-
-/// Runs Yosys once. Returns `None` if it has added to `left_out` or `indices`, and should be called again.
-fn read<'t>(
-    tool: &Tool,
-    texts: &Texts,
-    program: &Program<'t>,
-    Rewritten { files, hooks, mut warnings, binds }: Rewritten<'t>,
-    recipe: &Recipe,
-    left_out: &mut BTreeMap<Origin, String>,
-    indices: &mut Indices,
-) -> Result<Option<Read<'t>>, Error> {
-    let workspace = Workspace::new(texts, recipe, files)?;
-    let reader = Reader { workspace: &workspace, program, hooks: &hooks, recipe };
-    // The tree comes first, since it shows a size that would keep the lowering busy for long.
-    let syntax = tool.read(&workspace, Scope::Syntax)?;
-    let Some(early) = reader.complaints(&syntax, left_out)? else { return Ok(None) };
-    let Some(ast) = ast::read(&syntax.ast) else {
-        return Err(early.failure(&syntax));
-    };
-    let top = interface::top(&ast, recipe)?;
+/// The checkers that a testbench binds to the design, which are left out with it.
+fn lost_binds(binds: Vec<Bind>, ast: &Ast, recipe: &Recipe, warnings: &mut Vec<String>) -> Vec<Omission> {
+    let (top, mut omissions) = (&ast.tops[0], Vec::new());
     let is_used = |module: &str| module == top || ast.instances.values().any(|it| it.module == module);
-    let mut lost_binds = Vec::new();
     for Bind { holder, target, at } in binds.into_iter().filter(|bind| !is_used(&bind.holder)) {
         let why = format!(
             "this `bind` has no effect, since `{holder}` is no part of `{top}`; move it out of there"
@@ -100,74 +63,21 @@ fn read<'t>(
         if is_used(&target) && recipe.script.is_none() {
             let check =
                 Check { name: format!("{holder}.bind_{}", at.line), at: Some(at), ..Check::default() };
-            lost_binds.push(Omission { check, is_assumption: false, why, is_wanted: false });
+            omissions.push(Omission { check, is_assumption: false, why, is_wanted: false });
         } else {
             warnings.push(format!("{at}: {why}"));
         }
     }
-    limits::check(&ast, program)?;
-    if tool.is_native() {
-        loads::check_confined(&ast, program, &workspace)?;
-    }
-    let before = indices.clone();
-    for (module, name) in &ast.wide_indices {
-        indices.entry(module.clone()).or_default().wide.insert(name.clone());
-    }
-    if *indices != before {
-        return Ok(None);
-    }
-    let output = tool.read(&workspace, Scope::Everything)?;
-    loads::check_opened(&output, &workspace)?;
-    let Some(complaints) = reader.complaints(&output, left_out)? else { return Ok(None) };
-    let refusals = statements::refusals(&ast, &complaints, &reader);
-    warnings.extend(complaints.warnings);
-
-    let text = match output.netlist {
-        Some(text) => text,
-        None if refusals.is_empty() && output.log.contains("ERROR") => return Err(reader::failure(&output)),
-        None if refusals.is_empty() => {
-            let Some(brief) = reader.complaints(&tool.read(&workspace, Scope::ShortLoops)?, left_out)? else {
-                return Ok(None);
-            };
-            return Err(brief.failure(&output));
-        }
-        // What stopped Yosys must not hide what is wrong with the rest.
-        None => match tool.read(&workspace, Scope::Hardware)?.netlist {
-            Some(text) => text,
-            None => return Err(Error::refused(refusals)),
-        },
-    };
-    let mut netlist =
-        rtlil::parse(&text, &|copy, line| workspace.location(copy, line)).map_err(Error::Yosys)?;
-    // The ports of a memory wrap by themselves, as they are translated.
-    let is_memory = |path: &String| netlist.memories.iter().any(|memory| memory.name == *path);
-    let wrapped = ast.overruns.iter().filter(|it| recipe.is_read_by_yosys() && !it.is_nested);
-    for overrun in wrapped.filter(|it| it.is_constant || !is_memory(&it.path)) {
-        let own = indices.entry(overrun.module.clone()).or_default();
-        own.wrapped.insert(overrun.name.clone());
-        own.overrun.extend(overrun.is_constant.then(|| overrun.name.clone()));
-    }
-    if *indices != before {
-        return Ok(None);
-    }
-    if tool.loses_reset_values {
-        screen::refuse_lost_reset_values(&mut netlist, &ast);
-    }
-    netlist.departures.extend(program.departures.iter().cloned());
-    let nested =
-        ast.overruns.iter().filter(|it| recipe.is_read_by_yosys() && it.is_nested).map(|it| &it.name);
-    let unclear = nested.chain(indices.values().flat_map(|own| &own.overrun));
-    netlist.departures.extend(unclear.map(|name| format!("where an index past the end of `{name}` leads")));
-    Ok(Some(Read { ast, netlist, hooks, lost_binds, refusals, warnings }))
+    omissions
 }
 
-fn design(read: Read, recipe: &Recipe) -> Result<(Design, Vec<String>), Error> {
-    let Read { ast, netlist, hooks, lost_binds, refusals, mut warnings } = read;
+fn design(read: Read, program: &Program, recipe: &Recipe) -> Result<(Design, Vec<String>), Error> {
+    let Read { ast, netlist, hooks, binds, mut warnings } = read;
+    let lost_binds = lost_binds(binds, &ast, recipe, &mut warnings);
     let translate = |netlist: Netlist, recipe: &Recipe| {
-        let mut circuit = circuit::prepare(netlist, &ast, &hooks, recipe)?;
+        let mut circuit = circuit::prepare(netlist, &ast, program, &hooks, recipe)?;
         circuit.omissions.extend(lost_binds.iter().cloned());
-        let mut refusals = refusals.clone();
-        statements::merge(&mut refusals, std::mem::take(&mut circuit.netlist.refusals));
+        let refusals = std::mem::take(&mut circuit.netlist.refusals);
         match translate::design(&circuit, &ast, &hooks, recipe) {
             Ok(translated) if refusals.is_empty() => Ok(translated),
             other => {

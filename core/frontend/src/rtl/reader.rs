@@ -1,146 +1,126 @@
-//! Sorts what Yosys says into mistakes in the sources, things that it cannot model, and warnings.
+//! Sorts what Yosys says into mistakes in the sources, code that it cannot model, and warnings.
+//!
+//! An error of slang's compilation is a mistake. An error that only the lowering to a netlist gives is about legal code.
 
-use std::collections::BTreeMap;
-
+use super::Reading;
 use crate::error::suggestion;
-use crate::source::{Hook, Origin, Program, Role};
+use crate::source::{HOOK, Hook, Origin};
 use crate::yosys::Output;
 use crate::yosys::copy::Workspace;
-use crate::yosys::log::{self, Diagnostic, Severity};
-use crate::{Error, Recipe, Refusal};
+use crate::yosys::log::{Diagnostic, Severity, Written};
+use crate::{Error, Refusal};
 
-/// Words of an error about legal code that the reader cannot lower.
-const LIMITS: [&str; 15] = [
-    "skipped entirely",
-    "unsupported",
-    "not supported",
-    "high-impedance",
-    "can only be called",
-    "cannot be unrolled",
-    "cannot be inlined",
-    "design initialization",
-    "does not model",
-    "synthesi",
-    "unknown system name",
-    "asynchronous load",
-    "edge sensitivity",
-    "from the event list",
-    "unroll",
-];
-/// Words of a warning that the reader has left something out or changed it.
-const OMISSIONS: [&str; 3] = ["skipped entirely", "will not be synthesized", "high-impedance"];
-/// How an error starts when Yosys stops at a check of its own, which is no mistake of the user's.
-const CRASHES: [&str; 4] = ["Assert `", "Abort in", "Feature unimplemented", "Internal frontend error"];
+/// Words of the reader's own warnings that leave the meaning whole. It gives them no codes, and any other of its
+/// warnings is taken to mean that it has dropped something.
+const HARMLESS: [&str; 5] =
+    ["as @* sensitivity", "load value missing", "latch not inferred", Z_AS_X, "number of words in"];
+const Z_AS_X: &str = "high-impedance";
 /// The most errors or warnings that are passed on.
 const SHOWN: usize = 20;
 
-pub struct Complaints {
-    pub unsupported: Vec<Refusal>,
-    pub warnings: Vec<String>,
-    /// Whether Yosys stopped because it had made no wire for a variable.
-    pub has_missing_wire: bool,
+/// Code that cannot be modelled.
+pub struct Gap {
+    pub origin: Option<Origin>,
+    pub cause: Refusal,
 }
 
-impl Complaints {
-    /// Why `output` has no result: the unsupported constructs, or else Yosys's last words.
-    pub fn failure(self, output: &Output) -> Error {
-        if self.unsupported.is_empty() { failure(output) } else { Error::refused(self.unsupported) }
+impl Gap {
+    fn of(diagnostic: &Diagnostic, hooks: &[Hook]) -> Gap {
+        let check = diagnostic.hook.and_then(|hook| hooks[hook].statement());
+        let cause = Refusal { at: diagnostic.at.clone(), what: diagnostic.with_culprit() };
+        Gap { origin: check.map(|it| it.origin).or(diagnostic.origin), cause }
     }
 }
 
-pub struct Reader<'r> {
-    pub workspace: &'r Workspace<'r>,
-    pub program: &'r Program<'r>,
-    pub hooks: &'r [Hook<'r>],
-    pub recipe: &'r Recipe,
+fn diagnostics(output: &Output, workspace: &Workspace) -> Vec<Diagnostic> {
+    output.diagnostics.iter().map(|written| Diagnostic::new(written, workspace)).collect()
 }
 
-impl Reader<'_> {
-    /// Sorts Yosys's messages, and fails if the sources are not legal. Returns `None` if it has added to `left_out`.
-    pub fn complaints(
-        &self,
-        output: &Output,
-        left_out: &mut BTreeMap<Origin, String>,
-    ) -> Result<Option<Complaints>, Error> {
-        let (mut mistakes, mut unsupported, mut warnings, known) =
-            (Vec::new(), Vec::new(), Vec::new(), left_out.len());
-        let mut refuse = |refusal: Refusal, hook: Option<usize>, why: &str| {
-            unsupported.push(refusal);
-            let origin = match hook.map(|hook| &self.hooks[hook].role) {
-                Some(Role::Check(statement)) if !statement.is_in_package => statement.origin,
-                Some(Role::Unused(origin)) => *origin,
-                _ => return,
-            };
-            left_out.entry(origin).or_insert(format!("Yosys cannot read it: {why}"));
-        };
-        for diagnostic in log::diagnostics(&output.log, self.workspace) {
-            let Diagnostic { severity, at, hook, message, .. } = &diagnostic;
-            let is_limit = LIMITS.iter().any(|words| message.contains(words));
-            match severity {
-                Severity::Note => {}
-                // What slang says of a hook's wires is not about the user's code.
-                Severity::Warning if !OMISSIONS.iter().any(|words| message.contains(words)) => {
-                    warnings.extend((!message.contains(crate::source::HOOK)).then(|| diagnostic.heading()))
-                }
-                _ if at.is_none() && CRASHES.iter().any(|start| message.starts_with(start)) => {
-                    self.last_line_read(output)
-                        .into_iter()
-                        .for_each(|(refusal, hook)| refuse(refusal, hook, "it stops at a part of it"));
-                }
-                _ if is_limit => {
-                    let refusal = Refusal { at: at.clone(), what: diagnostic.with_culprit() };
-                    refuse(refusal, *hook, diagnostic.without_advice())
-                }
-                // Yosys's closing remark, which adds nothing.
-                _ if at.is_none() && message.contains("see full log") => {}
-                _ => mistakes.push(self.mistake(&diagnostic)),
-            }
-        }
-        if !mistakes.is_empty() {
-            return Err(Error::Input(shortened(mistakes).join("\n")));
-        }
-        let has_missing_wire = output.log.contains("wire for symbol");
-        let complaints = Complaints { unsupported, warnings: shortened(warnings), has_missing_wire };
-        Ok((left_out.len() == known).then_some(complaints))
+/// The errors of a compilation that only a simulator would not give. Any other error is a mistake, and fails.
+pub fn compilation(
+    output: &Output,
+    workspace: &Workspace,
+    hooks: &[Hook],
+    reading: &Reading,
+) -> Result<Vec<Gap>, Error> {
+    let is_for_simulation = |diagnostic: &Diagnostic| {
+        let item = diagnostic.origin.and_then(|origin| reading.program.item_at(origin));
+        diagnostic.option.as_deref() == Some("unknown-sys-name")
+            || item.is_some_and(|it| {
+                it.first().is("covergroup") || it.own().iter().any(|token| token.is("$root"))
+            })
+    };
+    let errors = diagnostics(output, workspace).into_iter().filter(|it| it.severity == Severity::Error);
+    let (gaps, mistakes): (Vec<_>, Vec<_>) = errors.partition(is_for_simulation);
+    if mistakes.is_empty() {
+        return Ok(gaps.iter().map(|it| Gap::of(it, hooks)).collect());
     }
+    let mut lines = shortened(mistakes.iter().map(|it| mistake(it, reading)).collect());
+    if mistakes.iter().any(|it| it.at.is_some() && it.code != "UnknownModule") {
+        lines.push(
+            "Correct the source, or check the order of the files and the macros that -D defines".into(),
+        );
+    }
+    Err(Error::Input(lines.join("\n")))
+}
 
-    fn mistake(&self, diagnostic: &Diagnostic) -> String {
-        let (modules, message) = (self.program.modules(), &diagnostic.message);
-        match (&self.recipe.top, message.strip_prefix("unknown module '")) {
-            (Some(top), _)
-                if message.contains("not a valid top-level module") && !modules.contains(&top.as_str()) =>
-            {
-                let hint = if modules.is_empty() {
-                    String::new()
-                } else {
-                    format!("; {}", suggestion(top, &modules))
-                };
-                format!("the design has no module `{top}`{hint}")
+fn mistake(diagnostic: &Diagnostic, Reading { program, recipe, .. }: &Reading) -> String {
+    let modules = program.modules();
+    match (diagnostic.code.as_str(), &recipe.top) {
+        ("InvalidTopModule", Some(top)) if !modules.contains(&top.as_str()) => {
+            let hint =
+                if modules.is_empty() { String::new() } else { format!("; {}", suggestion(top, &modules)) };
+            format!("the design has no module `{top}`{hint}")
+        }
+        ("UnknownModule", _) => {
+            let name = diagnostic.subject();
+            format!(
+                "{diagnostic}\n  Give its file, or `--blackbox {name}` if its ports are connected one by one"
+            )
+        }
+        _ => diagnostic.to_string(),
+    }
+}
+
+/// What the lowering could not model, and its warnings.
+pub fn lowering(output: &Output, workspace: &Workspace, hooks: &[Hook]) -> (Vec<Gap>, Vec<String>) {
+    let (mut gaps, mut warnings) = (Vec::new(), Vec::new());
+    for diagnostic in diagnostics(output, workspace).into_iter().chain(last_line_read(output, workspace)) {
+        let is_harmless =
+            diagnostic.option.is_some() || HARMLESS.iter().any(|it| diagnostic.message.contains(it));
+        match diagnostic.severity {
+            Severity::Note => {}
+            // What slang says of cairn's own wires is not about the user's code.
+            Severity::Warning if is_harmless => {
+                warnings.extend((!diagnostic.message.contains(HOOK)).then(|| diagnostic.heading()))
             }
-            (_, Some(name)) => {
-                let name = name.trim_end_matches('\'');
-                format!(
-                    "{diagnostic}\n  Give its file, or `--blackbox {name}` if its ports are connected one by one"
-                )
-            }
-            _ => diagnostic.to_string(),
+            _ => gaps.extend(diagnostic.origin.is_some().then(|| Gap::of(&diagnostic, hooks))),
         }
     }
-
-    /// The refusal for `Source line file:line:column: text`, which the reader prints as it gives up.
-    fn last_line_read(&self, output: &Output) -> Option<(Refusal, Option<usize>)> {
-        let printed = String::from_utf8_lossy(&output.ast);
-        let line = printed.lines().rev().find_map(|line| line.strip_prefix("Source line "))?;
-        let [file, number, _, code] = line.splitn(4, ':').collect::<Vec<_>>()[..] else { return None };
-        let what = format!("a construct that Yosys cannot read, in `{}`", code.trim());
-        let (at, hook) = self.workspace.location(file, number.parse().ok()?);
-        Some((Refusal { at: Some(at), what }, hook))
-    }
+    (gaps, shortened(warnings))
 }
 
-/// The error to give when Yosys stopped and its log does not say why.
-pub fn failure(output: &Output) -> Error {
-    Error::Yosys(format!("Yosys could not read the design: {}", output.last_words.trim()))
+pub fn has_z_as_x(diagnostics: &[Written]) -> bool {
+    diagnostics.iter().any(|it| it.message.contains(Z_AS_X))
+}
+
+/// The error for `Source line file:line:column: text`, which the reader prints as it gives up.
+fn last_line_read(output: &Output, workspace: &Workspace) -> Option<Diagnostic> {
+    let printed = String::from_utf8_lossy(&output.printed);
+    let line = printed.lines().rev().find_map(|line| line.strip_prefix("Source line "))?;
+    Some(Diagnostic::at(line.split(": ").next()?, "a construct that Yosys cannot read".into(), workspace))
+}
+
+/// The calls that have tried to load a memory from a file that is not there, with its name.
+pub fn missing_files(output: &Output, workspace: &Workspace) -> Result<(), Error> {
+    let missing = |diagnostic: Diagnostic| {
+        let name = diagnostic.message.strip_prefix("failed to open file '")?.rsplit_once('\'')?.0;
+        Some((diagnostic.at?, name.to_string()))
+    };
+    let mut missing: Vec<_> = diagnostics(output, workspace).into_iter().filter_map(missing).collect();
+    missing.sort();
+    missing.dedup();
+    if missing.is_empty() { Ok(()) } else { Err(Error::Unloaded(missing)) }
 }
 
 fn shortened(mut lines: Vec<String>) -> Vec<String> {

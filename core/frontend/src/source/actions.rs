@@ -1,11 +1,39 @@
-//! The variables that an action block may assign, by itself or through the subroutines that it calls.
+//! What code that does not run would do, by itself or through the subroutines that it calls.
 
 use std::collections::{BTreeSet, HashMap};
 
 use cairn_sva::token::{ASSIGNMENTS, Token, closing, split};
 
 use super::Program;
+use super::site::Site;
 use super::skeleton::{Kind, Node, is_declaration};
+
+/// The system tasks and methods that assign arguments, each with the position of the first, and whether it is the only.
+const WRITERS: [(&str, usize, bool); 15] = [
+    ("$cast", 0, true),
+    ("$deposit", 0, true),
+    ("$fgets", 0, true),
+    ("$fread", 0, true),
+    ("$random", 0, true),
+    ("$urandom", 0, true),
+    ("$sformat", 0, true),
+    ("$swrite", 0, true),
+    ("$dist_uniform", 0, true),
+    ("$ferror", 1, true),
+    ("$readmemb", 1, true),
+    ("$readmemh", 1, true),
+    ("$fscanf", 2, false),
+    ("$sscanf", 2, false),
+    ("randomize", 0, false),
+];
+
+#[derive(Default)]
+pub struct Effects<'p, 't> {
+    /// The variables that the code may assign, without selects, such as `u.errors`. In doubt a variable is listed.
+    pub assigned: BTreeSet<String>,
+    /// The keyword of each check in the subroutines.
+    pub checks: Vec<&'p Token<'t>>,
+}
 
 /// The tasks and functions of all scopes, by name, each with the tokens of its file.
 pub struct Subroutines<'p, 't>(HashMap<&'p str, Vec<(&'p [Token<'t>], &'p Node)>>);
@@ -13,47 +41,73 @@ pub struct Subroutines<'p, 't>(HashMap<&'p str, Vec<(&'p [Token<'t>], &'p Node)>
 impl<'p, 't> Subroutines<'p, 't> {
     pub fn new(program: &'p Program<'t>) -> Self {
         let mut by_name = HashMap::<_, Vec<_>>::new();
-        for file in &program.files {
-            let nodes = file.items.iter().flat_map(Node::descendants);
-            for node in nodes.filter(|node| node.kind == Kind::Subroutine) {
-                let own = &file.tokens[node.head..node.range.end];
-                let is_name = |pair: &&[Token]| pair[0].is_name() && pair[1].is_any(&["(", ";"]);
-                if let Some([name, _]) = own.windows(2).find(is_name) {
-                    by_name.entry(&*name.text).or_default().push((&file.tokens[..], node));
-                }
+        let imports = program.sites(Kind::Simple).filter(
+            |it| matches!(it.own(), [word, from, ..] if word.is("import") && from.text.starts_with('"')),
+        );
+        for site in program.sites(Kind::Subroutine).chain(imports) {
+            if let Some(name) = site.subroutine_name() {
+                by_name.entry(&*site.tokens[name].text).or_default().push((site.tokens, site.node));
             }
         }
         Subroutines(by_name)
     }
 
-    /// The variables that `actions` may assign, without selects, such as `u.errors`. In doubt a variable is listed.
-    pub fn assigned(&self, tokens: &[Token<'t>], actions: &[Node]) -> BTreeSet<String> {
-        let (mut assigned, mut called) = (BTreeSet::new(), BTreeSet::new());
-        let mut bodies = vec![(tokens, actions, Vec::new())];
+    pub fn assigned(&self, tokens: &[Token<'t>], code: &[Node]) -> BTreeSet<String> {
+        self.effects(tokens, code).assigned
+    }
+
+    pub fn effects(&self, tokens: &[Token<'t>], code: &[Node]) -> Effects<'p, 't> {
+        let (mut effects, mut called) = (Effects::default(), BTreeSet::new());
+        let mut bodies = vec![(tokens, code, Vec::new())];
         while let Some((tokens, body, mut locals)) = bodies.pop() {
             let mut own = Vec::new();
-            for node in body.iter().flat_map(Node::descendants).filter(|node| node.kind == Kind::Simple) {
-                let statement = &tokens[node.head..node.range.end];
-                if is_declaration(statement) {
-                    locals.extend(split(statement, ",").into_iter().filter_map(declared));
+            for node in body.iter().flat_map(Node::descendants) {
+                let (site, statement) = (Site { file: 0, tokens, node }, &tokens[node.head..node.range.end]);
+                let header = statement.get(1..).and_then(bracketed).filter(|_| statement[0].is("for"));
+                for part in header.map_or(vec![statement], |header| split(header, ";")) {
+                    if (node.kind == Kind::Simple || header.is_some()) && !part.is_empty() {
+                        locals.extend(
+                            split(part, ",")
+                                .into_iter()
+                                .filter(|_| is_declaration(part))
+                                .filter_map(declared),
+                        );
+                        own.extend(split(part, ",").into_iter().flat_map(targets));
+                    }
                 }
-                own.extend(targets(statement));
-                for (at, name) in statement.iter().enumerate() {
-                    for &(file, callee) in self.0.get(&*name.text).into_iter().flatten() {
+                for at in site.gaps().into_iter().flatten() {
+                    own.extend(written_arguments(&tokens[at..]));
+                    for &(file, callee) in self.0.get(&*tokens[at].text).into_iter().flatten() {
                         let ports = ports(file, callee);
-                        own.extend(outputs(&ports, &statement[at + 1..]));
+                        own.extend(outputs(&ports, &tokens[at + 1..]));
                         if called.insert(std::ptr::from_ref(callee)) {
-                            let formals = ports.into_iter().filter_map(declared).collect();
-                            bodies.push((file, &callee.children, formals));
+                            let keywords = callee.descendants().into_iter().map(|node| &file[node.head]);
+                            effects.checks.extend(keywords.filter(|it| {
+                                it.is_any(&["assert", "assume", "restrict", "cover", "$error", "$fatal"])
+                            }));
+                            bodies.push((
+                                file,
+                                &callee.children,
+                                ports.into_iter().filter_map(declared).collect(),
+                            ));
                         }
                     }
                 }
             }
             let is_local = |path: &String| locals.iter().any(|local| path.split('.').next() == Some(local));
-            assigned.extend(own.into_iter().filter(|path| !is_local(path)));
+            effects.assigned.extend(own.into_iter().filter(|path| !is_local(path)));
         }
-        assigned
+        effects
     }
+}
+
+/// The variables that a system task at the start of the tokens assigns.
+fn written_arguments(call: &[Token]) -> Vec<String> {
+    let Some(&(_, first, is_only)) = WRITERS.iter().find(|(name, ..)| call[0].is(name)) else {
+        return Vec::new();
+    };
+    let arguments = bracketed(&call[1..]).map_or(Vec::new(), |list| split(list, ","));
+    arguments.into_iter().skip(first).take(if is_only { 1 } else { usize::MAX }).flat_map(variables).collect()
 }
 
 /// The tokens up to the first such separator outside all brackets, or all of them.
@@ -100,7 +154,7 @@ fn outputs(ports: &[&[Token]], rest: &[Token]) -> Vec<String> {
 }
 
 /// The variables that a statement assigns, or steps with `++` or `--`.
-fn targets(statement: &[Token]) -> Vec<String> {
+pub fn targets(statement: &[Token]) -> Vec<String> {
     let assigned =
         ASSIGNMENTS.iter().map(|operator| before(statement, operator)).min_by_key(|part| part.len());
     let mut found = assigned.filter(|part| part.len() < statement.len()).map_or(Vec::new(), variables);
@@ -114,7 +168,7 @@ fn targets(statement: &[Token]) -> Vec<String> {
 }
 
 /// The dotted names outside square brackets.
-fn variables(tokens: &[Token]) -> Vec<String> {
+pub fn variables(tokens: &[Token]) -> Vec<String> {
     let (mut paths, mut depth, mut is_member) = (Vec::<String>::new(), 0, false);
     for token in tokens {
         depth += i32::from(token.is("[")) - i32::from(token.is("]"));

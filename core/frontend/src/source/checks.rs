@@ -97,7 +97,7 @@ impl<'p, 't> Rewriter<'p, 't> {
         let lowered = match self.left_out.get(&origin) {
             _ if is_unwanted && context.is_in_module => Ok(omitted("the script leaves it out".into(), true)),
             _ if context.runs == Runs::Finally => Ok(omitted("it is in a `final` block".into(), false)),
-            Some(why) => Ok(omitted(why.clone(), false)),
+            Some(cause) => Ok(omitted(format!("it is not modelled because of {cause}"), false)),
             None => lower(self, hook),
         };
         let (form, mut statement) = match lowered {

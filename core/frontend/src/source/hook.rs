@@ -6,6 +6,7 @@ use cairn_model::symbols::Location;
 use cairn_sva::temporal::{Directive, Spec};
 
 use super::Origin;
+use crate::Refusal;
 
 pub struct Hook<'t> {
     pub at: Location,
@@ -35,8 +36,6 @@ pub enum Role<'t> {
     Floating,
     /// A connection of a module that is missing: its part `value`, and in `unset` what its type starts at.
     Loose,
-    /// The initial value of a variable that nothing else names, which can be left out.
-    Unused(Origin),
     /// An instance of this module, which is missing.
     Missing(String),
     /// An item that is left out, since it cannot be modelled.
@@ -44,10 +43,11 @@ pub enum Role<'t> {
 }
 
 pub struct Unmodelled {
-    /// The construct that cannot be modelled, with its place.
-    pub why: String,
+    pub cause: Refusal,
     /// The variables that the item may assign.
     pub assigned: BTreeSet<String>,
+    /// The place and the keyword of each check in the subroutines that the item calls.
+    pub checks: Vec<(Location, String)>,
 }
 
 pub struct Statement<'t> {

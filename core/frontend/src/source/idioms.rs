@@ -1,70 +1,36 @@
-//! What other tools take and Yosys's reader does not, said in other words.
+//! Items that need a hook or a new place: free variables, tristate drivers, missing modules and `bind`s.
 
-use std::collections::HashSet;
-
-use cairn_sva::is_reserved;
-use cairn_sva::token::{Gap, Place, Token, closing, split};
+use cairn_sva::token::{Token, closing, split};
 
 use super::Role;
 use super::rewrite::{Context, Rewriter, code};
 use super::skeleton::{Kind, Node};
 
-/// Escapes later keywords where only a name can stand: Verilog-2005 may name a signal `bit` or `do`.
-pub fn escape_later_keywords(path: &str, tokens: &mut [Token]) {
-    const BEFORE: [&str; 10] =
-        ["input", "output", "inout", "wire", "reg", "integer", "parameter", "localparam", "]", ","];
-    let is_declared = |run: &&[Token]| {
-        run[0].is_any(&BEFORE) && is_reserved(&run[1].text) && run[2].is_any(&[",", ";", ")", "="])
-    };
-    let is_verilog = path.to_lowercase().ends_with(".v");
-    let names: HashSet<_> =
-        tokens.windows(3).filter(|_| is_verilog).filter(is_declared).map(|run| run[1].text.clone()).collect();
-    for at in 1..tokens.len().saturating_sub(1) {
-        let is_port =
-            tokens[at - 1].is(".") && tokens[at + 1].is("(") && at > 1 && tokens[at - 2].is_any(&["(", ","]);
-        if names.contains(&tokens[at].text) || is_port && is_reserved(&tokens[at].text) {
-            tokens[at].text = format!("\\{}", tokens[at].text).into();
-            tokens[at + 1].gap = tokens[at + 1].gap.max(Gap::Space);
-        }
-    }
-}
-
-/// Takes the delay out of each `<= #1`, as synthesis does. Gives the place of the first.
-pub fn drop_assignment_delays(tokens: &mut Vec<Token>) -> Option<Place> {
-    let (mut is_kept, mut first) = (vec![true; tokens.len()], None);
-    for at in (1..tokens.len().saturating_sub(1)).filter(|&at| tokens[at].is("#") && tokens[at - 1].is("<="))
-    {
-        let last = match &tokens[at + 1..] {
-            [open, ..] if open.is("(") => closing(tokens, at + 1).unwrap_or(tokens.len() - 1),
-            [_, point, _, ..] if point.is(".") => at + 3,
-            _ => at + 1,
-        };
-        is_kept[at..=last].fill(false);
-        first = first.or(Some(tokens[at].place));
-    }
-    let mut is_kept = is_kept.into_iter();
-    tokens.retain(|_| is_kept.next() == Some(true));
-    first
-}
-
 /// Whether a statement only prints. It is then left out, since its arguments are often for a simulator alone.
 pub fn only_prints(statement: &[Token]) -> bool {
-    const TASKS: [&str; 10] = [
+    const TASKS: [&str; 16] = [
         "$display",
         "$write",
         "$strobe",
         "$monitor",
-        "$info",
-        "$warning",
         "$fdisplay",
         "$fwrite",
-        "$dumpfile",
-        "$dumpvars",
+        "$fstrobe",
+        "$fmonitor",
+        "$info",
+        "$warning",
+        "$fflush",
+        "$fclose",
+        "$dump",
+        "$timeformat",
+        "$printtimescale",
+        "$stacktrace",
     ];
     let may_act = |pair: &[Token]| {
         pair[0].is_any(&["++", "--", "="]) || pair[0].is_name() && !pair[0].is("name") && pair[1].is("(")
     };
-    statement[0].is_any(&TASKS)
+    statement[0].text.starts_with('$')
+        && TASKS.iter().any(|start| statement[0].text.starts_with(start))
         && statement[statement.len() - 1].is(";")
         && !statement.windows(2).any(may_act)
 }
@@ -107,19 +73,6 @@ impl<'p, 't> Rewriter<'p, 't> {
                     };
                     self.replace(node.head..whole.end, own.iter().map(open).collect(), Some(hook));
                 }
-            }
-            // Designs quieten their linters so, with values that are not constant.
-            _ if first.is_any(&["logic", "reg"])
-                && let [[.., name], _] = split(own, "=")[..]
-                && self.mentions[&*name.text] == 1
-                && split(own, ",").len() == 1
-                && own.iter().all(|token| !token.text.starts_with('$')) =>
-            {
-                let origin = (self.file, node.head);
-                let (hook, _) = self.hook(place, Role::Unused(origin));
-                let bare = code(place, "%;", &[split(own, "=")[0]]);
-                let kept = if self.left_out.contains_key(&origin) { bare } else { own.to_vec() };
-                self.replace(node.head..whole.end, kept, Some(hook));
             }
             _ => self.expressions(node.head..whole.end, context),
         }

@@ -5,12 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use cairn_sva::token::{Token, closing, split};
 
 use super::rewrite::code;
+use super::site::variable_start;
 
 /// The pattern that saturates an index, so that one far out of every range stays so when slang cuts it to 32 bits.
 const SATURATED: &str = "(((%) > 1073741823 || (%) < 0 && (%) < -1073741824) && $bits(%) >= 32 \
                          ? type(%)'(1073741823) : (%))";
 /// The pattern that wraps an index: it counts from the array's lowest, and loses the bits that the array does not need.
 const WRAPPED: &str = "$low(%) + ($unsigned(%) - $low(%) & 2 ** $clog2($size(%)) - 1)";
+/// The pattern that makes one bit of a range that goes the wrong way.
+const ORDERED: &str = "((int'(%) - int'(%)) * $increment(%) < 0 ? int'(%) : int'(%)) : %";
 const TYPE_ENDS: [&str; 11] =
     ["]", "}", "reg", "logic", "wire", "integer", "signed", "unsigned", "input", "output", "var"];
 
@@ -25,6 +28,8 @@ pub struct InModule {
     pub wrapped: BTreeSet<String>,
     /// The wrapped arrays that have a constant index past the end, which Yosys may also drop.
     pub overrun: BTreeSet<String>,
+    /// Whether a branch that never runs selects a range the wrong way round, which slang passes on as invalid code.
+    pub has_dead_ranges: bool,
 }
 
 impl InModule {
@@ -37,7 +42,11 @@ impl InModule {
             let close = close.flatten();
             match close.filter(|_| !is_loop_header) {
                 Some(close) => {
-                    let index = self.index(self.rewrite(&tokens[at + 1..close]), &tokens[..at], depth);
+                    let (inside, before) = (self.rewrite(&tokens[at + 1..close]), &tokens[..at]);
+                    let is_select =
+                        self.has_dead_ranges && !tokens.get(close + 1).is_some_and(Token::is_name);
+                    let range = is_select.then(|| ordered(&inside, before, depth)).flatten();
+                    let index = range.unwrap_or_else(|| self.index(inside, before, depth));
                     result.extend([token.clone()].into_iter().chain(index).chain([tokens[close].clone()]));
                 }
                 None => result.extend_from_slice(&tokens[at..=close.unwrap_or(at)]),
@@ -69,6 +78,14 @@ impl InModule {
         };
         [&rewritten, width].concat()
     }
+}
+
+/// A range of the variable at the end of `before`, in a form that is valid for any bounds.
+fn ordered<'t>(inside: &[Token<'t>], before: &[Token<'t>], depth: i32) -> Option<Vec<Token<'t>>> {
+    let ([left, right], start) = (split(inside, ":").try_into().ok()?, variable_start(before, before.len())?);
+    let may_vary = inside.iter().any(Token::is_name) && split(inside, "?").len() == 1;
+    (may_vary && !is_declaration(&before[..start], depth))
+        .then(|| code(inside[0].place, ORDERED, &[left, right, &before[start..], right, left, right]))
 }
 
 /// Where the name at the end of some tokens starts, as in `lane[2].u.words`.

@@ -206,6 +206,9 @@ impl<'t> Macros<'t> {
                 }
             } else if let Some(left) = output.pop_if(|_| joins && is_tight && quote.is_none()) {
                 let text = format!("{}{}", left.text, token.text);
+                if text.starts_with("//") {
+                    break;
+                }
                 let first = output.len();
                 output.extend(tokens_at(&text, place));
                 output[first..].iter_mut().take(1).for_each(|first| first.gap = left.gap);
@@ -218,6 +221,13 @@ impl<'t> Macros<'t> {
                 let what = format!("a macro makes a token of over {MAX_PASTED} bytes");
                 return Err(self.texts.fault(place, what));
             }
+        }
+        // A comment that pasting has opened.
+        while let Some(open) = output.iter().position(|token| token.text.starts_with("/*"))
+            && let Some(length) =
+                output[open..].windows(2).position(|pair| pair[0].text.ends_with('*') && pair[1].is("/"))
+        {
+            output.drain(open..open + length + 2);
         }
         Ok(output)
     }

@@ -6,6 +6,7 @@
 
 mod actions;
 mod checks;
+mod classes;
 mod dialect;
 mod full_cases;
 mod hook;
@@ -17,23 +18,28 @@ mod named;
 mod preprocess;
 mod print;
 mod procedures;
+mod restate;
 mod rewrite;
 mod sampling;
 mod scope;
+mod site;
 mod skeleton;
 mod texts;
+mod unmodelled;
 
 use cairn_model::symbols::Location;
 use cairn_sva::token::{Place, Token};
 
 use crate::{Error, Recipe};
-pub use hook::{Form, Hook, Role, Statement};
+pub use hook::{Form, Hook, Role, Statement, Unmodelled};
 pub use indices::Indices;
 pub use preprocess::Preprocessor;
 pub use print::Line;
-pub use rewrite::rewrite;
-use skeleton::{Kind, Node};
+pub use restate::{TOP_PORT, WEAK, is_auto_check};
+pub use rewrite::{ITEM, rewrite};
+use skeleton::Node;
 pub use texts::Texts;
+pub use unmodelled::LeftOut;
 
 /// How the name of every hook's wire and label begins.
 pub const HOOK: &str = "cairn$";
@@ -78,63 +84,59 @@ pub struct Bind {
 impl<'t> Program<'t> {
     pub fn read(texts: &'t Texts, recipe: &'t Recipe) -> Result<Program<'t>, Error> {
         let mut preprocessor = preprocess::Preprocessor::new(texts, recipe)?;
-        let (mut delay, mut departures) = (None, Vec::new());
         let file = |path: &'t String| {
             let mut tokens = preprocessor.file(path)?;
-            idioms::escape_later_keywords(path, &mut tokens);
-            if recipe.script.as_ref().and_then(|it| it.readings.get(path)).is_some_and(|it| it.is_by_yosys) {
-                tokens = dialect::standardise(tokens, &mut departures);
-            }
-            delay = delay.or(idioms::drop_assignment_delays(&mut tokens));
+            restate::escape(path, &mut tokens);
             let items = skeleton::items(&tokens).map_err(|place| too_deep(texts, place))?;
             Ok(File { path, tokens, items })
         };
         let files = recipe.files.iter().map(file).collect::<Result<_, Error>>()?;
-        let warning =
-            |place| format!("{}: this delay after `<=` is ignored, as are all such", texts.location(place));
-        let departures =
-            departures.iter().map(|(place, what)| format!("{what} at {}", texts.location(*place)));
-        Ok(Program {
-            texts,
-            files,
-            departures: departures.collect(),
-            warnings: delay.into_iter().map(warning).collect(),
-        })
+        let mut program = Program { texts, files, warnings: Vec::new(), departures: Vec::new() };
+        restate::apply(&mut program, recipe)?;
+
+        let mut departures = Vec::new();
+        let is_by_yosys = |path| {
+            recipe.script.as_ref().and_then(|it| it.readings.get(path)).is_some_and(|it| it.is_by_yosys)
+        };
+        for file in program.files.iter_mut().filter(|file| is_by_yosys(file.path)) {
+            file.tokens = dialect::standardise(std::mem::take(&mut file.tokens), &mut departures);
+            file.items = skeleton::items(&file.tokens).map_err(|place| too_deep(texts, place))?;
+        }
+        program
+            .departures
+            .extend(departures.iter().map(|(place, what)| format!("{what} at {}", texts.location(*place))));
+        Ok(program)
     }
 
-    /// Modules, interfaces and the like, each with its tokens.
-    fn units(&self) -> impl Iterator<Item = (&str, &File<'t>, &Node)> {
-        self.files.iter().flat_map(|file| {
-            file.items.iter().filter_map(move |node| match node.kind {
-                Kind::Unit { name } => {
-                    Some((file.tokens.get(name)?.text.trim_start_matches('\\'), file, node))
-                }
-                _ => None,
-            })
-        })
+    pub fn has_assumptions(&self) -> bool {
+        self.files.iter().flat_map(|file| &file.tokens).any(|token| token.is_any(&["assume", "restrict"]))
     }
 
     pub fn modules(&self) -> Vec<&str> {
-        let modules = self.units().filter(|(_, file, node)| !file.tokens[node.head].is("package"));
-        modules.map(|(name, ..)| name).collect()
+        self.units().filter(|(_, unit)| !unit.first().is("package")).map(|(name, _)| name).collect()
     }
 
     /// The first line of a module that has some tokens in a row, or else the line where it starts. No
     /// name stands for all that is outside modules.
     pub fn find(&self, module: &str, wanted: &str) -> Option<Location> {
-        let wanted: Vec<_> = cairn_sva::token::tokens(wanted, 0).map(|token| token.text).collect();
-        let search = |tokens: &[Token]| {
-            let mut runs = tokens.windows(wanted.len().max(1));
-            runs.find(|run| run.iter().map(|token| &token.text).eq(&wanted)).map(|run| run[0].place)
-        };
-        let place = match self.units().find(|(name, ..)| *name == module) {
-            Some((_, file, node)) => {
-                search(&file.tokens[node.range.clone()]).or(Some(file.tokens[node.head].place))
-            }
-            None => self.files.iter().find_map(|file| search(&file.tokens)),
+        let place = match self.units().find(|(name, _)| *name == module) {
+            Some((_, unit)) => search(unit.own(), wanted).or(Some(unit.place())),
+            None => self.files.iter().find_map(|file| search(&file.tokens, wanted)),
         };
         place.map(|place| self.texts.location(place))
     }
+
+    /// Like [`Program::find`], within the item that starts at a token.
+    pub fn find_in(&self, item: Origin, wanted: &str) -> Location {
+        let found = self.item_at(item).and_then(|item| search(item.own(), wanted));
+        self.texts.location(found.unwrap_or(self.files[item.0].tokens[item.1].place))
+    }
+}
+
+fn search(tokens: &[Token], wanted: &str) -> Option<Place> {
+    let wanted: Vec<_> = cairn_sva::token::tokens(wanted, 0).map(|token| token.text).collect();
+    let mut runs = tokens.windows(wanted.len().max(1));
+    runs.find(|run| run.iter().map(|token| &token.text).eq(&wanted)).map(|run| run[0].place)
 }
 
 fn too_deep(texts: &Texts, place: Place) -> Error {

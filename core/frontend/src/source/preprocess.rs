@@ -12,18 +12,21 @@ use super::{HOOK, MAX_NESTING, MAX_TOKENS, Texts, hot_comments, too_deep};
 use crate::{Error, Reading, Recipe};
 
 /// The directives that are passed on, each with the most tokens that belong to it on its line.
-const PASSED_ON: [(&str, usize); 10] = [
+const PASSED_ON: [(&str, usize); 8] = [
     ("`timescale", usize::MAX),
     ("`default_nettype", 1),
     ("`resetall", 0),
-    ("`celldefine", 0),
-    ("`endcelldefine", 0),
     ("`unconnected_drive", 1),
     ("`nounconnected_drive", 0),
     ("`begin_keywords", 1),
     ("`end_keywords", 0),
     ("`pragma", usize::MAX),
 ];
+
+/// Whether a token of the preprocessor's output is a macro that is not defined.
+pub fn is_unknown_macro(token: &Token) -> bool {
+    token.text.starts_with('`') && !token.text.contains(' ')
+}
 
 type Tokens<'t> = Peekable<Box<dyn Iterator<Item = Token<'t>> + 't>>;
 
@@ -180,6 +183,7 @@ impl<'t> Preprocessor<'t> {
             conditions.push(Condition { place: token.place, is_active: false, is_spent });
         }
         match conditions.last_mut() {
+            None if token.is("`endif") && self.reading.is_some_and(|it| it.is_by_yosys) => {}
             None => {
                 return Err(self.texts.fault(token.place, format!("{} has no `ifdef before it", token.text)));
             }
@@ -191,7 +195,7 @@ impl<'t> Preprocessor<'t> {
         Ok(())
     }
 
-    /// Gives one token for a directive that is passed on.
+    /// Gives one token for a directive that is passed on, and for a macro that is not defined.
     fn directive(&mut self, token: Token<'t>) -> Result<Option<Token<'t>>, Error> {
         if self.input.0.len() > MAX_NESTING {
             return Err(too_deep(self.texts, token.place));
@@ -222,6 +226,8 @@ impl<'t> Preprocessor<'t> {
                 let name = self.name(&token)?;
                 self.macros.set(&name.text, None);
             }
+            // Yosys would make a black box of a cell.
+            "`celldefine" | "`endcelldefine" => {}
             "`undefineall" => self.macros.clear(),
             "`line" => drop(self.input.rest_of_line(3)),
             "`include" => self.include(&token)?,
@@ -229,10 +235,7 @@ impl<'t> Preprocessor<'t> {
                 let expansion = self.macros.expand(&token, &mut self.input, 0)?;
                 self.input.push(expansion.into_iter());
             }
-            name => {
-                let what = format!("unknown macro or compiler directive '{name}'");
-                return Err(self.texts.fault(token.place, what));
-            }
+            _ => return Ok(Some(token)),
         }
         Ok(None)
     }
@@ -248,6 +251,9 @@ impl<'t> Preprocessor<'t> {
             return Err(self.texts.fault(token.place, "`include needs the name of a file in quotes"));
         };
         let file = (self.finder)(token.place.file, name);
+        if file.is_none() && name == "uvm_macros.svh" {
+            return Ok(());
+        }
         let advice =
             "is not found; it must be a relative path, from this file's folder or from one that -I names";
         let missing = || self.texts.fault(token.place, format!("the included file `{name}` {advice}"));

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use cairn_sva::token::{Gap, Place, Token};
 
-use super::Texts;
 use super::indices::InModule;
+use super::skeleton::Node;
+use super::{Origin, Program, Texts};
 
 /// The last column that a token keeps. Further right, it is not worth the spaces.
 const LAST_COLUMN: usize = 240;
@@ -14,6 +15,8 @@ const LAST_COLUMN: usize = 240;
 pub struct Line {
     /// Where the line of the source begins.
     pub start: Place,
+    /// A token of the innermost statement or item that the line belongs to. Each of those starts a line.
+    pub origin: Origin,
     pub hook: Option<usize>,
 }
 
@@ -30,6 +33,7 @@ pub struct Edit<'t> {
 /// The order of edits at one place.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Side {
+    First,
     After,
     Before,
     Instead,
@@ -37,18 +41,20 @@ pub enum Side {
 
 /// Prints the tokens with the edits. `indices` has the tokens of each module whose indices are rewritten.
 pub fn print(
-    texts: &Texts,
-    tokens: &[Token],
+    program: &Program,
+    file: usize,
     mut edits: Vec<Edit>,
     indices: &[(Range<usize>, &InModule)],
 ) -> (String, Vec<Line>) {
-    let borders = indices.iter().flat_map(|(module, _)| [module.start, module.end]);
+    let (texts, tokens) = (program.texts, &program.files[file].tokens);
+    let nodes = program.files[file].items.iter().flat_map(Node::descendants);
+    let borders = nodes.flat_map(|node| [node.range.start, node.range.end]);
     edits.extend(borders.map(|at| Edit { range: at..at, side: Side::After, pieces: Vec::new() }));
     edits.sort_by_key(|edit| (edit.range.start, edit.side));
     let mut printer = Printer { texts, text: String::new(), lines: Vec::new(), line_start: 0 };
     let mut run = |at: usize, tokens: &[Token], hook| match indices.iter().find(|it| it.0.contains(&at)) {
-        Some((_, module)) => printer.run(&module.rewrite(tokens), hook),
-        None => printer.run(tokens, hook),
+        Some((_, module)) => printer.run(&module.rewrite(tokens), (file, at), hook),
+        None => printer.run(tokens, (file, at), hook),
     };
     let mut at = 0;
     for Edit { range, pieces, .. } in &edits {
@@ -68,10 +74,10 @@ struct Printer<'p> {
 }
 
 impl Printer<'_> {
-    fn run(&mut self, tokens: &[Token], hook: Option<usize>) {
+    fn run(&mut self, tokens: &[Token], origin: Origin, hook: Option<usize>) {
         for (at, token) in tokens.iter().enumerate() {
             let is_apart = at == 0 || token.gap > Gap::None || tokens[at - 1].text.starts_with('\\');
-            let line = Line { start: self.texts.line(token.place).1, hook };
+            let line = Line { start: self.texts.line(token.place).1, origin, hook };
             let column = (token.place.offset - line.start.offset) as usize;
             let is_placed = column <= LAST_COLUMN && self.texts.from(token.place).starts_with(&*token.text);
             let is_late = is_placed && is_apart && self.text.len() - self.line_start >= column;

@@ -1,22 +1,27 @@
 //! Walks the skeleton, and knows for each statement what is around it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use cairn_sva::token::{Gap, Place, Token, tokens};
+use cairn_sva::token::{Gap, Place, Token, split, tokens};
 
 use super::actions::Subroutines;
 use super::print::{Edit, Piece, Side, print};
 pub use super::procedures::{Context, Runs};
+use super::restate::GATES;
 use super::scope::{Scope, Scopes};
+use super::site::Site;
 use super::skeleton::{Kind, Node};
-use super::{Bind, HOOK, Hook, Indices, Origin, Program, Rewritten, Role};
+use super::{Bind, HOOK, Hook, Indices, LeftOut, Program, Rewritten, Role};
 use crate::{Reading, Recipe};
+
+/// The attribute by which the syntax tree tells an item: its value is the item's origin, the file in the upper half.
+pub const ITEM: &str = "cairn$item";
 
 pub struct Rewriter<'p, 't> {
     pub program: &'p Program<'t>,
     pub recipe: &'p Recipe,
-    pub left_out: &'p BTreeMap<Origin, String>,
+    pub left_out: &'p LeftOut,
     /// The black boxes that no source declares.
     pub missing: HashSet<&'p str>,
     /// Whether the sources have a global clocking block, with which `$global_clock` means something else.
@@ -37,18 +42,18 @@ pub struct Rewriter<'p, 't> {
     pub hoisted: Vec<Piece<'t>>,
 }
 
-/// Makes the copy for Yosys. `left_out` has the checks and initial values that Yosys could not read, and why.
+/// Makes the copy for Yosys.
 pub fn rewrite<'t>(
     program: &Program<'t>,
     recipe: &Recipe,
-    left_out: &BTreeMap<Origin, String>,
+    left_out: &LeftOut,
     indices: &Indices,
 ) -> Rewritten<'t> {
     let (modules, mut scopes, mut outermost) = (program.modules(), Scopes::default(), Scope::default());
     program.files.iter().for_each(|file| outermost.add(&file.tokens, &file.items));
     scopes.open.push(outermost);
-    for (name, file, node) in program.units().filter(|(_, file, node)| file.tokens[node.head].is("package")) {
-        scopes.packages.insert(name, Scope::new(&file.tokens, &[], &node.children, false));
+    for (name, package) in program.units().filter(|(_, unit)| unit.first().is("package")) {
+        scopes.packages.insert(name, Scope::new(package.tokens, &[], &package.node.children, false));
     }
     let mut pairs = program.files.iter().flat_map(|file| file.tokens.windows(2));
     let mut mentions = HashMap::new();
@@ -79,10 +84,10 @@ pub fn rewrite<'t>(
         (rewriter.file, rewriter.tokens) = (place, &file.tokens);
         rewriter.reading = recipe.script.as_ref().and_then(|script| script.readings.get(file.path));
         file.items.iter().for_each(|item| rewriter.item(item, Context::default(), false));
-        let own = program.units().filter(|(_, holder, _)| holder.path == file.path && !indices.is_empty());
+        let own = program.units().filter(|(_, unit)| unit.file == place && !indices.is_empty());
         let own: Vec<_> =
-            own.filter_map(|(name, _, node)| Some((node.range.clone(), indices.get(name)?))).collect();
-        files.push(print(program.texts, &file.tokens, std::mem::take(&mut rewriter.edits), &own));
+            own.filter_map(|(name, unit)| Some((unit.node.range.clone(), indices.get(name)?))).collect();
+        files.push(print(program, place, std::mem::take(&mut rewriter.edits), &own));
     }
     Rewritten { files, hooks: rewriter.hooks, warnings: rewriter.warnings, binds: rewriter.binds }
 }
@@ -139,7 +144,7 @@ impl<'p, 't> Rewriter<'p, 't> {
 
     /// Rewrites one item. `is_alone` says that no other item may stand beside it.
     fn item(&mut self, node: &Node, context: Context<'p, 't>, is_alone: bool) {
-        let first = &self.tokens[node.head];
+        let (first, first_edit) = (&self.tokens[node.head], self.edits.len());
         let inside = |this: &mut Self, context, is_alone| {
             node.children.iter().for_each(|item| this.item(item, context, is_alone))
         };
@@ -155,6 +160,11 @@ impl<'p, 't> Rewriter<'p, 't> {
                 }
                 let context = Context { is_in_module: !first.is("package"), ..context };
                 self.in_scope(node, false, |this| inside(this, context, false));
+                if let Some(item) = node.children.first().filter(|_| context.is_in_module) {
+                    self.class_effects(node);
+                    let hooks = std::mem::take(&mut self.hoisted);
+                    self.insert(item.range.start, Side::First, hooks);
+                }
             }
             Kind::Block => self.in_scope(node, false, |this| inside(this, context, false)),
             Kind::Loop => self.in_scope(node, false, |this| inside(this, context, true)),
@@ -166,6 +176,9 @@ impl<'p, 't> Rewriter<'p, 't> {
             Kind::Opaque | Kind::Simple => self.declaration(node, context),
             Kind::Timed => {}
         }
+        if (Site { file: self.file, tokens: self.tokens, node }).is_leaf_item() {
+            self.remove_unmodelled(node, context, first_edit);
+        }
         let mut pieces = std::mem::take(&mut self.hoisted);
         if is_alone && !pieces.is_empty() {
             pieces.insert(0, (code(first.place, "begin", &[]), None));
@@ -173,6 +186,39 @@ impl<'p, 't> Rewriter<'p, 't> {
         }
         if !pieces.is_empty() {
             self.insert(node.range.start, Side::Before, pieces);
+        }
+        self.tag(node, first_edit);
+    }
+
+    /// Gives the attribute [`ITEM`] to an item that has code, unless it has been replaced.
+    fn tag(&mut self, node: &Node, first_edit: usize) {
+        let own = &self.tokens[node.head..node.range.end];
+        let has_code = match node.kind {
+            Kind::Process | Kind::Subroutine => true,
+            Kind::Simple
+                if own[0].is_any(&[
+                    "parameter",
+                    "localparam",
+                    "typedef",
+                    "defparam",
+                    "specparam",
+                    "let",
+                    "bind",
+                ]) =>
+            {
+                false
+            }
+            Kind::Simple => own[0].is_any(&GATES) || own[0].is("assign") || split(own, "=").len() > 1,
+            _ => false,
+        };
+        if has_code
+            && node.label.is_none()
+            && !self.edits[first_edit..]
+                .iter()
+                .any(|edit| edit.range == node.range && edit.pieces.iter().all(|it| it.0.len() < 2))
+        {
+            let attribute = format!("(* {ITEM} = 64'd{} *)", self.file << 32 | node.head);
+            self.insert(node.range.start, Side::Before, vec![(code(own[0].place, &attribute, &[]), None)]);
         }
     }
 }

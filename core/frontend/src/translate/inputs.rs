@@ -6,9 +6,9 @@ use cairn_model::{BinaryOp, Model, NodeId, Sort, UnaryOp};
 use super::draft::Draft;
 use super::words::{Value, Words, ZERO};
 use super::{Circuit, clocks};
-use crate::Recipe;
 use crate::netlist::Cell;
 use crate::netlist::clock::Time;
+use crate::{Recipe, Refusal};
 
 /// The width from which a hook's wire has evidently not been cut to what reads it.
 const WIDEST_CHOICE: u32 = 4095;
@@ -115,7 +115,11 @@ pub fn countdown(model: &mut Model, cycles: u32) -> (NodeId, NodeId) {
 pub fn source(words: &mut Words, draft: &mut Draft, cell: &Cell) -> Option<NodeId> {
     let (kind, width) = (cell.kind.as_str(), cell.output().len() as u32);
     if kind.starts_with("$any") && cell.hook().is_some() && width > WIDEST_CHOICE {
-        words.refuse(format!("`{kind}` where no assignment gives it a width"));
+        let cause =
+            Refusal { at: words.at.clone(), what: format!("`{kind}` where no assignment gives it a width") };
+        let node = words.unmodelled(width, &cause);
+        words.drive(cell.output(), node);
+        return Some(node);
     }
     let node = match kind {
         "$initstate" => draft.is_first(&mut words.model),

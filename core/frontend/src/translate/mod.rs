@@ -8,6 +8,7 @@ mod code;
 mod draft;
 mod inputs;
 mod latches;
+mod loops;
 mod memories;
 mod operators;
 mod pasts;
@@ -17,13 +18,14 @@ mod signals;
 mod startup;
 mod steps;
 mod ternary;
+mod unmodelled;
 mod words;
 mod x_tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use cairn_model::symbols::{Check, Interface, Location, Omission};
-use cairn_model::{Bv, Design, MAX_WIDTH, NodeId, Op, Sort};
+use cairn_model::{Bv, Design, MAX_WIDTH, NodeId, Sort};
 use cairn_sva::temporal::Directive;
 
 use crate::ast::Ast;
@@ -55,6 +57,8 @@ pub struct Circuit {
     /// The checks, by the id of a `$check` or a `$probe`.
     pub checks: BTreeMap<String, Check>,
     pub omissions: Vec<Omission>,
+    /// The names of the checks that may run where a simulator would skip their function's call.
+    pub guarded_checks: BTreeSet<String>,
 }
 
 pub struct Translated {
@@ -93,7 +97,7 @@ fn attempt(
     draft.design.symbols.constants = ast.constants.clone();
     draft.design.symbols.omissions = circuit.omissions.clone();
     inputs::drive(&mut words, &mut draft, circuit, recipe, may_run);
-    let temporaries = logic(&mut words, &mut draft, circuit, ast, hooks);
+    logic(&mut words, &mut draft, circuit, ast, hooks);
     draft.design.model = words.model;
     draft.design.symbols.unknowns = words.unknowns;
     draft.refusals = words.refusals;
@@ -124,18 +128,13 @@ fn attempt(
     pasts::build(&mut draft, recipe);
     draft.design.symbols.departures = departures(circuit, &draft, recipe);
     x_tests::resolve(&mut draft);
+    unmodelled::leave_out_checks(&mut draft, circuit, recipe);
     checks::finish(&mut draft, hooks, recipe);
     resets.retain(|reset| !resets::is_assumed(&mut draft.design, reset));
     signals::name_additions(&mut draft);
 
-    let Draft { design, mut refusals, warnings, .. } = draft;
-    let (design, kept) = prune::prune(design);
-    for (_, wire) in temporaries.iter().filter(|(node, _)| kept.contains_key(node)) {
-        let name = wire.name.trim_start_matches("$root.");
-        let what =
-            format!("the local variable or loop counter `{name}`, whose value from an earlier run is used");
-        refusals.push(Refusal { at: wire.at.clone(), what });
-    }
+    let Draft { design, refusals, warnings, .. } = draft;
+    let design = prune::prune(design);
     if refusals.is_empty() {
         Ok(Translated { design, warnings, has_uninitialised_state, resets })
     } else {
@@ -163,17 +162,11 @@ fn departures(circuit: &Circuit, draft: &Draft, recipe: &Recipe) -> Vec<String> 
     all.filter(|departure| seen.insert(departure.clone())).collect()
 }
 
-/// Translates the registers, the memories and the cells. Gives the unknowns of the temporaries.
-fn logic<'c>(
-    words: &mut Words,
-    draft: &mut Draft,
-    circuit: &'c Circuit,
-    ast: &Ast,
-    hooks: &[Hook],
-) -> Vec<(NodeId, &'c Wire)> {
+/// Translates the registers, the memories and the cells.
+fn logic(words: &mut Words, draft: &mut Draft, circuit: &Circuit, ast: &Ast, hooks: &[Hook]) {
     let netlist = &circuit.netlist;
     let states: Vec<_> = circuit.registers.iter().map(|register| declare(words, register)).collect();
-    let temporaries = leave_open(words, draft, circuit);
+    leave_open(words, circuit);
     for (register, &state) in circuit.registers.iter().zip(&states) {
         let wire = &netlist.wires[register.wire];
         draft.own_pasts.extend((!wire.is_named()).then_some(state));
@@ -196,10 +189,10 @@ fn logic<'c>(
     let mut origins: BTreeMap<NodeId, Location> = BTreeMap::new();
     let of_levels =
         if words.is_read_by_yosys { BTreeSet::new() } else { x_tests::of_both_levels(netlist, hooks) };
-    for cell in &netlist.cells {
+    let mut one = |words: &mut Words, draft: &mut Draft, cell: &Cell| {
         words.at = netlist.place_of(cell);
         let node = match (cell.kind.as_str(), stores.get(cell.memory())) {
-            ("$check" | "$probe", _) | ("$memwr_v2" | "$meminit_v2", Some(_)) => continue,
+            ("$check" | "$probe", _) | ("$memwr_v2" | "$meminit_v2", Some(_)) => return,
             ("$memrd_v2", Some((memory, state))) => Some(memories::read(words, memory, *state, cell)),
             _ => x_tests::compare(words, draft, cell, &of_levels)
                 .or_else(|| cells::translate(words, cell))
@@ -207,18 +200,32 @@ fn logic<'c>(
         };
         node.inspect(|node| words.note(cell, *node));
         match (node, cell.at()) {
+            (None, at) if !cell.output().is_empty() => {
+                let cause =
+                    Refusal { at, what: format!("logic that Yosys lowers to a `{}` cell", cell.kind) };
+                let node = words.unmodelled(cell.output().len() as u32, &cause);
+                words.drive(cell.output(), node);
+            }
             (None, _) => words.refuse(format!("logic that Yosys lowers to a `{}` cell", cell.kind)),
             (Some(node), Some(at)) if words.model.op(node).operands().next().is_some() => {
                 origins.entry(node).or_insert(at);
             }
             _ => {}
         }
+    };
+    for cells in netlist.cells.chunk_by(|a, b| a.in_loop == b.in_loop) {
+        match cells[0].in_loop {
+            Some(_) => loops::translate(words, draft, circuit, cells, &mut one),
+            None => cells.iter().for_each(|cell| one(words, draft, cell)),
+        }
     }
     checks::gather(words, draft, circuit, hooks);
     for (register, state) in circuit.registers.iter().zip(&states) {
         let wire = &netlist.wires[register.wire];
         words.at = register.span.as_ref().map(|span| span.at.clone()).or(wire.at.clone());
-        connect(words, register, *state, wire);
+        let next = words.values(&register.next);
+        let next = words.join_parts(&next);
+        words.model.set_next(*state, next);
         words.notes.store(*state, &register.next, wire, words.at.clone());
         origins.extend(wire.at.clone().or(words.at.clone()).map(|at| (*state, at)));
         if !register.shown.is_empty() {
@@ -238,7 +245,6 @@ fn logic<'c>(
     symbols.signals = signals::name(words, circuit, ast, &states, &arrays);
     symbols.origins = origins.into_iter().collect();
     symbols.code = std::mem::take(&mut words.notes).finish(netlist, ast);
-    temporaries
 }
 
 fn declare(words: &mut Words, register: &Register) -> NodeId {
@@ -255,22 +261,8 @@ fn declare(words: &mut Words, register: &Register) -> NodeId {
     state
 }
 
-fn connect(words: &mut Words, register: &Register, state: NodeId, wire: &Wire) {
-    let next = words.values(&register.next);
-    let next = words.join_parts(&next);
-    words.model.set_next(state, next);
-    let driven: Vec<_> = register.loaded.iter().copied().filter(|bit| bit.net().is_some()).collect();
-    let loaded = words.word(&driven);
-    if !matches!(words.model.op(loaded), Op::Const(_)) {
-        words.refuse(format!(
-            "an asynchronous reset that loads `{}` with a value that is not constant",
-            wire.name
-        ));
-    }
-}
-
-/// Makes an unknown of each run of nets that nothing drives. Gives those that are temporaries.
-fn leave_open<'c>(words: &mut Words, draft: &mut Draft, circuit: &'c Circuit) -> Vec<(NodeId, &'c Wire)> {
+/// Makes an unknown of each run of nets that nothing drives.
+fn leave_open(words: &mut Words, circuit: &Circuit) {
     let netlist = &circuit.netlist;
     let mut is_open: Vec<_> =
         (0..netlist.net_count()).map(|net| circuit.roots.of(Bit::Net(net)) == Bit::Net(net)).collect();
@@ -283,28 +275,36 @@ fn leave_open<'c>(words: &mut Words, draft: &mut Draft, circuit: &'c Circuit) ->
     let driven = outputs.chain(states).copied().chain(ports).chain(clocks).chain([circuit.global]);
     driven.filter_map(Bit::net).for_each(|net| is_open[net] = false);
 
-    let mut temporaries = Vec::new();
     for wire in &netlist.wires {
         let nets: Vec<_> = wire.nets.clone().filter(|net| is_open[*net]).collect();
         for run in nets.chunk_by(|a, b| a + 1 == *b) {
-            let is_intended = wire.attributes.contains_key("anyseq") && !wire.is_cut;
-            let what = match (wire.is_named(), run.len() == wire.nets.len()) {
-                _ if wire.is_cut => format!("`{}`{CUT}", wire.name),
-                _ if let Some(at) = &wire.assigning_action => {
-                    format!("`{}`, which the action block at {at} assigns", wire.name)
-                }
-                _ if is_intended => format!("`{}`, which is `anyseq`", wire.name),
-                (false, _) => "an `x` value".into(),
-                (true, true) => format!("`{}`, which is undriven or `x`", wire.name),
-                (true, false) => format!("a part of `{}` that is undriven or `x`", wire.name),
-            };
             words.at = wire.at.clone();
-            let why = wire.assigning_action.as_ref().map(|_| format!("it depends on {what}"));
-            let node = words.open_value(run.len() as u32, what, is_intended);
-            draft.assigned_by_actions.extend(why.map(|why| (node, why)));
+            let node = open_value(words, wire, run.len() as u32);
             words.drive(&run.iter().copied().map(Bit::Net).collect::<Vec<_>>(), node);
-            temporaries.extend(wire.is_temporary.then_some((node, wire)));
         }
     }
-    temporaries
+}
+
+fn open_value(words: &mut Words, wire: &Wire, width: u32) -> NodeId {
+    let name = &wire.name;
+    match &wire.unmodelled {
+        _ if wire.is_cut => words.unknown(width, format!("`{name}`{CUT}")),
+        Some(clause) if wire.is_named() => words.unmodelled_as(width, format!("`{name}`, {clause}")),
+        Some(clause) => words.unmodelled_as(width, format!("a value {clause}")),
+        None if wire.is_temporary => {
+            let name = name.trim_start_matches("$root.");
+            let what = format!(
+                "the local variable or loop counter `{name}`, whose value from an earlier run is used"
+            );
+            words.unmodelled(width, &Refusal { at: wire.at.clone(), what })
+        }
+        None if wire.attributes.contains_key("anyseq") => {
+            words.open_value(width, format!("`{name}`, which is `anyseq`"), true)
+        }
+        None if !wire.is_named() => words.unknown(width, "an `x` value"),
+        None if width as usize == wire.nets.len() => {
+            words.unknown(width, format!("`{name}`, which is undriven or `x`"))
+        }
+        None => words.unknown(width, format!("a part of `{name}` that is undriven or `x`")),
+    }
 }

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use cairn_model::{Design, Model, NodeId, Op, cone};
 
-/// The pruned design, and the new id of each node that is kept.
-pub fn prune(design: Design) -> (Design, BTreeMap<NodeId, NodeId>) {
+pub fn prune(design: Design) -> Design {
     let Design { model: old, mut symbols } = design;
     let (unknowns, origins) = (std::mem::take(&mut symbols.unknowns), std::mem::take(&mut symbols.origins));
     let code = std::mem::take(&mut symbols.code);
@@ -37,5 +36,5 @@ pub fn prune(design: Design) -> (Design, BTreeMap<NodeId, NodeId>) {
     symbols.unknowns.retain_mut(|unknown| renumber(&mut unknown.node));
     symbols.origins.retain_mut(|(node, _)| renumber(node));
     symbols.code.retain(renumber);
-    (Design { model, symbols }, new)
+    Design { model, symbols }
 }

@@ -54,14 +54,28 @@ impl Words {
     /// A new input that takes any value in each cycle, by intent or else as an `x` does.
     pub fn open_value(&mut self, width: u32, what: String, is_intended: bool) -> NodeId {
         let node = self.model.add_input(width);
-        self.unknowns.push(Unknown { node, what, at: self.at.clone(), is_intended });
+        self.unknowns.push(Unknown { node, what, at: self.at.clone(), is_intended, is_unmodelled: false });
         node
     }
 
-    pub fn values(&mut self, bits: &[Bit]) -> Vec<Value> {
-        if bits.contains(&Bit::Z) {
-            self.refuse("a tristate value `z`");
-        }
+    /// A new input that stands for logic which is not modelled.
+    pub fn unmodelled(&mut self, width: u32, cause: &Refusal) -> NodeId {
+        self.unmodelled_as(width, format!("a value which is not modelled because of {cause}"))
+    }
+
+    pub fn unmodelled_as(&mut self, width: u32, what: String) -> NodeId {
+        let node = self.model.add_input(width);
+        self.unknowns.push(Unknown {
+            node,
+            what,
+            at: self.at.clone(),
+            is_intended: false,
+            is_unmodelled: true,
+        });
+        node
+    }
+
+    pub fn values(&self, bits: &[Bit]) -> Vec<Value> {
         let value =
             |bit: &Bit| bit.net().map_or(bit.value().map_or(Value::Open, Value::Known), |net| self.nets[net]);
         bits.iter().map(value).collect()

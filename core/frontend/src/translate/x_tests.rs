@@ -136,14 +136,19 @@ fn declare_twins(
     let Design { model, symbols } = &mut draft.design;
     let cone: BTreeSet<NodeId> = cone::influence(model, operands).into_iter().map(|it| it.0).collect();
     let unknowns = symbols.unknowns.iter().filter(|it| is_x(it) && cone.contains(&it.node));
+    // What is not modelled may be `x` or not, so it serves as its own mask.
+    let unmodelled: BTreeSet<NodeId> =
+        unknowns.clone().filter(|it| it.is_unmodelled).map(|it| it.node).collect();
     let unknowns: Vec<NodeId> = unknowns.map(|it| it.node).collect();
     let forgotten = model.states().iter().filter(|it| it.init.is_none() && !draft.chosen.contains(&it.node));
     let sources = forgotten.map(|state| state.node).chain(unknowns.iter().copied()).collect();
     let reached = reached(model, &cone, sources, &draft.two_state);
 
     let (names, always) = (symbols.names(), model.boolean(true));
-    let mut masks: Vec<_> =
-        unknowns.into_iter().map(|it| (it, repeated(model, always, model.width(it)))).collect();
+    let mut masks: Vec<_> = unknowns
+        .into_iter()
+        .map(|it| (it, if unmodelled.contains(&it) { it } else { repeated(model, always, model.width(it)) }))
+        .collect();
     let mut twins = Vec::new();
     for state in model.states().to_vec().into_iter().filter(|state| reached.contains(&state.node)) {
         let twin = model.add_state(model.sort(state.node));

@@ -21,8 +21,8 @@ pub struct Workspace<'w> {
     /// The folders of the rewritten files, relative to `folder`.
     places: BTreeSet<PathBuf>,
     pub texts: &'w Texts,
-    /// The origins of the lines of each rewritten file, by its name without the folder.
-    lines: HashMap<String, Vec<Line>>,
+    /// Each rewritten file with the origins of its lines, by its name without the folder.
+    copies: HashMap<String, (String, Vec<Line>)>,
 }
 
 impl<'w> Workspace<'w> {
@@ -33,7 +33,7 @@ impl<'w> Workspace<'w> {
         rewritten: Vec<(String, Vec<Line>)>,
     ) -> Result<Self, Error> {
         let folder = Scratch::new("cairn-yosys-").map_err(Error::file("write in", &std::env::temp_dir()))?;
-        let mut this = Workspace { folder, places: BTreeSet::new(), texts, lines: HashMap::new() };
+        let mut this = Workspace { folder, places: BTreeSet::new(), texts, copies: HashMap::new() };
         // A recipe may come from somebody else's ledger.
         let inside =
             |path: &str| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
@@ -57,7 +57,7 @@ impl<'w> Workspace<'w> {
             paths.push(Path::new(&plain(file)).with_file_name(&name));
             this.write(&paths[number], &text)?;
             this.places.extend(paths[number].parent().map(Into::into));
-            this.lines.insert(name, lines);
+            this.copies.insert(name, (text, lines));
         }
         this.write(Path::new(ARGUMENTS), &arguments(recipe, &paths)?)?;
         Ok(this)
@@ -76,8 +76,12 @@ impl<'w> Workspace<'w> {
 
     /// The source line behind a line of a copy, as a tool reports it.
     pub fn line(&self, copy: &str, number: u32) -> Option<Line> {
-        let lines = self.lines.get(copy.rsplit('/').next()?)?;
+        let (_, lines) = self.copies.get(copy.rsplit('/').next()?)?;
         lines.get(number.checked_sub(1)? as usize).or(lines.last()).copied()
+    }
+
+    pub fn text(&self, copy: &str, number: u32) -> Option<&str> {
+        self.copies.get(copy.rsplit('/').next()?)?.0.lines().nth(number.checked_sub(1)? as usize)
     }
 
     /// The source location of a line of a copy, and the hook that the line belongs to.
@@ -119,7 +123,6 @@ fn arguments(recipe: &Recipe, files: &[PathBuf]) -> Result<String, Error> {
         }
         words.extend(["--top".into(), top.clone()]);
     }
-    words.extend(recipe.is_read_by_yosys().then(|| "-Wno-index-oob".into()));
     words.extend(files.iter().map(|file| format!("./{}", file.display())));
     let escape =
         |c: char| (c.is_ascii() && !c.is_ascii_alphanumeric()).then_some('\\').into_iter().chain([c]);

@@ -4,21 +4,29 @@ pub mod abc;
 pub mod copy;
 pub mod log;
 mod provision;
+mod run;
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use sha2::{Digest, Sha256};
-use wasmtime::{Config, Engine, Linker, Module, Store};
-use wasmtime_wasi::p2::pipe::MemoryOutputPipe;
-use wasmtime_wasi::{FsPerms, I32Exit, WasiCtxBuilder, p1};
+use wasmtime::{Config, Engine, Module};
 
 use crate::{Error, Yosys};
 use copy::{ARGUMENTS, Workspace};
+pub use run::Stop;
 
-const LOG: &str = ".cairn-log";
-const NETLIST: &str = ".cairn-netlist";
+/// What simulators take, and slang takes only when it is asked to.
+const LENIENCE: &str = "--allow-hierarchical-const --allow-use-before-declare --relax-enum-conversions \
+    --relax-string-conversions --allow-recursive-implicit-call --allow-bare-value-param-assigment \
+    --allow-self-determined-stream-concat --allow-merging-ansi-ports --allow-array-concat-assign-pattern \
+    --allow-genblk-reference -Wno-misplaced-trailing-separator -Wno-literal-leading-underscore \
+    -Wno-nonstandard-inside -Wno-nonstandard-string-concat -Wno-package-import-in-class -Wno-format-empty-arg \
+    -Wno-format-too-many-args -Wno-error=index-oob -Wno-error=range-oob -Wno-error=range-width-oob \
+    -Wno-error=implicit-port-type-mismatch";
+/// The steps in which slang evaluates constant functions, for the whole design. Past them Yosys unrolls the calls.
+const CONSTANT_STEPS: u32 = 10_000_000;
 /// The most rounds of one nest of loops.
 pub const MAX_ROUNDS: u32 = 100_000;
 /// The stack size of the WebAssembly build. slang recurses over expressions and statements.
@@ -47,24 +55,28 @@ pub enum Scope {
     Everything,
     /// Everything, with a low limit on loops. This serves only to find one that nests until the stack overflows.
     ShortLoops,
-    /// All but assertions, delays and `initial` blocks. This serves only to find more to refuse.
-    Hardware,
 }
 
 pub struct Output {
     /// slang's elaborated syntax tree as JSON, or the source line at which the reader gave up.
-    pub ast: Vec<u8>,
+    pub printed: Vec<u8>,
     /// The netlist as RTLIL, if Yosys succeeded.
     pub netlist: Option<String>,
-    pub log: String,
-    /// What Yosys said as it stopped.
-    pub last_words: String,
+    /// The diagnostics, unless Yosys stopped before it wrote them.
+    pub diagnostics: Vec<log::Written>,
+    stderr: String,
 }
 
-struct Exit {
-    success: bool,
-    stdout: Vec<u8>,
-    stderr: String,
+impl Output {
+    /// What Yosys said as it stopped.
+    pub fn last_words(&self) -> &str {
+        let mut lines = self
+            .stderr
+            .lines()
+            .rev()
+            .filter(|line| !line.trim().is_empty() && !line.contains("see full log"));
+        lines.next().unwrap_or("it gave no reason").trim_start_matches("ERROR: ")
+    }
 }
 
 impl Tool {
@@ -80,8 +92,9 @@ impl Tool {
                 let path = locate(program).map_err(Error::file("run", program))?;
                 let hash = sha256(&fs::read(&path).map_err(Error::file("read", &path))?);
                 let ask = |arguments: &[&str]| {
-                    let exit = run_native(&path, arguments, Path::new("."))?;
-                    Ok::<_, Error>(String::from_utf8_lossy(&exit.stdout).into_owned())
+                    let output = Command::new(&path).args(arguments).stdin(Stdio::null()).output();
+                    let output = output.map_err(Error::file("run", &path))?;
+                    Ok::<_, Error>(String::from_utf8_lossy(&output.stdout).into_owned())
                 };
                 if !ask(&["-h", "read_slang"])?.contains("--no-proc") {
                     return Err(Error::Yosys(format!("{} is not a Yosys with `read_slang`", path.display())));
@@ -105,35 +118,39 @@ impl Tool {
     }
 
     /// Runs Yosys on a workspace. No text of the user's is in the script: it is all in the file of arguments.
-    pub fn read(&self, workspace: &Workspace, scope: Scope) -> Result<Output, Error> {
-        let options = match scope {
-            Scope::Syntax => "--dump-ast --ast-compilation-only",
-            Scope::Everything => &format!("--unroll-limit {MAX_ROUNDS}"),
-            Scope::ShortLoops => "--unroll-limit 1000",
-            Scope::Hardware => {
-                &format!("--unroll-limit {MAX_ROUNDS} --ignore-assertions --ignore-timing --ignore-initial")
-            }
+    pub fn read(&self, workspace: &Workspace, scope: Scope, stop: &Stop) -> Result<Output, Error> {
+        let (name, options) = match scope {
+            Scope::Syntax => ("syntax", "--dump-ast --ast-compilation-only".into()),
+            Scope::Everything => ("all", format!("--unroll-limit {MAX_ROUNDS}")),
+            Scope::ShortLoops => ("short", "--unroll-limit 1000".into()),
         };
+        let [printed, netlist, diagnostics] =
+            ["out", "rtlil", "json"].map(|kind| format!(".cairn-{name}.{kind}"));
         let readable = if self.has_readable { "-readable" } else { "" };
         let script = format!(
-            "read_slang -j 1 --single-unit --no-proc {options} --no-synthesis-define \
-             --no-default-translate-off-format --allow-hierarchical-const --allow-use-before-declare \
-             --error-limit 0 -f {ARGUMENTS}; write_rtlil {readable} {NETLIST}"
+            "read_slang -j 1 --single-unit --no-proc {options} --no-synthesis-define {LENIENCE} \
+             --no-default-translate-off-format --max-constexpr-steps {CONSTANT_STEPS} --error-limit 0 \
+             --diag-json {diagnostics} --diag-column-unit byte -f {ARGUMENTS}; write_rtlil {readable} {netlist}"
         );
-        let arguments = ["-q", "-l", LOG, "-p", &script];
-        let folder = workspace.folder();
+        let (arguments, folder) = (["-q", "-p", &script], workspace.folder());
+        let stdout = File::create(folder.join(&printed)).map_err(Error::file("write in", folder))?;
         let exit = match &self.program {
-            Program::Wasm(module) => run_wasm(module, &arguments, folder)
+            Program::Wasm(module) => run::wasm(module, &arguments, folder, stdout, stop)
                 .map_err(|error| Error::Yosys(format!("cannot run Yosys: {error:#}")))?,
-            Program::Native(path) => run_native(path, &arguments, folder)?,
+            Program::Native(path) => {
+                run::native(path, &arguments, folder, stdout).map_err(Error::file("run", path))?
+            }
         };
-        let read =
-            |name| fs::read(folder.join(name)).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let read = |name: &str| fs::read(folder.join(name)).map_err(Error::file("read", &folder.join(name)));
+        let text = |name| read(name).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let diagnostics = text(&diagnostics).ok().map(|json| serde_json::from_str(&json)).transpose();
         Ok(Output {
-            ast: exit.stdout,
-            netlist: read(NETLIST).filter(|_| exit.success),
-            log: read(LOG).unwrap_or_default(),
-            last_words: exit.stderr,
+            printed: read(&printed)?,
+            netlist: exit.success.then(|| text(&netlist)).transpose()?,
+            diagnostics: diagnostics
+                .map_err(|error| Error::Yosys(format!("cannot read Yosys's diagnostics: {error}")))?
+                .unwrap_or_default(),
+            stderr: exit.stderr,
         })
     }
 }
@@ -153,37 +170,6 @@ fn locate(program: &Path) -> std::io::Result<PathBuf> {
     let found =
         std::env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| path.is_file());
     std::path::absolute(found.ok_or(std::io::ErrorKind::NotFound)?)
-}
-
-fn run_native(program: &Path, arguments: &[&str], folder: &Path) -> Result<Exit, Error> {
-    let output = Command::new(program).args(arguments).current_dir(folder).stdin(Stdio::null()).output();
-    let output = output.map_err(Error::file("run", program))?;
-    let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
-    Ok(Exit { success: output.status.success(), stdout: output.stdout, stderr })
-}
-
-fn run_wasm(module: &Module, arguments: &[&str], folder: &Path) -> wasmtime::Result<Exit> {
-    let (stdout, stderr) = (MemoryOutputPipe::new(usize::MAX), MemoryOutputPipe::new(usize::MAX));
-    let mut wasi = WasiCtxBuilder::new();
-    wasi.allow_blocking_current_thread(true).arg("yosys").args(arguments);
-    wasi.stdout(stdout.clone()).stderr(stderr.clone()).preopened_dir(folder, ".", FsPerms::ReadWrite)?;
-    let mut store = Store::new(module.engine(), wasi.build_p1());
-    let mut linker = Linker::new(module.engine());
-    p1::add_to_linker_sync(&mut linker, |wasi| wasi)?;
-    let start = linker.instantiate(&mut store, module)?.get_typed_func::<(), ()>(&mut store, "_start")?;
-    let result = start.call(&mut store, ());
-    let mut stderr = String::from_utf8_lossy(&stderr.contents()).into_owned();
-    let success = match result {
-        Ok(()) => true,
-        Err(error) => match error.downcast_ref::<I32Exit>() {
-            Some(I32Exit(code)) => *code == 0,
-            None => {
-                stderr += &error.root_cause().to_string();
-                false
-            }
-        },
-    };
-    Ok(Exit { success, stdout: stdout.contents().into(), stderr })
 }
 
 fn sha256(bytes: &[u8]) -> String {

@@ -108,6 +108,7 @@ pub fn unit(cycles: u32, returns: bool) -> Design {
     b.name("clk", Kind::Clock, zero);
     b.0.symbols.unknowns.push(Unknown {
         is_intended: false,
+        is_unmodelled: false,
         node: loose,
         what: "an `x` value".into(),
         at: None,

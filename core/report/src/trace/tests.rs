@@ -99,7 +99,13 @@ fn two_clocks() -> Design {
         ports: ports.map(|(name, node)| Port { name: name.into(), node }).into(),
     };
     symbols.steps = Some(Steps { clocks: vec![("a".into(), None), ("b".into(), None)], domains: Vec::new() });
-    symbols.unknowns.push(Unknown { node: choice, what: "a choice".into(), at: None, is_intended: false });
+    symbols.unknowns.push(Unknown {
+        node: choice,
+        what: "a choice".into(),
+        at: None,
+        is_intended: false,
+        is_unmodelled: false,
+    });
     symbols.choices.push(choice);
     Design { model, symbols }
 }
