@@ -188,6 +188,8 @@ impl Bench {
         let is_on_the_way = result["summary"].as_str().unwrap().contains("With `cover_assert on`");
         let verdicts = if result["target_kind"] == "cover" && !is_on_the_way {
             ["covered", "uncoverable"]
+        } else if !result["depth"].is_null() {
+            ["bounded-pass", "failure-confirmed"]
         } else {
             ["proved", "failure-confirmed"]
         };

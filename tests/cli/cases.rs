@@ -6,12 +6,22 @@ use serde_json::Value;
 
 use crate::bench::{Bench, ROOT};
 
+/// The flags that only a hunt takes, each with a value.
+const OF_TARGET: [&str; 7] =
+    ["--assertion", "--assert", "--cover", "--assume", "--waive", "--skip-assumption", "--depth"];
+
+/// The arguments that say what the design is.
+fn of_design<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
+    let is_kept = |&at: &usize| !arguments[at.saturating_sub(1)..=at].iter().any(|it| OF_TARGET.contains(it));
+    (0..arguments.len()).filter(is_kept).map(|at| arguments[at]).filter(|it| *it != "--covers").collect()
+}
+
 /// A verdict, or `vacuous` or `refused`. A hunt with `--all` must give the same.
 fn answer(bench: &Bench, arguments: &[&str]) -> String {
     let flags = |more: &[&'static str]| [arguments, &["--budget", "30"], more].concat();
-    let tried = bench.cairn(&[&["targets"], arguments].concat());
+    let tried = bench.cairn(&[vec!["targets"], of_design(arguments)].concat());
     if tried.code == 2 {
-        assert!(tried.stderr.contains("top.sv:"), "{}", tried.stderr);
+        assert!([".sv:", ".v:"].iter().any(|place| tried.stderr.contains(place)), "{}", tried.stderr);
         return "refused".into();
     }
     let [one, all] = [flags(&[]), flags(&["--all"])].map(|flags| bench.hunt(&flags).result);

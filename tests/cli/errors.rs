@@ -16,7 +16,7 @@ fn each_slip_is_named() {
         (vec!["broken.sv", "--top", "top"], &["broken.sv:4"]),
         (vec!["top.sv", "--top", "summit"], &["summit"]),
         (vec!["top.sv", "--top", "top", "--reset", "!arst"], &["arst"]),
-        (vec!["quiet.sv", "--top", "top"], &["no assertion"]),
+        (vec!["quiet.sv", "--top", "top"], &["no assertion", "--assert", "--cover"]),
         (vec!["broken.btor2"], &["broken.btor2:11", "99"]),
         (rtl(&["--assertion", "a_below_limits"]), &["a_below_limits", "did you mean `a_below_limit`"]),
         (rtl(&["--via", "cuont == 3"]), &["cuont", "`count`"]),

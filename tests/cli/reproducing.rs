@@ -35,7 +35,8 @@ impl Bench {
     /// What Python's parser finds in a hunt's JUnit file: each case's name, and the element inside it.
     pub fn junit(&self, hunt: &Hunt) -> String {
         let script = "import sys, xml.etree.ElementTree as xml
-for case in xml.parse(sys.argv[1]).iter('testcase'): print(case.get('name'), *[it.tag for it in case])";
+for case in xml.parse(sys.argv[1]).iter('testcase'): print(case.get('name'), *[it.tag for it in case if it.tag != 'system-out'])
+assert all(': ' in case[0].text for case in xml.parse(sys.argv[1]).iter('testcase')), 'each case has its reason'";
         self.tool("python3", &["-c", script, &format!("{}/junit.xml", hunt.dir())])
     }
 }

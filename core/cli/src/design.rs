@@ -1,7 +1,9 @@
 //! Elaborates the design that the arguments name, and runs `cairn targets`.
 
+use std::sync::Arc;
+
 use anyhow::Result;
-use cairn_frontend::{Elaborated, Fence, Request, TargetRequest};
+use cairn_frontend::{Elaborated, Fence, Python, Request, TargetRequest};
 use cairn_report::Listing;
 
 use crate::arguments::{Design, Targets, Yosys};
@@ -29,7 +31,10 @@ pub fn request(arguments: &Design, selection: TargetRequest) -> Request {
         inputs: arguments.inputs.clone(),
         top: arguments.top.clone(),
         file_lists: arguments.file_lists.clone(),
+        libraries: Vec::new(),
         task: arguments.task.clone(),
+        python: arguments.run_pycode.then(python),
+        auto_checks: arguments.auto_checks.iter().flat_map(|kinds| kinds.0.clone()).collect(),
         resets: arguments.resets.clone(),
         clocks: arguments.clocks.clone(),
         ties: arguments.ties.clone(),
@@ -42,6 +47,20 @@ pub fn request(arguments: &Design, selection: TargetRequest) -> Request {
         blackboxes: arguments.blackbox.clone(),
         fence: Fence { within: arguments.served.clone(), ..Fence::default() },
     }
+}
+
+fn python() -> Python {
+    Python(Arc::new(|program, input, folder| {
+        let home = machine::home().map_err(|error| error.to_string())?;
+        cairn_runner::run_python(&home, program, input, folder)
+    }))
+}
+
+/// The tasks of the SymbiYosys file that the arguments name.
+pub fn tasks(arguments: &Design) -> Result<Vec<String>> {
+    cairn_runner::keys_are_claimed()?;
+    let fence = machine::fence(arguments.served.clone())?;
+    Ok(cairn_frontend::tasks(&Request { fence, ..request(arguments, TargetRequest::default()) })?)
 }
 
 pub fn elaborate(request: &Request, yosys: &Yosys) -> Result<Elaborated> {

@@ -49,10 +49,10 @@ pub fn resume_until(arguments: &Resume, stop: &AtomicBool) -> Result<(Record, bo
 }
 
 /// The exit code. A verdict that is new comes before a change request that waits.
-fn exit_code(hunt: &Evidence, has_searched: bool) -> u8 {
+pub fn exit_code(hunt: &Evidence, has_searched: bool) -> u8 {
     match hunt.conclusion().verdict {
         _ if hunt.awaits_approval() && !has_searched => 4,
-        Verdict::Proved | Verdict::Covered => 0,
+        Verdict::Proved | Verdict::Covered | Verdict::BoundedPass => 0,
         Verdict::FailureConfirmed | Verdict::Uncoverable => 1,
         Verdict::Inconclusive if hunt.awaits_approval() && hunt.stop != Some(Stop::User) => 4,
         Verdict::Inconclusive => 3,
@@ -106,6 +106,8 @@ pub fn search_until<'s>(
     let selection = TargetRequest {
         assertion: arguments.assertion.clone(),
         cover: arguments.cover.clone(),
+        asserted: arguments.asserted.clone(),
+        depth: arguments.depth,
         is_for_covers: arguments.covers,
         is_for_all: arguments.all,
         waived: arguments.waived.clone(),

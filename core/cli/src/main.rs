@@ -19,6 +19,7 @@ mod report_files;
 mod screen;
 mod signals;
 mod start_trace;
+mod tasks;
 mod tools;
 mod why;
 
@@ -65,6 +66,7 @@ fn main() -> ExitCode {
     // A panic must not pass for a verdict, and has printed its own message.
     let result = std::panic::catch_unwind(|| match command {
         Command::Demo { out } => demo::run(out),
+        Command::Hunt(arguments) if arguments.all_tasks => tasks::run(*arguments),
         Command::Hunt(arguments) => hunt::run(*arguments),
         Command::Targets(arguments) => design::targets(&arguments),
         Command::Status { dir, json } => inspect::status(&dir, json),

@@ -55,6 +55,10 @@ struct Hunt {
     reset: Option<String>,
     /// The label of the assertion to break. With neither this nor a cover, it is any.
     assertion: Option<String>,
+    /// SVA properties to break, in place of the assertions of the sources.
+    #[serde(default)]
+    assert: Vec<String>,
+    /// The label of a cover to meet, or an SVA sequence.
     cover: Option<String>,
     #[serde(default)]
     parameters: BTreeMap<String, String>,
@@ -178,6 +182,10 @@ fn tool<A: DeserializeOwned + JsonSchema>(
 
 fn start(given: Hunt, approvers: &[PathBuf], yosys: &Option<PathBuf>, caller: &Caller) -> Result<String> {
     ensure!(!given.inputs.is_empty(), "a hunt needs an input");
+    ensure!(
+        given.assert.is_empty() || given.cover.is_none(),
+        "a hunt takes `assert` or `cover`, and not both"
+    );
     let unaided =
         |names: &[&str]| names.iter().filter(|_| given.only_my_waypoints).map(|&it| it.into()).collect();
     let arguments = arguments::Hunt {
@@ -195,6 +203,7 @@ fn start(given: Hunt, approvers: &[PathBuf], yosys: &Option<PathBuf>, caller: &C
             ..Design::default()
         },
         assertion: given.assertion,
+        asserted: given.assert,
         cover: given.cover,
         approvers: approvers.to_vec(),
         budget: budget(given.budget)?,

@@ -8,8 +8,10 @@
 
 mod ast;
 mod btor;
+mod edit;
 mod error;
 mod gather;
+mod labels;
 mod naming;
 mod netlist;
 mod project;
@@ -24,10 +26,12 @@ use std::path::PathBuf;
 
 use cairn_model::Design;
 
+pub use edit::{Action, Edit, Selection};
 pub use error::{Error, Refusal};
-pub use gather::{Fence, Gathered, gather, is_copy_of, is_private_key, limits};
-pub use recipe::{DeclaredReset, Flavor, Language, Reading, Recipe, Script};
-pub use request::{Request, TargetRequest};
+pub use gather::{Fence, Gathered, Python, gather, is_copy_of, is_private_key, limits, tasks};
+pub use labels::labelled;
+pub use recipe::{AutoCheck, AutoChecks, DeclaredReset, Flavor, Language, Reading, Recipe, Script};
+pub use request::{Depth, Request, TargetRequest};
 pub use yosys::abc::Abc;
 
 /// How the description of an unknown ends if it stands for a cut signal.
@@ -85,7 +89,7 @@ pub fn elaborate(
 ) -> Result<Elaborated, Error> {
     let (mut gathered, mut loads) = (gather(request)?, gather::Loads::new());
     // Only Yosys knows which calls of `$readmemh` run. It names their files, and then gets those.
-    let Built { design, yosys, warnings } = loop {
+    let mut built = loop {
         let missing = match rebuild(&gathered.sources, &gathered.recipe, yosys, progress) {
             Err(Error::Unloaded(missing)) => missing,
             built => break built?,
@@ -97,7 +101,13 @@ pub fn elaborate(
         }
         gathered = gather::gather_with(request, &loads)?;
     };
-    let Gathered { root, sources, copies, recipe, selection } = gathered;
+    let Gathered { root, sources, copies, mut recipe, mut selection } = gathered;
+    // Only the design shows which texts are labels, and an assumption may need another monitor than an assertion.
+    recipe.assumed_assertions = labels::take_assumed(&built.design, &mut selection.assumed);
+    if !recipe.assumed_assertions.is_empty() {
+        built = rebuild(&sources, &recipe, yosys, progress)?;
+    }
+    let Built { design, yosys, warnings } = built;
     Ok(Elaborated { design, selection, sources, root, copies, recipe, yosys, warnings })
 }
 

@@ -1,9 +1,12 @@
 //! All that is needed, besides the sources and Yosys, to elaborate again. A ledger stores it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+
+use crate::Edit;
 
 /// How to elaborate the sources. Paths are as in [`Source`](crate::Source).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +41,12 @@ pub struct Recipe {
     pub blackboxes: Vec<String>,
     /// The cycles within which anything must happen that a property waits for without a bound.
     pub liveness_bound: Option<u32>,
+    /// The kinds of check that cairn adds to those of the sources.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub auto_checks: BTreeSet<AutoCheck>,
+    /// The full names of the assertions that are assumed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub assumed_assertions: Vec<String>,
     pub script: Option<Script>,
 }
 
@@ -45,6 +54,48 @@ impl Recipe {
     /// Whether a script has Yosys's own Verilog reader read the design, which departs from the standard in places.
     pub(crate) fn is_read_by_yosys(&self) -> bool {
         self.script.iter().flat_map(|script| script.readings.values()).any(|reading| reading.is_by_yosys)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum AutoCheck {
+    Case,
+    Index,
+    Divide,
+    Enum,
+}
+
+/// The kinds of automatic check that one word stands for: the name of a kind, or `all`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct AutoChecks(pub Vec<AutoCheck>);
+
+impl FromStr for AutoChecks {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<AutoChecks, String> {
+        use AutoCheck::*;
+        Ok(AutoChecks(match word.trim().to_lowercase().as_str() {
+            "case" => vec![Case],
+            "index" => vec![Index],
+            "divide" => vec![Divide],
+            "enum" => vec![Enum],
+            "all" => vec![Case, Index, Divide, Enum],
+            _ => {
+                return Err(format!(
+                    "`{word}` is no automatic check; give `case`, `index`, `divide`, `enum` or `all`"
+                ));
+            }
+        }))
+    }
+}
+
+impl TryFrom<String> for AutoChecks {
+    type Error = String;
+
+    fn try_from(word: String) -> Result<AutoChecks, String> {
+        word.parse()
     }
 }
 
@@ -97,6 +148,20 @@ pub struct Script {
     pub has_word_engines: bool,
     /// The options and commands that cairn ignores, and that could change the answer.
     pub ignored: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
+    /// The results that the option `expect` lists, in lower case.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub expected: Vec<String>,
+    /// What the script does to single checks, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
+    /// Whether a check counts only in the `depth` steps that SymbiYosys would search.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stops_at_depth: bool,
+    /// The lines that the Python blocks gave, each with the line on which its block starts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub generated: Vec<(u32, String)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

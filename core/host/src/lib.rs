@@ -20,7 +20,7 @@ pub use engine::Host;
 pub use http::{Address, BadEndpoint, Endpoint, LONGEST_DELAY, Secret};
 pub use instance::{Analyser, Backend, Fault, Proposer, Tether};
 pub use plugin::{Kind, Plugin, Unusable};
-pub use tool::{Description, Toolbox};
+pub use tool::{Description, Toolbox, run_python};
 pub use user::{BadSettings, UserSettings};
 
 /// The capabilities that a plugin can be granted.

@@ -1,9 +1,10 @@
 //! The trusted checks: trace replay and certificates.
 //!
-//! Only this crate can construct a [`ValidatedTrace`], a [`Failure`], a [`CheckedProof`] or an [`Invariant`],
-//! and a verdict needs one of them. It searches for no trace, does no I/O and calls no plugin.
+//! Only this crate can construct a [`ValidatedTrace`], a [`Failure`], a [`CheckedProof`], a [`CheckedDepth`] or an
+//! [`Invariant`], and a verdict needs one of them. It searches for no trace, does no I/O and calls no plugin.
 
 mod certificate;
+mod depth;
 mod replay;
 mod runs;
 
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use cairn_model::{Model, NodeId, Sort};
 
 pub use certificate::{Certificate, CheckedProof, Invariant};
+pub use depth::{CheckedDepth, MAX_DEPTH};
 pub use replay::{Failure, Place, ValidatedTrace};
 
 /// Why the kernel does not accept what a backend said.

@@ -27,7 +27,7 @@ mod trace;
 
 pub use artefacts::{CERTIFICATES, DETOURS, TARGETS, is_certificate};
 pub use bundle::{BUNDLE, SCRIPT, is_in_bundle};
-pub use findings::{Report, UNFINISHED};
+pub use findings::{Report, UNFINISHED, folder_name};
 pub use live::{describe, progress};
 pub use sections::{Listing, request};
 pub use trace::{INITIAL, TRACES};

@@ -19,7 +19,7 @@ mod storage;
 mod tasks;
 
 pub use cairn_context::{METHOD, Text};
-pub use cairn_host::{CAPABILITIES, Description};
+pub use cairn_host::{CAPABILITIES, Description, run_python};
 pub use checking::Record;
 pub use checking::imported::StartTrace;
 pub use cluster::{Launch, serve};

@@ -57,6 +57,8 @@ pub enum Step {
     CheckOverconstraint(OverconstraintCheck),
     /// Run the dead-end check, to find out whether the assumptions let runs go on.
     CheckDeadEnds,
+    /// Have the kernel check the claim of this job that nothing fails within the depth that was asked for.
+    CheckDepth(TaskId),
     /// Go on with the revision of this change request.
     Adopt(usize),
     End,

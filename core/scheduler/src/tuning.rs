@@ -9,6 +9,8 @@ pub mod shares {
     pub const DIRECT_SHARE: u64 = 3;
     pub const OPENING_MS: u64 = 600;
     pub const OPENING_SHARE: u64 = 10;
+    /// The share of all other lanes, until the direct lane has searched the depth of a SymbiYosys file.
+    pub const BESIDE_FILE_SHARE: u64 = 3;
     /// The factor on the time of a direct search that lets an inferred reset come again, beside a quiet one.
     pub const LOUD_PRICE: u64 = 8;
     /// The share of time for the searches for one property alone.

@@ -1,8 +1,8 @@
 //! Random settings, letters and answers. The fold refuses those that do not fit where they come.
 
 use cairn_hunt::{
-    Conflict, DeadEndCheck, Elaboration, Event, Evidence, Hash, Offer, PluginKind, PluginRecord, Run, Runs,
-    Settings, Vacuity,
+    Conflict, DeadEndCheck, DepthCheck, Elaboration, Event, Evidence, Hash, Offer, PluginKind, PluginRecord,
+    Run, Runs, Settings, Vacuity,
 };
 use cairn_hunt::{TaskId, Work};
 use fastrand::Rng;
@@ -71,6 +71,16 @@ pub fn dead_ends(rng: &mut Rng) -> DeadEndCheck {
         Runs::End { cycles: seldom(rng, 2, cycles), conflict },
     ];
     DeadEndCheck { runs: pick(rng, &all), clocks: Vec::new(), witness: None }
+}
+
+pub fn depth_check(rng: &mut Rng, hunt: &Evidence) -> DepthCheck {
+    let untested = Vec::from_iter(seldom(rng, 2, 0));
+    let all = [
+        json!({ "kind": "holds", "cycles": hunt.design.selection.depth, "run": Hash::default(), "untested": untested }),
+        json!({ "kind": "vacuous", "conflict": conflict(rng) }),
+        json!({ "kind": "rejected", "reason": "a run reaches the goal" }),
+    ];
+    parse(pick(rng, &all))
 }
 
 fn offers(rng: &mut Rng) -> Vec<Offer> {

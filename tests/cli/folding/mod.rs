@@ -55,10 +55,11 @@ fn opening(bench: &Bench, selection: &[&str]) -> Opening {
 #[test]
 fn no_sequence_of_legal_events_panics() {
     let bench = Bench::with_file("top.sv", DESIGN);
-    let openings = [&[][..], &["--all"], &["--covers"], &["--assertion", "never_c"]]
-        .map(|selection| opening(&bench, selection));
+    let openings =
+        [&[][..], &["--all"], &["--covers"], &["--assertion", "never_c"], &["--all", "--depth", "9"]]
+            .map(|selection| opening(&bench, selection));
     let (mut kinds, mut failed) = (BTreeSet::new(), Vec::new());
-    for seed in 0..if is_long() { 2000 } else { 100 } {
+    for seed in 0..if is_long() { 2500 } else { 125 } {
         let walk = AssertUnwindSafe(|| Walk::new(&openings[seed % openings.len()], seed as u64).run());
         match catch_unwind(walk) {
             Ok(seen) => kinds.extend(seen),

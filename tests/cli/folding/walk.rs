@@ -161,6 +161,7 @@ impl Walk<'_> {
                 Event::AssumptionsExamined { check, conflict: invent::conflict(rng) }
             }
             Step::CheckDeadEnds => Event::RunsExamined(invent::dead_ends(rng)),
+            Step::CheckDepth(job) => Event::DepthChecked { job, result: invent::depth_check(rng, hunt) },
             Step::Adopt(request) => Event::RevisionAdopted { request },
             Step::End => Event::HuntEnded(hunt.final_conclusion()),
         })

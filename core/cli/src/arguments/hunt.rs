@@ -4,6 +4,7 @@ use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use cairn_frontend::{AutoChecks, Depth};
 use clap::Args;
 
 use super::model::MODEL;
@@ -28,6 +29,12 @@ pub struct Design {
     /// The task of a .sby file
     #[arg(long, value_name = "NAME", value_parser = name, help_heading = "Design")]
     pub task: Option<String>,
+    /// Run the Python blocks of a .sby file, confined to reading its project
+    #[arg(long, help_heading = "Design")]
+    pub run_pycode: bool,
+    /// Add checks of these kinds: case, index, divide, enum, or all
+    #[arg(long, value_name = "KIND", value_delimiter = ',', help_heading = "Design")]
+    pub auto_checks: Vec<AutoChecks>,
     /// A reset input, with ! if it is active low, or `none`. It is active in cycle 0 or for CYCLES, and with `free` it may return
     #[arg(long = "reset", value_name = "[!]SIG[:CYCLES][:free]", help_heading = "Design")]
     pub resets: Vec<String>,
@@ -81,25 +88,34 @@ pub struct Hunt {
     #[command(flatten)]
     pub design: Design,
 
-    /// The assertion to break [default: any]
+    /// Hunt each task of a .sby file, or those that --task matches, and print a table
+    #[arg(long, conflicts_with_all = ["from", "like"], help_heading = "Target")]
+    pub all_tasks: bool,
+    /// The assertion to break [default: any]. In any label, * and ? are wildcards
     #[arg(long, value_name = "LABEL", help_heading = "Target")]
     pub assertion: Option<String>,
-    /// The cover to meet
-    #[arg(long, value_name = "LABEL", conflicts_with = "assertion", help_heading = "Target")]
+    /// Assert this predicate or property, in place of the assertions of the sources
+    #[arg(long = "assert", value_name = "PROPERTY", allow_hyphen_values = true, help_heading = "Target")]
+    pub asserted: Vec<String>,
+    /// The cover to meet: its label, or a predicate or property
+    #[arg(long, value_name = "LABEL|PROPERTY", conflicts_with_all = ["assertion", "asserted"], help_heading = "Target")]
     pub cover: Option<String>,
     /// Meet every cover, each with a verdict of its own
-    #[arg(long, conflicts_with_all = ["assertion", "cover"], help_heading = "Target")]
+    #[arg(long, conflicts_with_all = ["assertion", "asserted", "cover"], help_heading = "Target")]
     pub covers: bool,
     /// Go on after the first failure, and give each target a verdict of its own
     #[arg(long, help_heading = "Target")]
     pub all: bool,
+    /// Stop after so many cycles, or with `file` at the depth of a .sby file. If nothing fails, that is a bounded pass
+    #[arg(long, value_name = "CYCLES|file", value_parser = depth, conflicts_with_all = ["from", "via", "waypoints", "helpers"], help_heading = "Target")]
+    pub depth: Option<Depth>,
     /// Leave a known failure out of the target. The verdict lists it
     #[arg(long = "waive", value_name = "LABEL", value_parser = name, help_heading = "Target")]
     pub waived: Vec<String>,
     /// Hunt without an assumption of the sources. The verdict lists it
     #[arg(long = "skip-assumption", value_name = "NAME", value_parser = name, help_heading = "Target")]
     pub skipped: Vec<String>,
-    /// Assume this predicate or property. It changes the problem, and the report lists it
+    /// Assume this predicate or property, or the assertions with this label. It changes the problem, and the report lists it
     #[arg(long, value_name = "PREDICATE", allow_hyphen_values = true, help_heading = "Target")]
     pub assume: Vec<String>,
     /// A public key, or its file, that may approve a later change to the problem
@@ -175,6 +191,13 @@ pub struct Hunt {
     pub description: Option<String>,
     #[command(flatten)]
     pub model: Llm,
+}
+
+fn depth(text: &str) -> Result<Depth, &'static str> {
+    match text.trim() {
+        "file" => Ok(Depth::OfFile),
+        cycles => cycles.parse().map(Depth::Cycles).map_err(|_| "expected a number of cycles, or `file`"),
+    }
 }
 
 pub fn setting(text: &str) -> Result<[String; 3], &'static str> {

@@ -33,7 +33,7 @@ pub enum Command {
     },
     /// Search a design for a failing assertion, or for a cover
     #[command(
-        after_help = "Exit codes: 0 proved or covered, 1 failure confirmed or uncoverable, 2 error, 3 inconclusive, 4 awaiting approval."
+        after_help = "Exit codes: 0 proved, covered or a bounded pass, 1 failure confirmed or uncoverable, 2 error, 3 inconclusive, 4 awaiting approval."
     )]
     Hunt(Box<Hunt>),
     /// List a design's assertions, covers and assumptions, and what cairn cannot model

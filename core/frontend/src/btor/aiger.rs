@@ -21,26 +21,19 @@ pub fn design(Source { path, bytes }: &Source) -> Result<Design, Error> {
         false => aiger::parse(decode(bytes).as_bytes()),
     };
     let parsed = parsed.map_err(|error| Error::Input(format!("{path}:{}: {}", error.line, error.message)))?;
-    if parsed.bads.is_empty() {
-        return Err(Error::Input(format!(
-            "{path} has no bad state and no output, so there is no assertion to check"
-        )));
-    }
     let at = |item: &Item| Location { file: path.clone(), line: item.line as u32 };
     let checks = |items: &[Item], prefix| names::checks(items.iter().map(|it| (&it.symbol, at(it))), prefix);
-    let declared = |item: &Item| {
-        let state = parsed.model.as_state(item.node).map(|index| parsed.model.states()[index]);
-        Declared {
-            node: item.node,
-            symbol: item.symbol.clone(),
-            free_at_first: state.is_none_or(|state| state.init.is_none()),
-            free_later: state.is_none(),
-        }
+    let declared = |item: &Item, free_at_first, free_later| Declared {
+        node: item.node,
+        symbol: item.symbol.clone(),
+        free_at_first,
+        free_later,
     };
+    let latches = parsed.latches.iter().zip(parsed.model.states());
     let mut symbols = Symbols {
         interface: Interface::Btor2 {
-            inputs: parsed.inputs.iter().map(declared).collect(),
-            states: parsed.latches.iter().map(declared).collect(),
+            inputs: parsed.inputs.iter().map(|input| declared(input, true, true)).collect(),
+            states: latches.map(|(latch, state)| declared(latch, state.init.is_none(), false)).collect(),
             is_aiger: true,
         },
         assertions: checks(&parsed.bads, 'b'),
@@ -54,6 +47,8 @@ pub fn design(Source { path, bytes }: &Source) -> Result<Design, Error> {
         ('o', Kind::Wire, &parsed.outputs),
     ] {
         for (index, item) in items.iter().enumerate() {
+            let is_computed = kind == Kind::Register && item.node != parsed.model.states()[index].node;
+            let kind = if is_computed { Kind::Wire } else { kind };
             let signal = |kind| Signal { node: item.node, kind, ty: Type::unsigned(1), at: Some(at(item)) };
             let by_place = signal(if item.symbol.is_some() { Kind::Wire } else { kind });
             symbols.signals.insert(format!("{letter}{index}"), by_place);
@@ -63,8 +58,21 @@ pub fn design(Source { path, bytes }: &Source) -> Result<Design, Error> {
             named.extend(aliases.map(|name| (name.into(), signal(Kind::Wire))));
         }
     }
+    named.extend(hidden_states(&parsed));
     names::add_signals(&mut symbols, named);
     Ok(Design { model: parsed.model, symbols })
+}
+
+/// Names the states behind the latches that have a reset function.
+fn hidden_states(parsed: &aiger::Parsed) -> impl Iterator<Item = (String, Signal)> {
+    parsed.model.states().iter().enumerate().filter_map(|(index, state)| {
+        let name = match parsed.latches.get(index) {
+            Some(latch) if latch.node == state.node => return None,
+            Some(_) => format!("l{index}$later"),
+            None => "$started".into(),
+        };
+        Some((name, Signal { node: state.node, kind: Kind::Register, ty: Type::unsigned(1), at: None }))
+    })
 }
 
 /// Finds the words: signals `name[0]`, `name[1]` and so on, with no gap and with no signal `name`.

@@ -23,7 +23,17 @@ pub fn read(source: &Source, recipe: &Recipe) -> Result<Design, Error> {
     let words = if is_aiger { aiger::words(&design.symbols) } else { BTreeMap::new() };
     replace::apply(&mut design, recipe, &words)?;
     aiger::name_words(&mut design, words);
+    recipe.assumed_assertions.iter().for_each(|name| assume(&mut design, name));
     Ok(design)
+}
+
+fn assume(Design { model, symbols }: &mut Design, name: &str) {
+    if let Some(place) = symbols.assertions.iter().position(|check| check.name == name) {
+        let bad = model.bads.remove(place);
+        let holds = model.not(bad);
+        model.constraints.push(holds);
+        symbols.assumptions.push(symbols.assertions.remove(place));
+    }
 }
 
 fn design(source: &Source) -> Result<Design, Error> {
@@ -32,9 +42,6 @@ fn design(source: &Source) -> Result<Design, Error> {
         .and_then(|()| btor2::parse(&text))
         .map_err(|error| Error::Input(format!("{file}:{}: {}", error.line, error.message)))?;
     drop(text);
-    if parsed.bads.is_empty() {
-        return Err(Error::Input(format!("{file} has no `bad` line, so there is no assertion to check")));
-    }
     let at = |line: &Line| Location { file: file.clone(), line: line.number as u32 };
     let checks = |lines: &[Line], prefix| names::checks(lines.iter().map(|it| (&it.symbol, at(it))), prefix);
     let mut symbols = Symbols {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::project::{Pace, Settings};
-use crate::{DeclaredReset, Error, Language, Recipe, Request, TargetRequest};
+use crate::{DeclaredReset, Depth, Error, Language, Recipe, Request, TargetRequest};
 
 /// Merges the flags with the project's settings. The recipe then lacks only its paths.
 pub fn apply(
@@ -14,7 +14,7 @@ pub fn apply(
     let resets = resets(&request.resets, project.resets.as_deref())?;
     let flagged = request.clocks.iter().map(|flag| clock(flag)).collect::<Result<Vec<_>, _>>()?;
     let clocks = overridden(&project.clocks, &flagged);
-    let recipe = Recipe {
+    let mut recipe = Recipe {
         libraries: Vec::new(),
         language,
         files: Vec::new(),
@@ -30,8 +30,15 @@ pub fn apply(
         cuts: joined(&project.cuts, &request.cuts),
         blackboxes: joined(&project.blackboxes, &request.blackboxes),
         liveness_bound: request.liveness_bound.or(project.liveness_bound),
+        auto_checks: project.auto_checks.iter().chain(&request.auto_checks).copied().collect(),
+        assumed_assertions: Vec::new(),
         script: project.script.clone(),
     };
+    if request.selection.depth == Some(Depth::OfFile) {
+        let script = recipe.script.as_mut().filter(|script| script.depth.is_some_and(|depth| depth > 0));
+        let why = "`--depth file` needs a SymbiYosys file with a depth of at least 1, and not in `mode live`; give a number";
+        script.ok_or(Error::Input(why.into()))?.stops_at_depth = true;
+    }
     let is_tied = |cut: &&String| recipe.ties.binary_search_by_key(cut, |(signal, _)| signal).is_ok();
     if let Some(signal) = recipe.cuts.iter().find(is_tied) {
         return Err(Error::Input(format!("`{signal}` cannot be both tied and cut")));
@@ -43,6 +50,7 @@ pub fn apply(
         ("--reset", !recipe.resets.is_empty()),
         ("--clock", !recipe.clocks.is_empty()),
         ("--liveness-bound", recipe.liveness_bound.is_some()),
+        ("--auto-checks", !recipe.auto_checks.is_empty()),
         ("-P", !recipe.parameters.is_empty()),
         ("-D", !recipe.defines.is_empty()),
         ("-I", !request.include_dirs.is_empty() || !project.include_dirs.is_empty()),
@@ -54,10 +62,11 @@ pub fn apply(
 }
 
 fn selection(flags: &TargetRequest, project: &TargetRequest) -> TargetRequest {
-    let has_label = flags.assertion.is_some() || flags.cover.is_some();
+    let has_label = flags.assertion.is_some() || flags.cover.is_some() || !flags.asserted.is_empty();
     let chosen = if has_label || flags.is_for_covers { flags } else { project };
     TargetRequest {
         is_for_all: flags.is_for_all || project.is_for_all && !has_label,
+        depth: flags.depth,
         waived: joined(&project.waived, &flags.waived),
         assumed: joined(&project.assumed, &flags.assumed),
         skipped: joined(&project.skipped, &flags.skipped),

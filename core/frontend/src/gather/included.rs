@@ -69,6 +69,14 @@ impl<'s> Search<'s> {
         self.note(file);
     }
 
+    /// Reads a library's file, if there is one at that path.
+    pub fn library(&mut self, seen: Seen) -> Result<Option<Opened>, Error> {
+        if !self.stage.has_file(&seen.path) {
+            return Ok(None);
+        }
+        Ok(Some(Opened { source: self.stage.fetch(&seen.path, self.disk)?, seen }))
+    }
+
     fn note(&mut self, file: &Opened) {
         self.listed_in.entry(file.source.clone()).or_default().insert(self.current.clone());
     }

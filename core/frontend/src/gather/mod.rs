@@ -4,8 +4,10 @@ mod disk;
 mod fence;
 mod flags;
 mod included;
+mod libraries;
 pub mod limits;
 mod list;
+mod list_options;
 mod private_key;
 mod sby;
 mod scan;
@@ -25,9 +27,11 @@ pub(crate) use disk::without_dots;
 use disk::{Disk, relative};
 pub use fence::Fence;
 use included::{Opened, Search, Seen};
+use libraries::Shelf;
 use limits::{MAX_INCLUDE_DIRS, MAX_PROJECT_BYTES};
 use list::Lists;
 pub use private_key::is_private_key;
+pub use sby::Python;
 use stage::Stage;
 pub use stage::is_copy_of;
 
@@ -56,6 +60,8 @@ enum Input {
     List,
     Design(Language),
     Foreign(&'static str),
+    /// A file that only a simulator has use for. It describes no hardware.
+    ForSimulator(&'static str),
     Unknown,
 }
 
@@ -76,6 +82,19 @@ type Defines = Vec<(String, Option<String>)>;
 /// Reads all the sources but the files of memories, since only elaboration shows which of those are loaded.
 pub fn gather(request: &Request) -> Result<Gathered, Error> {
     gather_with(request, &Loads::new())
+}
+
+/// The tasks of the request's SymbiYosys file. If the request names a task, that is a regular expression for them.
+pub fn tasks(request: &Request) -> Result<Vec<String>, Error> {
+    check_inside(&request.inputs, &request.fence)?;
+    match request.inputs.as_slice() {
+        [input] if classify(input) == Input::Sby => {
+            sby::task_names(input, request, &mut Disk::new(request.fence.clone())?)
+        }
+        _ => {
+            Err(Error::Input("--all-tasks applies to a SymbiYosys file, which must be the only input".into()))
+        }
+    }
 }
 
 pub(crate) fn gather_with(request: &Request, loads: &Loads) -> Result<Gathered, Error> {
@@ -109,9 +128,22 @@ fn read(request: &Request, loads: &Loads) -> Result<Gathered, Error> {
             return Err(Error::Input(format!("the script reads {} twice", source.display())));
         }
     }
+    let own_files = readings.len();
+    let library_dirs: Rc<[_]> = request.include_dirs.iter().chain(&settings.include_dirs).cloned().collect();
+    for path in &settings.libraries.files {
+        let source = stage.fetch(path, &mut disk)?;
+        if sources.insert(source.clone()) {
+            readings.push((
+                Opened { seen: Seen { path: path.clone(), include_dirs: library_dirs.clone() }, source },
+                None,
+            ));
+        }
+    }
     if language == Language::Rtl {
         let mut search = Search::new(&mut disk, &stage, &mut include_dirs);
-        let opened = scan::run(&mut search, &readings, &recipe)?;
+        let mut shelf = Shelf::new(&settings.libraries, own_files, library_dirs, recipe.top.as_deref());
+        let opened = scan::run(&mut search, &readings, &recipe, &mut shelf)?;
+        readings.extend(shelf.taken.into_iter().map(|file| (file, None)));
         for (source, name) in loads {
             if let Some(from) = opened.iter().find(|file| file.source == *source) {
                 search.load(from, name)?;
@@ -127,6 +159,7 @@ fn read(request: &Request, loads: &Loads) -> Result<Gathered, Error> {
             script.readings.insert(relative(&source, &root), reading);
         }
     }
+    recipe.libraries = recipe.files[own_files..].to_vec();
     recipe.include_dirs = include_dirs.iter().map(|dir| relative(dir, &root)).collect();
     let copies = disk.copies.iter().map(|path| relative(path, &root)).collect();
     let sources = disk.files.into_iter().map(|(path, bytes)| Source { path: relative(&path, &root), bytes });
@@ -169,7 +202,10 @@ fn plan(request: &Request, disk: &mut Disk) -> Result<(Plan, Defines), Error> {
             _ => lists.add_file(input),
         }
     }
-    let expanded = lists.finish()?;
+    let top = request.top.as_ref().or(project.as_ref().and_then(|project| project.top.as_ref()));
+    let expanded = lists.finish(top)?;
+    check_inside(&request.libraries, &request.fence)?;
+    settings.libraries.files.extend(request.libraries.iter().cloned());
     if settings.files.is_empty() {
         return Err(Error::Input("the file lists name no file".into()));
     }
@@ -197,13 +233,13 @@ fn classify(path: &Path) -> Input {
         _ if path.is_dir() => Input::Project,
         "toml" => Input::Project,
         "sby" => Input::Sby,
-        "f" => Input::List,
+        "f" | "vc" | "scr" | "flist" | "vf" | "lst" => Input::List,
         "sv" | "v" | "svh" | "vh" | "sva" | "vlog" | "verilog" => Input::Design(Language::Rtl),
         "btor" | "btor2" => Input::Design(Language::Btor2),
         "aig" | "aag" => Input::Design(Language::Aiger),
         "vhd" | "vhdl" => Input::Foreign("VHDL"),
-        "c" | "cc" | "cpp" => Input::Foreign("C or C++"),
-        "vlt" => Input::Foreign("Verilator's configuration"),
+        "c" | "cc" | "cpp" | "cxx" | "h" | "hpp" => Input::ForSimulator("C or C++"),
+        "vlt" => Input::ForSimulator("Verilator's configuration"),
         _ => Input::Unknown,
     }
 }
@@ -220,7 +256,9 @@ fn language(files: &[PathBuf], has_lists: bool) -> Result<Language, Error> {
             Input::Design(language) if files.len() == 1 && !has_lists => return Ok(language),
             Input::Design(language) => format!("a file of {language} must be the only input"),
             Input::Project | Input::Sby => "a project must be the only input".into(),
-            Input::Foreign(language) => format!("{language} is not supported; give Verilog or SystemVerilog"),
+            Input::Foreign(language) | Input::ForSimulator(language) => {
+                format!("{language} is not supported; give Verilog or SystemVerilog")
+            }
             Input::Unknown => {
                 fs::metadata(file).map_err(Error::file("read", file))?;
                 "this is not a project file (.toml, .sby), a file list (.f), RTL (.sv, .v), \

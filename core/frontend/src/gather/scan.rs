@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use super::disk::without_dots;
 use super::included::{Opened, Search, Seen};
+use super::libraries::Shelf;
 use crate::source::{Preprocessor, Texts};
 use crate::{Error, Reading, Recipe};
 
@@ -19,12 +20,13 @@ struct Scan<'s, 'd> {
     failure: Option<Error>,
 }
 
-/// Gives `files` and all that they include. A mistake in the RTL ends the scan and is no error here:
+/// Gives `files`, those that they need from `shelf`, and all that they include. A mistake in the RTL ends the scan and is no error here:
 /// elaboration meets it too, and reports it under the sources' final paths.
 pub fn run(
     search: &mut Search,
     files: &[(Opened, Option<Reading>)],
     recipe: &Recipe,
+    shelf: &mut Shelf,
 ) -> Result<Vec<Opened>, Error> {
     let texts = Texts::new(&[]);
     let mut scan =
@@ -34,11 +36,17 @@ pub fn run(
     if let Ok(mut preprocessor) =
         Preprocessor::with_finder(&texts, recipe, |from, name| scan.borrow_mut().include(from, name))
     {
-        for (number, (file, reading)) in numbers.into_iter().zip(files) {
-            scan.borrow_mut().search.begin(file);
-            if preprocessor.read(number, reading.as_ref()).is_err() {
-                break;
-            }
+        let listed = numbers.into_iter().zip(files);
+        let mut listed = listed.map(|(number, (file, reading))| (number, file.clone(), reading.as_ref()));
+        loop {
+            let next = match listed.next() {
+                None => scan.borrow_mut().take_from(shelf)?.map(|(number, file)| (number, file, None)),
+                next => next,
+            };
+            let Some((number, file, reading)) = next else { break };
+            scan.borrow_mut().search.begin(&file);
+            let Ok(tokens) = preprocessor.read(number, reading) else { break };
+            shelf.note(&file, &tokens);
         }
     }
     let scan = scan.into_inner();
@@ -54,6 +62,11 @@ impl Scan<'_, '_> {
                 None
             }
         }
+    }
+
+    /// Opens the next library file that the design needs.
+    fn take_from(&mut self, shelf: &mut Shelf) -> Result<Option<(u32, Opened)>, Error> {
+        Ok(shelf.take(self.search)?.map(|file| (self.open(file.clone()), file)))
     }
 
     /// Opens a file, and returns the number of its text.

@@ -1,7 +1,7 @@
 //! The files as their reader sees them. SymbiYosys copies some to a folder, under names of their own,
 //! and runs Yosys there. cairn copies nothing, and keeps that folder as a table.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -107,15 +107,33 @@ impl Stage {
         folder.into()
     }
 
+    /// Where a path leads that leaves the folder. SymbiYosys runs Yosys in `WORK/src`, and puts `WORK` beside the
+    /// SymbiYosys file. Failing that, `WORK` may be one folder deeper, as with `-d build/task`, if that leaves no doubt.
+    fn above(&self, path: &Path) -> Option<PathBuf> {
+        let own = std::path::absolute(self.script.as_ref()?).ok()?.parent()?.to_path_buf();
+        let from = |folder: &Path| without_dots(&folder.join("[work]/src").join(path));
+        let usual = from(&own);
+        if self.fence.is_outside(&usual) || usual.exists() {
+            return Some(usual);
+        }
+        let folders =
+            fs::read_dir(self.fence.admit(&own).ok()?).ok()?.flatten().map(|entry| entry.file_name());
+        let deeper = folders.chain(["[build]".into()]).map(|name| from(&own.join(name)));
+        let mut found: BTreeSet<_> = deeper.filter(|it| !self.fence.is_outside(it) && it.exists()).collect();
+        found.pop_first().filter(|_| found.is_empty())
+    }
+
     fn find(&self, path: &Path) -> Option<Found<'_>> {
         if !self.is_scripted() || path.is_absolute() {
             return Some(Found::OnDisk(path.into()));
         }
-        // Nothing lies above the folder.
-        path.components().try_fold(0usize, |depth, part| match part {
+        let depth = path.components().try_fold(0usize, |depth, part| match part {
             Component::ParentDir => depth.checked_sub(1),
             _ => Some(depth + usize::from(part != Component::CurDir)),
-        })?;
+        });
+        if depth.is_none() {
+            return self.above(path).map(Found::OnDisk);
+        }
         let path = without_dots(path);
         path.ancestors().find_map(|name| match (self.entries.get(name)?, path.strip_prefix(name).ok()?) {
             (Entry::Inline(lines), _) => (name == path).then_some(Found::Inline(lines)),

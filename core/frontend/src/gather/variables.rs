@@ -22,7 +22,8 @@ pub fn check(word: &Word, starts: &[&Path], fence: &Fence) -> Result<(), String>
     let text = word.text();
     let is_path = match word.plus_parts() {
         Some(mut parts) => {
-            parts.next().is_some_and(|it| it.eq_ignore_ascii_case("incdir")) && parts.all(is_inside)
+            parts.next().is_some_and(|it| ["incdir", "libdir"].contains(&it.to_lowercase().as_str()))
+                && parts.all(is_inside)
         }
         None => is_inside(text.strip_prefix("-I").unwrap_or(&text)),
     };

@@ -10,7 +10,7 @@ use serde::de::{self, MapAccess, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::{Pace, Settings};
-use crate::{DeclaredReset, TargetRequest};
+use crate::{AutoChecks, DeclaredReset, TargetRequest};
 
 #[derive(Deserialize)]
 pub struct Project {
@@ -33,12 +33,14 @@ struct Design {
     ties: BTreeMap<String, Tie>,
     cuts: Vec<String>,
     blackboxes: Vec<String>,
+    auto_checks: Vec<AutoChecks>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "the table [target]")]
 struct Target {
     assertion: Option<String>,
+    assert: Vec<String>,
     cover: Option<Cover>,
     all: bool,
     waive: Vec<String>,
@@ -94,7 +96,7 @@ impl TryFrom<Text> for Period {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a label, or `true` for every cover")]
+#[serde(untagged, expecting = "expected a label, a property, or `true` for every cover")]
 enum Cover {
     Every(bool),
     Label(String),
@@ -141,11 +143,14 @@ impl Project {
             parameters: design.parameters.into_iter().map(|(name, it)| (name, it.into_verilog())).collect(),
             cuts: design.cuts,
             blackboxes: design.blackboxes,
+            auto_checks: design.auto_checks.into_iter().flat_map(|kinds| kinds.0).collect(),
             liveness_bound: target.liveness_bound.map(Into::into),
             selection: TargetRequest {
                 assertion: target.assertion,
                 is_for_covers: matches!(target.cover, Some(Cover::Every(true))),
                 cover: if let Some(Cover::Label(label)) = target.cover { Some(label) } else { None },
+                asserted: target.assert,
+                depth: None,
                 is_for_all: target.all,
                 waived: target.waive,
                 assumed: target.assume,

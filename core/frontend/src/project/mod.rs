@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use toml::de::{DeTable, DeValue};
 
 use crate::error::suggestion;
-use crate::{DeclaredReset, Error, Script, TargetRequest};
+use crate::{AutoCheck, DeclaredReset, Error, Script, TargetRequest};
 
 /// The keys of each table. Serde would refuse an unknown one too, but suggest nothing.
 const KEYS: [(&str, &[&str]); 4] = [
@@ -28,10 +28,14 @@ const KEYS: [(&str, &[&str]); 4] = [
             "ties",
             "cuts",
             "blackboxes",
+            "auto_checks",
         ],
     ),
     ("design.reset", &["signal", "active", "cycles", "returns"]),
-    ("target", &["assertion", "cover", "all", "waive", "assume", "skip_assumptions", "liveness_bound"]),
+    (
+        "target",
+        &["assertion", "assert", "cover", "all", "waive", "assume", "skip_assumptions", "liveness_bound"],
+    ),
 ];
 
 /// What a project file, a file list or a script says. Paths start from the current folder.
@@ -39,6 +43,7 @@ const KEYS: [(&str, &[&str]); 4] = [
 pub struct Settings {
     pub files: Vec<PathBuf>,
     pub file_lists: Vec<PathBuf>,
+    pub libraries: Libraries,
     pub include_dirs: Vec<PathBuf>,
     pub top: Option<String>,
     /// The declared resets. An empty list says that there is none.
@@ -53,8 +58,19 @@ pub struct Settings {
     pub cuts: Vec<String>,
     pub blackboxes: Vec<String>,
     pub liveness_bound: Option<u32>,
+    pub auto_checks: Vec<AutoCheck>,
     pub script: Option<Script>,
     pub selection: TargetRequest,
+}
+
+/// Where the modules may be that the other files lack.
+#[derive(Default)]
+pub struct Libraries {
+    pub files: Vec<PathBuf>,
+    /// Folders with a file for each module, which is named after it.
+    pub folders: Vec<PathBuf>,
+    /// The endings of those files, in the order in which they are tried.
+    pub extensions: Vec<String>,
 }
 
 /// How a clock runs, in any unit of time.
@@ -81,6 +97,7 @@ impl Settings {
         lists.defines.retain(|(name, _)| !self.undefined.contains(name));
         Settings {
             files: lists.files,
+            libraries: lists.libraries,
             include_dirs: [self.include_dirs, lists.include_dirs].concat(),
             top: self.top.or(lists.top),
             parameters: [lists.parameters, self.parameters].concat(),
@@ -104,10 +121,10 @@ pub fn parse(path: &Path, text: &str) -> Result<Settings, Error> {
     let settings = project.settings(path.parent().unwrap_or(Path::new("")));
     let why = if settings.files.is_empty() && settings.file_lists.is_empty() {
         "[design] needs `files` or `file_lists`, and each is missing or empty"
-    } else if settings.selection.assertion.is_some()
+    } else if (settings.selection.assertion.is_some() || !settings.selection.asserted.is_empty())
         && (settings.selection.cover.is_some() || settings.selection.is_for_covers)
     {
-        "[target] takes `assertion` or `cover`, and not both"
+        "[target] takes `assertion` or `cover`, and not both; `assert` counts as an `assertion`"
     } else {
         return Ok(settings);
     };

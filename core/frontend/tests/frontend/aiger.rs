@@ -82,7 +82,7 @@ fn a_word_is_cut_or_tied_bit_by_bit() {
 
 #[test]
 fn what_cannot_be_checked_is_named() {
-    assert_fails(read("aag 1 1 0 0 0\n2\n", Request::default()), &["no assertion"]);
+    assert_fails(read("aag 1 0 1 1 0\n2 2 3\n2\n", Request::default()), &["AAG:2: ", "depends on itself"]);
     assert_fails(read("aag 1 1 0 0 0 0 0 1\n2\n1\n2\n", Request::default()), &["AAG:1: ", "liveness"]);
     assert_fails(read(COUNTER, with_reset("enable")), &["--reset applies to RTL, and the input is AIGER"]);
     let request = Request { blackboxes: strings(&["m"]), ..Request::default() };

@@ -53,12 +53,14 @@ fn a_mistake_in_the_rtl_has_its_file_and_line() {
 }
 
 #[test]
-fn the_top_must_exist_be_clear_and_assert_something() {
+fn the_top_must_exist_and_be_clear() {
     let request = Request { top: Some("tpo".into()), ..Request::default() };
     assert_fails(attempt(TOP, request), &["no module `tpo`", "did you mean `top`?"]);
     let two = format!("{TOP}module other(input a); endmodule");
     assert_fails(attempt(&two, Request::default()), &["`other`", "`top`", "--top"]);
-    assert_fails(attempt("module top(input a); endmodule", Request::default()), &["no assertion"]);
+    assert!(
+        attempt("module top(input a); endmodule", Request::default()).unwrap().design.model.bads.is_empty()
+    );
 }
 
 #[test]

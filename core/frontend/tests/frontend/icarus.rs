@@ -185,7 +185,6 @@ fn the_fixtures_agree_with_icarus() {
 #[test]
 fn procedural_code_and_storage_agree_with_icarus() {
     check_cases("simulated.sv", |case| {
-        // A design with no assertion is an error.
         let text = case.trim_end().strip_suffix("endmodule").unwrap().to_string();
         let elaborated = attempt(&(text + "always_comb assert (1);\nendmodule\n"), flags_of(case));
         let elaborated = elaborated.map_err(|error| error.to_string())?;

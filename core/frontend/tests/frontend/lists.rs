@@ -119,8 +119,49 @@ fn a_mistake_has_its_line() {
 
 #[test]
 fn options_that_may_change_the_design_are_refused_in_one_pass() {
-    let folder = folder("-y rtl\ntop.sv\n-pvalue top.N=3\n+initreg+0");
+    let folder =
+        folder("+parameter+tb.N=1\ntop.sv -top top\n-pvalue top.N=3\n+initreg+0\n-defparam top.u.N=2");
     let message = failure(&folder, &folder.request(&["all.f"]));
-    let refusals = ["all.f:1: `-y rtl`", "all.f:3: the option `-pvalue`", "all.f:4: the option `+initreg+0`"];
-    assert_says(&message, &refusals);
+    let options = ["all.f:3: the option `-pvalue`", "all.f:4: the option `+initreg+0`"];
+    assert_says(&message, &options);
+    assert_says(&message, &["all.f:1: the parameter `tb.N`", "all.f:5: the parameter `top.u.N`"]);
+}
+
+#[test]
+fn each_simulator_s_list_gives_the_same_design() {
+    for list in [
+        "--Mdir .\n--cc\n-CFLAGS -I../tb\n-LDFLAGS \"-lelf -lz\"\nwaivers.vlt\ntop.sv\n--top-module top\n--exe\ntb.cpp\n-GN=4",
+        "+timescale+1ns/1ps\n+parameter+top.N=4\ntop.sv",
+        "-full64 -sverilog -debug_access+all -assert svaext -l vcs.log -pvalue+top.N=4 top.sv",
+        "-64bit -access +rwc -timescale 1ns/1ps -makelib work top.sv -endlib -defparam top.N=4",
+        "-work work -suppress 2583 +acc -svinputport=compat top.sv -G/top/N=4",
+    ] {
+        let recipe = gathered(&folder(list).request(&["all.f"])).recipe;
+        assert_eq!((recipe.top.as_deref(), recipe.parameters), (Some("top"), pairs(&[("N", "4")])), "{list}");
+        assert_eq!(recipe.files, ["top.sv"], "{list}");
+    }
+}
+
+#[test]
+fn a_library_folder_gives_only_the_files_that_the_design_needs() {
+    let folder = Folder::with(&[
+        ("all.f", "-y gone -y one +libdir+two +libext+.sv+.v -v cells.v top.sv -top top"),
+        (
+            "top.sv",
+            "module top; a #(1) u(); own v(); cell_ w(); endmodule module own; endmodule module tb; spare s(); endmodule",
+        ),
+        ("cells.v", "module cell_; c u(); endmodule module idle; spare s(); endmodule"),
+        ("one/a.v", "module a(bus.in port); b u[1:0](); endmodule"),
+        ("two/a.sv", ""),
+        ("two/b.sv", "module b; a u(); endmodule"),
+        ("two/bus.sv", "interface bus; endinterface"),
+        ("two/c.v", "module misnamed; endmodule"),
+        ("two/own.v", ""),
+        ("two/spare.v", ""),
+    ]);
+    let mut found = gathered(&folder.request(&["all.f"]));
+    assert_eq!(found.recipe.files[1..], found.recipe.libraries);
+    found.recipe.libraries.sort();
+    assert_eq!(found.recipe.libraries, ["cells.v", "one/a.v", "two/b.sv", "two/bus.sv", "two/c.v"]);
+    assert_eq!(found.sources.len(), 7);
 }

@@ -156,3 +156,19 @@ fn a_misspelt_key_or_a_wrong_value_has_its_line() {
         assert_says(&failure(&folder, &folder.request(&["cairn.toml"])), &[words]);
     }
 }
+
+#[test]
+fn automatic_checks_come_from_the_project_and_the_flags() {
+    use cairn_frontend::AutoCheck::*;
+    let kinds = |list: &str, auto_checks| {
+        let project = format!("[design]\nfiles = ['top.sv']\nauto_checks = {list}");
+        let folder = Folder::with(&[("cairn.toml", project.as_str()), ("top.sv", "")]);
+        let found = cairn_frontend::gather(&Request { auto_checks, ..folder.request(&["cairn.toml"]) });
+        found.map(|it| Vec::from_iter(it.recipe.auto_checks)).map_err(|error| error.to_string())
+    };
+    assert_eq!(kinds("['enum']", vec![Case]), Ok(vec![Case, Enum]));
+    assert_eq!(kinds("['all']", Vec::new()), Ok(vec![Case, Index, Divide, Enum]));
+    assert!(
+        kinds("['cases']", Vec::new()).unwrap_err().contains("cairn.toml:3: `cases` is no automatic check")
+    );
+}

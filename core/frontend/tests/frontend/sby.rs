@@ -134,7 +134,7 @@ fn a_mistake_has_its_line() {
         ("[engines]", "[file ../up.sv]", "job.sby:21: the name `../up.sv` must be a relative path"),
         ("[engines]", "[file a]\n[file a]", "job.sby:22: there is a [file a] already"),
         ("# A comment:", "words", "job.sby:1: this line is in no section"),
-        ("deep reach :", "de.* :", "job.sby:7: the pattern `de.*`"),
+        ("deep reach :", "de(.* :", "job.sby:7: cannot use the regular expression `de(.*`"),
         ("deep reach :", "a : b :", "job.sby:7: a line of [tasks] has one `:`"),
         ("[engines]", "--pycode-begin--\n[odd]\n--pycode-end--", "job.sby:21: a pycode block"),
         ("rtl/top.sv", "rtl/gone.sv", "job.sby:34: cannot read rtl/gone.sv"),

@@ -153,7 +153,7 @@ fn all_else_is_refused_by_name_and_line_in_one_pass() {
     let lines = [
         ("!touch made", "the command `!touch`"),
         ("exec -- touch made", "the command `exec`"),
-        ("write_verilog made", "the command `write_verilog`"),
+        ("tee -o made stat", "the command `tee`"),
         ("plugin -i other.so", "`plugin -i other.so`"),
         ("read -vhdl b.sv", "`read -vhdl`"),
         ("read_verilog -lib b.sv", "`read_verilog -lib`"),
@@ -164,13 +164,20 @@ fn all_else_is_refused_by_name_and_line_in_one_pass() {
         ("chparam -set N 1", "`chparam` of every module"),
         ("hierarchy -libdir lib", "`hierarchy -libdir`"),
         ("prep -top top; setundef -zero", "`setundef -zero`"),
-        ("chformal -assert -remove top/a*", "`chformal -assert -remove top/a*`"),
-        ("chformal -assert2assume", "`chformal -assert2assume`"),
+        ("chformal -remove top/a* %co", "`chformal top/a* %co`"),
+        ("chformal -assert2cover", "`chformal -assert2cover`"),
+        ("chformal -delay 1", "`chformal -delay 1`, of assumptions"),
+        ("setattr -unset init w:*", "`setattr -unset init w:*`"),
+        ("rename a b", "`rename a b`"),
+        ("expose -evert top", "`expose -evert top`"),
+        ("connect -set a 0", "`connect -set a 0`; for a constant, use --tie"),
+        ("select top; flatten", "`flatten` of a part of the design"),
+        ("select -clear; delete top", "`delete top`, which may delete more than checks"),
         ("cutpoint leaf/count", "`cutpoint leaf/count`, in a module that is not"),
         ("cutpoint top/c*", "`cutpoint top/c*`"),
         ("flatten; blackbox leaf", "`blackbox leaf` after the design is flattened"),
         ("chformal -assert -remove; read -sv c.sv", "a file that is read after `chformal -remove`"),
-        ("opt; delete top/x", "the command `delete`"),
+        ("opt; delete top/x", "`delete top/x`"),
     ];
     let folder = folder(&lines.map(|(line, _)| line).join("\n"));
     let message = failure(&folder, &folder.request(&["job.sby"]));
@@ -178,6 +185,23 @@ fn all_else_is_refused_by_name_and_line_in_one_pass() {
     for (number, (_, what)) in (4..).zip(lines) {
         assert_says(&message, &[&format!("job.sby:{number}: {what}")]);
     }
+    assert!(!folder.path("made").exists());
+}
+
+#[test]
+fn a_script_may_name_files_beside_its_own_and_read_further_scripts() {
+    let sby = "[options]\nmode bmc\n[script]\nplugin -i slang.so\nscript more.ys\nwrite_rtlil made\n[files]\nmore.ys";
+    let folder = Folder::with(&[
+        ("job.sby", sby),
+        ("more.ys", "read_slang --std 1800-2017 --top=t -F ../../ip/ip.f\nexpose -input t/count"),
+        ("ip/ip.f", "+define+A=2 +incdir+inc\nt.sv"),
+        ("ip/t.sv", "`include \"x.svh\""),
+        ("ip/inc/x.svh", ""),
+    ]);
+    let found = gathered(&folder.request(&["job.sby"]));
+    assert!(found.sources.iter().any(|source| source.path == "ip/inc/x.svh"));
+    assert_eq!([found.recipe.files, found.recipe.cuts], [["ip/t.sv"], ["count"]]);
+    assert!(shown(&found.recipe.script.unwrap().readings["ip/t.sv"].defines).contains(&"A=2".into()));
     assert!(!folder.path("made").exists());
 }
 

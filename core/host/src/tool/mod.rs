@@ -4,6 +4,7 @@ mod config;
 mod confine;
 mod folder;
 mod process;
+mod python;
 mod toolbox;
 
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use crate::Fault;
 use crate::bindings::backend::cairn::plugin::tool;
 use crate::capability::Sandbox;
 use process::News;
+pub use python::run_python;
 use toolbox::Session;
 pub use toolbox::{Description, Toolbox};
 

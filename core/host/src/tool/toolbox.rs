@@ -55,10 +55,10 @@ struct Tool {
     native: Option<Native>,
 }
 
-struct Native {
-    program: PathBuf,
-    config: Config,
-    needs: Option<Needs>,
+pub(super) struct Native {
+    pub program: PathBuf,
+    pub config: Config,
+    pub needs: Option<Needs>,
 }
 
 enum Preparation {
@@ -175,7 +175,7 @@ impl Drop for Toolbox {
 }
 
 impl Native {
-    fn spawn(&self, arguments: &[String], folder: &Folder) -> io::Result<Process> {
+    pub fn spawn(&self, arguments: &[String], folder: &Folder) -> io::Result<Process> {
         // The environment may hold secrets, and the plugin reads all that the tool prints.
         let kept =
             ["PATH", "LD_LIBRARY_PATH"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));

@@ -2,10 +2,12 @@
 //! the hunt finds the same. Their results reach the evidence only as events.
 
 mod dead_ends;
+mod depth;
 mod earliest;
 mod hits;
 mod overconstraint;
 
 pub use dead_ends::IsStopped;
+pub use depth::{DepthFinding, check_depth};
 pub use hits::{are_true_hits, waypoint_hits};
 pub use overconstraint::overconstraint;

@@ -104,6 +104,7 @@ impl Evidence {
             Event::TargetClosed { target } => self.close(target)?,
             Event::AssumptionsExamined { check, conflict } => self.note_overconstraint(check, conflict)?,
             Event::RunsExamined(check) => self.note_dead_ends(check)?,
+            Event::DepthChecked { job, result } => self.note_depth(job, result)?,
             Event::ChangeRequested(request) => self.request(request, stamp)?,
             Event::ChangeDecided(decision) => self.decide(decision, stamp)?,
             Event::RevisionAdopted { request } => self.adopt(request)?,

@@ -2,6 +2,7 @@
 
 mod changes;
 mod context;
+mod depth;
 mod fold;
 mod graph;
 mod imported;
@@ -70,6 +71,8 @@ pub struct Evidence {
     facts: proofs::Facts,
     /// Whether the assumptions let runs go on, once a proof has needed that.
     pub dead_ends: Option<DeadEndCheck>,
+    /// In a bounded hunt, each search that found nothing, with what the kernel made of that.
+    pub depth_checks: Vec<(TaskId, DepthCheck)>,
     /// Each over-constraint check, with the assumptions that are to blame if any are.
     pub overconstraints: Vec<(OverconstraintCheck, Option<Conflict>)>,
     /// What the hunt ended with, once it has.

@@ -180,7 +180,8 @@ impl Evidence {
         {
             self.facts.answers.entry(question).or_insert(id);
         }
-        let Some(proof) = proof else { return };
+        // A bounded question gets a bounded answer, whatever else a search comes across.
+        let Some(proof) = proof.filter(|_| self.design.selection.depth.is_none()) else { return };
         if job.is_whole() {
             for place in job.properties() {
                 let proof = match proof {

@@ -16,6 +16,8 @@ pub struct Property {
     pub counterexample: Option<usize>,
     /// A checked proof that the property never fails, even if that is vacuous.
     pub proof: Option<Proof>,
+    /// In a bounded hunt, the place among the depth checks of the one that settles the property.
+    pub depth_check: Option<usize>,
 }
 
 /// A confirmed trace on which an assertion fails or a cover is met, with what was made of it.
@@ -44,7 +46,8 @@ impl Evidence {
 
     /// The properties that have no verdict yet.
     pub fn open_properties(&self) -> impl Iterator<Item = usize> {
-        self.unfailed_properties().filter(|&place| !self.is_final(self.properties[place].proof))
+        let is_open = |it: &Property| !self.is_final(it.proof) && it.depth_check.is_none();
+        self.unfailed_properties().filter(move |&place| is_open(&self.properties[place]))
     }
 
     /// The properties that have no counterexample, proved or not.
@@ -71,7 +74,7 @@ impl Evidence {
     }
 
     pub(super) fn begin(&mut self, design: Elaboration) {
-        let property = |places| Property { places, counterexample: None, proof: None };
+        let property = |places| Property { places, counterexample: None, proof: None, depth_check: None };
         self.properties = design.selection.properties(design.target.len()).map(property).collect();
         self.design = design;
     }

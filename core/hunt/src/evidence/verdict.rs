@@ -17,7 +17,7 @@ impl Evidence {
         let selection = &self.design.selection;
         let all = self.properties.iter().map(|property| {
             let needed = if selection.vacuity == Vacuity::Counted { 0..0 } else { property.places.clone() };
-            let conclusion = self.weigh(property.counterexample, property.proof, needed);
+            let conclusion = self.weigh(property.counterexample, property, needed);
             let rank = match conclusion.verdict {
                 Verdict::FailureConfirmed => 0,
                 Verdict::Uncoverable => 1,
@@ -25,7 +25,7 @@ impl Evidence {
                 Verdict::Inconclusive if !self.is_final(property.proof) => 3,
                 Verdict::Inconclusive if conclusion.reason == Reason::Vacuous => 4,
                 Verdict::Inconclusive => 5,
-                Verdict::Proved | Verdict::Covered => 6,
+                Verdict::Proved | Verdict::Covered | Verdict::BoundedPass => 6,
             };
             (rank, conclusion)
         });
@@ -34,7 +34,9 @@ impl Evidence {
         // These verdicts speak of the whole target. A failure, or a cover that cannot be met, needs only one part.
         let is_of_whole = matches!(
             (selection.is_for_all, found.verdict),
-            (true, Verdict::Covered) | (false, Verdict::Uncoverable) | (_, Verdict::Proved)
+            (true, Verdict::Covered)
+                | (false, Verdict::Uncoverable)
+                | (_, Verdict::Proved | Verdict::BoundedPass)
         );
         let is_partial = is_of_whole && !selection.unmodelled.is_empty();
         self.ended.unwrap_or(if is_partial { Conclusion::inconclusive(Reason::NotModelled) } else { found })
@@ -50,12 +52,13 @@ impl Evidence {
     pub fn conclusion_of(&self, place: usize) -> Conclusion {
         let property = self.property_at(place);
         let counterexample = property.counterexample.filter(|_| self.design.selection.is_for_all);
-        let own = self.weigh(counterexample, property.proof, place..place + 1);
+        let own = self.weigh(counterexample, property, place..place + 1);
         if self.ended.is_some() { at_the_end(own) } else { own }
     }
 
     /// The verdict on one property. `places` are the assertions in the target that must have been checked.
-    fn weigh(&self, counterexample: Option<usize>, proof: Option<Proof>, places: Range<usize>) -> Conclusion {
+    fn weigh(&self, counterexample: Option<usize>, property: &Property, places: Range<usize>) -> Conclusion {
+        let proof = property.proof;
         let verdict =
             if self.design.selection.is_for_covers { Verdict::Uncoverable } else { Verdict::Proved };
         let is_strict = !self.design.selection.vacuity.is_noted();
@@ -65,6 +68,7 @@ impl Evidence {
             _ if let Some(at) = counterexample => {
                 return self.reached(self.counterexamples[at].failure.is_on_the_way);
             }
+            _ if let Some(conclusion) = self.within_depth(property) => return conclusion,
             (Some(Proof::Exhaustion { .. }), _) => Reason::Vacuous,
             (Some(Proof::NeverEnabled { .. }), _) if !places.is_empty() => Reason::Vacuous,
             _ if self.is_final(proof) && self.is_from_snapshot() => Reason::UnreachableFromSnapshot,
@@ -105,6 +109,11 @@ impl Evidence {
         for (id, job) in self.direct_jobs().filter(|&(id, _)| counts(id)) {
             for &property in self.job(id).properties() {
                 depths[property] = job.depth.max(depths[property]);
+            }
+        }
+        for (depth, property) in depths.iter_mut().zip(&self.properties) {
+            if let Some(DepthCheck::Holds { cycles, .. }) = self.depth_check(property) {
+                *depth = *cycles;
             }
         }
         depths

@@ -1,7 +1,9 @@
-//! Writes a waypoint as an SVA `cover property`, for other tools.
+//! Writes a waypoint or a typed property as SVA, for other tools.
 
 use cairn_model::symbols::{Clock, Interface, Reset, Symbols};
 use cairn_sva::spell;
+use cairn_sva::temporal::Stated;
+use cairn_sva::token::tokens;
 
 /// A predicate in its normal form.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +24,25 @@ pub(crate) fn disable(symbols: &Symbols) -> String {
     let level = |it: &Reset| format!("{}{}", if it.active_high { "" } else { "!" }, spell(&it.name));
     let levels = symbols.resets().iter().map(level);
     levels.reduce(|a, b| format!("{a} || {b}")).map(|any| format!("disable iff ({any}) ")).unwrap_or_default()
+}
+
+/// A typed property with its clock. A reset disables it, unless it has a `disable iff` or speaks of a reset.
+pub fn in_full(symbols: &Symbols, Stated { text, clock, .. }: &Stated) -> String {
+    let head = match (&symbols.steps, &symbols.interface) {
+        (Some(_), _) => clock.as_ref().map_or("@($global_clock) ".into(), event),
+        (None, Interface::Rtl { clock, .. }) => clock.as_ref().map(event).unwrap_or_default(),
+        _ => String::new(),
+    };
+    let is_reset =
+        |word: &str| symbols.resets().iter().any(|reset| reset.name == word.trim_start_matches('\\').trim());
+    let words: Vec<_> = tokens(text, 0).collect();
+    let is_own = |at: usize| at == 0 || !words[at - 1].is(".");
+    let has_own_rule =
+        text.starts_with("disable ") || (0..words.len()).any(|at| is_own(at) && is_reset(&words[at].text));
+    match has_own_rule || symbols.resets().is_empty() {
+        true => format!("{head}{text}"),
+        false => format!("{head}{}({text})", disable(symbols)),
+    }
 }
 
 /// Writes the cover. What is held narrows a search and is no part of the waypoint, so the cover leaves it out.

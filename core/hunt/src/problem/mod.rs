@@ -14,7 +14,7 @@ use cairn_sva::temporal::{self, Directive, Stated};
 use cairn_sva::{Error, Expr};
 
 pub use self::artefacts::{Artefacts, DecidingJob, Obligation};
-pub use self::cover::Wording;
+pub use self::cover::{Wording, in_full};
 pub use self::gate::Gate;
 use crate::stored::{Refusal, TargetSelection};
 
@@ -200,7 +200,7 @@ impl Problem {
     }
 
     /// The bit that says when an assertion is checked, or else its antecedent, or else the condition around it.
-    fn antecedent(&self, model: &mut Model, place: usize) -> NodeId {
+    pub(crate) fn antecedent(&self, model: &mut Model, place: usize) -> NodeId {
         let check = &self.design.symbols.assertions[self.target[place]];
         check.checked.or(check.antecedent).unwrap_or_else(|| self.running(model, &[check]))
     }

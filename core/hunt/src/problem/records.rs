@@ -1,14 +1,20 @@
 //! The only ways from what the kernel has checked to the records that a verdict rests on.
 
-use cairn_kernel::{Certificate, CheckedProof, Failure, ValidatedTrace};
+use cairn_kernel::{Certificate, CheckedDepth, CheckedProof, Failure, ValidatedTrace};
 
 use super::Problem;
-use crate::stored::{Blob, Confirmation, Hash, Proof, TaskId, Validation};
+use crate::stored::{Blob, Confirmation, DepthCheck, Hash, Proof, TaskId, Validation};
 
 impl Validation {
     pub fn new(trace: &ValidatedTrace, witness: Blob, onward: u32, state: Hash) -> Validation {
         let (cycles, reaches_goal, fails) = (trace.cycles() as u32, trace.reaches_goal(), trace.fails());
         Validation { witness, cycles, reaches_goal, fails, onward, state }
+    }
+}
+
+impl DepthCheck {
+    pub fn holds(checked: &CheckedDepth, run: Blob, untested: Vec<usize>) -> DepthCheck {
+        DepthCheck::Holds { cycles: checked.cycles(), run, untested }
     }
 }
 

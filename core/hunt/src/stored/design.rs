@@ -68,6 +68,12 @@ pub struct TargetSelection {
     pub on_the_way: Vec<String>,
     #[serde(skip_serializing_if = "Vacuity::is_noted")]
     pub vacuity: Vacuity,
+    /// The properties that the engineer typed. The model has them after the checks of the sources.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub typed: Vec<String>,
+    /// The question is only about so many cycles from reset.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub depth: Option<u32>,
 }
 
 impl TargetSelection {

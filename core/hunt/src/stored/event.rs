@@ -75,6 +75,11 @@ pub enum Event {
         fault: Option<String>,
     },
     RunsExamined(DeadEndCheck),
+    DepthChecked {
+        /// The bounded search that found nothing. The check is of its properties.
+        job: TaskId,
+        result: DepthCheck,
+    },
 }
 
 impl Event {
@@ -130,6 +135,7 @@ impl Event {
                 end.traces.iter().map(|trace| &trace.witness).chain(rejected).chain(&end.helpers).collect()
             }
             Event::RunsExamined(dead_ends) => dead_ends.witness.iter().collect(),
+            Event::DepthChecked { result: DepthCheck::Holds { run, .. }, .. } => vec![run],
             Event::Proposed(proposal) => proposal.context.iter().chain(&proposal.reply).collect(),
             Event::FailureConfirmed(failure) | Event::FailureRetried(Retrial::Fails(failure)) => {
                 vec![&failure.witness]

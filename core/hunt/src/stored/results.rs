@@ -5,7 +5,7 @@ use cairn_exchange::{Outcome, Role};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Blob, Hash, TaskId, Turn, WaypointId};
+use super::{Blob, Conflict, Hash, TaskId, Turn, WaypointId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct JobEnd {
@@ -73,6 +73,25 @@ impl Proof {
     pub fn is_vacuous(&self) -> bool {
         !matches!(self, Proof::Induction { .. })
     }
+}
+
+/// What the kernel made of a claim that nothing fails within the depth that was asked for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum DepthCheck {
+    /// No run reaches the goal in its first `cycles` cycles.
+    #[non_exhaustive]
+    Holds {
+        cycles: u32,
+        /// A legal run of that length.
+        run: Blob,
+        /// The places in the target of the assertions that no such run puts to the test. It is advice.
+        untested: Vec<usize>,
+    },
+    /// No legal run is as long as the depth. This withholds a verdict, and is the runner's word.
+    Vacuous { conflict: Option<Conflict> },
+    /// The kernel has not accepted the claim.
+    Rejected { reason: String },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -13,6 +13,7 @@ pub enum Verdict {
     Inconclusive,
     Covered,
     Uncoverable,
+    BoundedPass,
 }
 
 impl fmt::Display for Verdict {
@@ -38,6 +39,8 @@ pub enum Reason {
     NotModelled,
     ReachedFromSnapshot,
     UnreachableFromSnapshot,
+    DepthChecked,
+    NotWithinDepth,
 }
 
 impl fmt::Display for Reason {

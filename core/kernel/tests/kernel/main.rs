@@ -3,6 +3,7 @@
 mod brute_force;
 mod certificates;
 mod counter;
+mod depths;
 #[path = "../../../model/tests/model/every.rs"]
 mod every;
 #[path = "../../../model/tests/model/generate.rs"]

@@ -8,11 +8,18 @@ use crate::{Model, NodeId, Sort};
 
 #[derive(Clone, Copy)]
 enum Variable {
-    /// A gate that is not built yet, by its index among the gates.
-    Gate(u32),
-    /// A gate that waits for its operands.
+    /// A gate or a latch with a reset function that is not built yet, by its index among the definitions.
+    Defined(u32),
+    /// A definition that waits for its operands.
     Open,
     Node(NodeId),
+}
+
+/// A gate, or a latch whose two operands are both its reset function.
+struct Definition {
+    row: Row<3>,
+    /// The state that a latch has from cycle 1 on.
+    state: Option<NodeId>,
 }
 
 #[derive(Default)]
@@ -29,23 +36,28 @@ pub(super) fn model(mut sections: Sections) -> Result<Parsed, Error> {
         let node = builder.model.add_input(1);
         builder.define(line, literal, Variable::Node(node))?;
     }
+    let mut definitions = Vec::new();
     for &(line, [literal, _, first]) in &sections.latches {
         let node = builder.model.add_state(Sort::Bv(1));
-        builder.define(line, literal, Variable::Node(node))?;
-        if first <= 1 {
+        if first != literal {
             let first = builder.model.boolean(first == 1);
             builder.model.set_init(node, first);
-        } else if first != literal {
-            let message = format!("a latch starts at 0, at 1 or as itself, not {first}");
-            return Err(Error { line, message });
+        }
+        if first <= 1 || first == literal {
+            builder.define(line, literal, Variable::Node(node))?;
+        } else {
+            definitions.push(Definition { row: (line, [literal, first, first]), state: Some(node) });
         }
     }
-    for (index, &(line, [literal, ..])) in (0..).zip(&sections.gates) {
-        builder.define(line, literal, Variable::Gate(index))?;
+    let has_started = if definitions.is_empty() { never } else { builder.has_started() };
+    definitions
+        .extend(std::mem::take(&mut sections.gates).into_iter().map(|row| Definition { row, state: None }));
+    for (index, &Definition { row: (line, [literal, ..]), .. }) in (0..).zip(&definitions) {
+        builder.define(line, literal, Variable::Defined(index))?;
     }
-    builder.connect(&sections.gates)?;
-    for &(line, [literal, next, _]) in &sections.latches {
-        let (state, next) = (builder.node(line, literal)?, builder.node(line, next)?);
+    builder.connect(&definitions, has_started)?;
+    for (index, &(line, [_, next, _])) in sections.latches.iter().enumerate() {
+        let (state, next) = (builder.model.states()[index].node, builder.node(line, next)?);
         builder.model.set_next(state, next);
     }
 
@@ -67,6 +79,13 @@ pub(super) fn model(mut sections: Sections) -> Result<Parsed, Error> {
 }
 
 impl Builder {
+    /// A state that is 1 from cycle 1 on.
+    fn has_started(&mut self) -> NodeId {
+        let (state, always) = (self.model.add_cleared_state(Sort::Bv(1)), self.model.boolean(true));
+        self.model.set_next(state, always);
+        state
+    }
+
     fn define(&mut self, line: usize, literal: u32, variable: Variable) -> Result<(), Error> {
         let why = if literal < 2 || literal % 2 == 1 {
             "is a constant or a negation, and cannot be defined"
@@ -89,24 +108,28 @@ impl Builder {
         Err(Error { line, message: format!("literal {literal} {why}") })
     }
 
-    /// Builds the gates, operands first: a text file may list them in any order.
-    fn connect(&mut self, gates: &[Row<3>]) -> Result<(), Error> {
+    /// Builds the definitions, operands first: a text file may list them in any order.
+    fn connect(&mut self, definitions: &[Definition], has_started: NodeId) -> Result<(), Error> {
         let waiting = |this: &Builder, literal: u32| match this.variables.get(&(literal / 2)) {
-            Some(&Variable::Gate(index)) => Some(index as usize),
+            Some(&Variable::Defined(index)) => Some(index as usize),
             _ => None,
         };
         let mut stack = Vec::new();
-        for (_, [root, ..]) in gates {
+        for Definition { row: (_, [root, ..]), .. } in definitions {
             stack.extend(waiting(self, *root));
             while let Some(&index) = stack.last() {
-                let (line, [literal, a, b]) = gates[index];
+                let Definition { row: (line, [literal, a, b]), state } = definitions[index];
                 self.variables.insert(literal / 2, Variable::Open);
                 if let Some(operand) = waiting(self, a).or(waiting(self, b)) {
                     stack.push(operand);
                     continue;
                 }
                 let (a, b) = (self.node(line, a)?, self.node(line, b)?);
-                self.variables.insert(literal / 2, Variable::Node(self.model.and(a, b)));
+                let node = match state {
+                    Some(state) => self.model.ite(has_started, state, a),
+                    None => self.model.and(a, b),
+                };
+                self.variables.insert(literal / 2, Variable::Node(node));
                 stack.pop();
             }
         }

@@ -1,4 +1,4 @@
-//! AIGER 1.9 (Biere, Heljanko and Wieringa, 2011).
+//! AIGER 1.9 (Biere, Heljanko and Wieringa, 2011), with reset functions: a latch may start as any literal.
 
 mod build;
 mod parse;
@@ -21,6 +21,9 @@ pub struct Error {
 }
 
 /// A parsed AIGER file. Each list is in the file's order, and so are the model's inputs, states and checks.
+///
+/// A latch with a reset function is that function in cycle 0, and its state from then on. One more state, the last,
+/// tells the two apart.
 #[derive(Debug, Default)]
 pub struct Parsed {
     pub model: Model,

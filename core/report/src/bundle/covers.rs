@@ -1,10 +1,10 @@
-//! The waypoints as a module of covers, bound into the top module.
+//! The waypoints and the typed properties, each as a module that is bound into the top module.
 
 use std::collections::BTreeMap;
 
 use cairn_exchange::Status;
 use cairn_hunt::words::plain;
-use cairn_model::symbols::{Kind, Symbols, Type};
+use cairn_model::symbols::{Check, Kind, Symbols, Type};
 use cairn_sva::token::{Token, join, tokens};
 
 use super::rtl::Rtl;
@@ -34,22 +34,43 @@ impl Report<'_> {
             }
             covers += &format!("  w{number}_{id} : {cover}\n");
         }
-        let ports: Vec<String> = names.ports.values().map(|port| format!("\n    {port}")).collect();
-        let connections: Vec<String> = names.ports.keys().map(|name| format!(".{name}({name})")).collect();
-        (!covers.is_empty()).then(|| {
-            format!(
-                "// The hunt's waypoints. A path such as `a.b` is an upward reference from the top module.\n\
-                 module cairn_waypoints ({}\n);\n{}{covers}endmodule\n\nbind {} cairn_waypoints cairn_waypoints ({});\n",
-                ports.join(","),
-                names.parameters.into_values().collect::<String>(),
-                rtl.top,
-                connections.join(", ")
-            )
+        (!covers.is_empty())
+            .then(|| names.module("cairn_waypoints", "The hunt's waypoints", &rtl.top, &covers))
+    }
+
+    /// `properties.sv`: the properties of `--assert` or `--cover`, each on a line of its own.
+    pub(super) fn typed_properties(&self, rtl: &Rtl) -> Option<String> {
+        let (mut names, mut body) = (Names::default(), String::new());
+        for (number, check) in (1..).zip(self.typed_checks()) {
+            let statement =
+                names.borrow(&self.problem.design.symbols, &rtl.top, &plain(check.text.as_ref()?));
+            body += &format!("  typed_{number} : {statement}\n");
+        }
+        (!body.is_empty()).then(|| {
+            names.module("cairn_properties", "The properties that the hunt was given", &rtl.top, &body)
         })
+    }
+
+    /// The line of `properties.sv` that has a check.
+    pub(super) fn typed_line(&self, rtl: &Rtl, check: &Check) -> Option<u32> {
+        let start = format!("  typed_{} :", 1 + self.typed_checks().position(|it| it == check)?);
+        Some(1 + self.typed_properties(rtl)?.lines().position(|line| line.starts_with(&start))? as u32)
     }
 }
 
 impl Names {
+    fn module(self, name: &str, title: &str, top: &str, body: &str) -> String {
+        let ports: Vec<String> = self.ports.values().map(|port| format!("\n    {port}")).collect();
+        let connections: Vec<String> = self.ports.keys().map(|name| format!(".{name}({name})")).collect();
+        format!(
+            "// {title}. A path such as `a.b` is an upward reference from the top module.\n\
+             module {name} ({}\n);\n{}{body}endmodule\n\nbind {top} {name} {name} ({});\n",
+            ports.join(","),
+            self.parameters.into_values().collect::<String>(),
+            connections.join(", ")
+        )
+    }
+
     /// A bound module sees no bare name of its host. So a word becomes a port, a constant is declared again,
     /// and anything else is named through the top module.
     fn borrow(&mut self, symbols: &Symbols, top: &str, cover: &str) -> String {

@@ -6,7 +6,7 @@ use super::SOURCES;
 use super::rtl::{Rtl, outer};
 use crate::findings::Report;
 
-/// The depth of the bounded task where the hunt has no trace.
+/// The depth of the bounded task where the hunt has no trace and no depth.
 const DEPTH: u32 = 20;
 
 impl Report<'_> {
@@ -44,7 +44,8 @@ impl Report<'_> {
         );
 
         // SymbiYosys sees a clocked assertion fail one step late.
-        let depth = self.hunt.failure().map_or(DEPTH, |failure| failure.cycles + 1);
+        let asked = self.hunt.design.selection.depth.unwrap_or(DEPTH);
+        let depth = self.hunt.failure().map_or(asked, |failure| failure.cycles + 1);
         let multiclock = if symbols.steps.is_some() { "multiclock on\n" } else { "" };
         let folders: String =
             rtl.paths("include_dirs").map(|path| format!("read -incdir {SOURCES}/{path}\n")).collect();

@@ -20,7 +20,7 @@ pub const BUNDLE: &str = "reproduce";
 /// The one file of a report that is a program.
 pub const SCRIPT: &str = "reproduce/run";
 const SOURCES: &str = "sources";
-const NAMES: [&str; 9] = [
+const NAMES: [&str; 10] = [
     "README.md",
     "run",
     "design.txt",
@@ -28,6 +28,7 @@ const NAMES: [&str; 9] = [
     "testbench.sv",
     "stimulus.hex",
     "waypoints.sv",
+    "properties.sv",
     "formal.sv",
     "formal.sby",
 ];
@@ -66,6 +67,7 @@ impl Report<'_> {
         if let Some(rtl) = Rtl::of(self) {
             let mut own = vec![("design.txt", rtl.list())];
             own.extend(self.covers(&rtl).map(|text| ("waypoints.sv", text)));
+            own.extend(self.typed_properties(&rtl).map(|text| ("properties.sv", text)));
             own.extend(self.formal(&rtl).into_iter().flatten());
             files.extend(own.into_iter().map(|(name, text)| (name.into(), text)));
             for (folder, cex) in self.trace_folders().into_iter().filter(|_| !self.hunt.is_from_snapshot()) {

@@ -20,7 +20,10 @@ impl Report<'_> {
             row![code(format!("jobs/task-{task}.btor2")), scope, answer]
         });
         tail.table(["Job", "Its goal and start", "Beside it"], jobs);
-        let added = design.assumed.len() + design.changes.len() + self.recipe_pairs("ties").len();
+        let added = design.assumed.len()
+            + self.recipe_names("assumed_assertions").len()
+            + design.changes.len()
+            + self.recipe_pairs("ties").len();
         if added + self.recipe_names("cuts").len() + self.recipe_names("blackboxes").len() > 0 {
             tail.paragraph(
                 "The hunt had assumptions, ties, cut points or black boxes that are not in the sources. The jobs have \
@@ -29,6 +32,9 @@ impl Report<'_> {
         }
         if !design.selection.skipped.is_empty() {
             tail.paragraph("The hunt skipped assumptions that the simulators and SymbiYosys will apply.");
+        }
+        if !design.selection.typed.is_empty() {
+            tail.paragraph("The target is not in the sources. The simulators get it from properties.sv, and SymbiYosys does not.");
         }
         if self.hunt.is_from_snapshot() {
             tail.paragraph("The hunt began in a snapshot, which no run from reset is known to reach, so there is no testbench.");

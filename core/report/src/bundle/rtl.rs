@@ -35,14 +35,15 @@ impl<'r> Rtl<'r> {
         self.recipe[kind].as_array().into_iter().flatten().filter_map(Value::as_str)
     }
 
-    /// `design.txt`: the files, and the include folders, among which is each file's own.
+    /// `design.txt`: the files, the libraries, and the include folders, among which is each file's own.
     pub fn list(&self) -> String {
         let beside = self.paths("files").map(|path| path.rsplit_once('/').map_or(".", |(folder, _)| folder));
         let mut folders: Vec<&str> = self.paths("include_dirs").chain(beside).collect();
         let mut seen = std::collections::BTreeSet::new();
         folders.retain(|folder| seen.insert(*folder));
         let folders = folders.into_iter().map(|path| ("include", path));
-        let lines = folders.chain(self.paths("files").map(|path| ("file", path)));
+        let kind = |path| if self.paths("libraries").any(|it| it == path) { "library" } else { "file" };
+        let lines = folders.chain(self.paths("files").map(|path| (kind(path), path)));
         lines.map(|(kind, path)| format!("{kind} {}\n", plain(path))).collect()
     }
 

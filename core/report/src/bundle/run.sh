@@ -123,16 +123,29 @@ simulate() {
     ln -s "$trace/testbench.sv" cairn.testbench.sv && ln -s "$trace/stimulus.hex" cairn.stimulus.hex || exit 2
     set -- cairn.testbench.sv
     : >cairn.names
+    : >cairn.libraries
+    number=1
     while IFS= read -r line; do
-        kind=${line%% *} path=${line#* } link=cairn.$#.sv
-        if [ "$kind" = file ] && [ ! -f "$sources/$path" ]; then
+        kind=${line%% *} path=${line#* } link=cairn.$number.sv
+        number=$((number + 1))
+        if [ "$kind" != include ] && [ ! -f "$sources/$path" ]; then
             printf '%s has no %s\n' "$sources" "$path" | quote >&2
             exit 2
         fi
         ln -s "$sources/$path" "$link" || exit 2
         printf '%s %s\n' "$link" "$path" >>cairn.names
-        if [ "$kind" = file ]; then set -- "$@" "$link"; else set -- "$@" "-I$link"; fi
+        case $kind in
+        file) set -- "$@" "$link" ;;
+        library) printf '%s %s\n' -v "$link" >>cairn.libraries ;;
+        *) set -- "$@" "-I$link" ;;
+        esac
     done <"$here/design.txt"
+    [ ! -s cairn.libraries ] || set -- "$@" -f cairn.libraries
+    if [ -f "$here/properties.sv" ]; then
+        ln -s "$here/properties.sv" cairn.0.sv || exit 2
+        echo "cairn.0.sv properties.sv" >>cairn.names
+        set -- "$@" cairn.0.sv
+    fi
 
     if ! has iverilog; then
         echo "Icarus Verilog: not run, since iverilog is not on the PATH"

@@ -75,7 +75,8 @@ module cairn_testbench;
 endmodule
 "#
         );
-        let (file, line) = check.at.as_ref().map_or(("", 0), |at| (&at.file, at.line));
+        let typed = self.typed_line(rtl, check).map(|line| ("../properties.sv", line));
+        let (file, line) = check.at.as_ref().map_or(typed.unwrap_or_default(), |at| (&at.file, at.line));
         let (kind, name, file) = (self.property_kind(), plain(&check.name), plain(file));
         let expected = format!("{kind} {name}\nfile {file}\nline {line}\ncycle {}\n", cycles - 1);
         [("testbench.sv", testbench), ("stimulus.hex", stimulus), ("expected.txt", expected)]

@@ -1,5 +1,7 @@
 //! `junit.xml`, for regression systems. An inconclusive target is skipped, and never passes.
 
+use std::collections::BTreeSet;
+
 use cairn_hunt::{Antecedent, Verdict};
 
 use crate::document::html;
@@ -10,7 +12,19 @@ fn escape(text: &str) -> String {
     html::escape(text).replace(['\u{fffe}', '\u{ffff}'], " ")
 }
 
+/// A case's name, with a number after it if another case has it.
+fn unique(name: &str, taken: &mut BTreeSet<String>) -> String {
+    let mut names = [name.to_string()].into_iter().chain((2..).map(|number| format!("{name} ({number})")));
+    names.find(|name| taken.insert(name.clone())).expect("the names have no end")
+}
+
 impl Report<'_> {
+    /// The class of every case. With the task in it, the files of several tasks can be merged.
+    fn junit_class(&self) -> String {
+        let task = self.hunt.design.recipe["script"]["task"].as_str().map(|task| format!(".{task}"));
+        format!("{}{}", self.top().unwrap_or("model"), task.unwrap_or_default())
+    }
+
     pub(crate) fn junit(&self) -> String {
         let test = |it: &Property| (it.check.name.clone(), it.conclusion.verdict, self.verdict_detail(it));
         let mut properties: Vec<_> = self.properties().iter().map(test).collect();
@@ -31,15 +45,18 @@ impl Report<'_> {
             }
         }
         let element = |verdict| match verdict {
-            Verdict::Proved | Verdict::Covered => None,
+            Verdict::Proved | Verdict::Covered | Verdict::BoundedPass => None,
             Verdict::FailureConfirmed | Verdict::Uncoverable => Some("failure"),
             Verdict::Inconclusive => Some("skipped"),
         };
-        let class = escape(self.top().unwrap_or("model"));
+        let (class, mut taken) = (escape(&self.junit_class()), BTreeSet::new());
         let lines = properties.iter().map(|(name, verdict, detail)| {
             let words = escape(&format!("{verdict}: {detail}"));
-            let child = element(*verdict).map(|element| format!("<{element} message=\"{words}\"/>"));
-            let (name, child) = (escape(name), child.unwrap_or_default());
+            let child = match element(*verdict) {
+                Some(element) => format!("<{element} message=\"{words}\">{words}</{element}>"),
+                None => format!("<system-out>{words}</system-out>"),
+            };
+            let name = unique(&escape(name), &mut taken);
             format!("<testcase classname=\"{class}\" name=\"{name}\">{child}</testcase>\n")
         });
         let number = |wanted| properties.iter().filter(|test| element(test.1) == Some(wanted)).count();

@@ -19,7 +19,13 @@ impl Report<'_> {
             let more = count(caveats.split_off(MOST_TRACES).len(), "more trace");
             caveats.push(format!("The report says the same of {more}."));
         }
-        let rest = [self.comparison(), self.proof_caveats(), self.scope_caveats(), self.model_caveats()];
+        let rest = [
+            self.depth_caveats(),
+            self.comparison(),
+            self.proof_caveats(),
+            self.scope_caveats(),
+            self.model_caveats(),
+        ];
         [caveats, rest.concat()].concat()
     }
 
@@ -81,6 +87,10 @@ impl Report<'_> {
     /// What the verdict does not cover: a snapshot's past, unbounded liveness, and checks that were left out.
     fn scope_caveats(&self) -> Vec<String> {
         let (hunt, symbols, mut caveats) = (self.hunt, &self.problem.design.symbols, Vec::new());
+        let typed = self
+            .typed_checks()
+            .filter_map(|it| Some(format!("{} is {}", it.name, it.text.as_ref()?.trim_end_matches(';'))));
+        caveats.extend(typed.map(|sentence| sentence + "."));
         if hunt.is_from_snapshot() {
             let words =
                 "The snapshot is not known to be reachable from reset, so nothing is confirmed or proved.";
@@ -110,9 +120,11 @@ impl Report<'_> {
             omissions.clone().filter(|it| !it.is_assumption && selection.unmodelled.contains(&it.check.name));
         let missing: Vec<String> = missing.map(|it| located(&it.check)).collect();
         let removed = omissions.filter(|it| it.is_wanted).map(|it| it.check.name.clone()).collect();
+        let assumed = self.recipe_names("assumed_assertions").into_iter().map(Into::into).collect();
         let lists = [
             ("Not modelled, and so not hunted", &missing),
             ("Left out, as the project says", &removed),
+            ("Assumed, and so not checked", &assumed),
             ("Waived", &selection.waived),
             ("Skipped, and so not assumed", &selection.skipped),
             ("SymbiYosys may answer otherwise, since cairn ignores", &symbols.departures),

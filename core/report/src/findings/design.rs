@@ -20,9 +20,15 @@ impl Report<'_> {
         pairs.filter_map(|pair| Some((pair[0].as_str()?, pair[1].as_str().unwrap_or("1")))).collect()
     }
 
-    /// The `cuts` or `blackboxes` that the hunt started with.
+    /// The `cuts`, `blackboxes` or `assumed_assertions` that the hunt started with.
     pub(crate) fn recipe_names(&self, kind: &str) -> Vec<&str> {
         self.hunt.design.recipe[kind].as_array().into_iter().flatten().filter_map(Value::as_str).collect()
+    }
+
+    /// The checks of `--assert` or `--cover`.
+    pub(crate) fn typed_checks(&self) -> impl Iterator<Item = &Check> {
+        let checks = &self.problem.design.symbols.assertions;
+        checks[checks.len().saturating_sub(self.hunt.design.selection.typed.len())..].iter()
     }
 
     pub(crate) fn clocking(&self) -> Clocking<'_> {

@@ -2,6 +2,7 @@
 
 mod caveats;
 mod clocking;
+mod depth;
 mod design;
 mod explanation;
 pub mod imported_trace;
@@ -12,6 +13,7 @@ mod properties;
 mod signals;
 mod vacuity;
 mod verdict;
+pub mod warnings;
 mod waypoints;
 
 use cairn_hunt::{Artefacts, Evidence, Problem};
@@ -20,8 +22,9 @@ use cairn_model::symbols::{Check, Interface};
 
 use crate::trace::{self, RenderedTrace};
 pub use clocking::Clocking;
+pub use depth::describe_depth;
 pub use phrases::{cycle_range, job_scope, listed, located, proof_method, proposer};
-pub use properties::Property;
+pub use properties::{Property, folder_name};
 pub use signals::ShownSignal;
 pub use vacuity::describe_runs;
 pub use verdict::UNFINISHED;

@@ -61,6 +61,7 @@ impl Report<'_> {
             }
             (_, Some((cycle, _)), _) => format!("in cycle {cycle}"),
             (Verdict::Proved | Verdict::Uncoverable, _, Some(proof)) => format!("by {}", proof_method(proof)),
+            (Verdict::BoundedPass, ..) if let Some(scope) = self.depth_scope() => format!("in {scope}"),
             (_, _, None) if *depth > 0 => format!("{reason}, searched for {}", count(*depth, "cycle")),
             _ => reason.to_string(),
         }
@@ -74,7 +75,7 @@ impl Report<'_> {
 }
 
 /// A unique folder name that is safe on any file system, also one that ignores letter case.
-fn folder_name(name: &str, taken: &mut BTreeSet<String>) -> String {
+pub fn folder_name(name: &str, taken: &mut BTreeSet<String>) -> String {
     let safe = |c: char| if c.is_ascii_alphanumeric() || "._-".contains(c) { c } else { '_' };
     let stem: String = name.chars().take(LONGEST_NAME).map(safe).collect();
     let stem = Some(stem.trim_matches(['.', '-'])).filter(|stem| !stem.is_empty()).unwrap_or("_");

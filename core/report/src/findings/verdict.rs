@@ -14,6 +14,7 @@ fn title(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::FailureConfirmed => "Failure confirmed",
         Verdict::Proved => "Proved",
+        Verdict::BoundedPass => "Bounded pass",
         Verdict::Covered => "Covered",
         Verdict::Uncoverable => "Uncoverable",
         Verdict::Inconclusive => "Inconclusive",
@@ -36,11 +37,12 @@ impl Report<'_> {
     fn tally(&self) -> String {
         use Verdict::*;
         let properties = self.properties();
-        let parts = [FailureConfirmed, Proved, Covered, Uncoverable, Inconclusive].map(|verdict| {
-            let number = properties.iter().filter(|it| it.conclusion.verdict == verdict).count();
-            let word = if verdict == FailureConfirmed { "failing".into() } else { verdict.to_string() };
-            (number > 0).then(|| format!("{number} {word}"))
-        });
+        let parts =
+            [FailureConfirmed, Proved, BoundedPass, Covered, Uncoverable, Inconclusive].map(|verdict| {
+                let number = properties.iter().filter(|it| it.conclusion.verdict == verdict).count();
+                let word = if verdict == FailureConfirmed { "failing".into() } else { verdict.to_string() };
+                (number > 0).then(|| format!("{number} {word}"))
+            });
         let parts = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
         let all = count(properties.len(), self.property_kind());
         let so_far = if self.hunt.ended.is_some() { "" } else { " so far" };
@@ -75,6 +77,7 @@ impl Report<'_> {
                 let verb = if check.is_cover { "is met" } else { "fails" };
                 format!("{title} {} {verb} in cycle {}.", located(check), failure.cycles - 1)
             }
+            _ if let Some(finding) = self.depth_finding(&target) => finding,
             (verdict @ (Verdict::Proved | Verdict::Uncoverable), _, Some(proof)) => {
                 format!("{}: {}", title(verdict), holds(proof))
             }

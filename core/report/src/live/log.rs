@@ -3,7 +3,7 @@
 use cairn_hunt::words::{basis, conflict, count, plain, seconds};
 use cairn_hunt::{About, Event, Evidence, PluginKind, Retrial, Ruling, Run, Stop, Turn, Work};
 
-use crate::findings::{describe_runs, imported_trace, job_scope, llm};
+use crate::findings::{describe_depth, describe_runs, imported_trace, job_scope, llm};
 
 /// An event in one line. `hunt` must include the event.
 pub fn describe(hunt: &Evidence, event: &Event) -> String {
@@ -113,6 +113,7 @@ pub fn describe(hunt: &Evidence, event: &Event) -> String {
         Event::AssumptionsExamined { check, conflict: Some(it) } => conflict(hunt, *check, it),
         Event::AssumptionsExamined { .. } => "no assumption is shown to be to blame".into(),
         Event::RunsExamined(dead_ends) => describe_runs(&dead_ends.runs),
+        Event::DepthChecked { job, result } => format!("task {job}: {}", describe_depth(result)),
         Event::WaypointsObserved { hits } => format!("{} on the trace", count(hits.len(), "waypoint")),
         Event::StopRequested { reason: Stop::Budget } => "the budget is spent".into(),
         Event::StopRequested { reason: Stop::User } => "by the user".into(),

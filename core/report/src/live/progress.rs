@@ -1,14 +1,14 @@
 //! What a running hunt prints: its status line, and warnings and results as they happen.
 
 use cairn_exchange::Outcome;
-use cairn_hunt::words::{conflict, count, labelled_goal, omission, plain, start};
+use cairn_hunt::words::{conflict, count, labelled_goal, omission, omission_kind, plain, start};
 use cairn_hunt::{
     Change, Confirmation, DeadEndCheck, Elaboration, Event, Evidence, LlmReply, PluginKind, Proposal, Ruling,
     Runs, TaskId, Work,
 };
 use cairn_model::Design;
 
-use crate::findings::{Clocking, imported_trace, llm};
+use crate::findings::{Clocking, imported_trace, llm, warnings};
 
 /// The waypoint being tried, the depths reached and the budget left, in one line.
 pub fn line(hunt: &Evidence, elapsed_ms: u64) -> String {
@@ -40,23 +40,23 @@ pub fn line(hunt: &Evidence, elapsed_ms: u64) -> String {
     plain(&parts.join(" | "))
 }
 
-/// The lines to print as a hunt starts: what was inferred, and what the model leaves out.
+/// The lines to print as a hunt starts: what was inferred, what the model leaves out, and other warnings.
 pub fn opening(design: &Design, stated: &Elaboration) -> Vec<String> {
     let parts = Clocking { design, recipe: &stated.recipe }.parts().into_iter();
     let inferred = parts.filter(|part| part.2).map(|(kind, words, _)| format!("{kind} {words}"));
     let inferred = inferred.reduce(|a, b| format!("{a}, {b}")).map(|words| format!("inferred: {words}"));
     let omitted = design.symbols.omissions.iter().filter(|it| !it.is_wanted);
-    inferred.into_iter().chain(omitted.map(|it| format!("warning: {}", omission(it)))).collect()
+    let omitted =
+        omitted.map(|it| (format!("{} {}", omission_kind(it), warnings::kind(&it.why)), omission(it)));
+    let warnings = warnings::brief(omitted.chain(warnings::with_kinds(&stated.warnings)));
+    inferred.into_iter().chain(warnings.iter().map(|line| format!("warning: {line}"))).collect()
 }
 
 /// The lines to print as soon as an event happens.
 pub fn news(hunt: &Evidence, event: &Event) -> Vec<String> {
     let about = |id: TaskId, fault: &str| format!("warning: {}: {fault}", hunt.plugin_of(&hunt[id]).name);
     let lines = match event {
-        Event::DesignElaborated(design) => {
-            let warnings = design.warnings.iter().map(|warning| format!("warning: {warning}"));
-            warnings.chain(imported_trace::notes(hunt)).collect()
-        }
+        Event::DesignElaborated(_) => imported_trace::notes(hunt),
         Event::RecordingRead(import) => {
             let notes =
                 if hunt.imported_traces.len() == 1 { imported_trace::notes(hunt) } else { Vec::new() };

@@ -75,7 +75,7 @@ impl Report<'_> {
         let tone = match self.hunt.conclusion().verdict {
             Verdict::FailureConfirmed | Verdict::Uncoverable => "bad",
             Verdict::Proved | Verdict::Covered => "good",
-            Verdict::Inconclusive => "open",
+            Verdict::BoundedPass | Verdict::Inconclusive => "open",
         };
         let (title, caveats) = headline.split_at(headline.find(". ").map_or(headline.len(), |end| end + 1));
         let part = |name| match name {

@@ -76,6 +76,9 @@ impl Report<'_> {
             let command = code("cairn propose DIR --drop ASSUMPTION");
             steps.push(text!["Check the reset and the assumptions. ", command, " asks to leave one out."]);
         }
+        if conclusion.reason == cairn_hunt::Reason::NotWithinDepth {
+            steps.push(text!["Hunt again with a larger ", code("--depth"), ", or with none."]);
+        }
         if hunt.is_from_snapshot() {
             let flag = code("--towards");
             steps.push(text!["Hunt from reset with ", flag, ", which makes the snapshot a waypoint."]);

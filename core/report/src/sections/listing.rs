@@ -6,7 +6,7 @@ use cairn_model::symbols::Check;
 use serde_json::Value;
 
 use crate::document::{Document, Text, code, optional, text};
-use crate::findings::{Clocking, located};
+use crate::findings::{Clocking, located, warnings};
 
 pub struct Listing<'l> {
     pub design: &'l Design,
@@ -32,7 +32,7 @@ impl Listing<'_> {
             ("Waived", lines(self.project[1])),
             ("Skipped", lines(self.project[2])),
             ("Left out", self.design.symbols.omissions.iter().map(|it| omission(it).into()).collect()),
-            ("Warnings", lines(self.warnings)),
+            ("Warnings", lines(&warnings::grouped(warnings::with_kinds(self.warnings)))),
         ];
         let mut doc = Document::default();
         doc.paragraphs(Clocking { design: self.design, recipe: self.recipe }.sentence());

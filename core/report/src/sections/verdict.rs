@@ -4,7 +4,7 @@ use cairn_hunt::TaskId;
 
 use crate::artefacts::certificate_path;
 use crate::document::{Document, Inline, MOST_NAMES, Text, code, codes, join, optional, row, text};
-use crate::findings::{Report, located, proof_method};
+use crate::findings::{Report, located, proof_method, warnings};
 
 impl Report<'_> {
     pub(super) fn write_verdict(&self, doc: &mut Document) {
@@ -25,7 +25,11 @@ impl Report<'_> {
         }
         doc.paragraphs(self.clocking().sentence());
         doc.paragraphs(self.configuration());
-        doc.paragraphs(self.hunt.design.warnings.iter().map(|warning| text!["Warning: ", warning]));
+        doc.paragraphs(
+            warnings::brief(warnings::with_kinds(&self.hunt.design.warnings))
+                .iter()
+                .map(|line| text!["Warning: ", line]),
+        );
         doc.paragraph("cairn is a debugger. This report signs nothing off.");
     }
 

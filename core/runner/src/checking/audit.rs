@@ -6,8 +6,8 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail, ensure};
 use cairn_exchange::Outcome;
 use cairn_hunt::{
-    Blob, DeadEndCheck, Event, Evidence, ImportedTrace, JobEnd, Origin, Proof, Retrial, Ruling, Validation,
-    analyses,
+    Blob, DeadEndCheck, DepthCheck, Event, Evidence, ImportedTrace, JobEnd, Origin, Proof, Retrial, Ruling,
+    Validation, analyses,
 };
 use cairn_kernel::{Certificate, Rejection, ValidatedTrace};
 use cairn_ledger::{Entry, Reader};
@@ -99,6 +99,18 @@ impl Audit {
                 let is_late = matches!(checked, Err(Rejection::Undecided));
                 ensure!(!is_late, OutOfTime { event: hunt.events - 1, time });
                 checked?;
+            }
+            Event::DepthChecked { job, result: DepthCheck::Holds { cycles, run, .. } } => {
+                let run = witness::parse(&reader.text(run)?, &problem.design.model)?;
+                let (kernel, time) = (
+                    problem.kernel_for(hunt.job(*job).properties()),
+                    self.allowance.after(hunt.elapsed_ms()),
+                );
+                let checked = kernel.check_depth(*cycles, run, &deadline::interrupt(time));
+                let is_late = matches!(checked, Err(Rejection::Undecided));
+                ensure!(!is_late, OutOfTime { event: hunt.events - 1, time });
+                checked?;
+                self.certificates += 1;
             }
             Event::WaypointsObserved { hits } => ensure!(
                 analyses::are_true_hits(hunt, problem, self.results.failure(), hits),

@@ -5,6 +5,7 @@ pub mod artefacts;
 mod audit;
 pub mod confirm;
 pub mod deadline;
+pub mod depth;
 pub mod helpers;
 pub mod imported;
 mod job;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use cairn_exchange::{Candidate, Status};
-use cairn_frontend::{Fence, Language, Recipe, Request, TargetRequest};
+use cairn_frontend::{Depth, Fence, Language, Recipe, Request, TargetRequest};
 use cairn_hunt::{Elaboration, Evidence, LlmReply, Offer, Proposal, Waypoint};
 use cairn_model::symbols::Check;
 
@@ -109,9 +109,22 @@ impl EarlierHunt {
             let phase = recipe.phases.iter().find(|it| it.0 == *name).map(|it| format!("@{}", it.1));
             period.map_or(name.clone(), |it| format!("{name}={it}{}", phase.unwrap_or_default()))
         });
-        let only = if let [only] = &target[..] { Some(only.clone()) } else { None };
+        // The typed properties come last in the target.
+        let own = &target[..target.len().saturating_sub(selection.typed.len())];
+        ensure!(
+            own.len() < 2 || own.len() == target.len(),
+            "the earlier hunt's target cannot be named again; give its inputs too"
+        );
+        let only = if let [only] = own { Some(only.clone()) } else { None };
+        let (asserted, covered) = match selection.is_for_covers {
+            true => (Vec::new(), selection.typed.first().cloned()),
+            false => (selection.typed.clone(), None),
+        };
+        let files = Vec::from_iter(recipe.files.iter().filter(|it| !recipe.libraries.contains(it)).cloned());
         Ok(Request {
-            inputs: paths(&recipe.files),
+            inputs: paths(&files),
+            libraries: paths(&recipe.libraries),
+            auto_checks: recipe.auto_checks.into_iter().collect(),
             include_dirs: paths(&recipe.include_dirs),
             resets: resets.chain(has_none.then(|| "none".into())).collect(),
             clocks: clocks.collect(),
@@ -124,11 +137,13 @@ impl EarlierHunt {
             liveness_bound: recipe.liveness_bound,
             selection: TargetRequest {
                 assertion: only.clone().filter(|_| !selection.is_for_covers),
-                cover: only.filter(|_| selection.is_for_covers),
+                cover: covered.or(only.filter(|_| selection.is_for_covers)),
+                asserted,
+                depth: selection.depth.map(Depth::Cycles),
                 is_for_covers: selection.is_for_covers,
                 is_for_all: selection.is_for_all,
                 waived: selection.waived.clone(),
-                assumed: assumed.clone(),
+                assumed: [&assumed[..], &recipe.assumed_assertions].concat(),
                 skipped: selection.skipped.clone(),
             },
             fence: Fence { home: None, within, earlier: Some((root.clone(), known)) },
@@ -151,6 +166,7 @@ impl EarlierHunt {
             ("parameters or macros", differs(&["parameters", "defines"])),
             ("resets or clocks", differs(&["resets", "clocks", "phases"])),
             ("ties, cut points or black boxes", differs(&["ties", "cuts", "blackboxes"])),
+            ("depth", then.selection.depth != now.selection.depth),
             ("liveness bound", differs(&["liveness_bound"])),
         ];
         now.unlike = parts.iter().filter(|part| part.1).map(|part| part.0.into()).collect();

@@ -71,7 +71,14 @@ impl Record {
         );
         let Some(target) = &asked.target else { return Ok(0) };
         let known = plain(&names.join(", "));
-        let place = names.iter().position(|name| name == target);
+        let meant = cairn_frontend::labelled(&self.loaded.problem.design.symbols, &names, target);
+        let exact = names.iter().position(|name| name == target);
+        ensure!(
+            exact.is_some() || meant.len() < 2,
+            "`{target}` means several traces: {}",
+            plain(&meant.join(", "))
+        );
+        let place = exact.or(names.iter().position(|name| meant.contains(name)));
         place.with_context(|| format!("the hunt has no trace for `{target}`, only for {known}"))
     }
 }

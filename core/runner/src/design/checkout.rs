@@ -38,8 +38,20 @@ fn has_original(store: &dyn Store, design: &Elaboration, copy: &SourceRecord) ->
     if originals.clone().any(|it| it.bytes == copy.bytes) {
         return Ok(true);
     }
-    let copy = load(copy)?;
+    let copy = without_generated(load(copy)?, design);
     originals.try_fold(false, |found, it| Ok(found || is_copy_of(&copy, &load(it)?)))
+}
+
+/// A copy without the lines that a Python block gave, which no file has.
+fn without_generated(copy: Source, design: &Elaboration) -> Source {
+    let recorded = design.recipe["script"]["generated"].as_array().into_iter().flatten();
+    let generated: Vec<&str> = recorded.filter_map(|line| line[1].as_str()).collect();
+    if generated.is_empty() {
+        return copy;
+    }
+    let text = decode(&copy.bytes);
+    let own: Vec<&str> = text.lines().filter(|line| !generated.iter().any(|it| it.ends_with(line))).collect();
+    Source { bytes: own.join("\n").into(), ..copy }
 }
 
 #[test]

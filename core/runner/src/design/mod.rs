@@ -4,3 +4,4 @@ pub mod checkout;
 pub mod revision;
 pub mod selection;
 pub mod statement;
+pub mod typed;

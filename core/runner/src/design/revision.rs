@@ -72,6 +72,9 @@ pub(crate) fn finish(
     for (number, text) in (1..).zip(&stated.assumed) {
         assume(&mut design, format!("--assume #{number}"), text, bound)?;
     }
+    for (number, text) in (1..).zip(&stated.selection.typed) {
+        super::typed::add(&mut design, stated.selection.is_for_covers, number, text, bound)?;
+    }
     for (number, change) in (1..).zip(&stated.changes) {
         apply(&mut design, number, change, bound)?;
     }
@@ -170,7 +173,7 @@ fn assume(design: &mut Design, name: String, text: &str, bound: Option<u32>) -> 
 }
 
 /// Compiles an SVA property. Also gives the liveness bound, if the property needs it.
-fn property(
+pub(super) fn property(
     Design { model, symbols }: &mut Design,
     flag: &str,
     text: &str,

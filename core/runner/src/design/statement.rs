@@ -29,7 +29,7 @@ pub fn original(
         is_copy: elaborated.copies.contains(path),
     };
     let (target, selection) =
-        selection::resolve(&design.symbols, &elaborated.selection, elaborated.recipe.script.as_ref())?;
+        selection::resolve(&design, &elaborated.selection, elaborated.recipe.script.as_ref())?;
     let stated = Elaboration {
         sources: elaborated.sources.iter().map(source).collect(),
         recipe: serde_json::to_value(&elaborated.recipe)?,

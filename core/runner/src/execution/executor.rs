@@ -19,7 +19,7 @@ use cairn_hunt::{
 use cairn_model::btor2::witness;
 use cairn_scheduler::{Limits, Scheduler, Step};
 
-use crate::checking::{KernelResults, LoadedRevision, confirm, imported, retrial};
+use crate::checking::{KernelResults, LoadedRevision, confirm, depth, imported, retrial};
 use crate::cluster::{STACK, WorkerSlot};
 use crate::storage::{Blobs, PendingEvent, Store};
 use crate::tasks::turns::{Cancel, Grant, Turns};
@@ -117,6 +117,10 @@ impl<'c> Executor<'c> {
                 let witness = run.map(|run| blobs.add(witness::write(&run, 0)));
                 Event::RunsExamined(DeadEndCheck { runs, clocks, witness })
             }
+            Step::CheckDepth(job) => match depth::check(hunt, problem, job, is_stopped, &mut blobs)? {
+                Some(result) => Event::DepthChecked { job, result },
+                None => return Ok(None),
+            },
             Step::FindHits => Event::WaypointsObserved {
                 hits: analyses::waypoint_hits(hunt, problem, self.results.failure()),
             },

@@ -20,8 +20,21 @@ impl Planner<'_> {
         })?;
         let covered = if start == StartId::RESET { self.covered(plugin, hunt.open_properties()) } else { 0 };
         // The properties that are proved may make the rest inductive.
-        let job = Job { covered, is_quiet, ..target_job(start, hunt.unfailed_properties()) };
+        let bound = hunt.design.selection.depth;
+        let job = Job { covered, is_quiet, bound, ..target_job(start, hunt.unfailed_properties()) };
         Some(Lane::Direct.start(plugin, 0, Limits::default(), Work::Job(job)))
+    }
+
+    /// The search that has come to the end of a bounded question, and whose claim the kernel has yet to check.
+    pub fn unchecked_depth(&self) -> Option<TaskId> {
+        let mut jobs = self.attempts(Lane::Direct, StartId::RESET, None).iter().copied();
+        jobs.find(|&id| self.hunt.awaits_depth_check(id))
+    }
+
+    /// Whether bounded search has yet to get as far as a SymbiYosys file asks.
+    pub fn is_short_of_file_depth(&self) -> bool {
+        let depth = self.hunt.design.recipe["script"]["depth"].as_u64();
+        depth.is_some_and(|depth| u64::from(self.hunt.exhaustive_depth()) < depth)
     }
 
     /// Searches for the property with the fewest tries alone, so that no other stands in the way of its proof.

@@ -36,8 +36,12 @@ impl Scheduler for Lanes {
             Step::CheckDeadEnds
         } else if planner.is_winding_up() {
             planner.wind_up()
+        } else if let Some(job) = planner.unchecked_depth() {
+            Step::CheckDepth(job)
         } else if let Some(check) = planner.urgent_check() {
             Step::CheckOverconstraint(check)
+        } else if hunt.design.selection.depth.is_some() {
+            planner.search_within_depth()
         } else {
             planner.ask_llm(false).unwrap_or_else(|| planner.search())
         }

@@ -9,8 +9,7 @@ const BASELINE: [Lane; 3] = [Lane::Direct, Lane::Alone, Lane::Prove];
 impl Planner<'_> {
     /// The next step of the lane that is owed most.
     pub fn search(&self) -> Step {
-        let running = self.open().filter(|&id| self[id].granted_ms.is_some() && self[id].lane != Lane::Llm);
-        if running.count() >= self.hunt.run().jobs {
+        if self.has_no_free_core() {
             return Step::Wait;
         } else if let Some(step) = self.inquire_early() {
             return step;
@@ -24,6 +23,17 @@ impl Planner<'_> {
                 true => Step::Wait,
             }
         })
+    }
+
+    /// The next step of a bounded hunt. Only the direct lane runs, since the others would look past the depth.
+    pub fn search_within_depth(&self) -> Step {
+        let step = if self.has_no_free_core() { None } else { self.serve(Lane::Direct) };
+        step.unwrap_or_else(|| if self.is_searching() { Step::Wait } else { self.end() })
+    }
+
+    fn has_no_free_core(&self) -> bool {
+        let running = self.open().filter(|&id| self[id].granted_ms.is_some() && self[id].lane != Lane::Llm);
+        running.count() >= self.hunt.run().jobs
     }
 
     pub fn grant(&self, task: TaskId) -> Step {
@@ -49,6 +59,7 @@ impl Planner<'_> {
         let all = all - time(Lane::Prove).saturating_sub(opening);
         match lane {
             Lane::Prove if time(lane) < opening + gains || self.hunt.lacks_long_run() => 0,
+            Lane::Direct if time(lane) <= all - all / BESIDE_FILE_SHARE && self.is_short_of_file_depth() => 0,
             Lane::Alone if time(lane) <= all / ALONE_SHARE => 0,
             Lane::Direct
                 if time(lane) <= (all / OPENING_SHARE).max(all.saturating_sub(OPENING_MS) / DIRECT_SHARE) =>

@@ -107,6 +107,7 @@ pub fn read(
         sections.engines.iter().filter(|(_, line)| line.split_whitespace().any(|word| word == "--"));
     let live = (mode == Mode::Live).then(|| "that `mode live` assumes the other assertions".into());
     let is_on_words = |engine: &str| ["smtbmc", "btor"].iter().any(|name| engine.starts_with(name));
+    let expected = options.get("expect").into_iter().flat_map(|(_, results)| results.split(','));
     let script = Script {
         is_multiclock,
         skip: steps("skip")?.unwrap_or(0),
@@ -114,6 +115,7 @@ pub fn read(
         has_cover_assert: has_cover_assert && mode == Mode::Cover,
         has_word_engines: sections.engines.iter().all(|(_, line)| is_on_words(line)),
         ignored: telling.chain(passed_on.map(|(_, line)| format!("`{line}`"))).chain(live).collect(),
+        expected: expected.map(|result| result.trim().into()).collect(),
         ..Script::default()
     };
     Ok((mode, script))

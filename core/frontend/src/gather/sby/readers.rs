@@ -19,7 +19,7 @@ const DIALECTS: [&str; 9] =
 const LONGEST_DEFAULTS: usize = 64 << 10;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Reader {
+pub enum Reader {
     Yosys,
     Verific,
     Slang,
@@ -27,13 +27,13 @@ enum Reader {
 
 /// What one command says of its files.
 #[derive(Default)]
-struct Read {
+pub struct Read {
     reading: Reading,
-    lacks_synthesis: bool,
-    reads_translate_off: bool,
+    pub lacks_synthesis: bool,
+    pub reads_translate_off: bool,
     defines: Defines,
-    include_dirs: Vec<PathBuf>,
-    files: Vec<String>,
+    pub include_dirs: Vec<PathBuf>,
+    pub files: Vec<String>,
 }
 
 impl Flow<'_> {
@@ -66,8 +66,9 @@ impl Flow<'_> {
                 "-assume-asserts" => read.reading.assumes_asserts = true,
                 "-assert-assumes" => read.reading.asserts_assumes = true,
                 "-defer" => self.is_deferred = true,
-                "-sv" | "-noautowire" | "-mem2reg" | "-nomem2reg" | "-noopt" | "-pwires" | "-nodisplay" => {}
-                _ => read.take(command, word, &mut words, "")?,
+                "-sv" | "-noautowire" | "-mem2reg" | "-nomem2reg" | "-noopt" | "-pwires" | "-nodisplay"
+                | "-debug" | "-ppdump" | "-dump_ast1" | "-dump_ast2" | "-specify" | "-nodpi" => {}
+                _ => read.take(command, word, &mut words)?,
             }
         }
         self.add(read, Reader::Yosys)
@@ -88,39 +89,13 @@ impl Flow<'_> {
                 let dirs = self.defaults.windows(2).filter(|pair| pair[0] == "-I");
                 read.include_dirs = dirs.map(|pair| unquoted(&pair[1]).into()).collect();
                 while let Some(&word) = words.split_off_first() {
-                    read.take(command, word, &mut words, "")?;
+                    read.take(command, word, &mut words)?;
                 }
                 self.is_deferred = true;
                 self.add(read, Reader::Verific)
             }
             _ => refused(command, mode),
         }
-    }
-
-    pub fn read_slang(&mut self, mut words: &[&str]) -> Outcome {
-        let (mut read, mut top, mut parameters) = (Read::default(), None, Vec::new());
-        while let Some(&word) = words.split_off_first() {
-            match word {
-                "--top" => top = Some(argument(word, &mut words)?),
-                "--no-synthesis-define" => read.lacks_synthesis = true,
-                "-j" | "--threads" | "--unroll-limit" => drop(argument(word, &mut words)?),
-                "--single-unit"
-                | "--keep-hierarchy"
-                | "--best-effort-hierarchy"
-                | "--no-implicit-memories" => {}
-                "--no-default-translate-off-format" => read.reads_translate_off = true,
-                _ if word.starts_with("--top=") => top = word.strip_prefix("--top="),
-                _ if word.starts_with("-G") => parameters.push(definition(value(word, &mut words)?)),
-                _ if word.starts_with("-W") => {}
-                _ => read.take("read_slang", word, &mut words, "1")?,
-            }
-        }
-        top.into_iter().for_each(|top| self.set_top(top));
-        for (name, value) in parameters {
-            let value = value.ok_or_else(|| Stop::Wrong("`-G` takes NAME=VALUE".into()))?;
-            self.set_parameter(top.unwrap_or_default(), &name, &value);
-        }
-        self.add(read, Reader::Slang)
     }
 
     pub fn verilog_defines(&mut self, mut words: &[&str]) -> Outcome {
@@ -153,14 +128,15 @@ impl Flow<'_> {
         Ok(())
     }
 
-    fn add(&mut self, mut read: Read, reader: Reader) -> Outcome {
-        if self.is_changed {
-            return Err(Stop::Refused("a file that is read after `chformal -remove`".into()));
+    pub fn add(&mut self, mut read: Read, reader: Reader) -> Outcome {
+        if let Some(command) = &self.changed_by {
+            return Err(Stop::Refused(format!("a file that is read after `{command}`")));
         } else if read.files.is_empty() {
             return Err(Stop::Wrong("this command names no file".into()));
         } else if read.include_dirs.len() > MAX_INCLUDE_DIRS {
             return over("include folders", MAX_INCLUDE_DIRS);
         }
+        self.is_lowered |= reader == Reader::Verific;
         read.reading.is_by_yosys = reader == Reader::Yosys;
         read.reading.obeys_translate_off = !read.reads_translate_off;
         let is_formal = read.reading.is_formal;
@@ -200,7 +176,9 @@ impl Flow<'_> {
             false => Vec::new(),
         };
         let foreign = paths.iter().find_map(|path| match classify(path) {
-            Input::Foreign(language) => Some(format!("{}, which is {language}", path.display())),
+            Input::Foreign(language) | Input::ForSimulator(language) => {
+                Some(format!("{}, which is {language}", path.display()))
+            }
             _ => None,
         });
         match foreign {
@@ -214,10 +192,16 @@ impl Flow<'_> {
 }
 
 impl Read {
-    /// Takes a word that every reader knows. `bare` is the value of a macro that is given none.
-    fn take<'w>(&mut self, command: &str, word: &'w str, rest: &mut &[&'w str], bare: &str) -> Outcome {
+    /// Defines a macro. `bare` is its value if it is given none.
+    pub fn define(&mut self, text: &str, bare: &str) -> Outcome {
+        self.defines.extend([macro_of(text, bare)?]);
+        Ok(())
+    }
+
+    /// Takes a word that Yosys's reader and Verific both know.
+    fn take<'w>(&mut self, command: &str, word: &'w str, rest: &mut &[&'w str]) -> Outcome {
         match word.get(..2) {
-            Some("-D") => self.defines.extend([macro_of(value(word, rest)?, bare)?]),
+            Some("-D") => self.define(value(word, rest)?, "")?,
             Some("-I") => self.include_dirs.push(unquoted(value(word, rest)?).into()),
             _ if word.starts_with(['-', '+', '<']) => return refused(command, word),
             _ => self.files.push(unquoted(word).into()),
@@ -227,7 +211,7 @@ impl Read {
 }
 
 /// The value of an option such as `-D`, which is in the same word or the next.
-fn value<'w>(word: &'w str, rest: &mut &[&'w str]) -> Outcome<&'w str> {
+pub fn value<'w>(word: &'w str, rest: &mut &[&'w str]) -> Outcome<&'w str> {
     if word.len() > 2 { Ok(&word[2..]) } else { argument(word, rest) }
 }
 
@@ -238,7 +222,7 @@ fn macro_of(text: &str, bare: &str) -> Outcome<(String, String)> {
     }
 }
 
-fn unquoted(word: &str) -> &str {
+pub fn unquoted(word: &str) -> &str {
     word.strip_prefix('"').and_then(|word| word.strip_suffix('"')).unwrap_or(word)
 }
 

@@ -1,0 +1,90 @@
+//! The properties of `--assert` and `--cover`, which the sources do not have.
+
+use anyhow::{Result, anyhow};
+use cairn_frontend::{TargetRequest, labelled};
+use cairn_model::symbols::{Check, Interface, Kind, Signal, Symbols, Type};
+use cairn_model::{Design, Model, NodeId, Substitution};
+use cairn_sva::temporal::{self, Directive, Stated};
+
+use super::revision::property;
+
+/// The properties that the engineer typed. The text of `--cover` is one unless it is a label, or is meant as one.
+pub fn texts(Design { model, symbols }: &Design, asked: &TargetRequest) -> Vec<String> {
+    let Some(text) = &asked.cover else { return asked.asserted.clone() };
+    let checks = symbols.assertions.iter().chain(symbols.omissions.iter().map(|it| &it.check));
+    let names: Vec<&str> = checks.map(|check| check.name.as_str()).collect();
+    let looks_like_label = text.trim().chars().all(|c| c.is_alphanumeric() || "_.$#*?[]".contains(c));
+    let compiles = || temporal::state(text, Directive::Cover, None, &mut model.clone(), symbols).is_ok();
+    let is_property = labelled(symbols, &names, text).is_empty() && (!looks_like_label || compiles());
+    Vec::from_iter(is_property.then(|| text.clone()))
+}
+
+fn flag(is_cover: bool) -> &'static str {
+    if is_cover { "--cover" } else { "--assert" }
+}
+
+/// The name of the typed property with this number, from 1.
+pub fn name(is_cover: bool, number: usize) -> String {
+    format!("{} #{number}", flag(is_cover))
+}
+
+/// Adds a typed property to the design's checks.
+pub fn add(design: &mut Design, is_cover: bool, number: usize, text: &str, bound: Option<u32>) -> Result<()> {
+    let (directive, flag) = (if is_cover { Directive::Cover } else { Directive::Assert }, flag(is_cover));
+    let (bare, _) = property(&mut design.clone(), flag, text, directive, bound)?;
+    let (whole, older) = (cairn_hunt::in_full(&design.symbols, &bare), design.model.states().len());
+    let (Stated { node, asks, .. }, bound) = property(design, flag, &whole, directive, bound)
+        .map_err(|error| anyhow!("{error}, with its clock and reset"))?;
+    let Design { model, symbols } = design;
+    look_back_at_reset_values(model, symbols, older);
+    name_states(model, symbols, older, &format!("{}{number}", flag.trim_start_matches('-')));
+
+    let (always, hit) = (model.boolean(true), if is_cover { node } else { model.not(node) });
+    let bad = symbols.reset().map_or(hit, |reset| model.and_not(hit, reset.phase));
+    model.bads.push(bad);
+    symbols.assertions.push(Check {
+        name: name(is_cover, number),
+        text: Some(format!("{} property ({whole});", flag.trim_start_matches('-'))),
+        guard: Some(always),
+        checked: (!is_cover).then_some(asks.unwrap_or(always)),
+        antecedent: asks.filter(|&asks| asks != always),
+        is_cover,
+        bound,
+        ..Check::default()
+    });
+    Ok(())
+}
+
+/// Has the states after the `older` ones see a register's reset value in place of what it held before reset acted.
+fn look_back_at_reset_values(model: &mut Model, symbols: &Symbols, older: usize) {
+    let (Interface::Rtl { ports, .. }, Some(reset)) = (&symbols.interface, symbols.reset()) else { return };
+    let level = model.boolean(reset.active_high);
+    let mut in_reset: Substitution =
+        ports.iter().filter(|it| it.name == reset.name).map(|it| (it.node, level)).collect();
+    let (states, mut values) = (model.states().to_vec(), Vec::<(NodeId, NodeId)>::new());
+    for state in states[..older].iter().filter(|state| state.init.is_none()) {
+        let next = in_reset.apply(model, state.next);
+        values.extend(model.as_const(next).map(|_| (state.node, next)));
+    }
+    let mut cleared: Substitution = values.into_iter().collect();
+    for state in &states[older..] {
+        let early = cleared.apply(model, state.next);
+        let next = model.ite(reset.phase, early, state.next);
+        model.set_next(state.node, next);
+    }
+}
+
+/// Names a monitor's states, for waveforms and explanations.
+fn name_states(model: &Model, symbols: &mut Symbols, older: usize, owner: &str) {
+    for (place, state) in
+        model.states()[older..].iter().filter(|it| !model.sort(it.node).is_array()).enumerate()
+    {
+        let signal = Signal {
+            node: state.node,
+            kind: Kind::Register,
+            ty: Type::unsigned(model.width(state.node)),
+            at: None,
+        };
+        symbols.signals.insert(format!("${owner}${place}"), signal);
+    }
+}
