@@ -1,10 +1,8 @@
 //! Questions that need no change to the sources: typed properties, wildcards, and assertions that are assumed.
 
-use std::process::Command;
-
 use serde_json::json;
 
-use crate::bench::{Bench, Run};
+use crate::bench::{Bench, is_long};
 
 const PLAIN: &str = "module top(input logic clk, rst_n, req, output logic ack, output logic [3:0] n);
   always_ff @(posedge clk) if (!rst_n) {ack, n} <= 0; else begin ack <= req; n <= n == 9 ? 0 : n + 4'(req); end
@@ -46,11 +44,24 @@ fn a_design_with_no_checks_takes_typed_ones() {
     failed.tells("--assert #1 fails in cycle 5");
     bench.replays(&failed);
     assert_eq!(bench.hunt(&["--like", failed.dir()]).confirmed().result["target"], json!(["--assert #1"]));
-    if crate::bench::is_long() {
-        let run = Run::from(Command::new(failed.out.join("reproduce/run")).output().unwrap());
-        run.says(1, "fails in cycle 5, as cairn found");
+    if is_long() {
+        bench.reproduce(&failed, &[]).says(1, "Verilator: --assert #1 (properties.sv:");
     }
     assert!(failed.file("reproduce/properties.sv").contains("disable iff (!rst_n) (n != 4)"));
+}
+
+#[test]
+fn a_typed_property_keeps_the_clocks_that_it_reads() {
+    let counter = |clock: &str, name: &str| {
+        format!("logic [1:0] {name} = 0; always_ff @(posedge {clock}) {name} <= {name} + 1;")
+    };
+    let text = format!("module top(input logic a, b); {} {} endmodule", counter("a", "x"), counter("b", "y"));
+    let bench = Bench::with_file("top.sv", &text);
+    assert_eq!(bench.hunt(&["top.sv", "--assert", "x == y"]).confirmed().result["global_steps"], true);
+    assert_eq!(
+        bench.hunt(&["top.sv", "--cover", "y == 3"]).ended("covered", "trace-replayed").result["cycles"],
+        4
+    );
 }
 
 #[test]
@@ -70,6 +81,18 @@ fn labels_take_wildcards_and_an_assertion_can_be_assumed() {
     assert_eq!(assumed.result["assumed_assertions"], json!(["a_req_rests"]));
     assert_eq!(assumed.result["target"], json!(["a_unit.ok", "a_ack_rests"]));
     bench.replays(&assumed);
+}
+
+#[test]
+fn a_change_request_takes_wildcards() {
+    let bench = Bench::with_file("top.sv", LABELLED);
+    bench.ok(&["key", "new", "approver"]);
+    let hunt = bench.hunt(&["top.sv", "--assume", "a_*", "--approver", "approver"]);
+    let diff = bench.ok(&["propose", hunt.dir(), "--drop", "a_*_rests"]);
+    assert!(
+        ["req", "ack"].iter().all(|name| diff.contains(&format!("- assumption a_{name}_rests"))),
+        "{diff}"
+    );
 }
 
 #[test]

@@ -47,6 +47,9 @@ pub struct Recipe {
     /// The full names of the assertions that are assumed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub assumed_assertions: Vec<String>,
+    /// The names in the properties that the engineer typed. A signal whose path is made of them stays in the model.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub watched: BTreeSet<String>,
     pub script: Option<Script>,
 }
 

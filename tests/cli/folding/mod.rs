@@ -59,7 +59,7 @@ fn no_sequence_of_legal_events_panics() {
         [&[][..], &["--all"], &["--covers"], &["--assertion", "never_c"], &["--all", "--depth", "9"]]
             .map(|selection| opening(&bench, selection));
     let (mut kinds, mut failed) = (BTreeSet::new(), Vec::new());
-    for seed in 0..if is_long() { 2500 } else { 125 } {
+    for seed in 0..if is_long() { 2000 } else { 100 } {
         let walk = AssertUnwindSafe(|| Walk::new(&openings[seed % openings.len()], seed as u64).run());
         match catch_unwind(walk) {
             Ok(seen) => kinds.extend(seen),

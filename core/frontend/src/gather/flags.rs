@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cairn_sva::token::{Token, tokens};
+
 use crate::project::{Pace, Settings};
 use crate::{DeclaredReset, Depth, Error, Language, Recipe, Request, TargetRequest};
 
@@ -14,6 +16,7 @@ pub fn apply(
     let resets = resets(&request.resets, project.resets.as_deref())?;
     let flagged = request.clocks.iter().map(|flag| clock(flag)).collect::<Result<Vec<_>, _>>()?;
     let clocks = overridden(&project.clocks, &flagged);
+    let selection = selection(&request.selection, &project.selection);
     let mut recipe = Recipe {
         libraries: Vec::new(),
         language,
@@ -32,6 +35,7 @@ pub fn apply(
         liveness_bound: request.liveness_bound.or(project.liveness_bound),
         auto_checks: project.auto_checks.iter().chain(&request.auto_checks).copied().collect(),
         assumed_assertions: Vec::new(),
+        watched: watched(&selection),
         script: project.script.clone(),
     };
     if request.selection.depth == Some(Depth::OfFile) {
@@ -57,8 +61,14 @@ pub fn apply(
     ];
     match for_rtl.iter().find(|(_, is_given)| *is_given && language != Language::Rtl) {
         Some((flag, _)) => Err(Error::Input(format!("{flag} applies to RTL, and the input is {language}"))),
-        None => Ok((recipe, selection(&request.selection, &project.selection))),
+        None => Ok((recipe, selection)),
     }
+}
+
+/// The names in what may be typed properties.
+fn watched(selection: &TargetRequest) -> BTreeSet<String> {
+    let tokens = selection.asserted.iter().chain(&selection.cover).flat_map(|text| tokens(text, 0));
+    tokens.filter(Token::is_name).map(|name| name.text.trim_start_matches('\\').trim_end().into()).collect()
 }
 
 fn selection(flags: &TargetRequest, project: &TargetRequest) -> TargetRequest {

@@ -8,13 +8,12 @@ use cairn_sva::is_identifier;
 
 use super::disk::Disk;
 use super::limits::{MAX_FILES, MAX_INCLUDE_DIRS, MAX_NESTING, MAX_PROJECT_BYTES};
+use super::open_list::List;
 use super::words::{self, Word};
-use super::{Defines, Fence, Input, classify, definition, fault, list_options, refuse, variables};
+use super::{Defines, Input, classify, definition, fault, list_options, refuse, variables};
 use crate::project::Settings;
 use crate::{Error, Language, Refusal, decode};
 
-/// The most spaces that a path may have without quotes.
-const SPACES: usize = 8;
 const MOST_EXTENSIONS: usize = 32;
 
 pub struct Lists<'l> {
@@ -28,19 +27,6 @@ pub struct Lists<'l> {
     refusals: Vec<Refusal>,
     /// The macros that have the value of an environment variable in them.
     expanded: Defines,
-}
-
-struct List<'p> {
-    path: &'p Path,
-    base: &'p Path,
-    /// The folders that the list's paths may start from, in the order in which they are tried.
-    starts: Vec<&'p Path>,
-    /// The words that are still to be read.
-    words: &'p [Word],
-    line: u32,
-    /// The environment variables in the word that was read last.
-    variables: &'p [(String, String)],
-    fence: &'p Fence,
 }
 
 impl<'l> Lists<'l> {
@@ -158,7 +144,7 @@ impl<'l> Lists<'l> {
             }
             "-D" | "-define" => self.define(&value()?, list)?,
             "-G" | "-defparam" => self.set_parameter(&value()?, list)?,
-            "-top" | "--top" | "--top-module" | "-s" => self.settings.top = Some(value()?),
+            "-top" | "--top" | "--top-module" => self.settings.top = Some(value()?),
             "-y" => self.add_library_dir(&value()?, list)?,
             "-libext" => value()?.split([',', '+']).try_for_each(|it| self.add_extension(it, list))?,
             "-v" | "-l" => {
@@ -253,62 +239,5 @@ impl<'l> Lists<'l> {
         }
         self.settings.defines.push((name, value));
         Ok(())
-    }
-}
-
-impl<'p> List<'p> {
-    fn take(&mut self) -> Option<&'p Word> {
-        self.words.split_off_first().inspect(|word| self.variables = &word.variables)
-    }
-
-    fn fault(&self, why: impl std::fmt::Display) -> Error {
-        fault(self.path, self.line, why)
-    }
-
-    fn argument(&mut self, option: &str) -> Result<String, Error> {
-        let word = self.take().map(Word::text);
-        word.ok_or_else(|| self.fault(format!("`{option}` needs a value")))
-    }
-
-    /// Resolves a path. A name that leads nowhere takes in the next words of its line, if it then leads somewhere.
-    fn resolve(&mut self, name: &str) -> PathBuf {
-        let mut longer = name.to_string();
-        for taken in 0..=SPACES {
-            let paths = self.starts.iter().map(|start| start.join(&longer));
-            if let Some(path) = self.fence.choose(paths, Path::exists) {
-                self.words = &self.words[taken..];
-                return path;
-            }
-            let Some(next) = self.words.get(taken).filter(|next| next.line == self.line) else { break };
-            longer = format!("{longer} {}", next.text());
-        }
-        self.starts[0].join(name)
-    }
-
-    fn existing(&mut self, name: &str) -> Result<PathBuf, Error> {
-        let path = self.resolve(name);
-        match self.fence.check_inside(&path).and_then(|()| path.metadata()) {
-            Ok(_) => Ok(path),
-            Err(_) if name.contains(['*', '?']) => {
-                Err(self.fault(format!("{name}: a list has no wildcards")))
-            }
-            Err(cause) => Err(self.fault(Error::file("read", &path)(cause))),
-        }
-    }
-
-    /// Resolves the name of a source. A file that is not known to be something else is RTL. Gives `None` for a file
-    /// that only a simulator reads.
-    fn source(&mut self, name: &str) -> Result<Option<PathBuf>, Error> {
-        if matches!(classify(Path::new(name)), Input::ForSimulator(_)) {
-            return Ok(None);
-        }
-        let path = self.existing(name)?;
-        match classify(&path) {
-            Input::Design(Language::Rtl) | Input::Unknown => Ok(Some(path)),
-            Input::ForSimulator(_) => Ok(None),
-            Input::List => Err(self.fault(format!("{name} is a list, and needs `-f` or `-F` before it"))),
-            Input::Foreign(language) => Err(self.fault(format!("{name}: {language} is not supported"))),
-            _ => Err(self.fault(format!("{name} is not a file of RTL"))),
-        }
     }
 }

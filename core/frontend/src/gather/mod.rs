@@ -8,6 +8,7 @@ mod libraries;
 pub mod limits;
 mod list;
 mod list_options;
+mod open_list;
 mod private_key;
 mod sby;
 mod scan;

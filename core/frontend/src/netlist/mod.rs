@@ -14,6 +14,7 @@ pub mod rtlil;
 pub mod screen;
 pub mod tristate;
 pub mod unread;
+mod watched;
 pub mod wiring;
 pub mod yosys_reader;
 

@@ -48,8 +48,8 @@ fn a_broken_line_is_named() {
 }
 
 #[test]
-fn there_must_be_a_bad_and_no_flag_for_rtl() {
-    assert_fails(read("1 sort bitvec 1\n", Request::default()), &["no `bad` line"]);
+fn a_file_needs_no_bad_and_takes_no_flag_for_rtl() {
+    assert!(read("1 sort bitvec 1\n", Request::default()).unwrap().design.model.bads.is_empty());
     assert_fails(read(COUNTER, with_reset("enable")), &["--reset applies to RTL"]);
 }
 

@@ -113,7 +113,7 @@ fn a_long_chain_of_gates_in_reverse_order_is_read() {
 
 #[test]
 fn a_broken_file_is_refused_with_its_line() {
-    let cases: [(&[u8], &str); 20] = [
+    let cases: [(&[u8], &str); 21] = [
         (b"", "line 1: an AIGER file starts with"),
         (b"aag 1 1 0 0\n", "line 1: the header has too few numbers"),
         (b"aag 1 1 0 0 0 0 0 1 0\n", "line 1: justice and fairness"),

@@ -31,6 +31,7 @@ impl Report<'_> {
         if let (depth @ 1.., None) = (hunt.exhaustive_depth(), hunt.proof())
             && !hunt.design.selection.is_for_all
             && !hunt.design.selection.is_for_covers
+            && hunt.properties.iter().all(|property| property.depth_check.is_none())
         {
             facts += &format!(" A backend claims that no run fails in the first {}.", count(depth, "cycle"));
         }

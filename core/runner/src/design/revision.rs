@@ -115,32 +115,44 @@ fn apply(design: &mut Design, number: usize, change: &Change, bound: Option<u32>
     match change {
         Change::Assume { predicate } => assume(design, format!("change #{number}"), predicate, bound)?,
         Change::Drop { assumption } => {
-            let place = find(&design.symbols.assumptions, "assumption", assumption)?;
-            design.model.constraints.remove(place);
-            design.symbols.assumptions.remove(place);
+            for place in find(&design.symbols, false, assumption)?.into_iter().rev() {
+                design.model.constraints.remove(place);
+                design.symbols.assumptions.remove(place);
+            }
         }
         Change::Weaken { assumption, unless } => {
-            let place = find(&design.symbols.assumptions, "assumption", assumption)?;
-            let waived = property(design, "--weaken", unless, Directive::Cover, None)?.0.node;
-            design.model.constraints[place] = design.model.any([design.model.constraints[place], waived]);
-            let text = &mut design.symbols.assumptions[place].text;
-            *text = Some(format!("{} unless {unless}", text.as_deref().unwrap_or("as in the sources")));
+            for place in find(&design.symbols, false, assumption)? {
+                weaken(design, place, unless)?;
+            }
         }
         Change::Assert { assertion, predicate } => {
-            let place = find(&design.symbols.assertions, "assertion", assertion)?;
-            ensure!(!design.symbols.assertions[place].is_cover, "`{assertion}` is a cover, and no assertion");
-            let (Stated { node, asks, .. }, bound) =
-                property(design, "--assert", predicate, Directive::Assert, bound)?;
-            let (check, fails) = (&mut design.symbols.assertions[place], design.model.not(node));
-            design.model.bads[place] = design.model.all(check.guard.into_iter().chain([fails]));
-            let checked =
-                design.model.all(asks.into_iter().flat_map(|asks| check.guard.into_iter().chain([asks])));
-            let (name, at, guard) = (check.name.clone(), check.at.clone(), check.guard);
-            let text = Some(format!("assert ({predicate});"));
-            *check = Check { name, text, at, guard, checked: Some(checked), bound, ..Check::default() };
+            for place in find(&design.symbols, true, assertion)? {
+                replace_condition(design, place, predicate, bound)?;
+            }
         }
         Change::Cut { .. } | Change::Blackbox { .. } => {}
     }
+    Ok(())
+}
+
+fn weaken(design: &mut Design, place: usize, unless: &str) -> Result<()> {
+    let waived = property(design, "--weaken", unless, Directive::Cover, None)?.0.node;
+    design.model.constraints[place] = design.model.any([design.model.constraints[place], waived]);
+    let text = &mut design.symbols.assumptions[place].text;
+    *text = Some(format!("{} unless {unless}", text.as_deref().unwrap_or("as in the sources")));
+    Ok(())
+}
+
+fn replace_condition(design: &mut Design, place: usize, predicate: &str, bound: Option<u32>) -> Result<()> {
+    let Check { name, at, guard, is_cover, .. } = design.symbols.assertions[place].clone();
+    ensure!(!is_cover, "`{name}` is a cover, and no assertion");
+    let (Stated { node, asks, .. }, bound) =
+        property(design, "--assert", predicate, Directive::Assert, bound)?;
+    let fails = design.model.not(node);
+    design.model.bads[place] = design.model.all(guard.into_iter().chain([fails]));
+    let checked = Some(design.model.all(asks.into_iter().flat_map(|asks| guard.into_iter().chain([asks]))));
+    let text = Some(format!("assert ({predicate});"));
+    design.symbols.assertions[place] = Check { name, text, at, guard, checked, bound, ..Check::default() };
     Ok(())
 }
 
@@ -186,12 +198,24 @@ pub(super) fn property(
     Ok((stated.map_err(|error| anyhow!("in {flag}, {}", error.render(text)))?, bound))
 }
 
-fn find(checks: &[Check], kind: &str, name: &str) -> Result<usize> {
+/// The place of the assertion or assumption with a name, or the places of those that a label with wildcards means.
+fn find(symbols: &Symbols, is_assertion: bool, name: &str) -> Result<Vec<usize>> {
+    let (kind, checks) =
+        if is_assertion { ("assertion", &symbols.assertions) } else { ("assumption", &symbols.assumptions) };
     let names: Vec<&str> = checks.iter().map(|check| check.name.as_str()).collect();
-    let place = names.iter().position(|known| *known == name);
-    place.with_context(|| {
-        format!("the design has no {kind} `{name}`; {}", super::selection::advice(name, &names))
-    })
+    let meant = match names.iter().position(|known| *known == name) {
+        Some(place) => return Ok(vec![place]),
+        None if name.contains(['*', '?']) => cairn_frontend::labelled(symbols, &names, name),
+        None => Vec::new(),
+    };
+    let places =
+        Vec::from_iter((0..names.len()).filter(|&at| meant.contains(&names[at]) && !checks[at].is_cover));
+    ensure!(
+        !places.is_empty(),
+        "the design has no {kind} `{name}`; {}",
+        super::selection::advice(name, &names)
+    );
+    Ok(places)
 }
 
 fn diff(old: &Symbols, new: &Symbols, changes: &[Change]) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 use cairn_frontend::{TargetRequest, labelled};
-use cairn_model::symbols::{Check, Interface, Kind, Signal, Symbols, Type};
+use cairn_model::symbols::{Check, Interface, Symbols};
 use cairn_model::{Design, Model, NodeId, Substitution};
 use cairn_sva::temporal::{self, Directive, Stated};
 
@@ -37,7 +37,6 @@ pub fn add(design: &mut Design, is_cover: bool, number: usize, text: &str, bound
         .map_err(|error| anyhow!("{error}, with its clock and reset"))?;
     let Design { model, symbols } = design;
     look_back_at_reset_values(model, symbols, older);
-    name_states(model, symbols, older, &format!("{}{number}", flag.trim_start_matches('-')));
 
     let (always, hit) = (model.boolean(true), if is_cover { node } else { model.not(node) });
     let bad = symbols.reset().map_or(hit, |reset| model.and_not(hit, reset.phase));
@@ -71,20 +70,5 @@ fn look_back_at_reset_values(model: &mut Model, symbols: &Symbols, older: usize)
         let early = cleared.apply(model, state.next);
         let next = model.ite(reset.phase, early, state.next);
         model.set_next(state.node, next);
-    }
-}
-
-/// Names a monitor's states, for waveforms and explanations.
-fn name_states(model: &Model, symbols: &mut Symbols, older: usize, owner: &str) {
-    for (place, state) in
-        model.states()[older..].iter().filter(|it| !model.sort(it.node).is_array()).enumerate()
-    {
-        let signal = Signal {
-            node: state.node,
-            kind: Kind::Register,
-            ty: Type::unsigned(model.width(state.node)),
-            at: None,
-        };
-        symbols.signals.insert(format!("${owner}${place}"), signal);
     }
 }

@@ -3,6 +3,7 @@
 
 mod checks;
 mod commands;
+mod hierarchy;
 mod macros;
 mod options;
 mod python;
