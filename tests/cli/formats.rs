@@ -87,6 +87,7 @@ fn every_event_candidate_and_result_fits_its_schema() {
     );
     let flaky = bench.launcher("[ $number = 0 ] && exit 1");
     check(&bench, bench.hunt_with_approver(&["-P", "LIMIT=3", "--launcher", flaky]).dir());
+    check(&bench, bench.hunt_with_approver(&["--depth", "3"]).dir());
     assert_eq!(kinds, cairn_hunt::event_kinds().into_iter().collect());
 }
 
