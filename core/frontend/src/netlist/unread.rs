@@ -18,7 +18,8 @@ pub fn leave_out(netlist: &mut Netlist, roots: &Roots, uses: &[Use], global: Bit
         matches!(netlist.cells[*at].kind.as_str(), "$check" | "$probe") && !graph.pasts.contains(at)
     };
     let cells = 0..netlist.cells.len();
-    let is_read = spread(&graph.drivers, cells.clone().filter(is_check).collect());
+    let watched = super::watched::drivers(netlist, roots, recipe);
+    let is_read = spread(&graph.drivers, cells.clone().filter(is_check).chain(watched).collect());
     let is_data = |bit: Bit| cells.clone().any(|at| is_read[at] && netlist.cells[at].reads_as_data(bit));
     let input = |bit: Bit| {
         bit.net().map(|net| netlist.wire_of(net)).filter(|it| it.direction == Some(Direction::Input))

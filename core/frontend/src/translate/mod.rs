@@ -6,6 +6,7 @@ mod checks;
 mod clocks;
 mod code;
 mod draft;
+mod edits;
 mod inputs;
 mod latches;
 mod memories;
@@ -97,6 +98,7 @@ fn attempt(
     draft.design.model = words.model;
     draft.design.symbols.unknowns = words.unknowns;
     draft.refusals = words.refusals;
+    let timing = edits::cast(&mut draft, ast, &circuit.top, recipe);
 
     steps::find_members(&mut draft.design);
     latches::resolve(&mut draft);
@@ -125,6 +127,7 @@ fn attempt(
     draft.design.symbols.departures = departures(circuit, &draft, recipe);
     x_tests::resolve(&mut draft);
     checks::finish(&mut draft, hooks, recipe);
+    timing.apply(&mut draft);
     resets.retain(|reset| !resets::is_assumed(&mut draft.design, reset));
     signals::name_additions(&mut draft);
 
