@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cairn_sva::token::{Token, tokens};
+
 use crate::project::{Pace, Settings};
-use crate::{DeclaredReset, Error, Language, Recipe, Request, TargetRequest};
+use crate::{DeclaredReset, Depth, Error, Language, Recipe, Request, TargetRequest};
 
 /// Merges the flags with the project's settings. The recipe then lacks only its paths.
 pub fn apply(
@@ -14,7 +16,8 @@ pub fn apply(
     let resets = resets(&request.resets, project.resets.as_deref())?;
     let flagged = request.clocks.iter().map(|flag| clock(flag)).collect::<Result<Vec<_>, _>>()?;
     let clocks = overridden(&project.clocks, &flagged);
-    let recipe = Recipe {
+    let selection = selection(&request.selection, &project.selection);
+    let mut recipe = Recipe {
         libraries: Vec::new(),
         language,
         files: Vec::new(),
@@ -30,8 +33,16 @@ pub fn apply(
         cuts: joined(&project.cuts, &request.cuts),
         blackboxes: joined(&project.blackboxes, &request.blackboxes),
         liveness_bound: request.liveness_bound.or(project.liveness_bound),
+        auto_checks: project.auto_checks.iter().chain(&request.auto_checks).copied().collect(),
+        assumed_assertions: Vec::new(),
+        watched: watched(&selection),
         script: project.script.clone(),
     };
+    if request.selection.depth == Some(Depth::OfFile) {
+        let script = recipe.script.as_mut().filter(|script| script.depth.is_some_and(|depth| depth > 0));
+        let why = "`--depth file` needs a SymbiYosys file with a depth of at least 1, and not in `mode live`; give a number";
+        script.ok_or(Error::Input(why.into()))?.stops_at_depth = true;
+    }
     let is_tied = |cut: &&String| recipe.ties.binary_search_by_key(cut, |(signal, _)| signal).is_ok();
     if let Some(signal) = recipe.cuts.iter().find(is_tied) {
         return Err(Error::Input(format!("`{signal}` cannot be both tied and cut")));
@@ -43,21 +54,29 @@ pub fn apply(
         ("--reset", !recipe.resets.is_empty()),
         ("--clock", !recipe.clocks.is_empty()),
         ("--liveness-bound", recipe.liveness_bound.is_some()),
+        ("--auto-checks", !recipe.auto_checks.is_empty()),
         ("-P", !recipe.parameters.is_empty()),
         ("-D", !recipe.defines.is_empty()),
         ("-I", !request.include_dirs.is_empty() || !project.include_dirs.is_empty()),
     ];
     match for_rtl.iter().find(|(_, is_given)| *is_given && language != Language::Rtl) {
         Some((flag, _)) => Err(Error::Input(format!("{flag} applies to RTL, and the input is {language}"))),
-        None => Ok((recipe, selection(&request.selection, &project.selection))),
+        None => Ok((recipe, selection)),
     }
 }
 
+/// The names in what may be typed properties.
+fn watched(selection: &TargetRequest) -> BTreeSet<String> {
+    let tokens = selection.asserted.iter().chain(&selection.cover).flat_map(|text| tokens(text, 0));
+    tokens.filter(Token::is_name).map(|name| name.text.trim_start_matches('\\').trim_end().into()).collect()
+}
+
 fn selection(flags: &TargetRequest, project: &TargetRequest) -> TargetRequest {
-    let has_label = flags.assertion.is_some() || flags.cover.is_some();
+    let has_label = flags.assertion.is_some() || flags.cover.is_some() || !flags.asserted.is_empty();
     let chosen = if has_label || flags.is_for_covers { flags } else { project };
     TargetRequest {
         is_for_all: flags.is_for_all || project.is_for_all && !has_label,
+        depth: flags.depth,
         waived: joined(&project.waived, &flags.waived),
         assumed: joined(&project.assumed, &flags.assumed),
         skipped: joined(&project.skipped, &flags.skipped),

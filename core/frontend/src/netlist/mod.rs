@@ -16,6 +16,7 @@ pub mod state_covers;
 pub mod tristate;
 pub mod unmodelled;
 pub mod unread;
+mod watched;
 pub mod wiring;
 pub mod yosys_reader;
 

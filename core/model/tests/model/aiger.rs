@@ -113,7 +113,7 @@ fn a_long_chain_of_gates_in_reverse_order_is_read() {
 
 #[test]
 fn a_broken_file_is_refused_with_its_line() {
-    let cases: [(&[u8], &str); 20] = [
+    let cases: [(&[u8], &str); 21] = [
         (b"", "line 1: an AIGER file starts with"),
         (b"aag 1 1 0 0\n", "line 1: the header has too few numbers"),
         (b"aag 1 1 0 0 0 0 0 1 0\n", "line 1: justice and fairness"),
@@ -127,7 +127,8 @@ fn a_broken_file_is_refused_with_its_line() {
         (b"aag 2 1 0 1 0\n2\n4\n", "line 3: literal 4 is never defined"),
         (b"aag 1 1 0 0 0\n3\n", "line 2: literal 3 is a constant or a negation"),
         (b"aag 2 1 1 0 0\n2\n2 2\n", "line 3: literal 2 is defined twice"),
-        (b"aag 2 1 1 0 0\n2\n4 2 2\n", "line 3: a latch starts at 0, at 1 or as itself"),
+        (b"aag 2 0 2 0 0\n2 2 4\n4 4 3\n", "line 3: literal 3 depends on itself"),
+        (b"aag 1 0 1 0 0\n2 2 3\n", "line 2: literal 3 depends on itself"),
         (b"aag 2 0 0 0 2\n2 4 1\n4 3 1\n", "line 3: literal 3 depends on itself"),
         (b"aag 1 1 0 1 0\n2\n2\n3\n", "line 4: this is no symbol"),
         (b"aag 1 1 0 0 0\n2\ni1 a\n", "line 3: the file has no `i1`"),
