@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use cairn_sva::temporal::{self, Directive, Obstacle, Purpose};
+use cairn_sva::temporal::{self, Directive, Obstacle};
 use cairn_sva::token::{Token, join};
 
-use super::print::Piece;
+use super::immediate::outside_actions;
 use super::rewrite::{Context, Rewriter, Runs, code};
-use super::sampling::Sampling;
+use super::sampling::{Sampling, unsupported};
 use super::skeleton::{Kind, Node};
 use super::{Form, HOOK, Role, Statement};
 use crate::Flavor;
@@ -27,49 +27,81 @@ impl<'p, 't> Rewriter<'p, 't> {
         };
         let is_removed = self.recipe.script.as_ref().is_some_and(|script| script.removed.contains(&flavor));
         let is_unwanted = is_removed || keyword == "restrict" && reading.ignores_restrict;
-        let is_concurrent = tokens[node.head + 1].is_any(&["property", "sequence"])
-            || condition.first().is_some_and(|first| first.is("s_eventually"));
-        // An immediate one keeps an action that does more than report, for the syntax tree to refuse.
-        let mut actions =
-            node.children.iter().flat_map(Node::descendants).filter(|it| it.kind == Kind::Simple);
-        let acts = actions.any(|action| !tokens[action.head].text.starts_with(['$', ';']));
-        if is_concurrent || !acts {
-            let on_success = node.children.first().filter(|action| action.range.start == close + 1);
-            for action in on_success.into_iter().flat_map(Node::descendants) {
-                self.error_on_success(action, context);
-            }
+        let described = (directive, keyword, join(&tokens[node.head..=close]));
+        if context.runs_actions && self.acts_at_once(node) {
+            // If the condition cannot be lowered, the check stays, and the syntax tree refuses it.
+            let Some(result) = self.run_action(node, close, context) else { return };
+            let bare = &Node { range: node.range.start..close + 1, children: Vec::new(), ..*node };
+            return self.statement_hook(bare, context, described, is_unwanted, |this, hook| {
+                this.immediate(bare, directive, &result, hook, context)
+            });
         }
-        let action = if acts { &tokens[close + 1..node.range.end] } else { &[] };
-        let text = join(&tokens[node.head..=close]);
-        let lower = |this: &mut Self, hook| match is_concurrent {
+        for action in node.children.iter().filter(|_| context.is_in_module) {
+            let is_on_success = action.range.start == close + 1;
+            outside_actions(action).into_iter().for_each(|it| self.check_in_action(it, is_on_success));
+        }
+        let lower = |this: &mut Self, hook| match this.is_concurrent(node) {
             true => this.concurrent(condition, hook, context),
-            false => this.immediate(node, directive, condition, action, hook, context),
+            false => this.immediate(node, directive, condition, hook, context),
         };
-        self.statement_hook(node, context, (directive, keyword, text), is_unwanted, lower);
+        self.statement_hook(node, context, described, is_unwanted, lower);
     }
 
-    /// Lists as left out an `$error` or `$fatal` that runs when a check passes, which is a check of its own.
-    fn error_on_success(&mut self, node: &Node, context: Context<'p, 't>) {
-        let task = &self.tokens[node.head];
-        if node.kind != Kind::Simple || !task.is_any(&["$error", "$fatal"]) || !context.is_in_module {
-            return;
-        }
-        let statement = Statement {
+    pub fn is_concurrent(&self, node: &Node) -> bool {
+        let Kind::Check { open, .. } = node.kind else { return false };
+        self.tokens[node.head + 1].is_any(&["property", "sequence"])
+            || self.tokens[open + 1].is("s_eventually")
+    }
+
+    /// Lists as left out a check in an action block that does not run. So is an `$error` when a check passes.
+    fn check_in_action(&mut self, node: &Node, is_on_success: bool) {
+        let word = &self.tokens[node.head];
+        let (last, why) = match node.kind {
+            Kind::Check { close, .. } => (close, "it is in the action block of another check"),
+            Kind::Simple if is_on_success && word.is_any(&["$error", "$fatal"]) => {
+                (node.range.end - 2, "it is in the action that runs when a check passes")
+            }
+            _ => return,
+        };
+        let directive = match &*word.text {
+            "cover" => Directive::Cover,
+            "assume" | "restrict" => Directive::Assume,
+            _ => Directive::Assert,
+        };
+        let (keyword, text) =
+            (word.text.trim_start_matches('$').into(), join(&self.tokens[node.head..=last]));
+        let form = Form::Omitted { why: why.into(), is_wanted: false };
+        self.marker(
+            node,
+            Statement { directive, keyword, text, label: self.label(node), ..self.blank(node, form) },
+        );
+    }
+
+    /// A statement with no text, label or surroundings.
+    fn blank(&self, node: &Node, form: Form<'t>) -> Statement<'t> {
+        Statement {
             origin: (self.file, node.head),
             directive: Directive::Assert,
-            keyword: task.text[1..].into(),
+            keyword: "action".into(),
             label: None,
-            text: join(&self.tokens[node.head..node.range.end - 1]),
+            text: String::new(),
             is_initial: false,
+            is_late: false,
             is_in_package: false,
             assigned: BTreeSet::new(),
-            form: Form::Omitted {
-                why: "it is in the action that runs when a check passes".into(),
-                is_wanted: false,
-            },
-        };
-        let (hook, wire) = self.hook(task.place, Role::Check(Box::new(statement)));
-        self.hoisted.push((code(task.place, &format!("wire {wire};"), &[]), Some(hook)));
+            form,
+        }
+    }
+
+    /// Adds a hook whose wire only shows the instances of a statement.
+    fn marker(&mut self, node: &Node, statement: Statement<'t>) {
+        let place = self.tokens[node.head].place;
+        let (hook, wire) = self.hook(place, Role::Check(Box::new(statement)));
+        self.hoisted.push((code(place, &format!("wire {wire};"), &[]), Some(hook)));
+    }
+
+    fn label(&self, node: &Node) -> Option<String> {
+        node.label.map(|label| self.tokens[label].text.trim_start_matches('\\').to_string())
     }
 
     /// Makes an assertion of an `$error` or `$fatal`, which fails when it runs.
@@ -78,7 +110,7 @@ impl<'p, 't> Rewriter<'p, 't> {
         let described = (Directive::Assert, &task.text[1..], join(&self.tokens[node.head..last]));
         let never = code(task.place, "1'b0", &[]);
         self.statement_hook(node, context, described, false, |this, hook| {
-            this.immediate(node, Directive::Assert, &never, &[], hook, context)
+            this.immediate(node, Directive::Assert, &never, hook, context)
         });
     }
 
@@ -97,6 +129,7 @@ impl<'p, 't> Rewriter<'p, 't> {
         let lowered = match self.left_out.get(&origin) {
             _ if is_unwanted && context.is_in_module => Ok(omitted("the script leaves it out".into(), true)),
             _ if context.runs == Runs::Finally => Ok(omitted("it is in a `final` block".into(), false)),
+            _ if let Some(why) = context.obstacle => Ok(omitted(why.into(), false)),
             Some(why) => Ok(omitted(why.clone(), false)),
             None => lower(self, hook),
         };
@@ -109,8 +142,14 @@ impl<'p, 't> Rewriter<'p, 't> {
             // It stays, and Yosys refuses it.
             Err(_) => return self.hoisted.truncate(hoisted),
         };
-        if !matches!(form, Form::Immediate) {
-            self.hoisted.insert(hoisted, (code(place, &format!("wire {wire};"), &[]), Some(hook)));
+        let mut assigned = self.subroutines.assigned(self.tokens, &node.children);
+        if matches!(form, Form::Omitted { .. }) {
+            self.hoisted.push((code(place, &format!("wire {wire};"), &[]), Some(hook)));
+        }
+        // An immediate check has no wire to show where its action block stands.
+        if matches!(form, Form::Immediate) && !assigned.is_empty() {
+            let assigned = std::mem::take(&mut assigned);
+            self.marker(node, Statement { assigned, ..self.blank(node, Form::Action) });
         }
         if context.runs != Runs::AsItem {
             statement = code(place, "begin % end", &[&statement]);
@@ -118,7 +157,7 @@ impl<'p, 't> Rewriter<'p, 't> {
             statement = code(place, "always_comb %", &[&statement]);
         }
         self.replace(node.range.clone(), statement, Some(hook));
-        let label = node.label.map(|label| self.tokens[label].text.trim_start_matches('\\').to_string());
+        let label = self.label(node);
         self.hooks[hook].role = Role::Check(Box::new(Statement {
             origin,
             directive,
@@ -128,11 +167,9 @@ impl<'p, 't> Rewriter<'p, 't> {
                     .then(String::new)),
             text,
             is_initial: matches!(context.runs, Runs::Initially | Runs::InFirstCycle),
+            is_late: context.is_late,
             is_in_package: !context.is_in_module,
-            assigned: match form {
-                Form::Immediate => BTreeSet::new(),
-                _ => self.subroutines.assigned(self.tokens, &node.children),
-            },
+            assigned,
             form,
         }));
     }
@@ -143,15 +180,14 @@ impl<'p, 't> Rewriter<'p, 't> {
         node: &Node,
         directive: Directive,
         condition: &[Token<'t>],
-        action: &[Token<'t>],
         hook: usize,
         context: Context<'p, 't>,
     ) -> Result<Lowered<'t>, Obstacle> {
         let condition = self.lower(condition, &Sampling::of(context, Some(hook)))?;
         let label = if context.repeats { String::new() } else { format!("{HOOK}{hook}:") };
         let keyword = format!("{directive:?}").to_lowercase();
-        let pattern = format!("if (1) {label} {keyword} (%) % {}", if action.is_empty() { ";" } else { "" });
-        Ok((Form::Immediate, code(self.tokens[node.head].place, &pattern, &[&condition, action])))
+        let pattern = format!("if (1) {label} {keyword} (%);");
+        Ok((Form::Immediate, code(self.tokens[node.head].place, &pattern, &[&condition])))
     }
 
     fn concurrent(
@@ -162,11 +198,13 @@ impl<'p, 't> Rewriter<'p, 't> {
     ) -> Result<Lowered<'t>, Obstacle> {
         let (wire, place) =
             (format!("{HOOK}{hook}"), written.first().map(|first| first.place).unwrap_or_default());
-        let unsupported = |what: &str| Err(Obstacle::Unsupported(what.into()));
-        if context.repeats || context.runs == Runs::Initially {
-            return unsupported("a property in a procedural loop, or in an `initial` block that assigns");
+        if context.runs == Runs::Initially {
+            return unsupported(
+                "a property in an `initial` block that assigns after a wait or in an action block",
+            );
         }
-        let mut tokens = self.scopes.with_events(written)?;
+        let counters = self.counters()?;
+        let mut tokens = self.without_const_casts(self.scopes.with_events(written)?)?;
         let mut spec = temporal::parse(&tokens, &self.scopes, &format!("{wire}$"))?;
         if spec.disable.is_none()
             && let Some(condition) = self.scopes.default_disable()?
@@ -174,41 +212,17 @@ impl<'p, 't> Rewriter<'p, 't> {
             tokens = code(place, "disable iff (%) %", &[condition, &tokens]);
             spec = temporal::parse(&tokens, &self.scopes, &format!("{wire}$"))?;
         }
-        let sampling =
-            Sampling { clock: spec.clock.clone(), is_concurrent: true, ..Sampling::of(context, Some(hook)) };
-        let clock = self.clock(&sampling)?;
-        let key = |event: &temporal::Event| (event.rising, join(&event.signal).replace(' ', ""));
-        if spec.inherits_clock
-            && self.clock(&Sampling::of(context, None))?.as_ref().map(key) != clock.as_ref().map(key)
-        {
-            return unsupported("several clocks in one property, or a part with none");
-        }
-        let mut wires: Vec<Piece> = Vec::new();
-        let mut declare =
-            |pattern: String, parts: &[&[Token<'t>]]| wires.push((code(place, &pattern, parts), Some(hook)));
-        match &clock {
-            Some(clock) => {
-                declare(format!("wire {wire}$clock = %;"), &[&self.probed(&clock.signal, &sampling)?])
-            }
-            None if spec.is_instant() => {}
-            None => return unsupported("it has no clock; give it one, or a `default clocking`"),
-        }
-        for variable in &spec.variables {
-            declare(format!("var % {};", &variable.alias[1..]), &[&variable.ty]);
-        }
-        for (number, leaf) in spec.leaves.iter().enumerate() {
-            let (name, value) = (format!("{wire}${number}"), self.probed(&leaf.tokens, &sampling)?);
-            match leaf.purpose {
-                Purpose::Condition => declare(format!("wire {name} = !(!(%));"), &[&value]),
-                Purpose::Count => declare(format!("wire [63:0] {name} = %;"), &[&value]),
-                Purpose::Value(to) => {
-                    declare(format!("var % {name}; assign {name} = %;"), &[&spec.variables[to].ty, &value])
-                }
-            }
-        }
-        self.hoisted.extend(wires);
-        let is_procedural = context.runs != Runs::AsItem;
-        let carrier = if is_procedural { code(place, &format!("assert ({wire});"), &[]) } else { Vec::new() };
-        Ok((Form::Concurrent { spec, rising: clock.map(|clock| clock.rising), is_procedural }, carrier))
+        let (sampling, first) = (Sampling::of(context, Some(hook)), self.hoisted.len());
+        let clocks = self.clocks(&spec, &sampling)?;
+        self.hoisted.push((code(place, &format!("wire {wire};"), &[]), Some(hook)));
+        self.scopes.is_unrolled = true;
+        let edges = self.operands((hook, place), &spec, &clocks, &sampling);
+        self.scopes.is_unrolled = false;
+        let (edges, is_procedural) = (edges?, context.runs != Runs::AsItem);
+        let (pass, carried) =
+            (!counters.is_empty()).then(|| self.for_each_pass((hook, place), &counters, first)).unzip();
+        let carried = carried.unwrap_or_else(|| code(place, &wire, &[]));
+        let carrier = if is_procedural { code(place, "assert (%);", &[&carried]) } else { Vec::new() };
+        Ok((Form::Concurrent { spec, edges, is_procedural, pass }, carrier))
     }
 }

@@ -20,14 +20,22 @@ impl<'t> Hook<'t> {
 
 pub enum Role<'t> {
     Check(Box<Statement<'t>>),
-    /// An earlier value of the part `value`, by the parts `clock`, `gate` and `depth`.
+    /// An earlier value of the part `value`, by the parts `gate` and `depth` and those of its edges.
     Past {
-        rising: bool,
+        edges: Vec<Edge>,
         is_concurrent: bool,
     },
+    EndPoint(Box<EndPoint<'t>>),
+    /// The wire that the counters of a procedural loop are compared with.
+    Pass,
     /// The value of `$initstate`.
     Initially,
+    /// The clock that has an edge in each cycle or step.
     GlobalClock,
+    /// A `global clocking` block. If its event is one plain edge, the part `level` rises with that.
+    GlobalClocking,
+    /// The `level` of the nearest [`Role::GlobalClocking`] above this instance.
+    DeclaredClock,
     Any {
         is_const: bool,
     },
@@ -41,6 +49,22 @@ pub enum Role<'t> {
     Missing(String),
     /// An item that is left out, since it cannot be modelled.
     Unmodelled(Unmodelled),
+}
+
+/// One edge of a clock. The parts `clockN` and `gateN` carry the signal and the `iff` of a hook's edge number N.
+#[derive(Clone, Copy)]
+pub struct Edge {
+    /// The index of the clock, as in [`Spec::clocks`].
+    pub clock: usize,
+    pub rising: bool,
+}
+
+/// The `.triggered` or `.matched` of a sequence. The parts are its leaves by number, and those of its edges.
+pub struct EndPoint<'t> {
+    pub spec: Spec<'t>,
+    pub edges: Vec<Edge>,
+    /// Whether a match waits for the clock that reads it, which is the one after those of `spec`.
+    pub is_matched: bool,
 }
 
 pub struct Unmodelled {
@@ -58,6 +82,8 @@ pub struct Statement<'t> {
     pub label: Option<String>,
     pub text: String,
     pub is_initial: bool,
+    /// Whether the statement follows a delay that may outlast the first cycle.
+    pub is_late: bool,
     /// Whether the statement is in a package. It then has no wire, so it cannot be left out with its name.
     pub is_in_package: bool,
     /// The variables that the statement's action block may assign, if that block is left out.
@@ -67,12 +93,16 @@ pub struct Statement<'t> {
 
 pub enum Form<'t> {
     Immediate,
-    /// A concurrent check. The parts are its leaves by number, its variables, and `clock` if it has an edge. In a
+    /// No check, but the action block of an immediate one, which is left out.
+    Action,
+    /// A concurrent check. The parts are its leaves by number, its variables, and those of its edges. In a
     /// block, an immediate assertion of its wire tells when it is enabled.
     Concurrent {
         spec: Spec<'t>,
-        rising: Option<bool>,
+        edges: Vec<Edge>,
         is_procedural: bool,
+        /// In a loop, the hook of its [`Role::Pass`].
+        pass: Option<usize>,
     },
     Omitted {
         why: String,

@@ -5,15 +5,21 @@
 //! elaborates them with the rest, so each instance has its own, and the netlist's passes finish the job.
 
 mod actions;
+mod checkers;
 mod checks;
+mod clocking;
 mod dialect;
 mod full_cases;
 mod hook;
 mod hot_comments;
 mod idioms;
+mod immediate;
 mod indices;
+mod initial;
 mod macros;
 mod named;
+mod operands;
+mod passes;
 mod preprocess;
 mod print;
 mod procedures;
@@ -27,8 +33,9 @@ use cairn_model::symbols::Location;
 use cairn_sva::token::{Place, Token};
 
 use crate::{Error, Recipe};
-pub use hook::{Form, Hook, Role, Statement};
+pub use hook::{Edge, EndPoint, Form, Hook, Role, Statement};
 pub use indices::Indices;
+pub use passes::{COUNTER_BITS, PASS};
 pub use preprocess::Preprocessor;
 pub use print::Line;
 pub use rewrite::rewrite;

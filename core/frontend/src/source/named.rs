@@ -1,9 +1,6 @@
-//! The declarations that only checks use: properties, sequences, clocking blocks, defaults and checkers.
+//! The declarations that only checks use: properties, sequences, clocking blocks and defaults.
 
-use cairn_sva::token::split;
-
-use super::actions::bracketed;
-use super::print::Side;
+use super::clocking::Clocking;
 use super::rewrite::{Rewriter, code};
 use super::skeleton::{Kind, Node};
 
@@ -20,34 +17,16 @@ impl Rewriter<'_, '_> {
             [_, second, ..] if first.is("default") && (second.is("disable") || node.kind == Kind::Simple) => {
                 self.replace(whole, code(place, ";", &[]), None)
             }
-            _ if node.kind == Kind::Opaque && own.iter().take(2).any(|word| word.is("clocking")) => {
-                if !first.is("global") && own.iter().filter(|token| token.is(";")).count() == 1 {
-                    self.replace(whole, code(place, ";", &[]), None);
-                }
+            _ if node.kind == Kind::Opaque
+                && let Some(block) = Clocking::parse(own) =>
+            {
+                self.clocking_block(node, block)
             }
-            _ => return false,
-        }
-        true
-    }
-
-    /// Makes a module of a checker whose ports all have types, and says whether it did.
-    pub fn checker(&mut self, node: &Node) -> bool {
-        let (tokens, open) = (self.tokens, node.head + 2);
-        let ports = tokens.get(open..).and_then(bracketed).unwrap_or_default();
-        let is_untyped = split(ports, ",")
-            .first()
-            .is_some_and(|first| first.iter().filter(|it| !it.is("input")).count() < 2)
-            || ports.iter().any(|token| token.is_any(&["untyped", "sequence", "property", "event"]));
-        let Some(end) =
-            node.range.clone().rev().take(3).find(|&at| tokens[at].is("endchecker") && !is_untyped)
-        else {
-            return false;
-        };
-        for (at, word) in [(node.head, "module"), (end, "endmodule")] {
-            self.replace(at..at + 1, code(tokens[at].place, word, &[]), None);
-        }
-        if ports.first().is_some_and(|first| !first.is_any(&["input", "output"])) {
-            self.insert(open + 1, Side::Before, vec![(code(ports[0].place, "input", &[]), None)]);
+            _ if first.is("modport") => self.modport(node),
+            _ => {
+                self.checker_instance(node);
+                return false;
+            }
         }
         true
     }

@@ -1,10 +1,9 @@
 //! Walks procedural code, and knows for each statement when it runs.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use cairn_sva::token::{Token, split};
 
-use super::Role;
 use super::idioms::only_prints;
 use super::rewrite::{Rewriter, code};
 use super::skeleton::{Kind, Node};
@@ -22,6 +21,15 @@ pub struct Context<'p, 't> {
     pub is_named: bool,
     /// Whether the statement is in a module, so that wires can be declared.
     pub is_in_module: bool,
+    /// Whether the action blocks of immediate checks run, and whether the statement is in one that reports a failure.
+    pub runs_actions: bool,
+    pub has_failed: bool,
+    /// Whether the statement is in an `initial` block whose checks and delays have moved out.
+    pub is_split: bool,
+    /// Whether the statement follows a delay that may outlast the first cycle.
+    pub is_late: bool,
+    /// Why a check is left out.
+    pub obstacle: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -38,8 +46,9 @@ pub enum Runs {
 
 impl<'p, 't> Rewriter<'p, 't> {
     pub fn process(&mut self, node: &Node, mut context: Context<'p, 't>) {
+        context.runs_actions = self.sees_actions(node);
         context.runs = match &*self.tokens[node.head].text {
-            "initial" => self.initial(node),
+            "initial" => return self.initial(node, context),
             "final" => Runs::Finally,
             _ => Runs::Always,
         };
@@ -73,67 +82,55 @@ impl<'p, 't> Rewriter<'p, 't> {
             && node.children.len() == 1
             && (node.label.is_some() || self.header(node).len() > 1);
         let repeats = context.repeats || matches!(node.kind, Kind::Loop | Kind::Subroutine);
+        let runs_actions = context.runs_actions || node.kind == Kind::Subroutine && self.sees_actions(node);
         let walk = |this: &mut Self| {
             let mut at = node.head;
             for child in &node.children {
                 this.expressions(at..child.range.start, Context { repeats, ..context });
-                this.statement(child, Context { repeats, is_named, ..context });
+                this.statement(child, Context { repeats, is_named, runs_actions, ..context });
                 at = child.range.end;
             }
             this.expressions(at..node.range.end, context);
         };
+        let own = &self.tokens[node.head..node.range.end];
+        let is_error = node.kind == Kind::Simple && own[0].is_any(&["$error", "$fatal"]);
+        let is_gone = match node.kind {
+            Kind::Check { .. } | Kind::Choice | Kind::Loop => self.has_moved(node, context),
+            Kind::Simple if is_error => context.has_failed || self.has_moved(node, context),
+            Kind::Simple => only_prints(own),
+            Kind::Timed => context.is_split,
+            Kind::Subroutine => self.is_idle_with_clocking(node),
+            _ => false,
+        };
         match node.kind {
-            Kind::Check { open, close } => self.check(node, open, close, context),
-            Kind::Simple if self.tokens[node.head].is_any(&["$error", "$fatal"]) => self.error(node, context),
-            Kind::Simple if only_prints(&self.tokens[node.head..node.range.end]) => {
+            _ if is_gone => {
                 let nothing = if context.runs == Runs::Finally { "begin end" } else { ";" };
-                self.replace(node.range.clone(), code(self.tokens[node.head].place, nothing, &[]), None)
+                self.replace(node.range.clone(), code(own[0].place, nothing, &[]), None)
             }
-            Kind::Block | Kind::Loop | Kind::Subroutine => self.in_scope(node, true, walk),
+            Kind::Check { open, close } => self.check(node, open, close, context),
+            Kind::Simple if is_error => self.error(node, context),
             Kind::Opaque | Kind::Unit { .. } => {}
-            _ => walk(self),
+            _ => self.within(node, walk),
         }
     }
 
-    /// Says when an `initial` block runs. One that only checks runs in the first cycle; any other gives initial values.
-    fn initial(&mut self, node: &Node) -> Runs {
-        let (tokens, all, place) = (self.tokens, node.descendants(), self.tokens[node.head].place);
-        let is_check = |node: &&Node| {
-            matches!(node.kind, Kind::Check { .. }) || tokens[node.head].is_any(&["$error", "$fatal"])
-        };
-        let is_idle = |node: &&Node| {
-            tokens[node.head].is(";")
-                || only_prints(&tokens[node.head..node.range.end])
-                || tokens[node.head].is_any(&["int", "integer"])
-                    && tokens[node.range.clone()].iter().all(|it| !it.is("="))
-        };
-        let is_assignment = |it: &&Node| it.kind == Kind::Simple && !is_check(it) && !is_idle(it);
-        let assignments: Vec<&Node> = all.iter().copied().filter(is_assignment).collect();
-        let checks: Vec<&Node> = all.iter().copied().filter(is_check).collect();
-        if assignments.is_empty() && !checks.is_empty() && all.iter().all(|it| it.kind != Kind::Timed) {
-            let wire = self.wire(place, Role::Initially, "", None);
-            self.replace(node.head..node.head + 1, code(place, "always_comb if (%)", &[&wire]), None);
-            return Runs::InFirstCycle;
+    /// Walks a statement in the scope that it opens, if it opens one.
+    pub fn within(&mut self, node: &Node, walk: impl FnOnce(&mut Self)) {
+        match node.kind {
+            Kind::Block => self.in_scope(node, true, walk),
+            Kind::Loop | Kind::Subroutine => self.in_scope(node, true, |this| {
+                let has_property = this.tokens[node.range.clone()]
+                    .iter()
+                    .any(|it| it.is_any(&["property", "sequence", "s_eventually"]));
+                let assigned = if has_property {
+                    this.subroutines.assigned(this.tokens, &node.children)
+                } else {
+                    BTreeSet::new()
+                };
+                this.scopes.repeat(this.header(node), &assigned);
+                walk(this)
+            }),
+            _ => walk(self),
         }
-
-        // `<=` is `=` where nothing else in the block reads or sets the variable.
-        let arrow = |node: &Node| {
-            let mut depth = 0;
-            let is_operator = |&at: &usize| {
-                depth += tokens[at].nesting();
-                depth == 0 && tokens[at].is_any(&["<=", "="])
-            };
-            (node.head..node.range.end)
-                .find(is_operator)
-                .filter(|&at| tokens[at].is("<=") && tokens[node.head].is_name())
-        };
-        let delayed: Vec<_> = assignments.iter().filter_map(|it| Some((it.head, arrow(it)?))).collect();
-        let targets: HashSet<usize> = delayed.iter().map(|(target, _)| *target).collect();
-        let others: HashSet<&str> =
-            node.range.clone().filter(|at| !targets.contains(at)).map(|at| &*tokens[at].text).collect();
-        for (_, arrow) in delayed.into_iter().filter(|(target, _)| !others.contains(&*tokens[*target].text)) {
-            self.replace(arrow..arrow + 1, code(tokens[arrow].place, "=", &[]), None);
-        }
-        Runs::Initially
     }
 }

@@ -1,26 +1,43 @@
 //! What a property can see: named properties, the default clock and reset, and which names are hidden.
 
-use std::collections::{HashMap, HashSet};
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use cairn_sva::temporal::{Declaration, Library, Obstacle};
 use cairn_sva::token::{Token, closing, split};
 
+use super::checkers::Checkers;
+use super::clocking::{Clocking, ClockingUses};
 use super::skeleton::{Kind, Node};
+
+/// The system functions whose value follows from the type of their argument.
+const QUERIES: [&str; 7] = ["$bits", "$size", "$low", "$high", "$left", "$right", "$dimensions"];
+
+/// A procedural loop or a subroutine.
+#[derive(Clone, Copy)]
+pub struct Repetition<'p, 't> {
+    pub header: &'p [Token<'t>],
+    /// Whether the body assigns a name that the header declares.
+    pub changes_counter: bool,
+}
 
 #[derive(Default)]
 pub struct Scope<'p, 't> {
     /// The names that the scope declares, and possibly more.
     names: HashSet<&'p str>,
+    /// Those of the names that are parameters, genvars, types, enum members or subroutines.
+    constants: HashSet<&'p str>,
     declarations: HashMap<&'p str, Declaration<'t>>,
     /// The imports: each package, with a name or `*`.
     imports: Vec<(&'p str, &'p str)>,
-    /// The event of each clocking block.
-    clockings: HashMap<&'p str, &'p [Token<'t>]>,
+    /// The clocking blocks by name. The global one is also `$global_clock`.
+    clockings: HashMap<&'p str, Clocking<'p, 't>>,
     /// The default clock: an event, or the name of a clocking block.
     default_clock: Option<&'p [Token<'t>]>,
     default_disable: Option<&'p [Token<'t>]>,
     /// Whether the scope is procedural, so that no wire can read its variables.
     is_procedural: bool,
+    repetition: Option<Repetition<'p, 't>>,
 }
 
 impl<'p, 't> Scope<'p, 't> {
@@ -35,7 +52,11 @@ impl<'p, 't> Scope<'p, 't> {
         scope.import(header);
         for (open, _) in header.iter().enumerate().filter(|(_, token)| token.is("(")) {
             let inside = &header[open + 1..closing(header, open).unwrap_or(open + 1)];
-            scope.names.extend(declared(inside.split(|token| token.is(";")).next().unwrap_or_default()));
+            let names = declared(inside.split(|token| token.is(";")).next().unwrap_or_default());
+            let is_constant =
+                !is_procedural && header[..open].last().is_some_and(|it| it.is_any(&["#", "for"]));
+            scope.constants.extend(names.iter().filter(|_| is_constant));
+            scope.names.extend(names);
         }
         scope.add(tokens, items);
         scope
@@ -47,9 +68,8 @@ impl<'p, 't> Scope<'p, 't> {
             match (node.kind, own) {
                 (Kind::Region, _) => self.add(tokens, &node.children),
                 (Kind::Subroutine, _) => {
-                    let mut pairs =
-                        own.windows(2).filter(|pair| pair[0].is_name() && pair[1].is_any(&["(", ";"]));
-                    self.names.extend(pairs.next().map(|pair| &*pair[0].text));
+                    self.names.extend(subroutine_name(own));
+                    self.constants.extend(subroutine_name(own));
                 }
                 (Kind::Opaque | Kind::Simple, [word, name, rest @ ..])
                     if word.is_any(&["property", "sequence", "let"]) =>
@@ -60,13 +80,20 @@ impl<'p, 't> Scope<'p, 't> {
                 (_, [_, disable, _, condition @ .., _]) if disable.is("disable") && own[0].is("default") => {
                     self.default_disable = Some(condition)
                 }
-                (_, [word, rest @ ..]) if word.is("clocking") => drop(self.clocking(rest)),
+                (Kind::Opaque, [word, ..]) if let Some(block) = Clocking::parse(own) => {
+                    let names = block.name.into_iter().chain(word.is("global").then_some("$global_clock"));
+                    self.clockings.extend(names.map(|name| (name, block)));
+                    self.default_clock = word.is("default").then_some(block.event).or(self.default_clock);
+                }
                 (_, [word, clocking, rest @ ..]) if word.is("default") && clocking.is("clocking") => {
-                    self.default_clock = self.clocking(rest).or(rest.get(..1))
+                    self.default_clock = rest.get(..1)
                 }
                 (Kind::Simple, [word, ..]) if word.is("import") => self.import(own),
-                (Kind::Simple, [word, ..]) if !word.is_any(&["assign", "bind", "defparam"]) => {
-                    self.names.extend(declared(own))
+                (Kind::Simple, [word, ..]) if !word.is_any(&["assign", "bind", "defparam", "modport"]) => {
+                    let (names, is_constant) =
+                        (declared(own), word.is_any(&["parameter", "localparam", "genvar", "typedef"]));
+                    self.constants.extend(names.iter().filter(|_| is_constant));
+                    self.names.extend(names)
                 }
                 _ => {}
             }
@@ -93,14 +120,11 @@ impl<'p, 't> Scope<'p, 't> {
             self.imports.extend(items.map(|item| (&*item[0].text, &*item[2].text)));
         }
     }
+}
 
-    /// Records a clocking block from the tokens after `clocking`, and returns its event.
-    fn clocking(&mut self, tokens: &'p [Token<'t>]) -> Option<&'p [Token<'t>]> {
-        let at = tokens.iter().take(2).position(|token| token.is("@"))?;
-        let event = tokens.get(at + 2..closing(tokens, at + 1)?)?;
-        self.clockings.extend(tokens[..at].iter().map(|name| (&*name.text, event)));
-        Some(event)
-    }
+/// The name of a task or a function, from all its tokens.
+pub fn subroutine_name<'p>(tokens: &'p [Token]) -> Option<&'p str> {
+    tokens.windows(2).find(|pair| pair[0].is_name() && pair[1].is_any(&["(", ";"])).map(|pair| &*pair[0].text)
 }
 
 /// Parses a property, a sequence or a `let` from the tokens after its name.
@@ -114,7 +138,7 @@ fn declaration<'t>(is_let: bool, tokens: &[Token<'t>]) -> Declaration<'t> {
 }
 
 /// The names that a statement declares, if it is a declaration. It errs towards more.
-fn declared<'p>(tokens: &'p [Token]) -> Vec<&'p str> {
+pub fn declared<'p>(tokens: &'p [Token]) -> Vec<&'p str> {
     let (mut names, mut depth, mut enumeration, mut is_value) = (Vec::new(), 0, None, false);
     for (at, token) in tokens.iter().enumerate() {
         depth += token.nesting();
@@ -131,7 +155,7 @@ fn declared<'p>(tokens: &'p [Token]) -> Vec<&'p str> {
 }
 
 /// The indices of the names that are looked up where the tokens stand.
-fn free<'a>(tokens: &'a [Token]) -> impl Iterator<Item = usize> + 'a {
+pub fn free<'a>(tokens: &'a [Token]) -> impl Iterator<Item = usize> + 'a {
     let is_member = |at: usize| at > 0 && tokens[at - 1].is_any(&[".", "::"]);
     let is_package = |at: usize| tokens.get(at + 1).is_some_and(|next| next.is("::"));
     (0..tokens.len()).filter(move |&at| tokens[at].is_name() && !is_member(at) && !is_package(at))
@@ -142,11 +166,20 @@ pub struct Scopes<'p, 't> {
     /// The open scopes, the innermost last.
     pub open: Vec<Scope<'p, 't>>,
     pub packages: HashMap<&'p str, Scope<'p, 't>>,
+    /// Whether the tokens at hand go into generate loops, where the counters of the procedural ones are parameters.
+    pub is_unrolled: bool,
+    /// Surveys of the whole program, which are made on first use.
+    pub clocking_uses: OnceCell<ClockingUses<'p>>,
+    pub checkers: OnceCell<Checkers<'p, 't>>,
 }
 
 impl<'p, 't> Scopes<'p, 't> {
     /// Fails if a scope inside the one at `depth` gives one of the names another meaning.
-    fn unhidden<'n>(&self, depth: usize, mut names: impl Iterator<Item = &'n str>) -> Result<(), Obstacle> {
+    pub fn unhidden<'n>(
+        &self,
+        depth: usize,
+        mut names: impl Iterator<Item = &'n str>,
+    ) -> Result<(), Obstacle> {
         let (outer, inner) = self.open.split_at(depth + 1);
         let is_hidden = |name: &&str| {
             let mut around = outer.iter().rev().take_while(|scope| !scope.names.contains(name));
@@ -178,12 +211,46 @@ impl<'p, 't> Scopes<'p, 't> {
         self.default(|scope| scope.default_clock)?.map(|event| self.event(event)).transpose()
     }
 
+    /// The clocking block that a name means, with the depth of its scope.
+    pub fn clocking(&self, name: &str) -> Option<(usize, Clocking<'p, 't>)> {
+        let has = |scope: &Scope| scope.clockings.contains_key(name) || scope.names.contains(name);
+        let depth = self.open.iter().rposition(has)?;
+        Some((depth, *self.open[depth].clockings.get(name)?))
+    }
+
+    /// Marks the innermost scope as that of a loop or a subroutine, whose body has `assigned` these variables.
+    pub fn repeat(&mut self, header: &'p [Token<'t>], assigned: &BTreeSet<String>) {
+        let scope = self.open.last_mut().expect("the loop's scope is open");
+        let changes_counter = assigned.iter().any(|name| scope.names.contains(name.as_str()));
+        scope.repetition = Some(Repetition { header, changes_counter });
+    }
+
+    /// The procedural loops and the subroutine around the tokens at hand, the outermost first.
+    pub fn repetitions(&self) -> impl Iterator<Item = Repetition<'p, 't>> {
+        self.open.iter().filter_map(|scope| scope.repetition)
+    }
+
+    /// Whether an expression is the same in each cycle, given the counters of the loops around it. In doubt it is not.
+    pub fn is_constant(&self, tokens: &[Token]) -> bool {
+        let mut is_queried = vec![false; tokens.len()];
+        for at in (0..tokens.len()).filter(|&at| tokens[at].is_any(&QUERIES)) {
+            is_queried[at..=closing(tokens, at + 1).unwrap_or(at)].fill(true);
+        }
+        let is_fixed = |at: usize| match self.open.iter().rfind(|it| it.names.contains(&*tokens[at].text)) {
+            Some(scope) if scope.is_procedural => scope.repetition.is_some(),
+            Some(scope) => is_queried[at] || scope.constants.contains(&*tokens[at].text),
+            None => is_queried[at] || tokens.get(at + 1).is_none_or(|next| !next.is(".")),
+        };
+        let is_call =
+            |it: &Token| it.text.starts_with('$') && !it.is_any(&["$clog2", "$signed", "$unsigned"]);
+        free(tokens).all(is_fixed) && tokens.iter().all(|it| !is_call(it) || it.is_any(&QUERIES))
+    }
+
     /// The event of the clocking block that the tokens name, or else the tokens themselves.
     pub fn event(&self, tokens: &[Token<'t>]) -> Result<Vec<Token<'t>>, Obstacle> {
         let [name] = tokens else { return Ok(tokens.to_vec()) };
-        let mut scopes = self.open.iter().enumerate().rev();
-        match scopes.find_map(|(depth, scope)| Some((depth, *scope.clockings.get(&*name.text)?))) {
-            Some((depth, event)) => {
+        match self.clocking(&name.text) {
+            Some((depth, Clocking { event, .. })) => {
                 self.unhidden(depth, free(event).map(|at| &*event[at].text)).map(|()| event.to_vec())
             }
             None => Ok(tokens.to_vec()),
@@ -213,8 +280,8 @@ impl<'p, 't> Scopes<'p, 't> {
     pub fn local<'a>(&self, tokens: &'a [Token]) -> Option<&'a str> {
         let has =
             |scope: &Scope<'p, 't>, name| scope.names.contains(name) || self.provider(scope, name).is_some();
-        let is_local =
-            |name: &&'a str| self.open.iter().any(|scope| scope.is_procedural && has(scope, *name));
+        let hides = |scope: &Scope| scope.is_procedural && !(self.is_unrolled && scope.repetition.is_some());
+        let is_local = |name: &&'a str| self.open.iter().any(|scope| hides(scope) && has(scope, *name));
         free(tokens).map(|at| &*tokens[at].text).find(is_local)
     }
 
@@ -250,7 +317,7 @@ impl<'p, 't> Scopes<'p, 't> {
 fn own_names<'d>(declaration: &'d Declaration) -> HashSet<&'d str> {
     let formals =
         split(&declaration.formals, ",").into_iter().filter_map(|formal| split(formal, "=").first()?.last());
-    let locals = split(&declaration.body, ";").into_iter().rev().skip(1).flat_map(declared);
+    let locals = declaration.parts().0.into_iter().flat_map(declared);
     formals.map(|name| &*name.text).chain(locals).collect()
 }
 

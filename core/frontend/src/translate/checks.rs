@@ -3,40 +3,74 @@
 use std::collections::{BTreeMap, HashMap};
 
 use cairn_model::symbols::{Check, Omission};
-use cairn_model::{Design, NodeId, Sort, cone};
+use cairn_model::{Design, NodeId, Op, Sort, cone};
 use cairn_sva::temporal::{self, Antecedent, Directive, Obstacle, Setting, Spec};
 
 use super::Circuit;
 use super::draft::Draft;
+use super::end_points;
 use super::pasts::Past;
+use super::probes::{self, Probes};
 use super::startup::Startup;
 use super::words::Words;
+use crate::netlist::hooks::IS_FURTHER_EDGE;
 use crate::netlist::{Bit, Cell, clock};
-use crate::source::{Form, Hook, Role};
+use crate::source::{Edge, Form, Hook, Role, Statement};
 use crate::{Flavor, Recipe};
 
+/// A check that has yet to be built, or the end point of a sequence that one reads.
 pub struct Pending {
     pub check: Check,
-    hook: Option<usize>,
+    pub hook: Option<usize>,
+    /// For an end point, its place holder and its place.
+    pub end_point: Option<Past>,
     pub directive: Directive,
     pub is_immediate: bool,
-    /// The index of the check's clock domain. With none it is sampled in each cycle or step.
+    /// The index of the check's first clock domain. With none it is sampled in each cycle or step.
     pub domain: Option<usize>,
+    /// The domain of each edge of its clocks.
+    pub domains: Vec<Option<usize>>,
     /// One bit that is 1 when the code around the check runs it.
     pub enable: NodeId,
-    /// The leaves of a property. For an immediate check, that it is enabled and fails, or is covered.
+    /// The leaves of a property, then its edges' conditions. For an immediate check, that it is enabled and fails, or is covered.
     pub parts: Vec<NodeId>,
     /// The condition of an immediate check.
     condition: Option<NodeId>,
     variables: Vec<NodeId>,
     pub is_clocked: bool,
-    is_on_own_clock: bool,
+    /// Why its clocks cannot be modelled.
+    pub obstacle: Option<&'static str>,
 }
 
 impl Pending {
+    fn new(
+        cell: &Cell,
+        probes: &Probes,
+        directive: Directive,
+        enable: NodeId,
+        parts: Vec<NodeId>,
+    ) -> Pending {
+        let domains = probes.domains(cell);
+        Pending {
+            check: Check::default(),
+            hook: cell.hook(),
+            end_point: None,
+            directive,
+            is_immediate: cell.kind == "$check",
+            domain: domains.iter().find_map(|domain| *domain),
+            domains,
+            enable,
+            parts,
+            condition: None,
+            variables: Vec::new(),
+            is_clocked: clock::edge(cell).is_some(),
+            obstacle: probes.obstacle(cell),
+        }
+    }
+
     pub fn reads(&self, draft: &Draft) -> Vec<NodeId> {
-        let tick = self.domain.map(|domain| draft.design.symbols.domains()[domain].tick);
-        self.parts.iter().chain(&self.check.tested_for_x).copied().chain([self.enable]).chain(tick).collect()
+        let ticks = self.domains.iter().flatten().map(|&domain| draft.design.symbols.domains()[domain].tick);
+        self.parts.iter().chain(&self.check.tested_for_x).copied().chain([self.enable]).chain(ticks).collect()
     }
 
     pub fn nodes_mut(&mut self) -> impl Iterator<Item = &mut NodeId> {
@@ -56,75 +90,77 @@ struct Bits {
 }
 
 pub fn gather(words: &mut Words, draft: &mut Draft, circuit: &Circuit, hooks: &[Hook]) {
-    let uses: HashMap<_, _> = circuit.uses.iter().map(|it| (it.id(), it)).collect();
-    for cell in circuit.netlist.cells.iter().filter(|cell| matches!(cell.kind.as_str(), "$check" | "$probe"))
-    {
+    let probes = Probes::new(circuit);
+    let is_read =
+        |cell: &&Cell| matches!(cell.kind.as_str(), "$check" | "$probe") && !cell.flag(IS_FURTHER_EDGE);
+    for cell in circuit.netlist.cells.iter().filter(is_read) {
         words.at = cell.at();
-        let domain = circuit.time.domains().iter().position(|domain| cell.port("TICK") == [domain.tick]);
-        let wire = |words: &mut Words, part: &str| {
-            words.word(&circuit.netlist.wires[uses[&cell.id].parts[part]].bits())
-        };
-        if let Some(Hook { at, role: Role::Past { is_concurrent, .. } }) =
-            cell.hook().filter(|_| cell.kind == "$probe").map(|hook| &hooks[hook])
-        {
-            let [value, gate, depth] = ["value", "gate", "depth"].map(|port| words.word(cell.port(port)));
-            let (hole, scope) = (wire(words, ""), uses[&cell.id].scope.clone());
-            draft.pasts.push(Past {
-                hole,
-                value,
-                gate,
-                depth,
-                at: at.clone(),
-                hook: cell.hook(),
-                scope,
-                domain,
-                is_concurrent: *is_concurrent,
-            });
-            continue;
-        }
-        let (check, hook, enable) =
-            (circuit.checks[&cell.id].clone(), cell.hook(), words.word(cell.port("EN")));
-        let statement = hook.and_then(|hook| hooks[hook].statement());
-        let directive = match cell.text("FLAVOR") {
-            _ if let Some(statement) = statement => statement.directive,
-            "assume" => Directive::Assume,
-            "cover" => Directive::Cover,
-            _ => Directive::Assert,
-        };
-        let (parts, variables) = match statement.map(|it| &it.form) {
-            Some(Form::Concurrent { spec, .. }) => {
-                let leaves =
-                    (0..spec.leaves.len()).map(|leaf| words.word(cell.port(&leaf.to_string()))).collect();
-                let variable = |number| wire(words, &format!("v{number}"));
-                (leaves, (0..spec.variables.len()).map(variable).collect())
+        let hook = cell.hook().map(|hook| &hooks[hook]);
+        match hook.filter(|_| cell.kind == "$probe") {
+            Some(Hook { at, role: Role::Past { is_concurrent, .. } }) => {
+                let [value, gate, iff, depth] =
+                    ["value", "gate", "gate0", "depth"].map(|it| words.word(cell.port(it)));
+                let gate = words.model.and(gate, iff);
+                let past = Past {
+                    value,
+                    gate,
+                    depth,
+                    is_concurrent: *is_concurrent,
+                    ..probes.past(words, cell, at)
+                };
+                match probes.obstacle(cell) {
+                    Some(why) => draft.unbuilt.push((past, why.into())),
+                    None => draft.pasts.push(past),
+                }
+            }
+            Some(Hook { at, role: Role::EndPoint(end_point) }) => {
+                let past = probes.past(words, cell, at);
+                // Before the first cycle, no match has ended.
+                draft.two_state.insert(past.hole);
+                let (parts, enable) = (
+                    probes::parts(words, cell, &end_point.spec, &end_point.edges),
+                    words.model.boolean(true),
+                );
+                let pending = Pending::new(cell, &probes, Directive::Assume, enable, parts);
+                draft.checks.push(Pending { end_point: Some(past), ..pending });
             }
             _ => {
-                let holds = words.word(cell.port("A"));
-                let hit = if directive == Directive::Cover {
-                    words.model.and(enable, holds)
-                } else {
-                    words.model.and_not(enable, holds)
-                };
-                (vec![hit], Vec::new())
+                let pending = check(words, cell, &probes, hook.and_then(Hook::statement));
+                let is_cover = pending.directive == Directive::Cover;
+                draft.checks.push(Pending {
+                    check: Check { is_cover, ..circuit.checks[&cell.id].clone() },
+                    ..pending
+                });
             }
-        };
-        let check = Check { is_cover: directive == Directive::Cover, ..check };
-        draft.checks.push(Pending {
-            check,
-            hook,
-            directive,
-            is_immediate: cell.kind == "$check",
-            domain,
-            enable,
-            condition: (cell.kind == "$check").then(|| words.word(cell.port("A"))),
-            parts,
-            variables,
-            is_clocked: clock::edge(cell).is_some(),
-            is_on_own_clock: cell.kind == "$check" || is_on_own_clock(cell),
-        });
+        }
     }
     // The checks keep the order of the sources, whatever order the logic needed.
     draft.checks.sort_by(|a, b| (&a.check.at, &a.check.name).cmp(&(&b.check.at, &b.check.name)));
+}
+
+/// The operands of a check. It has no statement if cairn has added it.
+fn check(words: &mut Words, cell: &Cell, probes: &Probes, statement: Option<&Statement>) -> Pending {
+    let enable = words.word(cell.port("EN"));
+    let directive = match cell.text("FLAVOR") {
+        _ if let Some(statement) = statement => statement.directive,
+        "assume" => Directive::Assume,
+        "cover" => Directive::Cover,
+        _ => Directive::Assert,
+    };
+    if let Some(Form::Concurrent { spec, edges, .. }) = statement.map(|it| &it.form) {
+        let parts = probes::parts(words, cell, spec, edges);
+        let variables =
+            (0..spec.variables.len()).map(|it| probes.wire(words, cell, &format!("v{it}"))).collect();
+        let pending = Pending::new(cell, probes, directive, enable, parts);
+        let foreign = (!is_on_own_clock(cell)).then_some("a property in a block with another clock");
+        return Pending { variables, obstacle: foreign.or(pending.obstacle), ..pending };
+    }
+    let holds = words.word(cell.port("A"));
+    let hit = match directive {
+        Directive::Cover => words.model.and(enable, holds),
+        _ => words.model.and_not(enable, holds),
+    };
+    Pending { condition: Some(holds), ..Pending::new(cell, probes, directive, enable, vec![hit]) }
 }
 
 fn is_on_own_clock(probe: &Cell) -> bool {
@@ -133,6 +169,7 @@ fn is_on_own_clock(probe: &Cell) -> bool {
 }
 
 pub fn finish(draft: &mut Draft, hooks: &[Hook], recipe: &Recipe) {
+    end_points::resolve(draft, hooks);
     let named = draft.design.symbols.signals.values().map(|signal| signal.node);
     if let Some((past, why)) = unbuilt(draft, named) {
         draft.refuse(Some(past.at.clone()), why.clone());
@@ -144,12 +181,13 @@ pub fn finish(draft: &mut Draft, hooks: &[Hook], recipe: &Recipe) {
         let statement = pending.hook.and_then(|hook| hooks[hook].statement());
         let mut check = pending.check.clone();
         let is_initial = statement.is_some_and(|it| it.is_initial);
-        let built = match (obstacle(draft, &pending), statement.map(|it| &it.form)) {
+        let built = match (obstacle(draft, &pending, statement), statement.map(|it| &it.form)) {
             (Some(why), _) => Err((why, false)),
-            (_, Some(Form::Concurrent { spec, .. })) => {
+            (_, Some(Form::Concurrent { spec, edges, .. })) => {
                 let is_removed =
                     recipe.script.as_ref().is_some_and(|it| it.removed.contains(&Flavor::Liveness));
-                let built = property(draft, &mut startup, &pending, &mut check, spec, is_initial, recipe);
+                let built =
+                    property(draft, &mut startup, &pending, &mut check, (spec, edges), is_initial, recipe);
                 built.map_err(|it| {
                     (it.to_string(), is_removed && it == Obstacle::Liveness && spec.only_waits())
                 })
@@ -185,16 +223,25 @@ pub fn finish(draft: &mut Draft, hooks: &[Hook], recipe: &Recipe) {
 }
 
 /// Why a check cannot be built, whatever its form.
-fn obstacle(draft: &Draft, pending: &Pending) -> Option<String> {
+fn obstacle(draft: &Draft, pending: &Pending, statement: Option<&Statement>) -> Option<String> {
     let tested = cone::combinational(&draft.design.model, pending.check.tested_for_x.iter().copied());
-    if !pending.is_on_own_clock {
-        Some("a property in a block with another clock".into())
+    if let Some(why) = pending.obstacle {
+        Some(why.into())
+    } else if statement.is_some_and(|it| it.is_late) && varies(draft, pending) {
+        Some("it reads a signal after a delay of more than one time unit, which may end in any cycle".into())
     } else if pending.variables.iter().any(|variable| tested.contains(variable)) {
         Some("a test of a local variable for `x`".into())
     } else {
         let action = || actions_read(draft, [pending]).into_values().next();
         unbuilt(draft, pending.reads(draft)).map(|(_, why)| why.clone()).or_else(action)
     }
+}
+
+/// Whether a check in an `initial` block reads anything that may change.
+fn varies(draft: &Draft, pending: &Pending) -> bool {
+    let model = &draft.design.model;
+    let mut read = cone::combinational(model, pending.reads(draft)).into_iter();
+    read.any(|node| matches!(model.op(node), Op::Input(_) | Op::State(_)) && Some(node) != draft.is_first)
 }
 
 /// The part of [`Draft::assigned_by_actions`] that some checks depend on.
@@ -266,27 +313,23 @@ fn property(
     startup: &mut Startup,
     pending: &Pending,
     check: &mut Check,
-    spec: &Spec,
+    (spec, edges): (&Spec, &[Edge]),
     is_initial: bool,
     recipe: &Recipe,
 ) -> Result<Bits, Obstacle> {
-    let (directive, tick, bound) = (pending.directive, draft.tick(pending.domain), recipe.liveness_bound);
+    let (leaves, gates) = pending.parts.split_at(spec.leaves.len());
+    let ticks = probes::ticks(draft, spec.clocks.len(), edges, &pending.domains, gates);
+    let (directive, tick, bound) = (pending.directive, ticks[spec.leading_clock()], recipe.liveness_bound);
     let (model, mut enable, mut states) = (&mut draft.design.model, pending.enable, Vec::new());
-    if is_initial && pending.domain.is_some() {
+    if is_initial && model.as_const(tick).is_none() {
         let waits = model.add_cleared_state(Sort::Bv(1));
         enable = model.or(enable, waits);
         let next = model.and_not(enable, tick);
         model.set_next(waits, next);
         states.push(("waits".to_string(), waits));
     }
-    let mut setting = Setting {
-        directive,
-        leaves: pending.parts.clone(),
-        variables: pending.variables.clone(),
-        tick,
-        enable,
-        bound,
-    };
+    let (leaves, variables) = (leaves.to_vec(), pending.variables.clone());
+    let mut setting = Setting { directive, leaves, variables, ticks, enable, may_guess: true, bound };
     let mut monitor = temporal::monitor(model, spec, &setting)?;
     if directive != Directive::Assume && !is_initial {
         let own = monitor.states.iter().map(|it| it.1).chain(setting.variables.iter().copied());

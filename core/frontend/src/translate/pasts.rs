@@ -22,7 +22,8 @@ pub struct Past {
     pub at: Location,
     pub hook: Option<usize>,
     pub scope: String,
-    pub domain: Option<usize>,
+    /// The domain of each edge of its clock.
+    pub domains: Vec<Option<usize>>,
     pub is_concurrent: bool,
 }
 
@@ -70,8 +71,9 @@ pub fn build(draft: &mut Draft, recipe: &Recipe) {
     let mut pasts = std::mem::take(&mut draft.pasts);
     pasts.sort_by_key(|past| past.hook);
     for past in pasts {
-        let (tick, is_standard) = (draft.tick(past.domain), past.is_concurrent || recipe.script.is_none());
+        let edges = Vec::from_iter(past.domains.iter().map(|&domain| draft.tick(domain)));
         let Design { model, symbols } = &mut draft.design;
+        let (tick, is_standard) = (model.any(edges), past.is_concurrent || recipe.script.is_none());
         let (value, tick) = (inner.apply(model, past.value), model.and(tick, past.gate));
         let first =
             Some(at_start.apply(model, past.value)).filter(|it| is_standard && model.as_const(*it).is_some());
@@ -88,7 +90,7 @@ pub fn build(draft: &mut Draft, recipe: &Recipe) {
         holes.push((past.hole, node));
         inner.insert(past.hole, node);
         shared.extend(states.iter().filter(|_| is_standard));
-        draft.unfounded.extend(states.iter().map(|&state| (state, past.domain)));
+        draft.unfounded.extend(states.iter().map(|&state| (state, past.domains[0])));
         let is_shift = model.as_const(past.gate).is_some() && states.last() == Some(&node);
         draft.samples.extend(states.iter().filter(|_| is_shift));
 

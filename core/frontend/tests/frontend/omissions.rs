@@ -17,19 +17,19 @@ fn all_are_listed_in_one_pass() {
          module top(input clk, input other, input a, input [3:0] n, input [3:0] m);
            leaf u(clk, a), v(clk, !a);
            m_local: assume property (@(posedge clk) keeps);
-           a_clocks: assert property (@(posedge clk) a |=> @(posedge other) a);
+           a_clocks: assert property (@(posedge clk) a ##2 @(negedge clk) a);
            a_unclocked: assert property (a |=> a);
-           c_abort: cover property (@(posedge clk) accept_on (a) n == 0);
+           c_future: cover property (@(posedge clk) $future_gclk(a));
            always @(posedge clk) a_time: assert ($time < 9);
            always_comb a_pattern: assert (n ==? m);
-           always @(posedge clk) for (int i = 0; i < 2; i++) a_loop: assert property (n[i]);
+           always @(posedge clk) for (int i = 0; i < m; i++) a_loop: assert property (n[i]);
            final a_final: assert (a);
            a_count: assert property (@(posedge clk) a |-> ##n a);
            if (1) begin : g wire a = 0; a_hidden: assert property (@(posedge clk) high); end
            a_kept: assert property (@(posedge clk) high);
            property keeps; logic x; (1, x = a) |=> x; endproperty
            property high; a; endproperty
-           always @(posedge clk) a_later: assert property (a |=> @(posedge other) a);
+           always @(posedge clk) a_later: assert property (@(n) a);
            always @(posedge clk) a_foreign: assert property (@(posedge other) a);
            a_now: assert property (@(posedge clk) a == $past($past(a, 0)));
            integer k; always @(posedge clk) for (k = 0; k < 1; k++) assert ($past(n[k], 1, a));
@@ -41,16 +41,16 @@ fn all_are_listed_in_one_pass() {
         (1, "u.a_known", "$countbits"),
         (1, "v.a_known", "$countbits"),
         (4, "m_local", "local variable"),
-        (5, "a_clocks", "several clocks"),
+        (5, "a_clocks", "different clocks"),
         (6, "a_unclocked", "no clock"),
-        (7, "c_abort", "accept_on"),
+        (7, "c_future", "$future_gclk"),
         (8, "a_time", "$time"),
         (9, "a_pattern", "Yosys cannot read it"),
         (10, "a_loop", "loop"),
         (11, "a_final", "`final`"),
         (12, "a_count", "constant"),
         (13, "g.a_hidden", "`a`, which is declared again"),
-        (17, "a_later", "several clocks"),
+        (17, "a_later", "any change of several bits"),
         (18, "a_foreign", "another clock"),
         (19, "a_now", "a depth of `$past`"),
         (20, "assert_20", "`k`, which is local"),
@@ -68,6 +68,56 @@ fn all_are_listed_in_one_pass() {
     assert_eq!(Vec::from_iter(design.symbols.assertions.iter().map(|it| &it.name)), ["a_kept"]);
     let mut run = Run::new(&design, 0);
     assert!((0..64).any(|_| run.cycle(&[("a", 0)]).broken_names() == ["a_kept"]));
+}
+
+#[test]
+fn what_cannot_be_placed_in_time_is_left_out_with_its_reason() {
+    let design = design(
+        "interface link(input clk, a); clocking cb @(posedge clk); input a; input #2 early = a; endclocking
+           a_skewed: assert property (@(cb) cb.early);
+           a_edge: assert property (@(negedge clk) cb.a);
+         endinterface
+         module top(input clk, input a, input [3:0] n);
+           logic r, s; integer k; int errors; link l(clk, a);
+           always @(posedge clk) {r, s} <= {r, s};
+           a_far: assert property (@(posedge clk) l.cb.a);
+           initial begin #1 a_kept: assert (a); #1 a_long: assert (a); @(posedge clk) m_waits: assume (a); end
+           initial begin m_early: assume (!r); r = 0; s <= 0; m_pending: assume (!s); end
+           always @(posedge clk) for (k = 0; k < 2; k++) a_static: assert property (n[k]);
+           always @(posedge clk) for (int i = 0; i < 4; i++) begin a_skips: assert property (n[i]); i++; end
+           always @(posedge clk) a_cast: assert property (##1 const'(a));
+           sequence own; logic x; (1, x = a) ##1 x; endsequence
+           sequence again; a ##1 again.triggered; endsequence
+           a_variable: assert property (@(posedge clk) own.triggered);
+           a_recursive: assert property (@(posedge clk) again.triggered);
+           always @(posedge clk) a_now: assert (again.triggered);
+           always @(posedge clk) a_counts: assert (a) else begin errors++; a_nested: assert (n); end
+           always_comb a_errors: assert (errors == 0);
+         endmodule",
+    );
+    let expected = [
+        ("l.a_skewed", "`cb.early`, which is no input sampled just before its clock"),
+        ("l.a_edge", "`cb.a`, which is no input"),
+        ("a_far", "the clocking block `cb`"),
+        ("a_long", "a delay of more than one time unit"),
+        ("m_waits", "after a wait for an event"),
+        ("m_early", "has yet to assign"),
+        ("m_pending", "has yet to assign"),
+        ("a_static", "must declare its one counter"),
+        ("a_skips", "count between constants"),
+        ("a_cast", "`const'`"),
+        ("a_variable", "a local variable"),
+        ("a_recursive", "recursive"),
+        ("a_now", "outside a concurrent property"),
+        ("a_nested", "the action block of another check"),
+        ("a_errors", "`errors`, which the action block"),
+    ];
+    let omissions = Vec::from_iter(design.symbols.omissions.iter().map(|it| (&it.check.name, &it.why)));
+    assert_eq!(omissions.len(), expected.len(), "{omissions:#?}");
+    for ((name, why), (expected, words)) in omissions.into_iter().zip(expected) {
+        assert!(name == expected && why.contains(words), "{name}: {why}");
+    }
+    assert_eq!(Vec::from_iter(design.symbols.assertions.iter().map(|it| &it.name)), ["a_kept", "a_counts"]);
 }
 
 #[test]

@@ -33,7 +33,8 @@ pub fn antecedent(model: &mut Model, spec: &Spec, setting: &Setting) -> Result<A
         leaves.iter_mut().for_each(|leaf| *leaf = copies.apply(model, *leaf));
         spec.body = body;
     }
-    let setting = Setting { directive: Directive::Assert, leaves, variables, ..*setting };
+    let setting =
+        Setting { directive: Directive::Assert, leaves, variables, ticks: setting.ticks.clone(), ..*setting };
     monitor(model, &spec, &setting).map(Antecedent::Watched)
 }
 
@@ -48,10 +49,13 @@ fn trigger(tree: &Tree) -> Option<Tree> {
         Tree::If(condition, then, otherwise) => {
             Some(Tree::If(*condition, part(then), otherwise.as_deref().map(part)))
         }
-        Tree::Unary(op @ Unary::Always(_), inner) => Some(Tree::Unary(op.clone(), part(inner))),
+        Tree::Unary(op @ Unary::Always(..), inner) => Some(Tree::Unary(op.clone(), part(inner))),
+        &Tree::Unary(Unary::Abort { leaf, is_synchronous, .. }, ref inner) => {
+            Some(Tree::Unary(Unary::Abort { leaf, accepts: true, is_synchronous }, part(inner)))
+        }
         Tree::Binary(Binary::And | Binary::Or, a, b) => Some(Tree::Binary(Binary::And, part(a), part(b))),
-        Tree::Binary(Binary::Until { overlaps, .. }, held, end) if end.is_sequence() => {
-            let weak = Binary::Until { is_strong: false, overlaps: *overlaps };
+        Tree::Binary(Binary::Until { overlaps, clock, .. }, held, end) if end.is_sequence() => {
+            let weak = Binary::Until { is_strong: false, overlaps: *overlaps, clock: *clock };
             Some(Tree::Binary(weak, part(held), end.clone()))
         }
         _ => None,
@@ -63,7 +67,7 @@ fn asks_for_constants(tree: &Tree, is_constant: &dyn Fn(usize) -> bool) -> bool 
     match tree {
         Tree::Binary(Binary::Suffix { .. } | Binary::Implies, _, then) => asks(then),
         Tree::If(_, then, otherwise) => asks(then) && otherwise.as_deref().is_none_or(asks),
-        Tree::Unary(Unary::Always(_), inner) => asks(inner),
+        Tree::Unary(Unary::Always(..) | Unary::Abort { accepts: true, .. }, inner) => asks(inner),
         Tree::Binary(Binary::And, a, b) => asks(a) && asks(b),
         _ => all_conditions(tree, is_constant),
     }
@@ -72,7 +76,8 @@ fn asks_for_constants(tree: &Tree, is_constant: &dyn Fn(usize) -> bool) -> bool 
 fn all_conditions(tree: &Tree, test: &dyn Fn(usize) -> bool) -> bool {
     let all = |tree: &Tree| all_conditions(tree, test);
     match tree {
-        Tree::True => true,
+        Tree::True | Tree::Tick(_) => true,
+        Tree::Unary(Unary::Abort { leaf, .. }, inner) => test(*leaf) && all(inner),
         Tree::Condition(leaf) => test(*leaf),
         Tree::Unary(_, inner) => all(inner),
         Tree::Binary(_, a, b) => all(a) && all(b),
@@ -84,7 +89,7 @@ fn all_conditions(tree: &Tree, test: &dyn Fn(usize) -> bool) -> bool {
 fn unassigned(tree: &Tree) -> Tree {
     let part = |tree: &Tree| Box::new(unassigned(tree));
     match tree {
-        Tree::True | Tree::Condition(_) => tree.clone(),
+        Tree::True | Tree::Tick(_) | Tree::Condition(_) => tree.clone(),
         Tree::Unary(Unary::Assign(_), inner) => unassigned(inner),
         Tree::Unary(op, inner) => Tree::Unary(op.clone(), part(inner)),
         Tree::Binary(op, a, b) => Tree::Binary(*op, part(a), part(b)),

@@ -2,11 +2,11 @@
 //! so one bit for each state follows them all, however they overlap.
 
 use cairn_model::NodeId;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::Result;
 use super::derive::{Claim, Clause, Derived, Deriver, Halt, Valuation, too_large};
-use super::term::{Prop, Property, Sequence, Terms, Values};
-use super::{MAX_STATES, Result};
+use super::term::{Interned, Prop, Property, Sequence, Terms, Values};
 
 /// The most moves that are looked at to compare two states.
 const MAX_STEPS: usize = 1000;
@@ -78,12 +78,44 @@ impl<T: PartialEq> Decision<T> {
         Ok(Decision::ask(node, branches))
     }
 
+    /// Tries a derivation for every value of each condition that it asks about.
+    pub fn by(
+        deriver: &mut Deriver,
+        derive: &mut impl FnMut(&mut Deriver) -> Derived<T>,
+    ) -> Result<Decision<T>> {
+        Decision::of(&mut Valuation::default(), &mut |valuation| {
+            deriver.valuation = Some(std::mem::take(valuation));
+            let outcome = derive(deriver);
+            *valuation = deriver.valuation.take().unwrap_or_default();
+            outcome
+        })
+    }
+
     fn map(self, change: &impl Fn(T) -> T) -> Decision<T> {
         match self {
             Decision::Known(outcome) => Decision::Known(change(outcome)),
             Decision::Ask(node, branches) => Decision::ask(node, branches.map(|branch| branch.map(change))),
         }
     }
+}
+
+/// What becomes of a clause in a cycle. `place` numbers each clause that is left, and gives `None` for one too many.
+pub fn decide(
+    deriver: &mut Deriver,
+    clause: &[Claim],
+    place: &mut impl FnMut(Clause) -> Option<usize>,
+) -> Result<Decision<Move>> {
+    Decision::by(deriver, &mut |deriver| {
+        let successors = deriver.successors(clause)?;
+        // For the nodes that this outcome will take.
+        let size = 1 + successors.len() + deriver.terms.variables.len() * successors.len();
+        deriver.charge(size.saturating_mul(4 + deriver.valuation.as_ref().map_or(0, Valuation::len)))?;
+        if successors.iter().any(|(clause, _)| clause.is_empty()) {
+            return Ok(None);
+        }
+        let next = successors.into_iter().map(|(clause, values)| Some((place(clause)?, values)));
+        next.collect::<Option<_>>().map(Some).ok_or_else(|| Halt::Refuse(too_large()))
+    })
 }
 
 /// Properties that together say what this one does. One decision over all their conditions would be huge.
@@ -111,34 +143,15 @@ fn conjuncts(terms: &mut Terms, property: Prop) -> Vec<Prop> {
 }
 
 impl<'m> Automaton<'m> {
-    pub fn new(mut terms: Terms<'m>, property: Prop) -> Result<Automaton<'m>> {
+    pub fn new(mut terms: Terms<'m>, property: Prop, most: usize) -> Result<Automaton<'m>> {
         // An attempt with variables is followed alone, and so must be in one state.
         let parts = if terms.variables.is_empty() { conjuncts(&mut terms, property) } else { vec![property] };
-        let mut clauses =
-            Vec::from_iter(parts.into_iter().map(|property| vec![Claim { property, is_wanted: true }]));
-        let (starts, mut deriver) = (clauses.len(), Deriver::new(terms));
-        let (mut places, mut states) = (FxHashMap::default(), Vec::new());
-        while let Some(clause) = clauses.get(states.len()).cloned() {
-            states.push(Decision::of(&mut Valuation::default(), &mut |valuation| {
-                deriver.valuation = Some(std::mem::take(valuation));
-                let successors = deriver.successors(&clause);
-                *valuation = deriver.valuation.take().unwrap_or_default();
-                let successors = successors?;
-                // For the nodes that this outcome will take.
-                let size = 1 + successors.len() + deriver.terms.variables.len() * successors.len();
-                deriver.charge(size.saturating_mul(4 + valuation.len()))?;
-                if successors.iter().any(|(clause, _)| clause.is_empty()) {
-                    return Ok(None);
-                }
-                let mut place = |clause| {
-                    *places.entry(clause).or_insert_with_key(|clause: &Clause| {
-                        clauses.push(clause.clone());
-                        clauses.len() - 1
-                    })
-                };
-                let next = successors.into_iter().map(|(clause, values)| (place(clause), values)).collect();
-                if clauses.len() > MAX_STATES { Err(Halt::Refuse(too_large())) } else { Ok(Some(next)) }
-            })?);
+        let (starts, mut clauses, mut states) = (parts.len(), Interned::new(), Vec::new());
+        clauses.items.extend(parts.into_iter().map(|property| vec![Claim { property, is_wanted: true }]));
+        let mut deriver = Deriver::new(terms, most);
+        while let Some(clause) = clauses.items.get(states.len()).cloned() {
+            let place = &mut |clause| Some(clauses.add(clause)).filter(|&place| place < most);
+            states.push(decide(&mut deriver, &clause, place)?);
         }
         Ok(Automaton { terms: deriver.terms, starts, states }.without_safe_states())
     }

@@ -9,19 +9,20 @@ use cairn_model::{Model, NodeId, Sort};
 
 use super::automaton::{Automaton, Decision};
 use super::chain::Chain;
+use super::clocks::Timing;
 use super::exits::{Exits, Run, runs};
 use super::{Monitor, Setting, Spec};
 
 /// One bit that says whether an attempt is somewhere, and what it does there.
-type Holder<'e> = (NodeId, &'e Exits);
+pub type Holder<'e> = (NodeId, &'e Exits);
 
-pub fn build(mut automaton: Automaton, spec: &Spec, setting: &Setting) -> Monitor {
+pub fn build(mut automaton: Automaton, spec: &Spec, setting: &Setting, timing: &Timing) -> Monitor {
     let is_single = !setting.variables.is_empty();
     let outcomes = automaton.states.iter().flat_map(Decision::outcomes);
     let ways = outcomes.flatten().map(Vec::len).max().filter(|&ways| ways > 1 && is_single);
     let way = ways.map(|ways| automaton.terms.model.add_input((ways - 1).ilog2() + 1));
     let exits = Vec::from_iter(automaton.states.iter().map(|it| Exits::of(&mut automaton.terms, it, way)));
-    let runs = runs(&automaton, &exits, setting);
+    let runs = runs(&automaton, &exits, setting, timing);
     let idle = Exits::known(&mut automaton.terms, &Some(Vec::new()), None);
     let (model, starts) = (automaton.terms.model, automaton.starts);
     let start = together(model, &exits[..starts]).unwrap_or(idle);
@@ -49,9 +50,7 @@ pub fn build(mut automaton: Automaton, spec: &Spec, setting: &Setting) -> Monito
         states.extend(chain.states().into_iter().map(|(word, node)| (format!("{word}{}", members[0]), node)));
     }
 
-    let disable = spec.disable.map_or(model.boolean(false), |leaf| setting.leaves[leaf]);
-    let (acts, stirs) = (model.and_not(setting.tick, disable), model.or(setting.tick, disable));
-    let (guard, rests) = (model.and(acts, setting.enable), model.not(stirs));
+    let Timing { acts, rests, guard, enable, .. } = *timing;
     let restart = (is_single && !holders.is_empty()).then(|| model.add_input(1));
     let begins = restart.map_or(guard, |restart| takes_over(model, &holders, (guard, &start), restart));
     let moves = if is_single { model.and_not(acts, begins) } else { acts };
@@ -68,25 +67,48 @@ pub fn build(mut automaton: Automaton, spec: &Spec, setting: &Setting) -> Monito
         let stays = model.or(stays, rests);
         chain.connect(model, bits[&head], advances, stays);
     }
-    for (place, (variable, &register)) in spec.variables.iter().zip(&setting.variables).enumerate() {
+    connect_variables(model, spec, &setting.variables, &holders, (begins, &start), timing, &mut states);
+    let failures = holders.iter().map(|(bit, exits)| (*bit, exits.fails));
+    let fails = any_pair(model, failures.chain([(enable, start.fails)]));
+    let choices = way.into_iter().chain(restart).collect();
+    let underway = underway(model, holders.iter().map(|&(bit, _)| bit), timing);
+    let hit = model.and(acts, fails);
+    Monitor { hit, guard, underway, states, choices, is_bounded: false, is_inert: starts == 0 }
+}
+
+/// Gives each local variable its next value, and adds it to `states`. `new` is an attempt that takes over.
+pub fn connect_variables(
+    model: &mut Model,
+    spec: &Spec,
+    registers: &[NodeId],
+    holders: &[Holder],
+    new: Holder,
+    timing: &Timing,
+    states: &mut Vec<(String, NodeId)>,
+) {
+    for (place, (variable, &register)) in spec.variables.iter().zip(registers).enumerate() {
         let changes = holders.iter().filter(|(_, exits)| exits.values[place] != register);
         let later = changes.fold(register, |value, (bit, exits)| model.ite(*bit, exits.values[place], value));
-        let later = model.ite(acts, later, register);
-        let next = model.ite(begins, start.values[place], later);
+        let later = model.ite(timing.acts, later, register);
+        let next = model.ite(new.0, new.1.values[place], later);
         model.set_next(register, next);
         let is_taken = states.iter().any(|(word, _)| *word == variable.name);
         let name = if is_taken { format!("{}${place}", variable.name) } else { variable.name.clone() };
         states.push((name, register));
     }
-    let failures = holders.iter().map(|(bit, exits)| (*bit, exits.fails));
-    let fails = any_pair(model, failures.chain([(setting.enable, start.fails)]));
-    let choices = way.into_iter().chain(restart).collect();
-    let underway = (guard != acts && !holders.is_empty()).then(|| {
-        let any = model.any(holders.iter().map(|&(bit, _)| bit));
-        model.and(acts, any)
-    });
-    let hit = model.and(acts, fails);
-    Monitor { hit, guard, underway, states, choices, is_bounded: false, is_inert: starts == 0 }
+}
+
+/// The bit for [`Monitor::underway`], given the bits that hold attempts.
+pub fn underway(
+    model: &mut Model,
+    bits: impl IntoIterator<Item = NodeId>,
+    timing: &Timing,
+) -> Option<NodeId> {
+    let mut bits = bits.into_iter().peekable();
+    (timing.guard != timing.acts && bits.peek().is_some()).then(|| {
+        let any = model.any(bits);
+        model.and(timing.acts, any)
+    })
 }
 
 /// The exits of an attempt that is in all of these states.

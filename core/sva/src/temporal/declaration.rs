@@ -43,10 +43,19 @@ struct Item<'a, 't> {
 type Binding<'a, 't> = (&'a str, Vec<Token<'t>>, &'a [Token<'t>]);
 
 const MAX_FORMALS: usize = 256;
-const EDGES: [&str; 2] = ["posedge", "negedge"];
+const EDGES: [&str; 3] = ["posedge", "negedge", "edge"];
 const UNTYPED: [&str; 4] = ["untyped", "sequence", "property", "event"];
 
 impl<'t> Declaration<'t> {
+    /// The statements that declare local variables, and the rest of the body.
+    pub fn parts(&self) -> (Vec<&[Token<'t>]>, &[Token<'t>]) {
+        // A `case` has semicolons of its own.
+        let end = self.body.iter().position(|token| token.is("case")).unwrap_or(self.body.len());
+        let mut statements = split(&self.body[..end], ";");
+        let start = end - statements.pop().map_or(0, <[Token]>::len);
+        (statements, &self.body[start..])
+    }
+
     /// Expands one use. Its local variables are added to `variables`, with aliases that start with `prefix`.
     pub(super) fn instance(
         &self,
@@ -103,8 +112,7 @@ impl<'t> Declaration<'t> {
                 ty => (&*formal.name.text, actual.to_vec(), ty),
             });
         }
-        let mut statements = split(&self.body, ";");
-        let body = statements.pop().unwrap_or_default();
+        let (statements, body) = self.parts();
         for statement in statements {
             for item in items(statement)? {
                 let ty: Vec<_> = item.ty.iter().filter(|token| !token.is("var")).cloned().collect();

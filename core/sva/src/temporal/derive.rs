@@ -11,6 +11,8 @@ use super::term::{Prop, Property, Seq, Sequence, Terms, Values};
 
 /// The most derivatives, threads and clauses that one property may take.
 const MAX_WORK: usize = 10_000_000;
+/// The most of that work for each state that an automaton may have.
+const WORK_PER_STATE: usize = 2000;
 /// The most terms, and nodes of the model, that one property may add.
 const MAX_TERMS: usize = 1_000_000;
 
@@ -45,7 +47,10 @@ pub struct Deriver<'m> {
     pub valuation: Option<Valuation>,
     pub possible: FxHashMap<Seq, bool>,
     pub depth: usize,
+    /// The number of `reject_on`s around the property at hand.
+    rejects: usize,
     work: usize,
+    most_work: usize,
     /// The number of nodes that the model had at the start.
     nodes: usize,
 }
@@ -57,14 +62,16 @@ pub fn too_large() -> Obstacle {
 }
 
 impl<'m> Deriver<'m> {
-    pub fn new(terms: Terms<'m>) -> Deriver<'m> {
+    pub fn new(terms: Terms<'m>, most_states: usize) -> Deriver<'m> {
         Deriver {
             nodes: terms.model.node_count(),
             terms,
             valuation: None,
             possible: FxHashMap::default(),
             depth: 0,
+            rejects: 0,
             work: 0,
+            most_work: (most_states * WORK_PER_STATE).min(MAX_WORK),
         }
     }
 
@@ -116,6 +123,10 @@ impl<'m> Deriver<'m> {
                 }
                 Ok(all)
             }
+            Property::Accept(condition, inner) => match self.ask(condition, values)? {
+                true => self.holds_for_ever(inner, true).map(met),
+                false => self.step_within(condition, inner, is_wanted, values),
+            },
             until @ Property::Until(p, end) => {
                 let ends = end.map_or(Ok(met(false)), |end| self.step(end, is_wanted, values))?;
                 self.join(!is_wanted, ends, |this| {
@@ -126,10 +137,32 @@ impl<'m> Deriver<'m> {
         }
     }
 
+    /// Steps the operand of an `accept_on` whose condition is false. The abort goes on around each claim that is left.
+    fn step_within(
+        &mut self,
+        abort: NodeId,
+        inner: Prop,
+        is_wanted: bool,
+        values: Values,
+    ) -> Derived<Conjunction> {
+        self.rejects += usize::from(!is_wanted);
+        let left = self.step(inner, is_wanted, values);
+        self.rejects -= usize::from(!is_wanted);
+        let mut left = left?;
+        for (claim, _) in left.iter_mut().flatten() {
+            let inner =
+                if claim.is_wanted == is_wanted { claim.property } else { self.terms.not(claim.property) };
+            *claim = Claim { property: self.terms.prop(Property::Accept(abort, inner)), is_wanted };
+            self.charge(1)?;
+        }
+        Ok(left)
+    }
+
     /// A claim about the next cycle, unless it is decided already.
     fn later(&mut self, property: Property, is_wanted: bool, values: Values) -> Derived<Conjunction> {
-        let waits_for_ever =
-            is_wanted && matches!(property, Property::Holds(seq) if self.waits_for_ever(seq));
+        let waits_for_ever = is_wanted
+            && self.rejects == 0
+            && matches!(property, Property::Holds(seq) if self.waits_for_ever(seq));
         let property = self.terms.prop(property);
         Ok(match (self.holds_for_ever(property, is_wanted)?, self.holds_for_ever(property, !is_wanted)?) {
             (at_best, _) if at_best != is_wanted => vec![Vec::new()],
@@ -140,9 +173,10 @@ impl<'m> Deriver<'m> {
 
     /// Whether a sequence begins with `##[n:$]`, so that no cycle can be its last chance.
     fn waits_for_ever(&mut self, seq: Seq) -> bool {
-        let any = self.terms.any();
+        let always = self.terms.model.boolean(true);
         let &Sequence::Concat(head, _) = self.terms.sequence(seq) else { return false };
-        matches!(*self.terms.sequence(head), Sequence::Repeat(inner, _, None) if inner == any)
+        let &Sequence::Repeat(inner, _, None) = self.terms.sequence(head) else { return false };
+        matches!(*self.terms.sequence(inner), Sequence::Cycle(it) | Sequence::Sampled(_, it) if it == always)
     }
 
     /// Whether a property holds in the future in which every condition is true, or in which none is.
@@ -151,6 +185,7 @@ impl<'m> Deriver<'m> {
         Ok(match self.terms.property(property) {
             Property::Holds(seq) => all_true && self.is_possible(seq)?,
             Property::Not(inner) => !self.holds_for_ever(inner, !all_true)?,
+            Property::Accept(_, inner) => self.holds_for_ever(inner, all_true)?,
             Property::And(p, q) => self.holds_for_ever(p, all_true)? && self.holds_for_ever(q, all_true)?,
             Property::Implies(seq, then) => {
                 all_true || !self.is_possible(seq)? || self.holds_for_ever(then, false)?
@@ -250,6 +285,6 @@ impl<'m> Deriver<'m> {
     pub fn charge(&mut self, work: usize) -> Derived<()> {
         self.work = self.work.saturating_add(work);
         let terms = self.terms.count() + self.terms.model.node_count() - self.nodes;
-        if self.work > MAX_WORK || terms > MAX_TERMS { Err(Halt::Refuse(too_large())) } else { Ok(()) }
+        if self.work > self.most_work || terms > MAX_TERMS { Err(Halt::Refuse(too_large())) } else { Ok(()) }
     }
 }

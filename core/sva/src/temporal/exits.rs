@@ -6,6 +6,7 @@ use cairn_model::{BinaryOp, Model, NodeId};
 
 use super::automaton::{Automaton, Decision, Move};
 use super::chain::Keeps;
+use super::clocks::Timing;
 use super::term::Terms;
 use super::{Directive, Setting};
 
@@ -83,7 +84,7 @@ pub struct Run {
     pub keeps: Keeps,
 }
 
-pub fn runs(automaton: &Automaton, exits: &[Exits], setting: &Setting) -> Vec<Run> {
+pub fn runs(automaton: &Automaton, exits: &[Exits], setting: &Setting, timing: &Timing) -> Vec<Run> {
     let is_single = !setting.variables.is_empty();
     let mut sources = vec![Vec::new(); exits.len()];
     for (from, Exits { moves, .. }) in exits.iter().enumerate() {
@@ -117,7 +118,7 @@ pub fn runs(automaton: &Automaton, exits: &[Exits], setting: &Setting) -> Vec<Ru
             continue;
         }
         members.iter().for_each(|&member| is_taken[member] = true);
-        let starts_always = automaton.terms.model.as_const(setting.enable).is_some();
+        let starts_always = automaton.terms.model.as_const(timing.enable).is_some();
         let is_fed =
             matches!(sources[head][..], [it] if it < automaton.starts && exits[it].moves[&head] == *advances);
         let (last, every_time) = (members[members.len() - 1], setting.directive == Directive::Cover);

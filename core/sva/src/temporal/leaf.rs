@@ -1,13 +1,48 @@
 //! The ordinary expressions of a property, its assignments, and the names in them that stand for more.
 
+use std::ops::Range;
+
 use super::declaration::Instance;
+use super::event::is_same;
 use super::parser::{MAX_TOKENS, Parser, Rest, bracketed, expected, is_member, too_long};
 use super::tree::{Tree, Unary};
-use super::{Declaration, Leaf, Purpose, Result, unsupported};
+use super::{Declaration, Leaf, Library, Purpose, Result, unsupported};
 use crate::token::{ASSIGNMENTS, Token, closing, join};
 
 /// The functions that read an earlier cycle.
 pub const SAMPLED: [&str; 5] = ["$past", "$rose", "$fell", "$stable", "$changed"];
+/// The methods of a sequence. `ended` is the older name of `triggered`.
+pub const METHODS: [&str; 3] = ["triggered", "matched", "ended"];
+
+/// The outermost calls of a sequence's method, such as `pair(a, b).triggered`, in order.
+pub fn method_calls<'t>(tokens: &[Token], library: &dyn Library<'t>) -> Result<Vec<Range<usize>>> {
+    let (mut opens, mut last_open, mut calls) = (Vec::new(), None, Vec::<Range<usize>>::new());
+    for (at, token) in tokens.iter().enumerate() {
+        if token.is("(") {
+            opens.push(at);
+        } else if token.is(")") {
+            last_open = opens.pop();
+        } else if at >= 2 && token.is_any(&METHODS) && tokens[at - 1].is(".") {
+            let open = last_open.filter(|_| tokens[at - 2].is(")"));
+            let start = match &tokens[..open.unwrap_or(at - 1)] {
+                [.., delay, _] if delay.is("##") => open,
+                [.., dot, name] if dot.is(".") && name.is_name() => None,
+                [before @ .., package, colons, name] if colons.is("::") => library
+                    .find(Some(&package.text), &name.text)?
+                    .filter(|it| !it.is_let)
+                    .map(|_| before.len()),
+                [before @ .., name] if name.is_name() => {
+                    library.find(None, &name.text)?.filter(|it| !it.is_let).map(|_| before.len())
+                }
+                _ => open,
+            };
+            let Some(start) = start else { continue };
+            calls.truncate(calls.partition_point(|call| call.end <= start));
+            calls.push(start..at + 1);
+        }
+    }
+    Ok(calls)
+}
 
 impl<'t> Parser<'_, 't> {
     /// The declaration whose name is at the start.
@@ -61,13 +96,13 @@ impl<'t> Parser<'_, 't> {
                 return unsupported(format!("`{text:.60}`, which does not assign all of a local variable"));
             };
             self.operator()?;
-            values.push(self.leaf(Purpose::Value(variable), &value)?);
+            values.push(self.leaf(Purpose::Value(variable), Some(self.spec.last_clock(&tree)), &value)?);
         }
         Ok(if values.is_empty() { tree } else { Tree::Unary(Unary::Assign(values), tree.into()) })
     }
 
-    /// Adds an expression as a leaf, and returns its index. Equal expressions are one leaf.
-    pub fn leaf(&mut self, purpose: Purpose, given: Rest<'_, 't>) -> Result<usize> {
+    /// Adds an expression as a leaf, and returns its index. Equal expressions on one clock are one leaf.
+    pub fn leaf(&mut self, purpose: Purpose, clock: Option<usize>, given: Rest<'_, 't>) -> Result<usize> {
         let mut tokens = Vec::new();
         self.expand(given, &mut tokens)?;
         if tokens.is_empty() {
@@ -78,12 +113,10 @@ impl<'t> Parser<'_, 't> {
             at = closing(&tokens, call + 1).unwrap_or(tokens.len());
             self.refuse_variables(&tokens[call..at], &format!("`{}`", tokens[call].text))?;
         }
-        let is_equal = |leaf: &Leaf| {
-            leaf.purpose == purpose
-                && leaf.tokens.iter().map(|it| &it.text).eq(tokens.iter().map(|it| &it.text))
-        };
+        let is_equal =
+            |leaf: &Leaf| (leaf.purpose, leaf.clock) == (purpose, clock) && is_same(&leaf.tokens, &tokens);
         Ok(self.spec.leaves.iter().position(is_equal).unwrap_or_else(|| {
-            self.spec.leaves.push(Leaf { purpose, tokens });
+            self.spec.leaves.push(Leaf { purpose, clock, tokens });
             self.spec.leaves.len() - 1
         }))
     }
@@ -96,12 +129,20 @@ impl<'t> Parser<'_, 't> {
         }
     }
 
-    /// Puts in the body of each `let`.
+    /// Puts in the body of each `let`. A call of a sequence's method stays, for the caller to give it a value.
     fn expand(&mut self, tokens: Rest<'_, 't>, result: &mut Vec<Token<'t>>) -> Result<()> {
         self.descend()?;
-        let mut rest = tokens;
+        let (mut rest, calls) = (tokens, method_calls(tokens, self.library)?);
         while let Some(first) = rest.first() {
-            match self.named(if is_member(tokens, tokens.len() - rest.len()) { &[] } else { rest })? {
+            let at = tokens.len() - rest.len();
+            if let Ok(length) = calls.binary_search_by_key(&at, |call| call.start).map(|it| calls[it].len()) {
+                let call;
+                (call, rest) = rest.split_at(length);
+                self.refuse_variables(call, "a sequence whose end point is read")?;
+                result.extend_from_slice(call);
+                continue;
+            }
+            match self.named(if is_member(tokens, at) { &[] } else { rest })? {
                 None => result.extend(rest.split_off_first().cloned()),
                 Some((name, declaration)) if declaration.is_let => {
                     let body = self.instance(&mut rest, &name, &declaration)?.body;

@@ -2,9 +2,9 @@
 
 use super::declaration::Instance;
 use super::tree::{Binary, Count, Range, Tree, Unary};
-use super::{Event, Library, Purpose, Result, Spec, malformed, unsupported};
+use super::{Event, Library, Purpose, Result, Spec, event, malformed, method_calls, unsupported};
 use crate::MAX_DEPTH;
-use crate::token::{Token, closing, join, split};
+use crate::token::{Token, closing, split};
 
 /// The most tokens of a property, with all that it names put in.
 pub(super) const MAX_TOKENS: usize = 50_000;
@@ -22,7 +22,8 @@ const DELAY: u8 = 10;
 
 /// An infix operator, its level of precedence, and whether it groups to the right.
 fn infix(text: &str) -> Option<(Binary, u8, bool)> {
-    let until = Binary::Until { is_strong: text.starts_with("s_"), overlaps: text.ends_with("with") };
+    let until =
+        Binary::Until { is_strong: text.starts_with("s_"), overlaps: text.ends_with("with"), clock: 0 };
     Some(match text {
         "|->" | "|=>" => (Binary::Suffix { is_next: text == "|=>" }, 1, true),
         "#-#" | "#=#" => (Binary::FollowedBy { is_next: text == "#=#" }, 1, true),
@@ -66,7 +67,7 @@ pub(super) fn too_long<T>() -> Result<T> {
 /// Parses a property. The aliases of its local variables start with `prefix`.
 pub fn parse<'t>(tokens: &[Token<'t>], library: &dyn Library<'t>, prefix: &str) -> Result<Spec<'t>> {
     let (leaves, variables, body) = (Vec::new(), Vec::new(), Tree::True);
-    let spec = Spec { clock: None, inherits_clock: false, disable: None, leaves, variables, body };
+    let spec = Spec { clocks: Vec::new(), disable: None, leaves, variables, body };
     let mut parser = Parser {
         library,
         prefix,
@@ -84,26 +85,11 @@ pub fn parse<'t>(tokens: &[Token<'t>], library: &dyn Library<'t>, prefix: &str) 
     Ok(Spec { body, ..parser.spec })
 }
 
-/// Parses a clocking event from what follows `@`, without its brackets.
-pub fn event<'t>(tokens: &[Token<'t>]) -> Result<Event<'t>> {
-    let refuse = |what| unsupported(format!("the clocking event `{}`, which is {what}", join(tokens)));
-    match tokens {
-        [global] if global.is("$global_clock") => Ok(Event { rising: true, signal: tokens.to_vec() }),
-        [edge, signal @ ..] if edge.is_any(&["posedge", "negedge"]) && !signal.is_empty() => {
-            match signal.iter().any(|token| token.is_any(&["iff", "or", ","])) {
-                true => refuse("more than one edge"),
-                false => Ok(Event { rising: edge.is("posedge"), signal: signal.to_vec() }),
-            }
-        }
-        _ => refuse("no `posedge` or `negedge`"),
-    }
-}
-
 pub(super) struct Parser<'p, 't> {
     pub library: &'p dyn Library<'t>,
     pub prefix: &'p str,
     pub spec: Spec<'t>,
-    /// The innermost clocking event around the tokens at hand.
+    /// The clocking event that has flowed to the tokens at hand (IEEE 1800, 16.13.3).
     clock: Option<Event<'t>>,
     pub depth: usize,
     pub tokens: usize,
@@ -119,7 +105,7 @@ pub(super) fn expected<T>(what: &str, rest: Rest) -> Result<T> {
     malformed(format!("expected {what}, found {found}"))
 }
 
-fn eat(rest: &mut Rest, text: &str) -> bool {
+pub(super) fn eat(rest: &mut Rest, text: &str) -> bool {
     rest.first().is_some_and(|first| first.is(text)) && rest.split_off_first().is_some()
 }
 
@@ -136,7 +122,8 @@ pub(super) fn bracketed<'a, 't>(rest: &mut Rest<'a, 't>, open: &str) -> Result<R
 
 impl<'t> Parser<'_, 't> {
     fn whole(&mut self, mut rest: Rest<'_, 't>) -> Result<Tree> {
-        let tree = self.binding(&mut rest, 0)?;
+        let (outer, tree) = (self.clock.clone(), self.binding(&mut rest, 0)?);
+        self.clock = outer;
         if rest.is_empty() { Ok(tree) } else { expected("an operator of properties", rest) }
     }
 
@@ -157,19 +144,18 @@ impl<'t> Parser<'_, 't> {
         if self.operators > MAX_OPERATORS { too_long() } else { Ok(()) }
     }
 
-    /// Notes that a condition or an operator counts the ticks of the clock around it, and refuses a second clock.
-    fn use_clock(&mut self) -> Result<()> {
-        let is_same = |one: &Event, other: &Event| {
-            one.rising == other.rising
-                && one.signal.iter().map(|it| &it.text).eq(other.signal.iter().map(|it| &it.text))
-        };
-        match (&self.clock, &self.spec.clock) {
-            (None, _) => self.spec.inherits_clock = true,
-            (own, None) => self.spec.clock = own.clone(),
-            (Some(own), Some(first)) if is_same(own, first) => {}
-            _ => return unsupported("several clocks in one property"),
-        }
-        Ok(())
+    /// The index of the clock at hand, whose ticks a condition or an operator counts.
+    fn use_clock(&mut self) -> usize {
+        self.spec.clocks.iter().position(|known| *known == self.clock).unwrap_or_else(|| {
+            self.spec.clocks.push(self.clock.clone());
+            self.spec.clocks.len() - 1
+        })
+    }
+
+    /// Adds a condition on the clock at hand, and returns the index of its leaf.
+    pub fn condition(&mut self, tokens: Rest<'_, 't>) -> Result<usize> {
+        let clock = self.use_clock();
+        self.leaf(Purpose::Condition, Some(clock), tokens)
     }
 
     fn binding(&mut self, rest: &mut Rest<'_, 't>, level: u8) -> Result<Tree> {
@@ -184,6 +170,8 @@ impl<'t> Parser<'_, 't> {
                 return unsupported("a `disable iff` inside another property");
             } else if let Binary::Delay(range) = &mut op {
                 *range = self.delay(rest)?;
+            } else if let Binary::Until { clock, .. } = &mut op {
+                *clock = self.use_clock();
             }
             let right = self.inner(rest, own + u8::from(!is_right))?;
             left = Tree::Binary(op, left.into(), right.into());
@@ -195,8 +183,34 @@ impl<'t> Parser<'_, 't> {
     /// The operand of an operator.
     fn inner(&mut self, rest: &mut Rest<'_, 't>, level: u8) -> Result<Tree> {
         self.operator()?;
-        self.use_clock()?;
         self.binding(rest, level)
+    }
+
+    /// A branch of an `if` or a `case`, out of which no clock flows.
+    pub fn branch(&mut self, rest: &mut Rest<'_, 't>) -> Result<Tree> {
+        let (outer, tree) = (self.clock.clone(), self.inner(rest, 0)?);
+        self.clock = outer;
+        Ok(tree)
+    }
+
+    /// Parses a clocking event after its `@`, and the operand that follows it.
+    fn clocked(&mut self, rest: &mut Rest<'_, 't>) -> Result<Tree> {
+        let tokens = bracketed(rest, "(").or_else(|_| unsupported("a named clocking event"))?;
+        self.refuse_variables(tokens, "a clocking event")?;
+        self.clock = Some(event(tokens)?);
+        self.descend()?;
+        let tree = self.operand(rest)?;
+        self.depth -= 1;
+        Ok(tree)
+    }
+
+    /// Parses the condition of an abort, whose keyword is `word`.
+    fn abort(&mut self, word: &str, rest: &mut Rest<'_, 't>) -> Result<Unary> {
+        let is_synchronous = word.starts_with("sync_");
+        let clock = is_synchronous.then(|| self.use_clock());
+        let leaf = self.leaf(Purpose::Condition, clock, bracketed(rest, "(")?)?;
+        self.refuse_variables(&self.spec.leaves[leaf].tokens, &format!("`{word}`"))?;
+        Ok(Unary::Abort { leaf, accepts: word.ends_with("accept_on"), is_synchronous })
     }
 
     fn operand(&mut self, rest: &mut Rest<'_, 't>) -> Result<Tree> {
@@ -210,28 +224,21 @@ impl<'t> Parser<'_, 't> {
         };
         let before = std::mem::replace(rest, after);
         let (op, level) = match &*first.text {
-            "@" => {
-                let clock = event(bracketed(rest, "(").or_else(|_| unsupported("a named clocking event"))?)?;
-                self.refuse_variables(&clock.signal, "a clocking event")?;
-                let outer = self.clock.replace(clock);
-                let tree = self.binding(rest, if self.is_outermost { 0 } else { DELAY + 1 });
-                self.clock = outer;
-                return tree;
-            }
+            "@" => return self.clocked(rest),
+            "case" => return self.case(rest),
             "disable" if self.is_outermost && self.spec.disable.is_none() && eat(rest, "iff") => {
-                let leaf = self.leaf(Purpose::Condition, bracketed(rest, "(")?)?;
+                let leaf = self.leaf(Purpose::Condition, None, bracketed(rest, "(")?)?;
                 self.refuse_variables(&self.spec.leaves[leaf].tokens, "`disable iff`")?;
                 self.spec.disable = Some(leaf);
                 return self.binding(rest, 0);
             }
             "##" => {
-                let (delay, right) = (Binary::Delay(self.delay(rest)?), self.inner(rest, DELAY + 1)?);
-                return Ok(Tree::Binary(delay, Tree::True.into(), right.into()));
+                let (tick, delay) = (Tree::Tick(self.use_clock()), Binary::Delay(self.delay(rest)?));
+                return Ok(Tree::Binary(delay, tick.into(), self.inner(rest, DELAY + 1)?.into()));
             }
             "if" => {
-                let (condition, then) =
-                    (self.leaf(Purpose::Condition, bracketed(rest, "(")?)?, self.inner(rest, 0)?);
-                let otherwise = eat(rest, "else").then(|| self.inner(rest, 0)).transpose()?;
+                let (condition, then) = (self.condition(bracketed(rest, "(")?)?, self.branch(rest)?);
+                let otherwise = eat(rest, "else").then(|| self.branch(rest)).transpose()?;
                 return Ok(Tree::If(condition, then.into(), otherwise.map(Box::new)));
             }
             "first_match" | "strong" | "weak" => {
@@ -248,37 +255,36 @@ impl<'t> Parser<'_, 't> {
             "not" => (Unary::Not, NEGATION),
             "nexttime" | "s_nexttime" => {
                 let count = bracketed(rest, "[").map_or(Ok(Count::Fixed(1)), |inside| self.count(inside))?;
-                (Unary::Always(Range::exactly(count)), NEGATION)
+                (Unary::Always(Range::exactly(count), self.use_clock()), NEGATION)
             }
-            "always" | "s_always" => (Unary::Always(self.window(rest)?), 0),
-            "eventually" | "s_eventually" => (Unary::Eventually(self.window(rest)?), 0),
+            "always" | "s_always" => (Unary::Always(self.window(rest)?, self.use_clock()), 0),
+            "eventually" | "s_eventually" => (Unary::Eventually(self.window(rest)?, self.use_clock()), 0),
             "else" | "dist" => return expected("an expression", before),
             "disable" => return unsupported("a `disable iff` inside another property"),
-            other => return unsupported(format!("the operator `{other}`")),
+            abort => (self.abort(abort, rest)?, 0),
         };
         Ok(Tree::Unary(op, self.inner(rest, level)?.into()))
     }
 
     fn primary(&mut self, rest: &mut Rest<'_, 't>) -> Result<Tree> {
-        if let Some((name, declaration)) = self.named(rest)?.filter(|(_, it)| !it.is_let) {
-            let Instance { body, initial } = self.instance(rest, &name, &declaration)?;
+        let calls = method_calls(rest, self.library)?;
+        let is_called =
+            |at: usize| calls.get(calls.partition_point(|it| it.end <= at)).is_some_and(|it| it.start <= at);
+        if is_called(0) {
+            return self.expression(rest);
+        } else if let Some((name, declaration)) = self.named(rest)?.filter(|(_, it)| !it.is_let) {
+            let instance = self.instance(rest, &name, &declaration)?;
             if rest.first().is_some_and(|next| next.is(".")) {
-                return unsupported(format!("a method of the sequence `{name}`"));
+                return unsupported(format!("this method of the sequence `{name}`"));
             }
-            let values = initial.iter().map(|(variable, value)| self.leaf(Purpose::Value(*variable), value));
-            let (values, tree) = (values.collect::<Result<Vec<_>>>()?, self.whole(&body)?);
-            let op = match tree.is_sequence() {
-                _ if values.is_empty() => return Ok(tree),
-                true => Binary::Declare,
-                false => Binary::Suffix { is_next: false },
-            };
-            let assignments = Tree::Unary(Unary::Assign(values), Tree::True.into());
-            return Ok(Tree::Binary(op, assignments.into(), tree.into()));
+            return self.expanded(instance);
         }
         if let Ok(inside) = bracketed(&mut { *rest }, "(") {
             let is_named =
                 |at| self.named(&inside[at..]).is_ok_and(|found| found.is_some_and(|(_, it)| !it.is_let));
-            let is_property = |at| !is_member(inside, at) && (is_temporal(&inside[at..]) || is_named(at));
+            let is_property = |at: usize| {
+                !is_member(inside, at) && !is_called(at + 1) && (is_temporal(&inside[at..]) || is_named(at))
+            };
             let mut parts = split(inside, ",").into_iter();
             if parts.len() > 1 || (0..inside.len()).any(is_property) {
                 *rest = &rest[inside.len() + 2..];
@@ -286,8 +292,29 @@ impl<'t> Parser<'_, 't> {
                 return self.items(tree, parts);
             }
         }
+        self.expression(rest)
+    }
+
+    /// The body of a named sequence or property, after the first values of its local variables.
+    fn expanded(&mut self, Instance { body, initial }: Instance<'t>) -> Result<Tree> {
+        let tree = self.whole(&body)?;
+        let clock = match Vec::from_iter(self.spec.first_clocks(&tree))[..] {
+            _ if initial.is_empty() => return Ok(tree),
+            [clock] => clock,
+            _ => return unsupported("the first value of a local variable, in what starts on several clocks"),
+        };
+        let value =
+            |(variable, value): &(_, Vec<_>)| self.leaf(Purpose::Value(*variable), Some(clock), value);
+        let values = initial.iter().map(value).collect::<Result<_>>()?;
+        let op = if tree.is_sequence() { Binary::Declare } else { Binary::Suffix { is_next: false } };
+        let assignments = Tree::Unary(Unary::Assign(values), Tree::Tick(clock).into());
+        Ok(Tree::Binary(op, assignments.into(), tree.into()))
+    }
+
+    /// An ordinary expression, which ends at an operator of properties or at the `;` of a `case`.
+    fn expression(&mut self, rest: &mut Rest<'_, 't>) -> Result<Tree> {
         let mut end = 0;
-        while end < rest.len() && (is_member(rest, end) || !is_temporal(&rest[end..])) {
+        while end < rest.len() && (is_member(rest, end) || !is_temporal(&rest[end..]) && !rest[end].is(";")) {
             end =
                 if rest[end].nesting() > 0 { closing(rest, end).unwrap_or(rest.len() - 1) } else { end } + 1;
         }
@@ -296,7 +323,7 @@ impl<'t> Parser<'_, 't> {
         match rest.first() {
             _ if tokens.is_empty() => expected("an expression", rest),
             Some(next) if next.is("dist") => unsupported("the operator `dist`"),
-            _ => self.use_clock().and_then(|()| self.leaf(Purpose::Condition, tokens)).map(Tree::Condition),
+            _ => self.condition(tokens).map(Tree::Condition),
         }
     }
 }

@@ -5,6 +5,16 @@ use super::tree::{Count, Range, Tree, Unary};
 use super::{Purpose, Result};
 use crate::token::closing;
 
+/// The index of the first colon outside all brackets that belongs to no `?`.
+pub fn colon(tokens: Rest) -> Option<usize> {
+    let (mut depth, mut questions) = (0, 0);
+    tokens.iter().position(|token| {
+        depth += token.nesting();
+        questions += if depth == 0 { i32::from(token.is("?")) - i32::from(token.is(":")) } else { 0 };
+        questions < 0
+    })
+}
+
 impl<'t> Parser<'_, 't> {
     pub fn repetition(&mut self, rest: &mut Rest<'_, 't>, tree: Tree) -> Result<Tree> {
         if !is_repetition(rest) {
@@ -39,14 +49,7 @@ impl<'t> Parser<'_, 't> {
     }
 
     fn range(&mut self, tokens: Rest<'_, 't>) -> Result<Range> {
-        // Each `?` has a colon of its own.
-        let (mut depth, mut questions) = (0, 0);
-        let colon = tokens.iter().position(|token| {
-            depth += token.nesting();
-            questions += if depth == 0 { i32::from(token.is("?")) - i32::from(token.is(":")) } else { 0 };
-            questions < 0
-        });
-        match (tokens, colon.map(|colon| (&tokens[..colon], &tokens[colon + 1..]))) {
+        match (tokens, colon(tokens).map(|colon| (&tokens[..colon], &tokens[colon + 1..]))) {
             ([mark], _) if mark.is_any(&["*", "+"]) => Ok(Range::from(mark.is("+").into())),
             (_, Some((min, [max]))) if max.is("$") => Ok(Range { min: self.count(min)?, max: None }),
             (_, Some((min, max))) => Ok(Range { min: self.count(min)?, max: Some(self.count(max)?) }),
@@ -57,7 +60,7 @@ impl<'t> Parser<'_, 't> {
     pub fn count(&mut self, tokens: Rest<'_, 't>) -> Result<Count> {
         match tokens {
             [number] if let Ok(number) = number.text.parse() => Ok(Count::Fixed(number)),
-            _ => self.leaf(Purpose::Count, tokens).map(Count::Leaf),
+            _ => self.leaf(Purpose::Count, None, tokens).map(Count::Leaf),
         }
     }
 }

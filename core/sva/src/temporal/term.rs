@@ -1,5 +1,6 @@
 //! The few operators to which all others come down, as interned terms.
 
+use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use cairn_model::{Model, NodeId, Substitution, cone};
@@ -20,6 +21,8 @@ pub enum Sequence {
     /// The sequence that matches no cycles, and nothing else.
     Empty,
     Cycle(NodeId),
+    /// The cycles up to the next in which the first bit, a clock's tick, is 1. The second must be 1 then.
+    Sampled(NodeId, NodeId),
     /// A concatenation with `##1`. The first operand is never a concatenation itself.
     Concat(Seq, Seq),
     /// A fusion with `##0`.
@@ -42,6 +45,8 @@ pub enum Property {
     Implies(Seq, Prop),
     /// A weak `until`. With no end, it is `always`.
     Until(Prop, Option<Prop>),
+    /// `accept_on`.
+    Accept(NodeId, Prop),
 }
 
 /// What is plain from the form of a sequence.
@@ -49,22 +54,22 @@ pub enum Property {
 pub struct Facts {
     /// A lower bound on the cycles of a match. It is zero only if an empty match exists.
     pub shortest: u32,
-    /// Whether nothing limits the cycles of a match.
+    /// Whether nothing limits the ticks of a match.
     pub is_endless: bool,
     pub flow: Flow,
 }
 
-struct Interned<T> {
-    items: Vec<T>,
+pub struct Interned<T> {
+    pub items: Vec<T>,
     places: FxHashMap<T, usize>,
 }
 
 impl<T: Clone + Eq + Hash> Interned<T> {
-    fn new() -> Interned<T> {
+    pub fn new() -> Interned<T> {
         Interned { items: Vec::new(), places: FxHashMap::default() }
     }
 
-    fn add(&mut self, item: T) -> usize {
+    pub fn add(&mut self, item: T) -> usize {
         *self.places.entry(item).or_insert_with_key(|item| {
             self.items.push(item.clone());
             self.items.len() - 1
@@ -125,6 +130,24 @@ impl<'m> Terms<'m> {
         self.facts[seq.0]
     }
 
+    /// The ticks that the conditions of a sequence wait for.
+    pub fn ticks(&mut self, seq: Seq) -> BTreeSet<NodeId> {
+        use Sequence::*;
+        let (mut ticks, mut open, mut seen) = (BTreeSet::new(), vec![seq], BTreeSet::new());
+        while let Some(seq) = open.pop() {
+            match self.sequences.items[seq.0] {
+                _ if !seen.insert(seq) => {}
+                Empty => {}
+                Cycle(_) => ticks.extend([self.model.boolean(true)]),
+                Sampled(tick, _) => ticks.extend([tick]),
+                Concat(a, b) | Fuse(a, b) | Intersect(a, b) | And(a, b) => open.extend([a, b]),
+                Either(ref choices) => open.extend(choices),
+                FirstMatch(inner) | Repeat(inner, ..) | Assign(inner, ..) => open.push(inner),
+            }
+        }
+        ticks
+    }
+
     pub fn flow(&self, prop: Prop) -> Flow {
         self.flows[prop.0]
     }
@@ -157,10 +180,17 @@ impl<'m> Terms<'m> {
         self.seq(Sequence::Cycle(always))
     }
 
-    /// The sequence that matches any `min` to `max` cycles.
-    pub fn gap(&mut self, min: u32, max: Option<u32>) -> Seq {
-        let any = self.any();
-        self.seq(Sequence::Repeat(any, min, max))
+    /// The sequence that matches up to the next tick, if a condition holds then.
+    pub fn sampled(&mut self, tick: NodeId, condition: NodeId) -> Seq {
+        let always = self.model.boolean(true);
+        self.seq(if tick == always { Sequence::Cycle(condition) } else { Sequence::Sampled(tick, condition) })
+    }
+
+    /// The sequence that matches any `min` to `max` ticks.
+    pub fn gap(&mut self, tick: NodeId, min: u32, max: Option<u32>) -> Seq {
+        let always = self.model.boolean(true);
+        let once = self.sampled(tick, always);
+        self.seq(Sequence::Repeat(once, min, max))
     }
 
     pub fn concat(&mut self, parts: &[Seq]) -> Seq {
@@ -211,7 +241,7 @@ impl<'m> Terms<'m> {
         let flow = match property {
             Property::Not(inner) if let Property::Not(twice) = self.property(inner) => return twice,
             Property::Holds(seq) => self.facts(seq).flow,
-            Property::Not(p) | Property::Until(p, None) => self.flow(p),
+            Property::Not(p) | Property::Until(p, None) | Property::Accept(_, p) => self.flow(p),
             Property::And(p, q) | Property::Until(p, Some(q)) => self.flow(p).or(self.flow(q)),
             Property::Implies(seq, p) => self.facts(seq).flow.then(self.flow(p)),
         };
@@ -228,6 +258,13 @@ impl<'m> Terms<'m> {
         let (not_p, not_q) = (self.not(p), self.not(q));
         let neither = self.prop(Property::And(not_p, not_q));
         self.not(neither)
+    }
+
+    /// `reject_on`.
+    pub fn reject(&mut self, condition: NodeId, prop: Prop) -> Prop {
+        let missed = self.not(prop);
+        let accepted = self.prop(Property::Accept(condition, missed));
+        self.not(accepted)
     }
 
     pub fn and(&mut self, p: Prop, q: Prop) -> Prop {
@@ -248,7 +285,7 @@ impl<'m> Terms<'m> {
         let facts = |shortest, is_endless, flow| Facts { shortest, is_endless, flow };
         match *sequence {
             Empty => facts(0, false, Flow::default()),
-            Cycle(node) => facts(1, false, Flow::reading(self.reads(node))),
+            Cycle(node) | Sampled(_, node) => facts(1, false, Flow::reading(self.reads(node))),
             Concat(a, b) | Fuse(a, b) | Intersect(a, b) | And(a, b) => {
                 let (a, b) = (self.facts(a), self.facts(b));
                 let (longer, is_endless) = (a.shortest.max(b.shortest), a.is_endless || b.is_endless);

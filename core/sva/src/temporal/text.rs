@@ -5,7 +5,7 @@ use cairn_model::{Model, NodeId, UnaryOp, cone};
 use rustc_hash::FxHashSet;
 
 use super::parser::{is_member, is_temporal};
-use super::{Antecedent, Directive, Event, Leaf, Monitor, Obstacle, Purpose, Setting};
+use super::{Antecedent, Directive, Edge, Leaf, Monitor, Obstacle, Purpose, Setting, Spec};
 use crate::error::{Error, ErrorKind, Result, Span};
 use crate::token::{Token, join, tokens};
 use crate::{Expr, MAX_LENGTH};
@@ -46,7 +46,7 @@ pub fn state(
     let mut reader = Reader { text, symbols, is_sampled: false };
     if text.len() > MAX_LENGTH || (0..all.len()).all(is_plain) {
         let expr = crate::parse(text)?;
-        let (tick, clock) = reader.clock(None, &[(&expr, 0)], model)?;
+        let (tick, clock) = reader.clock(None, &[(&expr, Source::At(0))], model)?;
         // Between two ticks, what looks back is neither met nor broken.
         let value = expr.lower(model, symbols, Some(tick), &mut 0)?.0.node;
         open_pasts(model, directive, older);
@@ -63,17 +63,18 @@ pub fn state(
     let exprs = spec.leaves.iter().map(|leaf| reader.expression(&leaf.tokens)).collect::<Result<Vec<_>>>()?;
     reader.is_sampled = !spec.is_instant();
     let borrowed: Vec<_> = exprs.iter().map(|(expr, start)| (expr, *start)).collect();
-    let (tick, clock) = reader.clock(spec.clock.as_ref(), &borrowed, model)?;
+    let (tick, clock) = reader.clock(only_edge(&spec).map_err(refuse)?, &borrowed, model)?;
     let mut work = 0;
-    let mut lower = |((expr, start), leaf): (&(Expr, usize), &Leaf)| {
+    let mut lower = |((expr, start), leaf): (&(Expr, Source), &Leaf)| {
         let tick = Some(tick).filter(|_| leaf.purpose == Purpose::Condition);
-        let value = expr.lower(model, symbols, tick, &mut work).map_err(|error| error.after(*start))?.0.node;
+        let value = expr.lower(model, symbols, tick, &mut work).map_err(|error| start.place(error))?.0.node;
         Ok(if tick.is_some() { model.unary(UnaryOp::RedOr, value) } else { value })
     };
     let leaves = exprs.iter().zip(&spec.leaves).map(&mut lower).collect::<Result<_>>()?;
     open_pasts(model, directive, older);
+    let (ticks, enable) = (vec![tick; spec.clocks.len()], model.boolean(true));
     let setting =
-        Setting { directive, leaves, variables: Vec::new(), tick, enable: model.boolean(true), bound };
+        Setting { directive, leaves, variables: Vec::new(), ticks, enable, may_guess: false, bound };
     let Monitor { hit, guard, .. } = super::monitor(model, &spec, &setting).map_err(refuse)?;
     let antecedent = (directive == Directive::Assert).then(|| super::antecedent(model, &spec, &setting));
     let asks = match antecedent.transpose().map_err(refuse)? {
@@ -84,6 +85,36 @@ pub fn state(
     let first = if all[0].is("@") { crate::token::closing(&all, 1).map_or(0, |close| close + 1) } else { 0 };
     let node = if directive == Directive::Cover { hit } else { model.not(hit) };
     Ok(Stated { node, text: join(&all[first..]), clock, asks })
+}
+
+/// The one edge that the clocking events of a property name, if it has any.
+fn only_edge<'s, 't>(spec: &'s Spec<'t>) -> super::Result<Option<&'s Edge<'t>>> {
+    let mut events = spec.clocks.iter().flatten();
+    match (events.next().map(|event| event.plain_edge()), events.next()) {
+        (None, _) => Ok(None),
+        (Some(Some(edge)), None) => Ok(Some(edge)),
+        _ => {
+            super::unsupported("several clocks or edges, or a clock with `iff`, outside the design's sources")
+        }
+    }
+}
+
+/// Where an expression is in the property's text.
+#[derive(Clone, Copy)]
+enum Source {
+    /// It starts at this byte.
+    At(usize),
+    /// It is put together from parts of the text, which has this length.
+    Scattered(usize),
+}
+
+impl Source {
+    fn place(self, error: Error) -> Error {
+        match self {
+            Source::At(start) => error.after(start),
+            Source::Scattered(length) => Error { span: 0..length, ..error },
+        }
+    }
 }
 
 /// Lets the past of an assumption start at any value, since zeros would bind the design. Its registers are the states
@@ -112,18 +143,19 @@ impl Reader<'_> {
         first.place.offset as usize..last.place.offset as usize + last.text.len()
     }
 
-    /// Parses an expression, and returns it with the byte at which it starts.
-    fn expression(&self, tokens: &[Token]) -> Result<(Expr, usize)> {
-        let span = Reader::span(tokens);
-        let expr = crate::parse(&self.text[span.clone()]).map_err(|error| error.after(span.start))?;
-        Ok((expr, span.start))
+    fn expression(&self, tokens: &[Token]) -> Result<(Expr, Source)> {
+        let (text, source) = match tokens.is_sorted_by(|a, b| a.place.offset < b.place.offset) {
+            true => (self.text[Reader::span(tokens)].into(), Source::At(Reader::span(tokens).start)),
+            false => (join(tokens), Source::Scattered(self.text.len())),
+        };
+        Ok((crate::parse(&text).map_err(|error| source.place(error))?, source))
     }
 
     /// The tick that counts the property's cycles, and the clock of that tick.
     fn clock(
         &mut self,
-        given: Option<&Event>,
-        exprs: &[(&Expr, usize)],
+        given: Option<&Edge>,
+        exprs: &[(&Expr, Source)],
         model: &mut Model,
     ) -> Result<(NodeId, Option<Clock>)> {
         let (always, domains) = (model.boolean(true), self.symbols.domains());
@@ -159,7 +191,7 @@ impl Reader<'_> {
         let (mut trial, mut named, mut work) = (model.clone(), Vec::new(), 0);
         for (expr, start) in exprs {
             let lowered = expr.lower(&mut trial, self.symbols, Some(always), &mut work);
-            named.extend(lowered.map_err(|error| error.after(*start))?.1);
+            named.extend(lowered.map_err(|error| start.place(error))?.1);
             self.is_sampled |= expr.is_sampled();
         }
         let reads: FxHashSet<NodeId> = cone::combinational(model, named).into_iter().collect();

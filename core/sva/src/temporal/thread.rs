@@ -59,6 +59,10 @@ impl Deriver<'_> {
             Cycle(condition) => {
                 threads.extend(self.ask(condition, values)?.then_some((Terms::EMPTY, values)))
             }
+            Sampled(tick, condition) => match self.ask(tick, values)? {
+                true => threads.extend(self.ask(condition, values)?.then_some((Terms::EMPTY, values))),
+                false => threads.push((seq, values)),
+            },
             Concat(a, b) => {
                 threads = self.threads_within(a, values, |rest| Concat(rest, b))?;
                 if self.terms.may_be_empty(a) {
@@ -152,7 +156,7 @@ impl Deriver<'_> {
         Ok(threads)
     }
 
-    fn ask(&mut self, condition: NodeId, values: Values) -> Derived<bool> {
+    pub fn ask(&mut self, condition: NodeId, values: Values) -> Derived<bool> {
         let Some(valuation) = &self.valuation else { return Ok(true) };
         let condition = self.terms.evaluate(condition, values);
         let (node, is_negated) = match self.terms.model.op(condition) {

@@ -1,12 +1,12 @@
 //! A property as it is written, with named ones put in their places.
 
+use super::Event;
 use crate::token::Token;
 
 #[derive(Clone, Debug)]
 pub struct Spec<'t> {
-    pub clock: Option<Event<'t>>,
-    /// Whether a part of the property lies outside its clocking events. An inherited clock must then be `clock` too.
-    pub inherits_clock: bool,
+    /// The clocks of the property's parts. `None` is the clock that a part outside all its clocking events inherits.
+    pub clocks: Vec<Option<Event<'t>>>,
     /// The leaf of `disable iff`.
     pub disable: Option<usize>,
     pub leaves: Vec<Leaf<'t>>,
@@ -14,16 +14,12 @@ pub struct Spec<'t> {
     pub(super) body: Tree,
 }
 
-#[derive(Clone, Debug)]
-pub struct Event<'t> {
-    pub rising: bool,
-    pub signal: Vec<Token<'t>>,
-}
-
 /// An ordinary expression.
 #[derive(Clone, Debug)]
 pub struct Leaf<'t> {
     pub purpose: Purpose,
+    /// The index of the clock on which the expression is evaluated, or `None` if it waits for no tick.
+    pub clock: Option<usize>,
     pub tokens: Vec<Token<'t>>,
 }
 
@@ -82,7 +78,9 @@ impl Range {
 
 #[derive(Clone, Debug)]
 pub(super) enum Tree {
+    /// Any one cycle, and the next tick of the clock with this index.
     True,
+    Tick(usize),
     /// A condition, by the index of its leaf.
     Condition(usize),
     Unary(Unary, Box<Tree>),
@@ -102,9 +100,15 @@ pub(super) enum Unary {
     Not,
     Weak,
     Strong,
-    /// `always`, which also stands for `nexttime`.
-    Always(Range),
-    Eventually(Range),
+    /// `always`, which also stands for `nexttime`, with the index of the clock whose ticks it counts.
+    Always(Range, usize),
+    Eventually(Range, usize),
+    /// `accept_on`, `reject_on` and their `sync_` forms, with the leaf of the condition.
+    Abort {
+        leaf: usize,
+        accepts: bool,
+        is_synchronous: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -127,6 +131,7 @@ pub(super) enum Binary {
     Until {
         is_strong: bool,
         overlaps: bool,
+        clock: usize,
     },
     Implies,
     Iff,
@@ -136,7 +141,7 @@ impl Tree {
     pub fn is_sequence(&self) -> bool {
         use {Binary::*, Unary::*};
         match self {
-            Tree::True | Tree::Condition(_) => true,
+            Tree::True | Tree::Tick(_) | Tree::Condition(_) => true,
             Tree::Unary(op, _) => matches!(op, Repeat(_) | Goto(_) | Scatter(_) | FirstMatch | Assign(_)),
             Tree::Binary(And | Or, a, b) => a.is_sequence() && b.is_sequence(),
             Tree::Binary(op, ..) => matches!(op, Delay(_) | Declare | Intersect | Within | Throughout),
@@ -147,19 +152,29 @@ impl Tree {
     /// Whether any part of the property asks for something only under a condition.
     pub fn has_implication(&self) -> bool {
         match self {
-            Tree::True | Tree::Condition(_) => false,
+            Tree::True | Tree::Tick(_) | Tree::Condition(_) => false,
             Tree::Binary(Binary::Suffix { .. } | Binary::Implies, ..) | Tree::If(_, _, None) => true,
             Tree::Unary(_, inner) => inner.has_implication(),
             Tree::Binary(_, a, b) | Tree::If(_, a, Some(b)) => a.has_implication() || b.has_implication(),
         }
     }
 
+    pub fn has_asynchronous_abort(&self) -> bool {
+        match self {
+            Tree::True | Tree::Tick(_) | Tree::Condition(_) => false,
+            Tree::Unary(Unary::Abort { is_synchronous: false, .. }, _) => true,
+            Tree::Unary(_, inner) | Tree::If(_, inner, None) => inner.has_asynchronous_abort(),
+            Tree::Binary(_, a, b) | Tree::If(_, a, Some(b)) => {
+                a.has_asynchronous_abort() || b.has_asynchronous_abort()
+            }
+        }
+    }
+
     fn only_waits(&self) -> bool {
         match self {
-            Tree::Unary(Unary::Eventually(Range { max: None, .. }), _) => true,
-            Tree::Unary(Unary::Always(_), then) | Tree::Binary(Binary::Suffix { .. }, _, then) => {
-                then.only_waits()
-            }
+            Tree::Unary(Unary::Eventually(Range { max: None, .. }, _), _) => true,
+            Tree::Unary(Unary::Always(..) | Unary::Abort { accepts: true, .. }, then)
+            | Tree::Binary(Binary::Suffix { .. }, _, then) => then.only_waits(),
             Tree::If(_, then, None) => then.only_waits(),
             Tree::Binary(Binary::And, a, b) | Tree::If(_, a, Some(b)) => a.only_waits() && b.only_waits(),
             Tree::Binary(Binary::Or, a, b) => a.only_waits() || b.only_waits(),

@@ -2,7 +2,9 @@
 
 use cairn_model::symbols::{Kind, Signal, Symbols, Type};
 use cairn_model::{Bv, Interpreter, Model, Sort, Value};
-use cairn_sva::temporal::{self, Declaration, Directive, Library, Monitor, Obstacle, Purpose, Setting, Spec};
+use cairn_sva::temporal::{
+    self, Declaration, Directive, Event, Library, Monitor, Obstacle, Purpose, Setting, Spec,
+};
 use cairn_sva::token::{Token, closing, join, tokens};
 
 use super::reference::Letter;
@@ -91,7 +93,18 @@ pub type States = Vec<Vec<Value>>;
 impl Bench {
     /// Every local variable has two bits.
     pub fn new(source: &str, options: impl Into<Options>) -> Result<Bench, Obstacle> {
-        let (spec, Options { directive, bound, is_gated }) = (parse(source)?, options.into());
+        Bench::built_by(source, options.into(), |model, spec, setting| {
+            temporal::monitor(model, spec, &setting)
+        })
+    }
+
+    /// A clock on one of the inputs ticks when that is 1, and any other when `tick` is.
+    pub fn built_by(
+        source: &str,
+        Options { directive, bound, is_gated }: Options,
+        build: impl FnOnce(&mut Model, &Spec, Setting) -> Result<Monitor, Obstacle>,
+    ) -> Result<Bench, Obstacle> {
+        let spec = parse(source)?;
         let (mut model, mut symbols) = (Model::default(), Symbols::default());
         let mut declare = |name: &str, node, width| {
             symbols
@@ -115,11 +128,14 @@ impl Bench {
             leaves.push(node.map_err(|error| Obstacle::Syntax(format!("in `{text}`: {error}")))?);
         }
         let [tick, enable] = if is_gated { [tick, enable] } else { [model.boolean(true); 2] };
-        let monitor = temporal::monitor(
-            &mut model,
-            &spec,
-            &Setting { directive, leaves, variables, tick, enable, bound },
-        )?;
+        let input = |event: &Event| Some(symbols.signals.get(&join(&event.edges[0].signal))?.node);
+        let ticks = spec
+            .clocks
+            .iter()
+            .map(|clock| clock.as_ref().and_then(input).filter(|&it| model.width(it) == 1).unwrap_or(tick))
+            .collect();
+        let setting = Setting { directive, leaves, variables, ticks, enable, may_guess: false, bound };
+        let monitor = build(&mut model, &spec, setting)?;
         let words = std::collections::BTreeSet::from_iter(monitor.states.iter().map(|(word, _)| word));
         assert_eq!(model.states().len(), words.len(), "it lists its states");
         assert_eq!(model.inputs()[INPUTS.len()..], monitor.choices, "it lists its inputs");

@@ -1,7 +1,8 @@
 //! What monitors cost, in nodes and in bits of state.
 
 use cairn_model::{Model, Sort};
-use cairn_sva::temporal::Directive::{self, Assert, Cover};
+use cairn_sva::temporal::Directive::{self, Assert, Assume, Cover};
+use cairn_sva::temporal::{Setting, monitor};
 
 use super::bench::{Bench, Cycle, Options};
 use super::stated::Stage;
@@ -93,6 +94,27 @@ fn many_conditions_cost_in_proportion() {
     for (directive, text) in cases {
         let model = bench(&text, directive).model;
         assert!(model.node_count() < 3000 && bits(&model).0 <= 200, "{text:.80}: {}", model.node_count());
+    }
+}
+
+#[test]
+fn ranges_in_a_row_cost_their_sum_in_an_assertion_and_at_most_its_square_in_an_assumption() {
+    let handshake = "r |-> ##[0:4] a ##1 c[*1:5] ##0 b ##1 d[*1:5] ##0 !a ##1 c[*1:5] ##0 !b";
+    let cases = [
+        (Assert, "a |-> ##[1:20] b ##12 c", 32),
+        (Assert, "a |-> ##[1:100] b ##[1:100] c", 200),
+        (Assert, handshake, 25),
+        (Assume, "a |-> ##[1:20] b ##12 c", 260),
+        (Assume, handshake, 400),
+    ];
+    for (directive, text, most) in cases {
+        let bench = Bench::built_by(text, directive.into(), |model, spec, setting| {
+            monitor(model, spec, &Setting { may_guess: true, ..setting })
+        });
+        let Bench { model, monitor } = bench.unwrap_or_else(|obstacle| panic!("{text}: {obstacle}"));
+        println!("{directive:?} {text}: {:?}", bits(&model));
+        assert!(bits(&model).0 <= most, "{directive:?} {text}: {:?}", bits(&model));
+        assert_eq!(monitor.choices.is_empty(), directive == Assume, "{text}");
     }
 }
 

@@ -16,9 +16,10 @@ use crate::generate::expression;
 const PIECES: &str = "( ) [ ] { } , ; : :: . ' \\ \" ` `\" $ @ # ## [* [= [-> [+] |-> |=> #-# = += ++ ? /* */ // \n \r\n \\\n \
     é \u{0} \u{feff} 0 1 70 99999999999 4'd 'x a d v x clk top. and or not if else iff disable until s_until throughout \
     intersect within first_match( strong( s_eventually always nexttime posedge @(posedge $global_clock $past( $rose( \
-    local input int untyped pair( both( .x( plain property assume";
+    local input int untyped pair( both( .x( plain property assume case( default endcase accept_on( .triggered edge";
 
-const SAMPLES: [&str; 8] = [
+const SAMPLES: [&str; 9] = [
+    "@(posedge a) reject_on (r) case (d) 0, 1: b ##1 @(posedge c) a; default plain.triggered; endcase",
     "@(posedge clk) disable iff (r) $rose(a) |=> $past(d, 40, b) == d /* same */ ##[1:3] c",
     "@(posedge left) x && $stable(d) |-> \\a  ##1 {a, b} inside {[1:2]} // late",
     "guarded(r, posedge clk, pair(.x(a), .y(later(b, 1))))",

@@ -2,6 +2,7 @@
 
 mod bench;
 mod cases;
+mod clocked;
 mod cost;
 mod fuzz;
 mod named;
@@ -11,4 +12,5 @@ mod reference;
 mod refusals;
 mod semantics;
 mod stated;
+mod threads;
 mod verilator;

@@ -1,6 +1,6 @@
 //! Named sequences, properties and `let`s, local variables, and clocking events.
 
-use cairn_sva::temporal::{Directive, Purpose};
+use cairn_sva::temporal::{Directive, Edge, Purpose};
 use cairn_sva::token::join;
 
 use super::bench::{Bench, parse};
@@ -116,25 +116,50 @@ fn a_spec_lists_its_leaves_and_variables() {
 }
 
 #[test]
-fn the_innermost_clock_counts_and_a_part_outside_all_is_noted() {
+fn the_innermost_clock_counts_and_flows_to_the_right_as_far_as_a_bracket() {
     let cases = [
-        ("a |=> b", None, true),
-        ("@(posedge clk) a |=> b", Some("+clk"), false),
-        ("disable iff (r) @(negedge bus.clk) a |=> b", Some("-bus.clk"), false),
-        ("@(posedge clk) a |=> @(posedge clk) b ##1 c", Some("+clk"), false),
-        ("@(posedge other) clocked", Some("+clk"), false),
-        ("guarded(r, negedge clk, a)", Some("-clk"), false),
-        ("property p(logic k); @(posedge k) a;\np(dut.clk)", Some("+dut.clk"), false),
-        ("a |=> @(posedge clk) b", Some("+clk"), true),
-        ("(@(posedge clk) a) |=> b", Some("+clk"), true),
-        ("nexttime clocked", Some("+clk"), true),
+        ("a |=> b", "? ?"),
+        ("@(posedge clk) a |=> b", "+clk +clk"),
+        ("disable iff (r) @(negedge bus.clk) a |=> b", "-bus.clk -bus.clk"),
+        ("@(posedge clk) a |=> @(posedge clk) b ##1 c", "+clk +clk +clk"),
+        ("@(posedge other) clocked", "+clk +clk"),
+        ("guarded(r, negedge clk, a)", "-clk -clk"),
+        ("property p(logic k); @(posedge k) a;\np(dut.clk)", "+dut.clk"),
+        ("a |=> @(posedge clk) b", "? +clk"),
+        ("(@(posedge clk) a) |=> b", "+clk ?"),
+        ("nexttime clocked", "+clk +clk"),
+        ("@(posedge x) a ##1 @(posedge y) b |=> c", "+x +y +y"),
+        ("@(posedge x) (a ##1 @(posedge y) b) |=> c", "+x +y +x"),
+        ("@(posedge x) if (a) @(posedge y) b else c", "+x +y +x"),
+        ("@(posedge x iff r) a", "+xr"),
+        ("@(x) a ##1 @(posedge x iff r or negedge y) a", "+x-x +xr-y"),
     ];
-    for (text, clock, inherits) in cases {
+    for (text, expected) in cases {
         let source = format!("{DECLARATIONS}{text}");
         let spec = parse(&source).unwrap();
-        let found = spec.clock.map(|it| format!("{}{}", if it.rising { "+" } else { "-" }, join(&it.signal)));
-        assert_eq!((found.as_deref(), spec.inherits_clock), (clock, inherits), "{text}");
+        let edge = |it: &Edge| {
+            format!("{}{}{}", if it.rising { "+" } else { "-" }, join(&it.signal), join(&it.gate))
+        };
+        let event = |clock: usize| {
+            spec.clocks[clock].as_ref().map_or("?".into(), |it| String::from_iter(it.edges.iter().map(edge)))
+        };
+        assert_eq!(
+            Vec::from_iter(spec.leaves.iter().filter_map(|leaf| leaf.clock).map(event)).join(" "),
+            expected,
+            "{text}"
+        );
     }
+}
+
+#[test]
+fn a_call_of_a_method_stays_in_its_expression() {
+    let text =
+        "plain.triggered |-> (a && pair(a ##1 b, c).matched) ##1 (a ##1 b).triggered ##1 pkg::ends(a).ended";
+    let source = format!("{DECLARATIONS}{text}");
+    let leaves = Vec::from_iter(parse(&source).unwrap().leaves.iter().map(|leaf| join(&leaf.tokens)));
+    let calls =
+        ["plain.triggered", "(a && pair(a ##1 b, c).matched)", "(a ##1 b).triggered", "pkg::ends(a).ended"];
+    assert_eq!(leaves, calls);
 }
 
 #[test]

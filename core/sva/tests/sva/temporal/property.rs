@@ -12,6 +12,7 @@ pub enum Bool {
     /// A signal has this value.
     Is(usize, bool),
     Either(usize, usize),
+    Both(usize, usize),
     /// Whether a variable equals `d`.
     Saved(usize, bool),
 }
@@ -38,6 +39,8 @@ pub enum Seq {
     Pair(Box<Seq>, Pairing, Box<Seq>),
     FirstMatch(Box<Seq>),
     Assign(Box<Seq>, usize, Value),
+    /// On the clock that ticks when this signal is 1.
+    Clocked(usize, Box<Seq>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,6 +58,14 @@ pub enum Prop {
     Not(Box<Prop>),
     Logic(Box<Prop>, Logic, Box<Prop>),
     If(Bool, Box<Prop>, Option<Box<Prop>>),
+    /// A `case` on `d`, with the labels of each branch, and the default.
+    Case(Vec<(Vec<u8>, Prop)>, Option<Box<Prop>>),
+    /// `sync_accept_on` or `sync_reject_on`.
+    Abort {
+        accepts: bool,
+        condition: Bool,
+        inner: Box<Prop>,
+    },
     /// `|->`, `|=>`, `#-#` or `#=#`.
     Suffix {
         first: Seq,
@@ -87,6 +98,7 @@ impl Display for Bool {
             Bool::Constant(value) => write!(f, "1'b{}", u8::from(value)),
             Bool::Is(signal, value) => write!(f, "{}{}", if value { "" } else { "!" }, SIGNALS[signal]),
             Bool::Either(one, other) => write!(f, "({} || {})", SIGNALS[one], SIGNALS[other]),
+            Bool::Both(one, other) => write!(f, "({} && {})", SIGNALS[one], SIGNALS[other]),
             Bool::Saved(name, equal) => {
                 write!(f, "{} {} d", VARIABLES[name], if equal { "==" } else { "!=" })
             }
@@ -112,7 +124,7 @@ fn bracketed((own, text): (u8, String), level: u8) -> String {
 }
 
 impl Seq {
-    fn at(&self, level: u8) -> String {
+    pub fn at(&self, level: u8) -> String {
         bracketed(self.text(), level)
     }
 
@@ -138,6 +150,9 @@ impl Seq {
                 (level, format!("{} {word} {}", left.at(level), right.at(level + 1)))
             }
             Seq::FirstMatch(inner) => (11, format!("first_match({})", inner.at(0))),
+            Seq::Clocked(clock, inner) => {
+                (PRIMARY, format!("(@(posedge {}) {})", SIGNALS[*clock], inner.at(0)))
+            }
             Seq::Assign(inner, name, value) => {
                 let value = match value {
                     Value::Data => "d".into(),
@@ -171,6 +186,16 @@ impl Prop {
             Prop::If(condition, then, None) => (0, format!("if ({condition}) {}", then.at(0))),
             Prop::If(condition, then, Some(other)) => {
                 (0, format!("if ({condition}) {} else {}", then.at(1), other.at(0)))
+            }
+            Prop::Case(arms, default) => {
+                let arm = |(labels, then): &(Vec<u8>, Prop)| {
+                    format!("{}: {then}; ", Vec::from_iter(labels.iter().map(u8::to_string)).join(", "))
+                };
+                let default = default.as_ref().map_or(String::new(), |then| format!("default: {then}; "));
+                (PRIMARY, format!("case (d) {default}{}endcase", String::from_iter(arms.iter().map(arm))))
+            }
+            Prop::Abort { accepts, condition, inner } => {
+                (0, format!("sync_{}_on ({condition}) {inner}", if *accepts { "accept" } else { "reject" }))
             }
             Prop::Suffix { first, for_all, is_next, then } => {
                 let arrow = [["#-#", "#=#"], ["|->", "|=>"]][usize::from(*for_all)][usize::from(*is_next)];

@@ -24,8 +24,12 @@ impl Generator<'_> {
             0 => Bool::Constant(false),
             1 | 2 => Bool::Constant(true),
             3..10 if self.variables > 0 => Bool::Saved(self.rng.usize(..self.variables), self.rng.bool()),
-            _ => Bool::Is(self.rng.usize(..3), self.rng.usize(..3) > 0),
+            _ => self.signal(),
         }
+    }
+
+    fn signal(&mut self) -> Bool {
+        Bool::Is(self.rng.usize(..3), self.rng.usize(..3) > 0)
     }
 
     pub fn condition(&mut self) -> Bool {
@@ -90,7 +94,7 @@ impl Generator<'_> {
     }
 
     /// By whether it may match no cycles, and some. 16.12.22 says which may stand where.
-    fn admitting(&mut self, depth: usize, is_allowed: fn(bool, bool) -> bool) -> Seq {
+    pub fn admitting(&mut self, depth: usize, is_allowed: fn(bool, bool) -> bool) -> Seq {
         loop {
             let seq = self.sequence(depth);
             let (empty, some) = Word::admits(&seq);
@@ -111,7 +115,7 @@ impl Generator<'_> {
             let depth = this.rng.usize(..depth).max(this.rng.usize(..depth));
             Box::new(this.property(depth, size))
         };
-        match self.rng.usize(..22) {
+        match self.rng.usize(..25) {
             0..8 => {
                 let (for_all, is_next) = (self.rng.usize(..8) > 0, self.rng.bool());
                 let first =
@@ -130,6 +134,14 @@ impl Generator<'_> {
             }
             19 => Prop::Next(self.range().0, inner(self)),
             20 => Prop::Always(self.range(), inner(self)),
+            21 | 22 => Prop::Abort { accepts: self.rng.bool(), condition: self.signal(), inner: inner(self) },
+            23 => {
+                let arm = |this: &mut Self| {
+                    let labels = Vec::from_iter((0..this.rng.usize(1..3)).map(|_| this.rng.u8(..5)));
+                    (labels, *inner(this))
+                };
+                Prop::Case(vec![arm(self), arm(self)], self.rng.bool().then(|| inner(self)))
+            }
             _ => Prop::Eventually(self.range(), inner(self)),
         }
     }

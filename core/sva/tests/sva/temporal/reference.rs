@@ -54,19 +54,28 @@ fn repeat(node: Node, Range(min, max): Range) -> Node {
     (0..min).fold(optional, |rest, _| concat(node.clone(), rest))
 }
 
+/// A condition on the clock that ticks when a signal is 1 (F.5.1).
+fn sampled(condition: Bool, clock: Option<usize>) -> Node {
+    let Some(clock) = clock else { return Core::Bool(condition).into() };
+    let [waits, ticks] = [false, true].map(|value| sampled(Bool::Is(clock, value), None));
+    concat(repeat(waits, Range(0, None)), Core::Fuse(ticks, sampled(condition, None)).into())
+}
+
 /// The derived forms of F.3.4.2.
-fn core(seq: &Seq) -> Node {
-    let gap = |range| repeat(Core::Bool(Bool::Constant(true)).into(), range);
-    let (any, run) = (|| gap(Range(0, None)), |it| repeat(Core::Bool(it).into(), Range(0, None)));
+fn clocked(seq: &Seq, clock: Option<usize>) -> Node {
+    let (core, sampled) = (|seq| clocked(seq, clock), |condition| sampled(condition, clock));
+    let gap = |range| repeat(sampled(Bool::Constant(true)), range);
+    let (any, run) = (|| gap(Range(0, None)), |it| repeat(sampled(it), Range(0, None)));
     let negated = |condition| match condition {
         Bool::Constant(value) => Bool::Constant(!value),
         Bool::Is(signal, value) => Bool::Is(signal, !value),
         Bool::Saved(name, equal) => Bool::Saved(name, !equal),
-        Bool::Either(..) => unreachable!("nothing waits for one"),
+        Bool::Either(..) | Bool::Both(..) => unreachable!("nothing waits for one"),
     };
-    let goto = |it, range| repeat(concat(run(negated(it)), Core::Bool(it).into()), range);
+    let goto = |it, range| repeat(concat(run(negated(it)), sampled(it)), range);
     match *seq {
-        Seq::Bool(condition) => Core::Bool(condition).into(),
+        Seq::Bool(condition) => sampled(condition),
+        Seq::Clocked(clock, ref inner) => clocked(inner, Some(clock)),
         Seq::Delay(None, range, ref second) => concat(gap(range), core(second)),
         Seq::Delay(Some(ref first), Range(min, max), ref second) => {
             let (first, second) = (core(first), core(second));
@@ -111,7 +120,7 @@ fn assigned(seq: &Seq) -> [bool; 2] {
             either(assigned(left), assigned(right))
         }
         Seq::Delay(None, _, inner) | Seq::Repeat(inner, _) => assigned(inner),
-        Seq::Throughout(_, inner) | Seq::FirstMatch(inner) => assigned(inner),
+        Seq::Throughout(_, inner) | Seq::FirstMatch(inner) | Seq::Clocked(_, inner) => assigned(inner),
         Seq::Assign(inner, name, _) => either(assigned(inner), [*name == 0, *name == 1]),
     }
 }
@@ -125,6 +134,7 @@ fn reach(seq: &Seq) -> usize {
         Seq::Repeat(inner, range) => most(*range).max(1) * reach(inner),
         Seq::Goto(_, range) | Seq::Scatter(_, range) => most(*range) + 1,
         Seq::Pair(left, _, right) => reach(left) + reach(right),
+        Seq::Clocked(_, inner) => reach(inner),
         Seq::Throughout(_, inner) | Seq::FirstMatch(inner) | Seq::Assign(inner, ..) => reach(inner),
     }
 }
@@ -158,12 +168,39 @@ impl<'w> Word<'w> {
         (ends.iter().any(|it| it.0 == 0), ends.iter().any(|it| it.0 > 0))
     }
 
+    /// Whether a match from some letter ends with the last.
+    pub fn ends_a_match(&mut self, seq: &Seq) -> bool {
+        let real = self.letters.len();
+        (0..real).any(|at| self.matches(seq, at, [None; 2], false).iter().any(|it| it.0 == real))
+    }
+
+    /// The word up to the first letter from `at` on that satisfies the condition of an abort, if one does.
+    fn aborted(&self, at: usize, condition: Bool) -> Option<Word<'w>> {
+        let end =
+            (at..self.letters.len()).find(|&at| self.satisfies(at, condition, [None; 2]) == Some(true))?;
+        Some(Word::new(&self.letters[..end]))
+    }
+
+    /// The branch of a `case` that a real letter selects.
+    fn branch<'p>(
+        &self,
+        at: usize,
+        arms: &'p [(Vec<u8>, Prop)],
+        default: &'p Option<Box<Prop>>,
+    ) -> Option<&'p Prop> {
+        arms.iter()
+            .find(|(labels, _)| labels.contains(&self.letters[at].data))
+            .map(|it| &it.1)
+            .or(default.as_deref())
+    }
+
     fn satisfies(&self, at: usize, condition: Bool, context: Context) -> Option<bool> {
         let letter = self.letters.get(at)?;
         Some(match condition {
             Bool::Constant(value) => value,
             Bool::Is(signal, value) => letter.signals[signal] == value,
             Bool::Either(one, other) => letter.signals[one] || letter.signals[other],
+            Bool::Both(one, other) => letter.signals[one] && letter.signals[other],
             Bool::Saved(name, equal) => (context[name].expect("it flows in") == letter.data) == equal,
         })
     }
@@ -242,7 +279,7 @@ impl<'w> Word<'w> {
     fn matches(&mut self, seq: &Seq, at: usize, context: Context, is_best: bool) -> Ends {
         let real = self.letters.len();
         let (node, limit) =
-            self.cores.entry(seq).or_insert_with(|| (core(seq), real + reach(seq) + 2)).clone();
+            self.cores.entry(seq).or_insert_with(|| (clocked(seq, None), real + reach(seq) + 2)).clone();
         self.tight(&node, at, context, limit).iter().filter(|it| is_best || it.0 <= real).copied().collect()
     }
 
@@ -286,6 +323,16 @@ impl<'w> Word<'w> {
                     is_best || holds(self, then, at) && other.as_ref().is_none_or(|it| holds(self, it, at))
                 }
             },
+            Prop::Case(arms, default) if at < real => {
+                self.branch(at, arms, default).is_none_or(|it| holds(self, it, at))
+            }
+            Prop::Case(arms, default) => {
+                is_best || arms.iter().map(|it| &it.1).chain(default.as_deref()).all(|it| holds(self, it, at))
+            }
+            Prop::Abort { accepts, condition, inner } => match self.aborted(at, *condition) {
+                Some(mut before) => before.holds(inner, at, context, *accepts),
+                None => holds(self, inner, at),
+            },
             Prop::Suffix { first, for_all, is_next, then } => {
                 let mut starts = self.starts(first, *is_next, at, context, is_best != *for_all).into_iter();
                 let follows = |(at, context)| self.holds(then, at, context, is_best);
@@ -323,6 +370,13 @@ impl<'w> Word<'w> {
                 counts(self, then, at)
             }
             Prop::If(_, _, other) => other.as_ref().is_some_and(|other| counts(self, other, at)),
+            Prop::Case(arms, default) => {
+                self.branch(at, arms, default).is_some_and(|it| counts(self, it, at))
+            }
+            Prop::Abort { condition, inner, .. } => {
+                let word = &mut self.aborted(at, *condition).unwrap_or_else(|| Word::new(self.letters));
+                counts(word, inner, at) && (holds(word, inner, at) || broken(word, inner, at))
+            }
             Prop::Suffix { first, is_next, then, .. } => {
                 let starts = self.starts(first, *is_next, at, context, false);
                 starts.into_iter().any(|(at, context)| self.is_nonvacuous(then, at, context))

@@ -63,14 +63,14 @@ pub fn show(trace: &[Cycle]) -> String {
 
 /// What a test came across, to show that it did not pass for want of cases.
 #[derive(Debug, Default)]
-struct Tally(BTreeMap<&'static str, usize>);
+pub struct Tally(BTreeMap<&'static str, usize>);
 
 impl Tally {
     fn count(&mut self, what: &'static str, happened: bool) {
         *self.0.entry(what).or_default() += usize::from(happened);
     }
 
-    fn assert_at_least(&self, wanted: &[(&str, usize)]) {
+    pub fn assert_at_least(&self, wanted: &[(&str, usize)]) {
         println!("{self:?}");
         assert!(wanted.iter().all(|(what, least)| self.0.get(what) >= Some(least)), "{self:?}");
     }
@@ -116,7 +116,22 @@ impl Tally {
         let source = format!("property p; {declared}disable iff (r) {prop};\np");
         // No trace is long enough to show this bound.
         let options = Options { directive, bound: Some(length as u32 + 30), is_gated: rng.usize(..3) > 0 };
-        let bench = match Bench::new(&source, options) {
+        self.judge(Bench::new(&source, options), prop, options, (traces, length), rng);
+    }
+
+    /// Compares a monitor on so many traces of a length, or counts why there is none.
+    pub fn judge(
+        &mut self,
+        bench: Result<Bench, Obstacle>,
+        prop: &Prop,
+        options: Options,
+        (traces, length): (usize, usize),
+        rng: &mut Rng,
+    ) {
+        let bench = match bench {
+            Err(Obstacle::Unsupported(why)) if why.contains("a bound on a sequence with several clocks") => {
+                return self.count("unbounded", true);
+            }
             Ok(bench) => bench,
             Err(Obstacle::Unsupported(why)) if why.contains("over the limit") => {
                 return self.count("large", true);

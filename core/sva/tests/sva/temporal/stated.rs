@@ -141,6 +141,7 @@ fn a_cover_is_met_at_each_end_and_an_assumption_holds_until_it_fails() {
     let mut stage = Stage::with_one_clock();
     assert_eq!(stage.hits("a ##2 b", Cover, "a a b b b"), [2, 3]);
     assert_eq!(stage.hits("a[*12]", Cover, &["a"; 14].join(" ")), [11, 12, 13]);
+    assert_eq!(stage.hits("case (d) 1, 2: a; default: ##1 b; endcase", Assume, "a1 0 b2"), [2]);
     assert_eq!(stage.hits("a |=> b", Assume, "a b 0 a 0"), [4]);
     assert_eq!(stage.hits("$rose(a) |=> $stable(d)", Assert, "a1 a1 2 a2 3"), [4]);
     assert_eq!(stage.hits("disable iff (r) a |-> ##2 b", Assume, "a r 0 a 0 0"), [5]);
@@ -227,6 +228,8 @@ fn an_error_has_its_kind_and_its_place_in_the_whole_text() {
         ("a |=> $past(b, d)", IllTyped, "$past(b, d)"),
         ("$past(b, 0)", IllTyped, "$past(b, 0)"),
         ("$past(b, 100000)", IllTyped, "$past(b, 100000)"),
+        ("case (d) nope: a; endcase", Unresolved, "case (d) nope: a; endcase"),
+        ("@(posedge clk iff a) b", Malformed, "@(posedge clk iff a) b"),
         ("a |=> $sampled(b)", Malformed, "$sampled"),
         ("a |-> s_eventually b", Malformed, "a |-> s_eventually b"),
     ];
