@@ -112,7 +112,7 @@ fn probe(netlist: &Netlist, it: &Use, edges: &[Edge], carrier: Cell, span: &Opti
             (IS_FURTHER_EDGE, number),
         ];
         cell.parameters.extend(parameters.map(|(name, bits)| (name.into(), Constant::Bits(bits))));
-        cell.ports.insert("CLK".into(), signal[..1].to_vec());
+        cell.ports.extend((signal.len() == 1).then(|| ("CLK".into(), signal)));
     }
     cells
         .into_iter()

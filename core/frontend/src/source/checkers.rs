@@ -24,11 +24,9 @@ fn ports<'p, 't>(tokens: &'p [Token<'t>], checker: &Node) -> Option<Vec<Port<'p,
     let list = tokens.get(checker.head + 2..).and_then(bracketed).unwrap_or_default();
     let mut is_untyped = true;
     let port = |tokens: &'p [Token<'t>]| {
-        let head = before(tokens, "=");
-        let dimensions = head.iter().rposition(|token| !token.is("]")).filter(|&at| at + 1 == head.len());
-        let (name, ty) = head.split_last()?;
+        let (name, ty) = before(tokens, "=").split_last()?;
         is_untyped = match ty {
-            _ if dimensions.is_none() => false,
+            _ if name.is("]") => false,
             [] => is_untyped,
             [.., last] => last.is_any(&["input", "untyped"]),
         };

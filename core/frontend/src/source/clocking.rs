@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use cairn_sva::temporal::{self, Event, Obstacle};
 use cairn_sva::token::{Token, closing, split};
 
-use super::rewrite::{Rewriter, code};
+use super::initial::only_checks;
+use super::rewrite::{Context, Rewriter, Runs, code};
 use super::sampling::unsupported;
 use super::scope::{Scopes, free, subroutine_name};
 use super::skeleton::{Kind, Node};
@@ -107,6 +108,7 @@ fn outside_checks<'a, 't>(
     let is_taken_out = match node.kind {
         Kind::Check { .. } => true,
         Kind::Subroutine => !is_called(own),
+        Kind::Process => only_checks(tokens, node).is_some(),
         _ => own[0].is_any(&["property", "sequence", "clocking", "default", "global", "modport"]),
     };
     let (mut runs, mut at) = (Vec::new(), node.head);
@@ -134,7 +136,9 @@ impl<'p, 't> Rewriter<'p, 't> {
     /// The name of a clocking block that the tokens use.
     pub fn clocking_in<'a>(&self, tokens: &'a [Token]) -> Option<&'a str> {
         let names = &self.clocking_uses().names;
-        names.iter().next()?;
+        if names.is_empty() {
+            return None;
+        }
         let near =
             free(tokens).map(|at| &*tokens[at].text).filter(|name| self.scopes.clocking(name).is_some());
         near.chain(members_of(tokens).filter(|name| names.contains(name))).next()
@@ -144,6 +148,20 @@ impl<'p, 't> Rewriter<'p, 't> {
     pub fn is_idle_with_clocking(&self, node: &Node) -> bool {
         let own = &self.tokens[node.head..node.range.end];
         self.clocking_in(own).is_some() && !self.is_called(own)
+    }
+
+    /// Takes out a process that only checks, if it waits for a clocking block or decides by one. Says whether it did.
+    pub fn leave_out_with_clocking(&mut self, node: &Node, context: Context<'p, 't>) -> bool {
+        let code_around = || node.children.iter().flat_map(|it| outside_checks(self.tokens, it, &|_| true));
+        let is_used =
+            !self.clocking_uses().names.is_empty() && code_around().any(|it| self.clocking_in(it).is_some());
+        let Some(checks) = is_used.then(|| only_checks(self.tokens, node)).flatten() else { return false };
+        let obstacle = Some("the code around it uses a clocking block");
+        for check in checks {
+            self.detached(check, Context { runs: Runs::Always, obstacle, ..context });
+        }
+        self.replace(node.range.clone(), code(self.tokens[node.head].place, ";", &[]), None);
+        true
     }
 
     /// Whether code outside checks uses the clocking block of this name in the unit around the token `at`.

@@ -37,11 +37,14 @@ impl<'p, 't> Rewriter<'p, 't> {
     /// Whether a process or a subroutine can see what one of its action blocks does, other than through a register.
     pub fn sees_actions(&self, node: &Node) -> bool {
         let (tokens, all) = (self.tokens, outside_actions(node));
-        let (mut by_actions, mut jumps) = (BTreeSet::new(), false);
+        let (mut by_actions, mut must_run) = (BTreeSet::new(), false);
         for check in all.iter().filter(|it| self.acts_at_once(it)) {
             by_actions.extend(self.subroutines.assigned(tokens, &check.children));
-            let mut actions = check.children.iter().flat_map(Node::descendants);
-            jumps |= actions.any(|it| tokens[it.head].is_any(&["return", "break", "continue", "disable"]));
+            // A subroutine may be in a package, where no check can be listed as left out.
+            let is_lost = |it: &Node| node.kind == Kind::Subroutine && matches!(it.kind, Kind::Check { .. });
+            let is_jump = |it: &Node| tokens[it.head].is_any(&["return", "break", "continue", "disable"]);
+            must_run |=
+                check.children.iter().flat_map(Node::descendants).any(|it| is_jump(it) || is_lost(it));
         }
         let root = |path: &str| path.split('.').next().unwrap_or_default().to_string();
         let by_actions: BTreeSet<String> = by_actions.iter().map(|path| root(path)).collect();
@@ -53,7 +56,7 @@ impl<'p, 't> Rewriter<'p, 't> {
         };
         let is_shared =
             || node.kind == Kind::Subroutine || all.iter().filter(|it| it.kind == Kind::Simple).any(touches);
-        jumps || !by_actions.is_empty() && is_shared()
+        must_run || !by_actions.is_empty() && is_shared()
     }
 
     /// Puts an `if` on the result of a check before its action block, and returns the result.

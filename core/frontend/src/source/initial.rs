@@ -63,6 +63,12 @@ impl<'n> Initial<'n> {
     }
 }
 
+/// The checks of a process that does nothing else, or `None` if it may assign.
+pub fn only_checks<'n>(tokens: &[Token], process: &'n Node) -> Option<Vec<&'n Node>> {
+    let Initial { assignments, checks, .. } = Initial::new(tokens, process);
+    assignments.is_empty().then_some(checks)
+}
+
 /// The tokens of a node that belong to none of its children.
 fn own_parts(node: &Node) -> impl Iterator<Item = Range<usize>> {
     let starts = [node.head].into_iter().chain(node.children.iter().map(|child| child.range.end));
@@ -248,7 +254,7 @@ impl<'p, 't> Rewriter<'p, 't> {
     }
 
     /// Lowers a check, and returns what stands for it, in place of editing it where it is.
-    fn detached(&mut self, check: &Node, context: Context<'p, 't>) -> Vec<Piece<'t>> {
+    pub fn detached(&mut self, check: &Node, context: Context<'p, 't>) -> Vec<Piece<'t>> {
         let first = self.edits.len();
         self.statement(check, context);
         self.edits.split_off(first).into_iter().flat_map(|edit| edit.pieces).collect()

@@ -46,7 +46,10 @@ pub enum Runs {
 
 impl<'p, 't> Rewriter<'p, 't> {
     pub fn process(&mut self, node: &Node, mut context: Context<'p, 't>) {
-        context.runs_actions = self.sees_actions(node);
+        if self.leave_out_with_clocking(node, context) {
+            return;
+        }
+        context.runs_actions = !self.tokens[node.head].is("final") && self.sees_actions(node);
         context.runs = match &*self.tokens[node.head].text {
             "initial" => return self.initial(node, context),
             "final" => Runs::Finally,

@@ -153,7 +153,7 @@ fn check(words: &mut Words, cell: &Cell, probes: &Probes, statement: Option<&Sta
             (0..spec.variables.len()).map(|it| probes.wire(words, cell, &format!("v{it}"))).collect();
         let pending = Pending::new(cell, probes, directive, enable, parts);
         let foreign = (!is_on_own_clock(cell)).then_some("a property in a block with another clock");
-        return Pending { variables, obstacle: foreign.or(pending.obstacle), ..pending };
+        return Pending { variables, obstacle: pending.obstacle.or(foreign), ..pending };
     }
     let holds = words.word(cell.port("A"));
     let hit = match directive {

@@ -76,6 +76,7 @@ fn what_cannot_be_placed_in_time_is_left_out_with_its_reason() {
         "interface link(input clk, a); clocking cb @(posedge clk); input a; input #2 early = a; endclocking
            a_skewed: assert property (@(cb) cb.early);
            a_edge: assert property (@(negedge clk) cb.a);
+           always @(cb) if (a) a_process: assert (cb.a);
          endinterface
          module top(input clk, input a, input [3:0] n);
            logic r, s; integer k; int errors; link l(clk, a);
@@ -98,6 +99,7 @@ fn what_cannot_be_placed_in_time_is_left_out_with_its_reason() {
     let expected = [
         ("l.a_skewed", "`cb.early`, which is no input sampled just before its clock"),
         ("l.a_edge", "`cb.a`, which is no input"),
+        ("l.a_process", "the code around it uses a clocking block"),
         ("a_far", "the clocking block `cb`"),
         ("a_long", "a delay of more than one time unit"),
         ("m_waits", "after a wait for an event"),

@@ -6,6 +6,16 @@ use super::tree::Tree;
 use super::{Result, malformed};
 use crate::token::{Token, split};
 
+/// The items of a list. A comma inside brackets or among the labels of a `case` does not end one.
+pub fn list<'a, 't>(tokens: Rest<'a, 't>) -> Vec<Rest<'a, 't>> {
+    let mut depth = 0;
+    let items = tokens.split(|token| {
+        depth += token.nesting() + i32::from(token.is("case")) - i32::from(token.is("endcase"));
+        depth == 0 && token.is(",")
+    });
+    items.filter(|_| !tokens.is_empty()).collect()
+}
+
 struct Arm<'a, 't> {
     labels: Vec<Rest<'a, 't>>,
     then: Tree,

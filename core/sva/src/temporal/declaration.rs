@@ -1,5 +1,6 @@
 //! Named sequences, properties and `let`s, and their bodies with the actual arguments put in.
 
+use super::case::list;
 use super::flow::Variables;
 use super::parser::{MAX_TOKENS, is_member, too_long};
 use super::{Result, Variable, malformed, unsupported};
@@ -64,7 +65,7 @@ impl<'t> Declaration<'t> {
         prefix: &str,
         variables: &mut Vec<Variable<'t>>,
     ) -> Result<Instance<'t>> {
-        let (formals, actuals) = (items(&self.formals)?, split(arguments, ","));
+        let (formals, actuals) = (items(&self.formals)?, list(arguments));
         if formals.len() > MAX_FORMALS {
             return unsupported(format!("`{name}`, which has over {MAX_FORMALS} arguments"));
         }

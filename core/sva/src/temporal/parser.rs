@@ -1,10 +1,11 @@
 //! Tokens to a property, by precedence climbing (IEEE 1800, table 16-3).
 
+use super::case::list;
 use super::declaration::Instance;
 use super::tree::{Binary, Count, Range, Tree, Unary};
 use super::{Event, Library, Purpose, Result, Spec, event, malformed, method_calls, unsupported};
 use crate::MAX_DEPTH;
-use crate::token::{Token, closing, split};
+use crate::token::{Token, closing};
 
 /// The most tokens of a property, with all that it names put in.
 pub(super) const MAX_TOKENS: usize = 50_000;
@@ -243,7 +244,7 @@ impl<'t> Parser<'_, 't> {
             }
             "first_match" | "strong" | "weak" => {
                 self.operator()?;
-                let mut parts = split(bracketed(rest, "(")?, ",").into_iter();
+                let mut parts = list(bracketed(rest, "(")?).into_iter();
                 let inside = self.whole(parts.next().unwrap_or_default())?;
                 let op = match &*first.text {
                     "strong" => Unary::Strong,
@@ -285,7 +286,7 @@ impl<'t> Parser<'_, 't> {
             let is_property = |at: usize| {
                 !is_member(inside, at) && !is_called(at + 1) && (is_temporal(&inside[at..]) || is_named(at))
             };
-            let mut parts = split(inside, ",").into_iter();
+            let mut parts = list(inside).into_iter();
             if parts.len() > 1 || (0..inside.len()).any(is_property) {
                 *rest = &rest[inside.len() + 2..];
                 let tree = self.whole(parts.next().unwrap_or_default())?;

@@ -8,37 +8,33 @@ use super::tree::{Binary, Count, Range, Tree, Unary};
 use super::{MAX_STATES, Purpose, Result, malformed, unsupported};
 
 impl Lowering<'_, '_> {
+    /// Lowers a sequence. It recurses as deep as a row of operators is long, so its own frame is kept small.
     pub fn sequence(&mut self, tree: &Tree) -> Result<Seq> {
         self.visit()?;
-        let sequence = match tree {
-            _ if !tree.is_sequence() => return malformed("a property stands where a sequence must"),
+        match tree {
+            _ if !tree.is_sequence() => malformed("a property stands where a sequence must"),
+            Tree::Binary(op, a, b) => {
+                let operands = [self.sequence(a)?, self.sequence(b)?];
+                self.pair(*op, [a, b], operands)
+            }
+            Tree::Unary(op, inner) => self.unary(op, inner),
             Tree::Condition(leaf) => {
                 let (tick, condition) = self.sample(*leaf);
-                return Ok(self.terms.sampled(tick, condition));
+                Ok(self.terms.sampled(tick, condition))
             }
-            Tree::Tick(clock) => return Ok(self.terms.gap(self.waits[*clock], 1, Some(1))),
-            Tree::Unary(Unary::Repeat(range), inner) => {
+            Tree::Tick(clock) => Ok(self.terms.gap(self.waits[*clock], 1, Some(1))),
+            _ => Ok(self.terms.any()),
+        }
+    }
+
+    fn unary(&mut self, op: &Unary, inner: &Tree) -> Result<Seq> {
+        let sequence = match op {
+            Unary::Repeat(range) => {
                 let (min, max) = self.range(*range)?;
                 Sequence::Repeat(self.sequence(inner)?, min, max)
             }
-            Tree::Unary(op @ (Unary::Goto(range) | Unary::Scatter(range)), inner) => {
-                // Counted from each cycle in which it holds, the wait for the next is one state.
-                let ((min, max), (tick, condition)) = (self.range(*range)?, self.condition(inner)?);
-                let missed = self.terms.model.not(condition);
-                let (wait, hit) = (self.run_of(tick, missed), self.terms.sampled(tick, condition));
-                let once = self.terms.concat(&[hit, wait]);
-                if let Unary::Scatter(_) = op {
-                    Sequence::Concat(wait, self.terms.seq(Sequence::Repeat(once, min, max)))
-                } else if max == Some(0) {
-                    Sequence::Empty
-                } else {
-                    let earlier = Sequence::Repeat(once, min.saturating_sub(1), max.map(|max| max - 1));
-                    let (earlier, none) =
-                        (self.terms.seq(earlier), if min == 0 { Terms::EMPTY } else { Terms::NEVER });
-                    Sequence::Either(vec![none, self.terms.concat(&[wait, earlier, hit])])
-                }
-            }
-            Tree::Unary(Unary::Assign(leaves), inner) => {
+            Unary::Goto(range) | Unary::Scatter(range) => self.occurrences(op, *range, inner)?,
+            Unary::Assign(leaves) => {
                 let inner = self.sequence(inner)?;
                 if self.terms.may_be_empty(inner) {
                     return malformed("a sequence that may be empty cannot assign");
@@ -50,46 +46,68 @@ impl Lowering<'_, '_> {
                     self.terms.seq(Sequence::Assign(inner, variable, self.setting.leaves[leaf]))
                 }));
             }
-            Tree::Unary(_, inner) => Sequence::FirstMatch(self.sequence(inner)?),
-            Tree::Binary(Binary::Throughout | Binary::Within | Binary::Intersect, ..)
-                if !self.has_one_clock(tree) =>
-            {
-                return malformed("`intersect`, `within` and `throughout` need one clock on both sides");
-            }
-            Tree::Binary(Binary::Throughout, a, b) => {
-                let (tick, condition) = self.condition(a)?;
-                Sequence::Intersect(self.run_of(tick, condition), self.sequence(b)?)
-            }
-            Tree::Binary(Binary::Delay(range), a, b) => return self.delay(a, *range, b),
-            Tree::Binary(op, a, b) => match (op, self.sequence(a)?, self.sequence(b)?) {
-                (Binary::Declare, a, b) => {
-                    let empty = if self.terms.may_be_empty(b) { Terms::EMPTY } else { Terms::NEVER };
-                    Sequence::Either(vec![self.terms.seq(Sequence::Fuse(a, b)), empty])
-                }
-                (Binary::And, a, b) => Sequence::And(a, b),
-                (Binary::Or, a, b) => match (self.terms.sequence(a), self.terms.sequence(b)) {
-                    (&Sequence::Cycle(a), &Sequence::Cycle(b)) => Sequence::Cycle(self.terms.model.or(a, b)),
-                    _ => Sequence::Either(vec![a, b]),
-                },
-                (Binary::Within, a, b) => {
-                    let gap = self.terms.gap(self.waits[self.spec.first_clock(tree)], 0, None);
-                    Sequence::Intersect(self.terms.concat(&[gap, a, gap]), b)
-                }
-                (_, a, b) => Sequence::Intersect(a, b),
-            },
-            _ => return Ok(self.terms.any()),
+            _ => Sequence::FirstMatch(self.sequence(inner)?),
         };
         Ok(self.terms.seq(sequence))
     }
 
-    fn has_one_clock(&self, tree: &Tree) -> bool {
-        let tick = self.waits[self.spec.first_clock(tree)];
-        self.waits.iter().all(|&other| other == tick)
-            || self.spec.all_clocks(tree, &|it| self.waits[it] == tick)
+    /// Lowers `[->]` or `[=]`. Counted from each cycle in which the condition holds, the wait for the next is one state.
+    fn occurrences(&mut self, op: &Unary, range: Range, inner: &Tree) -> Result<Sequence> {
+        let ((min, max), (tick, condition)) = (self.range(range)?, self.condition(inner)?);
+        let missed = self.terms.model.not(condition);
+        let (wait, hit) = (self.run_of(tick, missed), self.terms.sampled(tick, condition));
+        let once = self.terms.concat(&[hit, wait]);
+        Ok(if let Unary::Scatter(_) = op {
+            Sequence::Concat(wait, self.terms.seq(Sequence::Repeat(once, min, max)))
+        } else if max == Some(0) {
+            Sequence::Empty
+        } else {
+            let earlier = Sequence::Repeat(once, min.saturating_sub(1), max.map(|max| max - 1));
+            let (earlier, none) =
+                (self.terms.seq(earlier), if min == 0 { Terms::EMPTY } else { Terms::NEVER });
+            Sequence::Either(vec![none, self.terms.concat(&[wait, earlier, hit])])
+        })
     }
 
-    fn delay(&mut self, first: &Tree, range: Range, second: &Tree) -> Result<Seq> {
-        let (a, b, (min, max)) = (self.sequence(first)?, self.sequence(second)?, self.range(range)?);
+    /// Joins two operands that are lowered already.
+    #[inline(never)]
+    fn pair(&mut self, op: Binary, trees: [&Tree; 2], [a, b]: [Seq; 2]) -> Result<Seq> {
+        let sequence = match op {
+            Binary::Delay(range) => return self.delay(range, trees, [a, b]),
+            Binary::Declare => {
+                let empty = if self.terms.may_be_empty(b) { Terms::EMPTY } else { Terms::NEVER };
+                Sequence::Either(vec![self.terms.seq(Sequence::Fuse(a, b)), empty])
+            }
+            Binary::And => Sequence::And(a, b),
+            Binary::Or => match (self.terms.sequence(a), self.terms.sequence(b)) {
+                (&Sequence::Cycle(a), &Sequence::Cycle(b)) => Sequence::Cycle(self.terms.model.or(a, b)),
+                _ => Sequence::Either(vec![a, b]),
+            },
+            Binary::Throughout => {
+                let (tick, (_, condition)) = (self.only_tick(trees)?, self.condition(trees[0])?);
+                Sequence::Intersect(self.run_of(tick, condition), b)
+            }
+            Binary::Within => {
+                let tick = self.only_tick(trees)?;
+                let gap = self.terms.gap(tick, 0, None);
+                Sequence::Intersect(self.terms.concat(&[gap, a, gap]), b)
+            }
+            _ => self.only_tick(trees).map(|_| Sequence::Intersect(a, b))?,
+        };
+        Ok(self.terms.seq(sequence))
+    }
+
+    /// The tick that all conditions of two operands wait for.
+    fn only_tick(&self, trees: [&Tree; 2]) -> Result<NodeId> {
+        let tick = self.waits[self.spec.last_clock(trees[0])];
+        match trees.iter().all(|tree| self.spec.all_clocks(tree, &|clock| self.waits[clock] == tick)) {
+            true => Ok(tick),
+            false => malformed("`intersect`, `within` and `throughout` need one clock on both sides"),
+        }
+    }
+
+    fn delay(&mut self, range: Range, [first, second]: [&Tree; 2], [a, b]: [Seq; 2]) -> Result<Seq> {
+        let (min, max) = self.range(range)?;
         let tick = self.waits[self.spec.last_clock(first)];
         let changes_clock = self.spec.first_clocks(second).iter().any(|&clock| self.waits[clock] != tick);
         if changes_clock && (min > 1 || max != Some(min)) {

@@ -77,7 +77,7 @@ fn what_the_standard_forbids_is_refused_with_its_cause() {
             ("case (d) default: a; default: b; endcase", "two defaults"),
             ("case (d) endcase", "no branch"),
             ("@(posedge a) c ##2 @(posedge b) c", "only `##0` and `##1`"),
-            ("@(posedge a) c intersect @(posedge b) c", "one clock on both sides"),
+            ("@(posedge a) c intersect (c ##0 @(posedge b) c)", "one clock on both sides"),
             ("(@(posedge a) c) and (@(posedge b) c)", "starts on several clocks"),
             ("if a b", "expected `(`"),
             ("a ##[3:2] b", "the wrong way round"),
