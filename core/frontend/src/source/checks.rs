@@ -222,7 +222,8 @@ impl<'p, 't> Rewriter<'p, 't> {
         let (pass, carried) =
             (!counters.is_empty()).then(|| self.for_each_pass((hook, place), &counters, first)).unzip();
         let carried = carried.unwrap_or_else(|| code(place, &wire, &[]));
-        let carrier = if is_procedural { code(place, "assert (%);", &[&carried]) } else { Vec::new() };
+        // Without the `if`, Yosys would name it for the block around it, in each pass of a loop alike.
+        let carrier = if is_procedural { code(place, "if (1) assert (%);", &[&carried]) } else { Vec::new() };
         Ok((Form::Concurrent { spec, edges, is_procedural, pass }, carrier))
     }
 }

@@ -32,7 +32,8 @@ pub struct Pending {
     pub domains: Vec<Option<usize>>,
     /// One bit that is 1 when the code around the check runs it.
     pub enable: NodeId,
-    /// The leaves of a property, then its edges' conditions. For an immediate check, that it is enabled and fails, or is covered.
+    /// The leaves of a property, then its edges' conditions. For an immediate check, that it is enabled and fails,
+    /// or is covered.
     pub parts: Vec<NodeId>,
     /// The condition of an immediate check.
     condition: Option<NodeId>,

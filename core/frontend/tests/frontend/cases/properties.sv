@@ -255,7 +255,9 @@ module top #(parameter N = 3) (input clk, input [N-1:0] req, input [1:0][1:0] gr
     else fails_lane: assert property (req[const'(i)] |=> gnt[i]);
     if (req[i]) holds_enabled: assume property (req[i] ##(i + 1) 1);
   end
-  always @(posedge clk) if (en) foreach (grid[x, y]) holds_grid: assert property (grid[x][y] |=> kept[x][y]);
+  always @(posedge clk) if (en) foreach (grid[x, y]) begin : cells
+    holds_grid: assert property (grid[x][y] |=> kept[x][y]);
+  end
   always_comb for (int unsigned i = N; i > 0; i = i / 2) for (int j = -1; j < 0; ++j)
     fails_covered: cover property (@(posedge clk) req[i + j] ##1 !req[i + j]);
 endmodule
