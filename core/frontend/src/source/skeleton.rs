@@ -139,7 +139,8 @@ impl Reader<'_> {
     /// Skips one token, or all from a bracket to its match.
     fn skip_group(&mut self) {
         let mut depth = 0;
-        while !self.is_at_end() {
+        // A property may have a `case` inside its brackets.
+        while !self.is_at_end() || depth > 0 && self.word(0) == "endcase" {
             depth += self.tokens[self.at].nesting();
             self.skip(1);
             if depth <= 0 {
@@ -240,6 +241,10 @@ impl Reader<'_> {
             (Kind::Loop, self.child()?)
         } else if self.eat(&["@", "#", "wait"]) {
             self.skip_group();
+            // A delay may have a fraction, and an event a hierarchical name.
+            while self.word(0) == "." {
+                self.skip(2);
+            }
             (Kind::Timed, self.child()?)
         } else if self.eat(&["always", "always_comb", "always_ff", "always_latch", "initial", "final"]) {
             (Kind::Process, self.child()?)

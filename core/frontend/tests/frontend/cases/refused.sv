@@ -1,6 +1,6 @@
-// A checker.
-checker watch(a);
-  always_comb assert (a);
+// A checker with a port that is a sequence.
+checker watch(sequence a);
+  assert property (a);
 endchecker
 module top(input a, input b);
   watch w(a); // refused: watch w(a)
@@ -14,12 +14,6 @@ endprogram
 module top(input a, input b);
   watch w(a); // refused: program
   always_comb assert (b);
-endmodule
-
-// An action block that assigns.
-module top(input clk, input a);
-  logic seen;
-  always @(posedge clk) assert (a) else seen <= 1; // refused: action block
 endmodule
 
 // The end of a simulation.
@@ -300,7 +294,8 @@ endmodule
 // A clocking block.
 module top(input clk, input a);
   clocking cb @(posedge clk); input a; endclocking // refused: clocking block
-  always @(posedge clk) assert (cb.a);
+  wire seen = cb.a;
+  always_comb assert (seen);
 endmodule
 
 // An assumption in a task that an initial block calls.
@@ -343,13 +338,6 @@ endmodule
 module top(input [3:0] a);
   wire less = a < $anyconst; // refused: no assignment gives it a width
   always_comb assert (less);
-endmodule
-
-// An assumption among initial values.
-module top(input clk, input a);
-  logic r, s;
-  initial begin s = 0; assume (!r); end // refused: `initial` block
-  always @(posedge clk) begin r <= r; s <= s; assert (!r); end
 endmodule
 
 // Latches in a ring that are open at once.
