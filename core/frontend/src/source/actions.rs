@@ -5,7 +5,6 @@ use std::collections::{BTreeSet, HashMap};
 use cairn_sva::token::{ASSIGNMENTS, Token, closing, split};
 
 use super::Program;
-use super::site::Site;
 use super::skeleton::{Kind, Node, is_declaration};
 
 /// The system tasks and methods that assign arguments, each with the position of the first, and whether it is the only.
@@ -62,7 +61,7 @@ impl<'p, 't> Subroutines<'p, 't> {
         while let Some((tokens, body, mut locals)) = bodies.pop() {
             let mut own = Vec::new();
             for node in body.iter().flat_map(Node::descendants) {
-                let (site, statement) = (Site { file: 0, tokens, node }, &tokens[node.head..node.range.end]);
+                let statement = &tokens[node.head..node.range.end];
                 let header = statement.get(1..).and_then(bracketed).filter(|_| statement[0].is("for"));
                 for part in header.map_or(vec![statement], |header| split(header, ";")) {
                     if (node.kind == Kind::Simple || header.is_some()) && !part.is_empty() {
@@ -75,7 +74,7 @@ impl<'p, 't> Subroutines<'p, 't> {
                         own.extend(split(part, ",").into_iter().flat_map(targets));
                     }
                 }
-                for at in site.gaps().into_iter().flatten() {
+                for at in node.gaps().flatten() {
                     own.extend(written_arguments(&tokens[at..]));
                     for &(file, callee) in self.0.get(&*tokens[at].text).into_iter().flatten() {
                         let ports = ports(file, callee);

@@ -73,14 +73,6 @@ impl<'p, 't> Site<'p, 't> {
         self.node.descendants().into_iter().map(move |node| Site { node, ..self })
     }
 
-    /// The stretches of the node's own tokens that belong to none of its children, such as conditions.
-    pub fn gaps(self) -> Vec<Range<usize>> {
-        let Node { head, range, children, .. } = self.node;
-        let starts = [*head].into_iter().chain(children.iter().map(|child| child.range.end));
-        let ends = children.iter().map(|child| child.range.start).chain([range.end]);
-        starts.zip(ends).map(|(start, end)| start..end.max(start)).collect()
-    }
-
     /// Whether the node is a module item with no other items inside it.
     pub fn is_leaf_item(self) -> bool {
         !matches!(self.node.kind, Kind::Unit { .. } | Kind::Block | Kind::Region | Kind::Choice | Kind::Loop)

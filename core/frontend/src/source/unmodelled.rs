@@ -136,7 +136,7 @@ impl<'t> Program<'t> {
             };
             for other in process.descendants().filter(|it| !names.is_empty() && !only_prints(it.own())) {
                 let is_gone = lost.iter().any(|it| it.node.range.contains(&other.node.head));
-                if !is_gone && other.gaps().into_iter().flatten().any(|at| is_seen(&other.tokens[at])) {
+                if !is_gone && other.node.gaps().flatten().any(|at| is_seen(&other.tokens[at])) {
                     lost.push(other);
                 }
             }

@@ -48,8 +48,6 @@ pub struct Draft {
     pub is_first: Option<NodeId>,
     /// The place holder of each `$past` that cannot be built, with the reason.
     pub unbuilt: Vec<(Past, String)>,
-    /// The input that stands for each variable which an action block assigns, with the reason that no check may read it.
-    pub assigned_by_actions: BTreeMap<NodeId, String>,
     pub refusals: Vec<Refusal>,
     pub warnings: Vec<String>,
 }

@@ -13,6 +13,8 @@ use crate::netlist::{Bit, Cell, Signal};
 /// The most rounds in which a loop must settle, and the most nodes that they may make.
 const MAX_ROUNDS: usize = 256;
 const MAX_NODES: usize = 1 << 20;
+/// How many operators before a loop the first try looks at.
+const NEAR: usize = 4;
 /// The most names in the path of a loop.
 const SHOWN: usize = 8;
 
@@ -60,12 +62,13 @@ fn feedback(cells: &[Cell]) -> Vec<Signal> {
 
 /// The values on which the holes settle, if a run from zeros and a run from any values come to agree.
 fn settled(model: &mut Model, holes: &[NodeId], nexts: &[NodeId], rounds: usize) -> Option<Vec<NodeId>> {
-    let limit = model.node_count() + MAX_NODES;
+    let (limit, (kept, mut nearby)) = (model.node_count() + MAX_NODES, surroundings(model, holes, nexts));
     let zeros: Vec<NodeId> = holes.iter().map(|hole| model.number(model.width(*hole), 0)).collect();
     let mut runs = [zeros, holes.to_vec()];
     for round in 1..=rounds {
         for run in &mut runs {
-            let mut substitution: Substitution = holes.iter().copied().zip(run.iter().copied()).collect();
+            let mut substitution = kept.clone();
+            holes.iter().zip(run.iter()).for_each(|(hole, value)| substitution.insert(*hole, *value));
             *run = nexts.iter().map(|next| substitution.apply(model, *next)).collect();
         }
         let is_last = round == rounds || model.node_count() > limit;
@@ -73,7 +76,9 @@ fn settled(model: &mut Model, holes: &[NodeId], nexts: &[NodeId], rounds: usize)
             let each: Vec<NodeId> = runs[0].iter().zip(&runs[1]).map(|(a, b)| model.equal(*a, *b)).collect();
             let agree = model.all(each);
             let differ = model.not(agree);
-            if !may_hold(model, differ) {
+            let roughly = nearby.apply(model, differ);
+            crate::tm(&format!("round {round}/{rounds} holes {} nodes {}", holes.len(), model.node_count())); //TM
+            if !may_hold(model, roughly) || is_last && !may_hold(model, differ) {
                 return Some(std::mem::take(&mut runs[0]));
             } else if is_last {
                 break;
@@ -81,6 +86,33 @@ fn settled(model: &mut Model, holes: &[NodeId], nexts: &[NodeId], rounds: usize)
         }
     }
     None
+}
+
+/// Two substitutions for the logic that a loop reads. The first keeps all of it as it is, without looking into it. The
+/// second frees all but the nearest, which mostly shows that selects exclude each other, for far less work.
+fn surroundings(model: &mut Model, holes: &[NodeId], nexts: &[NodeId]) -> (Substitution, Substitution) {
+    let (mut inside, mut open) = (HashSet::<NodeId>::from_iter(holes.iter().copied()), nexts.to_vec());
+    // Nothing that was made before the holes can read them.
+    let mut later = BTreeSet::new();
+    while let Some(node) = open.pop() {
+        if node > holes[0] && later.insert(node) {
+            open.extend(model.op(node).operands());
+        }
+    }
+    let mut border = BTreeSet::new();
+    for node in later {
+        if model.op(node).operands().any(|operand| inside.contains(&operand)) {
+            border.extend(model.op(node).operands().filter(|operand| !inside.contains(operand)));
+            inside.insert(node);
+        }
+    }
+    let (kept, mut near) = (border.iter().map(|&node| (node, node)).collect(), HashSet::new());
+    for _ in 0..NEAR {
+        near.extend(border.iter().copied());
+        border = border.iter().flat_map(|&node| model.op(node).operands()).filter(|it| !near.contains(it)).collect();
+    }
+    border.retain(|&node| model.op(node).operands().next().is_some() && !model.sort(node).is_array());
+    (kept, border.into_iter().map(|node| (node, model.add_input(model.width(node)))).collect())
 }
 
 /// A loop as the named signals on its shortest way round, in the direction of the data.

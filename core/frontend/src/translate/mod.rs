@@ -7,12 +7,14 @@ mod clocks;
 mod code;
 mod draft;
 mod edits;
+mod end_points;
 mod inputs;
 mod latches;
 mod loops;
 mod memories;
 mod operators;
 mod pasts;
+mod probes;
 mod prune;
 mod resets;
 mod signals;
@@ -67,7 +69,8 @@ pub struct Translated {
     pub warnings: Vec<String>,
     /// Whether one of the design's own registers and memories has no initial value.
     pub has_uninitialised_state: bool,
-    /// The resets that the design could be translated with, if the recipe has none and leaves that open.
+    /// The resets that the design could be translated with, if the recipe has none and leaves that open. If there are
+    /// any, the design is unfinished.
     pub resets: Vec<DeclaredReset>,
 }
 
@@ -122,6 +125,10 @@ fn attempt(
     } else {
         Vec::new()
     };
+    // With no assumption to speak against them, the resets stand, and the design is translated again with them.
+    if !resets.is_empty() && draft.checks.iter().all(|check| check.directive != Directive::Assume) && draft.design.model.constraints.is_empty() {
+        return Ok(Translated { design: draft.design, warnings: Vec::new(), has_uninitialised_state: true, resets });
+    }
     let is_own = |state| !draft.chosen.contains(state) && !draft.own_pasts.contains(state);
     let has_uninitialised_state =
         draft.design.model.states().iter().any(|it| it.init.is_none() && is_own(&it.node));
@@ -130,6 +137,7 @@ fn attempt(
     pasts::build(&mut draft, recipe);
     draft.design.symbols.departures = departures(circuit, &draft, recipe);
     x_tests::resolve(&mut draft);
+    end_points::resolve(&mut draft, hooks);
     unmodelled::leave_out_checks(&mut draft, circuit, recipe);
     checks::finish(&mut draft, hooks, recipe);
     timing.apply(&mut draft);

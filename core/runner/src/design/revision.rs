@@ -7,6 +7,7 @@ use cairn_frontend::{Built, Recipe, Source, Yosys};
 use cairn_hunt::{Change, ChangeRequest, Elaboration, Hash};
 use cairn_model::Design;
 use cairn_model::symbols::{Check, Kind, Omission, Signal, Symbols, Type};
+use cairn_model::unmodelled::Dependents;
 use cairn_sva::temporal::{self, Directive, Stated};
 
 use crate::checking::LoadedRevision;
@@ -186,16 +187,21 @@ fn assume(design: &mut Design, name: String, text: &str, bound: Option<u32>) -> 
 
 /// Compiles an SVA property. Also gives the liveness bound, if the property needs it.
 pub(super) fn property(
-    Design { model, symbols }: &mut Design,
+    design: &mut Design,
     flag: &str,
     text: &str,
     directive: Directive,
     bound: Option<u32>,
 ) -> Result<(Stated, Option<u32>)> {
+    let Design { model, symbols } = design;
     let bound =
         bound.filter(|_| temporal::state(text, directive, None, &mut model.clone(), symbols).is_err());
     let stated = temporal::state(text, directive, bound, model, symbols);
-    Ok((stated.map_err(|error| anyhow!("in {flag}, {}", error.render(text)))?, bound))
+    let stated = stated.map_err(|error| anyhow!("in {flag}, {}", error.render(text)))?;
+    match Dependents::new(design).explain([stated.hit]) {
+        Some(why) => Err(anyhow!("{flag} '{text}' cannot be modelled: {why}")),
+        None => Ok((stated, bound)),
+    }
 }
 
 /// The place of the assertion or assumption with a name, or the places of those that a label with wildcards means.

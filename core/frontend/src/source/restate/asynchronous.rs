@@ -134,7 +134,7 @@ fn form<'a, 't>(events: &[&'a [Token<'t>]], choice: Site<'a, 't>) -> Option<Form
 
 /// The condition of one arm of a chain of `else if`s.
 pub fn condition(choice: Site, arm: usize) -> Option<Range<usize>> {
-    let mut gap = choice.gaps().into_iter().nth(arm)?;
+    let mut gap = choice.node.gaps().nth(arm)?;
     inside(choice.tokens, gap.find(|&at| choice.tokens[at].is("if"))? + 1)
 }
 

@@ -111,7 +111,7 @@ impl<'t> Finder<'_, 't> {
                     if tokens[statement.node.range.end - 1].is("endcase")
                         && condition(statement, 0).is_none() =>
                 {
-                    let subject = statement.gaps()[0].clone().find_map(|at| inside(tokens, at));
+                    let subject = statement.node.gaps().flatten().find_map(|at| inside(tokens, at));
                     checks.extend(subject.into_iter().flat_map(|it| self.checks(tokens, it, &[], "")));
                 }
                 Kind::Choice => {

@@ -49,7 +49,7 @@ fn items<'t>(choice: Site<'_, 't>) -> Option<(Vec<Token<'t>>, Vec<Vec<Token<'t>>
     }
     let mut end = inside(tokens, start + 1)?.end + 1;
     end += usize::from(tokens.get(end)?.is("inside"));
-    let labels = choice.gaps().into_iter().take(choice.node.children.len());
+    let labels = choice.node.gaps().take(choice.node.children.len());
     let item = |gap: std::ops::Range<usize>| -> Vec<Token<'t>> {
         tokens[gap.start.max(end).min(gap.end)..gap.end]
             .iter()
