@@ -45,6 +45,7 @@ mod omissions;
 mod page;
 mod people;
 mod plans;
+mod projects;
 mod proofs;
 mod provenance;
 #[expect(dead_code)]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use cairn_model::symbols::Location;
 
 const WAYS_ROUND: &str =
-    "Change those lines, or use --blackbox on a module that has them and that the target does not need";
+    "Change those lines. If one is in a module that the target does not need, use --blackbox on that module";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

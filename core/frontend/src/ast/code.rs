@@ -192,7 +192,7 @@ impl Code {
             Runs::Initially => self.loose.initialised.extend(addresses.clone()),
             _ => self.loose.driven.extend(addresses.clone()),
         }
-        let read = assigned(&node["right"]).into_iter().filter_map(|it| reference(it, "symbol"));
+        let read = assigned(&node["right"]).into_iter().filter_map(|it| Some(reference(it, "symbol")?.0));
         self.loose.connect(reference(target, "symbol").unwrap_or_default().1, &context.module, read);
         if context.has_asynchronous_reset {
             self.reset_variables.extend(addresses.clone());

@@ -17,6 +17,7 @@ pub fn obstacle(node: &Value) -> Option<String> {
         "Net" if NET_TYPES.contains(&net_type) => Some(format!("a `{net_type}` net")),
         _ if let Some(level) = floating => Some(format!("the strength `highz{level}`")),
         "Net" | "PrimitiveInstance" if !node["delay"].is_null() => Some("a delay after a strength".into()),
+        "ClockingBlock" if !name.is_empty() => Some(format!("the clocking block `{name}`")),
         // Yosys takes it for an initial value, and a simulator does not.
         "Variable" if attribute(node, "init").is_some() => Some(format!("`(* init *)` on `{name}`")),
         _ => None,

@@ -10,15 +10,15 @@ use crate::source::HOOK;
 pub struct LooseEnds {
     pub initialised: HashSet<u64>,
     pub driven: HashSet<u64>,
-    /// Each connected variable, with its name and its module.
+    /// Each connected variable, with the name of its hook's wire and its module.
     connected: HashMap<u64, (String, String)>,
 }
 
 impl LooseEnds {
     /// Takes note of an assignment to `wire`, if that is the hook of such a port.
-    pub fn connect<'v>(&mut self, wire: &str, module: &str, variables: impl Iterator<Item = (u64, &'v str)>) {
+    pub fn connect(&mut self, wire: &str, module: &str, variables: impl Iterator<Item = u64>) {
         if wire.starts_with(HOOK) && wire.ends_with("$loose") {
-            self.connected.extend(variables.map(|(variable, name)| (variable, (name.into(), module.into()))));
+            self.connected.extend(variables.map(|variable| (variable, (wire.into(), module.into()))));
         }
     }
 

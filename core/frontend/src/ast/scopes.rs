@@ -80,10 +80,10 @@ impl Walk {
         let context = Context::new(scope.module, item(node), scope.subroutine);
         self.ast.items.extend(context.item.filter(|_| text(node, "kind") != "Subroutine"));
         match declarations::obstacle(node) {
-            Some(what) if name.is_empty() || text(node, "kind") == "PrimitiveInstance" => {
-                drop(self.ast.obstacles.insert(context.obstacle("", what)))
+            Some(what) if matches!(text(node, "kind"), "Net" | "Variable") => {
+                _ = self.ast.unmodelled.insert(path.clone(), what)
             }
-            Some(what) => drop(self.ast.unmodelled.insert(path.clone(), what)),
+            Some(what) => _ = self.ast.obstacles.insert(context.obstacle(name, what)),
             None => {}
         }
         match text(node, "kind") {

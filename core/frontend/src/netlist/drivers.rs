@@ -54,7 +54,8 @@ fn cause(netlist: &Netlist, wire: usize) -> Refusal {
     Refusal { at: wire.at.clone(), what: format!("several drivers of `{}`", wire.name) }
 }
 
-fn contended(netlist: &Netlist) -> BTreeSet<usize> {
+/// The nets with several drivers.
+pub fn contended(netlist: &Netlist) -> BTreeSet<usize> {
     let mut counts = vec![0u32; netlist.net_count()];
     let inputs = netlist.wires.iter().filter(|wire| wire.direction == Some(Direction::Input));
     let outputs = netlist.cells.iter().flat_map(Cell::output);

@@ -321,7 +321,10 @@ impl Netlist {
 
     /// Takes a wire's drivers away. What drives other wires too drives a spare one in its place.
     pub fn disconnect(&mut self, wires: &[usize]) {
-        let mut spares = std::collections::HashMap::new();
+        if wires.is_empty() {
+            return;
+        }
+        let mut spares = vec![None; self.net_count()];
         let mut wires = wires.to_vec();
         for inner in wires.iter().map(|&wire| self.wires[wire].clone()).collect::<Vec<_>>() {
             for outer in inner.outer.iter().filter_map(|bit| bit.net()) {
@@ -333,9 +336,9 @@ impl Netlist {
         }
         for wire in wires {
             let nets = self.wires[wire].nets.clone();
-            spares.extend(nets.clone().zip(self.add_wire(nets.len())));
+            nets.clone().zip(self.add_wire(nets.len())).for_each(|(net, spare)| spares[net] = Some(spare));
         }
-        let spare = |bit: &Bit| spares.get(&bit.net()?).copied();
+        let spare = |bit: &Bit| *spares.get(bit.net()?)?;
         self.cells
             .retain(|cell| cell.output().is_empty() || !cell.output().iter().all(|bit| spare(bit).is_some()));
         let outputs = self.cells.iter_mut().flat_map(|cell| cell.output_mut());

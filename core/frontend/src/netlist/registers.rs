@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use cairn_model::symbols::Type;
 
 use super::{Bit, Cell, Constant, Netlist, Signal, Span};
+use crate::Refusal;
 
 /// The most choices between an asynchronous load and the value that it keeps.
 const MAX_CHOICES: u32 = 8;
@@ -138,6 +139,15 @@ fn with_inversions(netlist: &Netlist, first: (Bit, bool)) -> Vec<(Bit, bool)> {
     found
 }
 
+/// A load's value, unless the clock loads it too: a simulator samples that on the edge, and hardware would follow it.
+fn unless_copied(netlist: &mut Netlist, value: Signal, next: &[Bit], span: &Option<Span>) -> Signal {
+    if !value.iter().zip(next).any(|(loaded, next)| loaded == next && loaded.net().is_some()) {
+        return value;
+    }
+    let what = "an assignment that runs on an asynchronous edge as it does on the clock".into();
+    netlist.unmodelled_value(value.len(), &Refusal { at: span.as_ref().map(|span| span.at.clone()), what })
+}
+
 /// What an asynchronous branch loads, with the stored bit in place of the variable's where the branch assigns nothing.
 fn held(netlist: &mut Netlist, muxes: &Muxes, bit: Bit, [variable, stored]: [Bit; 2], depth: u32) -> Bit {
     let Some(&[select, then, otherwise]) = muxes.get(&bit).filter(|_| depth > 0 && bit != variable) else {
@@ -192,6 +202,7 @@ fn register(netlist: &mut Netlist, muxes: &Muxes, wire: usize, flops: &[Flop]) -
                 let value: Signal = bits
                     .map(|(bit, (q, state))| held(netlist, muxes, bit, [*q, *state], MAX_CHOICES))
                     .collect();
+                let value = unless_copied(netlist, value, &port(part, "D"), span);
                 let (active, idle) = if level { ("B", "A") } else { ("A", "B") };
                 let next = netlist.add_wire(part.len());
                 netlist.add_cell("$mux", &[("S", &[load]), (active, &value), (idle, &state)], &q, span);

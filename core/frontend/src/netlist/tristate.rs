@@ -20,9 +20,10 @@ pub fn resolve(netlist: &mut Netlist, hooks: &[Hook]) {
     let is_special =
         |it: &super::Wire| it.direction == Some(Direction::Inout) || it.attributes.contains_key(WEAK);
     let has_z = !gates.is_empty() || netlist.cells.iter().any(floats) || netlist.has_z_as_x;
-    if has_z
-        || hooks.iter().any(|hook| matches!(hook.role, Role::Floating))
+    let may_float = has_z || hooks.iter().any(|hook| matches!(hook.role, Role::Floating));
+    if !gates.is_empty()
         || netlist.wires.iter().any(is_special)
+        || may_float && !drivers::contended(netlist).is_empty()
     {
         for gate in gates {
             let (enable, off) =

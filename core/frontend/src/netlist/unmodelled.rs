@@ -7,7 +7,7 @@ use super::{Connection, Direction, Netlist, Signal};
 use crate::Refusal;
 use crate::source::{Hook, Role};
 
-fn because_of(cause: &Refusal) -> String {
+pub fn because_of(cause: &Refusal) -> String {
     format!("which is not modelled because of {cause}")
 }
 
@@ -29,6 +29,14 @@ impl Netlist {
 
 /// Disconnects the variables. It must run before the wiring is resolved, while readers read the wires that they name.
 pub fn open_variables(netlist: &mut Netlist, hooks: &[Hook], uses: &[Use]) {
+    let assigns = |it: &&Use| match &hooks[it.hook].role {
+        Role::Unmodelled(code) => !code.assigned.is_empty(),
+        role => matches!(role, Role::Check(check) if !check.assigned.is_empty()),
+    };
+    let uses: Vec<&Use> = uses.iter().filter(assigns).collect();
+    if uses.is_empty() {
+        return;
+    }
     let wires = netlist.wires.iter().filter(|it| it.is_named() && it.direction != Some(Direction::Input));
     let names = wires.map(|wire| &wire.name).chain(netlist.memories.iter().map(|memory| &memory.name));
     let (names, mut by_name) = (names.cloned().collect::<BTreeSet<String>>(), BTreeMap::new());

@@ -1,5 +1,6 @@
 //! Gives each assertion, assumption and cover of the netlist its name, text and place.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use cairn_model::symbols::{Check, Omission};
@@ -37,10 +38,13 @@ pub fn describe(
         };
         Found { id, scope: scope.into(), statement, check }
     };
-    let (drivers, mut all) = (drivers(netlist), Vec::new());
+    let (drivers, mut all) = (OnceCell::new(), Vec::new());
     for cell in netlist.cells.iter().filter(|cell| cell.kind == "$check") {
         let name = cell.name();
-        let scope = hooks::parse(&name).map_or_else(|| scope(cell, netlist, &drivers), |(scope, ..)| scope);
+        let scope = hooks::parse(&name).map_or_else(
+            || scope(cell, netlist, drivers.get_or_init(|| self::drivers(netlist))),
+            |(scope, ..)| scope,
+        );
         let at = cell.hook().map(|hook| hooks[hook].at.clone()).or(cell.at());
         all.push(found(cell.id.clone(), scope, cell.hook(), at));
     }

@@ -4,7 +4,7 @@
 
 use super::Reading;
 use crate::error::suggestion;
-use crate::source::{HOOK, Hook, Origin};
+use crate::source::{HOOK, Hook, Origin, Program};
 use crate::yosys::Output;
 use crate::yosys::copy::Workspace;
 use crate::yosys::log::{Diagnostic, Severity, Written};
@@ -62,6 +62,12 @@ pub fn compilation(
         );
     }
     Err(Error::Input(lines.join("\n")))
+}
+
+/// The modules in which a range is selected the wrong way round, which Yosys's own reader turns.
+pub fn reversed_ranges<'p>(output: &Output, workspace: &Workspace, program: &'p Program) -> Vec<&'p str> {
+    let reversed = diagnostics(output, workspace).into_iter().filter(|it| it.code == "RangeSelectReversed");
+    reversed.filter_map(|it| program.around(it.origin?).first()?.unit_name()).collect()
 }
 
 fn mistake(diagnostic: &Diagnostic, Reading { program, recipe, .. }: &Reading) -> String {

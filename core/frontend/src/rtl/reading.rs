@@ -3,9 +3,10 @@
 use super::reader::{self, Gap};
 use super::{interface, limits, loads, on_large_stack};
 use crate::ast::{self, Ast, Obstacle};
-use crate::netlist::{Netlist, rtlil};
+use crate::netlist::{self, Netlist, rtlil};
 use crate::source::{Bind, Hook, Indices, LeftOut, Origin, Program, Rewritten, Texts, rewrite};
 use crate::yosys::copy::Workspace;
+use crate::yosys::log::Written;
 use crate::yosys::{Output, Scope, Stop, Tool};
 use crate::{Error, Recipe, Refusal};
 
@@ -32,78 +33,111 @@ struct Changes {
     indices: Indices,
 }
 
+/// One lowering of the sources.
+struct Lowered<'t> {
+    changes: Changes,
+    workspace: Workspace<'t>,
+    hooks: Vec<Hook<'t>>,
+    binds: Vec<Bind>,
+    warnings: Vec<String>,
+    output: Output,
+    /// The causes of the complaints that are left.
+    stuck: Vec<Refusal>,
+}
+
 impl<'t> Reading<'_, 't> {
     pub fn read(&self) -> Result<Read<'t>, Error> {
-        // The tree takes longest, and leaving code out makes none of its facts false.
-        let (mut changes, mut tree) = (Changes::default(), None);
+        let mut changes = Changes::default();
+        self.program.leave_out_imports(&mut changes.left_out);
         loop {
-            let before = changes.clone();
-            let Rewritten { files, hooks, mut warnings, binds } =
-                rewrite(self.program, self.recipe, &changes.left_out, &changes.indices);
-            let workspace = Workspace::new(self.texts, self.recipe, files)?;
-            let (ast, output) = match tree.take() {
-                Some(ast) => (ast, self.tool.read(&workspace, Scope::Everything, &Stop::default())?),
-                None => match self.read_with_tree(&workspace, &hooks, &mut changes)? {
-                    Some(both) => both,
-                    None => continue,
-                },
+            let Some((ast, mut lowered)) = self.tree_and_lowering(&mut changes)? else { continue };
+            // The tree takes longest, and leaving code out makes none of its facts false.
+            let text = loop {
+                changes.left_out.extend(lowered.changes.left_out.clone());
+                if changes == lowered.changes {
+                    reader::missing_files(&lowered.output, &lowered.workspace)?;
+                    match lowered.output.netlist.take() {
+                        _ if !lowered.stuck.is_empty() => return Err(Error::refused(lowered.stuck)),
+                        Some(text) => break text,
+                        None => self.find_culprit(&ast, &lowered, &mut changes)?,
+                    }
+                }
+                lowered = self.lower(changes.clone(), &Stop::default(), &Stop::default())?;
             };
-            reader::missing_files(&output, &workspace)?;
-            let (gaps, more) = reader::lowering(&output, &workspace, &hooks);
-            let stuck = self.leave_out(gaps, &mut changes.left_out);
-            if changes == before && !stuck.is_empty() {
-                return Err(Error::refused(stuck));
-            } else if changes == before && output.netlist.is_none() {
-                self.find_culprit(&ast, &workspace, &hooks, &output, &mut changes)?;
-            }
-            let Some(text) = output.netlist.filter(|_| changes == before) else {
-                tree = Some(ast);
-                continue;
-            };
+            let Lowered { workspace, hooks, binds, warnings, output, .. } = lowered;
             let mut netlist =
                 rtlil::parse(&text, &|copy, line| workspace.location(copy, line)).map_err(Error::Yosys)?;
             if !self.wrap_indices(&ast, &mut netlist, &mut changes.indices) {
                 netlist.has_z_as_x = reader::has_z_as_x(&output.diagnostics);
-                warnings.extend(more);
                 return Ok(Read { ast, netlist, hooks, binds, warnings });
             }
         }
     }
 
-    /// Gives the tree and the lowering, or `None` if the copy must change before there can be a tree.
-    fn read_with_tree(
-        &self,
-        workspace: &Workspace,
-        hooks: &[Hook],
-        changes: &mut Changes,
-    ) -> Result<Option<(Ast, Output)>, Error> {
-        let stop = Stop::default();
-        let lower = || self.tool.read(workspace, Scope::Everything, &stop);
+    /// Lowers the sources until no complaint leaves more out. An error of the compilation stops the tree.
+    fn lower(&self, mut changes: Changes, stop: &Stop, stop_tree: &Stop) -> Result<Lowered<'t>, Error> {
+        loop {
+            let Rewritten { files, hooks, mut warnings, binds } =
+                rewrite(self.program, self.recipe, &changes.left_out, &changes.indices);
+            let workspace = Workspace::new(self.texts, self.recipe, files)?;
+            let output = self.tool.read(&workspace, Scope::Everything, stop)?;
+            let (gaps, more) = reader::lowering(&output, &workspace, &hooks);
+            let is_illegal = output.diagnostics.iter().any(Written::stops_compilation);
+            if is_illegal {
+                stop_tree.request();
+            }
+            let before = changes.left_out.len();
+            let lacks_files = reader::missing_files(&output, &workspace).is_err();
+            let stuck = if lacks_files { Vec::new() } else { self.leave_out(gaps, &mut changes.left_out) };
+            if changes.left_out.len() == before || stop.is_requested() {
+                warnings.extend(more);
+                return Ok(Lowered { changes, workspace, hooks, binds, warnings, output, stuck });
+            }
+        }
+    }
+
+    /// Gives the tree and a lowering, or `None` if the copy must change before there can be a tree.
+    fn tree_and_lowering(&self, changes: &mut Changes) -> Result<Option<(Ast, Lowered<'t>)>, Error> {
+        let (stop, stop_tree) = (Stop::default(), Stop::default());
         // A native Yosys may lower nothing before the tree has shown which files it would open.
         if self.tool.is_native() {
-            return self.tree(workspace, hooks, changes)?.map(|ast| Ok((ast, lower()?))).transpose();
+            let ast = self.tree(&stop_tree, changes)?;
+            return ast.map(|ast| Ok((ast, self.lower(changes.clone(), &stop, &stop_tree)?))).transpose();
         }
+        let first = changes.clone();
         std::thread::scope(|scope| {
-            let lowering = scope.spawn(|| on_large_stack(lower));
-            let tree = self.tree(workspace, hooks, changes);
+            let lowering = scope.spawn(|| on_large_stack(|| self.lower(first, &stop, &stop_tree)));
+            let tree = self.tree(&stop_tree, changes);
             if !matches!(tree, Ok(Some(_))) {
                 stop.request();
             }
-            let output = lowering.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            tree?.map(|ast| Ok((ast, output?))).transpose()
+            let lowered = lowering.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            tree?.map(|ast| Ok((ast, lowered?))).transpose()
         })
     }
 
     /// Reads the tree, and notes the changes that it calls for.
-    fn tree(
-        &self,
-        workspace: &Workspace,
-        hooks: &[Hook],
-        changes: &mut Changes,
-    ) -> Result<Option<Ast>, Error> {
-        let (output, before) = (self.tool.read(workspace, Scope::Syntax, &Stop::default())?, changes.clone());
+    fn tree(&self, stop: &Stop, changes: &mut Changes) -> Result<Option<Ast>, Error> {
+        let Rewritten { files, hooks, .. } =
+            rewrite(self.program, self.recipe, &changes.left_out, &changes.indices);
+        let (workspace, before) = (Workspace::new(self.texts, self.recipe, files)?, changes.clone());
+        let mut output = self.tool.read(&workspace, Scope::Syntax, stop)?;
+        if stop.is_requested() && output.netlist.is_none() {
+            output = self.tool.read(&workspace, Scope::Errors, &Stop::default())?;
+            // It was the lowering's own copy that did not compile.
+            if output.netlist.is_some() {
+                output = self.tool.read(&workspace, Scope::Syntax, &Stop::default())?;
+            }
+        }
+        let reversed = reader::reversed_ranges(&output, &workspace, self.program);
+        for module in reversed.into_iter().filter(|_| self.recipe.is_read_by_yosys()) {
+            changes.indices.entry(module.into()).or_default().has_reversed_ranges = true;
+        }
+        if *changes != before {
+            return Ok(None);
+        }
         let stuck =
-            self.leave_out(reader::compilation(&output, workspace, hooks, self)?, &mut changes.left_out);
+            self.leave_out(reader::compilation(&output, &workspace, &hooks, self)?, &mut changes.left_out);
         if *changes != before {
             return Ok(None);
         } else if !stuck.is_empty() {
@@ -112,14 +146,13 @@ impl<'t> Reading<'_, 't> {
         let ast = ast::read(&output.printed)
             .filter(|_| output.netlist.is_some())
             .ok_or_else(|| self.failure(&output))?;
-        drop(output);
         interface::top(&ast, self.recipe)?;
         limits::check(&ast, self.program)?;
         if self.tool.is_native() {
-            loads::check_confined(&ast, self.program, workspace)?;
+            loads::check_confined(&ast, self.program, &workspace)?;
         }
         for module in &ast.dead_ranges {
-            changes.indices.entry(module.clone()).or_default().has_dead_ranges = true;
+            changes.indices.entry(module.clone()).or_default().has_reversed_ranges = true;
         }
         if *changes != before {
             return Ok(None);
@@ -128,18 +161,22 @@ impl<'t> Reading<'_, 't> {
             changes.indices.entry(module.clone()).or_default().wide.insert(name.clone());
         }
         let loads = ast.loads.iter().filter_map(|load| loads::obstacle(load, self.texts));
-        let gaps: Vec<_> = ast.obstacles.iter().cloned().chain(loads).map(|it| self.locate(it)).collect();
-        let mut can_go = |gap: &Gap| {
-            gap.origin.is_some_and(|at| self.program.leave_out(at, &gap.cause, &mut changes.left_out))
-        };
-        let stuck: Vec<_> = gaps.into_iter().filter(|gap| !can_go(gap)).map(|gap| gap.cause).collect();
-        if stuck.is_empty() { Ok(Some(ast)) } else { Err(Error::refused(stuck)) }
+        let mut gaps: Vec<_> =
+            ast.obstacles.iter().cloned().chain(loads).map(|it| self.locate(it, &hooks)).collect();
+        gaps.retain(|gap| {
+            !gap.origin.is_some_and(|at| self.program.leave_out(at, &gap.cause, &mut changes.left_out))
+        });
+        if gaps.is_empty() {
+            Ok(Some(ast))
+        } else {
+            Err(Error::refused(gaps.into_iter().map(|gap| gap.cause).collect()))
+        }
     }
 
-    fn locate(&self, Obstacle { module, item, token, what }: Obstacle) -> Gap {
-        let at = item
-            .map(|item| self.program.find_in(item, &token))
-            .or_else(|| self.program.find(&module, &token));
+    fn locate(&self, Obstacle { module, item, token, what }: Obstacle, hooks: &[Hook]) -> Gap {
+        let of_hook = netlist::hooks::parse(&token).map(|(_, hook, _)| hooks[hook].at.clone());
+        let at = of_hook.or(item.map(|item| self.program.find_in(item, &token)));
+        let at = at.or_else(|| self.program.find(&module, &token));
         Gap { origin: item, cause: Refusal { at, what } }
     }
 
@@ -163,14 +200,8 @@ impl<'t> Reading<'_, 't> {
     }
 
     /// Leaves out the item at which Yosys stops without saying where. Halving the items finds it.
-    fn find_culprit(
-        &self,
-        ast: &Ast,
-        workspace: &Workspace,
-        hooks: &[Hook],
-        failed: &Output,
-        changes: &mut Changes,
-    ) -> Result<(), Error> {
+    fn find_culprit(&self, ast: &Ast, lowered: &Lowered, changes: &mut Changes) -> Result<(), Error> {
+        let Lowered { workspace, hooks, output: failed, .. } = lowered;
         let before = changes.left_out.len();
         let brief = self.tool.read(workspace, Scope::ShortLoops, &Stop::default())?;
         self.leave_out(reader::lowering(&brief, workspace, hooks).0, &mut changes.left_out);

@@ -40,10 +40,7 @@ pub struct Subroutines<'p, 't>(HashMap<&'p str, Vec<(&'p [Token<'t>], &'p Node)>
 impl<'p, 't> Subroutines<'p, 't> {
     pub fn new(program: &'p Program<'t>) -> Self {
         let mut by_name = HashMap::<_, Vec<_>>::new();
-        let imports = program.sites(Kind::Simple).filter(
-            |it| matches!(it.own(), [word, from, ..] if word.is("import") && from.text.starts_with('"')),
-        );
-        for site in program.sites(Kind::Subroutine).chain(imports) {
+        for site in program.sites(Kind::Subroutine).chain(program.imports()) {
             if let Some(name) = site.subroutine_name() {
                 by_name.entry(&*site.tokens[name].text).or_default().push((site.tokens, site.node));
             }

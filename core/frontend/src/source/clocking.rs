@@ -9,8 +9,9 @@ use super::initial::only_checks;
 use super::rewrite::{Context, Rewriter, Runs, code};
 use super::sampling::unsupported;
 use super::scope::{Scopes, free, subroutine_name};
+use super::site::Site;
 use super::skeleton::{Kind, Node};
-use super::{File, Program, Role};
+use super::{Program, Role};
 
 #[derive(Clone, Copy)]
 pub struct Clocking<'p, 't> {
@@ -67,11 +68,11 @@ pub struct ClockingUses<'p> {
 
 impl<'p> ClockingUses<'p> {
     fn new(program: &'p Program, is_called: &dyn Fn(&[Token]) -> bool) -> Self {
-        let blocks = |file: &'p File, unit: &'p Node| {
-            let items = unit.descendants().into_iter().filter(|it| it.kind == Kind::Opaque);
-            Vec::from_iter(items.filter_map(|it| Clocking::parse(&file.tokens[it.head..it.range.end])?.name))
+        let blocks = |unit: Site<'p, '_>| {
+            let items = unit.descendants().filter(|it| it.node.kind == Kind::Opaque);
+            Vec::from_iter(items.filter_map(|it| Clocking::parse(it.own())?.name))
         };
-        let names: HashSet<_> = program.units().flat_map(|(_, file, unit)| blocks(file, unit)).collect();
+        let names: HashSet<_> = program.units().flat_map(|(_, unit)| blocks(unit)).collect();
         let mut uses = ClockingUses { names, ..ClockingUses::default() };
         let mut members = HashSet::new();
         for file in program.files.iter().filter(|_| !uses.names.is_empty()) {
@@ -81,9 +82,9 @@ impl<'p> ClockingUses<'p> {
                 file.tokens.windows(3).filter(|run| run[0].is_any(&["(", ","]) && run[1].is("clocking"));
             uses.exported.extend(listed.map(|run| &*run[2].text));
         }
-        for (unit, file, node) in program.units() {
-            for name in blocks(file, node) {
-                let mut code = outside_checks(&file.tokens, node, is_called).into_iter();
+        for (unit, site) in program.units() {
+            for name in blocks(site) {
+                let mut code = outside_checks(site.tokens, site.node, is_called).into_iter();
                 if members.contains(name) || code.any(|run| free(run).any(|at| run[at].is(name))) {
                     uses.needed.insert((unit, name));
                 }
@@ -166,9 +167,8 @@ impl<'p, 't> Rewriter<'p, 't> {
 
     /// Whether code outside checks uses the clocking block of this name in the unit around the token `at`.
     fn is_needed(&self, name: &str, at: usize) -> bool {
-        let mut units =
-            self.program.units().filter(|(_, file, _)| std::ptr::eq(&file.tokens[..], self.tokens));
-        let unit = units.find(|(.., unit)| unit.range.contains(&at));
+        let unit =
+            self.program.units().find(|(_, unit)| unit.file == self.file && unit.node.range.contains(&at));
         unit.is_none_or(|(unit, ..)| self.clocking_uses().needed.iter().any(|it| *it == (unit, name)))
     }
 

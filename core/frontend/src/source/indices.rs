@@ -12,8 +12,8 @@ const SATURATED: &str = "(((%) > 1073741823 || (%) < 0 && (%) < -1073741824) && 
                          ? type(%)'(1073741823) : (%))";
 /// The pattern that wraps an index: it counts from the array's lowest, and loses the bits that the array does not need.
 const WRAPPED: &str = "$low(%) + ($unsigned(%) - $low(%) & 2 ** $clog2($size(%)) - 1)";
-/// The pattern that makes one bit of a range that goes the wrong way.
-const ORDERED: &str = "((int'(%) - int'(%)) * $increment(%) < 0 ? int'(%) : int'(%)) : %";
+/// The pattern that gives one bound of a range, or the other if the range goes the wrong way.
+const ORDERED: &str = "((int'(%) - int'(%)) * $increment(%) < 0 ? int'(%) : int'(%))";
 const TYPE_ENDS: [&str; 11] =
     ["]", "}", "reg", "logic", "wire", "integer", "signed", "unsigned", "input", "output", "var"];
 
@@ -28,8 +28,8 @@ pub struct InModule {
     pub wrapped: BTreeSet<String>,
     /// The wrapped arrays that have a constant index past the end, which Yosys may also drop.
     pub overrun: BTreeSet<String>,
-    /// Whether a branch that never runs selects a range the wrong way round, which slang passes on as invalid code.
-    pub has_dead_ranges: bool,
+    /// Whether a range is selected the wrong way round: in a branch that never runs, or for Yosys's own reader.
+    pub has_reversed_ranges: bool,
 }
 
 impl InModule {
@@ -44,7 +44,7 @@ impl InModule {
                 Some(close) => {
                     let (inside, before) = (self.rewrite(&tokens[at + 1..close]), &tokens[..at]);
                     let is_select =
-                        self.has_dead_ranges && !tokens.get(close + 1).is_some_and(Token::is_name);
+                        self.has_reversed_ranges && !tokens.get(close + 1).is_some_and(Token::is_name);
                     let range = is_select.then(|| ordered(&inside, before, depth)).flatten();
                     let index = range.unwrap_or_else(|| self.index(inside, before, depth));
                     result.extend([token.clone()].into_iter().chain(index).chain([tokens[close].clone()]));
@@ -83,9 +83,10 @@ impl InModule {
 /// A range of the variable at the end of `before`, in a form that is valid for any bounds.
 fn ordered<'t>(inside: &[Token<'t>], before: &[Token<'t>], depth: i32) -> Option<Vec<Token<'t>>> {
     let ([left, right], start) = (split(inside, ":").try_into().ok()?, variable_start(before, before.len())?);
-    let may_vary = inside.iter().any(Token::is_name) && split(inside, "?").len() == 1;
-    (may_vary && !is_declaration(&before[..start], depth))
-        .then(|| code(inside[0].place, ORDERED, &[left, right, &before[start..], right, left, right]))
+    let (array, place) = (&before[start..], inside[0].place);
+    let bound = |own, other| code(place, ORDERED, &[left, right, array, other, own]);
+    (split(inside, "?").len() == 1 && !is_declaration(&before[..start], depth))
+        .then(|| code(place, "% : %", &[&bound(left, right), &bound(right, left)]))
 }
 
 /// Where the name at the end of some tokens starts, as in `lane[2].u.words`.

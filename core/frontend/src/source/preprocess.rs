@@ -183,7 +183,6 @@ impl<'t> Preprocessor<'t> {
             conditions.push(Condition { place: token.place, is_active: false, is_spent });
         }
         match conditions.last_mut() {
-            None if token.is("`endif") && self.reading.is_some_and(|it| it.is_by_yosys) => {}
             None => {
                 return Err(self.texts.fault(token.place, format!("{} has no `ifdef before it", token.text)));
             }

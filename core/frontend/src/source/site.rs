@@ -26,6 +26,13 @@ impl<'t> Program<'t> {
         self.outermost().flat_map(Site::descendants).filter(move |site| site.node.kind == kind)
     }
 
+    /// The imports of subroutines from C.
+    pub fn imports(&self) -> impl Iterator<Item = Site<'_, 't>> {
+        self.sites(Kind::Simple).filter(
+            |it| matches!(it.own(), [word, from, ..] if word.is("import") && from.text.starts_with('"')),
+        )
+    }
+
     /// The modules, interfaces, packages and the like, each with its name.
     pub fn units(&self) -> impl Iterator<Item = (&str, Site<'_, 't>)> {
         self.outermost().filter_map(|site| Some((site.unit_name()?, site)))

@@ -66,12 +66,25 @@ impl<'t> Program<'t> {
         true
     }
 
+    /// Leaves out each call of a subroutine in C, which Yosys would take for one that does nothing.
+    pub fn leave_out_imports(&self, left_out: &mut LeftOut) {
+        for import in self.imports() {
+            let Some(name) = import.subroutine_name() else { continue };
+            let what = format!("`{}`, which is imported from C", import.tokens[name].text);
+            self.leave_out_users(
+                import,
+                &Refusal { at: Some(self.texts.location(import.place())), what },
+                left_out,
+            );
+        }
+    }
+
     /// Leaves out all code that calls a subroutine, directly or through others and through named properties.
     fn leave_out_users(&self, subroutine: Site<'_, 't>, cause: &Refusal, left_out: &mut LeftOut) -> bool {
         let (mut open, mut seen, mut uses) =
             (vec![subroutine], BTreeSet::from([subroutine.origin()]), Vec::new());
         while let Some(callee) = open.pop() {
-            let name = if callee.node.kind == Kind::Subroutine {
+            let name = if callee.node.kind == Kind::Subroutine || callee.first().is("import") {
                 callee.subroutine_name()
             } else {
                 Some(callee.node.head + 1)

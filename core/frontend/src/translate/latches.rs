@@ -1,9 +1,11 @@
 //! What the latches show. One may be open to another, and in a ring some must be closed.
 
-use cairn_model::symbols::Location;
-use cairn_model::{NodeId, Substitution};
+use cairn_model::symbols::{Location, Unknown};
+use cairn_model::{Model, NodeId, Substitution};
 
 use super::draft::{Draft, may_hold};
+use crate::Refusal;
+use crate::netlist::unmodelled::because_of;
 
 /// The most latches in a row that can be open at once.
 const LONGEST_RUN: usize = 32;
@@ -20,12 +22,9 @@ pub struct Latch {
 /// Resolves what the latches show: starts from the stored values, and lets them through until nothing can change.
 pub fn resolve(draft: &mut Draft) {
     let (model, latches) = (&mut draft.design.model, &draft.latches);
-    let with = |values: &[NodeId]| {
-        latches.iter().zip(values).map(|(latch, value)| (latch.variable, *value)).collect::<Substitution>()
-    };
-    let mut values: Vec<_> = latches.iter().map(|latch| latch.state).collect();
+    let values: Vec<_> = latches.iter().map(|latch| latch.state).collect();
     // At an edge, what samples a latch sees it as it was before that edge opened it.
-    let mut stored = with(&values);
+    let mut stored = with(latches, &values);
     for &state in draft.design.symbols.domains().iter().flat_map(|domain| &domain.states) {
         let next = stored.apply(model, model.states()[model.as_state(state).expect("it is a state")].next);
         model.set_next(state, next);
@@ -33,22 +32,30 @@ pub fn resolve(draft: &mut Draft) {
     for check in draft.checks.iter_mut().filter(|check| check.is_immediate && check.domain.is_some()) {
         check.parts.iter_mut().chain([&mut check.enable]).for_each(|part| *part = stored.apply(model, *part));
     }
-    let mut unsettled = None;
-    for _ in 0..=LONGEST_RUN {
-        let mut substitution = with(&values);
-        let later: Vec<_> = latches.iter().map(|latch| substitution.apply(model, latch.shown)).collect();
-        unsettled = (0..latches.len()).find(|&at| {
-            values[at] != later[at] && {
-                let is_same = model.equal(values[at], later[at]);
-                let differs = model.not(is_same);
-                may_hold(model, differs)
-            }
-        });
-        if unsettled.is_none() {
-            break;
+    let mut shown: Vec<_> = latches.iter().map(|latch| latch.shown).collect();
+    let values = loop {
+        let unsettled = match settle(model, latches, &shown) {
+            Ok(values) => break values,
+            Err(unsettled) => unsettled,
+        };
+        for place in unsettled {
+            let Latch { name, at, variable, .. } = &latches[place];
+            let cause = Refusal {
+                at: at.clone(),
+                what: format!("a combinational loop through the open latch `{name}`"),
+            };
+            let (node, what) =
+                (model.add_input(model.width(*variable)), format!("`{name}`, {}", because_of(&cause)));
+            draft.design.symbols.unknowns.push(Unknown {
+                node,
+                what,
+                at: cause.at,
+                is_intended: false,
+                is_unmodelled: true,
+            });
+            shown[place] = node;
         }
-        values = later;
-    }
+    };
     let mut names: Vec<_> = latches.iter().map(|latch| latch.name.as_str()).collect();
     names.dedup();
     if let Some(first) = latches.first() {
@@ -60,9 +67,32 @@ pub fn resolve(draft: &mut Draft) {
         };
         draft.warnings.push(format!("{place}`{}` is a latch{more}", first.name));
     }
-    let substitution = with(&values);
-    if let Some(Latch { name, at, .. }) = unsettled.map(|at| &latches[at]) {
-        draft.refuse(at.clone(), format!("a combinational loop through the open latch `{name}`"));
-    }
+    let substitution = with(latches, &values);
     draft.substitute(substitution);
+}
+
+fn with(latches: &[Latch], values: &[NodeId]) -> Substitution {
+    latches.iter().zip(values).map(|(latch, value)| (latch.variable, *value)).collect()
+}
+
+/// The values on which the latches settle, or else the latches that may still change after the longest run.
+fn settle(model: &mut Model, latches: &[Latch], shown: &[NodeId]) -> Result<Vec<NodeId>, Vec<usize>> {
+    let (mut values, mut round) = (Vec::from_iter(latches.iter().map(|latch| latch.state)), 0);
+    loop {
+        let mut substitution = with(latches, &values);
+        let later: Vec<_> = shown.iter().map(|node| substitution.apply(model, *node)).collect();
+        let may_change = |&at: &usize| {
+            values[at] != later[at] && {
+                let is_same = model.equal(values[at], later[at]);
+                let differs = model.not(is_same);
+                may_hold(model, differs)
+            }
+        };
+        let mut unsettled = (0..latches.len()).filter(may_change).peekable();
+        match unsettled.peek() {
+            None => return Ok(values),
+            Some(_) if round == LONGEST_RUN => return Err(unsettled.collect()),
+            Some(_) => (values, round) = (later, round + 1),
+        }
+    }
 }

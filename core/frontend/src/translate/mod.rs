@@ -126,8 +126,16 @@ fn attempt(
         Vec::new()
     };
     // With no assumption to speak against them, the resets stand, and the design is translated again with them.
-    if !resets.is_empty() && draft.checks.iter().all(|check| check.directive != Directive::Assume) && draft.design.model.constraints.is_empty() {
-        return Ok(Translated { design: draft.design, warnings: Vec::new(), has_uninitialised_state: true, resets });
+    if !resets.is_empty()
+        && draft.checks.iter().all(|check| check.directive != Directive::Assume)
+        && draft.design.model.constraints.is_empty()
+    {
+        return Ok(Translated {
+            design: draft.design,
+            warnings: Vec::new(),
+            has_uninitialised_state: true,
+            resets,
+        });
     }
     let is_own = |state| !draft.chosen.contains(state) && !draft.own_pasts.contains(state);
     let has_uninitialised_state =
@@ -224,9 +232,10 @@ fn logic(words: &mut Words, draft: &mut Draft, circuit: &Circuit, ast: &Ast, hoo
             _ => {}
         }
     };
+    let mut loops = loops::Loops::new(circuit);
     for cells in netlist.cells.chunk_by(|a, b| a.in_loop == b.in_loop) {
         match cells[0].in_loop {
-            Some(_) => loops::translate(words, draft, circuit, cells, &mut one),
+            Some(_) => loops.translate(words, draft, cells, &mut one),
             None => cells.iter().for_each(|cell| one(words, draft, cell)),
         }
     }

@@ -8,6 +8,7 @@ use cairn_model::{BinaryOp, Bv, Model, NodeId, Op};
 use super::code::Notes;
 use crate::Refusal;
 use crate::netlist::Bit;
+use crate::netlist::unmodelled::because_of;
 
 /// How far [`Words::part`] looks into a node.
 const PART_DEPTH: u32 = 64;
@@ -60,7 +61,7 @@ impl Words {
 
     /// A new input that stands for logic which is not modelled.
     pub fn unmodelled(&mut self, width: u32, cause: &Refusal) -> NodeId {
-        self.unmodelled_as(width, format!("a value which is not modelled because of {cause}"))
+        self.unmodelled_as(width, format!("a value {}", because_of(cause)))
     }
 
     pub fn unmodelled_as(&mut self, width: u32, what: String) -> NodeId {

@@ -32,6 +32,13 @@ pub struct Written {
     location: String,
 }
 
+impl Written {
+    /// Whether this is an error of slang's own, and not of Yosys's reader.
+    pub fn stops_compilation(&self) -> bool {
+        self.severity == Severity::Error && self.code.starts_with(char::is_alphabetic)
+    }
+}
+
 pub struct Diagnostic {
     pub severity: Severity,
     /// slang's name for the diagnostic. Those of Yosys's reader have none of their own.

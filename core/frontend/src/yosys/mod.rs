@@ -52,6 +52,8 @@ enum Program {
 pub enum Scope {
     /// Nothing is lowered: Yosys gives the syntax tree alone.
     Syntax,
+    /// Nothing is lowered, and Yosys gives only the errors of its compilation.
+    Errors,
     Everything,
     /// Everything, with a low limit on loops. This serves only to find one that nests until the stack overflows.
     ShortLoops,
@@ -121,6 +123,7 @@ impl Tool {
     pub fn read(&self, workspace: &Workspace, scope: Scope, stop: &Stop) -> Result<Output, Error> {
         let (name, options) = match scope {
             Scope::Syntax => ("syntax", "--dump-ast --ast-compilation-only".into()),
+            Scope::Errors => ("errors", "--ast-compilation-only".into()),
             Scope::Everything => ("all", format!("--unroll-limit {MAX_ROUNDS}")),
             Scope::ShortLoops => ("short", "--unroll-limit 1000".into()),
         };

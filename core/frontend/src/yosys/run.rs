@@ -24,11 +24,15 @@ impl Stop {
     pub fn request(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
+
+    pub fn is_requested(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
 }
 
 impl ResourceLimiter for Stop {
     fn memory_growing(&mut self, _: usize, _: usize, _: Option<usize>) -> wasmtime::Result<bool> {
-        if self.0.load(Ordering::Relaxed) { Err(wasmtime::Error::msg("it was stopped")) } else { Ok(true) }
+        if self.is_requested() { Err(wasmtime::Error::msg("it was stopped")) } else { Ok(true) }
     }
 
     fn table_growing(&mut self, _: usize, _: usize, _: Option<usize>) -> wasmtime::Result<bool> {

@@ -1,6 +1,7 @@
 //! The front end as its users meet it: files in, and a model or a reason out.
 
 mod aiger;
+mod auto_checks;
 mod btor;
 mod clocks;
 mod cuts;

@@ -45,7 +45,7 @@ fn all_are_listed_in_one_pass() {
         (6, "a_unclocked", "no clock"),
         (7, "c_future", "$future_gclk"),
         (8, "a_time", "$time"),
-        (9, "a_pattern", "Yosys cannot read it"),
+        (9, "a_pattern", "non-constant"),
         (10, "a_loop", "loop"),
         (11, "a_final", "`final`"),
         (12, "a_count", "constant"),
@@ -149,7 +149,7 @@ fn a_check_that_reads_what_an_action_block_assigns_is_left_out() {
          endmodule",
     );
     let read = |it: &cairn_model::symbols::Omission| {
-        format!("{} {}", it.check.name, it.why.split('`').nth(1).unwrap())
+        format!("{} {}", it.check.name, it.why.split(" on `").nth(1).unwrap().split('`').next().unwrap())
     };
     assert_eq!(
         Vec::from_iter(design.symbols.omissions.iter().map(read)),
@@ -168,11 +168,11 @@ fn a_check_that_reads_what_an_action_block_assigns_is_left_out() {
 }
 
 #[test]
-fn a_stray_comma_among_the_ports_of_a_task_in_an_action_block_is_an_error() {
+fn a_stray_comma_among_the_ports_of_a_task_in_an_action_block_hides_no_assignment() {
     let text = "module top(input clk, input a); int e; task t(input x,); e++; endtask
-        assert property (@(posedge clk) a) else t(a); endmodule";
-    let error = attempt(text, Request::default()).expect_err("it is no SystemVerilog").to_string();
-    assert!(error.contains("comma") || error.contains("','"), "{error}");
+        assert property (@(posedge clk) a) else t(a); a_none: assert property (@(posedge clk) e == 0); endmodule";
+    let omissions = design(text).symbols.omissions;
+    assert_eq!(Vec::from_iter(omissions.iter().map(|it| &it.check.name)), ["a_none"]);
 }
 
 #[test]
@@ -185,7 +185,7 @@ fn a_checker_that_only_a_testbench_binds_and_an_error_on_success_are_left_out() 
     let built = built(attempt(text, Request { top: Some("top".into()), ..Request::default() }));
     let omitted = built.design.symbols.omissions.iter().map(|it| it.check.name.as_str());
     assert_eq!(Vec::from_iter(omitted), ["bench.bind_3", "u.error_5"]);
-    for words in ["top.sv:1: this delay after `<=` is ignored", "top.sv:4: this `bind` has no effect"] {
+    for words in ["top.sv:1: this delay is ignored", "top.sv:4: this `bind` has no effect"] {
         assert!(built.warnings.iter().any(|warning| warning.starts_with(words)), "{:?}", built.warnings);
     }
 }
@@ -207,4 +207,12 @@ fn a_bound_makes_liveness_a_hang() {
         run.cycle(&[("a", u64::from(*cycle == 3)), ("b", 0)]).broken_names().contains(&"a_live")
     };
     assert_eq!((0..40).find(hangs), Some(23));
+}
+
+#[test]
+fn an_error_that_runs_when_an_immediate_check_passes_is_a_check() {
+    let design =
+        design("module top(input a, input b);\nalways_comb if (a) assert (b) $error(\"passed\"); endmodule");
+    let broken = |a, b| Run::new(&design, 0).cycle(&[("a", a), ("b", b)]).broken_names();
+    assert_eq!([broken(0, 1), broken(1, 0), broken(1, 1)], [vec![], vec!["assert_2"], vec!["error_2"]]);
 }

@@ -1,10 +1,12 @@
-//! What cannot be modelled is refused by name, with its file and line.
+//! What cannot be modelled is named with its file and line, and no check that depends on it stays in the design.
 
 use cairn_frontend::Error;
+use cairn_model::symbols::Symbols;
 
 use crate::sources::{attempt, check_cases, flags_of};
 
-/// Each line that ends in `// refused: words` must be refused with those words.
+/// Each line that ends in `// refused: words` must be named with those words: as what a check is left out
+/// for, or else as what the whole design is refused for.
 pub fn check(case: &str) -> Result<(), String> {
     let lines = (1..).zip(case.lines());
     let marks: Vec<_> =
@@ -15,7 +17,7 @@ pub fn check(case: &str) -> Result<(), String> {
     let refusals = match attempt(&code.collect::<String>(), flags_of(case)) {
         Err(Error::Refused(refusals)) => refusals,
         Err(other) => return Err(format!("not a refusal: {other}")),
-        Ok(elaborated) => return Err(format!("accepted, with the warnings {:?}", elaborated.warnings)),
+        Ok(elaborated) => return left_out(&elaborated.design.symbols, &marks),
     };
     let told: Vec<_> = refusals.iter().map(ToString::to_string).collect();
     for (number, (_, words)) in marks {
@@ -27,6 +29,18 @@ pub fn check(case: &str) -> Result<(), String> {
         Ok(())
     } else {
         Err(format!("no place: {told:?}"))
+    }
+}
+
+fn left_out(symbols: &Symbols, marks: &[(usize, (&str, &str))]) -> Result<(), String> {
+    let told: Vec<_> = symbols.omissions.iter().map(|omission| &omission.why).collect();
+    let is_named = |(number, (_, words)): &(usize, (&str, &str))| {
+        told.iter().any(|why| why.contains(&format!("top.sv:{number}: ")) && why.contains(words))
+    };
+    match symbols.assertions.first() {
+        Some(kept) => Err(format!("`{}` is kept, beside {told:?}", kept.name)),
+        None if marks.iter().all(is_named) => Ok(()),
+        None => Err(format!("not all of {marks:?} are named: {told:?}")),
     }
 }
 

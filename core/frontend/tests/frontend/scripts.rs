@@ -181,7 +181,7 @@ fn all_else_is_refused_by_name_and_line_in_one_pass() {
     ];
     let folder = folder(&lines.map(|(line, _)| line).join("\n"));
     let message = failure(&folder, &folder.request(&["job.sby"]));
-    assert_eq!(message.lines().count(), 1 + lines.len(), "{message}");
+    assert_eq!(message.lines().count(), 2 + lines.len(), "{message}");
     for (number, (_, what)) in (4..).zip(lines) {
         assert_says(&message, &[&format!("job.sby:{number}: {what}")]);
     }
@@ -218,4 +218,17 @@ fn a_mistake_has_its_line() {
         let folder = folder(script);
         assert_says(&failure(&folder, &folder.request(&["job.sby"])), &[words]);
     }
+}
+
+#[test]
+fn yosyss_own_reader_turns_a_range_that_is_selected_the_wrong_way_round() {
+    let top = "module top(input [7:0] a, output [2:0] y); assign y = a[4:6]; always @* assert (a); endmodule";
+    let job = "[options]\nmode bmc\n[script]\nread -formal top.v\nprep -top top\n[files]\ntop.v\n";
+    let folder = Folder::with(&[("top.v", top), ("job.sby", job)]);
+    let design = crate::sources::built(crate::sources::elaborate(&folder.request(&["job.sby"]))).design;
+    assert_eq!(crate::run::Run::new(&design, 0).cycle(&[("a", 0b0011_0000)]).get("y"), 0b011);
+    crate::sources::assert_fails(
+        crate::sources::elaborate(&folder.request(&["top.v"])),
+        &["top.v:1", "reversed"],
+    );
 }

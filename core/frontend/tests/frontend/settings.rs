@@ -116,17 +116,18 @@ fn readmemh_loads_a_file_beside_the_project() {
 }
 
 #[test]
-fn a_memory_file_that_a_simulator_would_load_otherwise_is_refused() {
+fn a_memory_file_that_a_simulator_would_load_otherwise_is_not_modelled() {
     let load = |memory: &str, call: &str, file: &str| {
         let top = format!(
             "module top #(parameter FILE = \"m.hex\", parameter string NAME = \"m.hex\") (input a);
                logic [7:0] {memory};
                initial {call};
-               always_comb assert (a);
+               always_comb assert (m[a] != m[0]);
              endmodule"
         );
         let folder = Folder::with(&[("top.sv", top.as_str()), ("m.hex", file)]);
-        elaborate(&folder.request(&["top.sv"])).map(drop).map_err(|error| error.to_string())
+        let omissions = elaborate(&folder.request(&["top.sv"])).unwrap().design.symbols.omissions;
+        omissions.first().map_or(Ok(()), |omission| Err(omission.why.clone()))
     };
     let four = "01 /* GG\n GG */ 0_2 // GG /*\n03\n04\n";
     for call in ["$readmemh(FILE, m)", "$readmemh(NAME, m, 0, 7)", "$readmemh(\"m.hex\", m, 3, 0)"] {

@@ -48,3 +48,8 @@ fn each_property_holds_or_fails_as_its_label_says() {
 fn the_idioms_of_formal_tools_mean_what_they_do_there() {
     check_cases("idioms.sv", check);
 }
+
+#[test]
+fn what_the_reader_lacks_means_what_it_does_in_a_simulator() {
+    check_cases("restated.sv", check);
+}

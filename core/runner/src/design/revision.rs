@@ -198,7 +198,7 @@ pub(super) fn property(
         bound.filter(|_| temporal::state(text, directive, None, &mut model.clone(), symbols).is_err());
     let stated = temporal::state(text, directive, bound, model, symbols);
     let stated = stated.map_err(|error| anyhow!("in {flag}, {}", error.render(text)))?;
-    match Dependents::new(design).explain([stated.hit]) {
+    match Dependents::new(design).explain([stated.node]) {
         Some(why) => Err(anyhow!("{flag} '{text}' cannot be modelled: {why}")),
         None => Ok((stated, bound)),
     }

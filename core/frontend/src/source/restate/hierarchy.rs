@@ -1,4 +1,4 @@
-//! Which modules take part, and how much of each: libraries, black boxes, and the top's interface ports.
+//! Which modules take part, and how much of each: libraries, black boxes, `bind`s and the top's interface ports.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,11 +6,11 @@ use cairn_sva::token::Token;
 
 use super::Edits;
 use crate::Recipe;
-use crate::source::Program;
 use crate::source::print::Side;
 use crate::source::rewrite::code;
 use crate::source::site::{Site, declared_name, outside, parts};
 use crate::source::skeleton::Kind;
+use crate::source::{HOOK, Program};
 
 /// The attribute of an interface instance that stands for a port of the top module.
 pub const TOP_PORT: &str = "cairn$port";
@@ -131,6 +131,37 @@ pub fn top_interfaces<'t>(program: &Program<'t>, recipe: &Recipe, edits: &mut Ed
         if !instances.is_empty() && list.end + 2 < top.node.range.end {
             edits.insert(top.file, list.end + 2, Side::Before, instances);
             edits.replace(top.file, list, kept);
+        }
+    }
+}
+
+/// Hands a `bind` the parameters from outside all modules by way of its target, since slang hides them from it.
+pub fn bind_parameters<'t>(program: &Program<'t>, _: &Recipe, edits: &mut Edits<'t>) {
+    let declarations = program.outermost().filter(|it| it.first().is_any(&["parameter", "localparam"]));
+    let names = |it: Site<'_, 't>| -> Vec<(String, _)> {
+        let names = it.declarators().into_iter().filter_map(|part| declared_name(it.tokens, part));
+        names.map(|at| (it.tokens[at].text.to_string(), it.origin())).collect()
+    };
+    let parameters: HashMap<_, _> = declarations.flat_map(names).collect();
+    for bind in program.outermost().filter(|it| it.first().is("bind") && !parameters.is_empty()) {
+        let (tokens, head) = (bind.tokens, bind.node.head);
+        let Some((_, target)) =
+            program.units().find(|(name, _)| bind.own().get(1).is_some_and(|it| it.is(name)))
+        else {
+            continue;
+        };
+        let Some(end) = target.node.children.last().map(|last| last.range.end) else { continue };
+        for at in (head + 2..bind.node.range.end).filter(|&at| !tokens[at - 1].is_any(&[".", "::"])) {
+            if parameters.get(&*tokens[at].text).is_some_and(|declared| *declared < target.origin()) {
+                let copy = code(tokens[at].place, &format!("{HOOK}outer${}${at}", bind.file), &[]);
+                edits.insert(
+                    target.file,
+                    end,
+                    Side::After,
+                    code(tokens[at].place, "localparam % = %;", &[&copy, &tokens[at..=at]]),
+                );
+                edits.replace(bind.file, at..at + 1, copy);
+            }
         }
     }
 }

@@ -30,14 +30,16 @@ pub use nets::{GATES, WEAK};
 
 type Pass = for<'t> fn(&Program<'t>, &Recipe, &mut Edits<'t>);
 
-const PASSES: [Pass; 17] = [
+const PASSES: [Pass; 19] = [
     simulation::unknown_macros,
     hierarchy::libraries,
     hierarchy::black_boxes,
     hierarchy::top_interfaces,
+    hierarchy::bind_parameters,
     simulation::uvm_imports,
     simulation::plusargs,
     simulation::delays,
+    simulation::errors_on_success,
     nets::assigned_nets,
     nets::pulls,
     subroutines::redeclared_ports,

@@ -40,7 +40,9 @@ fn later_keywords(path: &str, tokens: &mut [Token]) {
         [before, _, after, ..] if before.is_any(&BEFORE) && after.is_any(&[",", ";", ")", "="]) => {
             Some(at + 1)
         }
-        [module, _, open, dot, ..] if module.is_name() && open.is("(") && dot.is(".") => Some(at + 1),
+        [module, name, open, dot, ..] if module.is_name() && !name.is("#") && open.is("(") && dot.is(".") => {
+            Some(at + 1)
+        }
         [module, hash, open, ..] if module.is_name() && hash.is("#") && open.is("(") => {
             let name = closing(tokens, at + 2)? + 1;
             let is_labelled = at > 0 && tokens[at - 1].is(":");

@@ -51,7 +51,6 @@ pub fn assigned_nets<'t>(program: &Program<'t>, _: &Recipe, edits: &mut Edits<'t
         for item in simple().filter(|item| item.first().is_any(&["wire", "output"])) {
             let changes = |part: &Range<usize>| {
                 is_assigned(part)
-                    && !tokens[part.clone()].iter().any(|token| token.is("="))
                     && (item.first().is("wire") || name(part).is_some_and(|name| !typed.contains(name)))
             };
             let declarators = item.declarators();
@@ -78,8 +77,19 @@ fn redeclared<'t>(item: Site<'_, 't>, changes: impl Fn(&Range<usize>) -> bool) -
     let variable =
         code(item.place(), if ty[0].is("output") { "output logic %" } else { "logic %" }, &[shape]);
     let one = |part: &Range<usize>| {
-        let ty = if changes(part) { &variable } else { ty };
-        code(item.place(), "% % %;", &[attributes, ty, &tokens[part.start.max(first)..part.end]])
+        let own = part.start.max(first)..part.end;
+        match parts(tokens, own.clone(), "=")[..] {
+            [ref name, _] if changes(part) => code(
+                item.place(),
+                "% % %; assign %;",
+                &[attributes, &variable, &tokens[name.clone()], &tokens[own]],
+            ),
+            _ => code(
+                item.place(),
+                "% % %;",
+                &[attributes, if changes(part) { &variable } else { ty }, &tokens[own]],
+            ),
+        }
     };
     declarators.iter().flat_map(one).collect()
 }

@@ -1,4 +1,4 @@
-//! What only a simulator has: delays, plusargs and UVM's reports.
+//! What only a simulator has: delays, plusargs and reports.
 
 use cairn_sva::token::{Token, closing};
 
@@ -6,7 +6,7 @@ use super::{Edits, GATES};
 use crate::source::Program;
 use crate::source::preprocess::is_unknown_macro;
 use crate::source::rewrite::code;
-use crate::source::site::inside;
+use crate::source::site::{Site, inside};
 use crate::source::skeleton::Kind;
 use crate::{Error, Recipe};
 
@@ -101,4 +101,26 @@ pub fn delays<'t>(program: &Program<'t>, _: &Recipe, edits: &mut Edits<'t>) {
     }
     let what = "this delay is ignored, as are all after `<=` and on nets and gates";
     edits.warnings.extend(first.map(|place| format!("{}: {what}", program.texts.location(place))));
+}
+
+/// Moves an `$error` out of the action that runs when an immediate check passes, so that it is a check of its own.
+pub fn errors_on_success<'t>(program: &Program<'t>, _: &Recipe, edits: &mut Edits<'t>) {
+    let processes = program.sites(Kind::Process).filter(|it| it.first().text.starts_with("always"));
+    for check in processes.flat_map(Site::descendants) {
+        let (Kind::Check { open, close }, [action]) = (check.node.kind, &check.node.children[..]) else {
+            continue;
+        };
+        let (tokens, place) = (check.tokens, check.place());
+        if open == check.node.head + 1
+            && action.head == close + 1
+            && tokens[action.head].is_any(&["$error", "$fatal"])
+        {
+            edits.replace(check.file, action.range.clone(), code(place, ";", &[]));
+            edits.wrap(
+                check,
+                &[],
+                &code(place, "if % %", &[&tokens[open..=close], &tokens[action.range.clone()]]),
+            );
+        }
+    }
 }

@@ -16,18 +16,6 @@ module top(input a, input b);
   always_comb assert (b);
 endmodule
 
-// The end of a simulation.
-module top(input clk, input a);
-  always @(posedge clk) if (a) $finish; // refused: $finish
-  always_comb assert (a);
-endmodule
-
-// Control of assertions.
-module top(input clk, input a);
-  always @(posedge clk) if (a) $assertoff; // refused: $assertoff
-  always_comb assert (a);
-endmodule
-
 // Random numbers.
 module top(input clk);
   logic [31:0] r;
@@ -48,23 +36,6 @@ module top(input a);
   always_comb assert (p);
 endmodule
 
-// A tristate gate.
-module top(input a, input b);
-  wire t; bufif1 (t, a, b); // refused: tri
-  always_comb assert (t);
-endmodule
-
-// An inout port.
-module top(input a, inout pad); // refused: inout port `pad`
-  always_comb assert (a);
-endmodule
-
-// A net with a pull.
-module top(input a);
-  tri1 pulled; // refused: tri1
-  always_comb assert (pulled);
-endmodule
-
 // An open-drain driver.
 module top(input a);
   wire w; assign (strong0, highz1) w = a; // refused: strength
@@ -83,12 +54,6 @@ module top(input clk, input a);
   logic r;
   always @(posedge clk) begin #1 r <= a; end // refused: timing
   always_comb assert (r);
-endmodule
-
-// A delay on a net.
-module top(input a);
-  wire w; assign #5 w = a; // refused: timing
-  always_comb assert (w);
 endmodule
 
 // A block that waits in its middle.
@@ -122,20 +87,6 @@ endmodule
 module top(input clk, input a);
   logic r;
   always @(edge clk) r <= a; // refused: edge
-  always_comb assert (r);
-endmodule
-
-// An asynchronous load.
-module top(input clk, input load, input a);
-  logic r;
-  always @(posedge clk or posedge load) if (load) r <= a; else r <= !r; // refused: not constant
-  always_comb assert (r);
-endmodule
-
-// An asynchronous set and reset.
-module top(input clk, input set, input clear, input a);
-  logic r;
-  always @(posedge clk or posedge set or posedge clear) if (clear) r <= 0; else if (set) r <= 1; else r <= a; // refused: asynchronous
   always_comb assert (r);
 endmodule
 
@@ -176,24 +127,10 @@ module top(input clk, input a);
 endmodule
 
 // A side effect in an operand that may be skipped.
-module top(input clk, input a); // refused: side effect
+module top(input clk, input a);
   logic [3:0] n;
   logic r;
-  always @(posedge clk) begin r <= a && n++ > 2; assert (r); end
-endmodule
-
-// A supply net.
-module top(input a);
-  supply0 low; // refused: supply0
-  always_comb assert (a != low);
-endmodule
-
-// Delays on a net's declaration and on a gate.
-module top(input a);
-  wire #3 late = a; // refused: a delay on the net `late`
-  wire later;
-  buf #2 (later, a); // refused: a delay on a `buf` gate
-  always_comb assert (late == later);
+  always @(posedge clk) begin r <= a && n++ > 2; assert (r); end // refused: side effect
 endmodule
 
 // An attribute that only Yosys takes for an initial value.
@@ -209,37 +146,16 @@ module top(input [3:0] a);
   always_comb assert (high == a[3:2]);
 endmodule
 
-// Gaps in the reader.
-module top(input clk, input [3:0] a);
-  logic [3:0] n;
-  always @(posedge clk) repeat (2) n = n + a; // refused: repeat
-  always_comb assert (n);
-endmodule
-
 // A variable of a package.
-package p; logic flag; endpackage // refused: flag
+package p; logic flag; endpackage
 module top(input clk, input a);
-  always @(posedge clk) begin p::flag <= a; assert (p::flag); end
-endmodule
-
-// Both kinds of assignment to one variable.
-module top(input clk, input a);
-  logic r;
-  always @(posedge clk) begin r <= a; r = 0; end // refused: blocking
-  always_comb assert (!r);
+  always @(posedge clk) begin p::flag <= a; assert (p::flag); end // refused: flag
 endmodule
 
 // An asynchronous reset that is not the outermost condition.
 module top(input clk, input rst, input a);
   logic r;
   always @(posedge clk or posedge rst) begin r <= a; if (rst) r <= 0; end // refused: asynchronous
-  always_comb assert (r);
-endmodule
-
-// A reset of the wrong polarity.
-module top(input clk, input rst, input a);
-  logic r;
-  always @(posedge clk or posedge rst) if (!rst) r <= 0; else r <= a; // refused: polarity
   always_comb assert (r);
 endmodule
 
@@ -270,25 +186,11 @@ module top(input [3:0] a);
   always_comb assert (n);
 endmodule
 
-// A z that is passed to a port.
-module leaf(input a, output y); assign y = a; endmodule
-module top(input a);
-  wire y; leaf u(1'bz, y); // refused: z
-  always_comb assert (y);
-endmodule
-
 // A switch.
 module top(input a);
   wire p = a, q;
   tran (p, q); // refused: tran
   always_comb assert (q);
-endmodule
-
-// An inout port of an instance.
-module leaf(inout pad, input a); assign pad = a; endmodule
-module top(input a);
-  wire w; leaf u(w, a); // refused: inout
-  always_comb assert (w == a);
 endmodule
 
 // A clocking block.
@@ -307,9 +209,9 @@ module top(input clk);
 endmodule
 
 // A variable outside every module.
-logic flag; // refused: flag
+logic flag;
 module top(input clk, input a);
-  always @(posedge clk) begin flag <= a; assert (flag); end
+  always @(posedge clk) begin flag <= a; assert (flag); end // refused: flag
 endmodule
 
 // A sample of what the same block has just assigned.
@@ -336,7 +238,7 @@ endmodule
 
 // A free value with no width.
 module top(input [3:0] a);
-  wire less = a < $anyconst; // refused: no assignment gives it a width
+  wire less = a + $anyconst > 20; // refused: no assignment gives it a width
   always_comb assert (less);
 endmodule
 
@@ -372,17 +274,103 @@ module top(input clk, input a, output logic q);
   always @(posedge clk) assert (a);
 endmodule
 
-// Time and a wildcard, where the design itself has them.
-module top(input clk, input [31:0] a);
-  logic [31:0] p, r;
-  always @(posedge clk) p <= $time; // refused: $time
-  always @(posedge clk) r <= a ==? p; // refused: ==?
-  always_comb assert (p || r);
-endmodule
-
 // A function from C.
 module top(input [31:0] a);
-  import "DPI-C" function int model(int a);
-  wire [31:0] y = model(a); // refused: model
+  import "DPI-C" function int model(int a); // refused: model
+  wire [31:0] y = model(a);
   always_comb assert (y == a);
+endmodule
+
+// Control of assumptions.
+module top(input clk, input a, input b);
+  always @(posedge clk) if (a) $assertoff; // refused: $assertoff
+  always @(posedge clk) assume (b);
+  always_comb assert (a);
+endmodule
+
+// Time.
+module top(input clk);
+  logic [31:0] p;
+  always @(posedge clk) p <= $time; // refused: $time
+  always_comb assert (p);
+endmodule
+
+// A wildcard that is not constant.
+module top(input clk, input [31:0] a, input [31:0] p);
+  logic r;
+  always @(posedge clk) r <= a ==? p; // refused: ==?
+  always_comb assert (r);
+endmodule
+
+// A value that the rest of its block reads, and a check there.
+module top(input clk, input a);
+  logic [31:0] t, kept;
+  always @(posedge clk) begin
+    t = 0;
+    if (a) t = $random; // refused: $random
+    kept <= t;
+    assert (t == 0);
+  end
+  always_comb assert (kept == 0);
+endmodule
+
+// A function that cannot be modelled, behind another.
+module top(input clk);
+  function automatic int now(); return $stime; endfunction // refused: $stime
+  function automatic int later(); return now() + 1; endfunction
+  int t;
+  always @(posedge clk) t <= later();
+  always_comb assert (t == 0);
+endmodule
+
+// An output of a system task, and of a function from C.
+module top(input clk);
+  import "DPI-C" function void fetch(input int from, output int to); // refused: `fetch`
+  int n = 0, m = 0, f;
+  always @(posedge clk) if ($fscanf(f, "%d", n) != 1) $finish; // refused: $fscanf
+  always @(posedge clk) fetch(1, m);
+  always_comb assert (n == 0);
+  always_comb assert (m == 0);
+endmodule
+
+// A check in a task that such code calls.
+module top(input clk, input a);
+  task automatic watch(); assert (a); endtask
+  always @(posedge clk) if ($time > 5) watch(); // refused: $time
+endmodule
+
+// A memory that such code writes.
+module top(input clk, input [1:0] at);
+  logic [7:0] words[4] = '{default: 0};
+  always @(posedge clk) words[at] <= 0;
+  always @(posedge clk) if ($time > 5) words[at] <= 1; // refused: $time
+  always_comb assert (words[at] == 0);
+endmodule
+
+// A variable that a class assigns through a virtual interface.
+interface link; bit busy; endinterface
+class driver; virtual link port; task run(); port.busy <= 1; endtask endclass // refused: virtual interface
+module top(input clk);
+  link l();
+  always @(posedge clk) assert (!l.busy);
+endmodule
+
+// A pad that such code drives.
+module leaf(inout pad); assign pad = $time > 5 ? 1'b0 : 1'bz; endmodule // refused: $time
+module top(input clk);
+  tri1 line;
+  leaf u(line);
+  always @(posedge clk) assert (line);
+endmodule
+
+// Drivers that may disagree.
+module top(input a, input b);
+  wire y; assign y = a; assign y = b; // refused: several drivers of `y`
+  always_comb assert (y == a);
+endmodule
+
+// A loop that one value of its select closes.
+module top(input sel, input i);
+  wire p, q; assign p = sel ? q : i; assign q = p; // refused: loop or latch `q` -> `q`
+  always_comb assert (p == i);
 endmodule

@@ -259,3 +259,36 @@ module top(input a, input b);
   assign both = a, both = b, either = a, either = b;
   pullup (pulled);
 endmodule
+
+// Both kinds of assignment to one variable.
+module top(input clk, input rst, input [3:0] a, input [2:0] s);
+  logic [3:0] p, q, r, seen, words[0:3];
+  always @(posedge clk) begin
+    if (rst) p = 0; else p <= a;
+    if (s[0]) q[2:1] <= a[1:0];
+    q = q + a;
+    seen <= q;
+    if (s[1]) r = a;
+    r[s[1:0]] <= r[0];
+    words[s[1:0]] <= a;
+    words[a[1:0]] = words[0] + 1;
+  end
+endmodule
+
+// Ports of subroutines that are `inout` or declared twice, and `repeat`.
+module top(input clk, input [3:0] a, input [3:0] b);
+  logic [3:0] p, q, r;
+  task automatic swap(inout [3:0] x, y, input on); if (on) {x, y} = {y, x}; endtask
+  function [3:0] half; input [3:0] v; input [1:0] w; reg signed [3:0] v; reg [1:0] w; half = (v >>> 1) + $signed({1'b0, w}); endfunction
+  always @(posedge clk) begin p = a; q = b; repeat (3) swap(p, q, a[0]); r <= half(p, q[1:0]); end
+endmodule
+
+// Loops that are false bit by bit and by their selects, and drivers that agree.
+module top(input clk, input [3:0] req, input sel, input [3:0] i);
+  wire [3:0] gnt, a, b, same;
+  for (genvar n = 0; n < 4; n++) assign gnt[n] = req[n] && !(gnt & ((4'd1 << n) - 4'd1));
+  assign a = (sel ? b : i) + 4'd3;
+  assign b = (sel ? i : a) ^ req;
+  assign same = req & i;
+  assign same = req & i;
+endmodule
