@@ -21,7 +21,13 @@ from pathlib import Path
 
 import tables
 
-WHOLE, PARTLY, REFUSED, CRASHED, INCOMPLETE = OUTCOMES = ("whole", "partly", "refused", "crashed", "incomplete")
+WHOLE, PARTLY, REFUSED, CRASHED, INCOMPLETE = OUTCOMES = (
+    "whole",
+    "partly",
+    "refused",
+    "crashed",
+    "incomplete",
+)
 TIMED_OUT = 124
 
 
@@ -56,7 +62,7 @@ def load(file: Path, cairn: Path, limit: int, logs: Path) -> Result:
     setup = tomllib.loads(file.read_text())
     source, name = file.parent.name, file.stem
     stdout, stderr = (logs / f"{source}-{name}.{kind}" for kind in ("json", "txt"))
-    command = ["timeout", str(limit), cairn, "targets", "--json", *setup["args"]]
+    command = ["timeout", str(limit), str(cairn), "targets", "--json", *setup["args"]]
     folder, environment = file.parent / setup["folder"], os.environ | setup.get("env", {})
     began = time.perf_counter()
     with stdout.open("w") as out, stderr.open("w") as errors:
@@ -82,7 +88,9 @@ def report(results: list[Result]) -> str:
     parts = [
         tables.table(["Source", "Set-ups", *map(str.capitalize, OUTCOMES)], [*rows, counts("All", results)]),
         f"{whole} of the {len(complete)} complete set-ups load whole.",
-        "\n".join(f"- {it.source}/{it.name}, {it.outcome}: {it.blocker:.300}" for it in results if it.blocker),
+        "\n".join(
+            f"- {it.source}/{it.name}, {it.outcome}: {it.blocker:.300}" for it in results if it.blocker
+        ),
         tables.table(
             ["Slowest", "Seconds", "MB"],
             [[f"{it.source}/{it.name}", f"{it.seconds:.1f}", str(it.megabytes)] for it in slowest],
@@ -92,7 +100,9 @@ def report(results: list[Result]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("folder", type=Path, help="the folder of set-ups")
     parser.add_argument("--cairn", type=Path, required=True, help="the program")
     parser.add_argument("--only", nargs="+", default=["*"], help="patterns for SOURCE/NAME")

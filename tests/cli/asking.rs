@@ -22,6 +22,16 @@ endmodule
 ";
 
 #[test]
+fn a_typed_property_is_judged_in_reset_and_by_what_the_design_saw_there() {
+    let text = "module top(input clk, rst, a); reg [3:0] q, u;
+        always @(posedge clk) begin q <= rst ? 0 : q + 1; u <= q; end endmodule";
+    let bench = Bench::with_file("top.sv", text);
+    let hunt = |text| bench.hunt(&["top.sv", "--reset", "rst", "--assert", text]);
+    hunt("rst |-> a").confirmed();
+    hunt("u == $past(q)").ended("proved", "certificate-checked");
+}
+
+#[test]
 fn a_design_with_no_checks_takes_typed_ones() {
     let bench = Bench::with_file("top.sv", PLAIN);
     assert!(bench.ok(&["targets", "top.sv"]).contains("Assertions: none"));

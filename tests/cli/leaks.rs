@@ -216,7 +216,7 @@ fn yosys_s_copy_is_private_and_goes_with_a_signal_during_elaboration() {
         shop.0.tool("sh", &["-c", &format!("kill -{name} {}", cairn.id())]);
         assert_eq!(cairn.wait().unwrap().signal(), Some(number));
         assert_eq!(shop.0.path("tmp").read_dir().unwrap().count(), 0);
-        assert_eq!(shop.0.tool("sort", &["modes"]), "600 f\n600 f\n700 d\n700 d\n");
+        assert_eq!(shop.0.tool("sort", &["modes"]), "600 f\n600 f\n600 f\n700 d\n700 d\n");
     }
 }
 

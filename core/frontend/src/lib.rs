@@ -104,7 +104,14 @@ pub fn elaborate(
     let Gathered { root, sources, copies, mut recipe, mut selection } = gathered;
     // Only the design shows which texts are labels, and an assumption may need another monitor than an assertion.
     recipe.assumed_assertions = labels::take_assumed(&built.design, &mut selection.assumed);
-    if !recipe.assumed_assertions.is_empty() {
+    let assumed = Vec::from_iter(recipe.assumed_assertions.iter().map(String::as_str));
+    let mut others =
+        selection.skipped.iter().chain(selection.assertion.iter().filter(|it| !it.contains(['*', '?'])));
+    if let Some(name) = others.find_map(|label| labelled(&built.design.symbols, &assumed, label).pop()) {
+        return Err(Error::Input(format!(
+            "--assume names `{name}`, so it can be neither skipped nor the target"
+        )));
+    } else if !assumed.is_empty() {
         built = rebuild(&sources, &recipe, yosys, progress)?;
     }
     let Built { design, yosys, warnings } = built;

@@ -125,6 +125,9 @@ impl Code {
                 let block = node["addr"].as_u64().unwrap_or_default();
                 return Some(Context { runs, block, has_asynchronous_reset, ..context.clone() });
             }
+            "SignalEvent" if node["expr"]["type"] == "event" => {
+                self.obstacles.insert(context.obstacle("@", "a wait for a named event"));
+            }
             "Invalid" => self.dead_ranges.extend([context.module.clone()]),
             kind if kind.ends_with("Loop") => {
                 let changed =

@@ -12,10 +12,11 @@ const REAL_TYPES: [&str; 3] = ["real", "shortreal", "realtime"];
 pub fn obstacle(node: &Value) -> Option<String> {
     let (kind, name) = (text(node, "kind"), text(node, "name"));
     let net_type = text(&node["netType"], "name");
-    let floating = ["0", "1"].into_iter().find(|level| node[format!("driveStrength{level}")] == "HighZ");
+    let strengths = ["driveStrength0", "driveStrength1"].map(|key| text(node, key).to_lowercase());
+    let strength = strengths.iter().find(|it| !["", "strong"].contains(&it.as_str()));
     match kind {
         "Net" if NET_TYPES.contains(&net_type) => Some(format!("a `{net_type}` net")),
-        _ if let Some(level) = floating => Some(format!("the strength `highz{level}`")),
+        _ if let Some(strength) = strength => Some(format!("the strength `{strength}`")),
         "Net" | "PrimitiveInstance" if !node["delay"].is_null() => Some("a delay after a strength".into()),
         "ClockingBlock" if !name.is_empty() => Some(format!("the clocking block `{name}`")),
         // Yosys takes it for an initial value, and a simulator does not.

@@ -20,7 +20,7 @@ pub fn walk(root: &Value) -> Ast {
         }
     }
     let Walk { mut ast, code, names, port_members, aliases, .. } = walk;
-    let set = code.loose.driven.union(&code.loose.initialised);
+    let set = code.loose.driven.iter();
     let set: HashSet<_> = set.map(|address| aliases.get(address).unwrap_or(address)).collect();
     ast.interface_inputs =
         port_members.iter().filter(|it| !set.contains(it)).map(|it| names[it].clone()).collect();
@@ -132,7 +132,10 @@ impl Walk {
                     self.ast.temporaries.insert(path.clone());
                 } else if scope.module.is_empty() || scope.prefix.ends_with("::") {
                     self.code.globals.insert(address);
-                } else if scope.is_top_port && node["initializer"].is_null() && !name.contains(HOOK) {
+                } else if scope.is_top_port
+                    && (node["initializer"].is_null() || text(node, "kind") == "Variable")
+                    && !name.contains(HOOK)
+                {
                     self.port_members.push(address);
                 }
                 self.names.insert(address, path);

@@ -98,6 +98,9 @@ impl<'l> Lists<'l> {
         match list_options::ignored(&text) {
             _ if is_known => {}
             Some(0) => {}
+            Some(_)
+                if list.words.first().is_some_and(|next| !list_options::is_value(&text, &next.text())) => {}
+            Some(_) if list.words.is_empty() && list_options::may_stand_alone(&text) => {}
             Some(_) => drop(list.argument(&text)?),
             None => {
                 refuse(&mut self.refusals, list.path, list.line, format!("the option `{text}`"));

@@ -33,3 +33,17 @@ pub fn ignored(option: &str) -> Option<usize> {
         |known: &str| known.strip_suffix('*').map_or(option == known, |it| option.starts_with(it));
     [SWITCHES, WITH_VALUE].into_iter().position(|table| table.split_whitespace().any(is_option))
 }
+
+/// Whether one simulator gives the option a value, and another none.
+pub fn may_stand_alone(option: &str) -> bool {
+    ["-assert", "-coverage"].contains(&option.to_lowercase().as_str())
+}
+
+/// Whether a word may be the value of an option that is ignored. A source or a macro must not be lost with it.
+pub fn is_value(option: &str, word: &str) -> bool {
+    let is_source = word.rsplit_once('.').is_some_and(|(_, end)| {
+        ["v", "sv", "vh", "svh", "sva", "vlog", "verilog"].contains(&end.to_lowercase().as_str())
+    });
+    let is_setting = word.starts_with("+define+") || word.starts_with("+incdir+");
+    !(is_source || is_setting || word.starts_with(['-', '+']) && may_stand_alone(option))
+}

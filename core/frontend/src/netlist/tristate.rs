@@ -20,15 +20,17 @@ pub fn resolve(netlist: &mut Netlist, hooks: &[Hook]) {
     let is_special =
         |it: &super::Wire| it.direction == Some(Direction::Inout) || it.attributes.contains_key(WEAK);
     let has_z = !gates.is_empty() || netlist.cells.iter().any(floats) || netlist.has_z_as_x;
-    let may_float = has_z || hooks.iter().any(|hook| matches!(hook.role, Role::Floating));
     if !gates.is_empty()
         || netlist.wires.iter().any(is_special)
-        || may_float && !drivers::contended(netlist).is_empty()
+        || has_z && !drivers::contended(netlist).is_empty()
     {
         for gate in gates {
             let (enable, off) =
                 ([gate.port("E"), gate.port("EN")].concat()[0], vec![Bit::Z; gate.output().len()]);
-            let source = netlist.add_mux(enable, gate.port("A"), &off, &gate.span);
+            // A gate makes an `x` of a `z` on its input.
+            let driven = netlist.add_wire(off.len());
+            netlist.add_cell("$pos", &[("A", gate.port("A"))], &driven, &gate.span);
+            let source = netlist.add_mux(enable, &driven, &off, &gate.span);
             netlist.connections.push(Connection { target: gate.output().into(), source });
         }
         let mut pass = Pass::new(netlist, floats);
@@ -71,8 +73,7 @@ impl Pass {
         let mut link = |targets: &[Bit], sources: &[Bit]| {
             for (net, source) in targets.iter().zip(sources).filter_map(|(to, from)| Some((to.net()?, *from)))
             {
-                // The reader gives a constant driver no line, and makes an `x` of its `z`.
-                pass.drivers.entry(net).or_default().push(if source == Bit::X { Bit::Z } else { source });
+                pass.drivers.entry(net).or_default().push(source);
             }
         };
         netlist.connections.iter().for_each(|it| link(&it.target, &it.source));
@@ -143,8 +144,9 @@ impl Pass {
             for (net, idle, mut sources) in nets {
                 sources.retain(|(on, _)| *on != Bit::Zero);
                 let levels: Vec<_> = sources.iter().map(|(_, source)| self.level(*source, 0)).collect();
-                // Open-drain drivers never disagree.
-                let may_clash = levels.windows(2).any(|pair| pair[0].is_none() || pair[0] != pair[1]);
+                // Open-drain drivers on a pull never disagree.
+                let may_clash = idle == Bit::X && sources.len() > 1
+                    || levels.windows(2).any(|pair| pair[0].is_none() || pair[0] != pair[1]);
                 let (mut value, mut is_taken) = (idle, Bit::Zero);
                 for (on, source) in sources {
                     let mut choose =
@@ -205,7 +207,12 @@ impl Pass {
                 let on = self.is_on(netlist, source, depth + 1);
                 choose(netlist, on, Bit::One, any)
             }),
-            (None, None) => Bit::One,
+            (None, None) => {
+                let wire = netlist.wire_of(net);
+                let is_free =
+                    wire.is_cut || wire.unmodelled.is_some() || wire.attributes.contains_key("anyseq");
+                Bit::from(is_free || wire.direction == Some(Direction::Input) || self.computed.contains(&bit))
+            }
         };
         self.known.insert(net, on);
         on

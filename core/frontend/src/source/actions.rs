@@ -52,10 +52,22 @@ impl<'p, 't> Subroutines<'p, 't> {
         self.effects(tokens, code).assigned
     }
 
+    /// The subroutines that may do more than return a value.
+    pub fn impure(&self) -> BTreeSet<&'p str> {
+        let acts = |&(tokens, node): &(&[Token<'t>], &Node)| {
+            tokens[node.range.clone()].iter().any(|token| token.is_any(&["output", "inout", "ref", "import"]))
+                || self
+                    .assigned(tokens, &node.children)
+                    .iter()
+                    .any(|path| !self.0.contains_key(path.as_str()))
+        };
+        self.0.iter().filter(|(_, all)| all.iter().any(acts)).map(|(name, _)| *name).collect()
+    }
+
     pub fn effects(&self, tokens: &[Token<'t>], code: &[Node]) -> Effects<'p, 't> {
         let (mut effects, mut called) = (Effects::default(), BTreeSet::new());
-        let mut bodies = vec![(tokens, code, Vec::new())];
-        while let Some((tokens, body, mut locals)) = bodies.pop() {
+        let mut bodies = vec![(tokens, code, Vec::new(), false)];
+        while let Some((tokens, body, mut locals, is_elsewhere)) = bodies.pop() {
             let mut own = Vec::new();
             for node in body.iter().flat_map(Node::descendants) {
                 let statement = &tokens[node.head..node.range.end];
@@ -76,7 +88,8 @@ impl<'p, 't> Subroutines<'p, 't> {
                     for &(file, callee) in self.0.get(&*tokens[at].text).into_iter().flatten() {
                         let ports = ports(file, callee);
                         own.extend(outputs(&ports, &tokens[at + 1..]));
-                        if called.insert(std::ptr::from_ref(callee)) {
+                        let is_elsewhere = is_elsewhere || at > 0 && tokens[at - 1].is(".");
+                        if called.insert((std::ptr::from_ref(callee), is_elsewhere)) {
                             let keywords = callee.descendants().into_iter().map(|node| &file[node.head]);
                             effects.checks.extend(keywords.filter(|it| {
                                 it.is_any(&["assert", "assume", "restrict", "cover", "$error", "$fatal"])
@@ -85,13 +98,18 @@ impl<'p, 't> Subroutines<'p, 't> {
                                 file,
                                 &callee.children,
                                 ports.into_iter().filter_map(declared).collect(),
+                                is_elsewhere,
                             ));
                         }
                     }
                 }
             }
             let is_local = |path: &String| locals.iter().any(|local| path.split('.').next() == Some(local));
-            effects.assigned.extend(own.into_iter().filter(|path| !is_local(path)));
+            // A subroutine of another instance assigns that instance's variables, whose scope is not known here.
+            let scope = if is_elsewhere { "?." } else { "" };
+            effects
+                .assigned
+                .extend(own.iter().filter(|path| !is_local(path)).map(|path| format!("{scope}{path}")));
         }
         effects
     }

@@ -212,6 +212,16 @@ impl<'p, 't> Rewriter<'p, 't> {
         }
         let (sampling, first) = (Sampling::of(context, Some(hook)), self.hoisted.len());
         let clocks = self.clocks(&spec, &sampling)?;
+        let gates = |event: &temporal::Event| {
+            BTreeSet::from_iter(event.edges.iter().map(|edge| join(&edge.gate).replace(' ', "")))
+        };
+        if context.clock.is_some()
+            && let Some(own) =
+                clocks.get(spec.leading_clock()).map(gates).filter(|own| own.iter().any(|it| !it.is_empty()))
+            && self.clock(&sampling)?.as_ref().map(gates) != Some(own)
+        {
+            return unsupported("a property in a block with another clock");
+        }
         self.hoisted.push((code(place, &format!("wire {wire};"), &[]), Some(hook)));
         self.scopes.is_unrolled = true;
         let edges = self.operands((hook, place), &spec, &clocks, &sampling);

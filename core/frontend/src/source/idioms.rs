@@ -64,14 +64,25 @@ impl<'p, 't> Rewriter<'p, 't> {
                 && !has_digit(['x', 'X']) =>
             {
                 if !own.iter().any(|token| token.is_any(&["===", "!==", "==?", "!=?", "inside"])) {
-                    let (hook, _) = self.hook(place, Role::Floating);
+                    let (hook, wire) = self.hook(place, Role::Floating);
                     let open = |token: &Token<'t>| match digits(token) {
                         Some(_) => {
                             Token { text: token.text.replace(['z', 'Z'], "x").into(), ..token.clone() }
                         }
                         None => token.clone(),
                     };
-                    self.replace(node.head..whole.end, own.iter().map(open).collect(), Some(hook));
+                    let mut opened: Vec<_> = own.iter().map(open).collect();
+                    // Only a choice keeps its line in the netlist, and with it the mark. A spare bit keeps the choice.
+                    if let [[keyword, target @ ..], [value @ .., _]] = split(&opened, "=")[..]
+                        && keyword.is("assign")
+                        && value.iter().all(|token| !token.is("?"))
+                    {
+                        self.hoisted.push((code(place, &format!("wire {wire};"), &[]), None));
+                        let value = code(place, "$bits(%)'(%)", &[target, value]);
+                        let pattern = format!("assign % = $bits(%)'({wire} ? {{1'b0, %}} : {{1'b1, %}});");
+                        opened = code(place, &pattern, &[target, target, &value, &value]);
+                    }
+                    self.replace(node.head..whole.end, opened, Some(hook));
                 }
             }
             _ => self.expressions(node.head..whole.end, context),

@@ -67,6 +67,12 @@ impl<'t> Counter<'t> {
             own.into_iter().for_each(|at| part[at].text = genvar.clone().into());
             part
         });
+        // A genvar has 32 bits and a sign, and the counter may not. Beside `==`, slang takes a bare cast for a type.
+        let typed = |value: &[Token<'t>]| code(place, "(0 ? 1'sb0 : type(%)'(%))", &[&self.ty, value]);
+        let of_type = |token: &Token<'t>| {
+            if token.is(&genvar) { typed(std::slice::from_ref(token)) } else { vec![token.clone()] }
+        };
+        let (first, condition) = (typed(&first), Vec::from_iter(condition.iter().flat_map(of_type)));
         let pattern = format!(
             "for (genvar {genvar} = %; %; %) begin : {name}{PASS}{hook} localparam % {name} = {genvar};"
         );

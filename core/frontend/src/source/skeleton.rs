@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use cairn_sva::token::{Gap, Place, Token};
+use cairn_sva::token::{Gap, Place, Token, closing};
 
 use super::MAX_NESTING;
 
@@ -92,7 +92,12 @@ pub fn items(tokens: &[Token]) -> Result<Vec<Node>, Place> {
 
 /// Whether a statement in a block declares something.
 pub fn is_declaration(statement: &[Token]) -> bool {
-    const STARTS: [&str; 14] = [
+    const STARTS: [&str; 19] = [
+        "typedef",
+        "enum",
+        "struct",
+        "union",
+        "const",
         "automatic",
         "static",
         "var",
@@ -108,7 +113,15 @@ pub fn is_declaration(statement: &[Token]) -> bool {
         "longint",
         "string",
     ];
-    statement[0].is_any(&STARTS) || matches!(statement, [kind, name, ..] if kind.is_name() && name.is_name())
+    let mut rest = match statement {
+        [package, colons, ty, rest @ ..] if package.is_name() && colons.is("::") && ty.is_name() => rest,
+        [ty, rest @ ..] if ty.is_name() => rest,
+        _ => return statement[0].is_any(&STARTS),
+    };
+    while let Some(close) = rest.first().filter(|open| open.is("[")).and_then(|_| closing(rest, 0)) {
+        rest = &rest[close + 1..];
+    }
+    rest.first().is_some_and(Token::is_name)
 }
 
 struct Reader<'r> {

@@ -21,9 +21,9 @@ pub type LeftOut = BTreeMap<Origin, Refusal>;
 
 /// The words after which the rest of a block may run at another time, or not at all.
 const CONTROLS: [&str; 8] = ["break", "continue", "return", "disable", "wait", "fork", "forever", "->"];
-const SWITCHES: [&str; 13] = [
+const SWITCHES: [&str; 15] = [
     "tran", "rtran", "tranif0", "tranif1", "rtranif0", "rtranif1", "nmos", "pmos", "rnmos", "rpmos", "cmos",
-    "rcmos", "alias",
+    "rcmos", "alias", "pullup", "pulldown",
 ];
 
 fn is_check(site: &Site) -> bool {

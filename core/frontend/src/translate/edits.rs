@@ -89,7 +89,12 @@ impl Editor<'_> {
             Fate { flavor, is_on_edge: is_clocked, is_sampled: false, has_domain, shifts: Vec::new() };
         for (place, edit) in self.edits.iter().enumerate() {
             let (module, label) = self.locate(&check.name, edit.is_flat);
-            let object = Object { module, name: &cell_name(check, label), flavor: fate.flavor };
+            // Yosys's own reader leaves the blocks around a check out of its name.
+            let in_instance = self.locate(&check.name, false).1;
+            let blocks =
+                in_instance.rfind('.').filter(|_| self.recipe.is_read_by_yosys()).map_or(0, |dot| dot + 1);
+            let label = [&label[..label.len() - in_instance.len()], &in_instance[blocks..]].concat();
+            let object = Object { module, name: &cell_name(check, &label), flavor: fate.flavor };
             if fate.flavor.is_some_and(|it| edit.flavors.contains(&it)) && edit.selection.has(&object) {
                 self.is_used[place] = true;
                 fate.follow(edit.action);

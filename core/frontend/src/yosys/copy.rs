@@ -5,6 +5,7 @@
 //! is copied under each mixture of the two.
 
 use std::collections::{BTreeSet, HashMap};
+use std::fs::File;
 use std::path::{Component, Path, PathBuf};
 
 use cairn_model::symbols::Location;
@@ -90,6 +91,12 @@ impl<'w> Workspace<'w> {
             Some(line) => (self.texts.location(line.start), line.hook),
             None => (Location { file: copy.into(), line: number }, None),
         }
+    }
+
+    /// Makes an empty file that only the user can read, and opens it.
+    pub fn create(&self, name: &str) -> Result<File, Error> {
+        self.write(Path::new(name), "")?;
+        File::create(self.folder().join(name)).map_err(Error::file("write in", self.folder()))
     }
 
     fn write(&self, path: &Path, text: &str) -> Result<(), Error> {

@@ -6,7 +6,7 @@ pub mod log;
 mod provision;
 mod run;
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -136,7 +136,7 @@ impl Tool {
              --diag-json {diagnostics} --diag-column-unit byte -f {ARGUMENTS}; write_rtlil {readable} {netlist}"
         );
         let (arguments, folder) = (["-q", "-p", &script], workspace.folder());
-        let stdout = File::create(folder.join(&printed)).map_err(Error::file("write in", folder))?;
+        let stdout = workspace.create(&printed)?;
         let exit = match &self.program {
             Program::Wasm(module) => run::wasm(module, &arguments, folder, stdout, stop)
                 .map_err(|error| Error::Yosys(format!("cannot run Yosys: {error:#}")))?,

@@ -82,3 +82,13 @@ fn each_member_of_an_enum_register_has_one_cover() {
     assert_eq!(run.cycle(&[("a", 2)]).broken_names(), ["state_is_IDLE"]);
     assert_eq!(run.cycle(&[("a", 0)]).broken_names(), ["state_is_DONE"]);
 }
+
+#[test]
+fn a_divisor_may_wrap_to_zero_and_a_side_effect_is_not_repeated() {
+    let text = "module top(input [1:0] a, input [1:0] v, output [1:0] p, output logic [1:0] j, z);
+          assign p = v / (a + 2'd1);
+          always_comb begin j = 0; unique case (j++) 0: z = 1; default: z = 0; endcase end
+        endmodule";
+    assert_eq!(broken(&design(text, AutoCheck::Divide), 2..4), ["", "auto_divide_2"]);
+    assert_eq!(Run::new(&design(text, AutoCheck::Case), 0).cycle(&[]).get("z"), 1);
+}

@@ -165,3 +165,11 @@ fn a_library_folder_gives_only_the_files_that_the_design_needs() {
     assert_eq!(found.recipe.libraries, ["cells.v", "one/a.v", "two/b.sv", "two/bus.sv", "two/c.v"]);
     assert_eq!(found.sources.len(), 7);
 }
+
+#[test]
+fn an_ignored_option_takes_no_source_and_no_macro_for_its_value() {
+    let list = "-assert\n+define+BUG\n-coverage top.sv\n-assert svaext\n";
+    let folder = crate::sources::Folder::with(&[("all.f", list), ("top.sv", "module top; endmodule")]);
+    let recipe = cairn_frontend::gather(&folder.request(&["all.f"])).unwrap().recipe;
+    assert_eq!((&recipe.files[..], recipe.defines[0].0.as_str()), (&["top.sv".to_string()][..], "BUG"));
+}

@@ -216,3 +216,9 @@ fn an_error_that_runs_when_an_immediate_check_passes_is_a_check() {
     let broken = |a, b| Run::new(&design, 0).cycle(&[("a", a), ("b", b)]).broken_names();
     assert_eq!([broken(0, 1), broken(1, 0), broken(1, 1)], [vec![], vec!["assert_2"], vec!["error_2"]]);
 }
+
+#[test]
+fn a_property_whose_clock_has_another_condition_than_its_block_is_left_out() {
+    let text = "module top(input clk, go); always @(posedge clk) if (go) assert property (@(posedge clk iff !go) 0); endmodule";
+    assert!(design(text).symbols.omissions[0].why.contains("another clock"));
+}

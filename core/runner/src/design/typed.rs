@@ -2,8 +2,8 @@
 
 use anyhow::{Result, anyhow};
 use cairn_frontend::{TargetRequest, labelled};
-use cairn_model::symbols::{Check, Interface, Symbols};
-use cairn_model::{Design, Model, NodeId, Substitution};
+use cairn_model::symbols::{Check, Interface};
+use cairn_model::{Design, NodeId, Substitution};
 use cairn_sva::temporal::{self, Directive, Stated};
 
 use super::revision::property;
@@ -32,14 +32,22 @@ pub fn name(is_cover: bool, number: usize) -> String {
 pub fn add(design: &mut Design, is_cover: bool, number: usize, text: &str, bound: Option<u32>) -> Result<()> {
     let (directive, flag) = (if is_cover { Directive::Cover } else { Directive::Assert }, flag(is_cover));
     let (bare, _) = property(&mut design.clone(), flag, text, directive, bound)?;
-    let (whole, older) = (cairn_hunt::in_full(&design.symbols, &bare), design.model.states().len());
-    let (Stated { node, asks, .. }, bound) = property(design, flag, &whole, directive, bound)
-        .map_err(|error| anyhow!("{error}, with its clock and reset"))?;
+    let whole = cairn_hunt::in_full(&design.symbols, &bare);
+    let compile = |design: &mut Design| {
+        property(design, flag, &whole, directive, bound)
+            .map_err(|error| anyhow!("{error}, with its clock and reset"))
+    };
+    let (older, (Stated { node, asks, .. }, bound)) = (design.model.states().len(), compile(design)?);
+    let mut results = vec![node];
+    if design.symbols.reset().is_some() {
+        let (first, (twin, _)) = (design.model.states().len(), compile(design)?);
+        results.push(with_reset_values(design, older, first, twin.node));
+    }
     let Design { model, symbols } = design;
-    look_back_at_reset_values(model, symbols, older);
 
-    let (always, hit) = (model.boolean(true), if is_cover { node } else { model.not(node) });
-    let bad = symbols.reset().map_or(hit, |reset| model.and_not(hit, reset.phase));
+    // It counts only if it does not hang on what the registers held before reset acted.
+    let hits = Vec::from_iter(results.into_iter().map(|node| if is_cover { node } else { model.not(node) }));
+    let (always, bad) = (model.boolean(true), model.all(hits));
     model.bads.push(bad);
     symbols.assertions.push(Check {
         name: name(is_cover, number),
@@ -54,9 +62,17 @@ pub fn add(design: &mut Design, is_cover: bool, number: usize, text: &str, bound
     Ok(())
 }
 
-/// Has the states after the `older` ones see a register's reset value in place of what it held before reset acted.
-fn look_back_at_reset_values(model: &mut Model, symbols: &Symbols, older: usize) {
-    let (Interface::Rtl { ports, .. }, Some(reset)) = (&symbols.interface, symbols.reset()) else { return };
+/// The result of a monitor that sees a register's reset value in place of what it held before reset acted. The design
+/// has the `older` states, and the monitor those from `first` on.
+fn with_reset_values(
+    Design { model, symbols }: &mut Design,
+    older: usize,
+    first: usize,
+    result: NodeId,
+) -> NodeId {
+    let (Interface::Rtl { ports, .. }, Some(reset)) = (&symbols.interface, symbols.reset()) else {
+        return result;
+    };
     let level = model.boolean(reset.active_high);
     let mut in_reset: Substitution =
         ports.iter().filter(|it| it.name == reset.name).map(|it| (it.node, level)).collect();
@@ -66,9 +82,11 @@ fn look_back_at_reset_values(model: &mut Model, symbols: &Symbols, older: usize)
         values.extend(model.as_const(next).map(|_| (state.node, next)));
     }
     let mut cleared: Substitution = values.into_iter().collect();
-    for state in &states[older..] {
+    for state in &states[first..] {
         let early = cleared.apply(model, state.next);
         let next = model.ite(reset.phase, early, state.next);
         model.set_next(state.node, next);
     }
+    let early = cleared.apply(model, result);
+    model.ite(reset.phase, early, result)
 }

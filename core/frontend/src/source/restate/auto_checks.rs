@@ -1,12 +1,13 @@
 //! Assertions that each index is in range and no divisor is zero, wherever the design evaluates one.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use cairn_sva::token::{ASSIGNMENTS, Token, closing};
 
-use super::Edits;
 use super::asynchronous::{condition, decision, edges};
+use super::{Edits, is_pure};
+use crate::source::actions::Subroutines;
 use crate::source::print::Side;
 use crate::source::rewrite::code;
 use crate::source::site::{Site, declared_name, inside, outside, parts, variable_start};
@@ -25,13 +26,15 @@ struct Finder<'f, 't> {
     recipe: &'f Recipe,
     /// The names of generate blocks and instances, whose indices select no value.
     scopes: HashSet<&'f str>,
+    impure: BTreeSet<&'f str>,
 }
 
 pub fn add<'t>(program: &Program<'t>, recipe: &Recipe, edits: &mut Edits<'t>) {
     if ![AutoCheck::Index, AutoCheck::Divide].iter().any(|kind| recipe.auto_checks.contains(kind)) {
         return;
     }
-    let finder = Finder { program, recipe, scopes: scopes(program) };
+    let finder =
+        Finder { program, recipe, scopes: scopes(program), impure: Subroutines::new(program).impure() };
     for item in program.units().filter(|it| !it.1.first().is("package")).flat_map(|it| it.1.items()) {
         let (tokens, own) = (item.tokens, item.node.head..item.node.range.end - 1);
         if item.first().text.starts_with("always") {
@@ -163,10 +166,9 @@ impl<'t> Finder<'_, 't> {
                 "[" if self.recipe.auto_checks.contains(&AutoCheck::Index) => {
                     ("index", self.in_range(tokens, at))
                 }
-                "/" | "%" if self.recipe.auto_checks.contains(&AutoCheck::Divide) => (
-                    "divide",
-                    divisor(tokens, at + 1..expression.end).map(|it| code(tokens[at].place, "% != 0", &[it])),
-                ),
+                "/" | "%" if self.recipe.auto_checks.contains(&AutoCheck::Divide) => {
+                    ("divide", is_not_zero(tokens, at, expression.end))
+                }
                 _ => continue,
             };
             let (place, Some(claim)) = (tokens[at].place, claim) else { continue };
@@ -174,9 +176,7 @@ impl<'t> Finder<'_, 't> {
                 [guard @ .., _] => code(place, "!(%) || %", &[guard, &claim]),
                 [] => claim,
             };
-            let is_plain = claim.iter().all(|it| {
-                !it.is_any(&["++", "--"]) && !it.text.starts_with("$any") && !it.text.contains(HOOK)
-            });
+            let is_plain = is_pure(&claim, &self.impure) && claim.iter().all(|it| !it.text.contains(HOOK));
             if is_plain && seen.insert(cairn_sva::token::join(&claim)) {
                 let line = self.program.texts.location(place).line;
                 checks.extend(code(place, &format!("auto_{kind}_{line}: assert {timing} (%);"), &[&claim]));
@@ -210,6 +210,15 @@ impl<'t> Finder<'_, 't> {
             &[low.as_ref().unwrap_or(&first), array, high.as_ref().unwrap_or(&first), array],
         ))
     }
+}
+
+/// The claim that the divisor after `operator` is not zero, at no greater a width than the division has.
+fn is_not_zero<'t>(tokens: &[Token<'t>], operator: usize, end: usize) -> Option<Vec<Token<'t>>> {
+    let (divisor, place) = (divisor(tokens, operator + 1..end)?, tokens[operator].place);
+    Some(match variable_start(tokens, operator).filter(|_| divisor.len() > 1) {
+        Some(start) => code(place, "(1'b1 ? % : %) != '0", &[divisor, &tokens[start..operator]]),
+        None => code(place, "% != '0", &[divisor]),
+    })
 }
 
 /// The operand at the start of a range, if it may vary.

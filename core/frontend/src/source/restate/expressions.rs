@@ -54,11 +54,7 @@ pub fn enum_steps<'t>(program: &Program<'t>, _: &Recipe, edits: &mut Edits<'t>) 
             };
             let choices: Vec<_> = (0..members).flat_map(choice).collect();
             let end = list.map_or(at, |list| list.end) + 1;
-            edits.replace(
-                file,
-                start..end,
-                code(place, "type(%)'(% type(%)'('x))", &[value, &choices, value]),
-            );
+            edits.replace(file, start..end, code(place, "(% type(%)'('x))", &[&choices, value]));
         }
     }
 }
@@ -97,8 +93,8 @@ pub fn free_values_and_loops<'t>(program: &Program<'t>, _: &Recipe, edits: &mut 
     }
     for repeat in program.sites(Kind::Loop).filter(|it| it.first().is("repeat")) {
         if let Some(count) = inside(repeat.tokens, repeat.node.head + 1) {
-            let pattern = format!("for (int {HOOK}left = %; {HOOK}left > 0; {HOOK}left--)");
-            let header = code(repeat.place(), &pattern, &[&repeat.tokens[count.clone()]]);
+            let pattern = format!("for (int {HOOK}left = type(%)'(%); {HOOK}left > 0; {HOOK}left--)");
+            let header = code(repeat.place(), &pattern, &[&repeat.tokens[count.clone()]; 2]);
             edits.replace(repeat.file, repeat.node.head..count.end + 1, header);
         }
     }

@@ -35,8 +35,14 @@ impl<'p, 't> Assignment<'p, 't> {
         self.site.tokens[self.operator].is("<=")
     }
 
+    /// The target up to its first select, such as `bus.data`.
+    fn variable(&self) -> &'p [Token<'t>] {
+        let target = &self.site.tokens[self.site.node.head..self.operator];
+        &target[..target.iter().position(|token| token.is("[")).unwrap_or(target.len())]
+    }
+
     fn selects(&self) -> &'p [Token<'t>] {
-        &self.site.tokens[self.site.node.head + 1..self.operator]
+        &self.site.tokens[self.site.node.head + self.variable().len()..self.operator]
     }
 }
 
@@ -61,10 +67,17 @@ fn halves<'p, 't>(choice: Site<'p, 't>) -> Vec<Site<'p, 't>> {
 }
 
 fn separate_in<'t>(program: &Program<'t>, region: Site<'_, 't>, last_wins: bool, edits: &mut Edits<'t>) {
-    let mut by_name: BTreeMap<&str, Vec<Assignment>> = BTreeMap::new();
+    let mut by_name: BTreeMap<Vec<&str>, Vec<Assignment>> = BTreeMap::new();
     for assignment in region.descendants().filter_map(Assignment::of) {
-        by_name.entry(&assignment.site.first().text).or_default().push(assignment);
+        by_name
+            .entry(assignment.variable().iter().map(|it| &*it.text).collect())
+            .or_default()
+            .push(assignment);
     }
+    // Yosys refuses a mixture of a whole and its member.
+    let paths: Vec<_> = by_name.keys().cloned().collect();
+    by_name
+        .retain(|own, _| !paths.iter().any(|it| it != own && (it.starts_with(own) || own.starts_with(it))));
     by_name
         .retain(|_, all| all.iter().any(Assignment::is_delayed) && !all.iter().all(Assignment::is_delayed));
     for declaration in
@@ -72,7 +85,7 @@ fn separate_in<'t>(program: &Program<'t>, region: Site<'_, 't>, last_wins: bool,
     {
         let names =
             declaration.declarators().into_iter().filter_map(|part| declared_name(region.tokens, part));
-        names.for_each(|at| drop(by_name.remove(&*region.tokens[at].text)));
+        names.for_each(|at| by_name.retain(|path, _| !region.tokens[at].is(path[0])));
     }
     let (mut declarations, mut starts, mut ends) = (Vec::new(), Vec::new(), Vec::new());
     for (number, all) in by_name.into_values().enumerate() {
@@ -83,7 +96,7 @@ fn separate_in<'t>(program: &Program<'t>, region: Site<'_, 't>, last_wins: bool,
             continue;
         }
         // What each `<=` assigns waits in `new`, and `mask` has a 1 in each bit that it has assigned.
-        let (variable, place) = (&all[0].site.own()[..1], region.place());
+        let (variable, place) = (all[0].variable(), region.place());
         let spelt = |pattern: &str, parts: &[&[Token<'t>]]| {
             code(place, &pattern.replace('@', &format!("{HOOK}mixed{number}$")), parts)
         };
@@ -109,7 +122,8 @@ fn separate_in<'t>(program: &Program<'t>, region: Site<'_, 't>, last_wins: bool,
 /// Whether nothing in the region can read what these assignments store.
 fn is_only_stored(program: &Program, region: Site, all: &[Assignment]) -> bool {
     let holder = program.around(region.origin())[0];
-    let subroutines = holder.descendants().filter(|it| it.node.kind == Kind::Subroutine);
+    let subroutines =
+        holder.descendants().filter(|it| it.node.kind == Kind::Subroutine || it.first().is("let"));
     let count = |site: Site| site.own().iter().filter(|token| token.text == all[0].site.first().text).count();
     all.iter().all(|it| it.site.tokens[it.operator].is_any(&["=", "<="]))
         && count(region) == all.len()

@@ -13,7 +13,7 @@ mod simulation;
 mod subroutines;
 mod unique_checks;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use cairn_sva::token::{Gap, Token};
@@ -64,6 +64,14 @@ pub fn apply(program: &mut Program, recipe: &Recipe) -> Result<(), Error> {
         }
     }
     simulation::check_macros(program)
+}
+
+/// Whether an expression may be evaluated once more with no effect. `impure` has the subroutines that have one.
+fn is_pure(expression: &[Token], impure: &BTreeSet<&str>) -> bool {
+    let acts = |it: &Token| {
+        it.is_any(&["++", "--", "=", "+=", "-="]) || it.text.starts_with("$any") || impure.contains(&*it.text)
+    };
+    !expression.iter().any(acts)
 }
 
 type Edit<'t> = (Range<usize>, Side, Vec<Token<'t>>);

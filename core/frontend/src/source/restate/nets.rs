@@ -96,30 +96,66 @@ fn redeclared<'t>(item: Site<'_, 't>, changes: impl Fn(&Range<usize>) -> bool) -
 
 /// Says `tri0`, `tri1`, `supply0`, `supply1`, `pullup` and `pulldown` as a net with a constant driver.
 pub fn pulls<'t>(program: &Program<'t>, _: &Recipe, edits: &mut Edits<'t>) {
-    for item in program.units().flat_map(|(_, unit)| unit.items()) {
-        let (tokens, word, place) = (item.tokens, &*item.first().text, item.place());
-        let nets: Vec<Range<usize>> = match word {
-            "tri0" | "tri1" | "supply0" | "supply1" => {
-                edits.replace(item.file, item.node.head..item.node.head + 1, code(place, "wire", &[]));
-                item.declarators()
-                    .into_iter()
-                    .filter_map(|part| declared_name(tokens, part))
-                    .map(|at| at..at + 1)
-                    .collect()
+    for (_, unit) in program.units() {
+        let (tokens, file) = (unit.tokens, unit.file);
+        let ports = unit.port_list().map_or(Vec::new(), |list| parts(tokens, list, ","));
+        for group in ports.chunk_by(|_, next| tokens[next.start].is_name()) {
+            let end = unit.node.children.last().map_or(ports[ports.len() - 1].end + 2, |last| last.range.end);
+            let drivers = pulled_nets(unit, group, edits);
+            if !drivers.is_empty() {
+                edits.insert(file, end, Side::Before, drivers);
             }
-            "pullup" | "pulldown" => {
-                edits.replace(item.file, item.node.range.clone(), Vec::new());
+        }
+        for item in unit.items().into_iter().filter(|item| item.node.kind == Kind::Simple) {
+            let declarators = item.declarators();
+            let has_strength = item
+                .own()
+                .iter()
+                .any(|it| it.is_any(&["strong0", "strong1", "supply0", "supply1", "weak0", "weak1"]));
+            let drivers = if !item.first().is_any(&["pullup", "pulldown"]) {
+                pulled_nets(unit, &declarators, edits)
+            } else if has_strength {
+                continue;
+            } else {
+                edits.replace(file, item.node.range.clone(), Vec::new());
                 let terminal = |part| outside(tokens, part).filter_map(|at| inside(tokens, at)).last();
-                item.declarators().into_iter().filter_map(terminal).collect()
+                drivers(tokens, item.node.head, declarators.into_iter().filter_map(terminal))
+            };
+            if !drivers.is_empty() {
+                edits.add_items(item, Vec::new());
+                edits.insert(file, item.node.range.end, Side::First, drivers);
             }
-            _ => continue,
-        };
-        let (level, source) =
-            (u8::from(word.ends_with('1') || word == "pullup"), format!("{WEAK}${}", item.node.head));
-        let attribute = if word.starts_with("supply") { String::new() } else { format!("(* {WEAK} *)") };
-        edits.add_items(item, code(place, &format!("{attribute} wire {source} = 1'b{level};"), &[]));
-        let pattern = format!("assign % = {{$bits(%){{{source}}}}};");
-        let drivers = nets.into_iter().flat_map(|net| code(place, &pattern, &[&tokens[net]; 2]));
-        edits.insert(item.file, item.node.range.end, Side::First, drivers.collect());
+        }
     }
+}
+
+/// The drivers of the nets that a declaration pulls or supplies. It becomes a declaration of plain wires.
+fn pulled_nets<'t>(unit: Site<'_, 't>, parts: &[Range<usize>], edits: &mut Edits<'t>) -> Vec<Token<'t>> {
+    let tokens = unit.tokens;
+    let keyword = outside(tokens, parts[0].clone())
+        .find(|&at| tokens[at].is_any(&["tri0", "tri1", "supply0", "supply1"]));
+    let Some(keyword) = keyword else { return Vec::new() };
+    edits.replace(unit.file, keyword..keyword + 1, code(tokens[keyword].place, "wire", &[]));
+    drivers(
+        tokens,
+        keyword,
+        parts.iter().filter_map(|part| declared_name(tokens, part.clone())).map(|at| at..at + 1),
+    )
+}
+
+/// A wire at the level that a keyword names, and an assignment of it to each net.
+fn drivers<'t>(
+    tokens: &[Token<'t>],
+    keyword: usize,
+    nets: impl Iterator<Item = Range<usize>>,
+) -> Vec<Token<'t>> {
+    let (word, place, source) = (&*tokens[keyword].text, tokens[keyword].place, format!("{WEAK}${keyword}"));
+    let level = u8::from(word.ends_with('1') || word == "pullup");
+    let attribute = if word.starts_with("supply") { String::new() } else { format!("(* {WEAK} *)") };
+    let pattern = format!("assign % = {{$bits(%){{{source}}}}};");
+    let assignments = nets.flat_map(|net| code(place, &pattern, &[&tokens[net]; 2]));
+    code(place, &format!("{attribute} wire {source} = 1'b{level};"), &[])
+        .into_iter()
+        .chain(assignments)
+        .collect()
 }

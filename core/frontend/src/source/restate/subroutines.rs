@@ -95,9 +95,6 @@ pub fn inout_arguments<'t>(program: &Program<'t>, _: &Recipe, edits: &mut Edits<
 /// Splits the `inout` ports, and returns the position and name of each.
 fn split_ports<'t>(subroutine: Site<'_, 't>, name: usize, edits: &mut Edits<'t>) -> Vec<(usize, String)> {
     let (tokens, place) = (subroutine.tokens, subroutine.place());
-    let is_declaration = |it: &Site| {
-        it.first().is_any(&DIRECTIONS) || it.node.kind == Kind::Simple && is_declaration(it.own())
-    };
     let statements = subroutine.children().filter(|it| it.first().is_any(&DIRECTIONS));
     let lists = inside(tokens, name + 1).into_iter().map(|list| (list, ","));
     let lists = lists.chain(statements.map(|it| (it.node.head..it.node.range.end - 1, ";")));
@@ -125,8 +122,16 @@ fn split_ports<'t>(subroutine: Site<'_, 't>, name: usize, edits: &mut Edits<'t>)
         }
         edits.replace(subroutine.file, list, ports.into_iter().skip(1).collect());
     }
-    if let Some(first) = subroutine.children().find(|it| !is_declaration(it)) {
-        edits.insert(subroutine.file, first.node.range.start, Side::Before, copies);
+    let (range, last_port) = (
+        subroutine.node.range.clone(),
+        subroutine.children().filter(|it| it.first().is_any(&DIRECTIONS)).last(),
+    );
+    if let Some(end) = range.rev().find(|&at| tokens[at].is_any(&["endtask", "endfunction"])) {
+        let start = last_port
+            .map(|it| it.node.range.end)
+            .or(subroutine.children().next().map(|it| it.node.range.start));
+        edits.insert(subroutine.file, start.unwrap_or(end), Side::After, code(place, "% begin", &[&copies]));
+        edits.insert(subroutine.file, end, Side::Before, code(place, "end", &[]));
     }
     inouts
 }

@@ -4,9 +4,10 @@
 
 use cairn_sva::token::Token;
 
-use super::Edits;
 use super::asynchronous::condition;
+use super::{Edits, is_pure};
 use crate::source::Program;
+use crate::source::actions::Subroutines;
 use crate::source::hot_comments::CASE_ATTRIBUTES;
 use crate::source::rewrite::code;
 use crate::source::site::{Site, inside};
@@ -14,12 +15,18 @@ use crate::source::skeleton::Kind;
 use crate::{AutoCheck, Recipe};
 
 pub fn add<'t>(program: &Program<'t>, recipe: &Recipe, edits: &mut Edits<'t>) {
+    if !recipe.auto_checks.contains(&AutoCheck::Case) {
+        return;
+    }
+    let impure = Subroutines::new(program).impure();
     let processes = program.sites(Kind::Process).filter(|it| it.first().text.starts_with("always"));
-    let statements =
-        processes.filter(|_| recipe.auto_checks.contains(&AutoCheck::Case)).flat_map(Site::descendants);
+    let statements = processes.flat_map(Site::descendants);
     for choice in statements.filter(|it| it.first().is_any(&["unique", "unique0", "priority"])) {
         let (keyword, place) = (&*choice.first().text, choice.place());
         let Some((header, items)) = items(choice).filter(|(_, items)| !items.is_empty()) else { continue };
+        if !items.iter().chain([&header]).all(|part| is_pure(part, &impure)) {
+            continue;
+        }
         let must_match = keyword != "unique0" && items.len() == choice.node.children.len();
         let claim = match (keyword == "priority", must_match) {
             (true, false) => continue,

@@ -374,3 +374,25 @@ module top(input sel, input i);
   wire p, q; assign p = sel ? q : i; assign q = p; // refused: loop or latch `q` -> `q`
   always_comb assert (p == i);
 endmodule
+
+// A task of another instance that such code calls.
+interface link; logic busy = 0; task start; busy = 1; endtask endinterface
+module top(input clk);
+  link l();
+  always @(posedge clk) if ($urandom % 2) l.start(); // refused: $urandom
+  always @(posedge clk) assert (!l.busy);
+endmodule
+
+// A weak driver.
+module top(input clk);
+  wire kept; pullup (kept); assign (weak0, weak1) kept = 0; // refused: strength `weak`
+  always @(posedge clk) assert (!kept);
+endmodule
+
+// A named event.
+module top(input clk);
+  event go;
+  logic done = 0;
+  always @(go) done = 1; // refused: named event
+  always @(posedge clk) assert (done);
+endmodule

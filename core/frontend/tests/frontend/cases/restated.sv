@@ -92,7 +92,7 @@ endmodule
 
 // The interfaces on the top's ports have free inputs, and keep their own logic and checks.
 interface link(input clk);
-  bit valid, ready, both;
+  bit valid = 0, ready, both;
   logic [3:0] data;
   assign both = valid && ready;
   modport sink(input clk, valid, data, output ready);
@@ -111,7 +111,7 @@ module top(input clk, input [1:0] pick);
   assign s = pick[0] ? A : pick[1] ? B : C;
   assign after = s.next(), before_it = s.prev, far = s.next(2);
   holds_next: assert property (@(posedge clk) after == (s == A ? B : s == B ? C : A));
-  holds_prev: assert property (@(posedge clk) before_it == far && far != s && far != after);
+  holds_prev: assert property (@(posedge clk) s.prev() == before_it && before_it == far && far != s && far != after);
   fails_next: assert property (@(posedge clk) after == 3'(s + 1));
 endmodule
 
@@ -157,3 +157,44 @@ module top(input [3:0] a);
   wire [3:0] n = a > 5 ? 4'd5 : a;
 endmodule
 bind top watch #(.MOST(LIMIT)) u(n);
+
+// Early copies, narrow counts, `let`, and members of an interface.
+package p; typedef logic [3:0] word; endpackage
+interface link; logic a, b; endinterface
+module top(input clk, input d);
+  localparam [1:0] P = 3, Q = 2;
+  task automatic step(inout int v, output int was); p::word spare; int old = v; v = v + 1; was = old; endtask
+  task automatic idle(inout int v); endtask
+  int n, before_it, rounds;
+  logic [3:0] g = 0, h = 2;
+  let shown = g;
+  link l();
+  always_comb begin n = 5; step(n, before_it); idle(n); rounds = 0; repeat (P + Q) rounds++; end
+  always @(posedge clk) begin g = 2; g <= 1; h <= shown; l.a = d; l.b <= l.a; end
+  holds_all: assert property (@(posedge clk) n == 6 && before_it == 5 && rounds == 1 && h == 2);
+  holds_members: assert property (@(posedge clk) 1 |=> l.b == $past(d));
+  fails_last: assert property (@(posedge clk) 1 |=> g == 2);
+endmodule
+
+// A stub and a constant `z` drive nothing, and an `x` and an open gate do.
+module stub(output o); endmodule
+module drain(input a, output tri1 o); assign o = a ? 1'b0 : 1'bz; endmodule
+module top(input clk, input on, input d);
+  wire idle, bus, lost, gated, inner = on ? d : 1'bz, pulled;
+  stub u(idle), v(bus);
+  pullup (idle), (lost), (gated);
+  assign bus = on ? d : 1'bz;
+  assign bus = 1'bz;
+  assign lost = 1'bx;
+  bufif1 (gated, inner, 1'b1);
+  drain w(d, pulled);
+  holds_off: assert property (@(posedge clk) idle && (!on || bus == d) && pulled == !d);
+  fails_x: assert property (@(posedge clk) lost);
+  fails_gate: assert property (@(posedge clk) on || gated);
+endmodule
+
+// A loop's counter keeps its width for the properties in the loop.
+module top(input clk, input [3:0] v);
+  always @(posedge clk) for (logic [1:0] i = '1; i > 0; i--) holds_down: assert property (i > 0);
+  always @(posedge clk) for (logic [1:0] i = 1; i != 0; i++) fails_up: assert property (v[i]);
+endmodule
