@@ -34,8 +34,8 @@ pub fn report(
             omissions.insert(name, Omission { check, is_assumption, why, is_wanted: false });
         }
         // With assumptions left on, a proof would cover fewer runs than a simulator has.
-        if code.cause.what.contains("$assert") && program.has_assumptions() {
-            netlist.refusals.push(code.cause.clone());
+        if code.switches_checks && program.has_assumptions() {
+            netlist.refuse(code.cause.at.clone(), "`$assertoff` or its kin, in a design with assumptions");
         }
     }
     let warning = |cause: &crate::Refusal| match &cause.at {

@@ -32,6 +32,8 @@ pub struct Effects<'p, 't> {
     pub assigned: BTreeSet<String>,
     /// The keyword of each check in the subroutines.
     pub checks: Vec<&'p Token<'t>>,
+    /// Whether the code turns checks on or off, as `$assertoff` does.
+    pub switches_checks: bool,
 }
 
 /// The tasks and functions of all scopes, by name, each with the tokens of its file.
@@ -84,6 +86,7 @@ impl<'p, 't> Subroutines<'p, 't> {
                     }
                 }
                 for at in node.gaps().flatten() {
+                    effects.switches_checks |= tokens[at].text.starts_with("$assert");
                     own.extend(written_arguments(&tokens[at..]));
                     for &(file, callee) in self.0.get(&*tokens[at].text).into_iter().flatten() {
                         let ports = ports(file, callee);

@@ -43,7 +43,10 @@ impl Rewriter<'_, '_> {
         }
         for (token, what, assigned) in found {
             let cause = Refusal { at: Some(self.program.texts.location(token.place)), what: what.into() };
-            self.unmodelled(token, Unmodelled { cause, assigned, checks: Vec::new() });
+            self.unmodelled(
+                token,
+                Unmodelled { cause, assigned, checks: Vec::new(), switches_checks: false },
+            );
         }
     }
 }

@@ -72,6 +72,8 @@ pub struct Unmodelled {
     pub assigned: BTreeSet<String>,
     /// The place and the keyword of each check in the subroutines that the item calls.
     pub checks: Vec<(Location, String)>,
+    /// Whether the item turns checks on or off.
+    pub switches_checks: bool,
 }
 
 pub struct Statement<'t> {

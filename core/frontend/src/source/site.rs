@@ -95,6 +95,16 @@ impl<'p, 't> Site<'p, 't> {
         Some(self.tokens.get(name)?.text.trim_start_matches('\\'))
     }
 
+    /// The index of the word that closes a module or a subroutine.
+    pub fn closing_word(self) -> Option<usize> {
+        self.node
+            .range
+            .clone()
+            .rev()
+            .take(3)
+            .find(|&at| !self.tokens[at].is_name() && self.tokens[at].text.starts_with("end"))
+    }
+
     /// The index of the name that a subroutine, or its import from C, declares.
     pub fn subroutine_name(self) -> Option<usize> {
         let is_name = |pair: &[Token]| pair[0].is_name() && pair[1].is_any(&["(", ";"]);

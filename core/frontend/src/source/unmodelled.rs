@@ -250,7 +250,12 @@ impl<'p, 't> Rewriter<'p, 't> {
             let checks = effects.checks.into_iter().map(lost).collect();
             self.unmodelled(
                 site.first(),
-                Unmodelled { cause: cause.clone(), assigned: effects.assigned, checks },
+                Unmodelled {
+                    cause: cause.clone(),
+                    assigned: effects.assigned,
+                    checks,
+                    switches_checks: effects.switches_checks,
+                },
             );
         }
     }

@@ -222,3 +222,9 @@ fn a_property_whose_clock_has_another_condition_than_its_block_is_left_out() {
     let text = "module top(input clk, go); always @(posedge clk) if (go) assert property (@(posedge clk iff !go) 0); endmodule";
     assert!(design(text).symbols.omissions[0].why.contains("another clock"));
 }
+
+#[test]
+fn code_that_switches_assumptions_is_refused_for_whatever_it_is_left_out() {
+    let text = "module top(input clk, a); always @(posedge clk) assume (a); initial begin\n#5;\n$assertoff;\nend endmodule";
+    crate::sources::assert_fails(attempt(text, Request::default()), &["top.sv:", "`$assertoff` or its kin"]);
+}

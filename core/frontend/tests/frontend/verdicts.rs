@@ -53,3 +53,15 @@ fn the_idioms_of_formal_tools_mean_what_they_do_there() {
 fn what_the_reader_lacks_means_what_it_does_in_a_simulator() {
     check_cases("restated.sv", check);
 }
+
+#[test]
+fn a_module_with_no_body_takes_a_bind_with_an_outer_parameter_and_a_trailing_comma() {
+    let case = "localparam LIMIT = 3;
+        bind top watch #(.MOST(LIMIT)) u(.n(a), );
+        module watch #(parameter MOST = 0) (input [1:0] n);
+          always_comb holds_limit: assert (n <= MOST);
+          always_comb fails_limit: assert (n < MOST);
+        endmodule
+        module top(input [1:0] a); endmodule";
+    check(case).unwrap();
+}

@@ -1,4 +1,5 @@
-//! Small gaps of the reader: an enum's `next` and `prev`, free values with no width, `repeat`, and a bare `always`.
+//! Small gaps of the reader: an enum's `next` and `prev`, free values with no width, `repeat`, a bare `always`,
+//! and a comma after the last connection.
 
 use std::ops::Range;
 
@@ -102,6 +103,16 @@ pub fn free_values_and_loops<'t>(program: &Program<'t>, _: &Recipe, edits: &mut 
     for process in program.sites(Kind::Process).filter(|it| it.first().is("always")) {
         if !process.own().iter().any(|token| token.is_any(&["@", "#", "##", "wait", "property"])) {
             edits.insert(process.file, process.node.head + 1, Side::After, code(process.place(), "@*", &[]));
+        }
+    }
+}
+
+/// Drops a comma that ends a list of connections by name, where slang would see one more by position.
+pub fn trailing_commas<'t>(program: &Program<'t>, _: &Recipe, edits: &mut Edits<'t>) {
+    for (file, tokens) in program.files.iter().map(|file| &file.tokens).enumerate() {
+        let lists = (0..tokens.len().saturating_sub(1)).filter(|&at| tokens[at + 1].is("."));
+        for list in lists.filter_map(|open| inside(tokens, open)).filter(|it| tokens[it.end - 1].is(",")) {
+            edits.replace(file, list.end - 1..list.end, Vec::new());
         }
     }
 }

@@ -150,14 +150,14 @@ pub fn bind_parameters<'t>(program: &Program<'t>, _: &Recipe, edits: &mut Edits<
         else {
             continue;
         };
-        let Some(end) = target.node.children.last().map(|last| last.range.end) else { continue };
+        let Some(end) = target.closing_word() else { continue };
         for at in (head + 2..bind.node.range.end).filter(|&at| !tokens[at - 1].is_any(&[".", "::"])) {
             if parameters.get(&*tokens[at].text).is_some_and(|declared| *declared < target.origin()) {
                 let copy = code(tokens[at].place, &format!("{HOOK}outer${}${at}", bind.file), &[]);
                 edits.insert(
                     target.file,
                     end,
-                    Side::After,
+                    Side::Before,
                     code(tokens[at].place, "localparam % = %;", &[&copy, &tokens[at..=at]]),
                 );
                 edits.replace(bind.file, at..at + 1, copy);

@@ -30,7 +30,7 @@ pub use nets::{GATES, WEAK};
 
 type Pass = for<'t> fn(&Program<'t>, &Recipe, &mut Edits<'t>);
 
-const PASSES: [Pass; 19] = [
+const PASSES: [Pass; 20] = [
     simulation::unknown_macros,
     hierarchy::libraries,
     hierarchy::black_boxes,
@@ -45,6 +45,7 @@ const PASSES: [Pass; 19] = [
     subroutines::redeclared_ports,
     subroutines::inout_arguments,
     expressions::enum_steps,
+    expressions::trailing_commas,
     expressions::free_values_and_loops,
     asynchronous::normalise,
     mixed::separate,

@@ -100,9 +100,8 @@ pub fn pulls<'t>(program: &Program<'t>, _: &Recipe, edits: &mut Edits<'t>) {
         let (tokens, file) = (unit.tokens, unit.file);
         let ports = unit.port_list().map_or(Vec::new(), |list| parts(tokens, list, ","));
         for group in ports.chunk_by(|_, next| tokens[next.start].is_name()) {
-            let end = unit.node.children.last().map_or(ports[ports.len() - 1].end + 2, |last| last.range.end);
             let drivers = pulled_nets(unit, group, edits);
-            if !drivers.is_empty() {
+            if let Some(end) = unit.closing_word().filter(|_| !drivers.is_empty()) {
                 edits.insert(file, end, Side::Before, drivers);
             }
         }
