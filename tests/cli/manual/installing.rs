@@ -47,7 +47,10 @@ fn the_archive_works_with_no_network() {
 #[ignore = "a whole build"]
 fn cargo_installs_it_from_git() {
     let start = "export URL=file://$ROOT CARGO_INSTALL_ROOT=$PWD PATH=$PWD/bin:$PATH CARGO_TARGET_DIR=$CAIRN_WORK/installed";
-    let run = as_newcomer(&Bench::new(), &format!("{start}\n{}{REVIEW}", steps(&["cargo install"])));
+    // Cargo would take the crates that it built from an earlier commit for this one's.
+    let forget = "rm -rf \"$CARGO_TARGET_DIR\"/release/.fingerprint/cairn*";
+    let run =
+        as_newcomer(&Bench::new(), &format!("{start}\n{forget}\n{}{REVIEW}", steps(&["cargo install"])));
     run.says(0, "The report is");
     run.says(0, "The replay is identical");
 }
