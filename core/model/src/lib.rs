@@ -20,6 +20,7 @@ pub mod semantics;
 pub mod smt;
 mod substitute;
 pub mod symbols;
+pub mod syntax;
 mod trace;
 pub mod unmodelled;
 mod value;

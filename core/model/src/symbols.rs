@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::code::Code;
+use crate::syntax::Syntax;
 use crate::{Bv, NodeId};
 
 /// The sources' names for a model. They are hierarchical and leave out the top module, as in `dut.slot[2].count`.
@@ -40,6 +41,9 @@ pub struct Symbols {
     /// The parts of a SymbiYosys project that the model does not follow, and that could change the answer.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub departures: Vec<String>,
+    /// The index of the sources. Only an explainer is given it: a stored design has none.
+    #[serde(default, skip_serializing_if = "Syntax::is_empty")]
+    pub syntax: Syntax,
 }
 
 impl Symbols {
