@@ -47,7 +47,7 @@ impl std::fmt::Display for Sort {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum UnaryOp {
     Not,
     RedAnd,
@@ -57,7 +57,7 @@ pub enum UnaryOp {
 
 /// An operator on two operands of one sort, except for `Concat`, whose first operand is the high part. The meanings are
 /// SMT-LIB's: `x / 0` is all ones, `x % 0` is `x`, and a long shift moves every bit out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BinaryOp {
     And,
     Or,

@@ -33,7 +33,7 @@ pub struct Symbols {
     /// The clocks and domains of a design whose cycle is one global step, and whose clocks are ordinary signals.
     #[serde(default)]
     pub steps: Option<Steps>,
-    #[serde(default)]
+    #[serde(default, rename = "logic")]
     pub code: Code,
     /// More clock inputs, each with an edge in every cycle, as the interface's own clock has.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -289,6 +289,37 @@ impl Type {
         | Type::Struct { signed, .. }
         | Type::Array { signed, .. }) = self;
         *signed
+    }
+
+    /// How the sources would select `width` bits from bit `low` on, and their type unless they are just bits. `None` if
+    /// they begin or end amid the elements of an array.
+    pub fn part(&self, low: u64, width: u64) -> Option<(String, Option<&Type>)> {
+        let index =
+            |range: &Range, place: u64| range.right + place as i64 * (range.left - range.right).signum();
+        let span = |range: &Range, size: u64| {
+            (low.is_multiple_of(size) && width.is_multiple_of(size)).then_some(())?;
+            Some(match (index(range, (low + width) / size - 1), index(range, low / size)) {
+                (left, right) if left == right => (format!("[{left}]"), None),
+                (left, right) => (format!("[{left}:{right}]"), None),
+            })
+        };
+        let holds = |offset: u64, ty: &Type| offset <= low && low + width <= offset + ty.width();
+        let (select, ty, low) = match self {
+            _ if width == self.width() => return Some((String::new(), Some(self))),
+            _ if width == 0 => return None,
+            Type::Array { range, element, .. } if holds(low - low % element.width(), element) => {
+                (format!("[{}]", index(range, low / element.width())), &**element, low % element.width())
+            }
+            Type::Struct { fields, .. }
+                if let Some(it) = fields.iter().find(|it| holds(it.offset.into(), &it.ty)) =>
+            {
+                (format!(".{}", it.name), &it.ty, low - u64::from(it.offset))
+            }
+            Type::Array { range, element, .. } => return span(range, element.width()),
+            Type::Vector { range, .. } | Type::Enum { range, .. } => return span(range, 1),
+            Type::Struct { width, .. } => return span(&Range { left: i64::from(*width) - 1, right: 0 }, 1),
+        };
+        ty.part(low, width).map(|(rest, ty)| (select + &rest, ty))
     }
 }
 

@@ -4,9 +4,11 @@
 use std::collections::BTreeSet;
 
 use cairn_sdk::model::symbols::Symbols;
+use cairn_sdk::model::syntax::Item;
 use cairn_sdk::model::{BinaryOp, Bv, NodeId, Sort, UnaryOp};
 
-use crate::text::Line;
+pub use crate::sources::Line;
+use crate::sources::Text;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -29,8 +31,15 @@ pub enum Kind {
     Write,
     /// Hands its operand on to one choice of the sources.
     Condition,
-    /// Hands its operand on to a variable.
+    /// Hands its operand on to a variable, or with none from its own line to an operator on another.
     Assignment,
+}
+
+/// The bits of a variable from `low` on, by its full name.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Piece {
+    pub name: &'static str,
+    pub low: u32,
 }
 
 pub struct Gate {
@@ -45,12 +54,36 @@ pub struct Gate {
     pub original: Option<u32>,
     /// The variable that a choice, its condition or an assignment is for.
     pub variable: Option<&'static str>,
+    /// The bits of that variable, or those that a register stores.
+    pub target: Option<Piece>,
+    /// The bits of a signal that have the gate's value in every cycle.
+    pub signal: Option<Piece>,
+    /// The statement, the connection or the expression that the gate comes from.
+    pub item: Option<Item<'static>>,
+    /// The instance or the generate block of the variables that the gate assigns or reads.
+    pub scope: &'static str,
 }
 
 impl Gate {
     /// A gate that belongs to no line, node or variable.
     pub fn new(kind: Kind, operands: Vec<usize>, sort: Sort) -> Gate {
-        Gate { kind, operands, sort, node: None, line: None, original: None, variable: None }
+        Gate {
+            kind,
+            operands,
+            sort,
+            node: None,
+            line: None,
+            original: None,
+            variable: None,
+            target: None,
+            signal: None,
+            item: None,
+            scope: "",
+        }
+    }
+
+    pub fn at(self, text: Text) -> Gate {
+        Gate { line: text.line, item: text.item, ..self }
     }
 
     pub fn width(&self) -> u32 {
@@ -72,6 +105,8 @@ pub struct Register {
     pub next: usize,
     /// The index among the model's states.
     pub state: usize,
+    /// Whether it is a memory, or one of a row of registers.
+    pub is_entry: bool,
 }
 
 /// The subject, the assumptions, and all that they depend on.
@@ -81,6 +116,8 @@ pub struct Circuit {
     pub registers: Vec<Register>,
     pub subject: usize,
     pub assumptions: Vec<usize>,
+    /// The gates of any further nodes that were asked for.
+    pub more: Vec<usize>,
 }
 
 impl std::ops::Index<usize> for Circuit {

@@ -1,20 +1,26 @@
-//! What a line did in one cycle, and the named values that made it do so.
+//! The named values that made a line do what it did in one cycle.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use cairn_sdk::model::code::bare_name;
-use cairn_sdk::model::{BinaryOp, UnaryOp};
+use cairn_sdk::model::symbols::Type;
+use cairn_sdk::model::{BinaryOp, UnaryOp, semantics};
+use rustc_hash::FxHashMap;
 
-use crate::circuit::Kind;
-use crate::deciding::ALL;
+use crate::circuit::{Kind, Piece};
+use crate::deciding::{self, ALL, Bits};
 use crate::machine::{Frame, Machine};
-use crate::text::Line;
-use crate::words::{Name, Words, listed};
+pub use crate::sentence::{Fact, Sentence};
+use crate::sources::Line;
+use crate::words::{Name, Words};
 
 /// The most values that a sentence gives, and the most gates that are looked at to find them.
 const FACTS: usize = 4;
 const LOOKS: usize = 400;
-const CASES: [&str; 3] = ["case", "casez", "casex"];
+/// The most cycles that a sampled value is followed back, and how many looks each of them takes.
+const SAMPLED: usize = 24;
+const LOOKS_PER_CYCLE: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
@@ -26,50 +32,30 @@ pub enum Reach {
     Implied,
 }
 
-pub struct Fact {
-    pub gate: usize,
-    pub name: String,
-    pub value: String,
-}
-
-/// Words about some signals.
-#[derive(Clone, Default)]
-pub struct Sentence {
-    pub text: String,
-    pub signals: Vec<String>,
-}
-
-impl Sentence {
-    pub fn new(text: String) -> Sentence {
-        Sentence { text, signals: Vec::new() }
-    }
-
-    pub fn about(name: &Name, rest: &str) -> Sentence {
-        Sentence { text: format!("{} {rest}", name.text), signals: vec![name.text.clone()] }
-    }
-
-    /// Adds `, with a = 1 and b = 2` or the like, for the facts that the sentence does not give yet.
-    pub fn with(mut self, link: &str, facts: &[Fact]) -> Sentence {
-        let facts: Vec<_> = facts.iter().filter(|fact| !self.signals.contains(&fact.name)).collect();
-        if !facts.is_empty() {
-            let values: Vec<_> = facts.iter().map(|fact| format!("{} = {}", fact.name, fact.value)).collect();
-            self.text += &format!(", {link} {}", listed(&values));
-        }
-        self.signals.extend(facts.iter().map(|fact| fact.name.clone()));
-        self
-    }
-}
-
 pub struct Narrator<'t> {
     pub machine: &'t Machine,
     pub words: &'t Words,
     /// A gate that reads each gate: one on the same line if there is one.
-    readers: Vec<Option<usize>>,
+    pub readers: Vec<Option<usize>>,
+    /// The gates that have bits of each signal.
+    pub holders: FxHashMap<&'static str, Vec<usize>>,
+    is_constant: Vec<bool>,
+}
+
+/// Bits of a gate whose name is looked for.
+struct Lead {
+    gate: usize,
+    bits: Bits,
+    /// Whether the line itself reads the gate, and not through what an earlier statement has assigned.
+    is_own: bool,
+    /// The cycle in which the value was sampled, if that is an earlier one.
+    earlier: Option<Rc<Frame>>,
 }
 
 impl<'t> Narrator<'t> {
     pub fn new(machine: &'t Machine, words: &'t Words) -> Narrator<'t> {
         let (circuit, mut readers) = (&machine.circuit, vec![None; machine.circuit.gates.len()]);
+        let (mut holders, mut is_constant) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
         for (place, gate) in circuit.gates.iter().enumerate() {
             for &operand in &gate.operands {
                 let is_beside = |reader: usize| circuit[reader].line == circuit[operand].line;
@@ -77,8 +63,11 @@ impl<'t> Narrator<'t> {
                     readers[operand] = Some(place);
                 }
             }
+            gate.signal.into_iter().for_each(|piece| holders.entry(piece.name).or_default().push(place));
+            let is_free = matches!(gate.kind, Kind::Input(_) | Kind::Register(_));
+            is_constant.push(!is_free && gate.operands.iter().all(|&operand| is_constant[operand]));
         }
-        Narrator { machine, words, readers }
+        Narrator { machine, words, readers, holders, is_constant }
     }
 
     pub fn facts(&self, frame: &Frame, roots: &[usize], reach: Reach) -> Vec<Fact> {
@@ -87,140 +76,148 @@ impl<'t> Narrator<'t> {
 
     /// The nearest named values behind some gates, each gate's in turn. `at` is for those that have no line.
     pub fn facts_at(&self, frame: &Frame, roots: &[usize], at: Option<Line>, reach: Reach) -> Vec<Fact> {
+        self.facts_of(frame, &roots.iter().map(|&root| (root, ALL)).collect::<Vec<_>>(), at, reach)
+    }
+
+    pub fn facts_of(
+        &self,
+        frame: &Frame,
+        roots: &[(usize, Bits)],
+        at: Option<Line>,
+        reach: Reach,
+    ) -> Vec<Fact> {
         let (circuit, mut facts, mut looks) = (&self.machine.circuit, Vec::<Fact>::new(), 0);
-        for &root in roots {
-            let known = facts.len();
-            let (line, mut open) = (circuit[root].line.or(at), VecDeque::from([root]));
-            while let Some(place) = open.pop_front().filter(|_| facts.len() < FACTS && looks < LOOKS) {
-                let (gate, is_own) = (&circuit[place], place == root || circuit[place].line == line);
-                let is_part = is_own && !gate.is_leaf() && !matches!(gate.kind, Kind::Slice { .. });
-                let name =
-                    self.words.term(circuit, place, line).filter(|_| !is_part && !gate.sort.is_array());
-                let word = name.is_none().then(|| self.word_read(frame, place, line)).flatten();
-                if let Some(Name { text, ty }) = name.clone().or(word)
-                    && !self.goes_without_saying(place)
-                    && facts.iter().all(|known| known.name != text)
-                {
-                    let value = self.words.value(ty, &self.machine.bv(frame, place));
-                    facts.push(Fact { gate: place, name: text, value });
-                }
+        for &(root, bits) in roots {
+            let (known, line) = (facts.len(), circuit[root].line.or(at));
+            let mut open = VecDeque::from([Lead { gate: root, bits, is_own: true, earlier: None }]);
+            while let Some(lead) = open.pop_front().filter(|_| facts.len() < FACTS && looks < LOOKS) {
+                let (gate, then) = (&circuit[lead.gate], lead.earlier.as_deref().unwrap_or(frame));
+                let is_result =
+                    lead.gate == root && !gate.is_leaf() && !matches!(gate.kind, Kind::Slice { .. });
+                let fact = self
+                    .fact(then, lead.gate, lead.bits, line)
+                    .filter(|_| !is_result || gate.kind == Kind::Read);
                 looks += 1;
-                match reach {
-                    _ if name.is_some() => {}
-                    Reach::Read if is_own => open.extend(&gate.operands),
-                    Reach::Implied => open.extend(self.implied(frame, place)),
-                    _ => self.machine.deciding(frame, place, ALL, |operand, _, _| open.push_back(operand)),
+                if fact.is_none() || gate.kind == Kind::Read {
+                    open.extend(self.leads(then, &lead, lead.gate == root, reach, &mut looks));
+                }
+                let is_idle = self.is_constant[lead.gate] || self.goes_without_saying(lead.gate);
+                if let Some(fact) = fact.filter(|_| !is_idle || reach == Reach::Read && lead.is_own)
+                    && facts.iter().all(|known| (&known.name, known.cycle) != (&fact.name, fact.cycle))
+                {
+                    let sampled = lead.earlier.map(|_| self.words.moment(fact.cycle));
+                    facts.push(Fact { sampled, ..fact });
                 }
             }
-            let position = |fact: &Fact| Some(self.words.text.find(line?, bare_name(&fact.name))?.0);
+            let position = |fact: &Fact| self.words.sources.position(line?, bare_name(&fact.name));
             facts[known..].sort_by_cached_key(|fact| position(fact).unwrap_or(usize::MAX));
         }
         facts
     }
 
-    fn word_read(&self, frame: &Frame, read: usize, line: Option<Line>) -> Option<Name> {
-        let (circuit, gate) = (&self.machine.circuit, &self.machine.circuit[read]);
-        let memory =
-            self.words.name(circuit, *gate.operands.first().filter(|_| gate.kind == Kind::Read)?, line)?;
-        Some(self.words.word(&memory, &self.machine.bv(frame, gate.operands[1])))
+    /// Where to look next, behind a gate with no name.
+    fn leads(&self, frame: &Frame, lead: &Lead, is_root: bool, reach: Reach, looks: &mut usize) -> Vec<Lead> {
+        let (gate, mut operands) = (&self.machine.circuit[lead.gate], Vec::new());
+        let is_own = lead.is_own && (is_root || gate.target.is_none());
+        match (reach, &gate.kind) {
+            (Reach::Implied, _) => {
+                operands.extend(self.implied(frame, lead.gate).iter().map(|&it| (it, ALL)))
+            }
+            (_, &Kind::Register(register)) => {
+                return Vec::from_iter(self.sample(frame, register, lead.bits, looks));
+            }
+            (Reach::Read, _) if is_own => operands.extend(gate.operands.iter().map(|&it| (it, ALL))),
+            // Of two structs that differ, the fields that do are worth telling.
+            (_, Kind::Binary(BinaryOp::Eq))
+                if frame.words[lead.gate] == 0 && !self.machine.circuit[gate.operands[0]].sort.is_array() =>
+            {
+                let bits = self.machine.differing(frame, gate.operands[0], gate.operands[1]);
+                operands.extend(gate.operands.iter().map(|&it| (it, bits)));
+            }
+            _ => self.machine.deciding(frame, lead.gate, lead.bits, |it, bits, _| operands.push((it, bits))),
+        }
+        operands
+            .into_iter()
+            .map(|(gate, bits)| Lead { gate, bits, is_own, earlier: lead.earlier.clone() })
+            .collect()
+    }
+
+    /// What a register of `$past`, or the one that delays a check to its clock's edge, has last taken.
+    fn sample(&self, frame: &Frame, register: usize, bits: Bits, looks: &mut usize) -> Option<Lead> {
+        let (circuit, register) = (&self.machine.circuit, &self.machine.circuit.registers[register]);
+        let names = self.words.names.of(circuit[register.gate].node?);
+        names.iter().find(|(name, _)| name.contains("$past") || name.ends_with("$hit"))?;
+        (frame.cycle.saturating_sub(SAMPLED)..frame.cycle).rev().find_map(|cycle| {
+            *looks += LOOKS_PER_CYCLE;
+            let earlier = self.machine.frame(cycle);
+            let is_gate = |&it: &usize| {
+                circuit[it].kind == Kind::Choice && circuit[it].line.is_none() && circuit[it].signal.is_none()
+            };
+            let way = std::iter::successors(Some(register.next), |it| {
+                is_gate(it).then(|| self.machine.arms(&earlier, *it).0)
+            });
+            let gate = way.last().filter(|&gate| gate != register.gate)?;
+            Some(Lead { gate, bits, is_own: false, earlier: Some(Rc::new(earlier)) })
+        })
+    }
+
+    /// A gate's value under its name, if it has one. Of a struct or an array it takes the part that has these bits.
+    pub fn fact(&self, frame: &Frame, place: usize, bits: Bits, line: Option<Line>) -> Option<Fact> {
+        let (circuit, gate) = (&self.machine.circuit, &self.machine.circuit[place]);
+        (!gate.sort.is_array()).then_some(())?;
+        let mut value = self.machine.bv(frame, place);
+        let mut name = match gate.kind {
+            Kind::Read if gate.signal.is_none() => {
+                let memory = self.words.name(circuit, gate.operands[0], line)?;
+                self.words.word(&memory, &self.machine.bv(frame, gate.operands[1]))?
+            }
+            _ => self.words.name(circuit, place, line)?,
+        };
+        let needed = deciding::covered(bits, gate.width());
+        if let (Some(piece), Some(ty @ (Type::Struct { .. } | Type::Array { .. }))) = (gate.signal, name.ty)
+            && let (low, width) = self.words.member(ty, needed.start, needed.end - needed.start)
+            && let Some(part) = self.words.part(Piece { low: piece.low + low, ..piece }, width)
+        {
+            (name, value) = (part, semantics::slice(&value, low + width - 1, low));
+        }
+        let Name { text, ty } = name;
+        Some(Fact {
+            gate: place,
+            cycle: frame.cycle,
+            name: text,
+            value: self.words.value(ty, &value),
+            sampled: None,
+        })
     }
 
     /// The operands that can have no other value while the gate has this one.
-    fn implied(&self, frame: &Frame, place: usize) -> Vec<usize> {
+    fn implied(&self, frame: &Frame, place: usize) -> &[usize] {
         let (circuit, is_set) = (&self.machine.circuit, frame.words[place] != 0);
         let is_constant = |&gate: &usize| matches!(circuit[gate].kind, Kind::Constant(_));
         let is_implied = match circuit[place].kind {
-            Kind::Condition | Kind::Extend { .. } | Kind::Unary(UnaryOp::Not) => true,
+            Kind::Condition | Kind::Assignment | Kind::Extend { .. } | Kind::Unary(UnaryOp::Not) => true,
             Kind::Binary(BinaryOp::And) => is_set && circuit[place].width() == 1,
             Kind::Binary(BinaryOp::Or) => !is_set && circuit[place].width() == 1,
             Kind::Binary(BinaryOp::Eq) => is_set && circuit[place].operands.iter().any(is_constant),
             _ => false,
         };
-        if is_implied { circuit[place].operands.clone() } else { Vec::new() }
+        if is_implied { &circuit[place].operands } else { &[] }
     }
 
+    /// Whether a gate is a clock, or a reset that is over after the first cycles.
     pub fn goes_without_saying(&self, gate: usize) -> bool {
-        let symbols = self.words.symbols;
+        let (symbols, circuit) = (self.words.symbols, &self.machine.circuit);
         let clocks = symbols.steps.iter().flat_map(|steps| &steps.clocks).map(|clock| &clock.0);
-        let mut given =
-            clocks.chain(symbols.resets().iter().filter(|it| it.is_usually_once()).map(|it| &it.name));
-        let Some(node) = self.machine.circuit[gate].node else { return false };
-        symbols.domains().iter().any(|domain| domain.level == node)
-            || given.any(|name| symbols.signals.get(name).is_some_and(|signal| signal.node == node))
-    }
-
-    /// The gate that gives the result of the statement or the condition that this one is a part of.
-    pub fn statement(&self, mut place: usize) -> usize {
-        let circuit = &self.machine.circuit;
-        while let Some(reader) = self.readers[place]
-            && circuit[reader].line == circuit[place].line
-            && circuit[place].variable.is_none()
-            && !circuit[reader].sort.is_array()
-        {
-            place = reader;
-        }
-        place
-    }
-
-    /// The variable that a gate's value is on its way to.
-    pub fn variable(&self, place: usize) -> Option<Name> {
-        let (circuit, words) = (&self.machine.circuit, self.words);
-        let (bare, line) = (circuit[place].variable?, circuit[place].line);
-        let mut onward = std::iter::successors(Some(place), |&gate| self.readers[gate]).take(LOOKS);
-        let named = onward.find_map(|gate| {
-            let registers = circuit.registers.iter().filter(|it| it.next == gate).map(|it| it.gate);
-            let mut names = registers.chain([gate]).filter_map(|gate| words.name(circuit, gate, line));
-            names.find(|name| bare_name(&name.text) == bare)
-        });
-        named.or(Some(Name { text: bare.into(), ty: None }))
-    }
-
-    /// The assignment that a choice passes over, if it makes none.
-    pub fn skipped(&self, frame: &Frame, condition: usize) -> Option<Line> {
-        let (circuit, choice) = (&self.machine.circuit, self.readers[condition]?);
-        let (taken, other) = self.machine.arms(frame, choice);
-        let [taken, other] = [taken, other].map(|arm| &circuit[self.machine.way(frame, arm, 0, drop)]);
-        other.line.filter(|_| other.kind == Kind::Assignment && taken.kind != Kind::Assignment)
-    }
-
-    /// A sentence on what the statement around a gate does.
-    pub fn describe(&self, frame: &Frame, place: usize, reach: Reach) -> Sentence {
-        let (circuit, top) = (&self.machine.circuit, self.statement(place));
-        let value = |name: &Name, gate| self.words.value(name.ty, &self.machine.bv(frame, gate));
-        let facts = self.facts(frame, &[top], reach);
-        let subject = self.variable(top).or_else(|| self.words.name(circuit, top, circuit[top].line));
-        match (&circuit[top].kind, subject) {
-            (Kind::Condition, variable) => {
-                let is_case = |line| CASES.iter().any(|word| self.words.text.find(line, word).is_some());
-                let text = if circuit[top].line.is_some_and(is_case) {
-                    let label = self.words.expression(circuit, top).map(|it| format!("The branch for {it}"));
-                    let verb = if frame.words[top] != 0 { "is taken" } else { "is not taken" };
-                    format!("{} {verb}", label.as_deref().unwrap_or("A branch of the case"))
-                } else {
-                    format!("The condition is {}", frame.words[top] != 0)
-                };
-                let mut sentence = Sentence::new(text).with("with", &facts);
-                if let Some((variable, choice)) = variable.zip(self.readers[top]).filter(|_| top == place) {
-                    let is_kept = circuit[self.machine.way(frame, choice, 0, drop)].kind != Kind::Assignment;
-                    let verb = if is_kept { "stays" } else { "is set to" };
-                    sentence.text += &format!(", so {} {verb} {}", variable.text, value(&variable, choice));
-                    sentence.signals.push(variable.text);
-                }
-                sentence
-            }
-            (Kind::Assignment, Some(name)) => {
-                let mut sentence = Sentence::about(&name, &format!("is set to {}", value(&name, top)));
-                // Its old value is worth telling too.
-                sentence.signals.retain(|_| facts.iter().all(|fact| fact.name != name.text));
-                sentence.with("with", &facts)
-            }
-            (_, Some(name)) => {
-                Sentence::about(&name, &format!("is {}", value(&name, top))).with("with", &facts)
-            }
-            (_, None) => {
-                let value = self.words.value(None, &self.machine.bv(frame, top));
-                Sentence::new(format!("The line gives {value}")).with("with", &facts)
-            }
-        }
+        let given: Vec<_> = clocks
+            .chain(symbols.resets().iter().filter(|it| it.is_usually_once()).map(|it| &it.name))
+            .collect();
+        let is_copy = |it: &usize| matches!(circuit[*it].kind, Kind::Assignment | Kind::Unary(UnaryOp::Not));
+        let way = std::iter::successors(Some(gate), |it| is_copy(it).then(|| circuit[*it].operands[0]));
+        way.filter_map(|gate| circuit[gate].node).any(|node| {
+            symbols.domains().iter().any(|domain| domain.level == node)
+                || given
+                    .iter()
+                    .any(|name| symbols.signals.get(*name).is_some_and(|signal| signal.node == node))
+        })
     }
 }

@@ -26,13 +26,19 @@ pub fn commonest<T: Ord>(items: impl Iterator<Item = T>) -> Option<(T, usize)> {
 }
 
 impl Folder<'_> {
-    /// The words that follow the register's name, or `None` if `updates`, which are in order, have no pattern.
-    pub fn fold(&self, updates: &[Update]) -> Option<String> {
+    /// The last changes that have a pattern, and the words on them that follow the register's name. `updates` are all
+    /// the changes of some cycles, in order.
+    pub fn fold<'u>(&self, updates: &'u [Update]) -> Option<(&'u [Update], String)> {
         let few = || {
             let values: Vec<_> = updates.iter().map(|it| self.show(&it.new)).collect();
             (values.len() <= LISTED).then(|| format!("is set to {}", values.join(", then ")))
         };
-        self.count(updates).or_else(few).or_else(|| self.round(updates)).or_else(|| self.drift(updates))
+        let all = |text| (updates, text);
+        self.count(updates)
+            .or_else(few)
+            .map(all)
+            .or_else(|| self.round(updates))
+            .or_else(|| self.drift(updates).map(all))
     }
 
     /// Describes changes that have no pattern.
@@ -89,38 +95,32 @@ impl Folder<'_> {
     }
 
     /// Describes changes that for the most part repeat the same few values.
-    fn round(&self, updates: &[Update]) -> Option<String> {
+    fn round<'u>(&self, updates: &'u [Update]) -> Option<(&'u [Update], String)> {
         let values: Vec<&Bv> = updates.iter().map(|update| &update.new).collect();
         let repeats = |period: usize| {
             values.iter().rev().zip(values.iter().rev().skip(period)).take_while(|(a, b)| a == b)
         };
-        let mut lengths = (1..=LISTED).map(|period| (period, repeats(period).count() + period));
+        let mut lengths = (2..=LISTED).map(|period| (period, repeats(period).count() + period));
         let (period, length) =
             lengths.find(|&(period, length)| length >= 2 * period && 4 * length >= 3 * values.len())?;
         let (looped, end) = (&values[values.len() - length..], self.show(values[values.len() - 1]));
         let round: Vec<String> = looped[..period].iter().map(|value| self.show(value)).collect();
         let end = if length % period == 0 { String::new() } else { format!(", and ends at {end}") };
-        Some(match period {
-            1 => format!("is set to {}, {}", round[0], times(length)),
+        let text = match period {
             2 => format!("goes to {} and then to {}, {}{end}", round[0], round[1], times(length / period)),
             _ => format!("goes through {}, {}{end}", listed(&round), times(length / period)),
-        })
+        };
+        Some((&updates[updates.len() - length..], text))
     }
 
-    /// Describes steps of any size one way, or small steps both ways.
+    /// Describes steps of any size one way.
     fn drift(&self, updates: &[Update]) -> Option<String> {
         let steps: Vec<i128> = updates.iter().map(|update| self.step(update)).collect::<Option<_>>()?;
         let (up, all) = (steps.iter().filter(|step| **step > 0).count(), steps.len());
         let span = format!("from {} to {}", self.show(&updates[0].old), self.show(&updates[all - 1].new));
-        let is_small =
-            |step: &i128| step.unsigned_abs().leading_zeros() + updates[0].old.width() / 2 >= i128::BITS;
         match up {
             0 => Some(format!("falls {span} in {all} steps")),
             _ if up == all => Some(format!("rises {span} in {all} steps")),
-            _ if steps.iter().all(is_small) => {
-                let (range, end) = (self.range(updates)?, self.show(&updates[all - 1].new));
-                Some(format!("moves{range}, in {up} steps up and {} down, and ends at {end}", all - up))
-            }
             _ => None,
         }
     }

@@ -1,55 +1,29 @@
 //! A suspect in words: what its line did, how that was changed, and what came of it.
 
 use cairn_sdk::exchange::Suspect;
-use cairn_sdk::model::code::bare_name;
 use cairn_sdk::model::semantics::signed;
 
 use crate::circuit::Kind;
 use crate::facts::{Narrator, Reach};
 use crate::machine::Frame;
 use crate::site::{Action, Site};
+use crate::sources::Line;
 use crate::story::Subject;
 use crate::suspects::Finding;
-use crate::text::Line;
 use crate::trial::{Change, Outcome};
 
 impl Narrator<'_> {
     /// A line as a suspect, and perhaps another line that the same test speaks against: the declaration of what
     /// overflows, or the assignment that a condition skips.
     pub fn suspect(&self, line: Line, found: &Finding, subject: &Subject) -> (Suspect, Option<Suspect>) {
-        let (circuit, gate, action) = (&self.machine.circuit, found.tally.gate, found.change.action);
+        let (circuit, gate) = (&self.machine.circuit, found.tally.gate);
         let frame = self.machine.frame(found.tally.last as usize);
-        let mut sentence = self.describe(&frame, gate, Reach::Read);
+        let sentence = self.describe(&frame, gate, Reach::Read);
         let part = self.words.expression(circuit, gate);
-        let width = circuit[gate].width();
-        if action == Action::Saturate {
-            sentence.text +=
-                &format!(": {} overflows its {width} bits", part.as_deref().unwrap_or("a result"));
-        }
         let test = self.test(&frame, part, found, subject);
         let (fact, signals, cycle) = (sentence.text + ".", sentence.signals, found.tally.last);
         let own = Suspect { at: line.into(), cycle, fact, test, signals };
-        let along = match (action, &circuit[gate].kind) {
-            (Action::Saturate, _) => self.declared_with(line, width).map(|(name, at)| {
-                (at, format!("{name} has {width} bits, too few for what line {} gives it.", line.number))
-            }),
-            (_, Kind::Condition) => self.skipped(&frame, gate).map(|at| {
-                (at, format!("This assignment is skipped by the condition in line {}.", line.number))
-            }),
-            _ => None,
-        };
-        let along = along.map(|(at, fact)| Suspect { at: at.into(), fact, ..own.clone() });
-        (own, along)
-    }
-
-    /// A variable of this width that a line assigns, and where it is declared.
-    fn declared_with(&self, line: Line, width: u32) -> Option<(&'static str, Line)> {
-        let signals = self.words.symbols.signals.iter().filter(|(name, signal)| {
-            signal.ty.width() == u64::from(width) && self.words.text.assigns(line, bare_name(name))
-        });
-        let places =
-            signals.filter_map(|(name, signal)| Some((name.as_str(), Line::from(signal.at.as_ref()?))));
-        places.filter(|(_, at)| at.file == line.file && *at <= line).max_by_key(|(_, at)| *at)
+        (own, None)
     }
 
     fn test(&self, frame: &Frame, part: Option<String>, found: &Finding, subject: &Subject) -> String {

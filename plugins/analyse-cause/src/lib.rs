@@ -5,14 +5,18 @@
 
 mod circuit;
 mod deciding;
+mod describe;
 mod facts;
 mod fold;
+mod history;
 mod hypothesis;
 mod machine;
+mod sentence;
 mod site;
+mod sources;
 mod story;
 mod suspects;
-mod text;
+mod trail;
 mod trial;
 mod unshare;
 mod walk;
@@ -27,10 +31,9 @@ use facts::Narrator;
 use machine::{Frame, Machine};
 use story::Subject;
 use suspects::Suspects;
-use text::Text;
 use trial::Original;
 use walk::Walk;
-use words::{Name, Names, Words};
+use words::{Name, Words};
 
 /// The gates that are computed in the time of one conflict, and how many times as long a walk takes as a run.
 const GATES_PER_WORK: usize = 4000;
@@ -55,9 +58,9 @@ cairn_sdk::explainer!(Cause);
 impl Explainer for Cause {
     fn start(Question { design, sources, trace, subject, node, .. }: Question) -> Cause {
         let symbols = &design.symbols;
-        let words = Words { symbols, names: Names::new(symbols), text: Text::new(sources) };
+        let words = Words::new(symbols, sources);
         let name = if let explainer::Subject::Signal(name) = &subject { Some(name.as_str()) } else { None };
-        let circuit = unshare::build(design, &words.text, &words.names, node, name);
+        let circuit = unshare::build(design, &words, node, name, &[]);
         let subject = match subject {
             explainer::Subject::Check(place) => Subject::Check(&symbols.assertions[place as usize]),
             explainer::Subject::Signal(text) => {

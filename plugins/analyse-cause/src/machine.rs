@@ -17,6 +17,8 @@ const STRETCH: (usize, usize) = (8, 64);
 #[derive(Clone, Default, PartialEq)]
 pub struct Frame {
     pub words: Vec<u64>,
+    /// The cycle, in a frame of all gates.
+    pub cycle: usize,
     large: Vec<Value>,
 }
 
@@ -61,7 +63,7 @@ pub struct Machine {
 impl Machine {
     pub fn new(circuit: Circuit, model: &Model, trace: Trace) -> Machine {
         let count = circuit.gates.len();
-        let (mut blank, mut slots) = (Frame { words: vec![0; count], large: Vec::new() }, Vec::new());
+        let (mut blank, mut slots) = (Frame { words: vec![0; count], ..Frame::default() }, Vec::new());
         let (mut inputs, mut program) = (Vec::new(), Vec::new());
         for (place, gate) in circuit.gates.iter().enumerate() {
             slots.push(blank.large.len());
@@ -114,6 +116,7 @@ impl Machine {
         gates: &[usize],
         mut change: impl FnMut(&mut Frame, usize),
     ) {
+        frame.cycle = cycle;
         let (mut words, mut large) = (state.words.iter(), state.large.iter());
         for register in &self.circuit.registers {
             match self.circuit[register.gate].is_word() {
@@ -167,6 +170,21 @@ impl Machine {
             latest = latest.or((self.bv(frame, at) == *index).then_some(word));
         });
         latest.map_or_else(|| stored.read(index).clone(), |word| self.bv(frame, word))
+    }
+
+    /// The gate that gives the word at an index, if any write on top of a memory does.
+    pub fn writer(&self, frame: &Frame, memory: usize, index: &Bv) -> Option<usize> {
+        let mut latest = None;
+        self.stored(frame, memory, |at, word| {
+            latest = latest.or((self.bv(frame, at) == *index).then_some(word))
+        });
+        latest
+    }
+
+    /// The value of a register, or of its word at an index, in this cycle and in the next.
+    pub fn change(&self, frame: &Frame, register: usize, index: Option<&Bv>) -> (Bv, Bv) {
+        let value = |gate| index.map_or_else(|| self.bv(frame, gate), |index| self.read(frame, gate, index));
+        (value(self.circuit.registers[register].gate), value(self.circuit.registers[register].next))
     }
 
     /// A hash of some gates' values.

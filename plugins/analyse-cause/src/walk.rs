@@ -1,13 +1,16 @@
 //! Walks back from the subject through the values that decided it, cycle by cycle: a dynamic slice.
 
 use std::collections::BTreeMap;
+use std::hash::Hasher;
 
-use cairn_sdk::model::Bv;
+use cairn_sdk::model::{BinaryOp, Bv};
+use rustc_hash::FxHasher;
 
 use crate::circuit::Kind;
-use crate::deciding::{ALL, Bits};
+use crate::deciding::{self, ALL, Bits};
 use crate::machine::{Frame, Machine};
 use crate::site::{CASES, Family};
+use crate::trail::Trail;
 use crate::trial::Original;
 
 /// The extra hops from the subject for why a register kept its value, compared with why it changed.
@@ -17,6 +20,8 @@ const FARTHEST: u32 = 8;
 /// The hops that are given to what the story need not tell, though a suspect may lie there.
 const ASIDE: u32 = 6;
 const MOST_UPDATES: usize = 1 << 20;
+/// The most values that are followed back to where they were made.
+const TRAILS: usize = 4;
 
 /// What the subject's value takes from a gate.
 #[derive(Clone, Copy)]
@@ -62,25 +67,41 @@ impl Tally {
     }
 }
 
-/// A change of a register or of a memory's word, on which the subject depends.
+/// A change of a register or of a memory's word.
 #[derive(Clone)]
 pub struct Update {
     pub cycle: u32,
     pub index: Option<Bv>,
     pub old: Bv,
     pub new: Bv,
-    /// The gate that the value came from.
+    /// The bit that matters, the gate that it came from, and a hash of the choices on the way there.
+    pub bit: u32,
     pub source: usize,
+    pub way: Option<u64>,
+    /// Whether the subject depends on the change.
+    pub is_needed: bool,
 }
 
 impl Update {
-    /// The lowest bit that changed.
-    pub fn bit(&self) -> u32 {
-        let differing = |low| Some(self.old.window(low) ^ self.new.window(low)).filter(|&bits| bits != 0);
-        (0..self.old.width())
-            .step_by(64)
-            .find_map(|low| Some(low + differing(low)?.trailing_zeros()))
-            .unwrap_or(0)
+    pub fn new(machine: &Machine, frame: &Frame, register: usize, index: Option<Bv>, bit: u32) -> Update {
+        let (old, new) = machine.change(frame, register, index.as_ref());
+        let (next, mut way) = (machine.circuit.registers[register].next, FxHasher::default());
+        let source = match &index {
+            Some(index) => machine.writer(frame, next, index).unwrap_or(next),
+            None => machine.way(frame, next, bit, |choice| {
+                way.write_usize(machine.arms(frame, choice).0 ^ choice << 16)
+            }),
+        };
+        Update {
+            cycle: frame.cycle as u32,
+            index,
+            old,
+            new,
+            bit,
+            source,
+            way: Some(way.finish()),
+            is_needed: true,
+        }
     }
 }
 
@@ -88,7 +109,7 @@ impl Update {
 #[derive(Clone)]
 pub struct History {
     pub hops: u32,
-    /// The register's updates, the latest first.
+    /// The register's updates, from the latest that the subject depends on back. A memory has only such updates.
     pub updates: Vec<Update>,
     /// The need for the register in the earliest cycle that has been walked, or for each word of a memory.
     need: Need,
@@ -110,6 +131,7 @@ pub struct Walk {
     /// The family of each gate.
     family: Vec<Option<usize>>,
     pub histories: Vec<History>,
+    pub trails: Vec<Trail>,
     /// The registers of monitors and the like, which are no step of a story.
     is_added: Vec<bool>,
     needs: Vec<Need>,
@@ -129,6 +151,7 @@ impl Walk {
             left: machine.cycles(),
             tallies: vec![Default::default(); families.len()],
             histories: vec![history; is_added.len()],
+            trails: Vec::new(),
             needs: vec![NONE; family.len()],
             live: vec![0; family.len()],
             frames: vec![machine.blank.clone(); machine.stretch.min(machine.cycles())],
@@ -146,7 +169,7 @@ impl Walk {
         let mut frames = std::mem::take(&mut self.frames);
         cycles.clone().zip(&mut frames).for_each(|(cycle, frame)| machine.step(frame, &mut state, cycle));
         for (cycle, frame) in cycles.clone().zip(&frames).rev() {
-            self.registers(machine, frame, cycle as u32);
+            self.registers(machine, frame);
             if cycle + 1 == machine.cycles() {
                 self.needs[machine.circuit.subject] = Need { bits: ALL, hops: 0, is_critical: true };
             }
@@ -156,33 +179,44 @@ impl Walk {
                 self.needs[assumption].add(Need { bits: 1, hops, is_critical: true });
             }
             original.outputs.iter().chain([&machine.circuit.subject]).for_each(|&gate| self.live[gate] = ALL);
+            let subject = machine.circuit.subject;
+            if cycle + 1 == machine.cycles() && machine.circuit[subject].width() > 1 {
+                self.trails.push(Trail::new(machine, frame, subject, None));
+            }
             self.gates(machine, frame, cycle as u32);
+            self.trails.iter_mut().for_each(|trail| trail.step(machine, frame));
         }
         (self.frames, self.left) = (frames, cycles.start);
     }
 
     /// Passes the need for each register in the cycle after on to its next value in this one.
-    fn registers(&mut self, machine: &Machine, frame: &Frame, cycle: u32) {
+    fn registers(&mut self, machine: &Machine, frame: &Frame) {
         let mut moved = Vec::new();
         for (place, register) in machine.circuit.registers.iter().enumerate() {
             self.live[register.next] = ALL;
             let (need, step) = (self.histories[place].need, u32::from(!self.is_added[place]));
             if !self.histories[place].words.is_empty() {
                 let mut words = std::mem::take(&mut self.histories[place].words);
-                let stored = self.memory(machine, frame, register.next, &mut words, Some((place, cycle)));
+                let stored = self.memory(machine, frame, register.next, &mut words, Some(place));
                 moved.push((stored, words));
-            } else if need.bits != 0 {
-                let changes = match machine.circuit[register.gate].is_word() {
-                    true => (frame.words[register.gate] ^ frame.words[register.next]) & need.bits != 0,
-                    false => machine.bv(frame, register.gate) != machine.bv(frame, register.next),
-                };
-                let hops = need.hops + step * if changes { 1 } else { 1 + KEEPING };
-                self.needs[register.next].add(Need { hops, ..need });
-                if changes {
-                    let (old, new) = (machine.bv(frame, register.gate), machine.bv(frame, register.next));
-                    let update = Update { cycle, index: None, old, new, source: 0 };
-                    let source = machine.way(frame, register.next, update.bit(), drop);
-                    self.record(place, Update { source, ..update });
+            } else if need.bits != 0
+                || !self.histories[place].updates.is_empty()
+                    && !machine.circuit[register.gate].sort.is_array()
+            {
+                let changed = machine.differing(frame, register.gate, register.next);
+                let is_needed = changed & need.bits != 0;
+                if need.bits != 0 {
+                    let hops = need.hops + step * if is_needed { 1 } else { 1 + KEEPING };
+                    self.needs[register.next].add(Need { hops, ..need });
+                }
+                if is_needed || changed != 0 && !self.histories[place].updates.is_empty() {
+                    self.record(place, || {
+                        let bits = if is_needed { need.bits } else { ALL };
+                        let bit = machine
+                            .first_difference(frame, register.gate, register.next, bits)
+                            .expect("it changes");
+                        Update { is_needed, ..Update::new(machine, frame, place, None, bit) }
+                    });
                 }
             }
         }
@@ -205,6 +239,9 @@ impl Walk {
             } else if let Some(family) = self.family[place].filter(|_| live != 0 || need.is_critical) {
                 let case = self.families[family].site.case(&machine.circuit, frame, place);
                 self.tallies[family][case].count(place, cycle, need.is_critical);
+            }
+            if need.bits != 0 && need.hops == 0 {
+                self.start_trails(machine, frame, place);
             }
             // A choice between equal values decides nothing alone, but may along with its copies.
             let condition = gate.operands[0];
@@ -239,14 +276,14 @@ impl Walk {
     }
 
     /// Follows words down through a cycle's writes, and gives the memory that the rest of them come from.
-    /// `stored` is the register and the cycle, if this is a next value.
+    /// `stored` is the register, if this is a next value.
     fn memory(
         &mut self,
         machine: &Machine,
         frame: &Frame,
         mut place: usize,
         words: &mut BTreeMap<Bv, Need>,
-        stored: Option<(usize, u32)>,
+        stored: Option<usize>,
     ) -> usize {
         let further =
             |need: Need, hops| Need { hops: need.hops + hops * u32::from(stored.is_some()), ..need };
@@ -257,9 +294,9 @@ impl Walk {
                     if let Some((at, need)) = words.remove_entry(&machine.bv(frame, index)) {
                         self.needs[index].add(Need { bits: ALL, ..further(need, 1) });
                         self.needs[word].add(further(need, 1));
-                        let (old, new) = (machine.read(frame, before, &at), machine.bv(frame, word));
-                        if let Some((register, cycle)) = stored {
-                            self.record(register, Update { cycle, index: Some(at), old, new, source: word });
+                        if let Some(register) = stored {
+                            let bit = deciding::covered(need.bits, machine.circuit[word].width()).start;
+                            self.record(register, || Update::new(machine, frame, register, Some(at), bit));
                         }
                     }
                     before
@@ -280,6 +317,24 @@ impl Walk {
         }
     }
 
+    /// Starts to follow the words that a gate compares.
+    fn start_trails(&mut self, machine: &Machine, frame: &Frame, place: usize) {
+        let circuit = &machine.circuit;
+        if let (Kind::Binary(op @ (BinaryOp::Eq | BinaryOp::Ult | BinaryOp::Slt)), &[a, b]) =
+            (&circuit[place].kind, &circuit[place].operands[..])
+            && !circuit[a].sort.is_array()
+            && circuit[a].width() > 1
+        {
+            let sides = [(a, b), (b, a)]
+                .into_iter()
+                .filter(|(own, _)| !matches!(circuit[*own].kind, Kind::Constant(_)));
+            let trails = sides
+                .map(|(own, other)| Trail::new(machine, frame, own, (*op == BinaryOp::Eq).then_some(other)));
+            let room = TRAILS.saturating_sub(self.trails.len());
+            self.trails.extend(trails.take(room));
+        }
+    }
+
     fn need_words(&mut self, memory: usize, words: BTreeMap<Bv, Need>) {
         match &mut self.histories[memory].words {
             known if known.is_empty() => *known = words,
@@ -287,9 +342,9 @@ impl Walk {
         }
     }
 
-    fn record(&mut self, register: usize, update: Update) {
+    fn record(&mut self, register: usize, update: impl FnOnce() -> Update) {
         if self.room > 0 && self.histories[register].hops <= FARTHEST {
-            self.histories[register].updates.push(update);
+            self.histories[register].updates.push(update());
             self.room -= 1;
         }
     }

@@ -1,22 +1,25 @@
 //! Gates and their values in the design's own words.
 
+use std::cell::RefCell;
+
+use cairn_sdk::explainer::Source;
 use cairn_sdk::model::code::bare_name;
-use cairn_sdk::model::semantics::signed;
+use cairn_sdk::model::semantics::{self, signed};
 use cairn_sdk::model::symbols::{self, Signal, Symbols, Type};
 use cairn_sdk::model::{BinaryOp, Bv, NodeId, UnaryOp};
 use cairn_sdk::sva::spell;
 use rustc_hash::FxHashMap;
 
-use crate::circuit::{Circuit, Kind};
-use crate::text::{Line, Text};
+use crate::circuit::{Circuit, Kind, Piece};
+use crate::sources::{Line, Sources};
 
 /// The value and the width beyond which a signal is seldom a count, and reads better in hexadecimal.
 const DECIMAL: (u64, u32) = (1 << 16, 24);
 /// The most digits of a value, and the most operators of an expression, that a sentence has room for.
-const DIGITS: usize = 16;
+const DIGITS: usize = 32;
 const OPERATORS: u32 = 5;
-/// The front end's name for what lies behind an asynchronous reset.
-const STORED: &str = "$stored";
+/// The most fields of a struct whose value is given field by field.
+const FIELDS: usize = 4;
 
 /// Each node's names, the best first.
 pub struct Names(FxHashMap<NodeId, Vec<(&'static str, &'static Signal)>>);
@@ -48,86 +51,128 @@ pub struct Name {
 pub struct Words {
     pub symbols: &'static Symbols,
     pub names: Names,
-    pub text: Text,
+    pub sources: Sources,
+    /// The type in which each signal is told, once that is known.
+    types: RefCell<FxHashMap<&'static str, &'static Type>>,
 }
 
 impl Words {
-    /// The name that a line has for a gate, or else its best name. `None` if the sources have none.
-    pub fn name(&self, circuit: &Circuit, gate: usize, line: Option<Line>) -> Option<Name> {
-        let names =
-            self.names.of(circuit[gate].node.filter(|_| !matches!(circuit[gate].kind, Kind::Constant(_)))?);
-        let copy = circuit[gate].variable.filter(|_| circuit[gate].kind == Kind::Assignment);
-        let names = names.iter().filter(|it| copy.is_none_or(|copy| bare_name(it.0) == copy));
-        // The front end's own names have a `$`, and stand in no declaration.
-        let mut names = names.filter(|(name, signal)| {
-            let (name, line) = (name.replace(STORED, ""), signal.at.as_ref().map(Line::from));
-            let own = name.rsplit('.').next().unwrap_or_default();
-            !own.contains('$') || line.is_some_and(|line| self.text.find(line, own).is_some())
-        });
-        let distance = |(name, signal): &&(&str, &Signal)| {
-            let (line, at) = line.zip(signal.at.as_ref())?;
-            let is_used = at.file == line.file && self.text.find(line, bare_name(name)).is_some();
-            // What a line reads is called by the name on its right side.
-            let is_target = circuit[gate].line != Some(line) && self.text.assigns(line, bare_name(name));
-            Some((is_target, line.number.checked_sub(at.line).filter(|_| is_used)?))
-        };
-        let near = names.clone().filter_map(|it| Some((distance(&it)?, it))).min_by_key(|it| it.0);
-        let (name, signal) = near.map(|it| it.1).or_else(|| names.next())?;
-        Some(Name { text: spell(&name.replace(STORED, "")), ty: Some(&signal.ty) })
+    pub fn new(symbols: &'static Symbols, sources: &'static [Source]) -> Words {
+        Words {
+            symbols,
+            names: Names::new(symbols),
+            sources: Sources::new(symbols, sources),
+            types: RefCell::default(),
+        }
     }
 
-    /// Like [`Words::name`], but also for bits of a vector that the line selects from, and for a `$past`'s register.
-    pub fn term(&self, circuit: &Circuit, place: usize, line: Option<Line>) -> Option<Name> {
-        let gate = &circuit[place];
-        self.name(circuit, place, line).or_else(|| match gate.kind {
-            Kind::Slice { low } => {
-                let Name { text, ty } = self.name(circuit, gate.operands[0], line)?;
-                let (Type::Vector { range, .. }, (_, true)) = (ty?, self.text.find(line?, bare_name(&text))?)
-                else {
-                    return None;
-                };
-                let index = |bit: u32| range.right + i64::from(bit) * (range.left - range.right).signum();
-                let text = match gate.width() {
-                    ..=1 => format!("{text}[{}]", index(low)),
-                    width => format!("{text}[{}:{}]", index(low + width - 1), index(low)),
-                };
-                Some(Name { text, ty: None })
+    /// The name of the signal that a gate is. A mere node has the name that a line reads, or else its best one.
+    pub fn name(&self, circuit: &Circuit, gate: usize, line: Option<Line>) -> Option<Name> {
+        let gate = &circuit[gate];
+        match (gate.signal.or(gate.target.filter(|_| gate.is_leaf())), gate.sort.is_array()) {
+            (Some(piece), true) => return Some(self.whole(piece.name)),
+            (Some(piece), false) => return self.part(piece, gate.width()),
+            _ if gate.original.is_some() || gate.item.is_some() || matches!(gate.kind, Kind::Constant(_)) => {
+                return None;
             }
-            Kind::Register(register) if self.names.of(gate.node?).iter().any(|it| it.0.contains("$past")) => {
-                let name = self.name(circuit, circuit.registers[register].next, line)?;
-                Some(Name { text: format!("$past({})", name.text), ..name })
+            _ => {}
+        }
+        // The front end's own names have a `$`.
+        let mut names = self.names.of(gate.node?).iter().filter(|(name, _)| !name.contains('$'));
+        let read = names
+            .clone()
+            .find(|(name, _)| line.is_some_and(|it| self.sources.position(it, bare_name(name)).is_some()));
+        read.or_else(|| names.next()).map(|(name, _)| self.whole(name))
+    }
+
+    /// A variable's name, with its type if it is a signal. Parameters that name its values make it an enum.
+    pub fn whole(&self, name: &'static str) -> Name {
+        let ty = self.symbols.signals.get(name).map(|signal| {
+            *self.types.borrow_mut().entry(name).or_insert_with(|| {
+                match (&signal.ty, self.sources.labels(name)) {
+                    (&Type::Vector { range, signed }, members) if !members.is_empty() => {
+                        Box::leak(Box::new(Type::Enum { range, signed, members }))
+                    }
+                    (ty, _) => ty,
+                }
+            })
+        });
+        Name { text: spell(name), ty }
+    }
+
+    /// Bits of a signal as the sources would select them.
+    pub fn part(&self, piece: Piece, width: u32) -> Option<Name> {
+        let Name { text, ty } = self.whole(piece.name);
+        let (select, ty) = ty?.part(piece.low.into(), width.into())?;
+        Some(Name { text: text + &select, ty })
+    }
+
+    /// The lowest bit and the width of the innermost field or element that has some bits.
+    pub fn member(&self, ty: &Type, low: u32, width: u32) -> (u32, u32) {
+        let inner = match ty {
+            Type::Struct { fields, .. } => fields
+                .iter()
+                .map(|it| (it.offset, &it.ty))
+                .find(|(offset, ty)| (*offset..offset + ty.width() as u32).contains(&low)),
+            Type::Array { element, .. } if element.width() > 1 => {
+                Some((low - low % element.width() as u32, &**element))
             }
             _ => None,
-        })
+        };
+        match inner.filter(|(offset, ty)| low + width <= offset + ty.width() as u32) {
+            Some((offset, ty)) => {
+                let (low, width) = self.member(ty, low - offset, width);
+                (offset + low, width)
+            }
+            None => (0, ty.width() as u32),
+        }
     }
 
-    /// One word of a memory.
-    pub fn word(&self, memory: &Name, index: &Bv) -> Name {
+    /// One word of a memory, unless the index is past its end.
+    pub fn word(&self, memory: &Name, index: &Bv) -> Option<Name> {
         let (mut ranges, mut ty) = (Vec::new(), memory.ty);
         while let Some(Type::Array { range, element, packed: false, .. }) = ty {
             ranges.push(*range);
             ty = Some(element);
         }
-        let (mut rest, mut indices) = (index.window(0), String::new());
+        let (mut rest, mut indices) = (index.to_u64()?, String::new());
         for range in ranges.iter().rev() {
             indices = format!("[{}]{indices}", range.low() + (rest % range.count()) as i64);
             rest /= range.count();
         }
-        Name { text: format!("{}{indices}", memory.text), ty }
+        (rest == 0 && !ranges.is_empty()).then(|| Name { text: format!("{}{indices}", memory.text), ty })
+    }
+
+    /// Words such as `cycle 7`. A design with several clocks goes in steps.
+    pub fn moment(&self, cycle: usize) -> String {
+        format!("{} {cycle}", if self.symbols.steps.is_some() { "step" } else { "cycle" })
     }
 
     /// A value as a number, or `None` for one that is an enum member or a pattern of bits.
     pub fn number(&self, ty: Option<&Type>, value: &Bv) -> Option<i128> {
-        let word = value.narrow().filter(|_| value.width() > 1 && !matches!(ty, Some(Type::Enum { .. })))?;
+        let word = value
+            .narrow()
+            .filter(|_| value.width() > 1 && !matches!(ty, Some(Type::Enum { .. } | Type::Struct { .. })))?;
         Some(if ty.is_some_and(Type::is_signed) { signed(word, value.width()).into() } else { word.into() })
     }
 
     pub fn value(&self, ty: Option<&Type>, value: &Bv) -> String {
-        let has_value =
-            |member: &&String| self.symbols.constants.get(*member).is_some_and(|it| it.value == *value);
+        let has_value = |member: &&String| {
+            self.symbols.constants.get(*member).is_some_and(|it| it.value.to_big() == value.to_big())
+        };
         match (ty, value.to_u64()) {
             (Some(Type::Enum { members, .. }), _) if let Some(member) = members.iter().find(has_value) => {
                 member.rsplit(['.', ':']).next().unwrap_or(member).into()
+            }
+            (Some(Type::Struct { fields, .. }), _)
+                if fields.len() <= FIELDS
+                    && fields.iter().all(|it| !matches!(it.ty, Type::Struct { .. })) =>
+            {
+                let field = |it: &symbols::Field| {
+                    let value = semantics::slice(value, it.offset + it.ty.width() as u32 - 1, it.offset);
+                    format!("{}: {}", it.name, self.value(Some(&it.ty), &value))
+                };
+                format!("'{{{}}}", fields.iter().map(field).collect::<Vec<_>>().join(", "))
             }
             (Some(ty), _) if let Some(number) = self.number(Some(ty), value).filter(|_| ty.is_signed()) => {
                 number.to_string()
@@ -160,12 +205,12 @@ impl Printer<'_> {
     /// Prints an operand. `beside` is the other operand, which gives a constant its type.
     fn operand(&mut self, gate: usize, beside: usize) -> Option<String> {
         let (circuit, bare) = (self.circuit, self.circuit.bare(gate));
-        let term = |gate| self.words.term(circuit, gate, self.line);
+        let term = |gate| self.words.name(circuit, gate, self.line);
         match &circuit[bare].kind {
             Kind::Constant(value) => {
                 Some(self.words.value(term(circuit.bare(beside)).and_then(|it| it.ty), value))
             }
-            _ if let Some(name) = term(bare).filter(|_| circuit[bare].line != self.line) => Some(name.text),
+            _ if let Some(name) = term(bare) => Some(name.text),
             Kind::Binary(BinaryOp::Eq | BinaryOp::Ult | BinaryOp::Slt)
                 if gate != beside && circuit[beside].width() == 1 =>
             {
@@ -180,7 +225,9 @@ impl Printer<'_> {
         let circuit = self.circuit;
         self.room = self.room.checked_sub(1)?;
         let (sign, a, b) = match (&circuit[gate].kind, &circuit[gate].operands[..]) {
-            (Kind::Condition | Kind::Assignment, &[a]) if circuit[a].line == self.line => {
+            (Kind::Condition | Kind::Assignment, &[a])
+                if circuit[a].signal.is_none() && !circuit[a].is_leaf() =>
+            {
                 return self.operation(a);
             }
             (Kind::Condition | Kind::Assignment, &[a]) => return self.operand(a, a),
@@ -212,7 +259,7 @@ impl Printer<'_> {
                 Ashr => (">>>", a, b),
                 Udiv | Urem | Concat => return None,
             },
-            _ => return self.words.term(circuit, gate, self.line).map(|name| name.text),
+            _ => return self.words.name(circuit, gate, self.line).map(|name| name.text),
         };
         Some(match (sign, &circuit[a].kind) {
             ("<", Kind::Constant(_)) => format!("{} > {}", self.operand(b, a)?, self.operand(a, b)?),

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use cairn_model::symbols::Type;
 
+use super::written::{Chooses, Target};
 use super::{Bit, Cell, Constant, Memory, Netlist, Signal, number};
 use crate::ast::Ast;
 
@@ -115,13 +116,17 @@ fn make_registers(netlist: &mut Netlist, memory: &Memory, cells: Vec<Cell>, ast:
     (wire.name, wire.at) = (memory.name.clone(), memory.at.clone());
     wire.attributes.insert("init".into(), Constant::Bits(init));
 
-    let mut next = stored.clone();
+    let (wire, mut next) = (netlist.wires.len() - 1, stored.clone());
     for mut cell in cells {
         match (cell.kind.as_str(), fixed_word(&cell, memory)) {
             ("$memwr_v2", Some(word)) => {
                 let written = netlist.add_wire(width);
                 let inputs = [("S", cell.port("EN")), ("B", cell.port("DATA")), ("A", &next[bits(word)])];
                 netlist.add_cell("$bwmux", &inputs, &written, &cell.span);
+                let write = netlist.cells.last_mut().expect("it was added");
+                write.chooses = Some(Chooses::Write(Target { wire, low: bits(word).start }));
+                write.written =
+                    [("S", "EN"), ("B", "DATA")].map(|it| (it.0.into(), cell.written(it.1).into())).into();
                 next[bits(word)].copy_from_slice(&written);
             }
             ("$memrd_v2", Some(word)) => {

@@ -153,7 +153,7 @@ pub fn attach(netlist: &mut Netlist, hooks: &[Hook], uses: &[Use]) -> Bit {
     let (mut probes, mut declared) = (Vec::new(), Vec::new());
     for it in uses {
         let (hook, own) = (&hooks[it.hook], it.parts.get("").copied().unwrap_or_default());
-        let span = Some(Span { at: hook.at.clone(), hook: Some(it.hook) });
+        let span = Some(Span { at: hook.at.clone(), hook: Some(it.hook), range: None });
         let mut probe = |edges: &[Edge], carrier| probes.extend(probe(netlist, it, edges, carrier, &span));
         match &hook.role {
             Role::GlobalClock => globals.push(own),
@@ -194,7 +194,7 @@ pub fn attach(netlist: &mut Netlist, hooks: &[Hook], uses: &[Use]) -> Bit {
     connect_declared_clocks(netlist, hooks, uses);
     netlist.cells.extend(probes);
     for (wire, kind, span) in sources {
-        let span = span.or(netlist.wires[wire].at.clone().map(|at| Span { at, hook: None }));
+        let span = span.or(netlist.wires[wire].at.clone().map(|at| Span { at, hook: None, range: None }));
         netlist.add_cell(kind, &[], &netlist.wires[wire].bits(), &span);
     }
     let global = netlist.add_wire(1)[0];

@@ -18,13 +18,16 @@ pub mod unmodelled;
 pub mod unread;
 mod watched;
 pub mod wiring;
+pub mod written;
 pub mod yosys_reader;
 
 use std::collections::BTreeMap;
 
+use cairn_model::code::Position;
 use cairn_model::symbols::Location;
 
 use crate::Refusal;
+use written::{Chooses, Link, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Bit {
@@ -62,6 +65,8 @@ pub struct Span {
     pub at: Location,
     /// The hook that the line belongs to.
     pub hook: Option<usize>,
+    /// Where the text begins and ends, if Yosys tells.
+    pub range: Option<[Position; 2]>,
 }
 
 #[derive(Clone, Debug)]
@@ -91,6 +96,8 @@ pub struct Wire {
     pub unmodelled: Option<String>,
     /// The nets outside, if the wire is an `inout` port of an instance. All that uses the port uses those.
     pub outer: Signal,
+    /// The bits of a variable that the wire holds at some point of a block.
+    pub version: Option<Target>,
     pub attributes: BTreeMap<String, Constant>,
     pub at: Option<Location>,
 }
@@ -129,17 +136,11 @@ pub struct Cell {
     pub span: Option<Span>,
     /// Where the cell's source text begins and ends, as Yosys has it.
     pub extent: Option<String>,
-    pub assigns: Option<Assigns>,
+    pub chooses: Option<Chooses>,
+    /// The ports' bits as they were before the wiring was resolved, where that has changed them.
+    pub written: BTreeMap<String, Signal>,
     /// The number of the combinational loop that the cell is in.
     pub in_loop: Option<usize>,
-}
-
-/// What a multiplexer of a process chooses between.
-#[derive(Clone, Debug)]
-pub struct Assigns {
-    pub wire: String,
-    /// The first lines of the branches that give the multiplexer's `B` and `A`, if they assign the wire.
-    pub branches: [Option<u32>; 2],
 }
 
 impl Cell {
@@ -172,6 +173,16 @@ impl Cell {
     /// Whether the cell reads a bit otherwise than as its clock.
     pub fn reads_as_data(&self, bit: Bit) -> bool {
         self.inputs().any(|(port, bits)| !matches!(port, "CLK" | "TRG") && bits.contains(&bit))
+    }
+
+    /// Whether the cell gives the inverse of another kind's result.
+    pub fn is_inverted(&self) -> bool {
+        matches!(self.kind.as_str(), "$xnor" | "$reduce_xnor" | "$logic_not" | "$ne" | "$nex" | "$ge" | "$le")
+    }
+
+    /// A port's bits as they were before the wiring was resolved.
+    pub fn written(&self, name: &str) -> &[Bit] {
+        self.written.get(name).map_or(self.port(name), Vec::as_slice)
     }
 
     pub fn hook(&self) -> Option<usize> {
@@ -237,7 +248,7 @@ pub struct Branch {
     pub patterns: Vec<Signal>,
     pub assignments: Vec<Connection>,
     pub decisions: Vec<Decision>,
-    pub line: Option<u32>,
+    pub span: Option<Span>,
 }
 
 /// An `if` or a `case`. The first branch that matches is taken.
@@ -261,6 +272,7 @@ pub struct Netlist {
     /// The body of each process.
     pub processes: Vec<Branch>,
     pub connections: Vec<Connection>,
+    pub links: Vec<Link>,
     /// Whether the reader has made an `x` of a `z`.
     pub has_z_as_x: bool,
     pub refusals: Vec<Refusal>,

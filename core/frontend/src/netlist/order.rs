@@ -6,7 +6,8 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, NodeFiltered, Walker};
 
-use super::{Bit, Cell, Netlist};
+use super::written::{Chooses, Target};
+use super::{Bit, Cell, Netlist, Signal};
 
 /// Sorts the cells. Those of one combinational loop stay together, and get its number.
 pub fn sort(netlist: &mut Netlist) {
@@ -74,12 +75,21 @@ fn split(cell: &Cell, ports: &[&str]) -> Vec<Cell> {
     let signed = cell.flag("A_SIGNED") && (cell.flag("B_SIGNED") || !ports.contains(&"B"));
     let one_bit = |index: usize| {
         let bit = |bits: &[Bit]| *bits.get(index).or(bits.last().filter(|_| signed)).unwrap_or(&Bit::Zero);
-        let ports = cell.ports.iter().map(|(port, bits)| {
+        let port = |(port, bits): (&String, &Signal)| {
             (port.clone(), if ports.contains(&port.as_str()) { vec![bit(bits)] } else { bits.clone() })
+        };
+        let shifted = |target: Target| Target { low: target.low + index, ..target };
+        let chooses = cell.chooses.map(|chooses| match chooses {
+            Chooses::Branch(target, branch) => Chooses::Branch(target.map(shifted), branch),
+            Chooses::Reset(target, level) => Chooses::Reset(shifted(target), level),
+            Chooses::Write(target) => Chooses::Write(shifted(target)),
+            Chooses::Nothing => Chooses::Nothing,
         });
         let mut one = Cell {
             kind: cell.kind.clone(),
-            ports: ports.collect(),
+            ports: cell.ports.iter().map(port).collect(),
+            written: cell.written.iter().map(port).collect(),
+            chooses,
             span: cell.span.clone(),
             ..Cell::default()
         };

@@ -5,19 +5,24 @@
 //! Here the first matching branch wins, as in a simulator, and no `x` is added.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
-use super::{Assigns, Bit, Branch, Connection, Decision, Netlist, Signal};
+use cairn_model::code::Site;
+
+use super::written::{self, Chooses, LinkKind};
+use super::{Bit, Branch, Connection, Decision, Netlist, Signal, Span};
 
 /// The most steps spent on showing that a decision's patterns match every value.
 const COVER_STEPS: u32 = 1 << 18;
 
 pub fn lower(netlist: &mut Netlist) {
+    written::find_versions(netlist);
     let processes = std::mem::take(&mut netlist.processes);
     for process in &processes {
         let cuts = cuts(netlist, process);
         let mut lowering = Lowering { netlist, cuts, values: BTreeMap::new(), undo: Vec::new() };
         lowering.branch(process);
-        for (first, source) in lowering.values {
+        for (first, Piece { written: source, .. }) in lowering.values {
             let target = (first..first + source.len()).map(Bit::Net).collect();
             netlist.connections.push(Connection { target, source });
         }
@@ -40,17 +45,27 @@ fn cuts(netlist: &Netlist, body: &Branch) -> BTreeSet<usize> {
     cuts
 }
 
+/// The value of some bits at one point of a block.
+#[derive(Clone)]
+struct Piece {
+    bits: Signal,
+    /// The same value, through the assignments that have given it.
+    written: Signal,
+    /// Those assignments among the netlist's links, if the piece comes straight from them.
+    links: Range<usize>,
+}
+
 struct Lowering<'n> {
     netlist: &'n mut Netlist,
     cuts: BTreeSet<usize>,
     /// The value of each piece on the current path, by its first net. slang reads a piece only on
     /// paths that have set it, so on the others any value will do.
-    values: BTreeMap<usize, Signal>,
-    undo: Vec<(usize, Option<Signal>)>,
+    values: BTreeMap<usize, Piece>,
+    undo: Vec<(usize, Option<Piece>)>,
 }
 
 impl Lowering<'_> {
-    fn set(&mut self, piece: usize, value: Signal) {
+    fn set(&mut self, piece: usize, value: Piece) {
         self.undo.push((piece, self.values.insert(piece, value)));
     }
 
@@ -61,7 +76,12 @@ impl Lowering<'_> {
             let bits: Vec<_> = bits.collect();
             let pieces: Vec<_> = bits.chunk_by(|_, (net, _)| !self.cuts.contains(net)).collect();
             for piece in pieces {
-                self.set(piece[0].0, piece.iter().map(|(_, bit)| *bit).collect());
+                let (target, bits): (Signal, Signal) =
+                    piece.iter().map(|(net, bit)| (Bit::Net(*net), *bit)).unzip();
+                // A decision's pieces are first set to what they were before it.
+                let (is_first, links) = (!self.values.contains_key(&piece[0].0), self.netlist.links.len());
+                let written = self.netlist.assign(&target, &bits, is_first, Site::Before, &None);
+                self.set(piece[0].0, Piece { bits, written, links: links..self.netlist.links.len() });
             }
         }
         for decision in &branch.decisions {
@@ -73,7 +93,7 @@ impl Lowering<'_> {
     }
 
     /// The values that a branch would set, by piece.
-    fn changes(&mut self, branch: &Branch) -> BTreeMap<usize, Signal> {
+    fn changes(&mut self, branch: &Branch) -> BTreeMap<usize, Piece> {
         let mark = self.undo.len();
         self.branch(branch);
         let mut changes = BTreeMap::new();
@@ -84,7 +104,16 @@ impl Lowering<'_> {
             };
             changes.entry(piece).or_insert(after.expect("the piece was set"));
         }
+        changes.values().for_each(|piece| self.place(piece, &branch.span, 1));
         changes
+    }
+
+    /// Tells a piece's assignments that they come before one end of a span.
+    fn place(&mut self, piece: &Piece, span: &Option<Span>, end: usize) {
+        let Some(span) = span else { return };
+        for link in self.netlist.links[piece.links.clone()].iter_mut().filter(|link| link.span.is_none()) {
+            link.span = Some(Span { range: span.range.map(|range| [range[end]; 2]), ..span.clone() });
+        }
     }
 
     fn decision(&mut self, decision: &Decision) {
@@ -99,33 +128,50 @@ impl Lowering<'_> {
         let changed = arms.iter().flat_map(|(_, changes)| changes.keys()).chain(fallback.keys());
         for piece in changed.copied().collect::<BTreeSet<_>>() {
             let before = self.values.get(&piece).cloned();
-            let mut rest_from =
-                last.filter(|_| fallback.contains_key(&piece)).and_then(|at| branches[at].line);
+            before.iter().for_each(|before| self.place(before, span, 0));
             let otherwise = fallback.remove(&piece).or(before.clone());
             let mut result = otherwise.clone();
-            for ((taken, changes), branch) in arms.iter().zip(tested).rev() {
+            for (index, (taken, changes)) in arms.iter().enumerate().rev() {
                 let Some(value) = changes.get(&piece).or(before.as_ref()) else { continue };
-                let from = branch.line.filter(|_| changes.contains_key(&piece));
+                let chooses = Chooses::Branch(self.netlist.target(Bit::Net(piece)), index);
+                let like = otherwise.as_ref().filter(|_| exclusive);
                 result = Some(match result {
-                    None => {
-                        rest_from = from;
-                        value.clone()
-                    }
-                    Some(rest) if rest == *value || (exclusive && otherwise.as_ref() == Some(value)) => rest,
-                    Some(rest) => {
-                        let chosen = self.netlist.add_mux(*taken, value, &rest, span);
-                        let wire = self.netlist.wire_of(piece).name.clone();
-                        let mux = self.netlist.cells.last_mut().expect("it was added");
-                        mux.assigns = Some(Assigns { wire, branches: [from, rest_from.take()] });
-                        chosen
-                    }
+                    None => value.clone(),
+                    Some(rest) => self.choose(*taken, value, rest, like, chooses, span),
                 });
             }
             self.set(piece, result.expect("a branch set the piece"));
         }
     }
 
+    /// Chooses between a branch's value and the rest. `like` is what the rest is whenever the branch is taken.
+    fn choose(
+        &mut self,
+        taken: Bit,
+        value: &Piece,
+        rest: Piece,
+        like: Option<&Piece>,
+        chooses: Chooses,
+        span: &Option<Span>,
+    ) -> Piece {
+        let others = || [&rest].into_iter().chain(like);
+        if others().all(|other| other.bits != value.bits) {
+            let bits = self.netlist.add_mux(taken, &value.written, &rest.written, span);
+            self.netlist.cells.last_mut().expect("it was added").chooses = Some(chooses);
+            return Piece { written: bits.clone(), bits, links: 0..0 };
+        }
+        let is_open = |piece: &Piece| piece.bits.iter().any(|bit| matches!(bit, Bit::X | Bit::Z));
+        if is_open(value) || is_open(&rest) || others().any(|other| other.written == value.written) {
+            return rest;
+        }
+        let choice = LinkKind::Choice(chooses, [vec![taken], value.written.clone(), rest.written]);
+        Piece { written: self.netlist.link(&rest.bits, choice, span), bits: rest.bits, links: 0..0 }
+    }
+
     fn matches(&mut self, decision: &Decision, branch: &Branch) -> Bit {
+        // The comparison with a label is where that label's statement is.
+        let range = branch.span.as_ref().and_then(|span| span.range);
+        let span = decision.span.clone().map(|span| Span { range: range.or(span.range), ..span });
         let mut hits = Vec::new();
         for pattern in &branch.patterns {
             let cared = decision.subject.iter().zip(pattern).filter(|(_, bit)| **bit != Bit::Any);
@@ -133,15 +179,15 @@ impl Lowering<'_> {
             hits.push(match (a.as_slice(), b.as_slice()) {
                 ([], []) => Bit::One,
                 ([bit], [Bit::One]) => *bit,
-                _ => self.test("$eqx", &[("A", &a), ("B", &b)], decision),
+                _ => self.test("$eqx", &[("A", &a), ("B", &b)], &span),
             });
         }
-        if let [hit] = hits[..] { hit } else { self.test("$reduce_or", &[("A", &hits)], decision) }
+        if let [hit] = hits[..] { hit } else { self.test("$reduce_or", &[("A", &hits)], &span) }
     }
 
-    fn test(&mut self, kind: &str, inputs: &[(&str, &[Bit])], decision: &Decision) -> Bit {
+    fn test(&mut self, kind: &str, inputs: &[(&str, &[Bit])], span: &Option<Span>) -> Bit {
         let output = self.netlist.add_wire(1);
-        self.netlist.add_cell(kind, inputs, &output, &decision.span);
+        self.netlist.add_cell(kind, inputs, &output, span);
         output[0]
     }
 }

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use cairn_model::symbols::Type;
 
+use super::written::Chooses;
 use super::{Bit, Cell, Constant, Netlist, Signal, Span};
 use crate::Refusal;
 
@@ -23,6 +24,8 @@ pub struct Register {
     /// The nets of the stored value, which nothing else drives. They differ from `nets` behind an asynchronous reset.
     pub state: Signal,
     pub next: Signal,
+    /// The bits of `next` as they were before the wiring was resolved.
+    pub written: Signal,
     pub init: Option<Signal>,
     /// The value that a latch's variable shows. That may depend on the variable, so `nets` have no driver.
     pub shown: Signal,
@@ -167,11 +170,13 @@ fn register(netlist: &mut Netlist, muxes: &Muxes, wire: usize, flops: &[Flop]) -
         nets: flops[0].net..flops[0].net + flops.len(),
         state: Vec::new(),
         next: Vec::new(),
+        written: Vec::new(),
         init: flops[0].init.value().map(|_| flops.iter().map(|flop| flop.init).collect()),
         shown: Vec::new(),
         span: flops[0].cell.span.clone(),
     };
     for part in flops.chunk_by(|a, b| a.control == b.control) {
+        let first_cell = netlist.cells.len();
         let (q, d, span) = (port(part, "Q"), port(part, "D"), &part[0].cell.span);
         let d =
             part[0].cell.port("TICK").first().map_or(d.clone(), |tick| netlist.add_mux(*tick, &d, &q, span));
@@ -210,8 +215,33 @@ fn register(netlist: &mut Netlist, muxes: &Muxes, wire: usize, flops: &[Flop]) -
                 (state, next)
             }
         };
+        describe_choices(netlist, first_cell, part);
+        register.written.extend(if next == port(part, "D") { written(part, "D") } else { next.clone() });
         register.state.extend(state);
         register.next.extend(next);
     }
     register
+}
+
+fn written(flops: &[Flop], port: &str) -> Signal {
+    flops.iter().filter_map(|flop| flop.cell.written(port).get(flop.index).copied()).collect()
+}
+
+/// Tells the multiplexers that were added for some flip-flops what they stand for, and what they read as written.
+fn describe_choices(netlist: &mut Netlist, first_cell: usize, flops: &[Flop]) {
+    let (flop, target) = (flops[0].cell, netlist.target(Bit::Net(flops[0].net)));
+    let level = flop.flag("ALOAD_POLARITY");
+    for mux in &mut netlist.cells[first_cell..] {
+        let is_reset = mux.port("S") == flop.port("ALOAD") && mux.output().len() == flops.len();
+        let reset = target.filter(|_| is_reset).map(|target| Chooses::Reset(target, level));
+        mux.chooses = Some(reset.unwrap_or(Chooses::Nothing));
+        mux.written.extend(is_reset.then(|| ("S".into(), flop.written("ALOAD").into())));
+        // A bit that is not the flip-flop's own is told apart later.
+        let loaded = if is_reset && !level { "A" } else { "B" };
+        for arm in ["A", "B"] {
+            let is_load =
+                arm == loaded && mux.port("S") != flop.port("TICK") && mux.port("S") != flop.port("EN");
+            mux.written.insert(arm.into(), written(flops, if is_load { "AD" } else { "D" }));
+        }
+    }
 }

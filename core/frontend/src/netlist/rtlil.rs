@@ -215,7 +215,7 @@ impl<'t> Parser<'t> {
 
     /// Reads a branch, up to the first statement that is not its own.
     fn branch(&mut self, patterns: Vec<Signal>) -> Option<Branch> {
-        let mut branch = Branch { patterns, line: self.span().map(|span| span.at.line), ..Branch::default() };
+        let mut branch = Branch { patterns, span: self.span(), ..Branch::default() };
         loop {
             self.advance()?;
             match self.keyword {
@@ -293,8 +293,17 @@ impl<'t> Parser<'t> {
     fn span(&self) -> Option<Span> {
         let Constant::Text(source) = self.attributes.get("src")? else { return None };
         let (file, range) = source.rsplit_once(':')?;
-        let (at, hook) = (self.locate)(file, range.split('.').next()?.parse().ok()?);
-        Some(Span { at, hook })
+        let position = |text: &str| {
+            let (line, column) = text.split_once('.').unwrap_or((text, "1"));
+            Some(((self.locate)(file, line.parse().ok()?), column.parse().ok()?))
+        };
+        let ((at, hook), column) = position(range.split('-').next()?)?;
+        let end = range
+            .split_once('-')
+            .and_then(|(_, end)| position(end))
+            .filter(|((end, _), _)| end.file == at.file);
+        let end = end.map_or((at.line, column), |((end, _), column)| (end.line, column));
+        Some(Span { range: Some([(at.line, column), end]), at, hook })
     }
 }
 

@@ -30,7 +30,7 @@ pub fn add(netlist: &mut Netlist, ast: &Ast) {
     }
     for (.., index, members) in registers.into_values() {
         let wire = netlist.wires[index].clone();
-        let span = wire.at.clone().map(|at| Span { at, hook: None });
+        let span = wire.at.clone().map(|at| Span { at, hook: None, range: None });
         for member in members {
             let (value, is_there) =
                 (Signal::from_iter(ast.constants[member].value.bits().map(Bit::from)), netlist.add_wire(1));

@@ -139,7 +139,7 @@ impl Pass {
         }
         drivers::separate(netlist, &shared.values().flatten().map(|it| it.0).collect());
         for (wire, nets) in shared {
-            let span = netlist.wires[wire].at.clone().map(|at| Span { at, hook: None });
+            let span = netlist.wires[wire].at.clone().map(|at| Span { at, hook: None, range: None });
             let mut is_alone = None;
             for (net, idle, mut sources) in nets {
                 sources.retain(|(on, _)| *on != Bit::Zero);

@@ -5,11 +5,19 @@ use crate::Refusal;
 
 /// The root of each net: the constant or net that it is connected to in the end. A cell's output, an input of the
 /// design, and a net that is undriven or tied to `x` are their own roots.
-pub struct Roots(Vec<Bit>);
+pub struct Roots {
+    roots: Vec<Bit>,
+    /// The bit that each net is connected to directly.
+    sources: Vec<Bit>,
+}
 
 impl Roots {
     pub fn of(&self, bit: Bit) -> Bit {
-        bit.net().and_then(|net| self.0.get(net)).copied().unwrap_or(bit)
+        bit.net().and_then(|net| self.roots.get(net)).copied().unwrap_or(bit)
+    }
+
+    pub fn source(&self, net: usize) -> Bit {
+        self.sources[net]
     }
 
     pub fn of_all(&self, bits: &[Bit]) -> Signal {
@@ -26,8 +34,9 @@ pub fn resolve(netlist: &mut Netlist) -> Roots {
     drivers::merge(netlist);
 
     let mut roots: Signal = (0..netlist.net_count()).map(Bit::Net).collect();
-    for Connection { target, source } in std::mem::take(&mut netlist.connections) {
-        for (target, source) in target.iter().zip(source) {
+    for connection in std::mem::take(&mut netlist.connections) {
+        netlist.note_connection(&connection);
+        for (target, source) in connection.target.iter().zip(connection.source) {
             let Some(net) = target.net() else { continue };
             match source {
                 // All its readers then share one unknown.
@@ -37,13 +46,14 @@ pub fn resolve(netlist: &mut Netlist) -> Roots {
             }
         }
     }
+    let sources = roots.clone();
     follow_chains(netlist, &mut roots);
 
-    let roots = Roots(roots);
+    let roots = Roots { roots, sources };
     for cell in &mut netlist.cells {
-        let resolved: Vec<_> =
-            cell.inputs().map(|(port, bits)| (port.to_string(), roots.of_all(bits))).collect();
-        cell.ports.extend(resolved);
+        let changed = cell.inputs().filter(|(_, bits)| bits.iter().any(|bit| roots.of(*bit) != *bit));
+        cell.written = changed.map(|(port, bits)| (port.to_string(), bits.clone())).collect();
+        cell.ports.extend(cell.written.iter().map(|(port, bits)| (port.clone(), roots.of_all(bits))));
     }
     roots
 }

@@ -4,7 +4,7 @@ use super::{checks, interface, left_out};
 use crate::ast::Ast;
 use crate::netlist::{
     Netlist, arrays, clock, cut, full_case, hooks, initialisers, order, process, registers, screen,
-    state_covers, tristate, unmodelled, unread, wiring, yosys_reader,
+    state_covers, tristate, unmodelled, unread, wiring, written, yosys_reader,
 };
 use crate::source::{Hook, Program, Role};
 use crate::translate::Circuit;
@@ -40,6 +40,8 @@ pub fn prepare(
     let (checks, mut omissions) = checks::describe(&mut netlist, hooks, &uses, &boxes);
     omissions.extend(left_out::report(&mut netlist, program, hooks, &uses, &boxes));
     let guarded_checks = left_out::guarded_checks(&netlist, ast, program, hooks, &checks);
+    written::assign_registers(&mut netlist);
+    written::place_writes(&mut netlist);
     let roots = wiring::resolve(&mut netlist);
     hooks::open_loose_ends(&mut netlist, &roots, hooks, &uses);
     unread::leave_out(&mut netlist, &roots, &uses, global, recipe);

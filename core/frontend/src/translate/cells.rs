@@ -67,9 +67,7 @@ pub fn translate(words: &mut Words, cell: &Cell) -> Option<NodeId> {
         "$demux" => words.place(&a, &s),
         _ => return None,
     };
-    let is_inverted =
-        matches!(kind, "$xnor" | "$reduce_xnor" | "$logic_not" | "$ne" | "$nex" | "$ge" | "$le");
-    let node = if is_inverted { words.model.not(node) } else { node };
+    let node = if cell.is_inverted() { words.model.not(node) } else { node };
     words.drive(cell.output(), node);
     Some(node)
 }

@@ -66,8 +66,8 @@ impl<'c> Loops<'c> {
         &mut self,
         words: &mut Words,
         draft: &mut Draft,
-        cells: &[Cell],
-        mut one: impl FnMut(&mut Words, &mut Draft, &Cell),
+        cells: &'c [Cell],
+        mut one: impl FnMut(&mut Words, &mut Draft, &'c Cell),
     ) {
         let (feedback, tests) = (feedback(cells), draft.x_tests.len());
         let holes: Vec<NodeId> =

@@ -62,12 +62,17 @@ pub fn read(words: &mut Words, memory: &Memory, state: Option<NodeId>, cell: &Ce
     data
 }
 
-/// Sets the next value of a memory from its write ports.
-pub fn write(words: &mut Words, memory: &Memory, state: NodeId, cells: &[&Cell]) {
+/// Sets the next value of a memory from its write ports, and gives each port with the memory after it.
+pub fn write<'c>(
+    words: &mut Words,
+    memory: &Memory,
+    state: NodeId,
+    cells: &[&'c Cell],
+) -> Vec<(&'c Cell, NodeId)> {
     let mut ports: Vec<_> = cells.iter().copied().filter(|cell| cell.kind == "$memwr_v2").collect();
     ports.sort_by_key(|cell| number(cell.bits("PORTID")));
     let mut done: Vec<Write> = Vec::new();
-    let mut array = state;
+    let (mut array, mut results) = (state, Vec::new());
     for cell in ports {
         words.at = cell.at().or(memory.at.clone());
         let (index, in_range) = address(words, memory, Some(state), cell);
@@ -90,10 +95,11 @@ pub fn write(words: &mut Words, memory: &Memory, state: NodeId, cells: &[&Cell])
         let (word, enabled) = (words.concat(&pieces), words.model.any(write.parts.iter().map(|(_, on)| *on)));
         let written = words.model.write(array, index, word);
         array = words.model.ite(enabled, written, array);
-        words.note(cell, array);
+        results.push((cell, array));
         done.push(write);
     }
     words.model.set_next(state, array);
+    results
 }
 
 struct Write<'c> {

@@ -39,6 +39,7 @@ use crate::netlist::wiring::Roots;
 use crate::netlist::{Bit, Cell, Netlist, Wire};
 use crate::source::Hook;
 use crate::{CUT, DeclaredReset, Recipe, Refusal};
+use code::Notes;
 use draft::Draft;
 pub use resets::may_be_reset;
 use words::Words;
@@ -182,7 +183,7 @@ fn departures(circuit: &Circuit, draft: &Draft, recipe: &Recipe) -> Vec<String> 
 }
 
 /// Translates the registers, the memories and the cells.
-fn logic(words: &mut Words, draft: &mut Draft, circuit: &Circuit, ast: &Ast, hooks: &[Hook]) {
+fn logic<'c>(words: &mut Words, draft: &mut Draft, circuit: &'c Circuit, ast: &Ast, hooks: &[Hook]) {
     let netlist = &circuit.netlist;
     let states: Vec<_> = circuit.registers.iter().map(|register| declare(words, register)).collect();
     leave_open(words, circuit);
@@ -208,16 +209,22 @@ fn logic(words: &mut Words, draft: &mut Draft, circuit: &Circuit, ast: &Ast, hoo
     let mut origins: BTreeMap<NodeId, Location> = BTreeMap::new();
     let of_levels =
         if words.is_read_by_yosys { BTreeSet::new() } else { x_tests::of_both_levels(netlist, hooks) };
-    let mut one = |words: &mut Words, draft: &mut Draft, cell: &Cell| {
+    let mut notes = Notes::new(circuit);
+    let mut one = |words: &mut Words, draft: &mut Draft, cell: &'c Cell| {
         words.at = netlist.place_of(cell);
+        let (known, mut is_plain) = (words.unknowns.len(), true);
         let node = match (cell.kind.as_str(), stores.get(cell.memory())) {
             ("$check" | "$probe", _) | ("$memwr_v2" | "$meminit_v2", Some(_)) => return,
             ("$memrd_v2", Some((memory, state))) => Some(memories::read(words, memory, *state, cell)),
             _ => x_tests::compare(words, draft, cell, &of_levels)
+                .inspect(|_| is_plain = false)
                 .or_else(|| cells::translate(words, cell))
                 .or_else(|| inputs::source(words, draft, cell)),
         };
-        node.inspect(|node| words.note(cell, *node));
+        if node.is_some() {
+            let unknowns: Vec<_> = words.unknowns[known..].iter().map(|unknown| unknown.node).collect();
+            notes.cell(words, cell, &unknowns, is_plain);
+        }
         match (node, cell.at()) {
             (None, at) if !cell.output().is_empty() => {
                 let cause =
@@ -246,7 +253,7 @@ fn logic(words: &mut Words, draft: &mut Draft, circuit: &Circuit, ast: &Ast, hoo
         let next = words.values(&register.next);
         let next = words.join_parts(&next);
         words.model.set_next(*state, next);
-        words.notes.store(*state, &register.next, wire, words.at.clone());
+        notes.store(words, register, *state, next);
         origins.extend(wire.at.clone().or(words.at.clone()).map(|at| (*state, at)));
         if !register.shown.is_empty() {
             let (variable, shown) = (words.word(&register.next), words.word(&register.shown));
@@ -255,16 +262,18 @@ fn logic(words: &mut Words, draft: &mut Draft, circuit: &Circuit, ast: &Ast, hoo
         }
     }
     for (memory, array) in &arrays {
-        memories::write(words, memory, array.state, ports_of(&memory.id));
+        let writes = memories::write(words, memory, array.state, ports_of(&memory.id));
+        notes.writes(words, &memory.name, array.state, &writes);
         draft.two_state.extend(ast.two_state.contains(&memory.name).then_some(array.state));
         origins.extend(memory.at.clone().map(|at| (array.state, at)));
     }
     let symbols = &mut draft.design.symbols;
     let domains = symbols.steps.iter_mut().flat_map(|steps| &mut steps.domains);
     domains.zip(circuit.time.domains()).for_each(|(domain, nets)| domain.level = words.word(&[nets.level]));
-    symbols.signals = signals::name(words, circuit, ast, &states, &arrays);
+    let (signals, names) = signals::name(words, circuit, ast, &states, &arrays);
+    symbols.signals = signals;
     symbols.origins = origins.into_iter().collect();
-    symbols.code = std::mem::take(&mut words.notes).finish(netlist, ast);
+    symbols.code = notes.finish(words, ast, names);
 }
 
 fn declare(words: &mut Words, register: &Register) -> NodeId {

@@ -1,18 +1,19 @@
 //! Copies a design without the nodes and unknowns that nothing uses.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use cairn_model::{Design, Model, NodeId, Op, cone};
+use cairn_model::code::Code;
+use cairn_model::{Design, Model, NodeId, Op, Substitution, cone};
 
 pub fn prune(design: Design) -> Design {
-    let Design { model: old, mut symbols } = design;
+    let Design { model: mut old, mut symbols } = design;
     let (unknowns, origins) = (std::mem::take(&mut symbols.unknowns), std::mem::take(&mut symbols.origins));
-    let code = std::mem::take(&mut symbols.code);
+    let mut code = std::mem::take(&mut symbols.code);
     let named = symbols.nodes_mut();
     let checks = old.bads.iter().chain(&old.constraints).copied();
     let roots = named.iter().map(|node| **node).chain(checks);
-    let mut kept: Vec<_> = cone::influence(&old, roots).into_iter().map(|(node, _)| node).collect();
-    kept.sort();
+    let mut kept: BTreeSet<_> = cone::influence(&old, roots).into_iter().map(|(node, _)| node).collect();
+    keep_for_code(&mut old, &mut code, &mut kept);
 
     let mut model = Model::default();
     let mut new = BTreeMap::new();
@@ -35,6 +36,24 @@ pub fn prune(design: Design) -> Design {
     let renumber = |node: &mut NodeId| new.get(node).map(|copy| *node = *copy).is_some();
     symbols.unknowns.retain_mut(|unknown| renumber(&mut unknown.node));
     symbols.origins.retain_mut(|(node, _)| renumber(node));
-    symbols.code.retain(renumber);
+    symbols.code.nodes_mut().into_iter().for_each(|node| *node = new[node]);
     Design { model, symbols }
+}
+
+/// Keeps the logic that the code refers to. An input or a state that nothing else needs is 0 there.
+fn keep_for_code(model: &mut Model, code: &mut Code, kept: &mut BTreeSet<NodeId>) {
+    code.stores.retain(|store| kept.contains(&store.state));
+    let leaves = model.inputs().iter().copied().chain(model.states().iter().map(|state| state.node));
+    let lost: Vec<_> = leaves.filter(|leaf| !kept.contains(leaf) && !model.sort(*leaf).is_array()).collect();
+    let mut zeros: Substitution = lost.into_iter().map(|it| (it, model.number(model.width(it), 0))).collect();
+    let mut open = Vec::new();
+    for node in code.nodes_mut().into_iter().filter(|node| !kept.contains(node)) {
+        *node = zeros.apply(model, *node);
+        open.push(*node);
+    }
+    while let Some(node) = open.pop() {
+        if kept.insert(node) {
+            open.extend(model.op(node).operands());
+        }
+    }
 }

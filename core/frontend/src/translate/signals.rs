@@ -14,18 +14,20 @@ use crate::btor;
 use crate::naming::Taken;
 use crate::netlist::{Direction, Memory, Wire};
 
-/// The design's signals by name. `states` has a node for each of the circuit's registers.
+/// The design's signals by name, and the name of each wire that is one. `states` has a node for each of the circuit's registers.
 pub fn name(
     words: &mut Words,
     circuit: &Circuit,
     ast: &Ast,
     states: &[NodeId],
     arrays: &[(&Memory, Array)],
-) -> BTreeMap<String, Signal> {
-    let mut signals = BTreeMap::new();
+) -> (BTreeMap<String, Signal>, Vec<(usize, String)>) {
+    let (mut signals, mut names) = (BTreeMap::new(), Vec::new());
     let mut taken = Taken::default();
     let mut add = |name: String, node, kind, ty, at: &Option<Location>| {
-        signals.insert(taken.take(name, '_'), Signal { node, kind, ty, at: at.clone() });
+        let name = taken.take(name, '_');
+        signals.insert(name.clone(), Signal { node, kind, ty, at: at.clone() });
+        name
     };
     let stored: BTreeSet<_> = circuit.registers.iter().map(|register| register.wire).collect();
     let mut nodes = BTreeMap::new();
@@ -41,7 +43,7 @@ pub fn name(
         };
         let node = words.word(&bits);
         nodes.insert(index, node);
-        add(wire.name.clone(), node, kind, type_of(wire, ast), &wire.at);
+        names.push((index, add(wire.name.clone(), node, kind, type_of(wire, ast), &wire.at)));
     }
     for (memory, array) in arrays {
         let ty = memory_type(memory, ast);
@@ -55,7 +57,10 @@ pub fn name(
     for (register, state) in registers.filter(|(r, state)| nodes.get(&r.wire) != Some(state)) {
         let wire = &circuit.netlist.wires[register.wire];
         let (low, width) = ((register.nets.start - wire.nets.start) as u64, register.nets.len() as u64);
-        let (select, ty) = part(&type_of(wire, ast), low, width);
+        let whole = type_of(wire, ast);
+        let (select, ty) =
+            whole.part(low, width).unwrap_or_else(|| (format!("[{}:{low}]", low + width - 1), None));
+        let ty = ty.cloned().unwrap_or(Type::unsigned(width as u32));
         let is_visible =
             register.state.iter().zip(register.nets.clone()).all(|(bit, net)| bit.net() == Some(net));
         let name = match (wire.is_named(), is_visible) {
@@ -66,7 +71,7 @@ pub fn name(
         let at = wire.at.clone().or(register.span.as_ref().map(|span| span.at.clone()));
         add(name, *state, Kind::Register, ty, &at);
     }
-    signals
+    (signals, names)
 }
 
 /// Names the states that cairn has added. One that is all of a variable or a port keeps that name.
@@ -103,33 +108,4 @@ fn memory_type(memory: &Memory, ast: &Ast) -> Type {
         packed: false,
         signed: false,
     })
-}
-
-/// How the sources would select `width` bits from bit `low` of a variable, and their type.
-fn part(ty: &Type, low: u64, width: u64) -> (String, Type) {
-    let index = |range: &Range, place: u64| {
-        range.right + place as i64 * if range.left < range.right { -1 } else { 1 }
-    };
-    let inside = |select: String, ty: &Type, low: u64| {
-        let (rest, ty) = part(ty, low, width);
-        (select + &rest, ty)
-    };
-    let bits = |range: &Range| match (index(range, low + width - 1), index(range, low)) {
-        (left, right) if left == right => (format!("[{left}]"), Type::unsigned(1)),
-        (left, right) => (format!("[{left}:{right}]"), Type::unsigned(width as u32)),
-    };
-    let holds = |offset: u64, ty: &Type| offset <= low && low + width <= offset + ty.width();
-    match ty {
-        _ if width == ty.width() => (String::new(), ty.clone()),
-        Type::Array { range, element, .. } if holds(low - low % element.width(), element) => {
-            inside(format!("[{}]", index(range, low / element.width())), element, low % element.width())
-        }
-        Type::Struct { fields, .. }
-            if let Some(field) = fields.iter().find(|f| holds(f.offset.into(), &f.ty)) =>
-        {
-            inside(format!(".{}", field.name), &field.ty, low - u64::from(field.offset))
-        }
-        Type::Vector { range, .. } | Type::Enum { range, .. } | Type::Array { range, .. } => bits(range),
-        Type::Struct { width, .. } => bits(&Range { left: i64::from(*width) - 1, right: 0 }),
-    }
 }

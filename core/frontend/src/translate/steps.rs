@@ -85,6 +85,9 @@ pub fn settle(draft: &mut Draft) {
     }
     watched.into_iter().zip(&rounds.watched).for_each(|(node, (_, ever))| *node = *ever);
     rounds.values.into_iter().for_each(|(state, next)| model.set_next(state, next));
+    let mut ticks: Substitution =
+        edges.iter().zip(&*domains).map(|(edge, it)| (edge.tick, it.tick)).collect();
+    design.symbols.code.nodes_mut().into_iter().for_each(|node| *node = ticks.apply(model, *node));
     if let Some(domain) = restless.map(|domain| domains[domain].clock.clone()) {
         let at = design.symbols.signals.get(&domain.name).and_then(|signal| signal.at.clone());
         draft.refuse(at, format!("the clock `{}`, whose own edges can keep it running", domain.name));

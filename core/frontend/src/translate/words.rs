@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use cairn_model::symbols::{Location, Unknown};
 use cairn_model::{BinaryOp, Bv, Model, NodeId, Op};
 
-use super::code::Notes;
 use crate::Refusal;
 use crate::netlist::Bit;
 use crate::netlist::unmodelled::because_of;
@@ -32,7 +31,6 @@ pub struct Words {
     pub refusals: Vec<Refusal>,
     /// The line that is being translated.
     pub at: Option<Location>,
-    pub notes: Notes,
     /// Whether Yosys's own reader applies: `===` is `==`, and an address loses the bits that its memory does not need.
     pub is_read_by_yosys: bool,
     nets: Vec<Value>,
@@ -41,7 +39,7 @@ pub struct Words {
 
 impl Words {
     pub fn new(net_count: usize) -> Words {
-        Words { nets: vec![Value::Open; net_count], notes: Notes::new(net_count), ..Words::default() }
+        Words { nets: vec![Value::Open; net_count], ..Words::default() }
     }
 
     pub fn refuse(&mut self, what: impl Into<String>) {
@@ -76,10 +74,12 @@ impl Words {
         node
     }
 
+    pub fn value(&self, bit: Bit) -> Value {
+        bit.net().map_or(bit.value().map_or(Value::Open, Value::Known), |net| self.nets[net])
+    }
+
     pub fn values(&self, bits: &[Bit]) -> Vec<Value> {
-        let value =
-            |bit: &Bit| bit.net().map_or(bit.value().map_or(Value::Open, Value::Known), |net| self.nets[net]);
-        bits.iter().map(value).collect()
+        bits.iter().map(|bit| self.value(*bit)).collect()
     }
 
     pub fn word(&mut self, bits: &[Bit]) -> NodeId {

@@ -1,291 +1,164 @@
-//! Builds the circuit from the model, along the operations that the front end has noted.
+//! Builds the circuit from the logic as the front end has noted it.
 //!
-//! Where there are none, as for BTOR2, each node is one gate on the line that the symbols give it.
+//! Where it has noted none, as for BTOR2 or a monitor, each node is one gate on the line that the symbols give it.
 
-mod copies;
+mod nodes;
+mod operations;
+mod wiring;
 
-use cairn_sdk::model::code::{Arm, Form, Operand, Operation, bare_name};
-use cairn_sdk::model::{BinaryOp, Design, NodeId, Op, Sort, UnaryOp, symbols};
-use rustc_hash::FxHashMap;
+use cairn_sdk::model::code::{Code, Operator};
+use cairn_sdk::model::{Design, NodeId};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::circuit::{Circuit, Gate, Kind, Register};
-use crate::text::{Line, Text};
-use crate::words::Names;
+use crate::circuit::{Circuit, Gate, Kind};
+use crate::sources::{Line, Sources, Text};
+use crate::words::Words;
+use nodes::{Entries, Reading};
 
+/// Something that has a gate. The numbers after an index are the lowest bit and the width.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
-    Operation(u32),
-    /// A node, with the operation that it is a part of.
-    Node(Option<u32>, NodeId),
+    /// Bits of a choice or an assignment, or with no width all of another operation.
+    Operation(u32, u32, u32),
+    Variable(u32, u32, u32),
+    Store(usize),
+    Probe(usize),
+    /// A node's value, from the noted logic if that has it.
+    Entry(NodeId, Reading),
+    /// A node's own operator.
+    Node(NodeId, Reading),
 }
 
 struct Builder<'b> {
     design: &'static Design,
-    text: &'b Text,
-    names: &'b Names,
-    origins: FxHashMap<NodeId, Line>,
-    /// The operations that give each node, in order.
-    producers: FxHashMap<NodeId, Vec<u32>>,
-    stores: FxHashMap<NodeId, u32>,
+    code: &'static Code,
+    sources: &'b Sources,
+    entries: Entries,
     built: FxHashMap<Key, usize>,
-    /// The gate of each line that only copies a gate to a variable.
-    copies: FxHashMap<(usize, &'static str), usize>,
+    /// The gates that only hand values on, which their readers on one line share.
+    shared: FxHashMap<(Kind, Vec<usize>, u32, Option<Line>, Option<(&'static str, u32)>), usize>,
+    /// The text of the operations, by their originals.
+    texts: FxHashMap<u32, Text>,
+    /// The operations that are built just as far as they are read, and what is left out, so that no gate reads itself.
+    split: FxHashSet<u32>,
+    avoided: FxHashSet<Key>,
     circuit: Circuit,
 }
 
-/// Builds the circuit for a subject. `name` is that of the subject, if it is a signal.
+/// Builds the circuit for a subject. `name` is that of the subject, if it is a signal. The gates for `more` come last,
+/// so all others are the same with and without them.
 pub fn build(
     design: &'static Design,
-    text: &Text,
-    names: &Names,
+    words: &Words,
     subject: NodeId,
     name: Option<&str>,
+    more: &[NodeId],
 ) -> Circuit {
-    let Design { model, symbols } = design;
     let mut builder = Builder {
         design,
-        text,
-        names,
-        origins: symbols.origins.iter().map(|(node, at)| (*node, at.into())).collect(),
-        producers: FxHashMap::default(),
-        stores: FxHashMap::default(),
+        code: &design.symbols.code,
+        sources: &words.sources,
+        entries: Entries::new(design, &words.names, subject, name),
         built: FxHashMap::default(),
-        copies: FxHashMap::default(),
+        shared: FxHashMap::default(),
+        texts: FxHashMap::default(),
+        split: FxHashSet::default(),
+        avoided: FxHashSet::default(),
         circuit: Circuit::default(),
     };
-    for (&number, operation) in &symbols.code.operations {
-        match operation.form {
-            Form::Store => drop(builder.stores.insert(operation.node, number)),
-            _ => builder.producers.entry(operation.node).or_default().push(number),
-        }
-    }
-    let (gate, own) = (builder.gate(None, subject), names.of(subject).iter().find(|it| Some(it.0) == name));
-    builder.circuit.subject = own.map_or(gate, |&(name, _)| builder.copied(gate, name, copies::MOST_COPIES));
-    builder.circuit.assumptions = model.constraints.iter().map(|&node| builder.gate(None, node)).collect();
-    let mut done = 0;
-    while let Some(register) = builder.circuit.registers.get(done) {
-        builder.circuit.registers[done].next = builder.next(model.states()[register.state].node);
-        done += 1;
-    }
+    let reading = if name.is_some() { Reading::Variables } else { Reading::Checks };
+    builder.circuit.subject = builder.gate(Key::Entry(subject, reading));
+    let constraints = design.model.constraints.iter();
+    builder.circuit.assumptions =
+        constraints.map(|&it| builder.gate(Key::Entry(it, Reading::Checks))).collect();
+    let done = builder.connect_registers(0);
+    builder.circuit.more = more.iter().map(|&it| builder.gate(Key::Entry(it, Reading::Checks))).collect();
+    builder.connect_registers(done);
     builder.circuit
 }
 
 impl Builder<'_> {
-    fn operation(&self, number: u32) -> &'static Operation {
-        &self.design.symbols.code.operations[&number]
-    }
-
-    fn next(&mut self, state: NodeId) -> usize {
-        let (model, store) = (&self.design.model, self.stores.get(&state).copied());
-        let next = self.gate(store, model.states()[model.as_state(state).expect("a state")].next);
-        let block = store.and_then(|store| self.operation(store).at.as_ref()).map(Line::from);
-        let variable = self.names.of(state).first().map(|(name, _)| bare_name(name));
-        match block.zip(variable) {
-            Some((block, variable)) if self.circuit[next].kind != Kind::Choice => {
-                self.assignment(next, variable, block, Some(block.number), 0)
-            }
-            _ => next,
+    /// Builds the next values of the registers from `done` on, and gives how many registers there are then.
+    fn connect_registers(&mut self, mut done: usize) -> usize {
+        while let Some(register) = self.circuit.registers.get(done) {
+            self.circuit.registers[done].next = self.next(register.state);
+            done += 1;
         }
+        done
     }
 
-    fn gate(&mut self, within: Option<u32>, node: NodeId) -> usize {
-        let root = self.key(within, node, false);
-        let mut stack = vec![root];
-        while let Some(&key) = stack.last() {
-            if !self.built.contains_key(&key) {
-                let needs = self.needs(key);
-                let Some(operands) = needs.iter().map(|need| self.built.get(need).copied()).collect() else {
-                    stack.extend(needs);
-                    continue;
-                };
-                let gate = self.make(key, operands);
-                self.built.insert(key, gate);
+    fn gate(&mut self, root: Key) -> usize {
+        // The keys that wait for others, each with those that it has yet to ask for.
+        let (mut path, mut places) = (Vec::<(Key, Vec<Key>)>::new(), FxHashMap::default());
+        while !self.built.contains_key(&root) {
+            match path.last_mut().map_or(Some(root), |(_, needs)| needs.pop()) {
+                Some(key) if self.built.contains_key(&key) => {}
+                Some(key) if let Some(&place) = places.get(&key) => {
+                    self.break_loop(path.drain(..).skip(place).map(|(key, _)| key).collect());
+                    places.clear();
+                }
+                Some(key) => {
+                    places.insert(key, path.len());
+                    path.push((key, self.needs(key).into_iter().rev().collect()));
+                }
+                None => {
+                    let (key, _) = path.pop().expect("it has needs");
+                    let gate = self.make(key);
+                    places.remove(&key);
+                    self.built.insert(key, gate);
+                }
             }
-            stack.pop();
         }
         self.built[&root]
     }
 
-    /// Which of a node's copies an operation means: that of an operation which it reads, or else of any
-    /// earlier one. A node that `is_own` is computed on the spot.
-    fn key(&self, within: Option<u32>, node: NodeId, is_own: bool) -> Key {
-        let operations = &self.design.symbols.code.operations;
-        let reads = |&number: &u32| {
-            let all = operations.get(&number).into_iter().flat_map(|it| &it.reads);
-            all.filter(move |&&read| read < number)
+    /// Takes a loop's words apart. If its bits loop too, that is through something which the model does not need.
+    fn break_loop(&mut self, keys: Vec<Key>) {
+        let known = self.split.len();
+        self.split.extend(keys.iter().filter_map(|key| match key {
+            Key::Operation(number, _, 1..) => Some(*number),
+            _ => None,
+        }));
+        let is_needless = |key: &Key| match *key {
+            _ if self.avoided.contains(key) => false,
+            Key::Operation(number, ..) => matches!(self.operation(number).operator, Operator::IdleChoice(_)),
+            Key::Entry(..) => true,
+            _ => false,
         };
-        let producers = self.producers.get(&node).map_or(&[][..], Vec::as_slice);
-        let near = within.iter().flat_map(reads);
-        let mut near = near.clone().chain(near.flat_map(reads)).take_while(|_| !producers.is_empty());
-        let earlier = producers.first().filter(|&&first| !is_own && within.is_none_or(|own| first < own));
-        match (near.find(|read| producers.binary_search(read).is_ok()), earlier) {
-            (Some(&read), _) => Key::Operation(read),
-            _ if self.design.model.op(node).operands().next().is_none() => Key::Node(None, node),
-            (_, Some(&first)) => Key::Operation(first),
-            _ => Key::Node(within, node),
+        if self.split.len() == known {
+            let needless = keys.into_iter().rfind(is_needless).expect("the model has no loop");
+            self.avoided.insert(needless);
         }
-    }
-
-    /// The operation that this one negates, if the model has cancelled that against a negation of its own, as
-    /// in `!full` where `full` is `a >= b`.
-    fn negated(&self, number: u32) -> Option<u32> {
-        let own = self.operation(number);
-        let is_opposite = |read: &u32| {
-            let other = self.design.symbols.code.operations.get(read).filter(|_| *read < number);
-            other.is_some_and(|it| *self.design.model.op(it.node) == Op::Unary(UnaryOp::Not, own.node))
-        };
-        let is_plain = !matches!(own.form, Form::Choice { .. } | Form::Store);
-        own.reads.iter().copied().find(is_opposite).filter(|_| is_plain)
     }
 
     fn needs(&self, key: Key) -> Vec<Key> {
         match key {
-            Key::Operation(number) if let Some(read) = self.negated(number) => vec![Key::Operation(read)],
-            Key::Operation(number) => match self.operation(number) {
-                Operation { form: Form::Choice { condition, arms, .. }, .. } => {
-                    let node =
-                        |arm: &Arm| if let Operand::Node(node) = arm.value { Some(node) } else { None };
-                    let nodes = [*condition].into_iter().chain(arms.iter().filter_map(node));
-                    nodes.map(|node| self.key(Some(number), node, false)).collect()
-                }
-                Operation { node, .. } => vec![self.key(Some(number), *node, true)],
-            },
-            Key::Node(within, node) => {
-                // `a != b` is one operation, though the model has it as two nodes.
-                let (op, is_top) = (self.design.model.op(node), |it| self.operation(it).node == node);
-                let is_own = matches!(op, Op::Unary(UnaryOp::Not, _)) && within.is_some_and(is_top);
-                op.operands().map(|operand| self.key(within, operand, is_own)).collect()
-            }
+            Key::Entry(node, reading) => vec![self.entry(node, reading).0],
+            Key::Node(node, reading) => self.operands(node, reading),
+            _ => self.wirings(key).iter().flatten().filter_map(|part| self.key(part)).collect(),
         }
     }
 
-    fn make(&mut self, key: Key, mut operands: Vec<usize>) -> usize {
-        let model = &self.design.model;
-        let negates = matches!(key, Key::Operation(number) if self.negated(number).is_some());
-        let (within, node) = match key {
-            Key::Operation(number) if negates => (Some(self.operation(number)), self.operation(number).node),
-            Key::Operation(number) => return self.choice(self.operation(number), operands),
-            Key::Node(within, node) => (within.map(|number| self.operation(number)), node),
-        };
-        let line = match within {
-            Some(Operation { form: Form::Store, .. }) => None,
-            Some(operation) => operation.at.as_ref().map(Line::from),
-            None => self.origins.get(&node).copied().filter(|_| !operands.is_empty()),
-        };
-        let original = within.map(|operation| operation.original);
-        operands.iter_mut().for_each(|operand| *operand = self.as_read(*operand, line));
-        let kind = match *model.op(node) {
-            _ if negates => Kind::Unary(UnaryOp::Not),
-            Op::Const(ref value) => Kind::Constant(value.clone()),
-            Op::Input(place) => Kind::Input(place as usize),
-            Op::State(state) => {
-                let gate = self.circuit.gates.len();
-                self.circuit.registers.push(Register { gate, next: gate, state: state as usize });
-                Kind::Register(self.circuit.registers.len() - 1)
-            }
-            Op::Unary(op, _) => Kind::Unary(op),
-            Op::Binary(op, ..) => Kind::Binary(op),
-            Op::Slice { low, .. } => Kind::Slice { low },
-            Op::Extend { signed, .. } => Kind::Extend { signed },
-            Op::Ite(..) => Kind::Choice,
-            Op::Read(..) => Kind::Read,
-            Op::Write(..) => {
-                operands[2] = self.wrap(Kind::Assignment, operands[2], line, None);
-                Kind::Write
-            }
-        };
-        self.push(Gate { node: Some(node), line, original, ..Gate::new(kind, operands, model.sort(node)) })
-    }
-
-    fn choice(&mut self, operation: &'static Operation, operands: Vec<usize>) -> usize {
-        let Form::Choice { arms, variable, .. } = &operation.form else { return operands[0] };
-        // The front end's own wires, such as a memory's write enable, have numbers for names.
-        let variable = variable.as_deref().filter(|name| name.parse::<u64>().is_err());
-        let line = operation.at.as_ref().map(Line::from);
-        let (sort, mut given) = (self.design.model.sort(operation.node), operands[1..].iter());
-        let condition = self.as_read(operands[0], line);
-        let mut parts = vec![self.wrap(Kind::Condition, condition, line, variable)];
-        let original = Some(operation.original);
-        self.circuit.gates[parts[0]].original = original;
-        for arm in arms {
-            let mut value = match &arm.value {
-                Operand::Constant(it) => {
-                    self.push(Gate::new(Kind::Constant(it.clone()), Vec::new(), Sort::Bv(it.width())))
-                }
-                Operand::Node(_) => *given.next().expect("it was needed"),
-            };
-            if self.circuit[value].sort != sort {
-                value = self.push(Gate::new(Kind::Extend { signed: false }, vec![value], sort));
-            }
-            // Where both branches begin together, the constant is what the reset assigns, which comes first.
-            let skip = usize::from(arms[0].from == arms[1].from && matches!(arm.value, Operand::Node(_)));
-            parts.push(match line.zip(variable) {
-                Some((line, variable)) => self.assignment(value, variable, line, arm.from, skip),
-                None => value,
-            });
+    fn make(&mut self, key: Key) -> usize {
+        match key {
+            Key::Entry(node, reading) => self.enter(node, reading),
+            Key::Node(node, reading) => self.node(node, reading),
+            Key::Operation(number, low, _) => self.operate(number, low, &self.wirings(key)),
+            Key::Variable(index, low, _) => self.variable(index, low, &self.wirings(key)[0]),
+            Key::Store(_) | Key::Probe(_) => self.wire(&self.wirings(key)[0], Text::default()),
         }
-        let node = Some(operation.node);
-        self.push(Gate { node, line, original, variable, ..Gate::new(Kind::Choice, parts, sort) })
-    }
-
-    /// Marks where a variable gets a value, unless that is just what it had. The statement is the first
-    /// after `from` but `skip`, or with no `from` the last before the choice `at`.
-    fn assignment(
-        &mut self,
-        value: usize,
-        variable: &'static str,
-        at: Line,
-        from: Option<u32>,
-        skip: usize,
-    ) -> usize {
-        let (gate, lines) =
-            (&self.circuit[self.circuit.bare(value)], self.text.assignments(at.file, variable));
-        let own = gate.line.filter(|line| line.file == at.file && lines.contains(&line.number));
-        let number = match (own, from) {
-            _ if self.carries(value, variable, at.file) => None,
-            (Some(own), _) if from.is_none_or(|from| own.number >= from) => Some(own.number),
-            (_, Some(from)) => {
-                lines.iter().copied().filter(|&line| line >= from).take(skip + 1).last().or(Some(from))
-            }
-            _ if matches!(gate.kind, Kind::Constant(_)) => {
-                lines.iter().copied().rfind(|&line| line <= at.number)
-            }
-            _ => None,
-        };
-        number.map_or(value, |number| {
-            let line = Some(Line { number, ..at });
-            let value = self.as_read(value, line);
-            self.wrap(Kind::Assignment, value, line, Some(variable))
-        })
-    }
-
-    /// Whether a value is the variable itself, or what other statements have made of it.
-    fn carries(&self, value: usize, variable: &str, file: &str) -> bool {
-        let gate = &self.circuit[self.circuit.bare(value)];
-        let is_itself = |(name, signal): &(&str, &symbols::Signal)| {
-            bare_name(name) == variable && signal.at.as_ref().is_some_and(|at| at.file == file)
-        };
-        let is_piece = |&piece: &usize| !self.circuit[piece].is_leaf() && self.carries(piece, variable, file);
-        match gate.kind {
-            Kind::Register(_) => gate.node.is_some_and(|node| self.names.of(node).iter().any(is_itself)),
-            Kind::Binary(BinaryOp::Concat) | Kind::Slice { .. } => gate.operands.iter().any(is_piece),
-            _ => gate.variable == Some(variable) && gate.line.is_some_and(|line| line.file == file),
-        }
-    }
-
-    fn wrap(
-        &mut self,
-        kind: Kind,
-        operand: usize,
-        line: Option<Line>,
-        variable: Option<&'static str>,
-    ) -> usize {
-        let sort = self.circuit[operand].sort;
-        self.push(Gate { line, variable, ..Gate::new(kind, vec![operand], sort) })
     }
 
     fn push(&mut self, gate: Gate) -> usize {
         self.circuit.gates.push(gate);
         self.circuit.gates.len() - 1
+    }
+
+    /// Adds a gate, unless its line has one that is just the same.
+    fn share(&mut self, gate: Gate) -> usize {
+        let target = gate.target.map(|bits| (bits.name, bits.low));
+        let key = (gate.kind.clone(), gate.operands.clone(), gate.width(), gate.line, target);
+        let place = *self.shared.entry(key).or_insert(self.circuit.gates.len());
+        if place == self.circuit.gates.len() { self.push(gate) } else { place }
     }
 }
