@@ -220,9 +220,7 @@ impl<'d> Graph<'d> {
                 std::mem::take(&mut logic.hidden).into_iter().map(|it| (it, self.names[&it][0].0)).collect();
         } else {
             // The rest is in the statements already, or belongs to other signals that share its nodes.
-            lines.retain(|&line| {
-                logic.hidden.len() <= 1 && self.sources.words_around(line).any(|word| word == "function")
-            });
+            lines.retain(|&line| logic.hidden.len() <= 1 && self.sources.is_in_function(line));
         }
         logic.lines.extend(lines);
         logic

@@ -7,7 +7,6 @@ mod design;
 mod digest;
 mod excerpt;
 mod graph;
-mod outline;
 mod page;
 mod progress;
 mod record;
@@ -18,6 +17,7 @@ mod template;
 
 use cairn_hunt::{Evidence, Origin, Problem};
 use cairn_model::symbols::Interface;
+use cairn_model::syntax::Syntax;
 use cairn_model::{Design, NodeId, Trace};
 
 use design::Survey;
@@ -51,6 +51,7 @@ pub struct Material<'m> {
     pub hunt: &'m Evidence,
     pub problem: &'m Problem,
     pub sources: &'m [Text],
+    pub syntax: &'m Syntax,
     pub notes: &'m [Text],
     /// Gives a validated trace, from reset.
     pub trace: &'m dyn Fn(Origin) -> Option<Trace>,
@@ -69,7 +70,8 @@ pub fn retrieve(material: &Material, budget: u32) -> String {
     let design @ Design { model, symbols } = &problem.design;
     let (room, most) =
         (budget.saturating_sub(tokens(&instructions())), (budget / TOKENS_PER_SIGNAL) as usize);
-    let sources = &Sources::new(material.sources, matches!(symbols.interface, Interface::Rtl { .. }));
+    let sources =
+        &Sources::new(material.sources, material.syntax, matches!(symbols.interface, Interface::Rtl { .. }));
     let graph = Graph::new(design, sources);
 
     let open: Vec<usize> = hunt.open_properties().collect();

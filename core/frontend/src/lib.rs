@@ -32,6 +32,7 @@ pub use gather::{Fence, Gathered, Python, gather, is_copy_of, is_private_key, li
 pub use labels::labelled;
 pub use recipe::{AutoCheck, AutoChecks, DeclaredReset, Flavor, Language, Reading, Recipe, Script};
 pub use request::{Depth, Request, TargetRequest};
+pub use source::{Extent, index};
 pub use yosys::abc::Abc;
 
 /// How the description of an unknown ends if it stands for a cut signal.

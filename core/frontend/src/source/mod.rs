@@ -15,6 +15,7 @@ mod hook;
 mod hot_comments;
 mod idioms;
 mod immediate;
+mod index;
 mod indices;
 mod initial;
 mod macros;
@@ -38,6 +39,7 @@ use cairn_sva::token::{Place, Token};
 
 use crate::{Error, Recipe};
 pub use hook::{Edge, EndPoint, Form, Hook, Role, Statement, Unmodelled};
+pub use index::{Extent, index};
 pub use indices::Indices;
 pub use passes::{COUNTER_BITS, PASS};
 pub use preprocess::Preprocessor;
@@ -89,7 +91,8 @@ pub struct Bind {
 }
 
 impl<'t> Program<'t> {
-    pub fn read(texts: &'t Texts, recipe: &'t Recipe) -> Result<Program<'t>, Error> {
+    /// The sources after preprocessing, with nothing said in other words.
+    fn as_written(texts: &'t Texts, recipe: &'t Recipe) -> Result<Program<'t>, Error> {
         let mut preprocessor = preprocess::Preprocessor::new(texts, recipe)?;
         let file = |path: &'t String| {
             let mut tokens = preprocessor.file(path)?;
@@ -98,7 +101,11 @@ impl<'t> Program<'t> {
             Ok(File { path, tokens, items })
         };
         let files = recipe.files.iter().map(file).collect::<Result<_, Error>>()?;
-        let mut program = Program { texts, files, warnings: Vec::new(), departures: Vec::new() };
+        Ok(Program { texts, files, warnings: Vec::new(), departures: Vec::new() })
+    }
+
+    pub fn read(texts: &'t Texts, recipe: &'t Recipe) -> Result<Program<'t>, Error> {
+        let mut program = Program::as_written(texts, recipe)?;
         restate::apply(&mut program, recipe)?;
 
         let mut departures = Vec::new();

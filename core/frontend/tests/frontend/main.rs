@@ -11,6 +11,7 @@ mod fuzz;
 mod gathered;
 mod icarus;
 mod includes;
+mod index;
 mod limits;
 mod lists;
 mod macros;

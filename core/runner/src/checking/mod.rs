@@ -19,4 +19,4 @@ pub(crate) use audit::Audit;
 pub use job::{Compiled, JobSpec, Proven};
 pub use record::Record;
 pub use results::KernelResults;
-pub use revision::LoadedRevision;
+pub use revision::{LoadedRevision, Project};

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
+use cairn_frontend::Source;
 use cairn_hunt::{Artefacts, Evidence, Problem};
 use cairn_kernel::Failure;
 use cairn_ledger::{Lock, Reader};
 
-use super::{KernelResults, LoadedRevision};
+use super::{KernelResults, LoadedRevision, Project};
 use crate::storage::{Store, fold, ledger_of};
 
 pub struct Record {
@@ -45,6 +46,11 @@ impl Record {
     ) -> Result<Record> {
         let artefacts = super::artefacts::gather(store, &hunt, &loaded, &results)?;
         Ok(Record { hunt, ledger: ledger.into(), loaded, failures: results.failures, artefacts, _lock: None })
+    }
+
+    pub(crate) fn project(&self) -> Result<Project> {
+        let source = |(path, bytes): &(String, Vec<u8>)| Source { path: path.clone(), bytes: bytes.clone() };
+        Project::new(self.artefacts.sources.iter().map(source).collect(), &self.hunt.design)
     }
 
     pub fn problem(&self) -> &Problem {

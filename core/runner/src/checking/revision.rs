@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use cairn_frontend::{Extent, Recipe, Source};
 use cairn_host::Design as DesignTexts;
-use cairn_hunt::{Confirmation, Elaboration, Problem};
+use cairn_hunt::{Confirmation, Elaboration, Problem, SourceRecord};
 use cairn_kernel::Failure;
 use cairn_model::Design;
 use cairn_model::btor2::witness;
 use cairn_model::symbols::Symbols;
+use cairn_model::syntax::Syntax;
 
 use crate::storage::Store;
 
@@ -21,6 +23,26 @@ pub struct LoadedRevision {
     /// The design as the ledger and the plugins have it.
     pub texts: DesignTexts,
     quiet_texts: OnceLock<DesignTexts>,
+    syntax: OnceLock<Syntax>,
+}
+
+/// What the front end makes a design from.
+#[derive(Clone)]
+pub struct Project {
+    pub sources: Vec<Source>,
+    pub recipe: Recipe,
+}
+
+impl Project {
+    pub(crate) fn read(store: &dyn Store, design: &Elaboration) -> Result<Project> {
+        let source = |it: &SourceRecord| Ok(Source { path: it.path.clone(), bytes: store.bytes(&it.bytes)? });
+        Project::new(design.sources.iter().map(source).collect::<Result<_>>()?, design)
+    }
+
+    pub(crate) fn new(sources: Vec<Source>, design: &Elaboration) -> Result<Project> {
+        let recipe = serde_json::from_value(design.recipe.clone()).context("its recipe is malformed")?;
+        Ok(Project { sources, recipe })
+    }
 }
 
 impl LoadedRevision {
@@ -34,7 +56,20 @@ impl LoadedRevision {
         let problem =
             Problem::new(design, &stated.target, &stated.selection).filter(|_| !stated.target.is_empty());
         let problem = problem.context("the stored design lacks its target")?;
-        Ok(Arc::new(LoadedRevision { problem, texts, quiet_texts: OnceLock::new() }))
+        Ok(Arc::new(LoadedRevision { problem, texts, quiet_texts: OnceLock::new(), syntax: OnceLock::new() }))
+    }
+
+    /// The index of the units that the design has lines of. `project` is the revision's own.
+    pub(crate) fn syntax(&self, Project { sources, recipe }: &Project) -> &Syntax {
+        let extent = Extent::Modelled(&self.problem.design.symbols);
+        self.syntax.get_or_init(|| cairn_frontend::index(sources, recipe, extent))
+    }
+
+    /// The texts of `design`, which is this revision's or has more signals, with the index of the sources.
+    pub(crate) fn indexed_texts(&self, mut design: Design, project: &Project) -> DesignTexts {
+        design.symbols.syntax = self.syntax(project).clone();
+        let (model, symbols) = design.to_texts();
+        DesignTexts { model, symbols }
     }
 
     /// The design in which no inferred reset comes again.

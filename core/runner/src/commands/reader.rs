@@ -78,7 +78,8 @@ impl HuntReader {
             (&Documents::read(hunt, &self.reader)?, RefCell::new(None));
         let trace =
             &|origin| self.trace(origin).map(|it| it.whole()).map_err(|it| fault.replace(Some(it))).ok();
-        let text = retrieve(&Material { hunt, problem, sources, notes, trace, inspect }, budget);
+        let syntax = self.record.loaded.syntax(&self.record.project()?);
+        let text = retrieve(&Material { hunt, problem, sources, syntax, notes, trace, inspect }, budget);
         fault.take().map_or(Ok(Prompt::new(TEMPLATE.into(), instructions(), text, Vec::new())), Err)
     }
 

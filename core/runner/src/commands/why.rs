@@ -43,8 +43,7 @@ impl Record {
             Some(text) => Subject::Signal(name(&mut design, text)?),
             None => Subject::Check(failure.assertion() as u32),
         };
-        let (model, symbols) = design.to_texts();
-        let texts = cairn_host::Design { model, symbols };
+        let texts = self.loaded.indexed_texts(design, &self.project()?);
         let question = explain::question(texts, &self.artefacts.texts, &trace, subject, &[]);
 
         let (registry, name) = (PluginRegistry::open(home)?, &asked.analyser);

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use cairn_frontend::{Built, Recipe, Source, Yosys};
+use anyhow::{Result, anyhow, bail, ensure};
+use cairn_frontend::{Built, Yosys};
 use cairn_hunt::{Change, ChangeRequest, Elaboration, Hash};
 use cairn_model::Design;
 use cairn_model::symbols::{Check, Kind, Omission, Signal, Symbols, Type};
 use cairn_model::unmodelled::Dependents;
 use cairn_sva::temporal::{self, Directive, Stated};
 
-use crate::checking::LoadedRevision;
+use crate::checking::{LoadedRevision, Project};
 use crate::storage::Store;
 
 /// What it takes to run the front end.
@@ -41,11 +41,7 @@ pub(crate) fn rebuild(
     stated: &Elaboration,
     tool: &FrontEnd,
 ) -> Result<(Elaboration, Arc<LoadedRevision>)> {
-    let source =
-        |it: &cairn_hunt::SourceRecord| Ok(Source { path: it.path.clone(), bytes: store.bytes(&it.bytes)? });
-    let sources: Vec<Source> = stated.sources.iter().map(source).collect::<Result<_>>()?;
-    let mut recipe: Recipe =
-        serde_json::from_value(stated.recipe.clone()).context("its recipe is malformed")?;
+    let Project { sources, mut recipe } = Project::read(store, stated)?;
     for change in &stated.changes {
         match change {
             Change::Cut { signal } => recipe.cuts.push(signal.clone()),

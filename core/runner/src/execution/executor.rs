@@ -19,7 +19,7 @@ use cairn_hunt::{
 use cairn_model::btor2::witness;
 use cairn_scheduler::{Limits, Scheduler, Step};
 
-use crate::checking::{KernelResults, LoadedRevision, confirm, depth, imported, retrial};
+use crate::checking::{KernelResults, LoadedRevision, Project, confirm, depth, imported, retrial};
 use crate::cluster::{STACK, WorkerSlot};
 use crate::storage::{Blobs, PendingEvent, Store};
 use crate::tasks::turns::{Cancel, Grant, Turns};
@@ -213,11 +213,15 @@ impl<'c> Executor<'c> {
                 let (failure, sources) =
                     (&self.results.failures[counterexample], loaded.sources(store, &hunt.design)?);
                 let subject = Subject::Check(failure.assertion() as u32);
-                let earlier: Vec<_> = hunt.explanations(counterexample).map(|(_, said)| said).collect();
-                let asked =
-                    explain::question(loaded.texts.clone(), &sources, failure.trace(), subject, &earlier);
+                let earlier: Vec<_> =
+                    hunt.explanations(counterexample).map(|(_, said)| said.clone()).collect();
+                let (project, trace) = (Project::read(store, &hunt.design)?, failure.trace().clone());
                 let cycles = hunt.counterexamples[counterexample].failure.cycles;
-                Box::new(move |turns| explain::run(&plugin, &asked, cycles, turns))
+                Box::new(move |turns| {
+                    let design = loaded.indexed_texts(loaded.problem.design.clone(), &project);
+                    let asked = explain::question(design, &sources, &trace, subject, &earlier);
+                    explain::run(&plugin, &asked, cycles, turns)
+                })
             }
         };
         let (id, (grants, granted), cancel) = (TaskId(hunt.tasks.len()), mpsc::channel(), Cancel::default());

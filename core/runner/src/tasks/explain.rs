@@ -20,7 +20,7 @@ pub fn question(
     sources: &[(String, String)],
     trace: &Trace,
     subject: Subject,
-    earlier: &[&Explanation],
+    earlier: &[Explanation],
 ) -> Task {
     let source = |(path, text): &(String, String)| Source { path: path.clone(), text: text.clone() };
     Task::Question(Question {

@@ -15,7 +15,7 @@ use cairn_kernel::ValidatedTrace;
 
 use super::consult::{LONGEST_REPLY, MOST};
 use super::turns::Turns;
-use crate::checking::{KernelResults, LoadedRevision};
+use crate::checking::{KernelResults, LoadedRevision, Project};
 use crate::storage::{Blobs, PendingEvent, Store};
 
 /// The task is stopped once it has had time for so many calls.
@@ -36,6 +36,7 @@ pub struct LlmCall {
     is_for_summary: bool,
     hunt: Evidence,
     documents: Documents,
+    project: Project,
     traces: BTreeMap<Origin, Arc<ValidatedTrace>>,
 }
 
@@ -87,6 +88,7 @@ impl LlmCall {
             is_for_summary: about == About::Failure,
             hunt: hunt.clone(),
             documents: Documents::read(hunt, store)?,
+            project: Project::read(store, &hunt.design)?,
             traces: results.traces.clone(),
         })
     }
@@ -140,7 +142,8 @@ impl LlmCall {
     fn briefing(&self, loaded: &LoadedRevision) -> Briefing {
         let (hunt, Documents { sources, notes }) = (&self.hunt, &self.documents);
         let trace = &|origin| self.traces.get(&origin).map(|trace| trace.whole());
-        let material = Material { hunt, problem: &loaded.problem, sources, notes, trace, inspect: &[] };
+        let (problem, syntax) = (&loaded.problem, loaded.syntax(&self.project));
+        let material = Material { hunt, problem, sources, syntax, notes, trace, inspect: &[] };
         let budget = hunt.context_tokens();
         let (template, instructions, text, schema) = match self.is_for_summary {
             true => {
