@@ -112,7 +112,9 @@ def plant(subject: Subject, clean: Path, hunter: Hunter | None, options: argpars
         write_case(subject, clean, file, fault, case)
         outcome = hunter.outcome(subject, fault, case, warnings) if hunter else "unconfirmed"
         outcomes.update(["tried", outcome])
-        if outcome in ("refused", "survived") or (outcome == "shallow" and outcomes[outcome] > -(-wanted // 3)):
+        if outcome in ("refused", "survived") or (
+            outcome == "shallow" and outcomes[outcome] > -(-wanted // 3)
+        ):
             shutil.rmtree(case)
             continue
         if hunter:
@@ -123,11 +125,15 @@ def plant(subject: Subject, clean: Path, hunter: Hunter | None, options: argpars
 
 
 def arguments() -> tuple[argparse.Namespace, list[Subject]]:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("out", type=Path, help="the folder for the cases")
     parser.add_argument("--cairn", type=Path, help="the program")
     parser.add_argument("--packages", type=Path, help="a folder in which to install the RTL from PyPI")
-    parser.add_argument("--fixtures", action="store_true", help="plant in the fixtures alone, with no download")
+    parser.add_argument(
+        "--fixtures", action="store_true", help="plant in the fixtures alone, with no download"
+    )
     parser.add_argument("--half", choices=HALVES, help="plant in this half alone")
     parser.add_argument("--only", nargs="+", default=["*"], help="patterns for the designs")
     parser.add_argument("--count", type=int, help="faults for each design, in place of the table's number")

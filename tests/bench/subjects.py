@@ -14,7 +14,8 @@ from typing import Any
 
 import verilog
 from cases import FIXTURES
-from faults import Fault, Module
+from faults import Fault
+from statements import Module
 
 HARNESSES = Path(__file__).with_name("harnesses")
 TABLE = tomllib.loads(Path(__file__).with_name("subjects.toml").read_text())

@@ -74,7 +74,9 @@ def modules(found: list[Token]) -> dict[str, list[Token]]:
     """The tokens of each module, from behind its name to `endmodule`."""
     starts = [at for at, token in enumerate(found) if token.text == "module"]
     ends = [at for at, token in enumerate(found) if token.text == "endmodule"]
-    return {found[start + 1].text: found[start + 2 : end + 1] for start, end in zip(starts, ends, strict=True)}
+    return {
+        found[start + 1].text: found[start + 2 : end + 1] for start, end in zip(starts, ends, strict=True)
+    }
 
 
 class Cursor:
