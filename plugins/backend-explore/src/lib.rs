@@ -3,11 +3,9 @@
 
 mod archive;
 mod arm;
-mod dice;
 mod novelty;
 mod pump;
 mod queue;
-mod repair;
 mod run;
 mod scout;
 mod signs;

@@ -3,17 +3,15 @@
 
 use std::collections::BTreeMap;
 
+use cairn_replicas::bits::{ALL, Bits, NONE, Numbers, REPLICAS, has, members, select, span};
+use cairn_replicas::{Dice, Repair, Replicas};
 use cairn_sdk::model::blast::{Lit, Word};
 use cairn_sdk::model::{Bv, NodeId, Value};
-use cairn_search::replicas::Replicas;
-use cairn_search::replicas::bits::{ALL, Bits, NONE, Numbers, REPLICAS, has, members, select, span};
 use cairn_search::shape::Shape;
 use fastrand::Rng;
 
 use crate::archive::EntryId;
-use crate::dice::Dice;
 use crate::novelty::Flags;
-use crate::repair::Repair;
 use crate::run::Run;
 use crate::signs::Signs;
 use crate::stimulus::{Input, Stimulus};
@@ -82,7 +80,7 @@ impl Scouts {
         let open = open.filter_map(|&node| Some((model.as_state(node)?, node)));
         Scouts {
             inputs: Input::all(model, shape, &replicas),
-            repair: Repair::new(&replicas),
+            repair: Repair::new(&replicas, Repair::BOLD),
             dice: Dice::new(rng),
             goal: replicas.wires(goal)[0],
             variables: signs.variables.iter().map(|&node| replicas.wires(node).clone()).collect(),

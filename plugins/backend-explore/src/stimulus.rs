@@ -5,18 +5,14 @@
 
 use std::ops::Range;
 
+use cairn_replicas::bits::{ALL, Bits, NONE, select};
+use cairn_replicas::{BUNDLE, Dice, Replicas};
 use cairn_sdk::model::blast::{Lit, Word};
 use cairn_sdk::model::{BinaryOp, Model, NodeId, Op, cone};
-use cairn_search::replicas::Replicas;
-use cairn_search::replicas::bits::{ALL, Bits, NONE, select};
 use cairn_search::shape::Shape;
 use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::dice::Dice;
-
-/// The widest input that may be a bundle of unrelated bits.
-pub const BUNDLE: usize = 8;
 const TEMPLATES: usize = 4;
 /// How many of an input's constants, and of the words that it may follow, are in use at a time.
 const CHOICES: usize = 3;

@@ -4,7 +4,6 @@ pub mod gap;
 pub mod names;
 pub mod narrow;
 pub mod probe;
-pub mod replicas;
 pub mod shape;
 pub mod sim;
 mod tie;

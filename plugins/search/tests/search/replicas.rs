@@ -1,8 +1,8 @@
 //! The bit-parallel simulator on random models.
 
 use cairn_model::{Bv, Interpreter, Model, NodeId, Op, cone};
-use cairn_search::replicas::Replicas;
-use cairn_search::replicas::bits::{self, ALL, NONE, REPLICAS, has, span};
+use cairn_replicas::Replicas;
+use cairn_replicas::bits::{self, ALL, NONE, REPLICAS, has, span};
 
 use crate::generate;
 use crate::random::{Random, seeds};

@@ -1,14 +1,12 @@
 //! Changes the inputs that a broken assumption reads, until it holds.
 
-use cairn_sdk::model::blast::Lit;
-use cairn_search::replicas::Replicas;
-use cairn_search::replicas::bits::{Bits, NONE, select};
+use cairn_model::blast::Lit;
 
-use crate::dice::Dice;
-use crate::stimulus::BUNDLE;
+use crate::bits::{Bits, NONE, select};
+use crate::{BUNDLE, Dice, Replicas};
 
 #[derive(Clone, Copy)]
-enum Remedy {
+pub enum Remedy {
     Flip,
     Clear,
     /// Every bit that the assumption reads goes back to its last legal value.
@@ -16,26 +14,34 @@ enum Remedy {
     Scramble,
 }
 
-const REMEDIES: [Remedy; 6] =
-    [Remedy::Flip, Remedy::Clear, Remedy::Restore, Remedy::Flip, Remedy::Scramble, Remedy::Flip];
-
-/// Each constraint, with the places in a row that it reads: single bits and small fields, and words.
-pub struct Repair(Vec<(Lit, Vec<usize>, Vec<usize>)>);
+pub struct Repair {
+    /// Each constraint, with the places in a row that it reads: single bits and small fields, and words.
+    constraints: Vec<(Lit, Vec<usize>, Vec<usize>)>,
+    remedies: &'static [Remedy],
+    /// How many rows have been checked.
+    pub checks: usize,
+}
 
 impl Repair {
-    pub fn new(replicas: &Replicas) -> Repair {
+    /// The remedies for random stimulus, which should keep changing.
+    pub const BOLD: &[Remedy] =
+        &[Remedy::Flip, Remedy::Clear, Remedy::Restore, Remedy::Flip, Remedy::Scramble, Remedy::Flip];
+    /// The remedies for recorded stimulus, which most often has to wait for the design.
+    pub const PATIENT: &[Remedy] = &[Remedy::Restore, Remedy::Flip, Remedy::Clear, Remedy::Flip];
+
+    pub fn new(replicas: &Replicas, remedies: &'static [Remedy]) -> Repair {
         let sorted = replicas.constraints.iter().map(|(constraint, support)| {
             let input = |place: &usize| replicas.inputs.partition_point(|(_, bits)| bits.end <= *place);
             let (fields, words): (Vec<_>, Vec<_>) =
                 support.chunk_by(|a, b| input(a) == input(b)).partition(|bits| bits.len() <= BUNDLE);
             (*constraint, fields.concat(), words.concat())
         });
-        Repair(sorted.collect())
+        Repair { constraints: sorted.collect(), remedies, checks: 0 }
     }
 
     /// Checks the row, and gives those of the `alive` replicas in which it is legal in the end.
     pub fn apply(
-        &self,
+        &mut self,
         replicas: &mut Replicas,
         alive: Bits,
         row: &mut [Bits],
@@ -43,11 +49,12 @@ impl Repair {
         dice: &mut Dice,
     ) -> Bits {
         let mut legal = replicas.check(row);
-        for remedy in REMEDIES {
+        self.checks += 1;
+        for remedy in self.remedies {
             if alive & !legal == NONE {
                 break;
             }
-            for (constraint, fields, words) in &self.0 {
+            for (constraint, fields, words) in &self.constraints {
                 let broken = !replicas.bit(*constraint);
                 let with_words = fields.is_empty() || matches!(remedy, Remedy::Restore | Remedy::Scramble);
                 for &place in
@@ -63,6 +70,7 @@ impl Repair {
                 }
             }
             legal = replicas.check(row);
+            self.checks += 1;
         }
         legal & alive
     }

@@ -1,7 +1,8 @@
 //! Random bits for all replicas at once.
 
-use cairn_search::replicas::bits::{ALL, Bits, NONE};
 use fastrand::Rng;
+
+use crate::bits::{ALL, Bits, NONE};
 
 /// Two generators of the xorshift128+ kind, side by side.
 pub struct Dice([Bits; 2]);

@@ -4,16 +4,23 @@
 //! 64 bits. So what it finds must be replayed.
 
 pub mod bits;
+mod dice;
 mod memory;
+mod repair;
 
 use std::ops::Range;
 
 use cairn_model::blast::{Gate, Lit, Start, Unrolling, Word};
-use cairn_model::{Model, NodeId, Op, Value, cone};
+use cairn_model::{Model, NodeId, Op, Sort, Value, cone};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use bits::{ALL, Bits, NONE, Numbers, REPLICAS, members, select};
+pub use dice::Dice;
 use memory::{Layers, Memory, Write};
+pub use repair::Repair;
+
+/// The widest input that may be a bundle of unrelated bits.
+pub const BUNDLE: usize = 8;
 
 /// The parts of a cycle, in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,7 +65,7 @@ pub struct Replicas {
 
 impl Replicas {
     /// Simulates the constraints, `roots`, and all that they depend on.
-    pub fn new(model: &'static Model, roots: impl IntoIterator<Item = NodeId>) -> Replicas {
+    pub fn new(model: &Model, roots: impl IntoIterator<Item = NodeId>) -> Replicas {
         let cone = cone::influence(model, roots.into_iter().chain(model.constraints.iter().copied()));
         let mut nodes: Vec<NodeId> = cone.into_iter().map(|(node, _)| node).collect();
         nodes.sort();
@@ -80,8 +87,7 @@ impl Replicas {
             for &node in nodes.iter().filter(|&&node| this == Part::Rest && model.sort(node).is_array()) {
                 let Some(state) = model.as_state(node) else { continue };
                 let writes = Layers::of(&mut unrolling, model.states()[state].next).writes;
-                let memory = Memory { loaded: vec![None; REPLICAS], ..Memory::default() };
-                memories.insert(state, (memory, writes));
+                memories.insert(state, (Memory::new(), writes));
             }
             ends.push((unrolling.circuit.gate_count(), reads.len()));
         }
@@ -130,8 +136,15 @@ impl Replicas {
 
     /// Roughly the gates of one cycle.
     pub fn cost(&self) -> usize {
-        let writes: usize = self.memories.values().map(|(_, writes)| writes.len()).sum();
-        self.gates.len() + 2 * self.nexts.len() + 20 * REPLICAS * (self.reads.len() + writes)
+        let access = |memory: &Memory| if memory.dense.is_empty() { 20 * REPLICAS } else { 5 * REPLICAS };
+        let writes = self.memories.values().map(|(memory, writes)| access(memory) * writes.len());
+        let reads = self.reads.iter().map(|read| access(&self.memories[&read.state].0));
+        self.gates.len() + 2 * self.nexts.len() + writes.chain(reads).sum::<usize>()
+    }
+
+    /// Roughly the gates of one [`Replicas::check`].
+    pub fn check_cost(&self) -> usize {
+        self.parts[Part::Constraints as usize].0.len() + 3 * self.row.len()
     }
 
     pub fn row_length(&self) -> usize {
@@ -163,6 +176,17 @@ impl Replicas {
         for (&place, (memory, _)) in &mut self.memories {
             members(replicas).for_each(|replica| memory.loaded[replica] = Some(state[place].array().clone()));
             memory.touched.clear();
+            memory.dense.clear();
+        }
+    }
+
+    /// Like [`Replicas::load`] for all replicas, before a long run.
+    pub fn load_all(&mut self, state: &[Value]) {
+        self.load(ALL, state);
+        for (&place, (memory, _)) in &mut self.memories {
+            if let Sort::Array { index, .. } = state[place].sort() {
+                memory.fill(state[place].array(), index);
+            }
         }
     }
 

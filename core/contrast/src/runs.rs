@@ -1,0 +1,189 @@
+//! Failing and passing runs around a counterexample, with what the design does in them.
+
+use std::ops::Range;
+
+use cairn_model::{Bv, Model, Value};
+use cairn_replicas::bits::{ALL, Bits, NONE, REPLICAS, has, members};
+use fastrand::Rng;
+
+use crate::play::{Play, Player};
+use crate::stimulus::{Panel, Recorder, Stimulus};
+use crate::tally::{Activity, Digest, Movement, Outputs, count};
+use crate::vary::Varier;
+use crate::{Meter, Watch};
+
+/// The cycles for which the counterexample itself goes on after its end.
+const OVERTIME: usize = 8;
+/// The runs are at least this long, or as long as takes this many gates, if that is less.
+const USUAL_LENGTH: (usize, usize) = (160, 500_000);
+const MOST_FAILING: usize = 64;
+/// Failing runs are varied again, at least twice and at most this often, until these gates are spent.
+const GENERATIONS: (usize, u64) = (6, 80_000_000);
+/// The cost of making, packing and taking down one word of 128 runs, in gates.
+const HANDLING: usize = 2500;
+
+/// Up to 128 runs. The first is the counterexample, and any first few have failing and passing ones.
+pub struct Runs {
+    pub(crate) layout: Vec<(usize, Range<usize>)>,
+    stimuli: Vec<Stimulus>,
+    /// The values of the inputs that do not matter.
+    spare: Vec<Bv>,
+    pub(crate) panel: Panel,
+    pub(crate) opening: usize,
+    /// The runs in which the target fails, and those in which another assertion does.
+    pub(crate) failing: Bits,
+    pub(crate) others_failing: Bits,
+    /// For each cycle, the runs in which the target has not failed before it, and the outputs.
+    pub(crate) history: Vec<(Bits, Digest)>,
+    pub(crate) activity: Vec<Activity>,
+}
+
+/// A legal run, and its cycles up to the failure if it has one.
+#[derive(Clone)]
+struct Run {
+    stimulus: Stimulus,
+    failure: Option<usize>,
+}
+
+impl Runs {
+    /// Varies counterexamples of the target, which begin in the state `start`. Their first `opening` cycles hold the
+    /// reset, and the inputs with the `steady` indices are not varied. The counterexamples come first among the runs.
+    pub async fn around(
+        (model, watch, start): (&Model, &Watch, Vec<Value>),
+        counterexamples: &[&[Vec<Bv>]],
+        (opening, steady): (usize, &[usize]),
+        meter: &Meter,
+    ) -> Runs {
+        let mut player = Player::new(model, watch, &[], start);
+        let layout = player.replicas.inputs.clone();
+        let given: Vec<_> = counterexamples.iter().map(|inputs| Stimulus::new(&layout, inputs)).collect();
+        let longest = given.iter().map(Stimulus::cycles).max().expect("there is a counterexample");
+        let usual = USUAL_LENGTH.0.min(USUAL_LENGTH.1 / player.replicas.cost().max(1));
+        let mut varier = Varier {
+            rng: Rng::with_seed(1),
+            inputs: layout.iter().filter(|it| !steady.contains(&it.0)).map(|it| it.1.clone()).collect(),
+            cycles: (longest + (longest / 8).max(longest.min(64)) + 2 * OVERTIME).max(usual),
+            opening,
+        };
+        let (mut parents, mut generations, begun) = (given.clone(), Vec::new(), meter.spent());
+        while generations.len() < 2
+            || generations.len() < GENERATIONS.0 && meter.spent() - begun < GENERATIONS.1
+        {
+            let child = |replica: usize| match &parents
+                [parents.len() - 1 - replica % parents.len().min(MOST_FAILING)]
+            {
+                parent if replica % 8 == 7 => varier.far(parent),
+                parent => varier.near(parent),
+            };
+            let children = legalise(&mut player, &Vec::from_iter((0..REPLICAS).map(child)), meter).await;
+            for Run { stimulus, failure } in &children {
+                let mut parent = stimulus.clone();
+                parent.truncate(failure.unwrap_or(0));
+                parents.extend((parent.cycles() > opening && !parents.contains(&parent)).then_some(parent));
+            }
+            generations.push(children);
+        }
+        let mut stimuli = given;
+        stimuli.iter_mut().for_each(|it| it.repeat_to(it.cycles() + OVERTIME, 1));
+        stimuli.extend(choose(generations, &mut varier.rng));
+        stimuli.truncate(REPLICAS);
+        let panel = Panel::new(&Vec::from_iter(&stimuli), player.sources.len());
+        let (spare, history, activity) = (counterexamples[0][0].clone(), Vec::new(), Vec::new());
+        let (failing, others_failing) = (NONE, NONE);
+        let mut runs =
+            Runs { layout, stimuli, spare, panel, opening, failing, others_failing, history, activity };
+        runs.observe(&mut player, watch, meter).await;
+        runs
+    }
+
+    async fn observe(&mut self, player: &mut Player, watch: &Watch, meter: &Meter) {
+        let outputs = Outputs::new(&player.replicas, &watch.outputs);
+        let mut movement = Movement::new(&player.replicas, &watch.moving);
+        let (play, cost) = (Play { panel: &self.panel, runs: REPLICAS, settings: &[] }, movement.cost());
+        let played = player.play(play, meter, |cycle| {
+            self.history.push((!self.failing & cycle.legal, outputs.digest(cycle.replicas)));
+            movement.note(
+                &cycle,
+                if cycle.number > self.opening { cycle.legal } else { NONE },
+                !self.failing,
+            );
+            self.failing |= cycle.fails;
+            self.others_failing |= cycle.others_fail;
+            Some(cost + outputs.cost())
+        });
+        played.await;
+        self.activity = movement.activity;
+    }
+
+    pub fn count(&self) -> usize {
+        self.stimuli.len()
+    }
+
+    pub fn failing_count(&self) -> u32 {
+        count(self.failing)
+    }
+
+    /// The runs in which the target fails.
+    pub fn failing(&self) -> Bits {
+        self.failing
+    }
+
+    /// The runs that have a cycle, and in which the target has not failed before it.
+    pub fn undecided(&self, cycle: usize) -> Bits {
+        self.history.get(cycle).map_or(NONE, |it| it.0)
+    }
+
+    /// The length of the longest run.
+    pub fn cycles(&self) -> usize {
+        self.panel.alive.len()
+    }
+
+    /// The value of each of the model's inputs in each cycle of a run, which goes on after any failure.
+    pub fn inputs(&self, run: usize) -> Vec<Vec<Bv>> {
+        let stimulus = &self.stimuli[run];
+        let row = |cycle| {
+            let mut row = self.spare.clone();
+            for (input, places) in &self.layout {
+                row[*input] = Bv::from_bits(places.clone().map(|place| stimulus.bit(cycle, place)));
+            }
+            row
+        };
+        (0..stimulus.cycles()).map(row).collect()
+    }
+
+    pub fn fails(&self, run: usize) -> bool {
+        has(self.failing, run)
+    }
+}
+
+/// Plays stimuli, and gives the legal runs that they come to.
+async fn legalise(player: &mut Player, stimuli: &[Stimulus], meter: &Meter) -> Vec<Run> {
+    let panel = Panel::new(&Vec::from_iter(stimuli), player.sources.len());
+    let (mut recorder, mut failures, mut undecided) = (Recorder::new(&stimuli[0]), vec![None; REPLICAS], ALL);
+    let played = player.play(Play { panel: &panel, runs: REPLICAS, settings: &[] }, meter, |cycle| {
+        recorder.record(cycle.row, cycle.legal);
+        members(cycle.fails & undecided).for_each(|run| failures[run] = Some(recorder.0[run].cycles()));
+        undecided &= !cycle.fails;
+        Some(HANDLING * cycle.row.len().div_ceil(64))
+    });
+    played.await;
+    let runs = recorder.0.into_iter().zip(failures).map(|(stimulus, failure)| Run { stimulus, failure });
+    runs.filter(|run| run.stimulus.cycles() > 0).collect()
+}
+
+/// Failing and passing runs by turns. The failing ones are the latest, since those have come furthest from the first.
+fn choose(generations: Vec<Vec<Run>>, rng: &mut Rng) -> Vec<Stimulus> {
+    let (mut failing, mut passing): (Vec<_>, Vec<_>) =
+        generations.into_iter().flatten().partition(|run| run.failure.is_some());
+    rng.shuffle(&mut passing);
+    let latest = failing.len().saturating_sub(2 * MOST_FAILING);
+    rng.shuffle(&mut failing[latest..]);
+    let mut chosen: Vec<Stimulus> = Vec::new();
+    for turn in 0.. {
+        let (own, other) =
+            if turn % 2 == 0 { (&mut failing, &mut passing) } else { (&mut passing, &mut failing) };
+        let Some(run) = own.pop().or_else(|| other.pop()).filter(|_| chosen.len() < REPLICAS) else { break };
+        chosen.extend((!chosen.contains(&run.stimulus)).then_some(run.stimulus));
+    }
+    chosen
+}
