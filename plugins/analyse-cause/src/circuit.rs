@@ -81,6 +81,7 @@ pub struct Circuit {
     pub registers: Vec<Register>,
     pub subject: usize,
     pub assumptions: Vec<usize>,
+    pub more: Vec<usize>,
 }
 
 impl std::ops::Index<usize> for Circuit {

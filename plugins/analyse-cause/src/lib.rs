@@ -1,53 +1,55 @@
 //! Tells the story of a value on a trace, and ranks the lines to suspect.
 //!
-//! It runs the trace, walks back from the value, and then runs the trace again with one line after another
-//! changed. Its work is counted in gates and not in time, so it ends by itself, and alike everywhere.
+//! It runs the trace, walks back from the value, and then tries changes to the lines on runs like this one. Its work is
+//! counted in gates and not in time, so it ends by itself, and alike everywhere.
 
 mod circuit;
 mod deciding;
 mod facts;
 mod fold;
-mod hypothesis;
 mod machine;
-mod site;
+mod ranking;
 mod story;
-mod suspects;
 mod text;
-mod trial;
 mod unshare;
 mod walk;
 mod words;
 
+use std::cell::OnceCell;
+use std::pin::Pin;
+
+use cairn_contrast::Meter;
 use cairn_sdk::Explainer;
 use cairn_sdk::exchange::Explanation;
 use cairn_sdk::explainer::{self, Question};
 use cairn_sdk::model::Design;
 
 use facts::Narrator;
-use machine::{Frame, Machine};
+use machine::Machine;
+use ranking::Ranking;
 use story::Subject;
-use suspects::Suspects;
 use text::Text;
-use trial::Original;
 use walk::Walk;
 use words::{Name, Names, Words};
 
 /// The gates that are computed in the time of one conflict, and how many times as long a walk takes as a run.
-const GATES_PER_WORK: usize = 4000;
-const WALK: usize = 6;
+const GATES_PER_WORK: u64 = 8000;
+const WALK: usize = 12;
 
 pub struct Cause {
+    case: &'static Case,
+    work: Pin<Box<dyn Future<Output = ()>>>,
+    is_done: bool,
+}
+
+/// The question, and each part of the answer once it is there.
+struct Case {
     design: &'static Design,
     subject: Subject,
     words: Words,
-    machine: Machine,
-    original: Original,
-    /// The state and the values of the first run.
-    run: (Frame, Frame),
-    walk: Walk,
-    /// The ranking of suspects, which starts once the walk is over.
-    suspects: Option<Suspects>,
-    is_done: bool,
+    meter: Meter,
+    walked: OnceCell<(Machine, Walk)>,
+    ranking: OnceCell<Ranking>,
 }
 
 cairn_sdk::explainer!(Cause);
@@ -56,84 +58,59 @@ impl Explainer for Cause {
     fn start(Question { design, sources, trace, subject, node, .. }: Question) -> Cause {
         let symbols = &design.symbols;
         let words = Words { symbols, names: Names::new(symbols), text: Text::new(sources) };
-        let name = if let explainer::Subject::Signal(name) = &subject { Some(name.as_str()) } else { None };
-        let circuit = unshare::build(design, &words.text, &words.names, node, name);
         let subject = match subject {
             explainer::Subject::Check(place) => Subject::Check(&symbols.assertions[place as usize]),
-            explainer::Subject::Signal(text) => {
-                Subject::Signal(Name { ty: Some(&symbols.signals[&text].ty), text })
-            }
+            explainer::Subject::Signal(text) => Subject::Signal(Name { ty: Some(&symbols.signals[&text].ty), text }),
         };
-        let families = site::families(&circuit, &words.names);
-        let is_added =
-            circuit.registers.iter().map(|it| words.name(&circuit, it.gate, None).is_none()).collect();
-        let outputs = circuit.outputs(symbols);
-        let machine = Machine::new(circuit, &design.model, trace);
-        Cause {
-            original: Original { outputs, digests: Vec::new(), value: None },
-            run: (machine.kept[0].clone(), machine.blank.clone()),
-            walk: Walk::new(&machine, families, is_added),
-            suspects: None,
-            is_done: false,
-            design,
-            subject,
-            words,
-            machine,
-        }
+        let (meter, walked, ranking) = Default::default();
+        let case: &Case = Box::leak(Box::new(Case { design, subject, words, meter, walked, ranking }));
+        Cause { case, work: Box::pin(case.explain(node, trace)), is_done: false }
     }
 
     fn step(&mut self, work: u32) -> bool {
-        let mut cycles = (work as usize * GATES_PER_WORK).div_ceil(self.machine.circuit.gates.len());
-        while cycles > 0 && !self.is_done {
-            cycles = cycles.saturating_sub(self.advance());
-        }
+        let gates = u64::from(work) * GATES_PER_WORK;
+        self.is_done = self.is_done || self.case.meter.allow(gates, self.work.as_mut()).is_ready();
         !self.is_done
     }
 
     fn stop(&mut self) -> Explanation {
+        let Case { design, subject, words, walked, ranking, .. } = self.case;
         let mut explanation = Explanation { is_partial: !self.is_done, ..Explanation::default() };
-        if self.original.digests.len() == self.machine.cycles() {
-            let narrator = Narrator::new(&self.machine, &self.words);
-            let ranked = self.suspects.as_ref().map(|suspects| suspects.ranked(&narrator, &self.subject));
-            let (suspects, close) = ranked.unwrap_or_default();
-            explanation.story = narrator.story(&self.design.model, &self.subject, &self.walk, &close);
+        if let Some((machine, walk)) = walked.get() {
+            let narrator = Narrator::new(machine, words);
+            let (suspects, close) = ranking.get().map(|it| it.suspects(&narrator, subject)).unwrap_or_default();
+            explanation.story = narrator.story(&design.model, subject, walk, &close);
             explanation.suspects = suspects;
+            explanation.summary = ranking.get().map(|it| it.dump.borrow().clone());
         }
         explanation
     }
 }
 
-impl Cause {
-    /// Does a little, and gives how many cycles could have been run in that time.
-    fn advance(&mut self) -> usize {
-        if self.original.digests.len() < self.machine.cycles() {
-            self.run_cycle();
-        } else if self.walk.left > 0 {
-            self.walk.step(&self.machine, &self.original);
-            return WALK * self.machine.stretch;
-        } else if let Some(suspects) = &mut self.suspects {
-            self.is_done = !suspects.step(&self.machine, &self.original, &self.walk.families);
-        } else if matches!(self.subject, Subject::Check(check) if check.is_cover) {
-            // Nothing is wrong where a cover is met.
-            self.is_done = true;
-        } else {
-            let is_design = self.machine.circuit.influence(self.original.outputs.clone());
-            self.suspects =
-                Some(Suspects::new(&self.machine, &self.words, &self.subject, &self.walk, &is_design));
+impl Case {
+    async fn explain(&self, node: cairn_sdk::model::NodeId, trace: cairn_sdk::model::Trace) {
+        let Case { design, words, meter, .. } = self;
+        let name = if let Subject::Signal(name) = &self.subject { Some(name.text.as_str()) } else { None };
+        let circuit = unshare::build(design, &words.text, &words.names, node, name, &[]);
+        let is_added = circuit.registers.iter().map(|it| words.name(&circuit, it.gate, None).is_none()).collect();
+        let mut machine = Machine::new(circuit, &design.model, trace);
+        let (mut state, mut frame, gates) = (machine.kept[0].clone(), machine.blank.clone(), machine.circuit.gates.len());
+        for cycle in 0..machine.cycles() {
+            machine.step(&mut frame, &mut state, cycle);
+            machine.kept.extend(((cycle + 1) % machine.stretch == 0).then(|| state.clone()));
+            meter.spend(2 * gates).await;
         }
-        1
-    }
-
-    fn run_cycle(&mut self) {
-        let (machine, (state, frame), cycle) =
-            (&mut self.machine, &mut self.run, self.original.digests.len());
-        machine.step(frame, state, cycle);
-        self.original.digests.push(machine.digest(frame, &self.original.outputs));
-        if (cycle + 1) % machine.stretch == 0 {
-            machine.kept.push(state.clone());
+        let value = name.map(|_| machine.bv(&frame, machine.circuit.subject));
+        let mut walk = Walk::new(&machine, is_added);
+        while walk.left > 0 {
+            walk.step(&machine, name.is_none());
+            meter.spend(WALK * gates * machine.stretch.min(machine.cycles())).await;
         }
-        if let Subject::Signal(_) = self.subject {
-            self.original.value = Some(machine.bv(frame, machine.circuit.subject));
+        let (machine, walk) = self.walked.get_or_init(|| (machine, walk));
+        // Nothing is wrong where a cover is met.
+        if !matches!(self.subject, Subject::Check(check) if check.is_cover) {
+            let ranking = Ranking::new(design, (machine, words), (node, name, value), walk.tallies.clone());
+            self.ranking.get_or_init(|| ranking).run(machine, meter).await;
         }
     }
 }

@@ -179,7 +179,7 @@ impl Machine {
         hasher.finish()
     }
 
-    fn value(&self, frame: &Frame, gate: usize) -> Value {
+    pub fn value(&self, frame: &Frame, gate: usize) -> Value {
         if !self.circuit[gate].sort.is_array() {
             return Value::Bv(self.bv(frame, gate));
         }

@@ -7,8 +7,6 @@ use cairn_sdk::model::Bv;
 use crate::circuit::Kind;
 use crate::deciding::{ALL, Bits};
 use crate::machine::{Frame, Machine};
-use crate::site::{CASES, Family};
-use crate::trial::Original;
 
 /// The extra hops from the subject for why a register kept its value, compared with why it changed.
 const KEEPING: u32 = 2;
@@ -38,28 +36,11 @@ impl Need {
     }
 }
 
-/// The counts for one case of one family.
+/// The number of cycles in which the subject hung on a gate, and the last of those.
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
-    /// The number of cycles in which the case had an effect on any register or output, and the first of those.
-    pub live: u32,
-    pub first: u32,
-    /// The number of cycles in which the subject hung on the case, the last of those, and the gate there.
     pub critical: u32,
     pub last: u32,
-    pub gate: usize,
-}
-
-impl Tally {
-    /// Counts one cycle. The cycles come in falling order.
-    fn count(&mut self, gate: usize, cycle: u32, is_critical: bool) {
-        self.live += u32::from(self.live == 0 || cycle < self.first);
-        self.first = cycle;
-        if is_critical && self.critical == 0 {
-            (self.last, self.gate) = (cycle, gate);
-        }
-        self.critical = self.live.min(self.critical + u32::from(is_critical));
-    }
 }
 
 /// A change of a register or of a memory's word, on which the subject depends.
@@ -105,42 +86,31 @@ impl History {
 pub struct Walk {
     /// The number of cycles, from cycle 0, that are still to be walked.
     pub left: usize,
-    pub families: Vec<Family>,
-    pub tallies: Vec<[Tally; CASES]>,
-    /// The family of each gate.
-    family: Vec<Option<usize>>,
+    pub tallies: Vec<Tally>,
     pub histories: Vec<History>,
     /// The registers of monitors and the like, which are no step of a story.
     is_added: Vec<bool>,
     needs: Vec<Need>,
-    live: Vec<Bits>,
     frames: Vec<Frame>,
     room: usize,
 }
 
 impl Walk {
-    pub fn new(machine: &Machine, families: Vec<Family>, is_added: Vec<bool>) -> Walk {
-        let mut family = vec![None; machine.circuit.gates.len()];
-        for (place, own) in families.iter().enumerate() {
-            own.gates.iter().for_each(|&gate| family[gate] = Some(place));
-        }
+    pub fn new(machine: &Machine, is_added: Vec<bool>) -> Walk {
         let history = History { hops: u32::MAX, updates: Vec::new(), need: NONE, words: BTreeMap::new() };
         Walk {
             left: machine.cycles(),
-            tallies: vec![Default::default(); families.len()],
+            tallies: vec![Tally::default(); machine.circuit.gates.len()],
             histories: vec![history; is_added.len()],
-            needs: vec![NONE; family.len()],
-            live: vec![0; family.len()],
+            needs: vec![NONE; machine.circuit.gates.len()],
             frames: vec![machine.blank.clone(); machine.stretch.min(machine.cycles())],
             room: MOST_UPDATES,
-            families,
-            family,
             is_added,
         }
     }
 
     /// Walks the last stretch that is left.
-    pub fn step(&mut self, machine: &Machine, original: &Original) {
+    pub fn step(&mut self, machine: &Machine, is_check: bool) {
         let stretch = (self.left - 1) / machine.stretch;
         let (cycles, mut state) = (stretch * machine.stretch..self.left, machine.kept[stretch].clone());
         let mut frames = std::mem::take(&mut self.frames);
@@ -152,10 +122,9 @@ impl Walk {
             }
             // A design that should have held the stimulus back is at fault through the assumptions.
             let hops = if cycle + 1 == machine.cycles() { 1 } else { ASIDE };
-            for &assumption in machine.circuit.assumptions.iter().filter(|_| original.value.is_none()) {
+            for &assumption in machine.circuit.assumptions.iter().filter(|_| is_check) {
                 self.needs[assumption].add(Need { bits: 1, hops, is_critical: true });
             }
-            original.outputs.iter().chain([&machine.circuit.subject]).for_each(|&gate| self.live[gate] = ALL);
             self.gates(machine, frame, cycle as u32);
         }
         (self.frames, self.left) = (frames, cycles.start);
@@ -165,7 +134,6 @@ impl Walk {
     fn registers(&mut self, machine: &Machine, frame: &Frame, cycle: u32) {
         let mut moved = Vec::new();
         for (place, register) in machine.circuit.registers.iter().enumerate() {
-            self.live[register.next] = ALL;
             let (need, step) = (self.histories[place].need, u32::from(!self.is_added[place]));
             if !self.histories[place].words.is_empty() {
                 let mut words = std::mem::take(&mut self.histories[place].words);
@@ -191,8 +159,7 @@ impl Walk {
 
     fn gates(&mut self, machine: &Machine, frame: &Frame, cycle: u32) {
         for (place, gate) in machine.circuit.gates.iter().enumerate().rev() {
-            let (need, live) =
-                (std::mem::replace(&mut self.needs[place], NONE), std::mem::take(&mut self.live[place]));
+            let need = std::mem::replace(&mut self.needs[place], NONE);
             if let Kind::Register(register) = gate.kind {
                 // A register that goes on from its own value gets no further from the subject.
                 let history = &mut self.histories[register];
@@ -200,27 +167,12 @@ impl Walk {
                 history.need = if need.bits == 0 { NONE } else { Need { hops, ..need } };
                 history.hops = history.hops.min(need.hops);
             }
-            if gate.is_leaf() || live == 0 && need.bits == 0 {
-                continue;
-            } else if let Some(family) = self.family[place].filter(|_| live != 0 || need.is_critical) {
-                let case = self.families[family].site.case(&machine.circuit, frame, place);
-                self.tallies[family][case].count(place, cycle, need.is_critical);
-            }
-            // A choice between equal values decides nothing alone, but may along with its copies.
-            let condition = gate.operands[0];
-            if need.is_critical
-                && gate.kind == Kind::Choice
-                && self.family[condition].is_some_and(|it| self.families[it].gates.len() > 1)
-            {
-                self.needs[condition].add(Need { bits: 1, hops: need.hops + ASIDE, ..need });
-            }
-            if live != 0 {
-                machine.deciding(frame, place, live, |operand, bits, is_critical| {
-                    self.live[operand] |= if is_critical { bits } else { 0 };
-                });
+            if need.is_critical {
+                let tally = &mut self.tallies[place];
+                (tally.critical, tally.last) = (tally.critical + 1, tally.last.max(cycle));
             }
             match (&gate.kind, &gate.operands[..]) {
-                _ if need.bits == 0 => {}
+                _ if gate.is_leaf() || need.bits == 0 => {}
                 (Kind::Read, &[memory, index]) => {
                     self.needs[index].add(Need { bits: ALL, ..need });
                     let mut words = BTreeMap::from([(machine.bv(frame, index), need)]);

@@ -40,6 +40,7 @@ pub fn build(
     names: &Names,
     subject: NodeId,
     name: Option<&str>,
+    more: &[NodeId],
 ) -> Circuit {
     let Design { model, symbols } = design;
     let mut builder = Builder {
@@ -63,6 +64,11 @@ pub fn build(
     builder.circuit.subject = own.map_or(gate, |&(name, _)| builder.copied(gate, name, copies::MOST_COPIES));
     builder.circuit.assumptions = model.constraints.iter().map(|&node| builder.gate(None, node)).collect();
     let mut done = 0;
+    while let Some(register) = builder.circuit.registers.get(done) {
+        builder.circuit.registers[done].next = builder.next(model.states()[register.state].node);
+        done += 1;
+    }
+    builder.circuit.more = more.iter().map(|&node| builder.gate(None, node)).collect();
     while let Some(register) = builder.circuit.registers.get(done) {
         builder.circuit.registers[done].next = builder.next(model.states()[register.state].node);
         done += 1;

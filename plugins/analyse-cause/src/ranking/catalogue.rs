@@ -1,0 +1,236 @@
+//! Lists the changes that would undo the mistakes which people make, each with how unlikely it is.
+//!
+//! A mistake has a cost of its own, and that is shared among the ways to undo it at one site. So one operator out of
+//! three that mends all runs counts for more than one signal out of a hundred.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use cairn_sdk::model::BinaryOp::{self, *};
+use cairn_sdk::model::UnaryOp;
+use cairn_sdk::model::semantics::mask;
+use rustc_hash::FxHashMap;
+
+use super::Study;
+use super::change::{Action, Change, Mistake};
+use super::sites::{Found, Shape};
+use super::spectrum::Opening;
+use super::terms::{Choice, Form, TermId};
+use crate::circuit::Kind;
+
+/// The cost of taking a signal for one with the same words in its name, and for one of another width.
+const ALIKE: f64 = -4.0;
+const OTHER_WIDTH: f64 = 3.0;
+/// The most signals that a missing assignment may have copied, and the widest constant whose bits are each tried.
+const COPIED: usize = 4;
+const SMALL: u32 = 8;
+
+impl Mistake {
+    fn cost(self) -> f64 {
+        match self {
+            Mistake::Operator | Mistake::OffByOne => 1.5,
+            Mistake::MissingTerm | Mistake::Signal | Mistake::Width => 1.0,
+            Mistake::Negation | Mistake::Constant => 2.5,
+            Mistake::ExtraTerm | Mistake::Index => 3.0,
+            Mistake::MissingGuard => 2.5,
+            Mistake::MissingAssignment => 3.0,
+            Mistake::SpecialCase => 4.0,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Catalogue {
+    pub changes: Vec<Change>,
+    pub openings: Vec<Opening>,
+    /// The tests and the branches among each list of terms.
+    guards: FxHashMap<*const [TermId], [Choice; 2]>,
+}
+
+/// A catalogue at one site.
+struct Lister<'l> {
+    catalogue: &'l mut Catalogue,
+    study: &'l Study,
+    number: usize,
+    found: &'l Found,
+}
+
+impl Catalogue {
+    pub fn list(&mut self, study: &Study, number: usize, found: &Found) {
+        let mut lister = Lister { catalogue: self, study, number, found };
+        match found.shape {
+            Shape::Operator => lister.operator(),
+            Shape::Value { is_assigned } => lister.value(is_assigned),
+            Shape::Repeated => lister.signals(),
+            Shape::Guard => lister.guarded(Mistake::MissingGuard, &[Action::Set(0), Action::Set(1)], 0),
+            Shape::Variable(name) => lister.variable(name),
+            Shape::Declaration => lister.share(Mistake::Width, [(Action::Widen, 0.0), (Action::ClearTop, 3.0)]),
+        }
+    }
+}
+
+impl Lister<'_> {
+    fn change(&self, mistake: Mistake, action: Action, cost: f64) -> Change {
+        let site = &self.study.sites[self.number];
+        let cost = site.cost + mistake.cost() + cost;
+        Change { site: self.number, action, guard: None, mistake, line: site.line, cost, hope: cost + site.delay }
+    }
+
+    /// Lists the ways to undo one mistake, each with a cost by which it gets a smaller share.
+    fn share(&mut self, mistake: Mistake, ways: impl IntoIterator<Item = (Action, f64)>) {
+        let ways: Vec<_> = ways.into_iter().collect();
+        let total = ways.iter().map(|it| (-it.1.max(0.0)).exp()).sum::<f64>().ln().max(0.0);
+        for (action, cost) in ways {
+            self.catalogue.changes.push(self.change(mistake, action, cost + total));
+        }
+    }
+
+    fn evenly(&mut self, mistake: Mistake, actions: impl IntoIterator<Item = Action>) {
+        self.share(mistake, actions.into_iter().map(|action| (action, 0.0)));
+    }
+
+    /// Lists actions that need a guard: a test if `list` is 0, and a branch if it is 1.
+    fn guarded(&mut self, mistake: Mistake, actions: &[Action], list: usize) {
+        let (terms, visible) = (&self.study.terms, &self.found.visible);
+        let lists = self.catalogue.guards.entry(Rc::as_ptr(visible)).or_insert_with(|| {
+            let bits = visible.iter().copied().filter(|&it| terms[it].width == 1 && terms[it].form != Form::Assigned);
+            let (branches, tests): (Vec<_>, Vec<_>) = bits.partition(|&it| terms[it].form == Form::Branch);
+            [tests.into(), branches.into()]
+        });
+        let guards = lists[list].clone();
+        let cost = ((actions.len() * guards.len() * (2 - list)).max(1) as f64).ln();
+        for action in actions {
+            let change = self.change(mistake, action.clone(), cost);
+            self.catalogue.openings.push(Opening { change, guards: guards.clone() });
+        }
+    }
+
+    fn operator(&mut self) {
+        let (circuit, first) = (&self.study.logic.circuit, self.study.sites[self.number].uses[0].gate);
+        let (gate, plain) = (&circuit[first], |op| Action::Binary { op, is_swapped: false, is_negated: false });
+        let others = |ops: &[BinaryOp]| Vec::from_iter(ops.iter().filter(|&&it| gate.kind != Kind::Binary(it)).map(|&it| plain(it)));
+        match gate.kind {
+            Kind::Binary(And | Or | Xor) => {
+                self.share(Mistake::Operator, others(&[And, Or, Xor]).into_iter().zip([0.0, 1.5]));
+                self.evenly(Mistake::ExtraTerm, [Action::Only(0), Action::Only(1)]);
+            }
+            Kind::Binary(Add | Sub | Mul) => {
+                self.evenly(Mistake::Operator, others(&[Add, Sub]));
+                self.evenly(Mistake::ExtraTerm, [Action::Only(0), Action::Only(1)]);
+            }
+            Kind::Binary(Shl | Lshr | Ashr) => self.evenly(Mistake::Operator, others(&[Shl, Lshr, Ashr])),
+            Kind::Binary(op @ (Eq | Ult | Slt)) if !circuit[gate.operands[0]].sort.is_array() => {
+                let widths = gate.operands.iter().map(|&it| &circuit[circuit.bare(it)]);
+                let width = widths.filter(|it| !matches!(it.kind, Kind::Constant(_))).map(|it| it.width()).max();
+                self.comparison(op, width.unwrap_or(1));
+            }
+            Kind::Unary(UnaryOp::Not) => self.evenly(Mistake::Negation, [Action::Only(0)]),
+            Kind::Unary(own) => {
+                let all = [UnaryOp::RedAnd, UnaryOp::RedOr, UnaryOp::RedXor];
+                self.evenly(Mistake::Operator, all.into_iter().filter(|&it| it != own).map(Action::Unary));
+            }
+            Kind::Slice { .. } => {
+                let (width, mut steps) = (gate.width() as i32, BTreeSet::from([-1, 1]));
+                steps.extend([-width, width]);
+                self.evenly(Mistake::Index, steps.into_iter().map(Action::Reselect));
+            }
+            Kind::Extend { signed } => self.share(Mistake::Operator, [(Action::Extend { signed: !signed }, 3.0)]),
+            Kind::Choice => self.evenly(Mistake::ExtraTerm, [Action::Only(1), Action::Only(2)]),
+            _ => {}
+        }
+    }
+
+    fn comparison(&mut self, own: BinaryOp, width: u32) {
+        let (order, other) = if own == Slt { (Slt, Ult) } else { (Ult, Slt) };
+        let way = |op, is_swapped, is_negated, cost| (Action::Binary { op, is_swapped, is_negated }, cost);
+        let mut ways = vec![way(order, true, true, 0.0), way(order, true, false, 1.0), way(order, false, true, 1.0)];
+        match own {
+            Eq => ways.extend([way(Ult, false, false, 1.0), way(Eq, false, true, 0.5)]),
+            _ => ways.extend([way(Eq, false, true, 1.0), way(Eq, false, false, 1.0), way(other, false, false, 1.5)]),
+        }
+        ways.extend((own != Eq && width > 2).then_some((Action::Behind(width), 1.0)));
+        self.share(Mistake::Operator, ways);
+    }
+
+    fn value(&mut self, is_assigned: bool) {
+        let Found { width, ref constant, term, reader, .. } = *self.found;
+        if let Some(value) = constant {
+            self.constant(value.window(0));
+        } else if width == 1 {
+            self.evenly(Mistake::Negation, [Action::Invert]);
+            // A term that is added to an operand of the same operator is added to the whole.
+            let actions = match reader {
+                Some(And) => &[Action::Set(1)][..],
+                Some(Or) => &[Action::Set(0)],
+                _ => &[Action::Set(0), Action::Set(1)],
+            };
+            self.guarded(Mistake::MissingTerm, actions, 0);
+        } else {
+            self.share(Mistake::Negation, [(Action::Invert, 1.5)]);
+            self.share(Mistake::OffByOne, [-1, 1].map(|by| (Action::Step(by), 1.5)));
+        }
+        if is_assigned && constant.is_none() {
+            self.share(Mistake::Constant, [0, u64::MAX].map(|it| (Action::Set(it), 2.0)));
+        }
+        if is_assigned && (width > 1 || constant.is_some()) {
+            let actions = if width > 1 { &[Action::Step(-1), Action::Step(1), Action::Set(0)][..] } else { &[Action::Invert] };
+            self.guarded(Mistake::SpecialCase, actions, 0);
+        }
+        if term.is_some() || constant.is_some() {
+            self.signals();
+        }
+    }
+
+    fn constant(&mut self, value: u64) {
+        let width = self.found.width;
+        if width == 1 {
+            return self.evenly(Mistake::Constant, [Action::Invert]);
+        }
+        self.evenly(Mistake::OffByOne, [Action::Step(-1), Action::Step(1)]);
+        let digits = (u64::BITS + 1 - value.leading_zeros()).max(width.min(4)).min(width);
+        let bits = (0..digits).filter(|&bit| digits <= SMALL || bit + 3 > digits).map(Action::FlipBit);
+        let near = [0, 1, u64::MAX, value / 2, value.wrapping_mul(2), value.wrapping_add(2), value.wrapping_sub(2)];
+        let is_new = |it: &u64| (it ^ value) & mask(width.min(64)) != 0 && it.abs_diff(value) != 1;
+        let others: BTreeSet<u64> = near.iter().chain(&*self.found.constants).copied().filter(is_new).collect();
+        let others = others.into_iter().filter(|_| self.found.is_uniform).map(Action::Set);
+        self.evenly(Mistake::Constant, bits.chain(others));
+    }
+
+    /// Other signals in place of the site's signal or constant.
+    fn signals(&mut self) {
+        let (terms, found) = (&self.study.terms, self.found);
+        let own = found.term.map(|it| terms[it].name).or(found.variable).unwrap_or_default();
+        let way = |&term: &TermId| {
+            let it = &terms[term];
+            let is_signal = matches!(it.form, Form::Signal | Form::Field(_) | Form::Element);
+            let is_alike = likeness(own, it.name) >= 0.5 && (it.width > 1) == (found.width > 1);
+            let cost = it.cost + ALIKE * likeness(own, it.name) + f64::from(found.constant.is_some());
+            let cost = if it.width == found.width { cost } else { cost + OTHER_WIDTH };
+            (is_signal && Some(term) != found.term && (it.width == found.width || is_alike)).then_some((Action::Take(term), cost))
+        };
+        self.share(Mistake::Signal, found.visible.iter().filter_map(way));
+    }
+
+    /// The assignments that a branch may lack.
+    fn variable(&mut self, name: &str) {
+        let (terms, width) = (&self.study.terms, self.found.width);
+        let mut actions = vec![Action::Set(0), Action::Set(1)];
+        if width > 1 {
+            let fitting = self.found.visible.iter().copied().filter(|&it| terms[it].width == width);
+            let mut signals: Vec<_> = fitting.clone().filter(|&it| terms[it].form == Form::Signal).collect();
+            let cost = |term: TermId| terms[term].cost + ALIKE * likeness(name, terms[term].name);
+            signals.sort_by(|&a, &b| cost(a).total_cmp(&cost(b)));
+            let assigned = fitting.filter(|&it| terms[it].form == Form::Assigned && terms[it].name == name);
+            actions.extend(assigned.take(2 * COPIED).chain(signals.into_iter().take(COPIED)).map(Action::Take));
+            actions.extend([Action::Step(1), Action::Step(-1)]);
+        }
+        self.guarded(Mistake::MissingAssignment, &actions, 1);
+    }
+}
+
+/// The share of their words that two names have in common.
+fn likeness(a: &str, b: &str) -> f64 {
+    let words = |name| str::split(name, ['_', '[', ']']).filter(|word| !word.is_empty());
+    let shared = words(a).filter(|word| words(b).any(|it| it.eq_ignore_ascii_case(word))).count();
+    (2 * shared) as f64 / (words(a).count() + words(b).count()).max(1) as f64
+}

@@ -1,0 +1,149 @@
+//! Tries many changes on one run, and ever fewer on ever more runs.
+
+use std::collections::BTreeMap;
+
+use cairn_contrast::{Bench, Meter, Runs, Score, Variant};
+use cairn_replicas::bits::REPLICAS;
+use cairn_sdk::model::{Bv, Model, Sort, Value};
+
+use super::Study;
+use super::change::Change;
+use super::schema::Schema;
+use crate::text::Line;
+
+/// Each round's number of runs, its most changes, and its share of the work that is left.
+const ROUNDS: [(usize, usize, f64); 5] =
+    [(1, 16_000, 0.4), (4, 2048, 0.35), (16, 384, 0.5), (64, 64, 0.7), (128, 24, 1.0)];
+/// The fewest changes in a schema, and the fewest that a round tries however long that takes.
+const BATCH: usize = 8;
+const FEWEST: [usize; 3] = [4 * REPLICAS, 64, 16];
+/// The cost by which each further change in one line waits for those of other lines.
+const CROWDING: f64 = 1.5;
+/// The work of a node of a schema, in gates.
+const NODE: usize = 40;
+
+#[derive(Clone)]
+pub struct Trial {
+    pub change: Change,
+    pub score: Score,
+}
+
+impl Trial {
+    pub fn cost(&self) -> f64 {
+        self.change.cost + self.score.cost()
+    }
+
+    pub fn runs(&self) -> u32 {
+        self.score.failing + self.score.passing
+    }
+}
+
+pub struct Funnel<'f> {
+    pub study: &'f Study,
+    pub runs: &'f Runs,
+    pub start: &'f [Value],
+    pub meter: &'f Meter,
+}
+
+/// The first state of a model that has more states than `start`, all of which begin at zero.
+pub fn extended(start: &[Value], model: &Model) -> Vec<Value> {
+    let more = model.states()[start.len()..].iter().map(|state| model.sort(state.node));
+    start.iter().cloned().chain(more.map(|sort: Sort| Value::zero(sort))).collect()
+}
+
+impl<'f> Funnel<'f> {
+    /// Tries changes with about this much work. After each round, `report` is shown the trials, the likeliest first.
+    pub async fn sift(&self, mut changes: Vec<Change>, work: u64, mut report: impl FnMut(&[Trial])) -> Vec<Trial> {
+        changes.sort_by(|a, b| a.hope.total_cmp(&b.hope));
+        let (end, mut left_behind) = (self.meter.spent() + work, Vec::new());
+        let mut trials: Vec<_> = changes.into_iter().map(|change| Trial { change, score: Score::default() }).collect();
+        for (round, &(runs, most, share)) in ROUNDS.iter().enumerate() {
+            let limit = self.meter.spent() + (end.saturating_sub(self.meter.spent()) as f64 * share) as u64;
+            let (fewest, mut tried) = (FEWEST.get(round).copied().unwrap_or(0), 0);
+            let mut before = trials.clone();
+            for batch in trials.chunks_mut((REPLICAS / runs).max(BATCH)) {
+                if tried >= most || tried >= fewest && self.meter.spent() >= limit {
+                    break;
+                }
+                self.score(batch, runs).await;
+                tried += batch.len();
+            }
+            trials.truncate(tried);
+            if round > 0 {
+                left_behind.splice(..0, before.split_off(tried));
+            }
+            trials.retain(|it| it.score.averts || round == 0 && it.score.put_off > 0);
+            trials.sort_by(|a, b| a.cost().total_cmp(&b.cost()));
+            report(&[&trials[..], &left_behind].concat());
+            trials = spread_over_lines(trials);
+        }
+        trials.sort_by(|a, b| a.cost().total_cmp(&b.cost()));
+        trials.into_iter().chain(left_behind).collect()
+    }
+
+    async fn schema(&self, changes: &[&Change]) -> Schema {
+        let schema = Schema::new(self.study, changes);
+        self.meter.spend(NODE * schema.model.node_count()).await;
+        schema
+    }
+
+    fn bench(&self, schema: &Schema, more: &[cairn_sdk::model::NodeId]) -> Bench<'f> {
+        let start = extended(self.start, &schema.model);
+        Bench::new((&schema.model, &schema.watch, start), &[&schema.selectors, more].concat(), self.runs, Some)
+    }
+
+    async fn score(&self, trials: &mut [Trial], runs: usize) {
+        let schema = self.schema(&Vec::from_iter(trials.iter().map(|it| &it.change))).await;
+        let variants: Vec<_> = (0..trials.len()).map(|number| variant(&schema, number, 0)).collect();
+        let scores = self.bench(&schema, &[]).score(&variants, runs, self.meter).await;
+        trials.iter_mut().zip(scores).for_each(|(trial, score)| trial.score = score);
+    }
+
+    /// For each change, the last cycle from which it still averts the counterexample, and a gate that it alters there.
+    pub async fn moments(&self, changes: &[&Change], cycles: usize) -> Vec<(usize, usize)> {
+        let schema = self.schema(changes).await;
+        let effects: Vec<_> = schema.effects.iter().flatten().map(|it| it.1).collect();
+        let mut bench = self.bench(&schema, &effects);
+        let (mut ranges, tries) = (vec![0..cycles; changes.len()], REPLICAS / changes.len().max(1));
+        while ranges.iter().any(|range| range.len() > 1) {
+            let at = |range: &std::ops::Range<usize>, step: usize| range.start + range.len() * step / (tries + 1);
+            let steps = |(number, range)| (1..=tries).map(move |step| (number, at(range, step)));
+            let points: Vec<_> = ranges.iter().enumerate().flat_map(steps).collect();
+            let variants: Vec<_> = points.iter().map(|&(number, from)| variant(&schema, number, from)).collect();
+            let scores = bench.score(&variants, 1, self.meter).await;
+            for (range, (points, scores)) in ranges.iter_mut().zip(points.chunks(tries).zip(scores.chunks(tries))) {
+                let next = scores.iter().rposition(|it| it.still_failing == 0).map_or(0, |last| last + 1);
+                let start = next.checked_sub(1).map_or(range.start, |last| points[last].1);
+                *range = start..points.get(next).map_or(range.end, |it| it.1).max(start + 1);
+            }
+        }
+        let first_gate = |change: &&Change| self.study.sites[change.site].uses[0].gate;
+        let mut moments: Vec<_> = ranges.iter().map(|range| range.start).zip(changes.iter().map(first_gate)).collect();
+        let observed = bench.observe(self.meter, |cycle| {
+            for (moment, effects) in moments.iter_mut().zip(&schema.effects).filter(|it| it.0.0 == cycle.number) {
+                let acts = |it: &&(usize, _)| cycle.replicas.bit(cycle.replicas.wires(it.1)[0]).as_array()[0] & 1 == 1;
+                moment.1 = effects.iter().find(acts).map_or(moment.1, |it| it.0);
+            }
+            (cycle.number < cycles).then_some(0)
+        });
+        observed.await;
+        moments
+    }
+}
+
+fn variant(schema: &Schema, number: usize, from: usize) -> Variant {
+    Variant { selectors: vec![(schema.selectors[number], Bv::from(true))], from }
+}
+
+/// Puts sorted trials in the order for the next round, in which no line takes all the room.
+fn spread_over_lines(trials: Vec<Trial>) -> Vec<Trial> {
+    let mut counts: BTreeMap<Line, f64> = BTreeMap::new();
+    let mut queue = |trial: Trial| {
+        let count = counts.entry(trial.change.line).or_default();
+        *count += 1.0;
+        (trial.cost() + CROWDING * count.ln(), trial)
+    };
+    let mut queued: Vec<_> = trials.into_iter().map(&mut queue).collect();
+    queued.sort_by(|a, b| a.0.total_cmp(&b.0));
+    queued.into_iter().map(|it| it.1).collect()
+}

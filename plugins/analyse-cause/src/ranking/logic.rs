@@ -1,0 +1,129 @@
+//! The circuit as nodes of a model, so that it can be changed and simulated.
+
+use cairn_contrast::Watch;
+use cairn_sdk::model::{Bv, Design, Model, NodeId, Sort, symbols};
+
+use crate::circuit::{Circuit, Kind};
+
+/// The most values whose movement is compared.
+const MOST_MOVING: usize = 400;
+
+/// What else than the subject a change must not harm.
+#[derive(Default)]
+pub struct Watched {
+    pub assertions: Vec<NodeId>,
+    pub outputs: Vec<NodeId>,
+    /// Covers and antecedents.
+    pub events: Vec<NodeId>,
+}
+
+impl Watched {
+    /// What is watched among the nodes that `is_near` marks.
+    pub fn new(Design { model, symbols }: &Design, subject: NodeId, is_near: &[bool]) -> Watched {
+        let mut watched = Watched::default();
+        for (check, &bad) in symbols.assertions.iter().zip(&model.bads) {
+            if check.is_cover { &mut watched.events } else { &mut watched.assertions }.push(bad);
+            watched.events.extend(check.antecedent);
+        }
+        let ports = symbols.code.outputs.iter().filter_map(|name| symbols.signals.get(name));
+        watched.outputs.extend(ports.filter(|it| it.kind != symbols::Kind::Clock).map(|it| it.node));
+        for nodes in [&mut watched.assertions, &mut watched.outputs, &mut watched.events] {
+            nodes.retain(|&it| is_near[it.index()] && !model.sort(it).is_array());
+            nodes.sort();
+            nodes.dedup();
+        }
+        watched.assertions.retain(|&it| it != subject);
+        watched
+    }
+
+    pub fn nodes(&self) -> Vec<NodeId> {
+        [&self.assertions[..], &self.outputs, &self.events].concat()
+    }
+}
+
+pub struct Logic {
+    pub circuit: Circuit,
+    pub model: Model,
+    /// The node of each gate, with no change made.
+    pub values: Vec<NodeId>,
+    pub readers: Vec<Vec<usize>>,
+    /// The gates of the other assertions, of the outputs, and of all that should keep moving.
+    assertions: Vec<usize>,
+    pub outputs: Vec<usize>,
+    moving: Vec<usize>,
+    /// For a subject that is a signal: the bit that marks the cycle in question, and the value there.
+    moment: Option<(NodeId, Bv)>,
+}
+
+impl Logic {
+    /// `circuit` has been built with the watched nodes as more roots. `registers` are the gates of those with names.
+    pub fn new(model: &Model, circuit: Circuit, watched: &Watched, registers: Vec<usize>) -> Logic {
+        let (mut model, mut values) = (model.clone(), Vec::new());
+        let mut readers = vec![Vec::new(); circuit.gates.len()];
+        for (place, gate) in circuit.gates.iter().enumerate() {
+            let operands: Vec<_> = gate.operands.iter().map(|&operand| values[operand]).collect();
+            values.push(compute(&mut model, &circuit, place, &operands));
+            gate.operands.iter().for_each(|&operand| readers[operand].push(place));
+        }
+        let (assertions, rest) = circuit.more.split_at(watched.assertions.len());
+        let outputs = if watched.outputs.is_empty() { &registers } else { &rest[..watched.outputs.len()] }.to_vec();
+        let moving = rest.iter().chain(&registers).copied().take(MOST_MOVING).collect();
+        Logic { assertions: assertions.to_vec(), circuit, model, values, readers, outputs, moving, moment: None }
+    }
+
+    /// Makes it a failure for the subject to have a value in a cycle.
+    pub fn ask_about(&mut self, cycle: usize, value: Bv) {
+        let model = &mut self.model;
+        let (clock, one) = (model.add_cleared_state(Sort::Bv(32)), model.number(32, 1));
+        let (next, cycle) =
+            (model.binary(cairn_sdk::model::BinaryOp::Add, clock, one), model.number(32, cycle as u64));
+        model.set_next(clock, next);
+        self.moment = Some((model.equal(clock, cycle), value));
+    }
+
+    /// Connects a model's states and constraints to the gates' `values`, and gives what to watch.
+    pub fn close(&self, model: &mut Model, values: &[NodeId]) -> Watch {
+        let nodes = |gates: &[usize]| gates.iter().map(|&gate| values[gate]).collect();
+        for register in &self.circuit.registers {
+            model.set_next(model.states()[register.state].node, values[register.next]);
+        }
+        model.constraints = nodes(&self.circuit.assumptions);
+        let mut target = values[self.circuit.subject];
+        if let Some((is_now, value)) = &self.moment {
+            let value = model.constant(value.clone());
+            let is_same = model.equal(target, value);
+            target = model.and(*is_now, is_same);
+        }
+        Watch { target, others: nodes(&self.assertions), outputs: nodes(&self.outputs), moving: nodes(&self.moving) }
+    }
+}
+
+/// The node for a gate with these operands.
+pub fn compute(model: &mut Model, circuit: &Circuit, place: usize, operands: &[NodeId]) -> NodeId {
+    let gate = &circuit[place];
+    match gate.kind {
+        Kind::Constant(ref value) => model.constant(value.clone()),
+        Kind::Input(input) => model.inputs()[input],
+        Kind::Register(register) => model.states()[circuit.registers[register].state].node,
+        Kind::Unary(op) => model.unary(op, operands[0]),
+        Kind::Binary(op) => model.binary(op, operands[0], operands[1]),
+        Kind::Slice { low } => model.slice(operands[0], low + gate.width() - 1, low),
+        Kind::Extend { signed } => model.resize(operands[0], gate.width(), signed),
+        Kind::Choice => model.ite(operands[0], operands[1], operands[2]),
+        Kind::Read => model.read(operands[0], operands[1]),
+        Kind::Write => model.write(operands[0], operands[1], operands[2]),
+        Kind::Condition | Kind::Assignment => operands[0],
+    }
+}
+
+/// Marks the nodes that may be simulated beside a subject: all, unless they would cost several times as much, and
+/// otherwise those that need no more states.
+pub fn near(model: &Model, subject: NodeId) -> Vec<bool> {
+    let cone = cairn_sdk::model::cone::influence(model, model.constraints.iter().copied().chain([subject]));
+    let mut is_near = vec![model.node_count() <= 3 * cone.len() + 3000; model.node_count()];
+    cone.iter().for_each(|(node, _)| is_near[node.index()] = true);
+    for node in model.nodes().filter(|&node| model.as_state(node).is_none()) {
+        is_near[node.index()] = model.op(node).operands().all(|operand| is_near[operand.index()]);
+    }
+    is_near
+}

@@ -1,0 +1,226 @@
+//! What a statement could have read: the signals of its module, their parts, and the conditions that it tests.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use cairn_sdk::model::symbols::{self, Symbols, Type};
+use cairn_sdk::model::syntax::{self, Item};
+use cairn_sdk::model::{BinaryOp, Model, NodeId, UnaryOp};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::flow::Flow;
+use super::logic::Logic;
+use super::scopes::{Scopes, Unit, outwards, scope_of, unit_of};
+use crate::circuit::Kind;
+use crate::text::Line;
+
+/// The most elements of a vector or an array that are terms, and the most gates that are looked at for an index.
+const MOST_ELEMENTS: u64 = 32;
+const LOOKS: usize = 12;
+/// The costs of a signal that nothing reads, and of a test of a word that the sources do not make.
+const UNREAD: f64 = -3.0;
+const NEW_TEST: f64 = 1.5;
+
+pub type TermId = usize;
+/// Some terms that can all be read in the same places.
+pub type Choice = Rc<[TermId]>;
+
+/// Where a copy of a statement is, and the index of the elements that it works on.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Place {
+    pub scope: &'static str,
+    pub index: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Form {
+    Signal,
+    Field(&'static str),
+    Element,
+    /// Whether any bit of a signal is 1, or whether all are.
+    Any,
+    All,
+    /// A comparison or a bit that the sources have, by its first operation.
+    Test(Option<u32>),
+    /// Whether the branch that begins at the term's line is taken.
+    Branch,
+    /// The value that the term's line assigns.
+    Assigned,
+}
+
+pub struct Term {
+    /// The signal or the variable. A test and a branch have none.
+    pub name: &'static str,
+    pub form: Form,
+    pub width: u32,
+    pub line: Line,
+    pub cost: f64,
+    /// A gate with the term's value, if it is no signal.
+    pub gate: Option<usize>,
+    nodes: FxHashMap<Place, NodeId>,
+}
+
+#[derive(Default)]
+pub struct Terms {
+    all: Vec<Term>,
+    known: FxHashMap<(Line, &'static str, Form, u32), TermId>,
+    by_unit: BTreeMap<Unit, Vec<TermId>>,
+    /// The signals, fields and elements that each node is.
+    by_node: FxHashMap<NodeId, Vec<(Unit, TermId, Place)>>,
+    visible: FxHashMap<(Unit, Vec<Place>), Choice>,
+}
+
+impl std::ops::Index<TermId> for Terms {
+    type Output = Term;
+
+    fn index(&self, term: TermId) -> &Term {
+        &self.all[term]
+    }
+}
+
+impl Terms {
+    /// The terms of some modules. Only the nodes that `is_near` marks are taken.
+    pub fn new(symbols: &'static Symbols, model: &mut Model, units: &FxHashSet<Unit>, is_near: &[bool]) -> Terms {
+        let mut terms = Terms::default();
+        let read: FxHashMap<Unit, _> = units.iter().map(|&unit| (unit, read_names(symbols, unit))).collect();
+        for (path, signal) in &symbols.signals {
+            let (name, node) = (path.rsplit('.').next().unwrap_or(path), signal.node);
+            let is_plain = signal.kind != symbols::Kind::Clock && !name.contains('$') && is_near[node.index()];
+            let is_word = !model.sort(node).is_array() && model.as_const(node).is_none();
+            let Some(line) = signal.at.as_ref().map(Line::from).filter(|_| is_plain && is_word) else { continue };
+            let unit = unit_of(symbols, line);
+            let Some(read) = read.get(&unit) else { continue };
+            let is_unread = !read.is_empty() && !read.contains(cairn_sdk::model::code::bare_name(name));
+            for (form, index, node) in parts(model, node, &signal.ty) {
+                let place = Place { scope: scope_of(path), index };
+                let term = terms.add(unit, (line, name, form, model.width(node)), place, node);
+                let is_new = matches!(form, Form::Any | Form::All);
+                terms.all[term].cost = f64::from(is_unread) * UNREAD + f64::from(is_new) * NEW_TEST;
+                terms.by_node.entry(node).or_default().extend((!is_new).then_some((unit, term, place)));
+            }
+        }
+        terms
+    }
+
+    /// Adds the tests, the branches and the assigned values of the gates.
+    pub fn add_code(&mut self, symbols: &'static Symbols, logic: &Logic, scopes: &Scopes, flow: &Flow) {
+        let mut lines = FxHashMap::default();
+        for (place, gate) in logic.circuit.gates.iter().enumerate() {
+            let Some(line) = gate.line.filter(|_| !gate.sort.is_array()) else { continue };
+            let (unit, opening) = *lines.entry(line).or_insert_with(|| (unit_of(symbols, line), branch(symbols, line)));
+            let (value, scope) = (logic.values[place], scopes.scopes[place]);
+            let at = Place { scope, index: self.index(logic, place, unit, scope) };
+            let is_test = match gate.kind {
+                Kind::Binary(op) => matches!(op, BinaryOp::Eq | BinaryOp::Ult | BinaryOp::Slt),
+                Kind::Slice { .. } | Kind::Condition => gate.width() == 1,
+                _ => false,
+            };
+            let keys = match (gate.variable, &gate.kind) {
+                (Some(variable), Kind::Assignment) => vec![
+                    ((line, variable, Form::Assigned, gate.width()), value),
+                    ((opening, "", Form::Branch, 1), flow.taken[place]),
+                ],
+                _ if is_test && self.named(value, unit).next().is_none() => vec![((line, "", Form::Test(gate.original), 1), value)],
+                _ => Vec::new(),
+            };
+            for (key, node) in keys {
+                if key.2 == Form::Assigned || logic.model.as_const(node).is_none() {
+                    let term = self.add(unit, key, at, node);
+                    self.all[term].nodes.entry(Place { index: None, ..at }).or_insert(node);
+                    self.all[term].gate.get_or_insert(place);
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, unit: Unit, key: (Line, &'static str, Form, u32), place: Place, node: NodeId) -> TermId {
+        let term = *self.known.entry(key).or_insert(self.all.len());
+        if term == self.all.len() {
+            let (line, name, form, width) = key;
+            self.all.push(Term { name, form, width, line, cost: 0.0, gate: None, nodes: FxHashMap::default() });
+            self.by_unit.entry(unit).or_default().push(term);
+        }
+        self.all[term].nodes.entry(place).or_insert(node);
+        term
+    }
+
+    /// A term's value as a place reads it.
+    pub fn node(&self, term: TermId, Place { scope, index }: Place) -> Option<NodeId> {
+        let nodes = &self.all[term].nodes;
+        let at = |scope| nodes.get(&Place { scope, index }).or_else(|| nodes.get(&Place { scope, index: None }));
+        outwards(scope).find_map(at).copied()
+    }
+
+    /// The signals, fields and elements of a module that a node is.
+    pub fn named(&self, node: NodeId, unit: Unit) -> impl Iterator<Item = (TermId, Place)> {
+        self.by_node.get(&node).into_iter().flatten().filter(move |it| it.0 == unit).map(|it| (it.1, it.2))
+    }
+
+    /// The index that a gate works on: that of its generate block, or else of the nearest element that it reads.
+    pub fn index(&self, logic: &Logic, gate: usize, unit: Unit, scope: &str) -> Option<u32> {
+        let block = || scope.strip_suffix(']')?.rsplit_once('[')?.1.parse().ok();
+        let mut open = std::collections::VecDeque::from([gate]);
+        let mut behind = std::iter::from_fn(|| {
+            let next = open.pop_front()?;
+            open.extend(&logic.circuit[next].operands);
+            Some(next)
+        });
+        let element = |gate: usize| self.named(logic.values[gate], unit).find_map(|it| it.1.index);
+        block().or_else(|| behind.by_ref().take(LOOKS).find_map(element))
+    }
+
+    /// The terms that all of some places in a module can read.
+    pub fn visible(&mut self, unit: Unit, mut places: Vec<Place>) -> Choice {
+        places.sort();
+        places.dedup();
+        let key = (unit, places);
+        if !self.visible.contains_key(&key) {
+            let all = self.by_unit.get(&unit).into_iter().flatten().copied();
+            let terms = all.filter(|&term| key.1.iter().all(|&place| self.node(term, place).is_some())).collect();
+            self.visible.insert(key.clone(), terms);
+        }
+        self.visible[&key].clone()
+    }
+}
+
+/// A signal, its fields or elements, and the tests that are commonly made of it.
+fn parts(model: &mut Model, node: NodeId, ty: &'static Type) -> Vec<(Form, Option<u32>, NodeId)> {
+    let (width, mut parts) = (model.width(node), vec![(Form::Signal, None, node)]);
+    match ty {
+        _ if ty.width() != u64::from(width) || width == 1 => {}
+        Type::Struct { fields, .. } => parts.extend(fields.iter().map(|it| {
+            (Form::Field(&it.name), None, model.slice(node, it.offset + it.ty.width() as u32 - 1, it.offset))
+        })),
+        Type::Vector { range, .. } | Type::Array { range, .. } if range.count() <= MOST_ELEMENTS => {
+            let size = width / range.count() as u32;
+            for at in 0..range.count() as u32 {
+                let index = range.right + i64::from(at) * (range.left - range.right).signum();
+                parts.push((Form::Element, Some(index as u32), model.slice(node, (at + 1) * size - 1, at * size)));
+            }
+            if size == 1 && width <= 16 {
+                parts.push((Form::Any, None, model.unary(UnaryOp::RedOr, node)));
+                parts.push((Form::All, None, model.unary(UnaryOp::RedAnd, node)));
+            }
+        }
+        _ => {}
+    }
+    parts
+}
+
+/// The names that a module reads or gives out.
+fn read_names(symbols: &'static Symbols, unit: Unit) -> FxHashSet<&'static str> {
+    let Some(unit) = symbols.syntax.file(unit.file).unit_at(unit.number) else { return FxHashSet::default() };
+    let targets: FxHashSet<u32> = unit.descendants().flat_map(Item::targets).map(|it| it.start).collect();
+    let is_read = |it: &Item| match it.kind {
+        syntax::Kind::Name => !targets.contains(&it.start),
+        syntax::Kind::Declarator => it.parent().is_some_and(|it| it.text == "output"),
+        _ => false,
+    };
+    unit.descendants().filter(is_read).map(|it| it.node().text.as_str()).collect()
+}
+
+/// The line that opens the branch around the statement at a line.
+fn branch(symbols: &'static Symbols, line: Line) -> Line {
+    let around = symbols.syntax.file(line.file).statement_at(line.number).and_then(Item::parent);
+    Line { number: around.filter(|it| it.kind == syntax::Kind::Block).map_or(line.number, |it| it.first_line), ..line }
+}
