@@ -29,6 +29,8 @@ pub struct Bench<'r> {
     watch: Watch,
     start: Vec<Value>,
     states: BTreeMap<NodeId, usize>,
+    /// The cycle before which each play stops.
+    pub end: usize,
 }
 
 /// What has happened in each replica.
@@ -62,7 +64,7 @@ impl<'r> Bench<'r> {
         });
         player.sources = sources.collect();
         let states = more.iter().filter_map(|&node| Some((node, model.as_state(node)?))).collect();
-        Bench { runs, player, watch: watch.clone(), start, states }
+        Bench { runs, player, watch: watch.clone(), start, states, end: usize::MAX }
     }
 
     pub fn replicas(&self) -> &Replicas {
@@ -111,7 +113,7 @@ impl<'r> Bench<'r> {
     async fn play(&mut self, variants: &[Variant], runs: usize, meter: &Meter) -> (Outcome, Movement) {
         let (known, settings, used) =
             (self.runs, self.settings(variants, runs), span(0..variants.len() * runs));
-        let outputs = Outputs::new(self.replicas(), &self.watch.outputs);
+        let (outputs, end) = (Outputs::new(self.replicas(), &self.watch.outputs), self.end);
         let moving = if runs < MOVEMENT_RUNS { &[][..] } else { &self.watch.moving };
         let (mut movement, mut outcome) = (Movement::new(self.replicas(), moving), Outcome::default());
         let (cost, excused) = (outputs.cost() + movement.cost() + 60, spread(known.others_failing, runs));
@@ -137,7 +139,7 @@ impl<'r> Bench<'r> {
                     if cycle.number > known.opening { cycle.legal } else { NONE },
                     undecided,
                 );
-                (runs > 1 || used & !outcome.failed != NONE).then_some(cost)
+                (cycle.number + 1 < end && (runs > 1 || used & !outcome.failed != NONE)).then_some(cost)
             });
         played.await;
         (outcome, movement)
@@ -153,7 +155,7 @@ impl<'r> Bench<'r> {
         let (own, theirs) = (span(replicas.clone()), span(0..replicas.len()));
         let failing = spread(self.runs.failing, runs) & own;
         let passing = own & !failing;
-        let share = |part: &Counter, whole: &Counter| part.sum(own) as f64 / whole.sum(own).max(1) as f64;
+        let share = |part: &Counter, whole: &Counter, of| part.sum(of) as f64 / whole.sum(of).max(1) as f64;
         let mut score = Score {
             averts: !has(it.failed, replicas.start),
             failing: count(failing),
@@ -162,8 +164,9 @@ impl<'r> Bench<'r> {
             passing: count(passing),
             broken: count(passing & it.failed),
             disturbed: count(passing & it.changed),
-            early_change: share(&it.changed_cycles, &it.undecided_cycles),
-            illegal: share(&it.illegal_cycles, &it.cycles),
+            same_until_failure: 1.0 - share(&it.changed_cycles, &it.undecided_cycles, failing),
+            same_when_passing: 1.0 - share(&it.changed_cycles, &it.undecided_cycles, passing),
+            illegal: share(&it.illegal_cycles, &it.cycles, own),
             ..Score::default()
         };
         let weight = 1.0 / movement.activity.len().max(1) as f64;

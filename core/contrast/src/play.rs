@@ -61,6 +61,7 @@ const REPEATERS: [u64; 6] =
 impl Player {
     pub fn new(model: &Model, watch: &Watch, more: &[NodeId], start: Vec<Value>) -> Player {
         let mut replicas = Replicas::new(model, watch.nodes().chain(more.iter().copied()));
+        replicas.keep_only(watch.nodes().chain(more.iter().copied()));
         replicas.load_all(&start);
         Player {
             repair: Repair::new(&replicas, Repair::PATIENT),

@@ -72,7 +72,7 @@ impl Runs {
             let child = |replica: usize| match &parents
                 [parents.len() - 1 - replica % parents.len().min(MOST_FAILING)]
             {
-                parent if replica % 8 == 7 => varier.far(parent),
+                parent if replica % 4 == 3 => varier.far(parent),
                 parent => varier.near(parent),
             };
             let children = legalise(&mut player, &Vec::from_iter((0..REPLICAS).map(child)), meter).await;

@@ -13,8 +13,9 @@ pub struct Score {
     pub passing: u32,
     pub broken: u32,
     pub disturbed: u32,
-    /// The share of the cycles before any failure by which outputs had changed.
-    pub early_change: f64,
+    /// The share of the cycles before any failure by which no output had changed, in failing and in passing runs.
+    pub same_until_failure: f64,
+    pub same_when_passing: f64,
     /// The share of the cycles for which no legal inputs were found.
     pub illegal: f64,
     /// The mean, over the moving values, of the logarithm of the factor by which they change less often before any
@@ -38,14 +39,16 @@ impl Score {
     pub fn cost(&self) -> f64 {
         let share = |part: u32, whole: u32| f64::from(part) / f64::from(whole.max(1));
         let failures = self.still_failing + self.put_off + self.broken;
+        let unlike = |same: f64| -(same + 0.002).ln();
         1.5 * f64::from(failures).ln_1p()
-            + 4.0 * share(self.still_failing, self.failing)
+            + 3.0 * share(self.still_failing, self.failing)
             + 2.0 * share(self.put_off, self.failing)
             + 6.0 * share(self.broken, self.passing)
-            + 2.0 * share(self.disturbed, self.passing)
-            + 2.0 * self.early_change
+            + 1.0 * share(self.disturbed, self.passing)
+            + 1.5 * unlike(self.same_until_failure)
+            + 1.5 * unlike(self.same_when_passing)
             + 10.0 * self.illegal
-            + 2.0 * (20.0 * self.early_loss).ln_1p()
+            + 1.0 * (20.0 * self.early_loss).ln_1p()
             + 1.0 * (10.0 * self.loss).ln_1p()
             + 2.0 * f64::from(self.frozen).ln_1p()
             - 1.0 * f64::from(self.woken).ln_1p()

@@ -134,9 +134,32 @@ impl Replicas {
         }
     }
 
+    /// Stops computing the gates that neither these nodes, the constraints nor the next state need.
+    pub fn keep_only(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
+        let mut is_needed = vec![false; self.values.len() / 2];
+        let writes = self.memories.values().flat_map(|(_, writes)| writes);
+        let written = writes.flat_map(|it| it.index.iter().chain(&*it.word).chain([&it.enable]));
+        (nodes.into_iter().flat_map(|node| &*self.words[&node]).chain(written))
+            .chain(self.reads.iter().flat_map(|read| &*read.index))
+            .chain(self.nexts.iter().map(|it| &it.1).chain(self.constraints.iter().map(|it| &it.0)))
+            .for_each(|wire| is_needed[wire.code() / 2] = true);
+        for [out, operands @ ..] in self.gates.iter().rev() {
+            if is_needed[*out as usize / 2] {
+                operands.iter().for_each(|&wire| is_needed[wire as usize / 2] = true);
+            }
+        }
+        let mut kept = vec![0];
+        self.gates.retain(|&[out, ..]| {
+            kept.push(kept[kept.len() - 1] + usize::from(is_needed[out as usize / 2]));
+            is_needed[out as usize / 2]
+        });
+        self.reads.iter_mut().for_each(|read| read.gate = kept[read.gate]);
+        self.parts.iter_mut().for_each(|(gates, _)| *gates = kept[gates.start]..kept[gates.end]);
+    }
+
     /// Roughly the gates of one cycle.
     pub fn cost(&self) -> usize {
-        let access = |memory: &Memory| if memory.dense.is_empty() { 20 * REPLICAS } else { 5 * REPLICAS };
+        let access = |memory: &Memory| if memory.dense.is_empty() { 20 * REPLICAS } else { 3 * REPLICAS };
         let writes = self.memories.values().map(|(memory, writes)| access(memory) * writes.len());
         let reads = self.reads.iter().map(|read| access(&self.memories[&read.state].0));
         self.gates.len() + 2 * self.nexts.len() + writes.chain(reads).sum::<usize>()

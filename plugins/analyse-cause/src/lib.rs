@@ -60,7 +60,9 @@ impl Explainer for Cause {
         let words = Words { symbols, names: Names::new(symbols), text: Text::new(sources) };
         let subject = match subject {
             explainer::Subject::Check(place) => Subject::Check(&symbols.assertions[place as usize]),
-            explainer::Subject::Signal(text) => Subject::Signal(Name { ty: Some(&symbols.signals[&text].ty), text }),
+            explainer::Subject::Signal(text) => {
+                Subject::Signal(Name { ty: Some(&symbols.signals[&text].ty), text })
+            }
         };
         let (meter, walked, ranking) = Default::default();
         let case: &Case = Box::leak(Box::new(Case { design, subject, words, meter, walked, ranking }));
@@ -78,7 +80,8 @@ impl Explainer for Cause {
         let mut explanation = Explanation { is_partial: !self.is_done, ..Explanation::default() };
         if let Some((machine, walk)) = walked.get() {
             let narrator = Narrator::new(machine, words);
-            let (suspects, close) = ranking.get().map(|it| it.suspects(&narrator, subject)).unwrap_or_default();
+            let (suspects, close) =
+                ranking.get().map(|it| it.suspects(&narrator, subject)).unwrap_or_default();
             explanation.story = narrator.story(&design.model, subject, walk, &close);
             explanation.suspects = suspects;
             explanation.summary = ranking.get().map(|it| it.dump.borrow().clone());
@@ -92,9 +95,11 @@ impl Case {
         let Case { design, words, meter, .. } = self;
         let name = if let Subject::Signal(name) = &self.subject { Some(name.text.as_str()) } else { None };
         let circuit = unshare::build(design, &words.text, &words.names, node, name, &[]);
-        let is_added = circuit.registers.iter().map(|it| words.name(&circuit, it.gate, None).is_none()).collect();
+        let is_added =
+            circuit.registers.iter().map(|it| words.name(&circuit, it.gate, None).is_none()).collect();
         let mut machine = Machine::new(circuit, &design.model, trace);
-        let (mut state, mut frame, gates) = (machine.kept[0].clone(), machine.blank.clone(), machine.circuit.gates.len());
+        let (mut state, mut frame, gates) =
+            (machine.kept[0].clone(), machine.blank.clone(), machine.circuit.gates.len());
         for cycle in 0..machine.cycles() {
             machine.step(&mut frame, &mut state, cycle);
             machine.kept.extend(((cycle + 1) % machine.stretch == 0).then(|| state.clone()));

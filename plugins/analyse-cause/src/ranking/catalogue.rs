@@ -19,8 +19,10 @@ use super::terms::{Choice, Form, TermId};
 use crate::circuit::Kind;
 
 /// The cost of taking a signal for one with the same words in its name, and for one of another width.
-const ALIKE: f64 = -4.0;
+const ALIKE: f64 = -3.0;
 const OTHER_WIDTH: f64 = 3.0;
+/// A signal with few rivals is no likelier to be wrong, so each has this many more.
+const UNSEEN: f64 = 8.0;
 /// The most signals that a missing assignment may have copied, and the widest constant whose bits are each tried.
 const COPIED: usize = 4;
 const SMALL: u32 = 8;
@@ -41,7 +43,6 @@ impl Mistake {
 
 #[derive(Default)]
 pub struct Catalogue {
-    pub changes: Vec<Change>,
     pub openings: Vec<Opening>,
     /// The tests and the branches among each list of terms.
     guards: FxHashMap<*const [TermId], [Choice; 2]>,
@@ -64,7 +65,9 @@ impl Catalogue {
             Shape::Repeated => lister.signals(),
             Shape::Guard => lister.guarded(Mistake::MissingGuard, &[Action::Set(0), Action::Set(1)], 0),
             Shape::Variable(name) => lister.variable(name),
-            Shape::Declaration => lister.share(Mistake::Width, [(Action::Widen, 0.0), (Action::ClearTop, 3.0)]),
+            Shape::Declaration => {
+                lister.share(Mistake::Width, [(Action::Widen, 0.0), (Action::ClearTop, 3.0)])
+            }
         }
     }
 }
@@ -73,15 +76,26 @@ impl Lister<'_> {
     fn change(&self, mistake: Mistake, action: Action, cost: f64) -> Change {
         let site = &self.study.sites[self.number];
         let cost = site.cost + mistake.cost() + cost;
-        Change { site: self.number, action, guard: None, mistake, line: site.line, cost, hope: cost + site.delay }
+        Change {
+            site: self.number,
+            action,
+            guard: None,
+            mistake,
+            line: site.line,
+            cost,
+            hope: cost + site.delay, rarity: (0.0, 0.0),
+        }
     }
 
     /// Lists the ways to undo one mistake, each with a cost by which it gets a smaller share.
     fn share(&mut self, mistake: Mistake, ways: impl IntoIterator<Item = (Action, f64)>) {
         let ways: Vec<_> = ways.into_iter().collect();
-        let total = ways.iter().map(|it| (-it.1.max(0.0)).exp()).sum::<f64>().ln().max(0.0);
+        let more = if mistake == Mistake::Signal { UNSEEN } else { 0.0 };
+        let total = (more + ways.iter().map(|it| (-it.1).exp()).sum::<f64>()).ln().max(0.0);
         for (action, cost) in ways {
-            self.catalogue.changes.push(self.change(mistake, action, cost + total));
+            let unread = if let Action::Take(term) = action { self.study.terms[term].cost / 2.0 } else { 0.0 };
+            let change = self.change(mistake, action, cost + total + unread);
+            self.catalogue.openings.push(Opening { change, guards: None });
         }
     }
 
@@ -93,7 +107,10 @@ impl Lister<'_> {
     fn guarded(&mut self, mistake: Mistake, actions: &[Action], list: usize) {
         let (terms, visible) = (&self.study.terms, &self.found.visible);
         let lists = self.catalogue.guards.entry(Rc::as_ptr(visible)).or_insert_with(|| {
-            let bits = visible.iter().copied().filter(|&it| terms[it].width == 1 && terms[it].form != Form::Assigned);
+            let bits = visible
+                .iter()
+                .copied()
+                .filter(|&it| terms[it].width == 1 && terms[it].form != Form::Assigned);
             let (branches, tests): (Vec<_>, Vec<_>) = bits.partition(|&it| terms[it].form == Form::Branch);
             [tests.into(), branches.into()]
         });
@@ -101,14 +118,17 @@ impl Lister<'_> {
         let cost = ((actions.len() * guards.len() * (2 - list)).max(1) as f64).ln();
         for action in actions {
             let change = self.change(mistake, action.clone(), cost);
-            self.catalogue.openings.push(Opening { change, guards: guards.clone() });
+            self.catalogue.openings.push(Opening { change, guards: Some(guards.clone()) });
         }
     }
 
     fn operator(&mut self) {
         let (circuit, first) = (&self.study.logic.circuit, self.study.sites[self.number].uses[0].gate);
-        let (gate, plain) = (&circuit[first], |op| Action::Binary { op, is_swapped: false, is_negated: false });
-        let others = |ops: &[BinaryOp]| Vec::from_iter(ops.iter().filter(|&&it| gate.kind != Kind::Binary(it)).map(|&it| plain(it)));
+        let (gate, plain) =
+            (&circuit[first], |op| Action::Binary { op, is_swapped: false, is_negated: false });
+        let others = |ops: &[BinaryOp]| {
+            Vec::from_iter(ops.iter().filter(|&&it| gate.kind != Kind::Binary(it)).map(|&it| plain(it)))
+        };
         match gate.kind {
             Kind::Binary(And | Or | Xor) => {
                 self.share(Mistake::Operator, others(&[And, Or, Xor]).into_iter().zip([0.0, 1.5]));
@@ -121,7 +141,8 @@ impl Lister<'_> {
             Kind::Binary(Shl | Lshr | Ashr) => self.evenly(Mistake::Operator, others(&[Shl, Lshr, Ashr])),
             Kind::Binary(op @ (Eq | Ult | Slt)) if !circuit[gate.operands[0]].sort.is_array() => {
                 let widths = gate.operands.iter().map(|&it| &circuit[circuit.bare(it)]);
-                let width = widths.filter(|it| !matches!(it.kind, Kind::Constant(_))).map(|it| it.width()).max();
+                let width =
+                    widths.filter(|it| !matches!(it.kind, Kind::Constant(_))).map(|it| it.width()).max();
                 self.comparison(op, width.unwrap_or(1));
             }
             Kind::Unary(UnaryOp::Not) => self.evenly(Mistake::Negation, [Action::Only(0)]),
@@ -134,7 +155,9 @@ impl Lister<'_> {
                 steps.extend([-width, width]);
                 self.evenly(Mistake::Index, steps.into_iter().map(Action::Reselect));
             }
-            Kind::Extend { signed } => self.share(Mistake::Operator, [(Action::Extend { signed: !signed }, 3.0)]),
+            Kind::Extend { signed } => {
+                self.share(Mistake::Operator, [(Action::Extend { signed: !signed }, 3.0)])
+            }
             Kind::Choice => self.evenly(Mistake::ExtraTerm, [Action::Only(1), Action::Only(2)]),
             _ => {}
         }
@@ -143,10 +166,15 @@ impl Lister<'_> {
     fn comparison(&mut self, own: BinaryOp, width: u32) {
         let (order, other) = if own == Slt { (Slt, Ult) } else { (Ult, Slt) };
         let way = |op, is_swapped, is_negated, cost| (Action::Binary { op, is_swapped, is_negated }, cost);
-        let mut ways = vec![way(order, true, true, 0.0), way(order, true, false, 1.0), way(order, false, true, 1.0)];
+        let mut ways =
+            vec![way(order, true, true, 0.0), way(order, true, false, 1.0), way(order, false, true, 1.0)];
         match own {
             Eq => ways.extend([way(Ult, false, false, 1.0), way(Eq, false, true, 0.5)]),
-            _ => ways.extend([way(Eq, false, true, 1.0), way(Eq, false, false, 1.0), way(other, false, false, 1.5)]),
+            _ => ways.extend([
+                way(Eq, false, true, 1.0),
+                way(Eq, false, false, 1.0),
+                way(other, false, false, 1.5),
+            ]),
         }
         ways.extend((own != Eq && width > 2).then_some((Action::Behind(width), 1.0)));
         self.share(Mistake::Operator, ways);
@@ -173,7 +201,11 @@ impl Lister<'_> {
             self.share(Mistake::Constant, [0, u64::MAX].map(|it| (Action::Set(it), 2.0)));
         }
         if is_assigned && (width > 1 || constant.is_some()) {
-            let actions = if width > 1 { &[Action::Step(-1), Action::Step(1), Action::Set(0)][..] } else { &[Action::Invert] };
+            let actions = if width > 1 {
+                &[Action::Step(-1), Action::Step(1), Action::Set(0)][..]
+            } else {
+                &[Action::Invert]
+            };
             self.guarded(Mistake::SpecialCase, actions, 0);
         }
         if term.is_some() || constant.is_some() {
@@ -189,9 +221,11 @@ impl Lister<'_> {
         self.evenly(Mistake::OffByOne, [Action::Step(-1), Action::Step(1)]);
         let digits = (u64::BITS + 1 - value.leading_zeros()).max(width.min(4)).min(width);
         let bits = (0..digits).filter(|&bit| digits <= SMALL || bit + 3 > digits).map(Action::FlipBit);
-        let near = [0, 1, u64::MAX, value / 2, value.wrapping_mul(2), value.wrapping_add(2), value.wrapping_sub(2)];
+        let near =
+            [0, 1, u64::MAX, value / 2, value.wrapping_mul(2), value.wrapping_add(2), value.wrapping_sub(2)];
         let is_new = |it: &u64| (it ^ value) & mask(width.min(64)) != 0 && it.abs_diff(value) != 1;
-        let others: BTreeSet<u64> = near.iter().chain(&*self.found.constants).copied().filter(is_new).collect();
+        let others: BTreeSet<u64> =
+            near.iter().chain(&*self.found.constants).copied().filter(is_new).collect();
         let others = others.into_iter().filter(|_| self.found.is_uniform).map(Action::Set);
         self.evenly(Mistake::Constant, bits.chain(others));
     }
@@ -206,9 +240,10 @@ impl Lister<'_> {
             let is_alike = likeness(own, it.name) >= 0.5 && (it.width > 1) == (found.width > 1);
             let cost = it.cost + ALIKE * likeness(own, it.name) + f64::from(found.constant.is_some());
             let cost = if it.width == found.width { cost } else { cost + OTHER_WIDTH };
-            (is_signal && Some(term) != found.term && (it.width == found.width || is_alike)).then_some((Action::Take(term), cost))
+            (is_signal && self.study.looping(self.number, term) == 0.0 && Some(term) != found.term && (it.width == found.width || is_alike))
+                .then_some((Action::Take(term), cost))
         };
-        self.share(Mistake::Signal, found.visible.iter().filter_map(way));
+        self.share(Mistake::Signal, Vec::from_iter(found.visible.iter().filter_map(way)));
     }
 
     /// The assignments that a branch may lack.
@@ -221,7 +256,8 @@ impl Lister<'_> {
             let cost = |term: TermId| terms[term].cost + ALIKE * likeness(name, terms[term].name);
             signals.sort_by(|&a, &b| cost(a).total_cmp(&cost(b)));
             let assigned = fitting.filter(|&it| terms[it].form == Form::Assigned && terms[it].name == name);
-            actions.extend(assigned.take(2 * COPIED).chain(signals.into_iter().take(COPIED)).map(Action::Take));
+            actions
+                .extend(assigned.take(2 * COPIED).chain(signals.into_iter().take(COPIED)).map(Action::Take));
             actions.extend([Action::Step(1), Action::Step(-1)]);
         }
         self.guarded(Mistake::MissingAssignment, &actions, 1);

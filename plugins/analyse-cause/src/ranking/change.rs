@@ -20,6 +20,8 @@ pub struct Site {
     /// The cost of blaming this site whatever the change, and the further cost by which it is tried later.
     pub cost: f64,
     pub delay: f64,
+    /// The variables that the first copy feeds within a cycle, in order.
+    pub feeds: std::rc::Rc<[NodeId]>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,7 +34,11 @@ pub enum Action {
     ClearTop,
     Take(TermId),
     /// Another operator on the gate's operands. A comparison may have them swapped, and be negated.
-    Binary { op: BinaryOp, is_swapped: bool, is_negated: bool },
+    Binary {
+        op: BinaryOp,
+        is_swapped: bool,
+        is_negated: bool,
+    },
     Unary(UnaryOp),
     /// Whether the first operand is behind the second, as numbers of this width that wrap.
     Behind(u32),
@@ -41,7 +47,9 @@ pub enum Action {
     /// The bits this far from those that are selected.
     Reselect(i32),
     /// The other kind of extension.
-    Extend { signed: bool },
+    Extend {
+        signed: bool,
+    },
     /// One more bit for a variable.
     Widen,
 }
@@ -76,6 +84,7 @@ pub struct Change {
     pub cost: f64,
     /// The cost by which the changes are put in order for their first run.
     pub hope: f64,
+    pub rarity: (f64, f64),
 }
 
 /// What an action works on.
@@ -89,7 +98,12 @@ pub struct Given<'g> {
 
 impl Action {
     /// The node that takes the place of the value.
-    pub fn apply(&self, model: &mut Model, terms: &Terms, Given { value, operands, low, place }: Given) -> NodeId {
+    pub fn apply(
+        &self,
+        model: &mut Model,
+        terms: &Terms,
+        Given { value, operands, low, place }: Given,
+    ) -> NodeId {
         let width = model.width(value);
         let bit = |at: u32| Bv::from_bits((0..width).map(|it| it == at));
         let with = |model: &mut Model, op, other: Bv| {
@@ -103,10 +117,13 @@ impl Action {
             Action::Set(u64::MAX) => model.constant(Bv::ones(width)),
             Action::Set(number) => model.number(width, number),
             Action::FlipBit(at) => with(model, BinaryOp::Xor, bit(at)),
-            Action::ClearTop => with(model, BinaryOp::And, Bv::from_bits((0..width).map(|it| it + 1 < width))),
+            Action::ClearTop => {
+                with(model, BinaryOp::And, Bv::from_bits((0..width).map(|it| it + 1 < width)))
+            }
             Action::Take(term) => terms.node(term, place).unwrap_or(value),
             Action::Binary { op, is_swapped, is_negated } => {
-                let result = model.binary(op, operands[usize::from(is_swapped)], operands[usize::from(!is_swapped)]);
+                let result =
+                    model.binary(op, operands[usize::from(is_swapped)], operands[usize::from(!is_swapped)]);
                 if is_negated { model.not(result) } else { result }
             }
             Action::Unary(op) => model.unary(op, operands[0]),
@@ -117,7 +134,9 @@ impl Action {
             }
             Action::Only(operand) => operands[operand],
             Action::Reselect(by) => match low.checked_add_signed(by) {
-                Some(low) if low + width <= model.width(operands[0]) => model.slice(operands[0], low + width - 1, low),
+                Some(low) if low + width <= model.width(operands[0]) => {
+                    model.slice(operands[0], low + width - 1, low)
+                }
                 _ => value,
             },
             Action::Extend { signed } => model.resize(operands[0], width, signed),

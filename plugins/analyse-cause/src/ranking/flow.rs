@@ -17,8 +17,10 @@ impl Flow {
     pub fn new(logic: &mut Logic) -> Flow {
         let mut model = std::mem::take(&mut logic.model);
         let (circuit, never, always) = (&logic.circuit, model.boolean(false), model.boolean(true));
-        let mut flow = Flow { used: vec![never; circuit.gates.len()], taken: vec![never; circuit.gates.len()] };
-        let ends = circuit.registers.iter().map(|it| &it.next).chain(&circuit.assumptions).chain(&circuit.more);
+        let mut flow =
+            Flow { used: vec![never; circuit.gates.len()], taken: vec![never; circuit.gates.len()] };
+        let ends =
+            circuit.registers.iter().map(|it| &it.next).chain(&circuit.assumptions).chain(&circuit.more);
         ends.chain([&circuit.subject]).for_each(|&gate| flow.used[gate] = always);
         for (place, gate) in circuit.gates.iter().enumerate().rev() {
             if logic.is_root(place) {

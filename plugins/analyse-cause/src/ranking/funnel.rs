@@ -19,6 +19,11 @@ const BATCH: usize = 8;
 const FEWEST: [usize; 3] = [4 * REPLICAS, 64, 16];
 /// The cost by which each further change in one line waits for those of other lines.
 const CROWDING: f64 = 1.5;
+/// The length of a long trace, the part of it that gets a glance, the share of the work for that, and the cost of a
+/// change that shows so soon.
+const LONG: usize = 600;
+const GLANCE: (usize, f64) = (16, 0.15);
+const SHOWING: f64 = 4.0;
 /// The work of a node of a schema, in gates.
 const NODE: usize = 40;
 
@@ -53,10 +58,19 @@ pub fn extended(start: &[Value], model: &Model) -> Vec<Value> {
 
 impl<'f> Funnel<'f> {
     /// Tries changes with about this much work. After each round, `report` is shown the trials, the likeliest first.
-    pub async fn sift(&self, mut changes: Vec<Change>, work: u64, mut report: impl FnMut(&[Trial])) -> Vec<Trial> {
+    pub async fn sift(
+        &self,
+        mut changes: Vec<Change>,
+        (work, cycles): (u64, usize),
+        mut report: impl FnMut(&[Trial]),
+    ) -> Vec<Trial> {
         changes.sort_by(|a, b| a.hope.total_cmp(&b.hope));
         let (end, mut left_behind) = (self.meter.spent() + work, Vec::new());
-        let mut trials: Vec<_> = changes.into_iter().map(|change| Trial { change, score: Score::default() }).collect();
+        let mut trials: Vec<_> =
+            changes.into_iter().map(|change| Trial { change, score: Score::default() }).collect();
+        if cycles >= LONG {
+            self.glance(&mut trials, cycles, self.meter.spent() + (work as f64 * GLANCE.1) as u64).await;
+        }
         for (round, &(runs, most, share)) in ROUNDS.iter().enumerate() {
             let limit = self.meter.spent() + (end.saturating_sub(self.meter.spent()) as f64 * share) as u64;
             let (fewest, mut tried) = (FEWEST.get(round).copied().unwrap_or(0), 0);
@@ -65,7 +79,7 @@ impl<'f> Funnel<'f> {
                 if tried >= most || tried >= fewest && self.meter.spent() >= limit {
                     break;
                 }
-                self.score(batch, runs).await;
+                self.score(batch, runs, usize::MAX).await;
                 tried += batch.len();
             }
             trials.truncate(tried);
@@ -81,6 +95,21 @@ impl<'f> Funnel<'f> {
         trials.into_iter().chain(left_behind).collect()
     }
 
+    /// Plays the first cycles of a long trace, and puts back the changes that show in those already.
+    async fn glance(&self, trials: &mut [Trial], cycles: usize, limit: u64) {
+        for batch in trials.chunks_mut(REPLICAS) {
+            match self.meter.spent() < limit {
+                true => self.score(batch, 1, cycles / GLANCE.0).await,
+                false => batch.iter_mut().for_each(|it| it.score.same_until_failure = 0.5),
+            }
+            for Trial { change, score } in batch {
+                let shows = score.same_until_failure < 1.0 || score.still_failing > 0;
+                change.hope += if shows { SHOWING - (score.same_until_failure + 0.02).ln() } else { 0.0 };
+            }
+        }
+        trials.sort_by(|a, b| a.change.hope.total_cmp(&b.change.hope));
+    }
+
     async fn schema(&self, changes: &[&Change]) -> Schema {
         let schema = Schema::new(self.study, changes);
         self.meter.spend(NODE * schema.model.node_count()).await;
@@ -89,13 +118,20 @@ impl<'f> Funnel<'f> {
 
     fn bench(&self, schema: &Schema, more: &[cairn_sdk::model::NodeId]) -> Bench<'f> {
         let start = extended(self.start, &schema.model);
-        Bench::new((&schema.model, &schema.watch, start), &[&schema.selectors, more].concat(), self.runs, Some)
+        Bench::new(
+            (&schema.model, &schema.watch, start),
+            &[&schema.selectors, more].concat(),
+            self.runs,
+            Some,
+        )
     }
 
-    async fn score(&self, trials: &mut [Trial], runs: usize) {
+    async fn score(&self, trials: &mut [Trial], runs: usize, end: usize) {
         let schema = self.schema(&Vec::from_iter(trials.iter().map(|it| &it.change))).await;
         let variants: Vec<_> = (0..trials.len()).map(|number| variant(&schema, number, 0)).collect();
-        let scores = self.bench(&schema, &[]).score(&variants, runs, self.meter).await;
+        let mut bench = self.bench(&schema, &[]);
+        bench.end = end;
+        let scores = bench.score(&variants, runs, self.meter).await;
         trials.iter_mut().zip(scores).for_each(|(trial, score)| trial.score = score);
     }
 
@@ -106,22 +142,31 @@ impl<'f> Funnel<'f> {
         let mut bench = self.bench(&schema, &effects);
         let (mut ranges, tries) = (vec![0..cycles; changes.len()], REPLICAS / changes.len().max(1));
         while ranges.iter().any(|range| range.len() > 1) {
-            let at = |range: &std::ops::Range<usize>, step: usize| range.start + range.len() * step / (tries + 1);
+            let at =
+                |range: &std::ops::Range<usize>, step: usize| range.start + range.len() * step / (tries + 1);
             let steps = |(number, range)| (1..=tries).map(move |step| (number, at(range, step)));
             let points: Vec<_> = ranges.iter().enumerate().flat_map(steps).collect();
-            let variants: Vec<_> = points.iter().map(|&(number, from)| variant(&schema, number, from)).collect();
+            let variants: Vec<_> =
+                points.iter().map(|&(number, from)| variant(&schema, number, from)).collect();
             let scores = bench.score(&variants, 1, self.meter).await;
-            for (range, (points, scores)) in ranges.iter_mut().zip(points.chunks(tries).zip(scores.chunks(tries))) {
+            for (range, (points, scores)) in
+                ranges.iter_mut().zip(points.chunks(tries).zip(scores.chunks(tries)))
+            {
                 let next = scores.iter().rposition(|it| it.still_failing == 0).map_or(0, |last| last + 1);
                 let start = next.checked_sub(1).map_or(range.start, |last| points[last].1);
                 *range = start..points.get(next).map_or(range.end, |it| it.1).max(start + 1);
             }
         }
         let first_gate = |change: &&Change| self.study.sites[change.site].uses[0].gate;
-        let mut moments: Vec<_> = ranges.iter().map(|range| range.start).zip(changes.iter().map(first_gate)).collect();
+        let mut moments: Vec<_> =
+            ranges.iter().map(|range| range.start).zip(changes.iter().map(first_gate)).collect();
         let observed = bench.observe(self.meter, |cycle| {
-            for (moment, effects) in moments.iter_mut().zip(&schema.effects).filter(|it| it.0.0 == cycle.number) {
-                let acts = |it: &&(usize, _)| cycle.replicas.bit(cycle.replicas.wires(it.1)[0]).as_array()[0] & 1 == 1;
+            for (moment, effects) in
+                moments.iter_mut().zip(&schema.effects).filter(|it| it.0.0 == cycle.number)
+            {
+                let acts = |it: &&(usize, _)| {
+                    cycle.replicas.bit(cycle.replicas.wires(it.1)[0]).as_array()[0] & 1 == 1
+                };
                 moment.1 = effects.iter().find(acts).map_or(moment.1, |it| it.0);
             }
             (cycle.number < cycles).then_some(0)

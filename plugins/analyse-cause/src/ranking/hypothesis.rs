@@ -20,7 +20,8 @@ impl Ranking {
     pub fn suspects(&self, narrator: &Narrator, subject: &Subject) -> (Vec<Suspect>, Vec<Suspect>) {
         let findings = self.findings.borrow();
         let suspects: Vec<_> = findings.iter().map(|it| self.suspect(it, narrator, subject)).collect();
-        let close = findings.iter().take_while(|it| it.trial.cost() <= findings[0].trial.cost() + CLOSE).count();
+        let close =
+            findings.iter().take_while(|it| it.trial.cost() <= findings[0].trial.cost() + CLOSE).count();
         (suspects.clone(), suspects[..close].to_vec())
     }
 
@@ -33,7 +34,11 @@ impl Ranking {
             _ => finding.gate,
         };
         let sentence = narrator.describe(&narrator.machine.frame(finding.cycle), gate, Reach::Read);
-        let test = format!("With {}, {}.", self.change(change, own, narrator.words), outcome(&finding.trial.score, subject));
+        let test = format!(
+            "With {}, {}.",
+            self.change(change, own, narrator.words),
+            outcome(&finding.trial.score, subject)
+        );
         let (fact, signals) = (sentence.text + ".", sentence.signals);
         Suspect { at: change.line.into(), cycle: finding.cycle as u32, fact, test, signals }
     }
@@ -51,12 +56,23 @@ impl Ranking {
             _ if gate.kind == Kind::Assignment => "the assigned value".into(),
             _ => spelt(own).unwrap_or("a part of the line".into()),
         };
-        let number = |value: u64| words.value(None, &if value == u64::MAX { Bv::ones(found.width) } else { Bv::new(found.width, value) });
+        let number = |value: u64| {
+            words.value(
+                None,
+                &if value == u64::MAX { Bv::ones(found.width) } else { Bv::new(found.width, value) },
+            )
+        };
         let action = match (&change.action, change.mistake) {
-            (Action::Set(value), Mistake::MissingAssignment) => format!("{variable} set to {}", number(*value)),
-            (Action::Take(term), Mistake::MissingAssignment) => format!("{variable} set to {}", self.term(*term, words)),
+            (Action::Set(value), Mistake::MissingAssignment) => {
+                format!("{variable} set to {}", number(*value))
+            }
+            (Action::Take(term), Mistake::MissingAssignment) => {
+                format!("{variable} set to {}", self.term(*term, words))
+            }
             (Action::Step(by), Mistake::MissingAssignment) => format!("{variable} {} by 1", stepped(*by)),
-            (Action::Set(value), Mistake::MissingGuard) => format!("the condition for {variable} taken as {}", *value != 0),
+            (Action::Set(value), Mistake::MissingGuard) => {
+                format!("the condition for {variable} taken as {}", *value != 0)
+            }
             (Action::Set(value), Mistake::MissingTerm) => format!("{part} taken as {}", *value != 0),
             (Action::Set(value), _) => format!("{} in place of {part}", number(*value)),
             (Action::Take(term), _) => format!("{} in place of {part}", self.term(*term, words)),
@@ -65,31 +81,56 @@ impl Ranking {
             (&Action::FlipBit(bit), _) => match constant.filter(|_| found.is_uniform) {
                 Some(value) => {
                     let mask = Bv::from_bits((0..value.width()).map(|it| it == bit));
-                    format!("{} in place of {part}", words.value(None, &semantics::binary(BinaryOp::Xor, value, &mask)))
+                    format!(
+                        "{} in place of {part}",
+                        words.value(None, &semantics::binary(BinaryOp::Xor, value, &mask))
+                    )
                 }
                 None => format!("bit {bit} of the constant inverted"),
             },
             (Action::Widen | Action::ClearTop, _) => {
-                let name = words.name(circuit, at.gate, Some(change.line)).map_or(variable.into(), |it| it.text);
-                format!("{name} one bit {}", if change.action == Action::Widen { "wider" } else { "narrower" })
+                let name =
+                    words.name(circuit, at.gate, Some(change.line)).map_or(variable.into(), |it| it.text);
+                format!(
+                    "{name} one bit {}",
+                    if change.action == Action::Widen { "wider" } else { "narrower" }
+                )
             }
-            (&Action::Binary { op, is_swapped, is_negated }, _) => format!("{} in {part}", operator(&gate.kind, op, is_swapped, is_negated)),
+            (&Action::Binary { op, is_swapped, is_negated }, _) => {
+                format!("{} in {part}", operator(&gate.kind, op, is_swapped, is_negated))
+            }
             (Action::Unary(op), _) => {
-                let sign = if *op == UnaryOp::RedAnd { "&" } else if *op == UnaryOp::RedOr { "|" } else { "^" };
+                let sign = if *op == UnaryOp::RedAnd {
+                    "&"
+                } else if *op == UnaryOp::RedOr {
+                    "|"
+                } else {
+                    "^"
+                };
                 format!("the reduction {sign} for {part}")
             }
-            (Action::Behind(_), _) => format!("{part} decided by the sign of the difference, as for numbers that wrap"),
+            (Action::Behind(_), _) => {
+                format!("{part} decided by the sign of the difference, as for numbers that wrap")
+            }
             (&Action::Only(kept), _) => {
-                let name = words.term(circuit, circuit.bare(gate.operands[kept]), gate.line).map(|it| it.text);
+                let name =
+                    words.term(circuit, circuit.bare(gate.operands[kept]), gate.line).map(|it| it.text);
                 let kept = name.or_else(|| spelt(gate.operands[kept])).unwrap_or("one operand".into());
                 format!("{kept} alone in place of {part}")
             }
-            (Action::Reselect(by), _) => format!("{part} selected {} bits {}", by.abs(), if *by > 0 { "higher" } else { "lower" }).replace(" 1 bits", " 1 bit"),
-            (Action::Extend { signed }, _) => format!("an operand taken as {}", if *signed { "signed" } else { "unsigned" }),
+            (Action::Reselect(by), _) => {
+                format!("{part} selected {} bits {}", by.abs(), if *by > 0 { "higher" } else { "lower" })
+                    .replace(" 1 bits", " 1 bit")
+            }
+            (Action::Extend { signed }, _) => {
+                format!("an operand taken as {}", if *signed { "signed" } else { "unsigned" })
+            }
         };
         match change.guard {
             Some(_) if change.mistake == Mistake::MissingAssignment => format!("{action} in this branch"),
-            Some((term, wanted)) => format!("{action} {} {}", if wanted { "when" } else { "unless" }, self.term(term, words)),
+            Some((term, wanted)) => {
+                format!("{action} {} {}", if wanted { "when" } else { "unless" }, self.term(term, words))
+            }
             None => action,
         }
     }

@@ -66,9 +66,19 @@ impl Logic {
             gate.operands.iter().for_each(|&operand| readers[operand].push(place));
         }
         let (assertions, rest) = circuit.more.split_at(watched.assertions.len());
-        let outputs = if watched.outputs.is_empty() { &registers } else { &rest[..watched.outputs.len()] }.to_vec();
+        let outputs =
+            if watched.outputs.is_empty() { &registers } else { &rest[..watched.outputs.len()] }.to_vec();
         let moving = rest.iter().chain(&registers).copied().take(MOST_MOVING).collect();
-        Logic { assertions: assertions.to_vec(), circuit, model, values, readers, outputs, moving, moment: None }
+        Logic {
+            assertions: assertions.to_vec(),
+            circuit,
+            model,
+            values,
+            readers,
+            outputs,
+            moving,
+            moment: None,
+        }
     }
 
     /// Makes it a failure for the subject to have a value in a cycle.
@@ -94,7 +104,12 @@ impl Logic {
             let is_same = model.equal(target, value);
             target = model.and(*is_now, is_same);
         }
-        Watch { target, others: nodes(&self.assertions), outputs: nodes(&self.outputs), moving: nodes(&self.moving) }
+        Watch {
+            target,
+            others: nodes(&self.assertions),
+            outputs: nodes(&self.outputs),
+            moving: nodes(&self.moving),
+        }
     }
 }
 

@@ -34,10 +34,11 @@ use sites::{Finder, Found};
 use terms::Terms;
 
 /// The gates that the changes to the design may take, and those to the checker.
-const WORK: u64 = 1_000_000_000;
+const WORK: u64 = 750_000_000;
 const CHECKER_WORK: u64 = WORK / 8;
 /// The most nodes times cycles of a run. Of a longer trace, only the end is varied.
 const LONGEST_RUN: usize = 40_000_000;
+const LOOPING: f64 = 7.0;
 const LISTED: usize = 8;
 
 /// What is known of a design before any change is tried.
@@ -46,6 +47,15 @@ pub struct Study {
     flow: Flow,
     terms: Terms,
     sites: Vec<Site>,
+}
+
+impl Study {
+    /// The cost of reading a term at a site. A term that the site feeds would make a loop, unless it is read too early.
+    fn looping(&self, site: usize, term: terms::TermId) -> f64 {
+        let (site, terms) = (&self.sites[site], &self.terms);
+        let is_fed = terms.node(term, site.uses[0].place).is_some_and(|it| site.feeds.binary_search(&it).is_ok());
+        if is_fed { LOOPING } else { 0.0 }
+    }
 }
 
 /// A line's best change, and where it last mattered in the trace.
@@ -77,8 +87,10 @@ impl Ranking {
     ) -> Ranking {
         let (Design { model, symbols }, is_near) = (design, logic::near(&design.model, subject));
         let watched = Watched::new(design, subject, &is_near);
-        let circuit = crate::unshare::build(design, &words.text, &words.names, subject, name, &watched.nodes());
-        let is_named = |&gate: &usize| !circuit[gate].sort.is_array() && words.name(&circuit, gate, None).is_some();
+        let circuit =
+            crate::unshare::build(design, &words.text, &words.names, subject, name, &watched.nodes());
+        let is_named =
+            |&gate: &usize| !circuit[gate].sort.is_array() && words.name(&circuit, gate, None).is_some();
         let registers = circuit.registers.iter().map(|it| it.gate).filter(is_named).collect();
         let mut logic = Logic::new(model, circuit, &watched, registers);
         let first = machine.cycles().saturating_sub(LONGEST_RUN / logic.circuit.gates.len().max(1000));
@@ -86,15 +98,32 @@ impl Ranking {
             logic.ask_about(machine.cycles() - 1 - first, value);
         }
         let (scopes, flow) = (Scopes::new(symbols, &words.names, &logic), Flow::new(&mut logic));
-        let lines: rustc_hash::FxHashSet<_> = machine.circuit.gates.iter().filter_map(|gate| gate.line).collect();
+        let lines: rustc_hash::FxHashSet<_> =
+            machine.circuit.gates.iter().filter_map(|gate| gate.line).collect();
         let units = lines.into_iter().map(|line| scopes::unit_of(symbols, line)).collect();
         let mut terms = Terms::new(symbols, &mut logic.model, &units, &is_near);
         terms.add_code(symbols, &logic, &scopes, &flow);
-        let (found, constants) = Default::default();
-        let finder = Finder { symbols, logic: &logic, scopes: &scopes, terms: &mut terms, tallies: &tallies, found, constants };
+        let (found, constants, feeds) = Default::default();
+        let finder = Finder {
+            symbols,
+            logic: &logic,
+            scopes: &scopes,
+            terms: &mut terms,
+            tallies: &tallies,
+            found, feeds,
+            constants,
+        };
         let (sites, found) = finder.find().into_iter().unzip();
         let study = Study { logic, flow, terms, sites };
-        Ranking { design, study, found, first, tallies, findings: RefCell::default(), dump: RefCell::default() }
+        Ranking {
+            design,
+            study,
+            found,
+            first,
+            tallies,
+            findings: RefCell::default(),
+            dump: RefCell::default(),
+        }
     }
 
     pub async fn run(&self, machine: &Machine, meter: &Meter) {
@@ -105,29 +134,67 @@ impl Ranking {
         let mut model = logic.model.clone();
         let watch = logic.close(&mut model, &logic.values);
         let resets = self.design.symbols.resets();
-        let ports = resets.iter().filter_map(|it| self.design.symbols.signals.get(&it.name)).map(|it| it.node);
+        let ports =
+            resets.iter().filter_map(|it| self.design.symbols.signals.get(&it.name)).map(|it| it.node);
         let steady: Vec<_> = ports.chain(resets.iter().filter_map(|it| it.again)).collect();
-        let steady: Vec<_> = (0..model.inputs().len()).filter(|&it| steady.contains(&model.inputs()[it])).collect();
-        let opening = self.design.symbols.reset().map_or(0, |it| it.cycles as usize).saturating_sub(self.first);
+        let steady: Vec<_> =
+            (0..model.inputs().len()).filter(|&it| steady.contains(&model.inputs()[it])).collect();
+        let opening =
+            self.design.symbols.reset().map_or(0, |it| it.cycles as usize).saturating_sub(self.first);
         let inputs = &machine.trace.inputs[self.first..];
         let runs = Runs::around((&model, &watch, start.clone()), &[inputs], (opening, &steady), meter).await;
-        *self.dump.borrow_mut() += &format!("runs {} failing {} cycles {} gates {} sites {} spent {}\n", runs.count(), runs.failing_count(), runs.cycles(), logic.circuit.gates.len(), self.found.len(), meter.spent() / 1000000);
+        *self.dump.borrow_mut() += &format!(
+            "runs {} failing {} cycles {} gates {} sites {} spent {}\n",
+            runs.count(),
+            runs.failing_count(),
+            runs.cycles(),
+            logic.circuit.gates.len(),
+            self.found.len(),
+            meter.spent() / 1000000
+        );
         let funnel = Funnel { study: &self.study, runs: &runs, start: &start, meter };
         let changes = self.changes(false, &funnel).await;
         *self.dump.borrow_mut() += &format!("changes {} spent {}\n", changes.len(), meter.spent() / 1000000);
-        let mut trials = funnel.sift(changes, WORK.saturating_sub(meter.spent()), |trials| {
-            *self.dump.borrow_mut() += &format!("round {} spent {}\n", trials.len(), meter.spent() / 1000000);
-            self.note(trials)
-        }).await;
+        let mut trials = funnel
+            .sift(changes, (WORK.saturating_sub(meter.spent()), inputs.len()), |trials| {
+                *self.dump.borrow_mut() +=
+                    &format!("round {} spent {}\n", trials.len(), meter.spent() / 1000000);
+                self.note(trials)
+            })
+            .await;
         // The checker is a suspect only where nothing in the design explains most failures.
-        let explains = |it: &Trial| 2 * (it.score.still_failing + it.score.put_off) < it.score.failing && it.score.frozen == 0;
+        let explains = |it: &Trial| {
+            2 * (it.score.still_failing + it.score.put_off) < it.score.failing && it.score.frozen == 0
+        };
         if !trials.iter().take(LISTED).any(explains) {
-            trials.extend(funnel.sift(self.changes(true, &funnel).await, CHECKER_WORK, |_| ()).await);
-            trials.sort_by(|a, b| b.runs().min(16).cmp(&a.runs().min(16)).then(a.cost().total_cmp(&b.cost())));
+            trials.extend(funnel.sift(self.changes(true, &funnel).await, (CHECKER_WORK, inputs.len()), |_| ()).await);
+            trials
+                .sort_by(|a, b| b.runs().min(16).cmp(&a.runs().min(16)).then(a.cost().total_cmp(&b.cost())));
         }
-        for it in trials.iter().take(330) {
+        for it in trials.iter().take(400) {
             let (c, s) = (&it.change, &it.score);
-            *self.dump.borrow_mut() += &format!("T {}:{} {:?} {:.1} {:.1} {} {} {} {} {} {} {:.3} {:.3} {:.3} {:.3} {:.3} {} {} {}\n", c.line.file.rsplit('/').next().unwrap(), c.line.number, c.mistake, c.cost, c.hope, s.failing, s.still_failing, s.put_off, s.passing, s.broken, s.disturbed, s.early_change, s.illegal, s.early_loss, s.loss, s.gain, s.frozen, s.woken, self.brief(c));
+            *self.dump.borrow_mut() += &format!(
+                "T {}:{} {:?} {:.1} {:.1} {} {} {} {} {} {} {:.3} {:.3} {:.2} {:.3} {:.3} {:.2} {} {} {:.1} {:.1} {}\n",
+                c.line.file.rsplit('/').next().unwrap(),
+                c.line.number,
+                c.mistake,
+                c.cost,
+                c.hope,
+                s.failing,
+                s.still_failing,
+                s.put_off,
+                s.passing,
+                s.broken,
+                s.disturbed,
+                s.same_until_failure, s.same_when_passing,
+                s.illegal,
+                s.early_loss,
+                s.loss,
+                s.gain,
+                s.frozen,
+                s.woken, c.rarity.0, c.rarity.1,
+                self.brief(c)
+            );
         }
         self.note(&trials);
         let findings = self.findings.borrow().clone();
@@ -141,9 +208,21 @@ impl Ranking {
     }
 
     fn brief(&self, c: &Change) -> String {
-        let t = |t: usize| { let it = &self.study.terms[t]; format!("{}@{}", it.name, it.line.number) };
-        let a = match c.action { change::Action::Take(x) => t(x), change::Action::Binary { op, is_swapped, is_negated } => format!("{op:?}{}{}", is_swapped as u8, is_negated as u8), ref a => format!("{a:?}").replace(' ', "") };
-        format!("{a}{}", c.guard.map_or(String::new(), |(x, w)| format!("?{}{}", if w { "" } else { "!" }, t(x))))
+        let t = |t: usize| {
+            let it = &self.study.terms[t];
+            format!("{}@{}", it.name, it.line.number)
+        };
+        let a = match c.action {
+            change::Action::Take(x) => t(x),
+            change::Action::Binary { op, is_swapped, is_negated } => {
+                format!("{op:?}{}{}", is_swapped as u8, is_negated as u8)
+            }
+            ref a => format!("{a:?}").replace(' ', ""),
+        };
+        format!(
+            "{a}{}",
+            c.guard.map_or(String::new(), |(x, w)| format!("?{}{}", if w { "" } else { "!" }, t(x)))
+        )
     }
 
     /// The state in the first cycle that is varied.
@@ -156,20 +235,25 @@ impl Ranking {
 
     async fn changes(&self, is_in_checker: bool, funnel: &Funnel<'_>) -> Vec<Change> {
         let mut catalogue = Catalogue::default();
-        for (number, found) in self.found.iter().enumerate().filter(|it| it.1.is_in_checker == is_in_checker) {
+        for (number, found) in self.found.iter().enumerate().filter(|it| it.1.is_in_checker == is_in_checker)
+        {
             catalogue.list(&self.study, number, found);
         }
-        let guarded = spectrum::guarded(&self.study, catalogue.openings, (funnel.runs, funnel.start), funnel.meter);
-        [catalogue.changes, guarded.await].concat()
+        spectrum::screen(&self.study, catalogue.openings, (funnel.runs, funnel.start), funnel.meter).await
     }
 
     /// Keeps the first trial of each of the first lines.
     fn note(&self, trials: &[Trial]) {
         let mut findings: Vec<Finding> = Vec::new();
         for trial in trials {
-            if findings.len() < LISTED && findings.iter().all(|it| it.trial.change.line != trial.change.line) {
+            if findings.len() < LISTED && findings.iter().all(|it| it.trial.change.line != trial.change.line)
+            {
                 let gate = self.study.sites[trial.change.site].uses[0].gate;
-                findings.push(Finding { trial: trial.clone(), cycle: self.tallies[gate].last as usize, gate });
+                findings.push(Finding {
+                    trial: trial.clone(),
+                    cycle: self.tallies[gate].last as usize,
+                    gate,
+                });
             }
         }
         *self.findings.borrow_mut() = findings;

@@ -46,7 +46,8 @@ impl Schema {
                 }
             }
         }
-        (0..circuit.gates.len()).for_each(|gate| builder.build(gate, made.get(&gate).map_or(&[], Vec::as_slice)));
+        (0..circuit.gates.len())
+            .for_each(|gate| builder.build(gate, made.get(&gate).map_or(&[], Vec::as_slice)));
         builder.close_tops();
         let Builder { mut model, selectors, effects, values, .. } = builder;
         Schema { watch: study.logic.close(&mut model, &values), model, selectors, effects }
@@ -83,7 +84,8 @@ impl Builder<'_> {
             false => compute(&mut self.model, circuit, gate, &operands),
         };
         let results = made.iter().filter(|it| it.1.operand.is_none());
-        self.values[gate] = results.fold(first, |rest, &(number, it)| self.switch(number, it, first, &plain, rest));
+        self.values[gate] =
+            results.fold(first, |rest, &(number, it)| self.switch(number, it, first, &plain, rest));
     }
 
     /// The changed value where the change is on, and otherwise `rest`.
@@ -141,7 +143,11 @@ impl Builder<'_> {
             }
             Kind::Choice | Kind::Assignment => {
                 let last = top(operands.len() - 1).unwrap_or(zero);
-                let top = if operands.len() == 1 { last } else { model.ite(operands[0], top(1).unwrap_or(zero), last) };
+                let top = if operands.len() == 1 {
+                    last
+                } else {
+                    model.ite(operands[0], top(1).unwrap_or(zero), last)
+                };
                 self.tops.extend((top != zero).then_some((gate, top)));
                 return plain;
             }
@@ -165,7 +171,9 @@ impl Builder<'_> {
     /// Gives the top bit of each widened register its next value.
     fn close_tops(&mut self) {
         for register in &self.study.logic.circuit.registers {
-            if let (Some(&state), Some(&next)) = (self.tops.get(&register.gate), self.tops.get(&register.next)) {
+            if let (Some(&state), Some(&next)) =
+                (self.tops.get(&register.gate), self.tops.get(&register.next))
+            {
                 let next = self.model.and(self.widened[&register.gate], next);
                 self.model.set_next(state, next);
             }

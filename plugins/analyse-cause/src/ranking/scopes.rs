@@ -62,20 +62,28 @@ fn scopes(symbols: &'static Symbols, names: &Names, logic: &Logic) -> Vec<&'stat
     let mut scopes: Vec<Option<&str>> = Vec::new();
     for (place, gate) in circuit.gates.iter().enumerate() {
         let found = own[place].and_then(|within| {
-            let mut all = vec![named(place, within).filter(|_| logic.model.as_const(logic.values[place]).is_none())];
-            for &operand in gate.operands.iter().filter(|&&it| logic.model.as_const(logic.values[it]).is_none()) {
+            let mut all =
+                vec![named(place, within).filter(|_| logic.model.as_const(logic.values[place]).is_none())];
+            for &operand in
+                gate.operands.iter().filter(|&&it| logic.model.as_const(logic.values[it]).is_none())
+            {
                 let is_part = circuit[operand].line == gate.line || circuit[operand].line.is_none();
-                all.push(scopes[operand].filter(|_| is_part).or_else(|| named(circuit.bare(operand), within)));
+                all.push(
+                    scopes[operand].filter(|_| is_part).or_else(|| named(circuit.bare(operand), within)),
+                );
             }
             all.into_iter().flatten().max_by_key(|it| it.len())
         });
         scopes.push(found);
     }
     for register in &circuit.registers {
-        scopes[register.next] = own[register.next].and_then(|it| named(register.gate, it)).or(scopes[register.next]);
+        scopes[register.next] =
+            own[register.next].and_then(|it| named(register.gate, it)).or(scopes[register.next]);
     }
     for place in (0..scopes.len()).rev() {
-        let near = logic.readers[place].iter().filter(|&&it| own[it] == own[place] || own[place].is_none() || own[it].is_none());
+        let near = logic.readers[place]
+            .iter()
+            .filter(|&&it| own[it] == own[place] || own[place].is_none() || own[it].is_none());
         scopes[place] = scopes[place].or(near.filter_map(|&it| scopes[it]).next());
     }
     scopes.into_iter().map(Option::unwrap_or_default).collect()
@@ -99,7 +107,13 @@ fn roles(symbols: &'static Symbols, logic: &Logic, scopes: &[&str]) -> Vec<Role>
         });
         match () {
             () if is_check => Role::Check,
-            () if with_outputs.is_empty() => if shows[place] { Role::Design } else { Role::Doubtful },
+            () if with_outputs.is_empty() => {
+                if shows[place] {
+                    Role::Design
+                } else {
+                    Role::Doubtful
+                }
+            }
             () if is_harness(scopes[place]) || !shows[place] && checking.contains(&unit) => Role::Checker,
             () => Role::Design,
         }

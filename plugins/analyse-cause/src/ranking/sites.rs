@@ -5,7 +5,7 @@ use std::mem::{Discriminant, discriminant};
 use std::rc::Rc;
 
 use cairn_sdk::model::symbols::Symbols;
-use cairn_sdk::model::{BinaryOp, Bv, syntax};
+use cairn_sdk::model::{BinaryOp, Bv, NodeId, syntax};
 use rustc_hash::FxHashMap;
 
 use super::change::{Site, Use};
@@ -23,12 +23,16 @@ const CHECKER: f64 = 5.0;
 const ASIDE: f64 = 5.0;
 const CRITICAL: f64 = 0.2;
 const MOST_CONSTANTS: usize = 16;
+/// The most gates that are looked at for what a site feeds.
+const LOOKS: usize = 150;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
     Operator,
     /// An operand, or the result of a statement.
-    Value { is_assigned: bool },
+    Value {
+        is_assigned: bool,
+    },
     /// A signal that a statement reads more than once.
     Repeated,
     /// A condition, for one of the variables that it decides.
@@ -63,6 +67,7 @@ pub struct Finder<'f> {
     pub tallies: &'f [Tally],
     pub found: Vec<(Site, Found)>,
     pub constants: FxHashMap<(Unit, u32), Rc<[u64]>>,
+    pub feeds: FxHashMap<usize, Rc<[NodeId]>>,
 }
 
 /// What the copies of one operator of the sources have in common.
@@ -95,7 +100,8 @@ impl Finder<'_> {
     }
 
     fn families(&self) -> Vec<Vec<usize>> {
-        let (circuit, mut families, mut places) = (&self.logic.circuit, Vec::new(), FxHashMap::<Key, usize>::default());
+        let (circuit, mut families, mut places) =
+            (&self.logic.circuit, Vec::new(), FxHashMap::<Key, usize>::default());
         for (place, gate) in circuit.gates.iter().enumerate() {
             let Some(line) = gate.line.filter(|_| !gate.is_leaf()) else { continue };
             let op = if let Kind::Binary(op) = gate.kind { Some(op) } else { None };
@@ -109,9 +115,11 @@ impl Finder<'_> {
                 Kind::Slice { .. } | Kind::Extend { .. } | Kind::Binary(BinaryOp::Concat) => {
                     (gate.original, first.variable, (gate.width() + 1024 * first.width()) as usize)
                 }
-                _ => (gate.original, None, 0),
+                _ => (gate.original, None, usize::from(gate.sort.is_array()) + 2 * usize::from(first.sort.is_array())),
             };
-            let family = *places.entry((line, discriminant(&gate.kind), op, original, variable, more)).or_insert(families.len());
+            let family = *places
+                .entry((line, discriminant(&gate.kind), op, original, variable, more))
+                .or_insert(families.len());
             families.extend((family == families.len()).then(Vec::new));
             families[family].push(place);
         }
@@ -122,12 +130,14 @@ impl Finder<'_> {
     fn note_constants(&mut self) {
         let (circuit, mut all) = (&self.logic.circuit, BTreeMap::<_, BTreeSet<u64>>::new());
         for (line, gate) in circuit.gates.iter().filter_map(|gate| Some((gate.line?, gate))) {
-            let constants = gate.operands.iter().filter_map(|&it| self.logic.model.as_const(self.logic.values[it]));
+            let constants =
+                gate.operands.iter().filter_map(|&it| self.logic.model.as_const(self.logic.values[it]));
             for (width, value) in constants.filter_map(|it| Some((it.width(), it.to_u64()?))) {
                 all.entry((unit_of(self.symbols, line), width)).or_default().insert(value);
             }
         }
-        self.constants = all.into_iter().map(|(key, it)| (key, it.into_iter().take(MOST_CONSTANTS).collect())).collect();
+        self.constants =
+            all.into_iter().map(|(key, it)| (key, it.into_iter().take(MOST_CONSTANTS).collect())).collect();
     }
 
     /// The sites of an operator, a condition or an assignment, and those of its operands.
@@ -137,12 +147,16 @@ impl Finder<'_> {
         let is_passing = matches!(gate.kind, Kind::Condition | Kind::Assignment);
         if !is_passing && !gate.sort.is_array() {
             self.add(Shape::Operator, self.uses(gates, None), None);
-            if readers[gates[0]].iter().all(|&it| circuit[it].line.is_none() || circuit[it].variable.is_some() && circuit[it].kind == Kind::Choice) {
+            if readers[gates[0]].iter().all(|&it| {
+                circuit[it].line.is_none()
+                    || circuit[it].variable.is_some() && circuit[it].kind == Kind::Choice
+            }) {
                 self.add(Shape::Value { is_assigned: true }, self.uses(gates, None), None);
             }
         }
         for (at, &operand) in gate.operands.iter().enumerate() {
-            let is_added = matches!(circuit[operand].kind, Kind::Extend { .. }) && circuit[operand].line.is_some()
+            let is_added = matches!(circuit[operand].kind, Kind::Extend { .. })
+                && circuit[operand].line.is_some()
                 || circuit[operand].kind == Kind::Condition
                 || circuit[operand].kind == Kind::Assignment && circuit[operand].line == gate.line;
             if !circuit[operand].sort.is_array() && !is_added {
@@ -164,7 +178,9 @@ impl Finder<'_> {
         let (circuit, mut roots, mut declared) = (&self.logic.circuit, BTreeMap::new(), BTreeMap::new());
         let stored: FxHashMap<usize, usize> = circuit.registers.iter().map(|it| (it.next, it.gate)).collect();
         for (place, gate) in circuit.gates.iter().enumerate().filter(|it| self.logic.is_root(it.0)) {
-            let (Some(line), Some(name), false) = (gate.line, gate.variable, gate.sort.is_array()) else { continue };
+            let (Some(line), Some(name), false) = (gate.line, gate.variable, gate.sort.is_array()) else {
+                continue;
+            };
             let unit = unit_of(self.symbols, line);
             if gate.kind == Kind::Choice || stored.contains_key(&place) {
                 roots.entry((unit, name, gate.width())).or_insert_with(Vec::new).push(place);
@@ -181,7 +197,9 @@ impl Finder<'_> {
         for ((line, _), gates) in declared.into_iter().filter(|it| it.1[0].0 < self.tallies.len()) {
             let (roots, own): (Vec<_>, Vec<_>) = gates.into_iter().unzip();
             self.add(Shape::Declaration, self.uses(&roots, None), Some(line));
-            if let Some((site, _)) = self.found.last_mut().filter(|it| it.1.shape == Shape::Declaration && it.0.line == line) {
+            if let Some((site, _)) =
+                self.found.last_mut().filter(|it| it.1.shape == Shape::Declaration && it.0.line == line)
+            {
                 site.uses.iter_mut().zip(own).for_each(|(it, gate)| it.gate = gate);
             }
         }
@@ -190,9 +208,17 @@ impl Finder<'_> {
     fn uses(&self, gates: &[usize], operand: Option<usize>) -> Vec<Use> {
         let unit = unit_of(self.symbols, self.logic.circuit[gates[0]].line.expect("a site has a line"));
         let copy = |&gate: &usize| {
-            let (scope, own) = (self.scopes.scopes[gate], operand.map_or(gate, |at| self.logic.circuit[gate].operands[at]));
+            let (scope, own) =
+                (self.scopes.scopes[gate], operand.map_or(gate, |at| self.logic.circuit[gate].operands[at]));
             let element = self.term(gate, own, unit).and_then(|it| it.1.index);
-            Use { gate, operand, place: Place { scope, index: element.or_else(|| self.terms.index(self.logic, gate, unit, scope)) } }
+            Use {
+                gate,
+                operand,
+                place: Place {
+                    scope,
+                    index: element.or_else(|| self.terms.index(self.logic, gate, unit, scope)),
+                },
+            }
         };
         gates.iter().map(copy).collect()
     }
@@ -206,13 +232,32 @@ impl Finder<'_> {
             return named.next().filter(|_| read.line != own.line).map(|(term, place)| (term, place, line));
         };
         let is_head = |it: &syntax::Item| it.kind.is_expression() || it.kind == syntax::Kind::Declarator;
-        let heads = statement.children().filter(is_head).skip(usize::from(statement.kind == syntax::Kind::Assignment));
-        let names: Vec<_> = heads.flat_map(|it| it.descendants()).filter(|it| it.kind == syntax::Kind::Name).collect();
+        let heads = statement
+            .children()
+            .filter(is_head)
+            .skip(usize::from(statement.kind == syntax::Kind::Assignment));
+        let names: Vec<_> =
+            heads.flat_map(|it| it.descendants()).filter(|it| it.kind == syntax::Kind::Name).collect();
         named.find_map(|(term, place)| {
             let name = cairn_sdk::model::code::bare_name(self.terms[term].name);
             let item = names.iter().find(|it| it.text == name && it.first_line >= line.number)?;
             Some((term, place, Line { number: item.first_line, ..line }))
         })
+    }
+
+    /// The values of the nearer variables that a gate feeds within a cycle.
+    fn feeds(&mut self, gate: usize) -> Rc<[NodeId]> {
+        let logic = self.logic;
+        let found = self.feeds.entry(gate).or_insert_with(|| {
+            let (mut open, mut seen) = (std::collections::VecDeque::from([gate]), rustc_hash::FxHashSet::default());
+            while let Some(next) = open.pop_front().filter(|_| seen.len() < LOOKS) {
+                open.extend(logic.readers[next].iter().filter(|&&it| seen.insert(it)));
+            }
+            let is_computed = |&it: &usize| logic.model.op(logic.values[it]).operands().next().is_some();
+            let fed = seen.into_iter().chain([gate]).filter(|it| is_computed(it) && logic.circuit[*it].kind != Kind::Condition);
+            BTreeSet::from_iter(fed.map(|it| logic.values[it])).into_iter().collect()
+        });
+        found.clone()
     }
 
     fn add(&mut self, shape: Shape, uses: Vec<Use>, line: Option<Line>) {
@@ -230,21 +275,32 @@ impl Finder<'_> {
         };
         let critical = uses.iter().filter_map(|it| self.tallies.get(it.gate)).map(|it| it.critical).max();
         let delay = critical.filter(|&it| it > 0).map_or(ASIDE, |it| CRITICAL * f64::from(it).ln());
-        let term = self.term(first.gate, value(&first), unit);
+        let (term, feeds) = (self.term(first.gate, value(&first), unit), self.feeds(first.gate));
         let found = Found {
             is_in_checker: role == Role::Checker,
             constant: constant(&first).filter(|_| uses.iter().all(|it| constant(it).is_some())).cloned(),
             is_uniform: uses.iter().all(|it| constant(it) == constant(&first)),
             constants: self.constants.get(&(unit, width)).cloned().unwrap_or_default(),
             term: term.map(|it| it.0),
-            reader: if let (Kind::Binary(op), Some(_)) = (&gate.kind, first.operand) { Some(*op) } else { None },
+            reader: if let (Kind::Binary(op), Some(_)) = (&gate.kind, first.operand) {
+                Some(*op)
+            } else {
+                None
+            },
             variable: gate.variable,
             visible: self.terms.visible(unit, uses.iter().map(|it| it.place).collect()),
             shape,
             width,
         };
-        let inner = logic.circuit[value(&first)].line.filter(|it| it.file == own.file && unit == unit_of(self.symbols, *it));
-        let inner = inner.filter(|_| logic.circuit[value(&first)].variable.is_none() && term.is_none()).filter(|it| *it > own);
-        self.found.push((Site { uses, line: line.or(term.map(|it| it.2)).or(inner).unwrap_or(own), cost, delay }, found));
+        let inner = logic.circuit[value(&first)]
+            .line
+            .filter(|it| it.file == own.file && unit == unit_of(self.symbols, *it));
+        let inner = inner
+            .filter(|_| logic.circuit[value(&first)].variable.is_none() && term.is_none())
+            .filter(|it| *it > own);
+        self.found.push((
+            Site { uses, line: line.or(term.map(|it| it.2)).or(inner).unwrap_or(own), cost, delay, feeds },
+            found,
+        ));
     }
 }

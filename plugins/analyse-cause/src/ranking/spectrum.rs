@@ -1,110 +1,162 @@
-//! Chooses the guards that are worth a run, from the many that a statement could be given.
+//! Screens changes, and chooses their guards, by where they would act in the runs as they are.
 //!
-//! One play of all runs shows, for each place and each term, the runs in which a guarded action would have altered a
-//! value that was in use. The right guard does so in every failing run, and seldom otherwise.
+//! One play of all runs shows, for each change, the cycles in which it would have altered a value that was in use. A
+//! fix does so in every failing run, and seldom otherwise.
 
 use cairn_contrast::{Bench, Meter, Runs};
 use cairn_replicas::bits::Bits;
-use cairn_sdk::model::blast::Lit;
-use cairn_sdk::model::{NodeId, Value};
-use rustc_hash::FxHashMap;
+use cairn_sdk::model::blast::{Lit, Word};
+use cairn_sdk::model::{Model, NodeId, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Study;
-use super::change::{Change, Given, Mistake};
+use super::change::{Action, Change, Given, Mistake, Use};
 use super::terms::{Choice, Place, TermId};
+use crate::circuit::Kind;
 
 /// The most pairs of a place and a term, times cycles.
-const MOST_PAIRS: usize = 400_000_000;
+const MOST_PAIRS: usize = 250_000_000;
 /// The most guards that are kept for one action at one site.
 const KEPT: usize = 24;
-/// The costs of a guard that misses all failing runs, that acts in all passing ones, and for each factor of e in how
-/// often it acts.
+/// The costs of a change that misses all failing runs, and of one that acts in all passing ones. Then those for each
+/// factor of e in how often it acts, and in how soon.
 const MISSED: f64 = 12.0;
-const NEEDLESS: f64 = 2.0;
+const NEEDLESS: f64 = 1.0;
 const OFTEN: f64 = 0.5;
+const SOON: f64 = 1.0;
 
-/// A change that still lacks its guard, and the terms to choose that from.
+/// A change, and the terms to choose its guard from if it needs one.
 pub struct Opening {
     pub change: Change,
-    pub guards: Choice,
+    pub guards: Option<Choice>,
 }
 
-/// The first 64 runs in which an action would have been taken with a term at 0, and at 1, and how often at 1.
+/// Of the first 64 runs, those in which a change would act, the sum of the first such cycles, and how many there are.
 #[derive(Clone, Copy, Default)]
 struct Hits {
-    runs: [u64; 2],
-    ones: u32,
+    runs: u64,
+    first: u32,
+    count: u32,
+}
+
+impl Hits {
+    #[inline]
+    fn add(&mut self, runs: u64, cycle: u32) {
+        self.count += runs.count_ones();
+        if runs & !self.runs != 0 {
+            self.first += cycle * (runs & !self.runs).count_ones();
+            self.runs |= runs;
+        }
+    }
+}
+
+/// One copy of a site: a bit that is 1 where the change may act, two values that must then differ, and its guards.
+struct Copy<Bit, Value> {
+    acts: Bit,
+    pair: Option<[Value; 2]>,
+    list: usize,
 }
 
 struct Probe {
-    /// Each copy's wire that is 1 where the action would alter a value in use, and its list of terms.
-    copies: Vec<(Lit, usize)>,
-    hits: Vec<Hits>,
-    count: u32,
+    copies: Vec<Copy<Lit, Word>>,
+    all: Hits,
+    /// The hits with each guard at 0 and at 1.
+    guarded: Vec<[Hits; 2]>,
+}
+
+/// Builds the logic of probes.
+struct Prober<'p> {
+    study: &'p Study,
+    model: Model,
+    /// The nodes of each list of guards, as a place reads them. The first list is empty.
+    lists: Vec<Vec<NodeId>>,
+    known: FxHashMap<(*const [TermId], Place), usize>,
 }
 
 fn first(bits: Bits) -> u64 {
     bits.as_array()[0]
 }
 
-pub async fn guarded(study: &Study, mut openings: Vec<Opening>, (runs, start): (&Runs, &[Value]), meter: &Meter) -> Vec<Change> {
-    openings.sort_by(|a, b| a.change.hope.total_cmp(&b.change.hope));
+/// The changes that act in the counterexample, each with its hope. Those that there is no time to screen come last.
+pub async fn screen(study: &Study, mut openings: Vec<Opening>, (runs, start): (&Runs, &[Value]), meter: &Meter) -> Vec<Change> {
+    let size = |it: &Opening| study.sites[it.change.site].uses.len() * (6 + it.guards.as_ref().map_or(0, |it| it.len()));
+    let urge = |it: &Opening| it.change.hope - it.guards.as_ref().map_or(0.0, |it| (it.len() as f64).ln());
+    openings.sort_by(|a, b| urge(a).total_cmp(&urge(b)));
     let mut room = MOST_PAIRS / runs.cycles();
-    openings.retain(|it| {
-        let left = room.checked_sub(study.sites[it.change.site].uses.len() * (it.guards.len() + 40));
-        left.inspect(|&left| room = left).is_some()
-    });
-    let mut model = study.logic.model.clone();
-    let (mut lists, mut known): (Vec<Vec<NodeId>>, FxHashMap<(*const [TermId], Place), usize>) = Default::default();
-    let mut copies: Vec<Vec<(NodeId, usize)>> = Vec::new();
-    for Opening { change, guards } in &openings {
-        let copy = |it: &super::change::Use| {
-            let value = study.logic.values[it.operand.map_or(it.gate, |at| study.logic.circuit[it.gate].operands[at])];
-            let changed = change.action.apply(&mut model, &study.terms, Given { value, operands: &[], low: 0, place: it.place });
-            let (is_same, is_used) = (model.equal(value, changed), study.flow.is_used(&mut model, &study.logic, it));
-            let list = *known.entry((&raw const **guards, it.place)).or_insert_with(|| {
-                let never = model.boolean(false);
-                lists.push(guards.iter().map(|&term| study.terms.node(term, it.place).unwrap_or(never)).collect());
-                lists.len() - 1
-            });
-            (model.and_not(is_used, is_same), list)
-        };
-        copies.push(study.sites[change.site].uses.iter().map(copy).collect());
-    }
-    let watch = study.logic.close(&mut model, &study.logic.values);
-    let nodes: Vec<_> = copies.iter().flatten().map(|it| it.0).chain(lists.iter().flatten().copied()).collect();
-    let mut bench = Bench::new((&model, &watch, start.to_vec()), &nodes, runs, Some);
-    let wire = |node: NodeId| bench.replicas().wires(node)[0];
-    let lists: Vec<Vec<Lit>> = lists.iter().map(|list| list.iter().map(|&node| wire(node)).collect()).collect();
-    let probe = |(copies, opening): (&Vec<(NodeId, usize)>, &Opening)| Probe {
-        copies: copies.iter().map(|&(node, list)| (wire(node), list)).collect(),
-        hits: vec![Hits::default(); opening.guards.len()],
-        count: 0,
+    let is_screened = |it: &Opening| {
+        it.change.action != Action::Widen && room.checked_sub(size(it)).inspect(|&left| room = left).is_some()
     };
-    let mut probes: Vec<Probe> = copies.iter().zip(&openings).map(probe).collect();
+    let (openings, rest): (Vec<_>, Vec<_>) = openings.into_iter().partition(is_screened);
+    let mut prober = Prober { study, model: study.logic.model.clone(), lists: vec![Vec::new()], known: FxHashMap::default() };
+    let copies = |it: &Opening| Vec::from_iter(study.sites[it.change.site].uses.iter().map(|at| prober.copy(it, at)));
+    let copies: Vec<_> = openings.iter().map(copies).collect();
+    let Prober { mut model, lists, .. } = prober;
+    let watch = study.logic.close(&mut model, &study.logic.values);
+    let nodes = copies.iter().flatten().flat_map(|it| it.pair.into_iter().flatten().chain([it.acts]));
+    let nodes: FxHashSet<_> = nodes.chain(lists.iter().flatten().copied()).collect();
+    meter.spend(300 * openings.len()).await;
+    let mut bench = Bench::new((&model, &watch, start.to_vec()), &Vec::from_iter(nodes), runs, Some);
+    let wires = |node: NodeId| bench.replicas().wires(node).clone();
+    let lists: Vec<Vec<Lit>> = lists.iter().map(|list| list.iter().map(|&node| wires(node)[0]).collect()).collect();
+    let probe = |copies: &Vec<Copy<NodeId, NodeId>>| Probe {
+        guarded: vec![Default::default(); lists[copies[0].list].len()],
+        copies: copies.iter().map(|it| Copy { acts: wires(it.acts)[0], pair: it.pair.map(|it| it.map(wires)), list: it.list }).collect(),
+        all: Hits::default(),
+    };
+    let mut probes: Vec<Probe> = copies.iter().map(probe).collect();
     count(&mut bench, &lists, &mut probes, runs, meter).await;
-    openings.iter().zip(&probes).flat_map(|(opening, probe)| best(study, opening, probe, runs)).collect()
+    let judge = Judge::new(study, runs);
+    let late = |Opening { change, guards }: Opening| {
+        let delay = if change.action == Action::Widen { 0.0 } else { MISSED };
+        guards.is_none().then_some(Change { hope: change.hope + delay, ..change })
+    };
+    let screened = openings.iter().zip(&probes).flat_map(|(opening, probe)| judge.best(opening, probe));
+    screened.chain(rest.into_iter().filter_map(late)).collect()
+}
+
+impl Prober<'_> {
+    fn copy(&mut self, Opening { change, guards }: &Opening, it: &Use) -> Copy<NodeId, NodeId> {
+        let (Study { logic, terms, flow, .. }, model) = (self.study, &mut self.model);
+        let operands: Vec<_> = logic.circuit[it.gate].operands.iter().map(|&it| logic.values[it]).collect();
+        let value = it.operand.map_or(logic.values[it.gate], |at| operands[at]);
+        let low = if let Kind::Slice { low } = logic.circuit[it.gate].kind { low } else { 0 };
+        let list = guards.as_ref().map_or(0, |guards| {
+            *self.known.entry((&raw const **guards, it.place)).or_insert_with(|| {
+                let never = model.boolean(false);
+                self.lists.push(guards.iter().map(|&term| terms.node(term, it.place).unwrap_or(never)).collect());
+                self.lists.len() - 1
+            })
+        });
+        let always = matches!(change.action, Action::Invert | Action::Step(_) | Action::FlipBit(_));
+        let changed = (!always).then(|| change.action.apply(model, terms, Given { value, operands: &operands, low, place: it.place }));
+        Copy { acts: flow.is_used(model, logic, it), pair: changed.map(|changed| [value, changed]), list }
+    }
 }
 
 async fn count(bench: &mut Bench<'_>, lists: &[Vec<Lit>], probes: &mut [Probe], runs: &Runs, meter: &Meter) {
     let mut values: Vec<Vec<u64>> = lists.iter().map(|list| vec![0; list.len()]).collect();
     let observed = bench.observe(meter, |cycle| {
         let (undecided, mut cost) = (first(runs.undecided(cycle.number)), probes.len());
+        let (bit, number) = (|wire: &Lit| first(cycle.replicas.bit(*wire)), cycle.number as u32);
         for (values, list) in values.iter_mut().zip(lists) {
-            values.iter_mut().zip(list).for_each(|(value, &wire)| *value = first(cycle.replicas.bit(wire)));
-            cost += list.len();
+            values.iter_mut().zip(list).for_each(|(value, wire)| *value = bit(wire));
+            cost += list.len() / 2;
         }
-        for Probe { copies, hits, count } in probes.iter_mut() {
-            for &(wire, list) in &*copies {
-                let acts = first(cycle.replicas.bit(wire)) & undecided;
-                if acts == 0 {
-                    continue;
+        for Probe { copies, all, guarded } in probes.iter_mut() {
+            for Copy { acts, pair, list } in &*copies {
+                let mut acts = bit(acts) & undecided;
+                if let Some([old, new]) = pair.as_ref().filter(|_| acts != 0) {
+                    acts &= old.iter().zip(&**new).fold(0, |differ, (old, new)| differ | bit(old) ^ bit(new));
+                    cost += 1 + old.len() / 2;
                 }
-                for (hits, &term) in hits.iter_mut().zip(&values[list]) {
-                    hits.runs = [hits.runs[0] | acts & !term, hits.runs[1] | acts & term];
-                    hits.ones += (acts & term).count_ones();
+                if acts != 0 {
+                    all.add(acts, number);
+                    for ([low, high], &term) in guarded.iter_mut().zip(&values[*list]) {
+                        low.add(acts & !term, number);
+                        high.add(acts & term, number);
+                    }
+                    cost += guarded.len();
                 }
-                (*count, cost) = (*count + acts.count_ones(), cost + hits.len());
             }
         }
         (undecided != 0).then_some(cost)
@@ -112,28 +164,51 @@ async fn count(bench: &mut Bench<'_>, lists: &[Vec<Lit>], probes: &mut [Probe], 
     observed.await;
 }
 
-fn best(study: &Study, opening: &Opening, probe: &Probe, runs: &Runs) -> Vec<Change> {
-    let (all, failing) = (u64::MAX >> (64 - runs.count().min(64)), first(runs.failing()));
-    let share = |part: u64, whole: u64| f64::from((part & whole).count_ones()) / f64::from(whole.count_ones().max(1));
-    let is_missing = opening.change.mistake == Mistake::MissingAssignment;
-    let mut found = Vec::new();
-    for (&term, hits) in opening.guards.iter().zip(&probe.hits) {
-        for (wanted, count) in [(true, hits.ones), (false, probe.count - hits.ones)] {
-            let hit = hits.runs[usize::from(wanted)];
-            if hit & 1 == 0 || is_missing && !wanted || !is_missing && count == probe.count {
-                continue;
-            }
-            let (own, change) = (&study.terms[term], &opening.change);
-            let rarity = MISSED * (1.0 - share(hit, failing))
-                + NEEDLESS * share(hit, all & !failing)
-                + OFTEN * (f64::from(count) / f64::from(hit.count_ones())).ln();
-            let (line, cost, hope) =
-                (if is_missing { own.line } else { change.line }, change.cost + own.cost, change.hope + own.cost + rarity);
-            found.push(((hit, count), Change { guard: Some((term, wanted)), line, cost, hope, ..change.clone() }));
+struct Judge<'j> {
+    study: &'j Study,
+    failing: u64,
+    passing: u64,
+    /// The cycles of each run up to its failure.
+    lengths: [u32; 64],
+}
+
+impl Judge<'_> {
+    fn new<'j>(study: &'j Study, runs: &Runs) -> Judge<'j> {
+        let (all, failing, mut lengths) = (u64::MAX >> (64 - runs.count().min(64)), first(runs.failing()), [0; 64]);
+        for undecided in (0..runs.cycles()).map(|cycle| first(runs.undecided(cycle))) {
+            lengths.iter_mut().enumerate().for_each(|(run, length)| *length += (undecided >> run & 1) as u32);
         }
+        Judge { study, failing, passing: all & !failing, lengths }
     }
-    // Terms that act alike in all runs are one guess, and the likeliest stands for it.
-    found.sort_by(|a, b| a.1.hope.total_cmp(&b.1.hope));
-    let mut seen = rustc_hash::FxHashSet::default();
-    found.into_iter().filter(|it| seen.insert((it.0, it.1.line))).take(KEPT).map(|it| it.1).collect()
+
+    fn with_hope(&self, change: Change, hits: &Hits) -> Change {
+        let share = |of: u64| f64::from((hits.runs & of).count_ones()) / f64::from(of.count_ones().max(1));
+        let untouched = (0..64).filter(|run| hits.runs >> run & 1 == 0).map(|run| self.lengths[run]).sum::<u32>();
+        let soon = (f64::from(self.lengths.iter().sum::<u32>()) / f64::from(64 + untouched + hits.first)).ln();
+        let often = (f64::from(hits.count) / f64::from(hits.runs.count_ones())).ln();
+        let rarity = MISSED * (1.0 - share(self.failing)) + NEEDLESS * share(self.passing) + OFTEN * often + SOON * soon;
+        Change { hope: change.hope + rarity, rarity: (often, soon), ..change }
+    }
+
+    fn best(&self, Opening { change, guards }: &Opening, probe: &Probe) -> Vec<Change> {
+        let Some(guards) = guards else {
+            return Vec::from_iter((probe.all.runs & 1 == 1).then(|| self.with_hope(change.clone(), &probe.all)));
+        };
+        let (is_missing, mut found) = (change.mistake == Mistake::MissingAssignment, Vec::new());
+        for (&term, hits) in guards.iter().zip(&probe.guarded) {
+            for (wanted, hits) in [false, true].into_iter().zip(hits).filter(|it| it.1.runs & 1 == 1) {
+                if if is_missing { wanted } else { hits.count < probe.all.count } {
+                    let own = &self.study.terms[term];
+                    let cost = own.cost + self.study.looping(change.site, term);
+                    let line = if is_missing { own.line } else { change.line };
+                    let (guard, hope, cost) = (Some((term, wanted)), change.hope + cost, change.cost + cost);
+                    found.push(((hits.runs, hits.count, line), self.with_hope(Change { guard, line, cost, hope, ..change.clone() }, hits)));
+                }
+            }
+        }
+        // Terms that act alike in all runs are one guess, and the likeliest stands for it.
+        found.sort_by(|a, b| a.1.hope.total_cmp(&b.1.hope));
+        let mut seen = FxHashSet::default();
+        found.into_iter().filter(|it| seen.insert(it.0)).take(KEPT).map(|it| it.1).collect()
+    }
 }

@@ -80,14 +80,22 @@ impl std::ops::Index<TermId> for Terms {
 
 impl Terms {
     /// The terms of some modules. Only the nodes that `is_near` marks are taken.
-    pub fn new(symbols: &'static Symbols, model: &mut Model, units: &FxHashSet<Unit>, is_near: &[bool]) -> Terms {
+    pub fn new(
+        symbols: &'static Symbols,
+        model: &mut Model,
+        units: &FxHashSet<Unit>,
+        is_near: &[bool],
+    ) -> Terms {
         let mut terms = Terms::default();
         let read: FxHashMap<Unit, _> = units.iter().map(|&unit| (unit, read_names(symbols, unit))).collect();
         for (path, signal) in &symbols.signals {
             let (name, node) = (path.rsplit('.').next().unwrap_or(path), signal.node);
-            let is_plain = signal.kind != symbols::Kind::Clock && !name.contains('$') && is_near[node.index()];
+            let is_plain =
+                signal.kind != symbols::Kind::Clock && !name.contains('$') && is_near[node.index()];
             let is_word = !model.sort(node).is_array() && model.as_const(node).is_none();
-            let Some(line) = signal.at.as_ref().map(Line::from).filter(|_| is_plain && is_word) else { continue };
+            let Some(line) = signal.at.as_ref().map(Line::from).filter(|_| is_plain && is_word) else {
+                continue;
+            };
             let unit = unit_of(symbols, line);
             let Some(read) = read.get(&unit) else { continue };
             let is_unread = !read.is_empty() && !read.contains(cairn_sdk::model::code::bare_name(name));
@@ -107,7 +115,8 @@ impl Terms {
         let mut lines = FxHashMap::default();
         for (place, gate) in logic.circuit.gates.iter().enumerate() {
             let Some(line) = gate.line.filter(|_| !gate.sort.is_array()) else { continue };
-            let (unit, opening) = *lines.entry(line).or_insert_with(|| (unit_of(symbols, line), branch(symbols, line)));
+            let (unit, opening) =
+                *lines.entry(line).or_insert_with(|| (unit_of(symbols, line), branch(symbols, line)));
             let (value, scope) = (logic.values[place], scopes.scopes[place]);
             let at = Place { scope, index: self.index(logic, place, unit, scope) };
             let is_test = match gate.kind {
@@ -120,7 +129,9 @@ impl Terms {
                     ((line, variable, Form::Assigned, gate.width()), value),
                     ((opening, "", Form::Branch, 1), flow.taken[place]),
                 ],
-                _ if is_test && self.named(value, unit).next().is_none() => vec![((line, "", Form::Test(gate.original), 1), value)],
+                _ if is_test && self.named(value, unit).next().is_none() => {
+                    vec![((line, "", Form::Test(gate.original), 1), value)]
+                }
                 _ => Vec::new(),
             };
             for (key, node) in keys {
@@ -133,11 +144,25 @@ impl Terms {
         }
     }
 
-    fn add(&mut self, unit: Unit, key: (Line, &'static str, Form, u32), place: Place, node: NodeId) -> TermId {
+    fn add(
+        &mut self,
+        unit: Unit,
+        key: (Line, &'static str, Form, u32),
+        place: Place,
+        node: NodeId,
+    ) -> TermId {
         let term = *self.known.entry(key).or_insert(self.all.len());
         if term == self.all.len() {
             let (line, name, form, width) = key;
-            self.all.push(Term { name, form, width, line, cost: 0.0, gate: None, nodes: FxHashMap::default() });
+            self.all.push(Term {
+                name,
+                form,
+                width,
+                line,
+                cost: 0.0,
+                gate: None,
+                nodes: FxHashMap::default(),
+            });
             self.by_unit.entry(unit).or_default().push(term);
         }
         self.all[term].nodes.entry(place).or_insert(node);
@@ -147,7 +172,8 @@ impl Terms {
     /// A term's value as a place reads it.
     pub fn node(&self, term: TermId, Place { scope, index }: Place) -> Option<NodeId> {
         let nodes = &self.all[term].nodes;
-        let at = |scope| nodes.get(&Place { scope, index }).or_else(|| nodes.get(&Place { scope, index: None }));
+        let at =
+            |scope| nodes.get(&Place { scope, index }).or_else(|| nodes.get(&Place { scope, index: None }));
         outwards(scope).find_map(at).copied()
     }
 
@@ -176,7 +202,8 @@ impl Terms {
         let key = (unit, places);
         if !self.visible.contains_key(&key) {
             let all = self.by_unit.get(&unit).into_iter().flatten().copied();
-            let terms = all.filter(|&term| key.1.iter().all(|&place| self.node(term, place).is_some())).collect();
+            let terms =
+                all.filter(|&term| key.1.iter().all(|&place| self.node(term, place).is_some())).collect();
             self.visible.insert(key.clone(), terms);
         }
         self.visible[&key].clone()
@@ -195,7 +222,11 @@ fn parts(model: &mut Model, node: NodeId, ty: &'static Type) -> Vec<(Form, Optio
             let size = width / range.count() as u32;
             for at in 0..range.count() as u32 {
                 let index = range.right + i64::from(at) * (range.left - range.right).signum();
-                parts.push((Form::Element, Some(index as u32), model.slice(node, (at + 1) * size - 1, at * size)));
+                parts.push((
+                    Form::Element,
+                    Some(index as u32),
+                    model.slice(node, (at + 1) * size - 1, at * size),
+                ));
             }
             if size == 1 && width <= 16 {
                 parts.push((Form::Any, None, model.unary(UnaryOp::RedOr, node)));
@@ -222,5 +253,8 @@ fn read_names(symbols: &'static Symbols, unit: Unit) -> FxHashSet<&'static str> 
 /// The line that opens the branch around the statement at a line.
 fn branch(symbols: &'static Symbols, line: Line) -> Line {
     let around = symbols.syntax.file(line.file).statement_at(line.number).and_then(Item::parent);
-    Line { number: around.filter(|it| it.kind == syntax::Kind::Block).map_or(line.number, |it| it.first_line), ..line }
+    Line {
+        number: around.filter(|it| it.kind == syntax::Kind::Block).map_or(line.number, |it| it.first_line),
+        ..line
+    }
 }
