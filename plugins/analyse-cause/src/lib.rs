@@ -5,12 +5,16 @@
 
 mod circuit;
 mod deciding;
+mod describe;
 mod facts;
 mod fold;
+mod history;
 mod machine;
 mod ranking;
+mod sentence;
+mod sources;
 mod story;
-mod text;
+mod trail;
 mod unshare;
 mod walk;
 mod words;
@@ -28,9 +32,8 @@ use facts::Narrator;
 use machine::Machine;
 use ranking::Ranking;
 use story::Subject;
-use text::Text;
 use walk::Walk;
-use words::{Name, Names, Words};
+use words::{Name, Words};
 
 /// The gates that are computed in the time of one conflict, and how many times as long a walk takes as a run.
 const GATES_PER_WORK: u64 = 8000;
@@ -57,7 +60,7 @@ cairn_sdk::explainer!(Cause);
 impl Explainer for Cause {
     fn start(Question { design, sources, trace, subject, node, .. }: Question) -> Cause {
         let symbols = &design.symbols;
-        let words = Words { symbols, names: Names::new(symbols), text: Text::new(sources) };
+        let words = Words::new(symbols, sources);
         let subject = match subject {
             explainer::Subject::Check(place) => Subject::Check(&symbols.assertions[place as usize]),
             explainer::Subject::Signal(text) => {
@@ -94,7 +97,7 @@ impl Case {
     async fn explain(&self, node: cairn_sdk::model::NodeId, trace: cairn_sdk::model::Trace) {
         let Case { design, words, meter, .. } = self;
         let name = if let Subject::Signal(name) = &self.subject { Some(name.text.as_str()) } else { None };
-        let circuit = unshare::build(design, &words.text, &words.names, node, name, &[]);
+        let circuit = unshare::build(design, words, node, name, &[]);
         let is_added =
             circuit.registers.iter().map(|it| words.name(&circuit, it.gate, None).is_none()).collect();
         let mut machine = Machine::new(circuit, &design.model, trace);

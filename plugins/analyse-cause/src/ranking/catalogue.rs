@@ -83,7 +83,8 @@ impl Lister<'_> {
             mistake,
             line: site.line,
             cost,
-            hope: cost + site.delay, rarity: (0.0, 0.0),
+            hope: cost + site.delay,
+            rarity: (0.0, 0.0),
         }
     }
 
@@ -93,7 +94,8 @@ impl Lister<'_> {
         let more = if mistake == Mistake::Signal { UNSEEN } else { 0.0 };
         let total = (more + ways.iter().map(|it| (-it.1).exp()).sum::<f64>()).ln().max(0.0);
         for (action, cost) in ways {
-            let unread = if let Action::Take(term) = action { self.study.terms[term].cost / 2.0 } else { 0.0 };
+            let unread =
+                if let Action::Take(term) = action { self.study.terms[term].cost / 2.0 } else { 0.0 };
             let change = self.change(mistake, action, cost + total + unread);
             self.catalogue.openings.push(Opening { change, guards: None });
         }
@@ -208,6 +210,9 @@ impl Lister<'_> {
             };
             self.guarded(Mistake::SpecialCase, actions, 0);
         }
+        if let Some(term) = term.filter(|&it| self.study.terms[it].form == Form::Element) {
+            self.evenly(Mistake::Index, [-1, 1].map(|by| Action::Neighbour(term, by)));
+        }
         if term.is_some() || constant.is_some() {
             self.signals();
         }
@@ -240,7 +245,10 @@ impl Lister<'_> {
             let is_alike = likeness(own, it.name) >= 0.5 && (it.width > 1) == (found.width > 1);
             let cost = it.cost + ALIKE * likeness(own, it.name) + f64::from(found.constant.is_some());
             let cost = if it.width == found.width { cost } else { cost + OTHER_WIDTH };
-            (is_signal && self.study.looping(self.number, term) == 0.0 && Some(term) != found.term && (it.width == found.width || is_alike))
+            (is_signal
+                && self.study.looping(self.number, term) == 0.0
+                && Some(term) != found.term
+                && (it.width == found.width || is_alike))
                 .then_some((Action::Take(term), cost))
         };
         self.share(Mistake::Signal, Vec::from_iter(found.visible.iter().filter_map(way)));

@@ -3,7 +3,7 @@
 use cairn_sdk::model::{BinaryOp, Bv, Model, NodeId, UnaryOp};
 
 use super::terms::{Place, TermId, Terms};
-use crate::text::Line;
+use crate::sources::Line;
 
 /// One copy of an expression: a gate's operand, or with none its result.
 #[derive(Clone, Copy)]
@@ -33,6 +33,8 @@ pub enum Action {
     FlipBit(u32),
     ClearTop,
     Take(TermId),
+    /// The element this far from the one that is read.
+    Neighbour(TermId, i32),
     /// Another operator on the gate's operands. A comparison may have them swapped, and be negated.
     Binary {
         op: BinaryOp,
@@ -121,6 +123,10 @@ impl Action {
                 with(model, BinaryOp::And, Bv::from_bits((0..width).map(|it| it + 1 < width)))
             }
             Action::Take(term) => terms.node(term, place).unwrap_or(value),
+            Action::Neighbour(term, by) => {
+                let index = place.index.and_then(|it| it.checked_add_signed(by));
+                terms.node(term, Place { index, ..place }).unwrap_or(value)
+            }
             Action::Binary { op, is_swapped, is_negated } => {
                 let result =
                     model.binary(op, operands[usize::from(is_swapped)], operands[usize::from(!is_swapped)]);

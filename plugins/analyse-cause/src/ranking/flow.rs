@@ -4,7 +4,7 @@ use cairn_sdk::model::{BinaryOp, Model, NodeId};
 
 use super::change::Use;
 use super::logic::Logic;
-use crate::circuit::Kind;
+use crate::circuit::{Gate, Kind};
 
 pub struct Flow {
     /// Whether a register, an output or a check takes something from each gate.
@@ -30,7 +30,7 @@ impl Flow {
                 let passes = passes(&mut model, logic, place, at);
                 let used = model.and(flow.used[place], passes);
                 flow.used[operand] = model.or(flow.used[operand], used);
-                if gate.kind == Kind::Choice && at > 0 {
+                if gate.kind == Kind::Choice && at > 0 || is_wiring(gate) {
                     let taken = model.and(flow.taken[place], passes);
                     flow.taken[operand] = model.or(flow.taken[operand], taken);
                 }
@@ -68,9 +68,19 @@ impl Logic {
     /// Whether a gate gives a variable its value after all the statements that assign it.
     pub fn is_root(&self, place: usize) -> bool {
         let gate = &self.circuit[place];
-        let goes_on = |&reader: &usize| {
-            self.circuit[reader].kind == Kind::Choice && self.circuit[reader].variable == gate.variable
-        };
-        gate.variable.is_some() && gate.kind != Kind::Condition && !self.readers[place].iter().any(goes_on)
+        let is_valued = gate.variable.is_some() && gate.kind != Kind::Condition;
+        is_valued && !self.goes_on(place, gate.variable)
     }
+
+    fn goes_on(&self, place: usize, variable: Option<&str>) -> bool {
+        self.readers[place].iter().any(|&reader| match &self.circuit[reader] {
+            gate if is_wiring(gate) => self.goes_on(reader, variable),
+            gate => gate.kind == Kind::Choice && gate.variable == variable,
+        })
+    }
+}
+
+/// Whether a gate only gathers or splits the pieces of a variable.
+fn is_wiring(gate: &Gate) -> bool {
+    gate.variable.is_none() && matches!(gate.kind, Kind::Slice { .. } | Kind::Binary(BinaryOp::Concat))
 }

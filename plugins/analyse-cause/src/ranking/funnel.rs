@@ -9,7 +9,7 @@ use cairn_sdk::model::{Bv, Model, Sort, Value};
 use super::Study;
 use super::change::Change;
 use super::schema::Schema;
-use crate::text::Line;
+use crate::sources::Line;
 
 /// Each round's number of runs, its most changes, and its share of the work that is left.
 const ROUNDS: [(usize, usize, f64); 5] =

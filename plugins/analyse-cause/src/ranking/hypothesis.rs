@@ -76,6 +76,9 @@ impl Ranking {
             (Action::Set(value), Mistake::MissingTerm) => format!("{part} taken as {}", *value != 0),
             (Action::Set(value), _) => format!("{} in place of {part}", number(*value)),
             (Action::Take(term), _) => format!("{} in place of {part}", self.term(*term, words)),
+            (Action::Neighbour(_, by), _) => {
+                format!("the element {} {part} in its place", if *by > 0 { "after" } else { "before" })
+            }
             (Action::Invert, _) => format!("{part} inverted"),
             (Action::Step(by), _) => format!("{part} {} by 1", stepped(*by)),
             (&Action::FlipBit(bit), _) => match constant.filter(|_| found.is_uniform) {
@@ -114,7 +117,7 @@ impl Ranking {
             }
             (&Action::Only(kept), _) => {
                 let name =
-                    words.term(circuit, circuit.bare(gate.operands[kept]), gate.line).map(|it| it.text);
+                    words.name(circuit, circuit.bare(gate.operands[kept]), gate.line).map(|it| it.text);
                 let kept = name.or_else(|| spelt(gate.operands[kept])).unwrap_or("one operand".into());
                 format!("{kept} alone in place of {part}")
             }

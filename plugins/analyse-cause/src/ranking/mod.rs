@@ -53,7 +53,8 @@ impl Study {
     /// The cost of reading a term at a site. A term that the site feeds would make a loop, unless it is read too early.
     fn looping(&self, site: usize, term: terms::TermId) -> f64 {
         let (site, terms) = (&self.sites[site], &self.terms);
-        let is_fed = terms.node(term, site.uses[0].place).is_some_and(|it| site.feeds.binary_search(&it).is_ok());
+        let is_fed =
+            terms.node(term, site.uses[0].place).is_some_and(|it| site.feeds.binary_search(&it).is_ok());
         if is_fed { LOOPING } else { 0.0 }
     }
 }
@@ -87,8 +88,7 @@ impl Ranking {
     ) -> Ranking {
         let (Design { model, symbols }, is_near) = (design, logic::near(&design.model, subject));
         let watched = Watched::new(design, subject, &is_near);
-        let circuit =
-            crate::unshare::build(design, &words.text, &words.names, subject, name, &watched.nodes());
+        let circuit = crate::unshare::build(design, words, subject, name, &watched.nodes());
         let is_named =
             |&gate: &usize| !circuit[gate].sort.is_array() && words.name(&circuit, gate, None).is_some();
         let registers = circuit.registers.iter().map(|it| it.gate).filter(is_named).collect();
@@ -97,7 +97,7 @@ impl Ranking {
         if let Some(value) = value {
             logic.ask_about(machine.cycles() - 1 - first, value);
         }
-        let (scopes, flow) = (Scopes::new(symbols, &words.names, &logic), Flow::new(&mut logic));
+        let (scopes, flow) = (Scopes::new(symbols, &logic), Flow::new(&mut logic));
         let lines: rustc_hash::FxHashSet<_> =
             machine.circuit.gates.iter().filter_map(|gate| gate.line).collect();
         let units = lines.into_iter().map(|line| scopes::unit_of(symbols, line)).collect();
@@ -110,7 +110,8 @@ impl Ranking {
             scopes: &scopes,
             terms: &mut terms,
             tallies: &tallies,
-            found, feeds,
+            found,
+            feeds,
             constants,
         };
         let (sites, found) = finder.find().into_iter().unzip();
@@ -167,7 +168,9 @@ impl Ranking {
             2 * (it.score.still_failing + it.score.put_off) < it.score.failing && it.score.frozen == 0
         };
         if !trials.iter().take(LISTED).any(explains) {
-            trials.extend(funnel.sift(self.changes(true, &funnel).await, (CHECKER_WORK, inputs.len()), |_| ()).await);
+            trials.extend(
+                funnel.sift(self.changes(true, &funnel).await, (CHECKER_WORK, inputs.len()), |_| ()).await,
+            );
             trials
                 .sort_by(|a, b| b.runs().min(16).cmp(&a.runs().min(16)).then(a.cost().total_cmp(&b.cost())));
         }
@@ -186,13 +189,16 @@ impl Ranking {
                 s.passing,
                 s.broken,
                 s.disturbed,
-                s.same_until_failure, s.same_when_passing,
+                s.same_until_failure,
+                s.same_when_passing,
                 s.illegal,
                 s.early_loss,
                 s.loss,
                 s.gain,
                 s.frozen,
-                s.woken, c.rarity.0, c.rarity.1,
+                s.woken,
+                c.rarity.0,
+                c.rarity.1,
                 self.brief(c)
             );
         }

@@ -112,7 +112,9 @@ impl Builder<'_> {
         }
         let mut seen = rustc_hash::FxHashSet::default();
         while let Some(gate) = open.pop() {
-            if seen.insert(gate) && (gate == root || !circuit[gate].is_leaf()) {
+            let is_another =
+                circuit[gate].is_leaf() || circuit[gate].signal.is_some() && !circuit[root].is_leaf();
+            if seen.insert(gate) && (gate == root || !is_another) {
                 let known = self.widened.get(&gate).copied().unwrap_or(selector);
                 self.widened.insert(gate, self.model.or(known, selector));
                 open.extend(carriers(circuit, gate));

@@ -4,16 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::mem::{Discriminant, discriminant};
 use std::rc::Rc;
 
+use cairn_sdk::model::code::bare_name;
 use cairn_sdk::model::symbols::Symbols;
 use cairn_sdk::model::{BinaryOp, Bv, NodeId, syntax};
 use rustc_hash::FxHashMap;
 
 use super::change::{Site, Use};
 use super::logic::Logic;
-use super::scopes::{Role, Scopes, Unit, unit_of};
-use super::terms::{Choice, Form, Place, TermId, Terms};
+use super::scopes::{Role, Scopes, Unit, declaration, unit_of};
+use super::terms::{Choice, Place, TermId, Terms};
 use crate::circuit::{Gate, Kind};
-use crate::text::Line;
+use crate::sources::Line;
 use crate::walk::Tally;
 
 /// The cost of logic that may be a checker's, and of logic that is.
@@ -71,7 +72,8 @@ pub struct Finder<'f> {
 }
 
 /// What the copies of one operator of the sources have in common.
-type Key = (Line, Discriminant<Kind>, Option<BinaryOp>, Option<u32>, Option<&'static str>, usize);
+type Key =
+    (Line, Option<u32>, Discriminant<Kind>, Option<BinaryOp>, Option<u32>, Option<&'static str>, [u32; 2]);
 
 impl Finder<'_> {
     pub fn find(mut self) -> Vec<(Site, Found)> {
@@ -106,20 +108,30 @@ impl Finder<'_> {
             let Some(line) = gate.line.filter(|_| !gate.is_leaf()) else { continue };
             let op = if let Kind::Binary(op) = gate.kind { Some(op) } else { None };
             let first = &circuit[gate.operands[0]];
+            let is_looped = gate.item.is_some_and(|it| {
+                it.ancestors().any(|it| matches!(it.kind, syntax::Kind::Loop | syntax::Kind::Generate))
+            });
+            let low = |low: u32| if is_looped { 0 } else { low };
+            let read = first.signal.or(first.target).map(|it| bare_name(it.name));
             let (original, variable, more) = match gate.kind {
-                Kind::Assignment => (None, gate.variable, gate.width() as usize),
-                Kind::Condition if first.line == gate.line => (first.original, None, 0),
-                Kind::Condition => (None, None, 0),
-                Kind::Choice if gate.variable.is_some() => continue,
-                _ if gate.original.is_none() => (None, None, place),
-                Kind::Slice { .. } | Kind::Extend { .. } | Kind::Binary(BinaryOp::Concat) => {
-                    (gate.original, first.variable, (gate.width() + 1024 * first.width()) as usize)
+                Kind::Assignment if gate.target.is_some() => {
+                    (None, gate.variable, [gate.width(), gate.target.map_or(0, |it| low(it.low))])
                 }
-                _ => (gate.original, None, usize::from(gate.sort.is_array()) + 2 * usize::from(first.sort.is_array())),
+                Kind::Condition if first.signal.is_none() => (first.original, None, [0; 2]),
+                Kind::Condition => (None, read, [0; 2]),
+                Kind::Choice if gate.variable.is_some() => continue,
+                Kind::Slice { low: at } => {
+                    (first.original.filter(|_| read.is_none()), read, [gate.width(), low(at)])
+                }
+                _ if gate.original.is_none() && gate.item.is_none() => (None, None, [place as u32, 0]),
+                _ if gate.original.is_none() => {
+                    (first.original.filter(|_| read.is_none()), read, [gate.width(), first.width()])
+                }
+                _ => (gate.original, None, [gate.sort.is_array(), first.sort.is_array()].map(u32::from)),
             };
-            let family = *places
-                .entry((line, discriminant(&gate.kind), op, original, variable, more))
-                .or_insert(families.len());
+            let key =
+                (line, gate.item.map(|it| it.start), discriminant(&gate.kind), op, original, variable, more);
+            let family = *places.entry(key).or_insert(families.len());
             families.extend((family == families.len()).then(Vec::new));
             families[family].push(place);
         }
@@ -155,10 +167,15 @@ impl Finder<'_> {
             }
         }
         for (at, &operand) in gate.operands.iter().enumerate() {
-            let is_added = matches!(circuit[operand].kind, Kind::Extend { .. })
-                && circuit[operand].line.is_some()
-                || circuit[operand].kind == Kind::Condition
-                || circuit[operand].kind == Kind::Assignment && circuit[operand].line == gate.line;
+            let inner = &circuit[operand];
+            let is_added = match inner.kind {
+                Kind::Extend { .. } | Kind::Assignment => {
+                    inner.line.is_some()
+                        && inner.signal.is_none()
+                        && (inner.target.is_none() || gate.kind == Kind::Write)
+                }
+                _ => inner.kind == Kind::Condition,
+            };
             if !circuit[operand].sort.is_array() && !is_added {
                 let is_assigned = gate.kind == Kind::Assignment || gate.kind == Kind::Choice && at > 0;
                 self.add(Shape::Value { is_assigned }, self.uses(gates, Some(at)), None);
@@ -176,32 +193,31 @@ impl Finder<'_> {
     /// The sites of each variable: its value after all its assignments, and its declaration.
     fn variables(&mut self) {
         let (circuit, mut roots, mut declared) = (&self.logic.circuit, BTreeMap::new(), BTreeMap::new());
-        let stored: FxHashMap<usize, usize> = circuit.registers.iter().map(|it| (it.next, it.gate)).collect();
-        for (place, gate) in circuit.gates.iter().enumerate().filter(|it| self.logic.is_root(it.0)) {
-            let (Some(line), Some(name), false) = (gate.line, gate.variable, gate.sort.is_array()) else {
-                continue;
-            };
-            let unit = unit_of(self.symbols, line);
-            if gate.kind == Kind::Choice || stored.contains_key(&place) {
-                roots.entry((unit, name, gate.width())).or_insert_with(Vec::new).push(place);
+        for (place, gate) in circuit.gates.iter().enumerate().filter(|it| !it.1.sort.is_array()) {
+            if let (Some(line), Some(name), true) = (gate.line, gate.variable, self.logic.is_root(place))
+                && gate
+                    .item
+                    .is_none_or(|it| it.within(syntax::Kind::Process).is_some_and(|it| it.text != "assign"))
+            {
+                let key = (unit_of(self.symbols, line), name, gate.width());
+                roots.entry(key).or_insert_with(Vec::new).push(place);
             }
-            let own = stored.get(&place).copied().unwrap_or(place);
-            let mut names = self.terms.named(self.logic.values[own], unit).map(|it| &self.terms[it.0]);
-            if let Some(term) = names.find(|it| it.name == name && it.form == Form::Signal) {
-                declared.entry((term.line, name)).or_insert_with(Vec::new).push((place, own));
+            if let Some((_, line)) =
+                declaration(self.symbols, gate).filter(|_| !matches!(gate.kind, Kind::Input(_)))
+            {
+                declared.entry((line, gate.width())).or_insert_with(Vec::new).push(place);
             }
         }
         for ((_, name, _), gates) in roots.into_iter().filter(|it| it.1[0] < self.tallies.len()) {
             self.add(Shape::Variable(name), self.uses(&gates, None), None);
         }
-        for ((line, _), gates) in declared.into_iter().filter(|it| it.1[0].0 < self.tallies.len()) {
-            let (roots, own): (Vec<_>, Vec<_>) = gates.into_iter().unzip();
-            self.add(Shape::Declaration, self.uses(&roots, None), Some(line));
-            if let Some((site, _)) =
-                self.found.last_mut().filter(|it| it.1.shape == Shape::Declaration && it.0.line == line)
-            {
-                site.uses.iter_mut().zip(own).for_each(|(it, gate)| it.gate = gate);
-            }
+        for ((line, _), gates) in declared.into_iter().filter(|it| it.1[0] < self.tallies.len()) {
+            let copy = |&gate: &usize| Use {
+                gate,
+                operand: None,
+                place: Place { scope: self.scopes.scopes[gate], index: None },
+            };
+            self.add(Shape::Declaration, gates.iter().map(copy).collect(), Some(line));
         }
     }
 
@@ -223,38 +239,31 @@ impl Finder<'_> {
         gates.iter().map(copy).collect()
     }
 
-    /// The signal that a gate reads as an operand, and the line that names it.
-    fn term(&self, gate: usize, operand: usize, unit: Unit) -> Option<(TermId, Place, Line)> {
-        let (own, read): (&Gate, &Gate) = (&self.logic.circuit[gate], &self.logic.circuit[operand]);
-        let line = own.line.filter(|_| gate != operand)?;
+    /// The signal, the field or the element that a gate reads as an operand.
+    fn term(&self, gate: usize, operand: usize, unit: Unit) -> Option<(TermId, Place)> {
+        let read: &Gate = &self.logic.circuit[operand];
+        let piece = read.signal.or(read.target).filter(|_| gate != operand);
         let mut named = self.terms.named(self.logic.values[operand], unit);
-        let Some(statement) = self.symbols.syntax.file(line.file).statement_at(line.number) else {
-            return named.next().filter(|_| read.line != own.line).map(|(term, place)| (term, place, line));
-        };
-        let is_head = |it: &syntax::Item| it.kind.is_expression() || it.kind == syntax::Kind::Declarator;
-        let heads = statement
-            .children()
-            .filter(is_head)
-            .skip(usize::from(statement.kind == syntax::Kind::Assignment));
-        let names: Vec<_> =
-            heads.flat_map(|it| it.descendants()).filter(|it| it.kind == syntax::Kind::Name).collect();
-        named.find_map(|(term, place)| {
-            let name = cairn_sdk::model::code::bare_name(self.terms[term].name);
-            let item = names.iter().find(|it| it.text == name && it.first_line >= line.number)?;
-            Some((term, place, Line { number: item.first_line, ..line }))
-        })
+        match piece {
+            Some(piece) => named.find(|it| bare_name(self.terms[it.0].name) == bare_name(piece.name)),
+            None => named.next().filter(|_| read.is_leaf()),
+        }
     }
 
     /// The values of the nearer variables that a gate feeds within a cycle.
     fn feeds(&mut self, gate: usize) -> Rc<[NodeId]> {
         let logic = self.logic;
         let found = self.feeds.entry(gate).or_insert_with(|| {
-            let (mut open, mut seen) = (std::collections::VecDeque::from([gate]), rustc_hash::FxHashSet::default());
+            let (mut open, mut seen) =
+                (std::collections::VecDeque::from([gate]), rustc_hash::FxHashSet::default());
             while let Some(next) = open.pop_front().filter(|_| seen.len() < LOOKS) {
                 open.extend(logic.readers[next].iter().filter(|&&it| seen.insert(it)));
             }
             let is_computed = |&it: &usize| logic.model.op(logic.values[it]).operands().next().is_some();
-            let fed = seen.into_iter().chain([gate]).filter(|it| is_computed(it) && logic.circuit[*it].kind != Kind::Condition);
+            let fed = seen
+                .into_iter()
+                .chain([gate])
+                .filter(|it| is_computed(it) && logic.circuit[*it].kind != Kind::Condition);
             BTreeSet::from_iter(fed.map(|it| logic.values[it])).into_iter().collect()
         });
         found.clone()
@@ -265,7 +274,7 @@ impl Finder<'_> {
         let (gate, role) = (&logic.circuit[first.gate], self.scopes.roles[first.gate]);
         let value = |it: &Use| it.operand.map_or(it.gate, |at| logic.circuit[it.gate].operands[at]);
         let constant = |it: &Use| logic.model.as_const(logic.values[value(it)]);
-        let own = gate.line.expect("a site has a line");
+        let own = gate.line.or(line).expect("a site has a line");
         let (unit, width) = (unit_of(self.symbols, own), logic.circuit[value(&first)].width());
         let cost = match role {
             Role::Design => 0.0,
@@ -292,15 +301,10 @@ impl Finder<'_> {
             shape,
             width,
         };
+        // The condition of a case's branch is on the line of its label.
         let inner = logic.circuit[value(&first)]
             .line
-            .filter(|it| it.file == own.file && unit == unit_of(self.symbols, *it));
-        let inner = inner
-            .filter(|_| logic.circuit[value(&first)].variable.is_none() && term.is_none())
-            .filter(|it| *it > own);
-        self.found.push((
-            Site { uses, line: line.or(term.map(|it| it.2)).or(inner).unwrap_or(own), cost, delay, feeds },
-            found,
-        ));
+            .filter(|_| gate.item.is_some_and(|it| it.kind == syntax::Kind::Case));
+        self.found.push((Site { uses, line: line.or(inner).unwrap_or(own), cost, delay, feeds }, found));
     }
 }

@@ -78,8 +78,15 @@ fn first(bits: Bits) -> u64 {
 }
 
 /// The changes that act in the counterexample, each with its hope. Those that there is no time to screen come last.
-pub async fn screen(study: &Study, mut openings: Vec<Opening>, (runs, start): (&Runs, &[Value]), meter: &Meter) -> Vec<Change> {
-    let size = |it: &Opening| study.sites[it.change.site].uses.len() * (6 + it.guards.as_ref().map_or(0, |it| it.len()));
+pub async fn screen(
+    study: &Study,
+    mut openings: Vec<Opening>,
+    (runs, start): (&Runs, &[Value]),
+    meter: &Meter,
+) -> Vec<Change> {
+    let size = |it: &Opening| {
+        study.sites[it.change.site].uses.len() * (6 + it.guards.as_ref().map_or(0, |it| it.len()))
+    };
     let urge = |it: &Opening| it.change.hope - it.guards.as_ref().map_or(0.0, |it| (it.len() as f64).ln());
     openings.sort_by(|a, b| urge(a).total_cmp(&urge(b)));
     let mut room = MOST_PAIRS / runs.cycles();
@@ -87,8 +94,14 @@ pub async fn screen(study: &Study, mut openings: Vec<Opening>, (runs, start): (&
         it.change.action != Action::Widen && room.checked_sub(size(it)).inspect(|&left| room = left).is_some()
     };
     let (openings, rest): (Vec<_>, Vec<_>) = openings.into_iter().partition(is_screened);
-    let mut prober = Prober { study, model: study.logic.model.clone(), lists: vec![Vec::new()], known: FxHashMap::default() };
-    let copies = |it: &Opening| Vec::from_iter(study.sites[it.change.site].uses.iter().map(|at| prober.copy(it, at)));
+    let mut prober = Prober {
+        study,
+        model: study.logic.model.clone(),
+        lists: vec![Vec::new()],
+        known: FxHashMap::default(),
+    };
+    let copies =
+        |it: &Opening| Vec::from_iter(study.sites[it.change.site].uses.iter().map(|at| prober.copy(it, at)));
     let copies: Vec<_> = openings.iter().map(copies).collect();
     let Prober { mut model, lists, .. } = prober;
     let watch = study.logic.close(&mut model, &study.logic.values);
@@ -97,10 +110,14 @@ pub async fn screen(study: &Study, mut openings: Vec<Opening>, (runs, start): (&
     meter.spend(300 * openings.len()).await;
     let mut bench = Bench::new((&model, &watch, start.to_vec()), &Vec::from_iter(nodes), runs, Some);
     let wires = |node: NodeId| bench.replicas().wires(node).clone();
-    let lists: Vec<Vec<Lit>> = lists.iter().map(|list| list.iter().map(|&node| wires(node)[0]).collect()).collect();
+    let lists: Vec<Vec<Lit>> =
+        lists.iter().map(|list| list.iter().map(|&node| wires(node)[0]).collect()).collect();
     let probe = |copies: &Vec<Copy<NodeId, NodeId>>| Probe {
         guarded: vec![Default::default(); lists[copies[0].list].len()],
-        copies: copies.iter().map(|it| Copy { acts: wires(it.acts)[0], pair: it.pair.map(|it| it.map(wires)), list: it.list }).collect(),
+        copies: copies
+            .iter()
+            .map(|it| Copy { acts: wires(it.acts)[0], pair: it.pair.map(|it| it.map(wires)), list: it.list })
+            .collect(),
         all: Hits::default(),
     };
     let mut probes: Vec<Probe> = copies.iter().map(probe).collect();
@@ -123,12 +140,15 @@ impl Prober<'_> {
         let list = guards.as_ref().map_or(0, |guards| {
             *self.known.entry((&raw const **guards, it.place)).or_insert_with(|| {
                 let never = model.boolean(false);
-                self.lists.push(guards.iter().map(|&term| terms.node(term, it.place).unwrap_or(never)).collect());
+                self.lists
+                    .push(guards.iter().map(|&term| terms.node(term, it.place).unwrap_or(never)).collect());
                 self.lists.len() - 1
             })
         });
         let always = matches!(change.action, Action::Invert | Action::Step(_) | Action::FlipBit(_));
-        let changed = (!always).then(|| change.action.apply(model, terms, Given { value, operands: &operands, low, place: it.place }));
+        let changed = (!always).then(|| {
+            change.action.apply(model, terms, Given { value, operands: &operands, low, place: it.place })
+        });
         Copy { acts: flow.is_used(model, logic, it), pair: changed.map(|changed| [value, changed]), list }
     }
 }
@@ -174,7 +194,8 @@ struct Judge<'j> {
 
 impl Judge<'_> {
     fn new<'j>(study: &'j Study, runs: &Runs) -> Judge<'j> {
-        let (all, failing, mut lengths) = (u64::MAX >> (64 - runs.count().min(64)), first(runs.failing()), [0; 64]);
+        let (all, failing, mut lengths) =
+            (u64::MAX >> (64 - runs.count().min(64)), first(runs.failing()), [0; 64]);
         for undecided in (0..runs.cycles()).map(|cycle| first(runs.undecided(cycle))) {
             lengths.iter_mut().enumerate().for_each(|(run, length)| *length += (undecided >> run & 1) as u32);
         }
@@ -183,16 +204,23 @@ impl Judge<'_> {
 
     fn with_hope(&self, change: Change, hits: &Hits) -> Change {
         let share = |of: u64| f64::from((hits.runs & of).count_ones()) / f64::from(of.count_ones().max(1));
-        let untouched = (0..64).filter(|run| hits.runs >> run & 1 == 0).map(|run| self.lengths[run]).sum::<u32>();
-        let soon = (f64::from(self.lengths.iter().sum::<u32>()) / f64::from(64 + untouched + hits.first)).ln();
+        let untouched =
+            (0..64).filter(|run| hits.runs >> run & 1 == 0).map(|run| self.lengths[run]).sum::<u32>();
+        let soon =
+            (f64::from(self.lengths.iter().sum::<u32>()) / f64::from(64 + untouched + hits.first)).ln();
         let often = (f64::from(hits.count) / f64::from(hits.runs.count_ones())).ln();
-        let rarity = MISSED * (1.0 - share(self.failing)) + NEEDLESS * share(self.passing) + OFTEN * often + SOON * soon;
+        let rarity = MISSED * (1.0 - share(self.failing))
+            + NEEDLESS * share(self.passing)
+            + OFTEN * often
+            + SOON * soon;
         Change { hope: change.hope + rarity, rarity: (often, soon), ..change }
     }
 
     fn best(&self, Opening { change, guards }: &Opening, probe: &Probe) -> Vec<Change> {
         let Some(guards) = guards else {
-            return Vec::from_iter((probe.all.runs & 1 == 1).then(|| self.with_hope(change.clone(), &probe.all)));
+            return Vec::from_iter(
+                (probe.all.runs & 1 == 1).then(|| self.with_hope(change.clone(), &probe.all)),
+            );
         };
         let (is_missing, mut found) = (change.mistake == Mistake::MissingAssignment, Vec::new());
         for (&term, hits) in guards.iter().zip(&probe.guarded) {
@@ -202,7 +230,10 @@ impl Judge<'_> {
                     let cost = own.cost + self.study.looping(change.site, term);
                     let line = if is_missing { own.line } else { change.line };
                     let (guard, hope, cost) = (Some((term, wanted)), change.hope + cost, change.cost + cost);
-                    found.push(((hits.runs, hits.count, line), self.with_hope(Change { guard, line, cost, hope, ..change.clone() }, hits)));
+                    found.push((
+                        (hits.runs, hits.count, line),
+                        self.with_hope(Change { guard, line, cost, hope, ..change.clone() }, hits),
+                    ));
                 }
             }
         }

@@ -10,9 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::Flow;
 use super::logic::Logic;
-use super::scopes::{Scopes, Unit, outwards, scope_of, unit_of};
+use super::scopes::{Scopes, Unit, outwards, unit_of};
 use crate::circuit::Kind;
-use crate::text::Line;
+use crate::sources::{Line, scope_of};
 
 /// The most elements of a vector or an array that are terms, and the most gates that are looked at for an index.
 const MOST_ELEMENTS: u64 = 32;
@@ -115,8 +115,9 @@ impl Terms {
         let mut lines = FxHashMap::default();
         for (place, gate) in logic.circuit.gates.iter().enumerate() {
             let Some(line) = gate.line.filter(|_| !gate.sort.is_array()) else { continue };
-            let (unit, opening) =
-                *lines.entry(line).or_insert_with(|| (unit_of(symbols, line), branch(symbols, line)));
+            let unit = *lines.entry(line).or_insert_with(|| unit_of(symbols, line));
+            let around = gate.item.and_then(Item::parent).filter(|it| it.kind == syntax::Kind::Block);
+            let opening = Line { number: around.map_or(line.number, |it| it.first_line), ..line };
             let (value, scope) = (logic.values[place], scopes.scopes[place]);
             let at = Place { scope, index: self.index(logic, place, unit, scope) };
             let is_test = match gate.kind {
@@ -248,13 +249,4 @@ fn read_names(symbols: &'static Symbols, unit: Unit) -> FxHashSet<&'static str> 
         _ => false,
     };
     unit.descendants().filter(is_read).map(|it| it.node().text.as_str()).collect()
-}
-
-/// The line that opens the branch around the statement at a line.
-fn branch(symbols: &'static Symbols, line: Line) -> Line {
-    let around = symbols.syntax.file(line.file).statement_at(line.number).and_then(Item::parent);
-    Line {
-        number: around.filter(|it| it.kind == syntax::Kind::Block).map_or(line.number, |it| it.first_line),
-        ..line
-    }
 }
