@@ -41,9 +41,8 @@ pub fn may_stand_alone(option: &str) -> bool {
 
 /// Whether a word may be the value of an option that is ignored. A source or a macro must not be lost with it.
 pub fn is_value(option: &str, word: &str) -> bool {
-    let is_source = word.rsplit_once('.').is_some_and(|(_, end)| {
-        ["v", "sv", "vh", "svh", "sva", "vlog", "verilog"].contains(&end.to_lowercase().as_str())
-    });
+    let extension = word.rsplit_once('.').map(|(_, end)| end.to_lowercase());
+    let is_source = extension.is_some_and(|it| super::RTL_EXTENSIONS.contains(&it.as_str()));
     let is_setting = word.starts_with("+define+") || word.starts_with("+incdir+");
     !(is_source || is_setting || word.starts_with(['-', '+']) && may_stand_alone(option))
 }

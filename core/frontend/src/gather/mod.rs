@@ -39,6 +39,8 @@ pub use stage::is_copy_of;
 use crate::project::{self, Settings};
 use crate::{Error, Language, Reading, Recipe, Refusal, Request, Source, TargetRequest, decode};
 
+const RTL_EXTENSIONS: [&str; 7] = ["sv", "v", "svh", "vh", "sva", "vlog", "verilog"];
+
 /// The most refusals that are listed, which is more than anybody will mend in one go.
 const MOST_REFUSALS: usize = 200;
 
@@ -235,7 +237,7 @@ fn classify(path: &Path) -> Input {
         "toml" => Input::Project,
         "sby" => Input::Sby,
         "f" | "vc" | "scr" | "flist" | "vf" | "lst" => Input::List,
-        "sv" | "v" | "svh" | "vh" | "sva" | "vlog" | "verilog" => Input::Design(Language::Rtl),
+        rtl if RTL_EXTENSIONS.contains(&rtl) => Input::Design(Language::Rtl),
         "btor" | "btor2" => Input::Design(Language::Btor2),
         "aig" | "aag" => Input::Design(Language::Aiger),
         "vhd" | "vhdl" => Input::Foreign("VHDL"),

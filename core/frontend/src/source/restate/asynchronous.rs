@@ -112,11 +112,12 @@ fn form<'a, 't>(events: &[&'a [Token<'t>]], choice: Site<'a, 't>) -> Option<Form
     let mut rest: &[Token] = &[];
     while open.len() > 1 {
         let (choice, arm) = next?;
+        let has_next = condition(choice, arm + 1).is_some();
         let (condition, then) = (condition(choice, arm)?, choice.children().nth(arm)?);
         let has_else = arm + 1 < choice.node.children.len();
         let otherwise =
             if has_else { &tokens[then.node.range.end + 1..choice.node.range.end] } else { &[][..] };
-        let later = match condition_of_next(choice, arm) {
+        let later = match has_next {
             true => Some((choice, arm + 1)),
             false => choice.children().nth(arm + 1).and_then(decision).map(|it| (it, 0)),
         };
@@ -136,10 +137,6 @@ fn form<'a, 't>(events: &[&'a [Token<'t>]], choice: Site<'a, 't>) -> Option<Form
 pub fn condition(choice: Site, arm: usize) -> Option<Range<usize>> {
     let mut gap = choice.node.gaps().nth(arm)?;
     inside(choice.tokens, gap.find(|&at| choice.tokens[at].is("if"))? + 1)
-}
-
-fn condition_of_next(choice: Site, arm: usize) -> bool {
-    condition(choice, arm + 1).is_some()
 }
 
 /// Takes out of `open` the levels of which one holds exactly when a condition has the value `when`.

@@ -122,11 +122,8 @@ fn split_ports<'t>(subroutine: Site<'_, 't>, name: usize, edits: &mut Edits<'t>)
         }
         edits.replace(subroutine.file, list, ports.into_iter().skip(1).collect());
     }
-    let (range, last_port) = (
-        subroutine.node.range.clone(),
-        subroutine.children().filter(|it| it.first().is_any(&DIRECTIONS)).last(),
-    );
-    if let Some(end) = range.rev().find(|&at| tokens[at].is_any(&["endtask", "endfunction"])) {
+    let last_port = subroutine.children().filter(|it| it.first().is_any(&DIRECTIONS)).last();
+    if let Some(end) = subroutine.closing_word() {
         let start = last_port
             .map(|it| it.node.range.end)
             .or(subroutine.children().next().map(|it| it.node.range.start));
