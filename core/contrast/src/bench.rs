@@ -41,6 +41,8 @@ struct Outcome {
     failed: Bits,
     /// The replicas whose outputs changed before their run failed.
     changed: Bits,
+    /// The replicas whose target was put to the test when their run failed, or later.
+    tested: Bits,
     undecided_cycles: Counter,
     changed_cycles: Counter,
     cycles: Counter,
@@ -123,6 +125,7 @@ impl<'r> Bench<'r> {
                 let (undecided, fails) =
                     (spread(*undecided, runs), cycle.fails | cycle.others_fail & !excused);
                 outcome.failed |= fails;
+ outcome.tested |= cycle.tested & !spread(known.undecided(cycle.number + 1), runs);
                 outcome.failed_in_time |= fails & undecided;
                 let pairs = outputs.digest(cycle.replicas).into_iter().zip(digest);
                 let differ =
@@ -161,6 +164,7 @@ impl<'r> Bench<'r> {
             failing: count(failing),
             still_failing: count(failing & it.failed_in_time),
             put_off: count(failing & it.failed & !it.failed_in_time),
+            untested: count(failing & !it.tested),
             passing: count(passing),
             broken: count(passing & it.failed),
             disturbed: count(passing & it.changed),

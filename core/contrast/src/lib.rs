@@ -28,7 +28,9 @@ pub use score::Score;
 pub struct Watch {
     /// One bit that is 1 where the assertion under study fails.
     pub target: NodeId,
-    /// The same for each other assertion.
+    /// One bit that is 1 where that assertion is put to the test, if it is not always.
+    pub tested: Option<NodeId>,
+    /// The bits that are 1 where other assertions fail.
     pub others: Vec<NodeId>,
     /// The values by which a change shows.
     pub outputs: Vec<NodeId>,
@@ -38,6 +40,6 @@ pub struct Watch {
 
 impl Watch {
     fn nodes(&self) -> impl Iterator<Item = NodeId> {
-        self.others.iter().chain(&self.outputs).chain(&self.moving).copied().chain([self.target])
+        self.others.iter().chain(&self.outputs).chain(&self.moving).copied().chain([self.target]).chain(self.tested)
     }
 }

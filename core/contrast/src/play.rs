@@ -19,6 +19,7 @@ pub struct Player {
     /// For each place in the model's row, the place in a panel's. Other inputs are zero.
     pub sources: Vec<Option<usize>>,
     target: Lit,
+    tested: Lit,
     others: Vec<Lit>,
     is_built: bool,
 }
@@ -33,6 +34,8 @@ pub struct Cycle<'c> {
     /// The replicas in which the target fails, and those in which another assertion does.
     pub fails: Bits,
     pub others_fail: Bits,
+    /// The replicas in which the target is put to the test.
+    pub tested: Bits,
     pub row: &'c [Bits],
 }
 
@@ -67,6 +70,7 @@ impl Player {
             repair: Repair::new(&replicas, Repair::PATIENT),
             sources: (0..replicas.row_length()).map(Some).collect(),
             target: replicas.wires(watch.target)[0],
+            tested: watch.tested.map_or(Lit::TRUE, |node| replicas.wires(node)[0]),
             others: watch.others.iter().map(|&node| replicas.wires(node)[0]).collect(),
             is_built: false,
             replicas,
@@ -106,8 +110,9 @@ impl Player {
             replicas.finish();
             let fails = replicas.bit(self.target) & legal;
             let others_fail = self.others.iter().fold(NONE, |any, &bad| any | replicas.bit(bad)) & legal;
+            let tested = replicas.bit(self.tested) & legal;
             let cycle =
-                Cycle { number, replicas, legal, illegal: alive & !legal, fails, others_fail, row: &row };
+                Cycle { number, replicas, legal, illegal: alive & !legal, fails, others_fail, tested, row: &row };
             let Some(looking) = each(cycle) else { break };
             last.iter_mut().zip(&row).for_each(|(last, &now)| *last = *last & !legal | now & legal);
             replicas.advance(legal);

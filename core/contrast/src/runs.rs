@@ -30,6 +30,7 @@ pub struct Runs {
     spare: Vec<Bv>,
     pub(crate) panel: Panel,
     pub(crate) opening: usize,
+    cost: usize,
     /// The runs in which the target fails, and those in which another assertion does.
     pub(crate) failing: Bits,
     pub(crate) others_failing: Bits,
@@ -89,9 +90,9 @@ impl Runs {
         stimuli.truncate(REPLICAS);
         let panel = Panel::new(&Vec::from_iter(&stimuli), player.sources.len());
         let (spare, history, activity) = (counterexamples[0][0].clone(), Vec::new(), Vec::new());
-        let (failing, others_failing) = (NONE, NONE);
+        let (failing, others_failing, cost) = (NONE, NONE, player.replicas.cost());
         let mut runs =
-            Runs { layout, stimuli, spare, panel, opening, failing, others_failing, history, activity };
+            Runs { layout, stimuli, spare, panel, opening, cost, failing, others_failing, history, activity };
         runs.observe(&mut player, watch, meter).await;
         runs
     }
@@ -117,6 +118,11 @@ impl Runs {
 
     pub fn count(&self) -> usize {
         self.stimuli.len()
+    }
+
+    /// Roughly the gates of one cycle.
+    pub fn cost(&self) -> usize {
+        self.cost
     }
 
     pub fn failing_count(&self) -> u32 {

@@ -9,6 +9,8 @@ pub struct Score {
     pub failing: u32,
     pub still_failing: u32,
     pub put_off: u32,
+    /// The failing runs in which the target is no longer put to the test, from the cycle of their failure on.
+    pub untested: u32,
     /// The runs in which the target held, those of them that fail now, and those whose outputs change.
     pub passing: u32,
     pub broken: u32,
@@ -47,6 +49,7 @@ impl Score {
             + 1.0 * share(self.disturbed, self.passing)
             + 1.5 * unlike(self.same_until_failure)
             + 1.5 * unlike(self.same_when_passing)
+            + 4.0 * share(self.untested, self.failing)
             + 10.0 * self.illegal
             + 1.0 * (20.0 * self.early_loss).ln_1p()
             + 1.0 * (10.0 * self.loss).ln_1p()

@@ -31,7 +31,8 @@ impl Mistake {
     fn cost(self) -> f64 {
         match self {
             Mistake::Operator | Mistake::OffByOne => 1.5,
-            Mistake::MissingTerm | Mistake::Signal | Mistake::Width => 1.0,
+            Mistake::MissingTerm => 0.0,
+            Mistake::Signal | Mistake::Width => 1.0,
             Mistake::Negation | Mistake::Constant => 2.5,
             Mistake::ExtraTerm | Mistake::Index => 3.0,
             Mistake::MissingGuard => 2.5,
@@ -113,11 +114,14 @@ impl Lister<'_> {
                 .iter()
                 .copied()
                 .filter(|&it| terms[it].width == 1 && terms[it].form != Form::Assigned);
+            let (place, mut seen) = (self.study.sites[self.number].uses[0].place, BTreeSet::new());
+            let bits = bits.filter(|&it| seen.insert((terms.node(it, place), (terms[it].form == Form::Branch).then_some(it))));
             let (branches, tests): (Vec<_>, Vec<_>) = bits.partition(|&it| terms[it].form == Form::Branch);
             [tests.into(), branches.into()]
         });
         let guards = lists[list].clone();
-        let cost = ((actions.len() * guards.len() * (2 - list)).max(1) as f64).ln();
+        let weight: f64 = guards.iter().map(|&it| (-terms[it].cost.max(0.0)).exp()).sum();
+        let cost = ((actions.len() * (2 - list)) as f64 * weight).max(1.0).ln();
         for action in actions {
             let change = self.change(mistake, action.clone(), cost);
             self.catalogue.openings.push(Opening { change, guards: Some(guards.clone()) });

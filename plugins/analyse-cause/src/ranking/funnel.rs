@@ -14,8 +14,9 @@ use crate::sources::Line;
 /// Each round's number of runs, its most changes, and its share of the work that is left.
 const ROUNDS: [(usize, usize, f64); 5] =
     [(1, 16_000, 0.4), (4, 2048, 0.35), (16, 384, 0.5), (64, 64, 0.7), (128, 24, 1.0)];
-/// The fewest changes in a schema, and the fewest that a round tries however long that takes.
-const BATCH: usize = 8;
+/// The cost of building a gate, over that of the gates which a change adds to one cycle.
+const BUILDING: usize = 2;
+/// The fewest changes that a round tries, however long that takes.
 const FEWEST: [usize; 3] = [4 * REPLICAS, 64, 16];
 /// The cost by which each further change in one line waits for those of other lines.
 const CROWDING: f64 = 1.5;
@@ -35,7 +36,7 @@ pub struct Trial {
 
 impl Trial {
     pub fn cost(&self) -> f64 {
-        self.change.cost + self.score.cost()
+        self.change.cost + self.change.rarity.0 + self.score.cost()
     }
 
     pub fn runs(&self) -> u32 {
@@ -75,7 +76,7 @@ impl<'f> Funnel<'f> {
             let limit = self.meter.spent() + (end.saturating_sub(self.meter.spent()) as f64 * share) as u64;
             let (fewest, mut tried) = (FEWEST.get(round).copied().unwrap_or(0), 0);
             let mut before = trials.clone();
-            for batch in trials.chunks_mut((REPLICAS / runs).max(BATCH)) {
+            for batch in trials.chunks_mut(self.batch(runs, if round == 0 { cycles } else { self.runs.cycles() })) {
                 if tried >= most || tried >= fewest && self.meter.spent() >= limit {
                     break;
                 }
@@ -108,6 +109,13 @@ impl<'f> Funnel<'f> {
             }
         }
         trials.sort_by(|a, b| a.change.hope.total_cmp(&b.change.hope));
+    }
+
+    /// How many changes to put in one schema. Each makes every play slower, and each schema has to be built.
+    fn batch(&self, runs: usize, cycles: usize) -> usize {
+        let together = REPLICAS / runs;
+        let best = (BUILDING * self.runs.cost() * together / cycles).isqrt();
+        best.min(8 * together).div_ceil(together).max(1) * together
     }
 
     async fn schema(&self, changes: &[&Change]) -> Schema {

@@ -1,5 +1,7 @@
 //! The circuit as nodes of a model, so that it can be changed and simulated.
 
+use std::collections::BTreeSet;
+
 use cairn_contrast::Watch;
 use cairn_sdk::model::{Bv, Design, Model, NodeId, Sort, symbols};
 
@@ -15,6 +17,8 @@ pub struct Watched {
     pub outputs: Vec<NodeId>,
     /// Covers and antecedents.
     pub events: Vec<NodeId>,
+    /// The bit that is 1 when the subject is put to the test.
+    pub tested: Option<NodeId>,
 }
 
 impl Watched {
@@ -23,7 +27,9 @@ impl Watched {
         let mut watched = Watched::default();
         for (check, &bad) in symbols.assertions.iter().zip(&model.bads) {
             if check.is_cover { &mut watched.events } else { &mut watched.assertions }.push(bad);
-            watched.events.extend(check.antecedent);
+            let tested = check.antecedent.or(check.checked).or(check.guard).filter(|it| is_near[it.index()]);
+            watched.events.extend(tested);
+            watched.tested = if bad == subject { tested } else { watched.tested };
         }
         let ports = symbols.code.outputs.iter().filter_map(|name| symbols.signals.get(name));
         watched.outputs.extend(ports.filter(|it| it.kind != symbols::Kind::Clock).map(|it| it.node));
@@ -37,7 +43,7 @@ impl Watched {
     }
 
     pub fn nodes(&self) -> Vec<NodeId> {
-        [&self.assertions[..], &self.outputs, &self.events].concat()
+        [&self.assertions[..], &self.outputs, &self.events, self.tested.as_slice()].concat()
     }
 }
 
@@ -51,13 +57,14 @@ pub struct Logic {
     assertions: Vec<usize>,
     pub outputs: Vec<usize>,
     moving: Vec<usize>,
+    tested: Option<usize>,
     /// For a subject that is a signal: the bit that marks the cycle in question, and the value there.
     moment: Option<(NodeId, Bv)>,
 }
 
 impl Logic {
     /// `circuit` has been built with the watched nodes as more roots. `registers` are the gates of those with names.
-    pub fn new(model: &Model, circuit: Circuit, watched: &Watched, registers: Vec<usize>) -> Logic {
+    pub fn new(Design { model, symbols }: &Design, circuit: Circuit, watched: &Watched, registers: Vec<usize>) -> Logic {
         let (mut model, mut values) = (model.clone(), Vec::new());
         let mut readers = vec![Vec::new(); circuit.gates.len()];
         for (place, gate) in circuit.gates.iter().enumerate() {
@@ -66,9 +73,16 @@ impl Logic {
             gate.operands.iter().for_each(|&operand| readers[operand].push(place));
         }
         let (assertions, rest) = circuit.more.split_at(watched.assertions.len());
-        let outputs =
-            if watched.outputs.is_empty() { &registers } else { &rest[..watched.outputs.len()] }.to_vec();
-        let moving = rest.iter().chain(&registers).copied().take(MOST_MOVING).collect();
+        // A port may have the node of what it copies, and is then not among those roots.
+        let ports: BTreeSet<&str> = symbols.code.outputs.iter().map(String::as_str).collect();
+        let is_port = |&gate: &usize| circuit[gate].signal.is_some_and(|it| ports.contains(it.name)) && !circuit[gate].sort.is_array();
+        let ports = (0..circuit.gates.len()).filter(|&it| !matches!(circuit[it].kind, Kind::Slice { .. }) || circuit[it].target.is_some()).filter(is_port);
+        let ports: BTreeSet<usize> = ports.chain(rest[..watched.outputs.len()].iter().copied()).collect();
+        let outputs = if ports.is_empty() { registers.clone() } else { ports.into_iter().collect() };
+        let (mut moving, mut seen) = ([&rest[watched.outputs.len()..], &outputs, &registers].concat(), BTreeSet::new());
+        moving.retain(|&gate| seen.insert((values[gate], circuit[gate].is_leaf())));
+        moving.truncate(MOST_MOVING);
+        let tested = watched.tested.and(rest.last().copied());
         Logic {
             assertions: assertions.to_vec(),
             circuit,
@@ -77,6 +91,7 @@ impl Logic {
             readers,
             outputs,
             moving,
+            tested,
             moment: None,
         }
     }
@@ -106,6 +121,7 @@ impl Logic {
         }
         Watch {
             target,
+            tested: self.tested.map(|gate| values[gate]),
             others: nodes(&self.assertions),
             outputs: nodes(&self.outputs),
             moving: nodes(&self.moving),

@@ -38,6 +38,7 @@ const WORK: u64 = 750_000_000;
 const CHECKER_WORK: u64 = WORK / 8;
 /// The most nodes times cycles of a run. Of a longer trace, only the end is varied.
 const LONGEST_RUN: usize = 40_000_000;
+const DISTANCE: f64 = 0.5;
 const LOOPING: f64 = 7.0;
 const LISTED: usize = 8;
 
@@ -50,6 +51,13 @@ pub struct Study {
 }
 
 impl Study {
+    /// The cost of a guard for how far from a site its term is otherwise used.
+    fn distance(&self, site: usize, term: terms::TermId) -> f64 {
+        let line = self.sites[site].line.number;
+        let nearest = self.terms[term].used.iter().map(|it| it.abs_diff(line)).min();
+        nearest.map_or(0.0, |lines| DISTANCE * (f64::from(lines + 5) / 40.0).ln())
+    }
+
     /// The cost of reading a term at a site. A term that the site feeds would make a loop, unless it is read too early.
     fn looping(&self, site: usize, term: terms::TermId) -> f64 {
         let (site, terms) = (&self.sites[site], &self.terms);
@@ -86,13 +94,13 @@ impl Ranking {
         (subject, name, value): (NodeId, Option<&str>, Option<Bv>),
         tallies: Vec<Tally>,
     ) -> Ranking {
-        let (Design { model, symbols }, is_near) = (design, logic::near(&design.model, subject));
+        let (Design { symbols, .. }, is_near) = (design, logic::near(&design.model, subject));
         let watched = Watched::new(design, subject, &is_near);
         let circuit = crate::unshare::build(design, words, subject, name, &watched.nodes());
         let is_named =
             |&gate: &usize| !circuit[gate].sort.is_array() && words.name(&circuit, gate, None).is_some();
         let registers = circuit.registers.iter().map(|it| it.gate).filter(is_named).collect();
-        let mut logic = Logic::new(model, circuit, &watched, registers);
+        let mut logic = Logic::new(design, circuit, &watched, registers);
         let first = machine.cycles().saturating_sub(LONGEST_RUN / logic.circuit.gates.len().max(1000));
         if let Some(value) = value {
             logic.ask_about(machine.cycles() - 1 - first, value);
@@ -165,7 +173,7 @@ impl Ranking {
             .await;
         // The checker is a suspect only where nothing in the design explains most failures.
         let explains = |it: &Trial| {
-            2 * (it.score.still_failing + it.score.put_off) < it.score.failing && it.score.frozen == 0
+            4 * (it.score.still_failing + it.score.put_off) < 3 * it.score.failing
         };
         if !trials.iter().take(LISTED).any(explains) {
             trials.extend(
@@ -174,10 +182,11 @@ impl Ranking {
             trials
                 .sort_by(|a, b| b.runs().min(16).cmp(&a.runs().min(16)).then(a.cost().total_cmp(&b.cost())));
         }
-        for it in trials.iter().take(400) {
+        let mut per = std::collections::BTreeMap::new();
+ for it in trials.iter().filter(|it| { let n = per.entry(it.change.line).or_insert(0); *n += 1; *n <= 5 }).take(400) {
             let (c, s) = (&it.change, &it.score);
             *self.dump.borrow_mut() += &format!(
-                "T {}:{} {:?} {:.1} {:.1} {} {} {} {} {} {} {:.3} {:.3} {:.2} {:.3} {:.3} {:.2} {} {} {:.1} {:.1} {}\n",
+                "T {}:{} {:?} {:.1} {:.1} {} {} {} {} {} {} {:.3} {:.3} {:.2} {:.3} {:.3} {:.2} {} {} {:.1} {:.1} {} {:.1} {}\n",
                 c.line.file.rsplit('/').next().unwrap(),
                 c.line.number,
                 c.mistake,
@@ -198,7 +207,7 @@ impl Ranking {
                 s.frozen,
                 s.woken,
                 c.rarity.0,
-                c.rarity.1,
+                c.rarity.1, s.untested, self.study.sites[c.site].delay,
                 self.brief(c)
             );
         }

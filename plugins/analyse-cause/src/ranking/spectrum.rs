@@ -22,8 +22,8 @@ const KEPT: usize = 24;
 /// factor of e in how often it acts, and in how soon.
 const MISSED: f64 = 12.0;
 const NEEDLESS: f64 = 1.0;
-const OFTEN: f64 = 0.5;
-const SOON: f64 = 1.0;
+const OFTEN: f64 = 1.0;
+const SOON: f64 = 0.7;
 
 /// A change, and the terms to choose its guard from if it needs one.
 pub struct Opening {
@@ -227,7 +227,7 @@ impl Judge<'_> {
             for (wanted, hits) in [false, true].into_iter().zip(hits).filter(|it| it.1.runs & 1 == 1) {
                 if if is_missing { wanted } else { hits.count < probe.all.count } {
                     let own = &self.study.terms[term];
-                    let cost = own.cost + self.study.looping(change.site, term);
+                    let cost = own.cost + self.study.looping(change.site, term) + if is_missing { 0.0 } else { self.study.distance(change.site, term) };
                     let line = if is_missing { own.line } else { change.line };
                     let (guard, hope, cost) = (Some((term, wanted)), change.hope + cost, change.cost + cost);
                     found.push((

@@ -57,6 +57,8 @@ pub struct Term {
     pub cost: f64,
     /// A gate with the term's value, if it is no signal.
     pub gate: Option<usize>,
+    /// The lines of its module that mention the term.
+    pub used: Vec<u32>,
     nodes: FxHashMap<Place, NodeId>,
 }
 
@@ -98,10 +100,12 @@ impl Terms {
             };
             let unit = unit_of(symbols, line);
             let Some(read) = read.get(&unit) else { continue };
-            let is_unread = !read.is_empty() && !read.contains(cairn_sdk::model::code::bare_name(name));
+            let used = read.get(cairn_sdk::model::code::bare_name(name));
+            let is_unread = !read.is_empty() && used.is_none();
             for (form, index, node) in parts(model, node, &signal.ty) {
                 let place = Place { scope: scope_of(path), index };
                 let term = terms.add(unit, (line, name, form, model.width(node)), place, node);
+                terms.all[term].used = used.cloned().unwrap_or_default();
                 let is_new = matches!(form, Form::Any | Form::All);
                 terms.all[term].cost = f64::from(is_unread) * UNREAD + f64::from(is_new) * NEW_TEST;
                 terms.by_node.entry(node).or_default().extend((!is_new).then_some((unit, term, place)));
@@ -161,7 +165,7 @@ impl Terms {
                 width,
                 line,
                 cost: 0.0,
-                gate: None,
+                gate: None, used: vec![line.number],
                 nodes: FxHashMap::default(),
             });
             self.by_unit.entry(unit).or_default().push(term);
@@ -239,14 +243,19 @@ fn parts(model: &mut Model, node: NodeId, ty: &'static Type) -> Vec<(Form, Optio
     parts
 }
 
-/// The names that a module reads or gives out.
-fn read_names(symbols: &'static Symbols, unit: Unit) -> FxHashSet<&'static str> {
-    let Some(unit) = symbols.syntax.file(unit.file).unit_at(unit.number) else { return FxHashSet::default() };
+/// The names that a module reads or gives out, each with the lines that mention it.
+fn read_names(symbols: &'static Symbols, unit: Unit) -> FxHashMap<&'static str, Vec<u32>> {
+    let Some(unit) = symbols.syntax.file(unit.file).unit_at(unit.number) else { return FxHashMap::default() };
     let targets: FxHashSet<u32> = unit.descendants().flat_map(Item::targets).map(|it| it.start).collect();
     let is_read = |it: &Item| match it.kind {
         syntax::Kind::Name => !targets.contains(&it.start),
         syntax::Kind::Declarator => it.parent().is_some_and(|it| it.text == "output"),
         _ => false,
     };
-    unit.descendants().filter(is_read).map(|it| it.node().text.as_str()).collect()
+    let mut lines: FxHashMap<_, Vec<u32>> = FxHashMap::default();
+    unit.descendants().filter(is_read).for_each(|it| lines.entry(it.node().text.as_str()).or_default().push(it.first_line));
+    for it in unit.descendants().flat_map(Item::targets) {
+        lines.entry(it.node().text.as_str()).and_modify(|lines| lines.push(it.first_line));
+    }
+    lines
 }
