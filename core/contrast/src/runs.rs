@@ -16,6 +16,8 @@ use crate::{Meter, Watch};
 const OVERTIME: usize = 8;
 /// The runs are at least this long, or as long as takes this many gates, if that is less.
 const USUAL_LENGTH: (usize, usize) = (160, 500_000);
+/// The place, in each eight runs of a generation, of the one that is random throughout.
+const RANDOM: usize = 7;
 const MOST_FAILING: usize = 64;
 /// Failing runs are varied again, at least twice and at most this often, until these gates are spent.
 const GENERATIONS: (usize, u64) = (6, 80_000_000);
@@ -31,6 +33,8 @@ pub struct Runs {
     pub(crate) panel: Panel,
     pub(crate) opening: usize,
     cost: usize,
+    /// The share of the runs with random stimulus that fail.
+    pub ease: f64,
     /// The runs in which the target fails, and those in which another assertion does.
     pub(crate) failing: Bits,
     pub(crate) others_failing: Bits,
@@ -73,7 +77,8 @@ impl Runs {
             let child = |replica: usize| match &parents
                 [parents.len() - 1 - replica % parents.len().min(MOST_FAILING)]
             {
-                parent if replica % 4 == 3 => varier.far(parent),
+                parent if replica % 8 == 3 => varier.far(parent, false),
+                parent if replica % 8 == RANDOM => varier.far(parent, true),
                 parent => varier.near(parent),
             };
             let children = legalise(&mut player, &Vec::from_iter((0..REPLICAS).map(child)), meter).await;
@@ -84,6 +89,8 @@ impl Runs {
             }
             generations.push(children);
         }
+        let random = || generations.iter().flat_map(|runs| runs.iter().skip(RANDOM).step_by(8));
+        let ease = random().filter(|run| run.failure.is_some()).count() as f64 / random().count() as f64;
         let mut stimuli = given;
         stimuli.iter_mut().for_each(|it| it.repeat_to(it.cycles() + OVERTIME, 1));
         stimuli.extend(choose(generations, &mut varier.rng));
@@ -91,8 +98,19 @@ impl Runs {
         let panel = Panel::new(&Vec::from_iter(&stimuli), player.sources.len());
         let (spare, history, activity) = (counterexamples[0][0].clone(), Vec::new(), Vec::new());
         let (failing, others_failing, cost) = (NONE, NONE, player.replicas.cost());
-        let mut runs =
-            Runs { layout, stimuli, spare, panel, opening, cost, failing, others_failing, history, activity };
+        let mut runs = Runs {
+            layout,
+            stimuli,
+            spare,
+            panel,
+            opening,
+            cost,
+            ease,
+            failing,
+            others_failing,
+            history,
+            activity,
+        };
         runs.observe(&mut player, watch, meter).await;
         runs
     }
@@ -174,13 +192,16 @@ async fn legalise(player: &mut Player, stimuli: &[Stimulus], meter: &Meter) -> V
     });
     played.await;
     let runs = recorder.0.into_iter().zip(failures).map(|(stimulus, failure)| Run { stimulus, failure });
-    runs.filter(|run| run.stimulus.cycles() > 0).collect()
+    runs.collect()
 }
 
 /// Failing and passing runs by turns. The failing ones are the latest, since those have come furthest from the first.
 fn choose(generations: Vec<Vec<Run>>, rng: &mut Rng) -> Vec<Stimulus> {
-    let (mut failing, mut passing): (Vec<_>, Vec<_>) =
-        generations.into_iter().flatten().partition(|run| run.failure.is_some());
+    let (mut failing, mut passing): (Vec<_>, Vec<_>) = generations
+        .into_iter()
+        .flatten()
+        .filter(|run| run.stimulus.cycles() > 0)
+        .partition(|run| run.failure.is_some());
     rng.shuffle(&mut passing);
     let latest = failing.len().saturating_sub(2 * MOST_FAILING);
     rng.shuffle(&mut failing[latest..]);

@@ -41,17 +41,17 @@ impl Score {
     pub fn cost(&self) -> f64 {
         let share = |part: u32, whole: u32| f64::from(part) / f64::from(whole.max(1));
         let failures = self.still_failing + self.put_off + self.broken;
-        let unlike = |same: f64| -(same + 0.002).ln();
-        1.5 * f64::from(failures).ln_1p()
-            + 3.0 * share(self.still_failing, self.failing)
-            + 2.0 * share(self.put_off, self.failing)
+        let unlike = |same: f64| -(same + 0.01).ln();
+        2.5 * f64::from(failures).ln_1p()
+            + 5.0 * share(self.still_failing, self.failing)
+            + 4.0 * share(self.put_off, self.failing)
             + 6.0 * share(self.broken, self.passing)
             + 1.0 * share(self.disturbed, self.passing)
-            + 1.5 * unlike(self.same_until_failure)
-            + 1.5 * unlike(self.same_when_passing)
+            + 0.6 * unlike(self.same_until_failure)
+            + 0.6 * unlike(self.same_when_passing)
             + 4.0 * share(self.untested, self.failing)
             + 10.0 * self.illegal
-            + 1.0 * (20.0 * self.early_loss).ln_1p()
+            + 0.5 * (20.0 * self.early_loss).ln_1p()
             + 1.0 * (10.0 * self.loss).ln_1p()
             + 2.0 * f64::from(self.frozen).ln_1p()
             - 1.0 * f64::from(self.woken).ln_1p()

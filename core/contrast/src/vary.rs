@@ -41,9 +41,9 @@ impl Varier {
     }
 
     /// A run that follows another for a while, or not at all, and then goes its own way.
-    pub fn far(&mut self, failing: &Stimulus) -> Stimulus {
+    pub fn far(&mut self, failing: &Stimulus, is_random: bool) -> Stimulus {
         let (mut run, cycles) = (failing.clone(), failing.cycles());
-        let kept = if self.rng.bool() { self.opening } else { self.window(cycles).start };
+        let kept = if is_random { self.opening } else { self.window(cycles).start };
         run.repeat_to(self.cycles, cycles.saturating_sub(self.opening).max(1));
         self.scramble_all(&mut run, kept.min(self.cycles)..self.cycles);
         run

@@ -6,6 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::symbols::Location;
 use crate::{BinaryOp, Bv, NodeId, UnaryOp};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -18,6 +19,16 @@ pub struct Code {
     pub probes: Vec<Probe>,
     /// The signals that are output ports of any module.
     pub outputs: Vec<String>,
+    #[serde(default)]
+    pub mismatches: Vec<Mismatch>,
+}
+
+/// A place where the sources give a value more or fewer bits than it has, or select past its end.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Mismatch {
+    pub at: Location,
+    /// The value's own width and the one that it is given. A selection has none.
+    pub widths: Option<(u32, u32)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -46,6 +46,8 @@ impl Need {
 pub struct Tally {
     pub critical: u32,
     pub last: u32,
+    /// The fewest registers between the gate and the subject in those cycles.
+    pub hops: u32,
 }
 
 /// A change of a register or of a memory's word.
@@ -203,6 +205,7 @@ impl Walk {
             }
             if need.is_critical {
                 let tally = &mut self.tallies[place];
+                tally.hops = if tally.critical == 0 { need.hops } else { tally.hops.min(need.hops) };
                 (tally.critical, tally.last) = (tally.critical + 1, tally.last.max(cycle));
             }
             if gate.is_leaf() || need.bits == 0 {

@@ -72,7 +72,7 @@ fn lost_binds(binds: Vec<Bind>, ast: &Ast, recipe: &Recipe, warnings: &mut Vec<S
 }
 
 fn design(read: Read, program: &Program, recipe: &Recipe) -> Result<(Design, Vec<String>), Error> {
-    let Read { ast, netlist, hooks, binds, mut warnings } = read;
+    let Read { ast, netlist, hooks, binds, mut warnings, mismatches } = read;
     let lost_binds = lost_binds(binds, &ast, recipe, &mut warnings);
     let translate = |netlist: Netlist, recipe: &Recipe| {
         let mut circuit = circuit::prepare(netlist, &ast, program, &hooks, recipe)?;
@@ -91,7 +91,8 @@ fn design(read: Read, program: &Program, recipe: &Recipe) -> Result<(Design, Vec
     if let Some(netlist) = spare.filter(|_| !translated.resets.is_empty()) {
         translated = translate(netlist, &Recipe { resets: translated.resets, ..recipe.clone() })?;
     }
-    let design = translated.design;
+    let mut design = translated.design;
+    design.symbols.code.mismatches = mismatches;
     warnings.extend(translated.warnings);
 
     let Interface::Rtl { resets, .. } = &design.symbols.interface else { unreachable!("it is RTL") };

@@ -2,6 +2,10 @@
 //!
 //! An error of slang's compilation is a mistake. An error that only the lowering to a netlist gives is about legal code.
 
+use std::collections::BTreeSet;
+
+use cairn_model::code::Mismatch;
+
 use super::Reading;
 use crate::error::suggestion;
 use crate::source::{HOOK, Hook, Origin, Program};
@@ -15,6 +19,8 @@ use crate::{Error, Refusal};
 const HARMLESS: [&str; 5] =
     ["as @* sensitivity", "load value missing", "latch not inferred", Z_AS_X, "number of words in"];
 const Z_AS_X: &str = "high-impedance";
+/// The warnings of a value that is cut or extended. Most are meant, so they only serve to explain a failure.
+const RESIZES: [&str; 4] = ["WidthExpand", "WidthTruncate", "PortWidthExpand", "PortWidthTruncate"];
 /// The most errors or warnings that are passed on.
 const SHOWN: usize = 20;
 
@@ -96,6 +102,7 @@ pub fn lowering(output: &Output, workspace: &Workspace, hooks: &[Hook]) -> (Vec<
             diagnostic.option.is_some() || HARMLESS.iter().any(|it| diagnostic.message.contains(it));
         match diagnostic.severity {
             Severity::Note => {}
+            Severity::Warning if RESIZES.contains(&diagnostic.code.as_str()) => {}
             // What slang says of cairn's own wires is not about the user's code.
             Severity::Warning if is_harmless => {
                 warnings.extend((!diagnostic.message.contains(HOOK)).then(|| diagnostic.heading()))
@@ -104,6 +111,20 @@ pub fn lowering(output: &Output, workspace: &Workspace, hooks: &[Hook]) -> (Vec<
         }
     }
     (gaps, shortened(warnings))
+}
+
+/// The places where slang finds widths that do not match.
+pub fn mismatches(output: &Output, workspace: &Workspace) -> Vec<Mismatch> {
+    let mismatch = |diagnostic: Diagnostic| {
+        let mut numbers = diagnostic.message.split(' ').filter_map(|word| word.parse().ok());
+        let widths = match diagnostic.code.as_str() {
+            code if RESIZES.contains(&code) => Some(numbers.next().zip(numbers.next())?),
+            "IndexOOB" | "RangeOOB" | "RangeWidthOOB" => None,
+            _ => return None,
+        };
+        Some(Mismatch { at: diagnostic.at.filter(|_| diagnostic.hook.is_none())?, widths })
+    };
+    BTreeSet::from_iter(diagnostics(output, workspace).into_iter().filter_map(mismatch)).into_iter().collect()
 }
 
 pub fn has_z_as_x(diagnostics: &[Written]) -> bool {

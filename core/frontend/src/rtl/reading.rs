@@ -24,6 +24,7 @@ pub struct Read<'t> {
     pub hooks: Vec<Hook<'t>>,
     pub binds: Vec<Bind>,
     pub warnings: Vec<String>,
+    pub mismatches: Vec<cairn_model::code::Mismatch>,
 }
 
 /// How the copy for Yosys differs from the sources, beyond its hooks.
@@ -69,7 +70,8 @@ impl<'t> Reading<'_, 't> {
                 rtlil::parse(&text, &|copy, line| workspace.location(copy, line)).map_err(Error::Yosys)?;
             if !self.wrap_indices(&ast, &mut netlist, &mut changes.indices) {
                 netlist.has_z_as_x = reader::has_z_as_x(&output.diagnostics);
-                return Ok(Read { ast, netlist, hooks, binds, warnings });
+                let mismatches = reader::mismatches(&output, &workspace);
+                return Ok(Read { ast, netlist, hooks, binds, warnings, mismatches });
             }
         }
     }

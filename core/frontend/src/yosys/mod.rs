@@ -17,14 +17,15 @@ use crate::{Error, Yosys};
 use copy::{ARGUMENTS, Workspace};
 pub use run::Stop;
 
-/// What simulators take, and slang takes only when it is asked to.
+/// What simulators take, and slang takes only when it is asked to. The last line asks for widths that do not match.
 const LENIENCE: &str = "--allow-hierarchical-const --allow-use-before-declare --relax-enum-conversions \
     --relax-string-conversions --allow-recursive-implicit-call --allow-bare-value-param-assigment \
     --allow-self-determined-stream-concat --allow-merging-ansi-ports --allow-array-concat-assign-pattern \
     --allow-genblk-reference -Wno-misplaced-trailing-separator -Wno-literal-leading-underscore \
     -Wno-nonstandard-inside -Wno-nonstandard-string-concat -Wno-package-import-in-class -Wno-format-empty-arg \
     -Wno-format-too-many-args -Wno-error=index-oob -Wno-error=range-oob -Wno-error=range-width-oob \
-    -Wno-error=implicit-port-type-mismatch";
+    -Wno-error=implicit-port-type-mismatch \
+    -Wwidth-expand -Wport-width-expand -Wwidth-trunc -Wport-width-trunc";
 /// The steps in which slang evaluates constant functions, for the whole design. Past them Yosys unrolls the calls.
 const CONSTANT_STEPS: u32 = 10_000_000;
 /// The most rounds of one nest of loops.

@@ -23,6 +23,7 @@ const ALIKE: f64 = -3.0;
 const OTHER_WIDTH: f64 = 3.0;
 /// A signal with few rivals is no likelier to be wrong, so each has this many more.
 const UNSEEN: f64 = 8.0;
+const UNSEEN_GUARDS: f64 = 30.0;
 /// The most signals that a missing assignment may have copied, and the widest constant whose bits are each tried.
 const COPIED: usize = 4;
 const SMALL: u32 = 8;
@@ -95,8 +96,11 @@ impl Lister<'_> {
         let more = if mistake == Mistake::Signal { UNSEEN } else { 0.0 };
         let total = (more + ways.iter().map(|it| (-it.1).exp()).sum::<f64>()).ln().max(0.0);
         for (action, cost) in ways {
-            let unread =
-                if let Action::Take(term) = action { self.study.terms[term].cost / 2.0 } else { 0.0 };
+            let unread = if let Action::Take(term) | Action::Bits(term, 0) = action {
+                self.study.terms[term].cost / 2.0
+            } else {
+                0.0
+            };
             let change = self.change(mistake, action, cost + total + unread);
             self.catalogue.openings.push(Opening { change, guards: None });
         }
@@ -115,13 +119,15 @@ impl Lister<'_> {
                 .copied()
                 .filter(|&it| terms[it].width == 1 && terms[it].form != Form::Assigned);
             let (place, mut seen) = (self.study.sites[self.number].uses[0].place, BTreeSet::new());
-            let bits = bits.filter(|&it| seen.insert((terms.node(it, place), (terms[it].form == Form::Branch).then_some(it))));
+            let bits = bits.filter(|&it| {
+                seen.insert((terms.node(it, place), (terms[it].form == Form::Branch).then_some(it)))
+            });
             let (branches, tests): (Vec<_>, Vec<_>) = bits.partition(|&it| terms[it].form == Form::Branch);
             [tests.into(), branches.into()]
         });
         let guards = lists[list].clone();
         let weight: f64 = guards.iter().map(|&it| (-terms[it].cost.max(0.0)).exp()).sum();
-        let cost = ((actions.len() * (2 - list)) as f64 * weight).max(1.0).ln();
+        let cost = ((actions.len() * (2 - list)) as f64 * (weight + UNSEEN_GUARDS)).max(1.0).ln();
         for action in actions {
             let change = self.change(mistake, action.clone(), cost);
             self.catalogue.openings.push(Opening { change, guards: Some(guards.clone()) });
@@ -214,10 +220,11 @@ impl Lister<'_> {
             };
             self.guarded(Mistake::SpecialCase, actions, 0);
         }
-        if let Some(term) = term.filter(|&it| self.study.terms[it].form == Form::Element) {
-            self.evenly(Mistake::Index, [-1, 1].map(|by| Action::Neighbour(term, by)));
+        if let Some(whole) = self.found.whole {
+            let steps = BTreeSet::from([-1, 1, -(width as i32), width as i32]);
+            self.evenly(Mistake::Index, steps.into_iter().map(|by| Action::Bits(whole, by)));
         }
-        if term.is_some() || constant.is_some() {
+        if term.or(self.found.whole).is_some() || constant.is_some() {
             self.signals();
         }
     }
@@ -242,10 +249,15 @@ impl Lister<'_> {
     /// Other signals in place of the site's signal or constant.
     fn signals(&mut self) {
         let (terms, found) = (&self.study.terms, self.found);
-        let own = found.term.map(|it| terms[it].name).or(found.variable).unwrap_or_default();
+        let own = found.term.or(found.whole).map(|it| terms[it].name).or(found.variable).unwrap_or_default();
         let way = |&term: &TermId| {
             let it = &terms[term];
             let is_signal = matches!(it.form, Form::Signal | Form::Field(_) | Form::Element);
+            if found.whole.is_some_and(|whole| whole != term && terms[whole].width == it.width)
+                && it.form == Form::Signal
+            {
+                return Some((Action::Bits(term, 0), it.cost + ALIKE * likeness(own, it.name)));
+            }
             let is_alike = likeness(own, it.name) >= 0.5 && (it.width > 1) == (found.width > 1);
             let cost = it.cost + ALIKE * likeness(own, it.name) + f64::from(found.constant.is_some());
             let cost = if it.width == found.width { cost } else { cost + OTHER_WIDTH };

@@ -11,6 +11,8 @@ pub struct Use {
     pub gate: usize,
     pub operand: Option<usize>,
     pub place: Place,
+    /// The lowest bit that is selected there.
+    pub low: u32,
 }
 
 /// An expression of the sources, with its copies in each instance and each round of a loop. A fix changes them all.
@@ -20,6 +22,7 @@ pub struct Site {
     /// The cost of blaming this site whatever the change, and the further cost by which it is tried later.
     pub cost: f64,
     pub delay: f64,
+    pub hops: u32,
     /// The variables that the first copy feeds within a cycle, in order.
     pub feeds: std::rc::Rc<[NodeId]>,
 }
@@ -33,8 +36,8 @@ pub enum Action {
     FlipBit(u32),
     ClearTop,
     Take(TermId),
-    /// The element this far from the one that is read.
-    Neighbour(TermId, i32),
+    /// The bits of a signal that are this far from those which are selected.
+    Bits(TermId, i32),
     /// Another operator on the gate's operands. A comparison may have them swapped, and be negated.
     Binary {
         op: BinaryOp,
@@ -89,28 +92,24 @@ pub struct Change {
     pub rarity: (f64, f64),
 }
 
-/// What an action works on.
-pub struct Given<'g> {
-    pub value: NodeId,
-    /// The gate's operands, and the lowest bit that it selects.
-    pub operands: &'g [NodeId],
-    pub low: u32,
-    pub place: Place,
-}
-
 impl Action {
-    /// The node that takes the place of the value.
+    /// The node that takes the place of a value. `operands` are those of its gate.
     pub fn apply(
         &self,
         model: &mut Model,
         terms: &Terms,
-        Given { value, operands, low, place }: Given,
+        Use { place, low, .. }: Use,
+        (value, operands): (NodeId, &[NodeId]),
     ) -> NodeId {
         let width = model.width(value);
         let bit = |at: u32| Bv::from_bits((0..width).map(|it| it == at));
         let with = |model: &mut Model, op, other: Bv| {
             let other = model.constant(other);
             model.binary(op, value, other)
+        };
+        let select = |model: &mut Model, whole, by| {
+            let low = low.checked_add_signed(by).filter(|low| low + width <= model.width(whole))?;
+            Some(model.slice(whole, low + width - 1, low))
         };
         let changed = match *self {
             Action::Invert => model.not(value),
@@ -123,9 +122,8 @@ impl Action {
                 with(model, BinaryOp::And, Bv::from_bits((0..width).map(|it| it + 1 < width)))
             }
             Action::Take(term) => terms.node(term, place).unwrap_or(value),
-            Action::Neighbour(term, by) => {
-                let index = place.index.and_then(|it| it.checked_add_signed(by));
-                terms.node(term, Place { index, ..place }).unwrap_or(value)
+            Action::Bits(term, by) => {
+                terms.node(term, place).and_then(|whole| select(model, whole, by)).unwrap_or(value)
             }
             Action::Binary { op, is_swapped, is_negated } => {
                 let result =
@@ -139,12 +137,7 @@ impl Action {
                 model.sign(difference)
             }
             Action::Only(operand) => operands[operand],
-            Action::Reselect(by) => match low.checked_add_signed(by) {
-                Some(low) if low + width <= model.width(operands[0]) => {
-                    model.slice(operands[0], low + width - 1, low)
-                }
-                _ => value,
-            },
+            Action::Reselect(by) => select(model, operands[0], by).unwrap_or(value),
             Action::Extend { signed } => model.resize(operands[0], width, signed),
             Action::Widen => value,
         };

@@ -1,6 +1,7 @@
 //! Bits that tell, in each cycle, whether a gate's value is in use and whether its branch is taken.
 
 use cairn_sdk::model::{BinaryOp, Model, NodeId};
+use rustc_hash::FxHashMap;
 
 use super::change::Use;
 use super::logic::Logic;
@@ -11,14 +12,19 @@ pub struct Flow {
     used: Vec<NodeId>,
     /// Whether each choice or assignment of a variable is what gives the variable its value.
     pub taken: Vec<NodeId>,
+    /// The same for the two arms of each choice.
+    pub arms: FxHashMap<usize, Vec<NodeId>>,
 }
 
 impl Flow {
     pub fn new(logic: &mut Logic) -> Flow {
         let mut model = std::mem::take(&mut logic.model);
         let (circuit, never, always) = (&logic.circuit, model.boolean(false), model.boolean(true));
-        let mut flow =
-            Flow { used: vec![never; circuit.gates.len()], taken: vec![never; circuit.gates.len()] };
+        let mut flow = Flow {
+            arms: FxHashMap::default(),
+            used: vec![never; circuit.gates.len()],
+            taken: vec![never; circuit.gates.len()],
+        };
         let ends =
             circuit.registers.iter().map(|it| &it.next).chain(&circuit.assumptions).chain(&circuit.more);
         ends.chain([&circuit.subject]).for_each(|&gate| flow.used[gate] = always);
@@ -32,6 +38,7 @@ impl Flow {
                 flow.used[operand] = model.or(flow.used[operand], used);
                 if gate.kind == Kind::Choice && at > 0 || is_wiring(gate) {
                     let taken = model.and(flow.taken[place], passes);
+                    flow.arms.entry(place).or_default().push(taken);
                     flow.taken[operand] = model.or(flow.taken[operand], taken);
                 }
             }

@@ -7,7 +7,7 @@ use cairn_sdk::model::{BinaryOp, Bv, UnaryOp, semantics};
 use super::change::{Action, Change, Mistake, Use};
 use super::terms::{Form, TermId};
 use super::{Finding, Ranking};
-use crate::circuit::Kind;
+use crate::circuit::{Kind, Piece};
 use crate::facts::{Narrator, Reach};
 use crate::story::Subject;
 use crate::words::Words;
@@ -54,7 +54,11 @@ impl Ranking {
             (_, Some(value)) => words.value(None, value),
             _ if gate.kind == Kind::Condition => "the condition".into(),
             _ if gate.kind == Kind::Assignment => "the assigned value".into(),
-            _ => spelt(own).unwrap_or("a part of the line".into()),
+            _ => words
+                .name(circuit, own, gate.line)
+                .map(|it| it.text)
+                .or_else(|| spelt(own))
+                .unwrap_or("a part of the line".into()),
         };
         let number = |value: u64| {
             words.value(
@@ -76,8 +80,12 @@ impl Ranking {
             (Action::Set(value), Mistake::MissingTerm) => format!("{part} taken as {}", *value != 0),
             (Action::Set(value), _) => format!("{} in place of {part}", number(*value)),
             (Action::Take(term), _) => format!("{} in place of {part}", self.term(*term, words)),
-            (Action::Neighbour(_, by), _) => {
-                format!("the element {} {part} in its place", if *by > 0 { "after" } else { "before" })
+            (&Action::Bits(term, by), _) => {
+                let whole = &self.study.terms[term];
+                let piece = Piece { name: whole.path, low: at.low.saturating_add_signed(by) };
+                let bits = words.part(piece, found.width).map(|it| it.text);
+                let bits = bits.as_deref().and_then(|it| it.get(whole.path.len() - whole.name.len()..));
+                format!("{} in place of {part}", bits.map_or(format!("bits of {}", whole.name), String::from))
             }
             (Action::Invert, _) => format!("{part} inverted"),
             (Action::Step(by), _) => format!("{part} {} by 1", stepped(*by)),
@@ -146,6 +154,7 @@ impl Ranking {
             Form::Field(field) => format!("{name}.{field}"),
             Form::Element => format!("{name}[…]"),
             Form::Any => format!("{name} != 0"),
+            Form::Is(value) => format!("{name} == {value}"),
             Form::All => format!("&{name}"),
             Form::Assigned => format!("the value of line {line}"),
             Form::Test(_) | Form::Branch => {

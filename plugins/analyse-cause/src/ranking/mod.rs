@@ -15,6 +15,7 @@ mod scopes;
 mod sites;
 mod spectrum;
 mod terms;
+mod widths;
 
 use std::cell::RefCell;
 
@@ -123,6 +124,17 @@ impl Ranking {
             constants,
         };
         let (sites, found) = finder.find().into_iter().unzip();
+        let mut dump = String::new();
+        for (line, clue) in widths::clues(symbols, &logic, &scopes, &tallies) {
+            dump += &format!(
+                "W {}:{} {:.2} {:.2} {}\n",
+                line.file.rsplit('/').next().unwrap(),
+                line.number,
+                clue.weight,
+                clue.total,
+                clue.lines
+            );
+        }
         let study = Study { logic, flow, terms, sites };
         Ranking {
             design,
@@ -131,7 +143,7 @@ impl Ranking {
             first,
             tallies,
             findings: RefCell::default(),
-            dump: RefCell::default(),
+            dump: RefCell::new(dump),
         }
     }
 
@@ -153,7 +165,8 @@ impl Ranking {
         let inputs = &machine.trace.inputs[self.first..];
         let runs = Runs::around((&model, &watch, start.clone()), &[inputs], (opening, &steady), meter).await;
         *self.dump.borrow_mut() += &format!(
-            "runs {} failing {} cycles {} gates {} sites {} spent {}\n",
+            "ease {:.2} runs {} failing {} cycles {} gates {} sites {} spent {}\n",
+            runs.ease,
             runs.count(),
             runs.failing_count(),
             runs.cycles(),
@@ -172,9 +185,7 @@ impl Ranking {
             })
             .await;
         // The checker is a suspect only where nothing in the design explains most failures.
-        let explains = |it: &Trial| {
-            4 * (it.score.still_failing + it.score.put_off) < 3 * it.score.failing
-        };
+        let explains = |it: &Trial| 4 * (it.score.still_failing + it.score.put_off) < 3 * it.score.failing;
         if !trials.iter().take(LISTED).any(explains) {
             trials.extend(
                 funnel.sift(self.changes(true, &funnel).await, (CHECKER_WORK, inputs.len()), |_| ()).await,
@@ -182,11 +193,20 @@ impl Ranking {
             trials
                 .sort_by(|a, b| b.runs().min(16).cmp(&a.runs().min(16)).then(a.cost().total_cmp(&b.cost())));
         }
+        let read = cairn_sdk::model::cone::combinational(&model, [watch.target]);
         let mut per = std::collections::BTreeMap::new();
- for it in trials.iter().filter(|it| { let n = per.entry(it.change.line).or_insert(0); *n += 1; *n <= 5 }).take(400) {
+        for it in trials
+            .iter()
+            .filter(|it| {
+                let n = per.entry(it.change.line).or_insert(0);
+                *n += 1;
+                *n <= 5
+            })
+            .take(400)
+        {
             let (c, s) = (&it.change, &it.score);
             *self.dump.borrow_mut() += &format!(
-                "T {}:{} {:?} {:.1} {:.1} {} {} {} {} {} {} {:.3} {:.3} {:.2} {:.3} {:.3} {:.2} {} {} {:.1} {:.1} {} {:.1} {}\n",
+                "T {}:{} {:?} {:.1} {:.1} {} {} {} {} {} {} {:.3} {:.3} {:.2} {:.3} {:.3} {:.2} {} {} {:.1} {:.1} {} {:.1} {} {} {} {}\n",
                 c.line.file.rsplit('/').next().unwrap(),
                 c.line.number,
                 c.mistake,
@@ -207,7 +227,14 @@ impl Ranking {
                 s.frozen,
                 s.woken,
                 c.rarity.0,
-                c.rarity.1, s.untested, self.study.sites[c.site].delay,
+                c.rarity.1,
+                s.untested,
+                self.study.sites[c.site].delay,
+                self.study.sites[c.site].hops,
+                c.guard
+                    .and_then(|g| self.study.terms.node(g.0, self.study.sites[c.site].uses[0].place))
+                    .is_some_and(|n| read.contains(&n)) as u8,
+                self.flags(c),
                 self.brief(c)
             );
         }
@@ -220,6 +247,31 @@ impl Ranking {
             finding.gate = if gate < self.tallies.len() { gate } else { finding.gate };
         }
         *self.dump.borrow_mut() += &format!("end spent {}\n", meter.spent() / 1000000);
+    }
+
+    fn flags(&self, c: &Change) -> String {
+        let u = self.study.sites[c.site].uses[0];
+        let g = &self.study.logic.circuit[u.gate];
+        let k = match g.kind {
+            crate::circuit::Kind::Assignment => 'A',
+            crate::circuit::Kind::Condition => 'C',
+            crate::circuit::Kind::Binary(
+                cairn_sdk::model::BinaryOp::Eq
+                | cairn_sdk::model::BinaryOp::Ult
+                | cairn_sdk::model::BinaryOp::Slt,
+            ) => 'Q',
+            crate::circuit::Kind::Binary(
+                cairn_sdk::model::BinaryOp::And | cairn_sdk::model::BinaryOp::Or,
+            ) => 'L',
+            _ => 'O',
+        };
+        let p = g.item.is_some_and(|it| it.within(cairn_sdk::model::syntax::Kind::Connection).is_some());
+        format!(
+            "{k}{}{}{}",
+            if p { "p" } else { "" },
+            if self.found[c.site].constant.is_some() { "k" } else { "" },
+            if self.study.sites[c.site].cost > 0.0 { "d" } else { "" }
+        )
     }
 
     fn brief(&self, c: &Change) -> String {

@@ -5,7 +5,7 @@ use cairn_sdk::model::{BinaryOp, Model, NodeId, Sort, UnaryOp};
 use rustc_hash::FxHashMap;
 
 use super::Study;
-use super::change::{Action, Change, Given, Use};
+use super::change::{Action, Change, Use};
 use super::logic::compute;
 use crate::circuit::{Circuit, Kind};
 
@@ -91,8 +91,7 @@ impl Builder<'_> {
     /// The changed value where the change is on, and otherwise `rest`.
     fn switch(&mut self, number: usize, it: Use, value: NodeId, operands: &[NodeId], rest: NodeId) -> NodeId {
         let (change, model, terms) = (self.changes[number], &mut self.model, &self.study.terms);
-        let low = if let Kind::Slice { low } = self.study.logic.circuit[it.gate].kind { low } else { 0 };
-        let changed = change.action.apply(model, terms, Given { value, operands, low, place: it.place });
+        let changed = change.action.apply(model, terms, it, (value, operands));
         let guard = match change.guard.map(|(term, wanted)| (terms.node(term, it.place), wanted)) {
             Some((Some(bit), true)) => bit,
             Some((Some(bit), false)) => model.not(bit),
@@ -112,8 +111,10 @@ impl Builder<'_> {
         }
         let mut seen = rustc_hash::FxHashSet::default();
         while let Some(gate) = open.pop() {
-            let is_another =
-                circuit[gate].is_leaf() || circuit[gate].signal.is_some() && !circuit[root].is_leaf() && !matches!(circuit[gate].kind, Kind::Slice { .. });
+            let is_another = circuit[gate].is_leaf()
+                || circuit[gate].signal.is_some()
+                    && !circuit[root].is_leaf()
+                    && !matches!(circuit[gate].kind, Kind::Slice { .. });
             if seen.insert(gate) && (gate == root || !is_another) {
                 let known = self.widened.get(&gate).copied().unwrap_or(selector);
                 self.widened.insert(gate, self.model.or(known, selector));

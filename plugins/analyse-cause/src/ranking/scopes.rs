@@ -1,6 +1,6 @@
 //! The scope that each gate is in, and whether that is the design or its checker.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cairn_sdk::model::symbols::Symbols;
 use cairn_sdk::model::syntax;
@@ -74,6 +74,7 @@ fn roles(symbols: &'static Symbols, logic: &Logic, scopes: &[&str]) -> Vec<Role>
     // A top module with no outputs, around modules that have some, is a harness.
     let with_outputs: BTreeSet<&str> = symbols.code.outputs.iter().map(|name| scope_of(name)).collect();
     let is_harness = |scope| outwards(scope).all(|it| !with_outputs.contains(it));
+    let testers = testers(symbols, logic, scopes);
     let (shows, mut units) = (logic.circuit.influence(logic.outputs.clone()), FxHashMap::default());
     let role = |(place, gate): (usize, &Gate)| {
         let Some(line) = gate.line.or(declaration(symbols, gate).map(|it| it.1)) else { return Role::Design };
@@ -89,8 +90,25 @@ fn roles(symbols: &'static Symbols, logic: &Logic, scopes: &[&str]) -> Vec<Role>
             () if with_outputs.is_empty() && !shows[place] => Role::Doubtful,
             () if with_outputs.is_empty() => Role::Design,
             () if is_harness(scopes[place]) || !shows[place] && checking.contains(&unit) => Role::Checker,
+            () if outwards(scopes[place]).any(|it| testers.contains(it)) => Role::Doubtful,
             () => Role::Design,
         }
     };
     logic.circuit.gates.iter().enumerate().map(role).collect()
+}
+
+/// The instances of a harness that have checks, beside a sizeable one that has none. They drive and watch that one.
+fn testers<'s>(symbols: &'s Symbols, logic: &Logic, scopes: &[&'s str]) -> BTreeSet<&'s str> {
+    let instance = |scope: &'s str| scope.split('.').next().unwrap_or_default();
+    let mut sizes: BTreeMap<&str, usize> =
+        symbols.code.outputs.iter().map(|it| (instance(scope_of(it)), 0)).collect();
+    for (_, &scope) in logic.circuit.gates.iter().zip(scopes).filter(|it| it.0.line.is_some()) {
+        sizes.entry(instance(scope)).and_modify(|size| *size += 1);
+    }
+    let checks = symbols.assertions.iter().chain(&symbols.assumptions);
+    let checked: BTreeSet<&str> = checks.map(|it| instance(scope_of(&it.name))).collect();
+    let plain = sizes.iter().filter(|it| !checked.contains(it.0)).map(|it| *it.1).max().unwrap_or(0);
+    let is_tester =
+        |it: &&str| !sizes.contains_key("") && sizes.get(it).is_some_and(|&size| size < 2 * plain);
+    checked.into_iter().filter(is_tester).collect()
 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use cairn_sdk::model::code::bare_name;
 use cairn_sdk::model::symbols::Symbols;
+use cairn_sdk::model::syntax::Item;
 use cairn_sdk::model::{BinaryOp, Bv, NodeId, syntax};
 use rustc_hash::FxHashMap;
 
@@ -18,7 +19,7 @@ use crate::sources::Line;
 use crate::walk::Tally;
 
 /// The cost of logic that may be a checker's, and of logic that is.
-const DOUBTFUL: f64 = 3.0;
+const DOUBTFUL: f64 = 4.0;
 const CHECKER: f64 = 5.0;
 /// The delay of a site that the subject never hung on, and for each factor of e in the cycles in which it did.
 const ASIDE: f64 = 5.0;
@@ -54,6 +55,8 @@ pub struct Found {
     pub constants: Rc<[u64]>,
     /// The signal that is read there, the operator that reads it, and the variable that it is assigned to.
     pub term: Option<TermId>,
+    /// The signal that some bits are selected from.
+    pub whole: Option<TermId>,
     pub reader: Option<BinaryOp>,
     pub variable: Option<&'static str>,
     pub visible: Choice,
@@ -216,6 +219,7 @@ impl Finder<'_> {
                 gate,
                 operand: None,
                 place: Place { scope: self.scopes.scopes[gate], index: None },
+                low: 0,
             };
             self.add(Shape::Declaration, gates.iter().map(copy).collect(), Some(line));
         }
@@ -226,10 +230,15 @@ impl Finder<'_> {
         let copy = |&gate: &usize| {
             let (scope, own) =
                 (self.scopes.scopes[gate], operand.map_or(gate, |at| self.logic.circuit[gate].operands[at]));
+            let low = match (operand, &self.logic.circuit[own]) {
+                (None, Gate { kind: Kind::Slice { low }, .. }) => *low,
+                (_, own) => own.signal.map_or(0, |it| it.low),
+            };
             let element = self.term(gate, own, unit).and_then(|it| it.1.index);
             Use {
                 gate,
                 operand,
+                low,
                 place: Place {
                     scope,
                     index: element.or_else(|| self.terms.index(self.logic, gate, unit, scope)),
@@ -285,12 +294,31 @@ impl Finder<'_> {
         let critical = uses.iter().filter_map(|it| self.tallies.get(it.gate)).map(|it| it.critical).max();
         let delay = critical.filter(|&it| it > 0).map_or(ASIDE, |it| CRITICAL * f64::from(it).ln());
         let (term, feeds) = (self.term(first.gate, value(&first), unit), self.feeds(first.gate));
+        let read = &logic.circuit[value(&first)];
+        let signal = read
+            .signal
+            .filter(|_| first.operand.is_some())
+            .and_then(|it| Some((it.name, self.symbols.signals.get(it.name)?)));
+        let whole = signal.filter(|it| it.1.ty.width() > u64::from(width)).and_then(|(name, signal)| {
+            self.terms
+                .named(signal.node, unit)
+                .map(|it| it.0)
+                .find(|&it| self.terms[it].name == bare_name(name))
+        });
+        let hops = uses
+            .iter()
+            .filter_map(|it| self.tallies.get(it.gate))
+            .filter(|it| it.critical > 0)
+            .map(|it| it.hops)
+            .min()
+            .unwrap_or(99);
         let found = Found {
             is_in_checker: role == Role::Checker,
             constant: constant(&first).filter(|_| uses.iter().all(|it| constant(it).is_some())).cloned(),
             is_uniform: uses.iter().all(|it| constant(it) == constant(&first)),
             constants: self.constants.get(&(unit, width)).cloned().unwrap_or_default(),
             term: term.map(|it| it.0),
+            whole,
             reader: if let (Kind::Binary(op), Some(_)) = (&gate.kind, first.operand) {
                 Some(*op)
             } else {
@@ -301,10 +329,14 @@ impl Finder<'_> {
             shape,
             width,
         };
-        // The condition of a case's branch is on the line of its label.
-        let inner = logic.circuit[value(&first)]
-            .line
-            .filter(|_| gate.item.is_some_and(|it| it.kind == syntax::Kind::Case));
-        self.found.push((Site { uses, line: line.or(inner).unwrap_or(own), cost, delay, feeds }, found));
+        // A term of a long expression is on a line of its own, and the condition of a case's branch on that of its label.
+        let is_own =
+            |it: Item| it.kind == syntax::Kind::Case || read.item.is_some_and(|inner| it.contains(inner));
+        let inner = read.line.filter(|_| {
+            gate.item.is_some_and(is_own)
+                && !read.item.is_some_and(|it| it.is_statement() && it.kind != syntax::Kind::Branch)
+        });
+        self.found
+            .push((Site { uses, line: line.or(inner).unwrap_or(own), cost, delay, hops, feeds }, found));
     }
 }

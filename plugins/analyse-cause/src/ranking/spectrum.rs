@@ -10,9 +10,8 @@ use cairn_sdk::model::{Model, NodeId, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Study;
-use super::change::{Action, Change, Given, Mistake, Use};
+use super::change::{Action, Change, Mistake, Use};
 use super::terms::{Choice, Place, TermId};
-use crate::circuit::Kind;
 
 /// The most pairs of a place and a term, times cycles.
 const MOST_PAIRS: usize = 250_000_000;
@@ -22,7 +21,7 @@ const KEPT: usize = 24;
 /// factor of e in how often it acts, and in how soon.
 const MISSED: f64 = 12.0;
 const NEEDLESS: f64 = 1.0;
-const OFTEN: f64 = 1.0;
+const OFTEN: f64 = 0.7;
 const SOON: f64 = 0.7;
 
 /// A change, and the terms to choose its guard from if it needs one.
@@ -136,7 +135,6 @@ impl Prober<'_> {
         let (Study { logic, terms, flow, .. }, model) = (self.study, &mut self.model);
         let operands: Vec<_> = logic.circuit[it.gate].operands.iter().map(|&it| logic.values[it]).collect();
         let value = it.operand.map_or(logic.values[it.gate], |at| operands[at]);
-        let low = if let Kind::Slice { low } = logic.circuit[it.gate].kind { low } else { 0 };
         let list = guards.as_ref().map_or(0, |guards| {
             *self.known.entry((&raw const **guards, it.place)).or_insert_with(|| {
                 let never = model.boolean(false);
@@ -146,9 +144,7 @@ impl Prober<'_> {
             })
         });
         let always = matches!(change.action, Action::Invert | Action::Step(_) | Action::FlipBit(_));
-        let changed = (!always).then(|| {
-            change.action.apply(model, terms, Given { value, operands: &operands, low, place: it.place })
-        });
+        let changed = (!always).then(|| change.action.apply(model, terms, *it, (value, &operands)));
         Copy { acts: flow.is_used(model, logic, it), pair: changed.map(|changed| [value, changed]), list }
     }
 }
@@ -227,7 +223,9 @@ impl Judge<'_> {
             for (wanted, hits) in [false, true].into_iter().zip(hits).filter(|it| it.1.runs & 1 == 1) {
                 if if is_missing { wanted } else { hits.count < probe.all.count } {
                     let own = &self.study.terms[term];
-                    let cost = own.cost + self.study.looping(change.site, term) + if is_missing { 0.0 } else { self.study.distance(change.site, term) };
+                    let cost = own.cost
+                        + self.study.looping(change.site, term)
+                        + if is_missing { 0.0 } else { self.study.distance(change.site, term) };
                     let line = if is_missing { own.line } else { change.line };
                     let (guard, hope, cost) = (Some((term, wanted)), change.hope + cost, change.cost + cost);
                     found.push((

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use cairn_sdk::model::symbols::{self, Symbols, Type};
 use cairn_sdk::model::syntax::{self, Item};
-use cairn_sdk::model::{BinaryOp, Model, NodeId, UnaryOp};
+use cairn_sdk::model::{BinaryOp, Model, NodeId, Op, UnaryOp};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::Flow;
@@ -20,6 +20,8 @@ const LOOKS: usize = 12;
 /// The costs of a signal that nothing reads, and of a test of a word that the sources do not make.
 const UNREAD: f64 = -3.0;
 const NEW_TEST: f64 = 1.5;
+/// The cost of a reset's branch, which is where assignments are most often forgotten.
+const RESET: f64 = -3.0;
 
 pub type TermId = usize;
 /// Some terms that can all be read in the same places.
@@ -40,6 +42,7 @@ pub enum Form {
     /// Whether any bit of a signal is 1, or whether all are.
     Any,
     All,
+    Is(u64),
     /// A comparison or a bit that the sources have, by its first operation.
     Test(Option<u32>),
     /// Whether the branch that begins at the term's line is taken.
@@ -51,6 +54,8 @@ pub enum Form {
 pub struct Term {
     /// The signal or the variable. A test and a branch have none.
     pub name: &'static str,
+    /// The full name of a signal's first copy.
+    pub path: &'static str,
     pub form: Form,
     pub width: u32,
     pub line: Line,
@@ -106,7 +111,8 @@ impl Terms {
                 let place = Place { scope: scope_of(path), index };
                 let term = terms.add(unit, (line, name, form, model.width(node)), place, node);
                 terms.all[term].used = used.cloned().unwrap_or_default();
-                let is_new = matches!(form, Form::Any | Form::All);
+                terms.all[term].path = path;
+                let is_new = matches!(form, Form::Any | Form::All | Form::Is(_));
                 terms.all[term].cost = f64::from(is_unread) * UNREAD + f64::from(is_new) * NEW_TEST;
                 terms.by_node.entry(node).or_default().extend((!is_new).then_some((unit, term, place)));
             }
@@ -116,7 +122,10 @@ impl Terms {
 
     /// Adds the tests, the branches and the assigned values of the gates.
     pub fn add_code(&mut self, symbols: &'static Symbols, logic: &Logic, scopes: &Scopes, flow: &Flow) {
-        let mut lines = FxHashMap::default();
+        let (mut lines, model) = (FxHashMap::default(), &logic.model);
+        let ports = symbols.resets().iter().filter_map(|it| symbols.signals.get(&it.name)).map(|it| it.node);
+        let resets: Vec<_> = ports.zip(symbols.resets().iter().map(|it| it.active_high)).collect();
+        let is_reset = |node| resets.iter().any(|&(port, level)| follows(model, node, port, level));
         for (place, gate) in logic.circuit.gates.iter().enumerate() {
             let Some(line) = gate.line.filter(|_| !gate.sort.is_array()) else { continue };
             let unit = *lines.entry(line).or_insert_with(|| unit_of(symbols, line));
@@ -134,6 +143,20 @@ impl Terms {
                     ((line, variable, Form::Assigned, gate.width()), value),
                     ((opening, "", Form::Branch, 1), flow.taken[place]),
                 ],
+                (Some(_), Kind::Choice) => {
+                    let arms = gate.item.into_iter().flat_map(|it| {
+                        openings(
+                            it,
+                            logic.circuit
+                                [logic.circuit[gate.operands[0]].operands.first().copied().unwrap_or(place)]
+                            .line,
+                        )
+                    });
+                    arms.map(|(arm, number)| {
+                        ((Line { number, ..line }, "", Form::Branch, 1), flow.arms[&place][arm])
+                    })
+                    .collect()
+                }
                 _ if is_test && self.named(value, unit).next().is_none() => {
                     vec![((line, "", Form::Test(gate.original), 1), value)]
                 }
@@ -144,6 +167,9 @@ impl Terms {
                     let term = self.add(unit, key, at, node);
                     self.all[term].nodes.entry(Place { index: None, ..at }).or_insert(node);
                     self.all[term].gate.get_or_insert(place);
+                    if key.2 == Form::Branch && is_reset(node) {
+                        self.all[term].cost = RESET;
+                    }
                 }
             }
         }
@@ -165,7 +191,9 @@ impl Terms {
                 width,
                 line,
                 cost: 0.0,
-                gate: None, used: vec![line.number],
+                path: "",
+                gate: None,
+                used: vec![line.number],
                 nodes: FxHashMap::default(),
             });
             self.by_unit.entry(unit).or_default().push(term);
@@ -218,6 +246,10 @@ impl Terms {
 /// A signal, its fields or elements, and the tests that are commonly made of it.
 fn parts(model: &mut Model, node: NodeId, ty: &'static Type) -> Vec<(Form, Option<u32>, NodeId)> {
     let (width, mut parts) = (model.width(node), vec![(Form::Signal, None, node)]);
+    for value in (1..(1 << width.min(4)) - 1).filter(|_| width <= 3) {
+        let constant = model.number(width, value);
+        parts.push((Form::Is(value), None, model.equal(node, constant)));
+    }
     match ty {
         _ if ty.width() != u64::from(width) || width == 1 => {}
         Type::Struct { fields, .. } => parts.extend(fields.iter().map(|it| {
@@ -253,9 +285,40 @@ fn read_names(symbols: &'static Symbols, unit: Unit) -> FxHashMap<&'static str, 
         _ => false,
     };
     let mut lines: FxHashMap<_, Vec<u32>> = FxHashMap::default();
-    unit.descendants().filter(is_read).for_each(|it| lines.entry(it.node().text.as_str()).or_default().push(it.first_line));
+    unit.descendants()
+        .filter(is_read)
+        .for_each(|it| lines.entry(it.node().text.as_str()).or_default().push(it.first_line));
     for it in unit.descendants().flat_map(Item::targets) {
         lines.entry(it.node().text.as_str()).and_modify(|lines| lines.push(it.first_line));
     }
     lines
+}
+
+/// The arms of a choice that an `if` or a `case` makes, each with the line that opens it.
+fn openings(item: Item, label: Option<Line>) -> Vec<(usize, u32)> {
+    match item.kind {
+        syntax::Kind::If => {
+            let arms = item
+                .children()
+                .skip(1)
+                .enumerate()
+                .filter(|(arm, it)| *arm == 0 || it.kind != syntax::Kind::If);
+            arms.map(|(arm, it)| (arm, it.first_line)).collect()
+        }
+        syntax::Kind::Case => Vec::from_iter(label.map(|it| (0, it.number))),
+        _ => Vec::new(),
+    }
+}
+
+/// Whether a bit is 1 whenever a signal has a level, as far as a few of its operators show.
+fn follows(model: &Model, bit: NodeId, signal: NodeId, level: bool) -> bool {
+    let is_inverse = |a, b| *model.op(a) == Op::Unary(UnaryOp::Not, b);
+    match *model.op(bit) {
+        _ if bit == signal => level,
+        _ if is_inverse(bit, signal) || is_inverse(signal, bit) => !level,
+        Op::Binary(BinaryOp::Or, a, b) => {
+            [a, b].iter().any(|&it| it == signal && level || !level && is_inverse(it, signal))
+        }
+        _ => false,
+    }
 }
