@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::bench::{Bench, Hunt};
 use crate::deep::designs;
 use crate::small::{COUNTER, rtl};
+use crate::truth::assert_true;
 
 /// The old lines that a patch changes. Where it only adds, that is the line before, which opens the branch.
 fn changed_lines(patch: &str) -> Vec<(String, u64)> {
@@ -42,7 +43,7 @@ fn texts(steps: &Value) -> String {
     steps.as_array().unwrap().iter().map(|step| format!("{}\n", step["text"].as_str().unwrap())).collect()
 }
 
-/// With `--nocapture` it prints the ranks.
+/// With `--nocapture` it prints the ranks. It also holds all that is said of each fixture to its trace.
 #[test]
 #[ignore = "slow"]
 fn the_line_to_fix_is_mostly_among_the_first_five_suspects() {
@@ -50,6 +51,7 @@ fn the_line_to_fix_is_mostly_among_the_first_five_suspects() {
     for (name, _) in &all {
         let bench = Bench::with_fixture(name);
         let hunt = bench.hunt(&["cairn.toml", "--budget", "240"]).confirmed();
+        assert_true(&hunt);
         let said = &hunt.result["explanations"][0];
         let (story, last) = (said["story"].as_array().unwrap(), hunt.result["cycles"].as_u64().unwrap() - 1);
         assert!((2..=15).contains(&story.len()), "{name}: {said}");
@@ -66,8 +68,9 @@ fn the_line_to_fix_is_mostly_among_the_first_five_suspects() {
 fn a_repeated_stretch_is_one_step() {
     let bench = Bench::with_fixture("dma_retry");
     let hunt = bench.hunt(&["cairn.toml"]).confirmed();
+    assert_true(&hunt);
     let story = texts(&hunt.result["explanations"][0]["story"]);
-    assert!(story.lines().any(|step| step.contains("dut.timer") && step.contains("7 times")), "{story}");
+    assert!(story.lines().any(|step| step.contains("timer counts") && step.contains("7 times")), "{story}");
     assert!(rank(&bench, &hunt).is_some_and(|rank| rank <= 5));
     assert!(bench.ok(&["why", hunt.dir()]).contains("Suspects, which are hypotheses"));
 }

@@ -150,9 +150,11 @@ pub mod wind_up {
     pub const CYCLES_PER_MS: u64 = 200;
     /// Shortening may take so many times its patience in all.
     pub const SHORTENING_FACTOR: u64 = 8;
-    /// A trace this long that an explorer found this quickly may have a much shorter rival, which no edit leads to.
-    pub const FEWEST_CYCLES: u32 = 100;
+    /// A trace that an explorer found this quickly may have a much shorter rival, which no edit leads to.
     pub const QUICK_MS: u64 = 600;
+    /// The rival of a trace that is no longer than this has at most so many times the time that the trace took.
+    pub const FEW_CYCLES: u32 = 100;
+    pub const FEW_CYCLES_FACTOR: u64 = 2;
     /// A rival has at most so many thirds of the trace's cycles.
     pub const RIVAL_THIRDS: u32 = 2;
     /// The time of each explorer that looks for a rival. Each success earns one more try, with the last of these times.

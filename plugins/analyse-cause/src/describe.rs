@@ -62,19 +62,12 @@ impl Narrator<'_> {
         }
     }
 
-    /// The bits of a variable that a gate's value is on its way to.
-    pub fn variable(&self, place: usize) -> Option<Name> {
-        let circuit = &self.machine.circuit;
-        let target = circuit[place].target?;
-        let valued = if circuit[place].kind == Kind::Condition { self.readers[place]? } else { place };
-        let is_word = self.memory_of(place).is_none();
-        let part = self.words.part(target, circuit[valued].width()).filter(|_| is_word);
-        Some(part.unwrap_or_else(|| self.words.whole(target.name)))
-    }
-
     /// A sentence on what the statement around a gate does.
     pub fn describe(&self, frame: &Frame, place: usize, reach: Reach) -> Sentence {
-        let (circuit, top) = (&self.machine.circuit, self.statement(place));
+        let (circuit, mut top) = (&self.machine.circuit, self.statement(place));
+        if circuit[top].target.is_none() && circuit.registers.iter().any(|it| it.next == top) {
+            top = self.statement(self.machine.way(frame, top, 0, drop));
+        }
         let facts = self.facts(frame, &[top], reach);
         let sentence = match circuit[top].kind {
             Kind::Condition => self.condition(frame, top, &facts),

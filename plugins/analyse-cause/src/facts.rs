@@ -15,8 +15,9 @@ pub use crate::sentence::{Fact, Sentence};
 use crate::sources::Line;
 use crate::words::{Name, Words};
 
-/// The most values that a sentence gives, and the most gates that are looked at to find them.
-const FACTS: usize = 4;
+/// The most values that a sentence gives, on the subject or on anything else, and the most gates that are looked at to
+/// find them.
+const FACTS: (usize, usize) = (6, 4);
 const LOOKS: usize = 400;
 /// The most cycles that a sampled value is followed back, and how many looks each of them takes.
 const SAMPLED: usize = 24;
@@ -87,10 +88,11 @@ impl<'t> Narrator<'t> {
         reach: Reach,
     ) -> Vec<Fact> {
         let (circuit, mut facts, mut looks) = (&self.machine.circuit, Vec::<Fact>::new(), 0);
+        let most = if roots.iter().any(|it| it.0 == circuit.subject) { FACTS.0 } else { FACTS.1 };
         for &(root, bits) in roots {
             let (known, line) = (facts.len(), circuit[root].line.or(at));
             let mut open = VecDeque::from([Lead { gate: root, bits, is_own: true, earlier: None }]);
-            while let Some(lead) = open.pop_front().filter(|_| facts.len() < FACTS && looks < LOOKS) {
+            while let Some(lead) = open.pop_front().filter(|_| facts.len() < most && looks < LOOKS) {
                 let (gate, then) = (&circuit[lead.gate], lead.earlier.as_deref().unwrap_or(frame));
                 let is_result =
                     lead.gate == root && !gate.is_leaf() && !matches!(gate.kind, Kind::Slice { .. });
@@ -132,7 +134,8 @@ impl<'t> Narrator<'t> {
                 if frame.words[lead.gate] == 0 && !self.machine.circuit[gate.operands[0]].sort.is_array() =>
             {
                 let bits = self.machine.differing(frame, gate.operands[0], gate.operands[1]);
-                operands.extend(gate.operands.iter().map(|&it| (it, bits)));
+                let is_named = |it: usize| self.machine.circuit[it].signal.is_some();
+                operands.extend(gate.operands.iter().map(|&it| (it, if is_named(it) { bits } else { ALL })));
             }
             _ => self.machine.deciding(frame, lead.gate, lead.bits, |it, bits, _| operands.push((it, bits))),
         }

@@ -2,7 +2,7 @@
 
 use cairn_sdk::exchange::Passage;
 use cairn_sdk::model::symbols::Type;
-use cairn_sdk::model::{Model, semantics};
+use cairn_sdk::model::{Model, semantics, syntax};
 use rustc_hash::FxHashSet;
 
 use crate::circuit::{Kind, Piece};
@@ -161,8 +161,10 @@ impl Narrator<'_> {
 
     fn reads_reset(&self, frame: &Frame, mut open: Vec<usize>) -> bool {
         let (circuit, symbols, mut seen) = (&self.machine.circuit, self.words.symbols, FxHashSet::default());
+        let resets: Vec<_> =
+            symbols.resets().iter().filter_map(|it| Some(symbols.signals.get(&it.name)?.node)).collect();
         while let Some(gate) = open.pop() {
-            if symbols.resets().iter().any(|reset| circuit[gate].node == Some(reset.phase)) {
+            if circuit[gate].node.is_some_and(|node| resets.contains(&node)) {
                 return true;
             } else if seen.insert(gate) {
                 open.extend(circuit[gate].operands.first().filter(|_| circuit[gate].kind == Kind::Choice));
@@ -205,6 +207,7 @@ impl Narrator<'_> {
             Some(_) => self.cause_of_write(&frame, update.source),
             None => self.cause(&frame, register.next, update.bit),
         };
+        let source = self.behind_wire(source);
         let is_whole = circuit[source].width() == circuit[register.gate].width();
         let bits =
             if is_whole { deciding::span(field.low, field.width, circuit[source].width()) } else { ALL };
@@ -216,6 +219,19 @@ impl Narrator<'_> {
         let mut sentence = Sentence::about(&field.name, &verb).with("with", &facts);
         sentence.text += remark;
         self.passage((update.cycle, update.cycle), sentence, at.or(self.declaration(register.gate)))
+    }
+
+    /// The `assign` that works a value out, if a statement such as `q <= d` only stores it.
+    fn behind_wire(&self, source: usize) -> usize {
+        let circuit = &self.machine.circuit;
+        let (Kind::Assignment, &[value]) = (&circuit[source].kind, &circuit[source].operands[..]) else {
+            return source;
+        };
+        let wire = &circuit[value];
+        let is_assigned =
+            wire.signal.is_some() && wire.item.is_some_and(|it| it.kind != syntax::Kind::Connection);
+        let is_worked_out = wire.kind == Kind::Assignment && circuit[wire.operands[0]].signal.is_none();
+        if is_assigned && is_worked_out { value } else { source }
     }
 
     /// What to tell of a statement: bits of its value, and its innermost conditions.

@@ -1,11 +1,9 @@
 //! Runs the circuit on a trace. It keeps a state now and then, so that any cycle is quick to get back to.
 
-use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use cairn_sdk::model::semantics::{self, mask, narrow_binary, narrow_unary, signed};
 use cairn_sdk::model::{Array, BinaryOp, Bv, Interpreter, Model, Trace, UnaryOp, Value};
-use rustc_hash::FxHasher;
 
 use crate::circuit::{Circuit, Kind};
 
@@ -185,16 +183,6 @@ impl Machine {
     pub fn change(&self, frame: &Frame, register: usize, index: Option<&Bv>) -> (Bv, Bv) {
         let value = |gate| index.map_or_else(|| self.bv(frame, gate), |index| self.read(frame, gate, index));
         (value(self.circuit.registers[register].gate), value(self.circuit.registers[register].next))
-    }
-
-    /// A hash of some gates' values.
-    pub fn digest(&self, frame: &Frame, gates: &[usize]) -> u64 {
-        let mut hasher = FxHasher::default();
-        gates.iter().for_each(|&gate| match self.circuit[gate].is_word() {
-            true => hasher.write_u64(frame.words[gate]),
-            false => self.bv(frame, gate).hash(&mut hasher),
-        });
-        hasher.finish()
     }
 
     pub fn value(&self, frame: &Frame, gate: usize) -> Value {

@@ -18,8 +18,8 @@ use crate::words::Name;
 const STEPS: usize = 12;
 const WIRES: usize = 2;
 const SUSPECTS: usize = 3;
-/// The most steps on the way of the data, and the greatest distance of a register whose history is told.
-const MOVES: usize = 4;
+/// The most steps on what has spoilt the data, and the greatest distance of a register whose history is told.
+const EVENTS: usize = 4;
 const FARTHEST: u32 = 5;
 
 pub enum Subject {
@@ -38,11 +38,10 @@ impl Narrator<'_> {
     pub fn story(&self, model: &Model, subject: &Subject, walk: &Walk, suspects: &[Suspect]) -> Vec<Passage> {
         // Each has its distance from the subject, by which it comes earlier within a cycle. The first matter most.
         let (mut steps, far) = (self.ending(subject), WIRES as u32 + 1);
-        let events = walk.trails.iter().flat_map(|trail| self.events(trail));
-        steps.splice(1..1, events.take(MOVES).map(|passage| (far, passage)));
-        steps.extend(
-            walk.trails.iter().flat_map(|trail| self.moves(trail)).take(MOVES).map(|passage| (far, passage)),
-        );
+        let events = walk.trails.iter().flat_map(|trail| self.events(walk, trail));
+        steps.splice(1..1, events.take(EVENTS).map(|passage| (far, passage)));
+        let data = walk.trails.iter().take(2).filter(|trail| trail.is_of_data(&self.machine.circuit));
+        steps.extend(data.flat_map(|trail| self.moves(trail)).map(|passage| (far, passage)));
         let suspected = suspects.iter().take(SUSPECTS).filter(|it| {
             !steps.iter().any(|(_, known)| {
                 known.at.as_ref() == Some(&it.at) && (known.first, known.last) == (it.cycle, it.cycle)
@@ -96,12 +95,14 @@ impl Narrator<'_> {
     }
 
     /// What has spoilt the data on its way: an entry that was overwritten too soon, or bits that were cut off.
-    fn events(&self, trail: &Trail) -> Vec<Passage> {
+    fn events(&self, walk: &Walk, trail: &Trail) -> Vec<Passage> {
         let (circuit, mut events) = (&self.machine.circuit, Vec::new());
-        if let Some(entry) = trail.entry.as_ref().filter(|it| it.was_expected() || !it.is_read)
-            && let [overwrite, write] = &entry.changes[..]
+        let other = walk.trails.iter().find(|it| Some(it.sides.0) == trail.sides.1);
+        let since = other.and_then(|it| it.moves.last()).map(|(_, update)| update.cycle);
+        if let Some(entry) = &trail.entry
+            && let Some((overwrite, write, is_expected)) = entry.loss(since)
         {
-            let which = if entry.was_expected() { "the check expects" } else { "nothing has read" };
+            let which = if is_expected { "the check expects" } else { "nothing has read" };
             let remark = format!(
                 ". This overwrites the entry from {}, which {which}",
                 self.words.moment(write.cycle as usize)
@@ -196,6 +197,9 @@ impl Narrator<'_> {
         let Fact { name, value, .. } = self.fact(&frame, gate, ALL, None)?;
         let (source, conditions, at) = self.cause(&frame, gate, 0);
         (!matches!(circuit[source].kind, Kind::Register(_) | Kind::Input(_) | Kind::Read)).then_some(())?;
+        // That a port hands on a part of a bus is no news.
+        let is_port = circuit[source].item.is_some_and(|it| it.kind == syntax::Kind::Connection);
+        (!is_port || circuit[source].width() == circuit[gate].width()).then_some(())?;
         let mut facts = self.facts_of(&frame, &self.roots(source, ALL, &conditions), at, Reach::Deciding);
         facts.retain(|fact| fact.name != name);
         let sentence =

@@ -2,13 +2,15 @@
 
 use cairn_sdk::model::{BinaryOp, Bv, UnaryOp, semantics, syntax};
 
-use crate::circuit::Kind;
+use crate::circuit::{Circuit, Kind};
 use crate::deciding::{ALL, Bits};
 use crate::machine::{Frame, Machine};
 use crate::walk::Update;
 
 /// The most cycles in which an entry is tested for being read. After that it counts as read.
 const TESTS: u32 = 2000;
+/// The most changes of an entry that are looked through for the value that the check expects.
+const CHANGES: usize = 16;
 
 /// One bit of a gate or of a memory's word, and how many bits below and above it have come the same way.
 #[derive(Clone)]
@@ -21,6 +23,8 @@ struct Cursor {
 }
 
 pub struct Trail {
+    /// The gate that the trail starts at, and the one that it is compared with.
+    pub sides: (usize, Option<usize>),
     /// Where the bit is, until its origin is found, and whether that is a register in the cycle after.
     cursor: Option<Cursor>,
     is_stored: bool,
@@ -39,10 +43,10 @@ pub struct Entry {
     place: Cursor,
     /// The lowest of the bits that the check compares, and the value that it expects of them.
     expected: Option<(u32, Bv)>,
-    /// The change that brought the bit, and the one before that.
-    pub changes: Vec<Update>,
-    /// Whether anything has used the entry between the two.
-    pub is_read: bool,
+    /// The change that brought the bit, and those before it.
+    changes: Vec<Update>,
+    /// Whether anything has used the entry between the first two of those.
+    is_read: bool,
     tests: u32,
 }
 
@@ -54,7 +58,21 @@ impl Trail {
         let bit = bit.unwrap_or(0);
         let cursor =
             Cursor { gate, index: None, bit, below: bit, above: machine.circuit[gate].width() - 1 - bit };
-        Trail { cursor: Some(cursor), is_stored: false, expected, moves: Vec::new(), cut: None, entry: None }
+        Trail {
+            sides: (gate, other),
+            cursor: Some(cursor),
+            is_stored: false,
+            expected,
+            moves: Vec::new(),
+            cut: None,
+            entry: None,
+        }
+    }
+
+    /// Whether the trail starts at the subject, or at a word that should have been equal to another that varies.
+    pub fn is_of_data(&self, circuit: &Circuit) -> bool {
+        let is_varying = |other: usize| !matches!(circuit[other].kind, Kind::Constant(_));
+        self.sides.0 == circuit.subject || self.expected.is_some() && self.sides.1.is_some_and(is_varying)
     }
 
     /// Goes through one cycle. The cycles come in falling order.
@@ -176,15 +194,26 @@ fn back(machine: &Machine, frame: &Frame, cursor: &mut Cursor) -> Option<(usize,
 }
 
 impl Entry {
-    /// Whether the value that was overwritten is the one that the check expects.
-    pub fn was_expected(&self) -> bool {
-        self.expected.as_ref().zip(self.changes.first()).is_some_and(|((low, value), change)| {
-            semantics::slice(&change.old, low + value.width() - 1, *low) == *value
-        })
+    /// The change that overwrote a value which was still wanted, the one that had brought that value, and whether it is
+    /// the one that the check expects. If not, nothing has read it. `since` is when the check's own value was made.
+    pub fn loss(&self, since: Option<u32>) -> Option<(&Update, &Update, bool)> {
+        let mut pairs = self.changes.iter().zip(self.changes.iter().skip(1)).enumerate();
+        let expected = pairs.clone().find(|(number, (overwrite, write))| {
+            // An older value may be the same by chance.
+            self.is_expected(&overwrite.old) && (*number == 0 || since.is_some_and(|it| it <= write.cycle))
+        });
+        let (_, (overwrite, write)) = expected.or(pairs.next().filter(|_| !self.is_read))?;
+        Some((overwrite, write, expected.is_some()))
+    }
+
+    fn is_expected(&self, word: &Bv) -> bool {
+        self.expected
+            .as_ref()
+            .is_some_and(|(low, value)| semantics::slice(word, low + value.width() - 1, *low) == *value)
     }
 
     fn step(&mut self, machine: &Machine, frame: &Frame) {
-        if self.changes.len() == 2 {
+        if self.changes.len() == CHANGES {
             return;
         }
         let (old, new) = machine.change(frame, self.register, self.place.index.as_ref());

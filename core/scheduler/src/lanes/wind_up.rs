@@ -81,13 +81,14 @@ impl Planner<'_> {
         let rivals = self.shortenings().map(|(_, task)| task).filter(explores);
         let (tried, won) =
             (rivals.clone().count(), rivals.filter(|task| task.outcome() == Some(Outcome::Reached)).count());
+        let bound = cycles / 3 * RIVAL_THIRDS;
         let is_due = explores(&first)
             && first.spent_ms < QUICK_MS
-            && cycles > FEWEST_CYCLES
+            && bound > self.hunt.exhaustive_depth() + 1
             && tried < RIVAL_MS.len() - 1 + won;
-        let limits = Limits::total(RIVAL_MS[tried.min(RIVAL_MS.len() - 1)]);
-        let bound = Some(cycles / 3 * RIVAL_THIRDS);
-        let work = Work::Job(Job { bound, seed: self.fresh_seed(), ..job.clone() });
+        let most = if cycles > FEW_CYCLES { u64::MAX } else { FEW_CYCLES_FACTOR * first.spent_ms.max(1) };
+        let limits = Limits::total(RIVAL_MS[tried.min(RIVAL_MS.len() - 1)].min(most));
+        let work = Work::Job(Job { bound: Some(bound), seed: self.fresh_seed(), ..job.clone() });
         is_due.then(|| Lane::Guided.start(first.plugin, self.start_cost(job.start), limits, work))
     }
 
