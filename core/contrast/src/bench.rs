@@ -168,8 +168,13 @@ impl<'r> Bench<'r> {
             passing: count(passing),
             broken: count(passing & it.failed),
             disturbed: count(passing & it.changed),
-            same_until_failure: 1.0 - share(&it.changed_cycles, &it.undecided_cycles, failing),
-            same_when_passing: 1.0 - share(&it.changed_cycles, &it.undecided_cycles, passing),
+            same: 1.0
+                - share(
+                    &it.changed_cycles,
+                    &it.undecided_cycles,
+                    if 8 * count(passing) < count(failing) { own } else { passing },
+                ),
+            depth: self.runs.depth(),
             illegal: share(&it.illegal_cycles, &it.cycles, own),
             ..Score::default()
         };

@@ -18,6 +18,8 @@ const OVERTIME: usize = 8;
 const USUAL_LENGTH: (usize, usize) = (160, 500_000);
 /// The place, in each eight runs of a generation, of the one that is random throughout.
 const RANDOM: usize = 7;
+/// The random cycles to a failure of a shallow bug, and of a deep one.
+const DEPTHS: (f64, f64) = (8.0, 1000.0);
 const MOST_FAILING: usize = 64;
 /// Failing runs are varied again, at least twice and at most this often, until these gates are spent.
 const GENERATIONS: (usize, u64) = (6, 80_000_000);
@@ -33,8 +35,8 @@ pub struct Runs {
     pub(crate) panel: Panel,
     pub(crate) opening: usize,
     cost: usize,
-    /// The share of the runs with random stimulus that fail.
-    pub ease: f64,
+    /// The mean number of random cycles to a failure.
+    endurance: f64,
     /// The runs in which the target fails, and those in which another assertion does.
     pub(crate) failing: Bits,
     pub(crate) others_failing: Bits,
@@ -90,7 +92,8 @@ impl Runs {
             generations.push(children);
         }
         let random = || generations.iter().flat_map(|runs| runs.iter().skip(RANDOM).step_by(8));
-        let ease = random().filter(|run| run.failure.is_some()).count() as f64 / random().count() as f64;
+        let cycles: usize = random().map(|run| run.failure.unwrap_or(run.stimulus.cycles())).sum();
+        let endurance = cycles as f64 / (1 + random().filter(|run| run.failure.is_some()).count()) as f64;
         let mut stimuli = given;
         stimuli.iter_mut().for_each(|it| it.repeat_to(it.cycles() + OVERTIME, 1));
         stimuli.extend(choose(generations, &mut varier.rng));
@@ -105,7 +108,7 @@ impl Runs {
             panel,
             opening,
             cost,
-            ease,
+            endurance,
             failing,
             others_failing,
             history,
@@ -141,6 +144,11 @@ impl Runs {
     /// Roughly the gates of one cycle.
     pub fn cost(&self) -> usize {
         self.cost
+    }
+
+    /// How long random runs take to fail, on a logarithmic scale from 0 for a shallow bug to 1 for a deep one.
+    pub fn depth(&self) -> f64 {
+        ((self.endurance / DEPTHS.0).ln() / (DEPTHS.1 / DEPTHS.0).ln()).clamp(0.0, 1.0)
     }
 
     pub fn failing_count(&self) -> u32 {

@@ -30,7 +30,7 @@ use cairn_sdk::model::Design;
 
 use facts::Narrator;
 use machine::Machine;
-use ranking::Ranking;
+use ranking::{Ranking, Study};
 use story::Subject;
 use walk::Walk;
 use words::{Name, Words};
@@ -117,7 +117,8 @@ impl Case {
         let (machine, walk) = self.walked.get_or_init(|| (machine, walk));
         // Nothing is wrong where a cover is met.
         if !matches!(self.subject, Subject::Check(check) if check.is_cover) {
-            let ranking = Ranking::new(design, (machine, words), (node, name, value), walk.tallies.clone());
+            let study = Study::new(design, words, (node, name), walk.tallies.clone());
+            let ranking = Ranking::new(design, study, machine.cycles(), value);
             self.ranking.get_or_init(|| ranking).run(machine, meter).await;
         }
     }

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use cairn_sdk::model::BinaryOp::{self, *};
 use cairn_sdk::model::UnaryOp;
 use cairn_sdk::model::semantics::mask;
+use cairn_sdk::model::syntax::Item;
 use rustc_hash::FxHashMap;
 
 use super::Study;
@@ -24,6 +25,10 @@ const OTHER_WIDTH: f64 = 3.0;
 /// A signal with few rivals is no likelier to be wrong, so each has this many more.
 const UNSEEN: f64 = 8.0;
 const UNSEEN_GUARDS: f64 = 30.0;
+/// The cost of a missing term being an alternative, which is rarer than a condition, and that of a missing assignment to
+/// a variable that has hardly any.
+const ALTERNATIVE: f64 = 2.0;
+const STUCK: f64 = -2.5;
 /// The most signals that a missing assignment may have copied, and the widest constant whose bits are each tried.
 const COPIED: usize = 4;
 const SMALL: u32 = 8;
@@ -31,14 +36,13 @@ const SMALL: u32 = 8;
 impl Mistake {
     fn cost(self) -> f64 {
         match self {
-            Mistake::Operator | Mistake::OffByOne => 1.5,
             Mistake::MissingTerm => 0.0,
-            Mistake::Signal | Mistake::Width => 1.0,
-            Mistake::Negation | Mistake::Constant => 2.5,
-            Mistake::ExtraTerm | Mistake::Index => 3.0,
-            Mistake::MissingGuard => 2.5,
-            Mistake::MissingAssignment => 3.0,
-            Mistake::SpecialCase => 4.0,
+            Mistake::Width => 1.0,
+            Mistake::MissingAssignment => 1.5,
+            Mistake::Operator | Mistake::OffByOne | Mistake::Signal => 2.0,
+            Mistake::Negation | Mistake::MissingGuard => 2.5,
+            Mistake::Constant | Mistake::Index | Mistake::SpecialCase => 3.0,
+            Mistake::ExtraTerm => 4.0,
         }
     }
 }
@@ -64,11 +68,12 @@ impl Catalogue {
         match found.shape {
             Shape::Operator => lister.operator(),
             Shape::Value { is_assigned } => lister.value(is_assigned),
+            Shape::Label => lister.guarded(Mistake::MissingGuard, &[Action::Set(0), Action::Set(1)]),
             Shape::Repeated => lister.signals(),
-            Shape::Guard => lister.guarded(Mistake::MissingGuard, &[Action::Set(0), Action::Set(1)], 0),
+            Shape::Guard => lister.guarded(Mistake::MissingGuard, &[Action::Set(0), Action::Set(1)]),
             Shape::Variable(name) => lister.variable(name),
             Shape::Declaration => {
-                lister.share(Mistake::Width, [(Action::Widen, 0.0), (Action::ClearTop, 3.0)])
+                lister.share(Mistake::Width, [(Action::Widen, 0.0), (Action::ClearTop, 4.0)])
             }
         }
     }
@@ -86,7 +91,7 @@ impl Lister<'_> {
             line: site.line,
             cost,
             hope: cost + site.delay,
-            rarity: (0.0, 0.0),
+            often: 0.0,
         }
     }
 
@@ -110,8 +115,9 @@ impl Lister<'_> {
         self.share(mistake, actions.into_iter().map(|action| (action, 0.0)));
     }
 
-    /// Lists actions that need a guard: a test if `list` is 0, and a branch if it is 1.
-    fn guarded(&mut self, mistake: Mistake, actions: &[Action], list: usize) {
+    /// Lists actions that need a guard: a branch for a missing assignment, and otherwise a test or its inverse.
+    fn guarded(&mut self, mistake: Mistake, actions: &[Action]) {
+        let list = usize::from(mistake == Mistake::MissingAssignment);
         let (terms, visible) = (&self.study.terms, &self.found.visible);
         let lists = self.catalogue.guards.entry(Rc::as_ptr(visible)).or_insert_with(|| {
             let bits = visible
@@ -129,7 +135,13 @@ impl Lister<'_> {
         let weight: f64 = guards.iter().map(|&it| (-terms[it].cost.max(0.0)).exp()).sum();
         let cost = ((actions.len() * (2 - list)) as f64 * (weight + UNSEEN_GUARDS)).max(1.0).ln();
         for action in actions {
-            let change = self.change(mistake, action.clone(), cost);
+            let own = match *action {
+                Action::Set(1) if list == 0 => ALTERNATIVE,
+                Action::Take(term) if terms[term].form == Form::Signal => self.copying(term),
+                _ => 0.0,
+            };
+            let change =
+                self.change(mistake, action.clone(), cost + own + f64::from(self.is_stuck()) * STUCK);
             self.catalogue.openings.push(Opening { change, guards: Some(guards.clone()) });
         }
     }
@@ -178,8 +190,11 @@ impl Lister<'_> {
     fn comparison(&mut self, own: BinaryOp, width: u32) {
         let (order, other) = if own == Slt { (Slt, Ult) } else { (Ult, Slt) };
         let way = |op, is_swapped, is_negated, cost| (Action::Binary { op, is_swapped, is_negated }, cost);
-        let mut ways =
-            vec![way(order, true, true, 0.0), way(order, true, false, 1.0), way(order, false, true, 1.0)];
+        let mut ways = vec![
+            way(order, true, true, if own == Eq { 1.0 } else { -1.0 }),
+            way(order, true, false, 1.0),
+            way(order, false, true, 1.0),
+        ];
         match own {
             Eq => ways.extend([way(Ult, false, false, 1.0), way(Eq, false, true, 0.5)]),
             _ => ways.extend([
@@ -204,10 +219,15 @@ impl Lister<'_> {
                 Some(Or) => &[Action::Set(0)],
                 _ => &[Action::Set(0), Action::Set(1)],
             };
-            self.guarded(Mistake::MissingTerm, actions, 0);
+            self.guarded(Mistake::MissingTerm, actions);
         } else {
             self.share(Mistake::Negation, [(Action::Invert, 1.5)]);
             self.share(Mistake::OffByOne, [-1, 1].map(|by| (Action::Step(by), 1.5)));
+        }
+        let gate = &self.study.logic.circuit[self.study.sites[self.number].uses[0].gate];
+        let is_shift = |it: Item| it.text.starts_with("<<") || it.text.starts_with(">>");
+        if width > 1 && gate.item.is_some_and(|it| it.children().any(is_shift)) {
+            self.evenly(Mistake::OffByOne, [true, false].map(Action::Shift));
         }
         if is_assigned && constant.is_none() {
             self.share(Mistake::Constant, [0, u64::MAX].map(|it| (Action::Set(it), 2.0)));
@@ -218,7 +238,7 @@ impl Lister<'_> {
             } else {
                 &[Action::Invert]
             };
-            self.guarded(Mistake::SpecialCase, actions, 0);
+            self.guarded(Mistake::SpecialCase, actions);
         }
         if let Some(whole) = self.found.whole {
             let steps = BTreeSet::from([-1, 1, -(width as i32), width as i32]);
@@ -262,7 +282,7 @@ impl Lister<'_> {
             let cost = it.cost + ALIKE * likeness(own, it.name) + f64::from(found.constant.is_some());
             let cost = if it.width == found.width { cost } else { cost + OTHER_WIDTH };
             (is_signal
-                && self.study.looping(self.number, term) == 0.0
+                && !self.study.feeds(self.number, term)
                 && Some(term) != found.term
                 && (it.width == found.width || is_alike))
                 .then_some((Action::Take(term), cost))
@@ -273,18 +293,32 @@ impl Lister<'_> {
     /// The assignments that a branch may lack.
     fn variable(&mut self, name: &str) {
         let (terms, width) = (&self.study.terms, self.found.width);
-        let mut actions = vec![Action::Set(0), Action::Set(1)];
-        if width > 1 {
-            let fitting = self.found.visible.iter().copied().filter(|&it| terms[it].width == width);
-            let mut signals: Vec<_> = fitting.clone().filter(|&it| terms[it].form == Form::Signal).collect();
-            let cost = |term: TermId| terms[term].cost + ALIKE * likeness(name, terms[term].name);
-            signals.sort_by(|&a, &b| cost(a).total_cmp(&cost(b)));
-            let assigned = fitting.filter(|&it| terms[it].form == Form::Assigned && terms[it].name == name);
-            actions
-                .extend(assigned.take(2 * COPIED).chain(signals.into_iter().take(COPIED)).map(Action::Take));
-            actions.extend([Action::Step(1), Action::Step(-1)]);
-        }
-        self.guarded(Mistake::MissingAssignment, &actions, 1);
+        let fitting = self.found.visible.iter().copied().filter(|&it| terms[it].width == width);
+        let is_other =
+            |&it: &TermId| matches!(terms[it].form, Form::Signal | Form::Element) && terms[it].name != name;
+        let mut signals: Vec<_> = fitting.clone().filter(is_other).collect();
+        signals.sort_by(|&a, &b| self.copying(a).total_cmp(&self.copying(b)));
+        signals.retain(|&it| width > 1 || self.copying(it) < 0.0);
+        let assigned = fitting.filter(|&it| terms[it].form == Form::Assigned && terms[it].name == name);
+        let copies = assigned.take(2 * COPIED).chain(signals.into_iter().take(COPIED)).map(Action::Take);
+        let steps = if width > 1 { vec![Action::Step(1), Action::Step(-1)] } else { vec![Action::Invert] };
+        let actions: Vec<_> =
+            [Action::Set(0), Action::Set(1)].into_iter().chain(steps).chain(copies).collect();
+        self.guarded(Mistake::MissingAssignment, &actions);
+    }
+
+    /// The cost of a signal as the value of a missing assignment.
+    fn copying(&self, term: TermId) -> f64 {
+        let (Shape::Variable(name), term) = (self.found.shape, &self.study.terms[term]) else { return 0.0 };
+        1.0 + term.cost + ALIKE * likeness(name, term.name)
+    }
+
+    /// Whether the site is a variable that is assigned once at most, and then a literal.
+    fn is_stuck(&self) -> bool {
+        let is_literal = |it: &Item| it.reads().is_empty();
+        matches!(self.found.shape, Shape::Variable(_))
+            && self.found.assignments.len() < 2
+            && self.found.assignments.iter().all(is_literal)
     }
 }
 

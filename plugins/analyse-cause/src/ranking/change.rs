@@ -22,7 +22,6 @@ pub struct Site {
     /// The cost of blaming this site whatever the change, and the further cost by which it is tried later.
     pub cost: f64,
     pub delay: f64,
-    pub hops: u32,
     /// The variables that the first copy feeds within a cycle, in order.
     pub feeds: std::rc::Rc<[NodeId]>,
 }
@@ -35,6 +34,8 @@ pub enum Action {
     Set(u64),
     FlipBit(u32),
     ClearTop,
+    /// A shift by one bit, to the left or else to the right.
+    Shift(bool),
     Take(TermId),
     /// The bits of a signal that are this far from those which are selected.
     Bits(TermId, i32),
@@ -89,7 +90,8 @@ pub struct Change {
     pub cost: f64,
     /// The cost by which the changes are put in order for their first run.
     pub hope: f64,
-    pub rarity: (f64, f64),
+    /// The logarithm of how often the change would act in a run.
+    pub often: f64,
 }
 
 impl Action {
@@ -120,6 +122,9 @@ impl Action {
             Action::FlipBit(at) => with(model, BinaryOp::Xor, bit(at)),
             Action::ClearTop => {
                 with(model, BinaryOp::And, Bv::from_bits((0..width).map(|it| it + 1 < width)))
+            }
+            Action::Shift(is_left) => {
+                with(model, if is_left { BinaryOp::Shl } else { BinaryOp::Lshr }, Bv::new(width, 1))
             }
             Action::Take(term) => terms.node(term, place).unwrap_or(value),
             Action::Bits(term, by) => {

@@ -25,6 +25,9 @@ const CROWDING: f64 = 1.5;
 const LONG: usize = 600;
 const GLANCE: (usize, f64) = (16, 0.15);
 const SHOWING: f64 = 4.0;
+/// The costs for each factor of e in how often a change acts, if the bug is deep, and in the runs that it has not had.
+const OFTEN: f64 = 0.3;
+const FEW: f64 = 0.5;
 /// The work of a node of a schema, in gates.
 const NODE: usize = 40;
 
@@ -36,11 +39,11 @@ pub struct Trial {
 
 impl Trial {
     pub fn cost(&self) -> f64 {
-        self.change.cost + 0.3 * self.change.rarity.0 + self.score.cost()
-    }
-
-    pub fn runs(&self) -> u32 {
-        self.score.failing + self.score.passing
+        let runs = f64::from(self.score.failing + self.score.passing);
+        self.change.cost
+            + self.score.cost()
+            + OFTEN * self.score.depth * self.change.often
+            + FEW * (REPLICAS as f64 / runs).ln()
     }
 }
 
@@ -48,6 +51,8 @@ pub struct Funnel<'f> {
     pub study: &'f Study,
     pub runs: &'f Runs,
     pub start: &'f [Value],
+    /// The length of the counterexample.
+    pub cycles: usize,
     pub meter: &'f Meter,
 }
 
@@ -62,9 +67,10 @@ impl<'f> Funnel<'f> {
     pub async fn sift(
         &self,
         mut changes: Vec<Change>,
-        (work, cycles): (u64, usize),
+        work: u64,
         mut report: impl FnMut(&[Trial]),
     ) -> Vec<Trial> {
+        let cycles = self.cycles;
         changes.sort_by(|a, b| a.hope.total_cmp(&b.hope));
         let (end, mut left_behind) = (self.meter.spent() + work, Vec::new());
         let mut trials: Vec<_> =
@@ -103,11 +109,11 @@ impl<'f> Funnel<'f> {
         for batch in trials.chunks_mut(REPLICAS) {
             match self.meter.spent() < limit {
                 true => self.score(batch, 1, cycles / GLANCE.0).await,
-                false => batch.iter_mut().for_each(|it| it.score.same_until_failure = 0.5),
+                false => batch.iter_mut().for_each(|it| it.score.same = 0.5),
             }
             for Trial { change, score } in batch {
-                let shows = score.same_until_failure < 1.0 || score.still_failing > 0;
-                change.hope += if shows { SHOWING - (score.same_until_failure + 0.02).ln() } else { 0.0 };
+                let shows = score.same < 1.0 || score.still_failing > 0;
+                change.hope += f64::from(shows) * self.runs.depth() * (SHOWING - (score.same + 0.02).ln());
             }
         }
         trials.sort_by(|a, b| a.change.hope.total_cmp(&b.change.hope));
@@ -146,7 +152,8 @@ impl<'f> Funnel<'f> {
     }
 
     /// For each change, the last cycle from which it still averts the counterexample, and a gate that it alters there.
-    pub async fn moments(&self, changes: &[&Change], cycles: usize) -> Vec<(usize, usize)> {
+    pub async fn moments(&self, changes: &[&Change]) -> Vec<(usize, usize)> {
+        let cycles = self.cycles;
         let schema = self.schema(changes).await;
         let effects: Vec<_> = schema.effects.iter().flatten().map(|it| it.1).collect();
         let mut bench = self.bench(&schema, &effects);

@@ -4,9 +4,12 @@ use cairn_contrast::Score;
 use cairn_sdk::exchange::Suspect;
 use cairn_sdk::model::{BinaryOp, Bv, UnaryOp, semantics};
 
+use super::Ranking;
 use super::change::{Action, Change, Mistake, Use};
+use super::findings::{Evidence, Finding};
+use super::sites::Shape;
 use super::terms::{Form, TermId};
-use super::{Finding, Ranking};
+use super::widths::Clue;
 use crate::circuit::{Kind, Piece};
 use crate::facts::{Narrator, Reach};
 use crate::story::Subject;
@@ -20,32 +23,41 @@ impl Ranking {
     pub fn suspects(&self, narrator: &Narrator, subject: &Subject) -> (Vec<Suspect>, Vec<Suspect>) {
         let findings = self.findings.borrow();
         let suspects: Vec<_> = findings.iter().map(|it| self.suspect(it, narrator, subject)).collect();
-        let close =
-            findings.iter().take_while(|it| it.trial.cost() <= findings[0].trial.cost() + CLOSE).count();
+        let close = findings.iter().take_while(|it| it.cost <= findings[0].cost + CLOSE).count();
         (suspects.clone(), suspects[..close].to_vec())
     }
 
     fn suspect(&self, finding: &Finding, narrator: &Narrator, subject: &Subject) -> Suspect {
-        let (change, circuit) = (&finding.trial.change, &narrator.machine.circuit);
-        let uses = &self.study.sites[change.site].uses;
-        let own = uses.iter().find(|it| it.gate == finding.gate).unwrap_or(&uses[0]);
-        let gate = match (change.guard, &circuit[finding.gate].kind) {
-            (_, &Kind::Register(register)) => circuit.registers[register].next,
-            _ => finding.gate,
+        let circuit = &narrator.machine.circuit;
+        let gate = if let Kind::Register(it) = circuit[finding.gate].kind {
+            circuit.registers[it].next
+        } else {
+            finding.gate
         };
         let sentence = narrator.describe(&narrator.machine.frame(finding.cycle), gate, Reach::Read);
-        let test = format!(
-            "With {}, {}.",
-            self.change(change, own, narrator.words),
-            outcome(&finding.trial.score, subject)
-        );
+        let test = match &finding.evidence {
+            Evidence::Mismatch(clue) => mismatch(clue),
+            Evidence::Change(trial) | Evidence::Parameter(trial) => {
+                let uses = &self.study.sites[trial.change.site].uses;
+                let own = uses.iter().find(|it| it.gate == finding.gate).unwrap_or(&uses[0]);
+                let (change, line) = (self.change(&trial.change, own, narrator.words), trial.change.line);
+                let place =
+                    if line == finding.line { String::new() } else { format!(" in line {}", line.number) };
+                format!("With {change}{place}, {}.", outcome(&trial.score, subject))
+            }
+        };
         let (fact, signals) = (sentence.text + ".", sentence.signals);
-        Suspect { at: change.line.into(), cycle: finding.cycle as u32, fact, test, signals }
+        Suspect { at: finding.line.into(), cycle: finding.cycle as u32, fact, test, signals }
     }
 
     fn change(&self, change: &Change, at: &Use, words: &Words) -> String {
-        let (circuit, found) = (&self.study.logic.circuit, &self.found[change.site]);
-        let (gate, variable) = (&circuit[at.gate], circuit[at.gate].variable.unwrap_or("the variable"));
+        let (circuit, found) = (&self.study.logic.circuit, &self.study.found[change.site]);
+        let gate = &circuit[at.gate];
+        let variable = if let Shape::Variable(name) = found.shape {
+            name
+        } else {
+            gate.variable.unwrap_or("the variable")
+        };
         let own = at.operand.map_or(at.gate, |operand| gate.operands[operand]);
         let constant = self.study.logic.model.as_const(self.study.logic.values[own]);
         let spelt = |gate| words.expression(circuit, gate);
@@ -86,6 +98,10 @@ impl Ranking {
                 let bits = words.part(piece, found.width).map(|it| it.text);
                 let bits = bits.as_deref().and_then(|it| it.get(whole.path.len() - whole.name.len()..));
                 format!("{} in place of {part}", bits.map_or(format!("bits of {}", whole.name), String::from))
+            }
+            (Action::Invert, Mistake::MissingAssignment) => format!("{variable} inverted"),
+            (Action::Shift(is_left), _) => {
+                format!("{part} shifted {} by 1", if *is_left { "left" } else { "right" })
             }
             (Action::Invert, _) => format!("{part} inverted"),
             (Action::Step(by), _) => format!("{part} {} by 1", stepped(*by)),
@@ -163,6 +179,15 @@ impl Ranking {
             }
         }
     }
+}
+
+fn mismatch(Clue { mismatch, lines, .. }: &Clue) -> String {
+    let what = match mismatch.widths {
+        Some((from, to)) => format!("{} {from} bits to {to}", if from > to { "cuts" } else { "extends" }),
+        None => "selects past the end".into(),
+    };
+    let more = if *lines > 1 { format!(", one of {lines} such mismatches") } else { String::new() };
+    format!("No change was tried, but the widths do not match: {} {what}{more}.", mismatch.at)
 }
 
 fn stepped(by: i8) -> &'static str {

@@ -106,6 +106,11 @@ impl Logic {
         }
     }
 
+    /// Stops watching some registers move.
+    pub fn ignore_registers(&mut self, is_ignored: impl Fn(usize) -> bool) {
+        self.moving.retain(|&gate| !self.circuit[gate].is_leaf() || !is_ignored(gate));
+    }
+
     /// Makes it a failure for the subject to have a value in a cycle.
     pub fn ask_about(&mut self, cycle: usize, value: Bv) {
         let model = &mut self.model;

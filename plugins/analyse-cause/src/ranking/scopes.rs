@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cairn_sdk::model::symbols::Symbols;
+use cairn_sdk::model::symbols::{Location, Symbols};
 use cairn_sdk::model::syntax;
 use rustc_hash::FxHashMap;
 
@@ -41,7 +41,13 @@ pub fn unit_of(symbols: &Symbols, line: Line) -> Unit {
 pub fn declaration(symbols: &'static Symbols, gate: &Gate) -> Option<(&'static str, Line)> {
     let piece = gate.signal.or(gate.target.filter(|_| gate.is_leaf()))?;
     let signal = symbols.signals.get(piece.name).filter(|it| it.ty.width() == u64::from(gate.width()))?;
-    Some((piece.name, signal.at.as_ref()?.into()))
+    Some((piece.name, first_line(symbols, signal.at.as_ref()?)))
+}
+
+/// The line that has the type of a declaration.
+pub fn first_line(symbols: &'static Symbols, at: &'static Location) -> Line {
+    let whole = symbols.syntax.statement_at(at).filter(|it| it.kind == syntax::Kind::Declaration);
+    Line { number: whole.map_or(at.line, |it| it.first_line), ..at.into() }
 }
 
 impl Scopes {

@@ -12,8 +12,9 @@ use rustc_hash::FxHashMap;
 
 use super::change::{Site, Use};
 use super::logic::Logic;
+use super::omissions;
 use super::scopes::{Role, Scopes, Unit, declaration, unit_of};
-use super::terms::{Choice, Place, TermId, Terms};
+use super::terms::{Choice, Place, Term, TermId, Terms, undriven};
 use crate::circuit::{Gate, Kind};
 use crate::sources::Line;
 use crate::walk::Tally;
@@ -21,6 +22,10 @@ use crate::walk::Tally;
 /// The cost of logic that may be a checker's, and of logic that is.
 const DOUBTFUL: f64 = 4.0;
 const CHECKER: f64 = 5.0;
+/// The costs of a port's connection, and of logic that the check reads within its cycle, where a change often only hides
+/// the failure.
+const PORT: f64 = 0.8;
+const NEAREST: f64 = 0.6;
 /// The delay of a site that the subject never hung on, and for each factor of e in the cycles in which it did.
 const ASIDE: f64 = 5.0;
 const CRITICAL: f64 = 0.2;
@@ -35,6 +40,8 @@ pub enum Shape {
     Value {
         is_assigned: bool,
     },
+    /// Whether a branch of a case is taken.
+    Label,
     /// A signal that a statement reads more than once.
     Repeated,
     /// A condition, for one of the variables that it decides.
@@ -60,6 +67,16 @@ pub struct Found {
     pub reader: Option<BinaryOp>,
     pub variable: Option<&'static str>,
     pub visible: Choice,
+    /// The assignments of a variable's site.
+    pub assignments: Vec<Item<'static>>,
+}
+
+impl Found {
+    /// The cost of a branch lacking an assignment to this site's variable, if it could have one.
+    pub fn lacking(&self, branch: &Term) -> Option<f64> {
+        let Shape::Variable(name) = self.shape else { return None };
+        Some(branch.cost + omissions::cost(branch.branch?, name, &self.assignments)?)
+    }
 }
 
 pub struct Finder<'f> {
@@ -160,7 +177,9 @@ impl Finder<'_> {
         let (circuit, readers) = (&self.logic.circuit, &self.logic.readers);
         let gate = &circuit[gates[0]];
         let is_passing = matches!(gate.kind, Kind::Condition | Kind::Assignment);
-        if !is_passing && !gate.sort.is_array() {
+        let is_label =
+            gate.item.is_some_and(|it| matches!(it.kind, syntax::Kind::Branch | syntax::Kind::Case));
+        if !is_passing && !is_label && !gate.sort.is_array() {
             self.add(Shape::Operator, self.uses(gates, None), None);
             if readers[gates[0]].iter().all(|&it| {
                 circuit[it].line.is_none()
@@ -181,7 +200,8 @@ impl Finder<'_> {
             };
             if !circuit[operand].sort.is_array() && !is_added {
                 let is_assigned = gate.kind == Kind::Assignment || gate.kind == Kind::Choice && at > 0;
-                self.add(Shape::Value { is_assigned }, self.uses(gates, Some(at)), None);
+                let shape = if is_label && is_passing { Shape::Label } else { Shape::Value { is_assigned } };
+                self.add(shape, self.uses(gates, Some(at)), None);
             }
         }
         let variables: BTreeSet<_> = gates.iter().map(|&it| circuit[it].variable).collect();
@@ -205,23 +225,26 @@ impl Finder<'_> {
                 let key = (unit_of(self.symbols, line), name, gate.width());
                 roots.entry(key).or_insert_with(Vec::new).push(place);
             }
-            if let Some((_, line)) =
-                declaration(self.symbols, gate).filter(|_| !matches!(gate.kind, Kind::Input(_)))
-            {
+            if let Some((_, line)) = declaration(self.symbols, gate) {
                 declared.entry((line, gate.width())).or_insert_with(Vec::new).push(place);
             }
         }
         for ((_, name, _), gates) in roots.into_iter().filter(|it| it.1[0] < self.tallies.len()) {
             self.add(Shape::Variable(name), self.uses(&gates, None), None);
         }
+        let undriven = undriven(self.symbols);
         for ((line, _), gates) in declared.into_iter().filter(|it| it.1[0] < self.tallies.len()) {
-            let copy = |&gate: &usize| Use {
-                gate,
-                operand: None,
-                place: Place { scope: self.scopes.scopes[gate], index: None },
-                low: 0,
-            };
-            self.add(Shape::Declaration, gates.iter().map(copy).collect(), Some(line));
+            let place = |gate: usize| Place { scope: self.scopes.scopes[gate], index: None };
+            let uses: Vec<_> =
+                gates.iter().map(|&gate| Use { gate, operand: None, place: place(gate), low: 0 }).collect();
+            for &it in uses
+                .iter()
+                .filter(|it| undriven.contains(&self.logic.values[it.gate]) && it.gate < self.tallies.len())
+            {
+                let name = declaration(self.symbols, &circuit[it.gate]).map_or("", |it| bare_name(it.0));
+                self.add(Shape::Variable(name), vec![it], Some(line));
+            }
+            self.add(Shape::Declaration, uses, Some(line));
         }
     }
 
@@ -305,13 +328,16 @@ impl Finder<'_> {
                 .map(|it| it.0)
                 .find(|&it| self.terms[it].name == bare_name(name))
         });
-        let hops = uses
-            .iter()
-            .filter_map(|it| self.tallies.get(it.gate))
-            .filter(|it| it.critical > 0)
-            .map(|it| it.hops)
-            .min()
-            .unwrap_or(99);
+        let assignments = match shape {
+            Shape::Variable(name) => {
+                self.symbols.syntax.file(own.file).assignments_near(name, own.number).collect()
+            }
+            _ => Vec::new(),
+        };
+        let is_port = gate.item.is_some_and(|it| it.within(syntax::Kind::Connection).is_some());
+        let is_nearest =
+            uses.iter().filter_map(|it| self.tallies.get(it.gate)).any(|it| it.critical > 0 && it.hops == 0);
+        let cost = cost + f64::from(is_port) * PORT + f64::from(is_nearest) * NEAREST;
         let found = Found {
             is_in_checker: role == Role::Checker,
             constant: constant(&first).filter(|_| uses.iter().all(|it| constant(it).is_some())).cloned(),
@@ -326,6 +352,7 @@ impl Finder<'_> {
             },
             variable: gate.variable,
             visible: self.terms.visible(unit, uses.iter().map(|it| it.place).collect()),
+            assignments,
             shape,
             width,
         };
@@ -334,9 +361,9 @@ impl Finder<'_> {
             |it: Item| it.kind == syntax::Kind::Case || read.item.is_some_and(|inner| it.contains(inner));
         let inner = read.line.filter(|_| {
             gate.item.is_some_and(is_own)
+                && read.signal.is_none()
                 && !read.item.is_some_and(|it| it.is_statement() && it.kind != syntax::Kind::Branch)
         });
-        self.found
-            .push((Site { uses, line: line.or(inner).unwrap_or(own), cost, delay, hops, feeds }, found));
+        self.found.push((Site { uses, line: line.or(inner).unwrap_or(own), cost, delay, feeds }, found));
     }
 }

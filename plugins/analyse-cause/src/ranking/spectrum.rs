@@ -21,7 +21,7 @@ const KEPT: usize = 24;
 /// factor of e in how often it acts, and in how soon.
 const MISSED: f64 = 12.0;
 const NEEDLESS: f64 = 1.0;
-const OFTEN: f64 = 0.7;
+const OFTEN: f64 = 0.8;
 const SOON: f64 = 0.7;
 
 /// A change, and the terms to choose its guard from if it needs one.
@@ -182,6 +182,7 @@ async fn count(bench: &mut Bench<'_>, lists: &[Vec<Lit>], probes: &mut [Probe], 
 
 struct Judge<'j> {
     study: &'j Study,
+    depth: f64,
     failing: u64,
     passing: u64,
     /// The cycles of each run up to its failure.
@@ -195,7 +196,7 @@ impl Judge<'_> {
         for undecided in (0..runs.cycles()).map(|cycle| first(runs.undecided(cycle))) {
             lengths.iter_mut().enumerate().for_each(|(run, length)| *length += (undecided >> run & 1) as u32);
         }
-        Judge { study, failing, passing: all & !failing, lengths }
+        Judge { study, depth: runs.depth(), failing, passing: all & !failing, lengths }
     }
 
     fn with_hope(&self, change: Change, hits: &Hits) -> Change {
@@ -205,11 +206,9 @@ impl Judge<'_> {
         let soon =
             (f64::from(self.lengths.iter().sum::<u32>()) / f64::from(64 + untouched + hits.first)).ln();
         let often = (f64::from(hits.count) / f64::from(hits.runs.count_ones())).ln();
-        let rarity = MISSED * (1.0 - share(self.failing))
-            + NEEDLESS * share(self.passing)
-            + OFTEN * often
-            + SOON * soon;
-        Change { hope: change.hope + rarity, rarity: (often, soon), ..change }
+        let needless = NEEDLESS * share(self.passing) + OFTEN * often + SOON * soon;
+        let rarity = MISSED * (1.0 - share(self.failing)) + self.depth.max(0.3) * needless;
+        Change { hope: change.hope + rarity, often, ..change }
     }
 
     fn best(&self, Opening { change, guards }: &Opening, probe: &Probe) -> Vec<Change> {
@@ -221,12 +220,12 @@ impl Judge<'_> {
         let (is_missing, mut found) = (change.mistake == Mistake::MissingAssignment, Vec::new());
         for (&term, hits) in guards.iter().zip(&probe.guarded) {
             for (wanted, hits) in [false, true].into_iter().zip(hits).filter(|it| it.1.runs & 1 == 1) {
-                if if is_missing { wanted } else { hits.count < probe.all.count } {
-                    let own = &self.study.terms[term];
-                    let cost = own.cost
-                        + self.study.looping(change.site, term)
-                        + if is_missing { 0.0 } else { self.study.distance(change.site, term) };
-                    let line = if is_missing { own.line } else { change.line };
+                let cost = match is_missing {
+                    true => self.study.found[change.site].lacking(&self.study.terms[term]).filter(|_| wanted),
+                    false => (hits.count < probe.all.count).then(|| self.study.guard_cost(change.site, term)),
+                };
+                if let Some(cost) = cost {
+                    let line = if is_missing { self.study.terms[term].line } else { change.line };
                     let (guard, hope, cost) = (Some((term, wanted)), change.hope + cost, change.cost + cost);
                     found.push((
                         (hits.runs, hits.count, line),

@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use cairn_sdk::model::symbols::{self, Symbols, Type};
 use cairn_sdk::model::syntax::{self, Item};
-use cairn_sdk::model::{BinaryOp, Model, NodeId, Op, UnaryOp};
+use cairn_sdk::model::{BinaryOp, Model, NodeId, UnaryOp};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::Flow;
 use super::logic::Logic;
+use super::omissions::{self, RESET, follows};
 use super::scopes::{Scopes, Unit, outwards, unit_of};
 use crate::circuit::Kind;
 use crate::sources::{Line, scope_of};
@@ -20,8 +21,6 @@ const LOOKS: usize = 12;
 /// The costs of a signal that nothing reads, and of a test of a word that the sources do not make.
 const UNREAD: f64 = -3.0;
 const NEW_TEST: f64 = 1.5;
-/// The cost of a reset's branch, which is where assignments are most often forgotten.
-const RESET: f64 = -3.0;
 
 pub type TermId = usize;
 /// Some terms that can all be read in the same places.
@@ -62,6 +61,8 @@ pub struct Term {
     pub cost: f64,
     /// A gate with the term's value, if it is no signal.
     pub gate: Option<usize>,
+    /// The statement of a branch.
+    pub branch: Option<Item<'static>>,
     /// The lines of its module that mention the term.
     pub used: Vec<u32>,
     nodes: FxHashMap<Place, NodeId>,
@@ -93,13 +94,14 @@ impl Terms {
         units: &FxHashSet<Unit>,
         is_near: &[bool],
     ) -> Terms {
-        let mut terms = Terms::default();
+        let (mut terms, undriven) = (Terms::default(), undriven(symbols));
         let read: FxHashMap<Unit, _> = units.iter().map(|&unit| (unit, read_names(symbols, unit))).collect();
         for (path, signal) in &symbols.signals {
             let (name, node) = (path.rsplit('.').next().unwrap_or(path), signal.node);
             let is_plain =
                 signal.kind != symbols::Kind::Clock && !name.contains('$') && is_near[node.index()];
-            let is_word = !model.sort(node).is_array() && model.as_const(node).is_none();
+            let is_word =
+                !model.sort(node).is_array() && model.as_const(node).is_none() && !undriven.contains(&node);
             let Some(line) = signal.at.as_ref().map(Line::from).filter(|_| is_plain && is_word) else {
                 continue;
             };
@@ -113,7 +115,9 @@ impl Terms {
                 terms.all[term].used = used.cloned().unwrap_or_default();
                 terms.all[term].path = path;
                 let is_new = matches!(form, Form::Any | Form::All | Form::Is(_));
-                terms.all[term].cost = f64::from(is_unread) * UNREAD + f64::from(is_new) * NEW_TEST;
+                terms.all[term].cost = f64::from(is_unread) * UNREAD
+                    + f64::from(is_new) * NEW_TEST
+                    + if let Form::Is(_) = form { (signal.ty.width() as f64 - 2.0) * 0.5 } else { 0.0 };
                 terms.by_node.entry(node).or_default().extend((!is_new).then_some((unit, term, place)));
             }
         }
@@ -129,8 +133,6 @@ impl Terms {
         for (place, gate) in logic.circuit.gates.iter().enumerate() {
             let Some(line) = gate.line.filter(|_| !gate.sort.is_array()) else { continue };
             let unit = *lines.entry(line).or_insert_with(|| unit_of(symbols, line));
-            let around = gate.item.and_then(Item::parent).filter(|it| it.kind == syntax::Kind::Block);
-            let opening = Line { number: around.map_or(line.number, |it| it.first_line), ..line };
             let (value, scope) = (logic.values[place], scopes.scopes[place]);
             let at = Place { scope, index: self.index(logic, place, unit, scope) };
             let is_test = match gate.kind {
@@ -138,38 +140,37 @@ impl Terms {
                 Kind::Slice { .. } | Kind::Condition => gate.width() == 1,
                 _ => false,
             };
+            let branch = |item: Item<'static>, node| {
+                ((Line { number: item.first_line, ..line }, "", Form::Branch, 1), node, Some(item))
+            };
             let keys = match (gate.variable, &gate.kind) {
-                (Some(variable), Kind::Assignment) => vec![
-                    ((line, variable, Form::Assigned, gate.width()), value),
-                    ((opening, "", Form::Branch, 1), flow.taken[place]),
-                ],
-                (Some(_), Kind::Choice) => {
-                    let arms = gate.item.into_iter().flat_map(|it| {
-                        openings(
-                            it,
-                            logic.circuit
-                                [logic.circuit[gate.operands[0]].operands.first().copied().unwrap_or(place)]
-                            .line,
-                        )
-                    });
-                    arms.map(|(arm, number)| {
-                        ((Line { number, ..line }, "", Form::Branch, 1), flow.arms[&place][arm])
-                    })
-                    .collect()
+                (Some(variable), Kind::Assignment) => {
+                    let block = gate.item.and_then(Item::parent).filter(|it| it.kind == syntax::Kind::Block);
+                    let own = ((line, variable, Form::Assigned, gate.width()), value, None);
+                    block.map(|it| branch(it, flow.taken[place])).into_iter().chain([own]).collect()
                 }
-                _ if is_test && self.named(value, unit).next().is_none() => {
-                    vec![((line, "", Form::Test(gate.original), 1), value)]
+                (Some(_), Kind::Choice) => {
+                    let test = logic.circuit[gate.operands[0]].operands.first();
+                    let label = test.and_then(|&it| Some(logic.circuit[it].line?.number));
+                    let arms = gate.item.into_iter().flat_map(|it| omissions::arms(it, label));
+                    arms.map(|(arm, item)| branch(item, flow.arms[&place][arm])).collect()
+                }
+                _ if is_test
+                    && model.as_const(value).is_none()
+                    && self.named(value, unit).next().is_none() =>
+                {
+                    vec![((line, "", Form::Test(gate.original), 1), value, None)]
                 }
                 _ => Vec::new(),
             };
-            for (key, node) in keys {
-                if key.2 == Form::Assigned || logic.model.as_const(node).is_none() {
-                    let term = self.add(unit, key, at, node);
-                    self.all[term].nodes.entry(Place { index: None, ..at }).or_insert(node);
-                    self.all[term].gate.get_or_insert(place);
-                    if key.2 == Form::Branch && is_reset(node) {
-                        self.all[term].cost = RESET;
-                    }
+            for (key, node, branch) in keys {
+                let term = self.add(unit, key, at, node);
+                let term = &mut self.all[term];
+                term.nodes.entry(Place { index: None, ..at }).or_insert(node);
+                term.gate.get_or_insert(place);
+                term.branch = branch;
+                if branch.is_some() && is_reset(node) {
+                    term.cost = RESET;
                 }
             }
         }
@@ -193,6 +194,7 @@ impl Terms {
                 cost: 0.0,
                 path: "",
                 gate: None,
+                branch: None,
                 used: vec![line.number],
                 nodes: FxHashMap::default(),
             });
@@ -246,7 +248,7 @@ impl Terms {
 /// A signal, its fields or elements, and the tests that are commonly made of it.
 fn parts(model: &mut Model, node: NodeId, ty: &'static Type) -> Vec<(Form, Option<u32>, NodeId)> {
     let (width, mut parts) = (model.width(node), vec![(Form::Signal, None, node)]);
-    for value in (1..(1 << width.min(4)) - 1).filter(|_| width <= 3) {
+    for value in (1..(1 << width.min(4)) - 1).filter(|_| width <= 4) {
         let constant = model.number(width, value);
         parts.push((Form::Is(value), None, model.equal(node, constant)));
     }
@@ -294,31 +296,7 @@ fn read_names(symbols: &'static Symbols, unit: Unit) -> FxHashMap<&'static str, 
     lines
 }
 
-/// The arms of a choice that an `if` or a `case` makes, each with the line that opens it.
-fn openings(item: Item, label: Option<Line>) -> Vec<(usize, u32)> {
-    match item.kind {
-        syntax::Kind::If => {
-            let arms = item
-                .children()
-                .skip(1)
-                .enumerate()
-                .filter(|(arm, it)| *arm == 0 || it.kind != syntax::Kind::If);
-            arms.map(|(arm, it)| (arm, it.first_line)).collect()
-        }
-        syntax::Kind::Case => Vec::from_iter(label.map(|it| (0, it.number))),
-        _ => Vec::new(),
-    }
-}
-
-/// Whether a bit is 1 whenever a signal has a level, as far as a few of its operators show.
-fn follows(model: &Model, bit: NodeId, signal: NodeId, level: bool) -> bool {
-    let is_inverse = |a, b| *model.op(a) == Op::Unary(UnaryOp::Not, b);
-    match *model.op(bit) {
-        _ if bit == signal => level,
-        _ if is_inverse(bit, signal) || is_inverse(signal, bit) => !level,
-        Op::Binary(BinaryOp::Or, a, b) => {
-            [a, b].iter().any(|&it| it == signal && level || !level && is_inverse(it, signal))
-        }
-        _ => false,
-    }
+/// The values that the sources leave open without meaning to.
+pub fn undriven(symbols: &Symbols) -> FxHashSet<NodeId> {
+    symbols.unknowns.iter().filter(|it| !it.is_intended).map(|it| it.node).collect()
 }

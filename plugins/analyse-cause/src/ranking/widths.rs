@@ -7,7 +7,7 @@ use cairn_sdk::model::symbols::{Symbols, Type};
 use cairn_sdk::model::syntax::{Item, Kind};
 
 use super::logic::Logic;
-use super::scopes::{Role, Scopes};
+use super::scopes::{Role, Scopes, first_line};
 use crate::sources::Line;
 use crate::walk::Tally;
 
@@ -21,8 +21,6 @@ const OWN: f64 = 0.4;
 #[derive(Clone)]
 pub struct Clue {
     pub weight: f64,
-    /// The weight of all mismatches.
-    pub total: f64,
     /// The weightiest, a gate of its statement, and the number of lines that have one.
     pub mismatch: &'static Mismatch,
     pub gate: usize,
@@ -44,7 +42,7 @@ pub fn clues(
         let known = gates.entry(line).or_insert(place);
         *known = std::cmp::max_by_key(*known, place, |&it| (tallies[it].critical > 0, tallies[it].last));
     }
-    let (mut clues, mut total) = (BTreeMap::<Line, (f64, Clue)>::new(), 0.0);
+    let mut clues = BTreeMap::<Line, (f64, Clue)>::new();
     for mismatch in &symbols.code.mismatches {
         let line = Line::from(&mismatch.at);
         let Some(statement) = symbols.syntax.statement_at(&mismatch.at) else { continue };
@@ -57,16 +55,15 @@ pub fn clues(
         let own =
             (scopes.roles[gate] == Role::Design).then_some((line, if narrow.is_empty() { 1.0 } else { OWN }));
         for (line, share) in narrow.iter().map(|&it| (it, 1.0)).chain(own) {
-            let clue = Clue { weight: 0.0, total: 0.0, mismatch, gate, lines: 0 };
+            let clue = Clue { weight: 0.0, mismatch, gate, lines: 0 };
             let (most, clue) = clues.entry(line).or_insert((weight, clue));
             (clue.weight, clue.lines) = (clue.weight + share * weight, clue.lines + 1);
             if weight > *most {
                 (*most, clue.mismatch, clue.gate) = (weight, mismatch, gate);
             }
         }
-        total += weight;
     }
-    clues.into_iter().map(|(line, (_, clue))| (line, Clue { total, ..clue })).collect()
+    clues.into_iter().map(|(line, (_, clue))| (line, clue)).collect()
 }
 
 /// The lines that declare the narrow side of a mismatch, or what it selects from.
@@ -109,7 +106,11 @@ fn declarations(
                 fits && name.text == bare_name(path) && unit.is_some_and(declares)
             };
         found.extend(
-            signal.at.as_ref().map(Line::from).filter(|it| !found.contains(it) && names.iter().any(is_it)),
+            signal
+                .at
+                .as_ref()
+                .map(|at| first_line(symbols, at))
+                .filter(|it| !found.contains(it) && names.iter().any(is_it)),
         );
     }
     found
