@@ -47,12 +47,15 @@ impl Narrator<'_> {
                 known.at.as_ref() == Some(&it.at) && (known.first, known.last) == (it.cycle, it.cycle)
             })
         });
+        let histories = self.histories(model, subject, walk);
         let suspected = suspected.map(|Suspect { at, cycle, fact, signals, .. }| {
             let (text, signals, at) = (fact.clone(), signals.clone(), Some(at.clone()));
-            (u32::MAX, Passage { first: *cycle, last: *cycle, text, signals, at })
+            let own = Passage { first: *cycle, last: *cycle, text, signals, at };
+            // A register's history tells the same event with its conditions.
+            (u32::MAX, histories.iter().map(|it| &it.1).find(|it| is_same(it, &own)).cloned().unwrap_or(own))
         });
         steps.splice(1..1, suspected.collect::<Vec<_>>());
-        steps.extend(self.histories(model, subject, walk).into_iter().map(|(hops, it)| (far + 2 * hops, it)));
+        steps.extend(histories.into_iter().map(|(hops, it)| (far + 2 * hops, it)));
 
         let mut story: Vec<(u32, Passage)> = Vec::new();
         for step in steps {

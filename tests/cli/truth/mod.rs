@@ -1,6 +1,7 @@
 //! Every value that a story or a suspect states is that of the trace.
 
 mod claims;
+mod stretches;
 mod waves;
 
 use std::cell::Cell;

@@ -29,6 +29,9 @@ enum Key {
     Node(NodeId, Reading),
 }
 
+/// What makes two gates the same: their kinds, operands, widths, lines and targets.
+type Likeness = (Kind, Vec<usize>, u32, Option<Line>, Option<(&'static str, u32)>);
+
 struct Builder<'b> {
     design: &'static Design,
     code: &'static Code,
@@ -36,7 +39,7 @@ struct Builder<'b> {
     entries: Entries,
     built: FxHashMap<Key, usize>,
     /// The gates that only hand values on, which their readers on one line share.
-    shared: FxHashMap<(Kind, Vec<usize>, u32, Option<Line>, Option<(&'static str, u32)>), usize>,
+    shared: FxHashMap<Likeness, usize>,
     /// The text of the operations, by their originals.
     texts: FxHashMap<u32, Text>,
     /// The operations that are built just as far as they are read, and what is left out, so that no gate reads itself.
