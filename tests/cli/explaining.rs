@@ -70,7 +70,12 @@ fn a_repeated_stretch_is_one_step() {
     let hunt = bench.hunt(&["cairn.toml"]).confirmed();
     assert_true(&hunt);
     let story = texts(&hunt.result["explanations"][0]["story"]);
-    assert!(story.lines().any(|step| step.contains("timer counts") && step.contains("7 times")), "{story}");
+    assert!(
+        story
+            .lines()
+            .any(|step| step.contains("timer counts from 0 to 501, 6 times, and then from 0 to 500")),
+        "{story}"
+    );
     assert!(rank(&bench, &hunt).is_some_and(|rank| rank <= 5));
     assert!(bench.ok(&["why", hunt.dir()]).contains("Suspects, which are hypotheses"));
 }
