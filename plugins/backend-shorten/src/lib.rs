@@ -15,9 +15,6 @@ const HALVINGS: u32 = 4;
 const SHORT: usize = 256;
 /// How many of the last cycles some edits spare. They set up the failure, with data that no shortcut sees.
 const TAIL: usize = 32;
-/// The most splices that are tried in vain, and how many go with a shortcut, which takes so much longer than one.
-const SPLICES: usize = 96;
-const SPLICES_PER_SHORTCUT: usize = 4;
 
 pub struct Shortener {
     path: Option<Path>,
@@ -26,10 +23,6 @@ pub struct Shortener {
     edits: VecDeque<Edit>,
     /// The trace's length when this round of edits began.
     before: usize,
-    /// The splices that are left, the length of the trace that they are for, and how many come before the next edit.
-    splices: Vec<Range<usize>>,
-    spliced: usize,
-    due: usize,
 }
 
 /// An edit to try. Stretches are counted back from the last cycle, so an edit before them does not move them.
@@ -38,8 +31,6 @@ enum Edit {
     Shortcut(Range<usize>),
     /// Shortcuts that pay no heed to one more register.
     Ignore(usize),
-    /// A cut between two cycles that are alike, which are counted from the first.
-    Splice(Range<usize>),
 }
 
 cairn_sdk::backend!(Shortener);
@@ -49,15 +40,7 @@ impl Backend for Shortener {
 
     fn start(job: Job) -> Shortener {
         let path = job.known.as_ref().map(|trace| Path::new(&job, trace));
-        Shortener {
-            path,
-            ignored: Vec::new(),
-            edits: VecDeque::new(),
-            before: usize::MAX,
-            splices: Vec::new(),
-            spliced: 0,
-            due: 0,
-        }
+        Shortener { path, ignored: Vec::new(), edits: VecDeque::new(), before: usize::MAX }
     }
 
     fn step(&mut self, _: u32) -> Turn {
@@ -69,19 +52,7 @@ impl Backend for Shortener {
             self.edits.push_back(Edit::Cut(0..length));
             self.before = length;
         }
-        // Other edits gain most at first, and each gain would have the splices worked out anew.
-        let is_due = self.due > 0 || self.edits.is_empty();
-        if is_due && self.spliced != length {
-            (self.splices, self.spliced) = (path.splices(SPLICES), length);
-        }
-        let splice = self.splices.pop_if(|_| is_due).map(Edit::Splice);
-        let Some(edit) = splice.or_else(|| self.edits.pop_front()) else { return Turn::Answer(self.stop()) };
-        let due = match edit {
-            Edit::Splice(_) => self.due.saturating_sub(1),
-            Edit::Cut(_) => 1,
-            _ => SPLICES_PER_SHORTCUT,
-        };
-        let is_splice = matches!(edit, Edit::Splice(_));
+        let Some(edit) = self.edits.pop_front() else { return Turn::Answer(self.stop()) };
         // The first cycle goes to reset, and the last to the failure.
         let cycles = |back: &Range<usize>| {
             length.saturating_sub(back.end).max(1)..length.saturating_sub(back.start.max(1))
@@ -92,7 +63,6 @@ impl Backend for Shortener {
             [middle..back.end, back.start..middle].into_iter().take(if back.len() > least { 2 } else { 0 })
         };
         match edit {
-            Edit::Splice(cycles) => _ = path.cut(cycles),
             Edit::Cut(back) if !path.cut(cycles(&back)) => self.edits.extend(halves(&back).map(Edit::Cut)),
             Edit::Shortcut(back) if !path.shortcut(cycles(&back), &self.ignored) => {
                 halves(&back).rev().for_each(|half| self.edits.push_front(Edit::Shortcut(half)));
@@ -104,13 +74,7 @@ impl Backend for Shortener {
             }
             _ => {}
         }
-        let advanced = path.cycles() < length;
-        self.due = match (advanced, is_splice) {
-            (true, true) => SPLICES_PER_SHORTCUT,
-            (true, false) => 0,
-            (false, _) => due,
-        };
-        Turn::Progress(Progress { depth: 0, reach: path.cycles() as u32, advanced })
+        Turn::Progress(Progress { depth: 0, reach: path.cycles() as u32, advanced: path.cycles() < length })
     }
 
     fn stop(&mut self) -> Answer {

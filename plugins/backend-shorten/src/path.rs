@@ -14,10 +14,6 @@ const REGISTERS: usize = 48;
 const STRIDE: usize = 128;
 /// How many of the next rows a shortcut tries in each cycle.
 const LOOKAHEAD: usize = 4;
-/// How many of the first and of the last cycles a splice may join.
-const SPLICED: (usize, usize) = (256, 768);
-/// Of the splices of one length that begin within so many cycles, only one is tried.
-const NEARBY: usize = 32;
 
 pub struct Path {
     sim: Sim,
@@ -67,41 +63,6 @@ impl Path {
             self.go_to(cycles.start);
             self.finish(cycles, Vec::new())
         }
-    }
-
-    /// Stretches that end much as they begin, such as a whole instruction or transaction. The likest is last.
-    pub fn splices(&self, most: usize) -> Vec<Range<usize>> {
-        let (length, count) = (self.cycles(), self.registers.len());
-        let cycles: Vec<_> = (1..length).filter(|&it| it < SPLICED.0 || it + SPLICED.1 >= length).collect();
-        let digest = |value: &u64| (value.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8;
-        let place = |cycle: usize| {
-            let mut place = [0; REGISTERS];
-            place
-                .iter_mut()
-                .zip(&self.places[cycle * count..][..count])
-                .for_each(|(to, from)| *to = digest(from));
-            place
-        };
-        let places: Vec<_> = cycles.iter().map(|&cycle| place(cycle)).collect();
-        let mut best = FxHashMap::default();
-        for (later, &end) in cycles.iter().enumerate().skip(cycles.len().saturating_sub(SPLICED.1)) {
-            let unlike =
-                |earlier: usize| places[earlier].iter().zip(&places[later]).filter(|(a, b)| a != b).count();
-            // Each stretch of earlier cycles gives its likest, the earliest of those.
-            for first in (0..later).step_by(NEARBY) {
-                let likest = (first..later.min(first + NEARBY)).map(|it| (unlike(it), cycles[it])).min();
-                let (distance, start) = likest.expect("there is one");
-                let known = best.entry((end - start, start / NEARBY)).or_insert((distance, start));
-                *known = (*known).min((distance, start));
-            }
-        }
-        // A stretch that is twice as long may differ in one more register.
-        let rank = |((gain, _), (distance, start)): ((usize, usize), (usize, usize))| {
-            (distance as i64 - i64::from(gain.ilog2()), start, start + gain)
-        };
-        let mut ranked: Vec<_> = best.into_iter().map(rank).collect();
-        ranked.sort_unstable();
-        ranked.into_iter().take(most).rev().map(|(_, start, end)| start..end).collect()
     }
 
     /// Walks some cycles again. In each it takes the row that leads to the latest place on the old run.
