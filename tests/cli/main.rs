@@ -60,6 +60,7 @@ mod scripts;
 mod small;
 mod startup;
 mod storage;
+mod suspects;
 mod symbiyosys;
 mod tampering;
 mod targets;

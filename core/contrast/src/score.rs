@@ -17,7 +17,8 @@ pub struct Score {
     pub disturbed: u32,
     /// The share of the cycles before any failure by which no output had changed: of the passing runs, if there are enough.
     pub same: f64,
-    /// How long random runs take to fail, from 0 for at once to 1. The fix of a deep bug seldom shows.
+    /// How long random runs take to fail, from 0 for at once to 1. The fix of a deep bug seldom shows, and that of
+    /// a shallow one soon does.
     pub depth: f64,
     /// The share of the cycles for which no legal inputs were found.
     pub illegal: f64,
@@ -42,18 +43,18 @@ impl Score {
     pub fn cost(&self) -> f64 {
         let share = |part: u32, whole: u32| f64::from(part) / f64::from(whole.max(1));
         let failures = self.still_failing + self.put_off + self.broken;
-        1.3 * f64::from(failures).ln_1p()
+        1.1 * f64::from(failures).ln_1p()
             + 3.5 * share(self.still_failing, self.failing)
             + 2.5 * share(self.put_off, self.failing)
             + 5.0 * share(self.broken, self.passing)
             + 5.0 * share(self.untested, self.failing)
             + 10.0 * self.illegal
-            + 2.0 * share(self.disturbed, self.passing)
-            - 1.2 * self.depth * (self.same + 0.01).ln()
-            + 0.4 * (20.0 * self.early_loss).ln_1p()
-            + 0.3 * (10.0 * self.loss).ln_1p()
-            - 0.6 * (10.0 * self.gain).ln_1p()
-            + 2.0 * f64::from(self.frozen).ln_1p()
+            + 2.5 * share(self.disturbed, self.passing)
+            - (1.8 * self.depth - 0.5) * (self.same + 0.01).ln()
+            + 0.2 * (20.0 * self.early_loss).ln_1p()
+            + 0.2 * (10.0 * self.loss).ln_1p()
+            - 0.8 * (10.0 * self.gain).ln_1p()
+            + 3.0 * f64::from(self.frozen).ln_1p()
             - 1.0 * f64::from(self.woken).ln_1p()
     }
 }

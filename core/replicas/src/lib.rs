@@ -155,6 +155,22 @@ impl Replicas {
         });
         self.reads.iter_mut().for_each(|read| read.gate = kept[read.gate]);
         self.parts.iter_mut().for_each(|(gates, _)| *gates = kept[gates.start]..kept[gates.end]);
+        self.spread_chains();
+    }
+
+    /// Orders the gates by depth, since a gate that reads the one just before it has to wait for that.
+    fn spread_chains(&mut self) {
+        let ends =
+            self.parts.iter().map(|(gates, _)| gates.end).chain(self.reads.iter().map(|read| read.gate));
+        let (mut depths, mut start) = (vec![0u32; self.values.len() / 2], 0);
+        for &[out, a, b, c] in &self.gates {
+            depths[out as usize / 2] =
+                1 + [a, b, c].into_iter().fold(0, |most, it| depths[it as usize / 2].max(most));
+        }
+        for end in std::collections::BTreeSet::from_iter(ends) {
+            self.gates[std::mem::replace(&mut start, end)..end]
+                .sort_by_key(|gate| depths[gate[0] as usize / 2]);
+        }
     }
 
     /// Roughly the gates of one cycle.
@@ -329,9 +345,18 @@ fn put(values: &mut [Bits], wire: Lit, bits: Bits) {
 }
 
 fn compute(gates: &[[u32; 4]], values: &mut [Bits]) {
-    for gate in gates {
+    let mut one = |gate: &[u32; 4]| {
         let [out, condition, then, otherwise] = gate.map(|wire| wire as usize);
         let bits = select(values[condition], values[then], values[otherwise]);
         values[out..out + 2].copy_from_slice(&[bits, !bits]);
+    };
+    // WASM checks for an interrupt in each round of a loop.
+    let (fours, rest) = gates.as_chunks::<4>();
+    for [a, b, c, d] in fours {
+        one(a);
+        one(b);
+        one(c);
+        one(d);
     }
+    rest.iter().for_each(one);
 }

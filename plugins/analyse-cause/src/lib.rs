@@ -26,7 +26,7 @@ use cairn_contrast::Meter;
 use cairn_sdk::Explainer;
 use cairn_sdk::exchange::Explanation;
 use cairn_sdk::explainer::{self, Question};
-use cairn_sdk::model::Design;
+use cairn_sdk::model::{Design, NodeId, Trace};
 
 use facts::Narrator;
 use machine::Machine;
@@ -35,7 +35,7 @@ use story::Subject;
 use walk::Walk;
 use words::{Name, Words};
 
-/// The gates that are computed in the time of one conflict, and how many times as long a walk takes as a run.
+/// The gates that are computed in the time of one conflict, and the gates that one gate of a walk is worth.
 const GATES_PER_WORK: u64 = 8000;
 const WALK: usize = 12;
 
@@ -87,14 +87,13 @@ impl Explainer for Cause {
                 ranking.get().map(|it| it.suspects(&narrator, subject)).unwrap_or_default();
             explanation.story = narrator.story(&design.model, subject, walk, &close);
             explanation.suspects = suspects;
-            explanation.summary = ranking.get().map(|it| it.dump.borrow().clone());
         }
         explanation
     }
 }
 
 impl Case {
-    async fn explain(&self, node: cairn_sdk::model::NodeId, trace: cairn_sdk::model::Trace) {
+    async fn explain(&self, node: NodeId, trace: Trace) {
         let Case { design, words, meter, .. } = self;
         let name = if let Subject::Signal(name) = &self.subject { Some(name.text.as_str()) } else { None };
         let circuit = unshare::build(design, words, node, name, &[]);

@@ -1,7 +1,5 @@
 //! Runs the circuit on a trace. It keeps a state now and then, so that any cycle is quick to get back to.
 
-use std::ops::Range;
-
 use cairn_sdk::model::semantics::{self, mask, narrow_binary, narrow_unary, signed};
 use cairn_sdk::model::{Array, BinaryOp, Bv, Interpreter, Model, Trace, UnaryOp, Value};
 
@@ -102,18 +100,6 @@ impl Machine {
 
     /// Computes a cycle from its state, and moves the state on.
     pub fn step(&self, frame: &mut Frame, state: &mut Frame, cycle: usize) {
-        self.step_with(frame, state, cycle, &[], |_, _| ());
-    }
-
-    /// Steps, calling `change` just after each of `gates` is computed. Past the trace's end, the inputs stay the same.
-    pub fn step_with(
-        &self,
-        frame: &mut Frame,
-        state: &mut Frame,
-        cycle: usize,
-        gates: &[usize],
-        mut change: impl FnMut(&mut Frame, usize),
-    ) {
         frame.cycle = cycle;
         let (mut words, mut large) = (state.words.iter(), state.large.iter());
         for register in &self.circuit.registers {
@@ -123,15 +109,9 @@ impl Machine {
             }
         }
         for &(gate, input) in &self.inputs {
-            self.set(frame, gate, self.trace.inputs[cycle.min(self.cycles() - 1)][input].clone());
+            self.set(frame, gate, self.trace.inputs[cycle][input].clone());
         }
-        let mut done = 0;
-        for &gate in gates {
-            let cut = self.program.partition_point(|instruction| instruction.to as usize <= gate);
-            self.execute(frame, std::mem::replace(&mut done, cut)..cut);
-            change(frame, gate);
-        }
-        self.execute(frame, done..self.program.len());
+        self.execute(frame);
         state.words.clear();
         state.large.clear();
         for register in &self.circuit.registers {
@@ -216,8 +196,8 @@ impl Machine {
         }
     }
 
-    fn execute(&self, frame: &mut Frame, part: Range<usize>) {
-        for &Instruction { code, width, to, from: [a, b, c] } in &self.program[part] {
+    fn execute(&self, frame: &mut Frame) {
+        for &Instruction { code, width, to, from: [a, b, c] } in &self.program {
             let word = |gate: u32| frame.words[gate as usize];
             frame.words[to as usize] = match code {
                 Code::Copy => word(a),

@@ -37,11 +37,10 @@ impl Mistake {
     fn cost(self) -> f64 {
         match self {
             Mistake::MissingTerm => 0.0,
-            Mistake::Width => 1.0,
-            Mistake::MissingAssignment => 1.5,
-            Mistake::Operator | Mistake::OffByOne | Mistake::Signal => 2.0,
-            Mistake::Negation | Mistake::MissingGuard => 2.5,
-            Mistake::Constant | Mistake::Index | Mistake::SpecialCase => 3.0,
+            Mistake::Width | Mistake::MissingAssignment => 1.0,
+            Mistake::Operator => 2.0,
+            Mistake::Negation | Mistake::MissingGuard | Mistake::Signal => 2.5,
+            Mistake::OffByOne | Mistake::Constant | Mistake::Index | Mistake::SpecialCase => 3.0,
             Mistake::ExtraTerm => 4.0,
         }
     }

@@ -7,6 +7,7 @@ use cairn_sdk::model::syntax::{Item, Kind};
 use super::Study;
 use super::change::Mistake;
 use super::funnel::Trial;
+use super::scopes::Role;
 use super::widths::Clue;
 use crate::sources::Line;
 
@@ -14,7 +15,7 @@ const LISTED: usize = 8;
 /// The most changes in one line that count for it.
 const COUNTED: usize = 5;
 /// The cost of a mismatch of widths over what the best change has left unexplained, and for each factor of e in weight.
-const MISMATCH: (f64, f64) = (4.0, -2.8);
+const MISMATCH: (f64, f64) = (3.0, -2.8);
 /// The cost of blaming a parameter for a line that reads it.
 const PARAMETER: f64 = 2.0;
 
@@ -77,6 +78,14 @@ pub fn rank(study: &Study, trials: &[Trial]) -> Vec<Finding> {
     let mut findings: Vec<_> =
         lines.into_iter().filter_map(|(line, all)| finding(study, line, all)).collect();
     findings.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+    // Once a line of the design explains the failure, no less likely line of the checker is worth a look.
+    let mut is_explained = false;
+    findings.retain(|finding| {
+        let role = finding.trial().map(|it| study.found[it.change.site].role);
+        let is_checker = matches!(role, Some(Role::Tester | Role::Checker));
+        is_explained |= !is_checker && finding.explains();
+        !(is_checker && is_explained)
+    });
     findings.truncate(LISTED);
     findings
 }

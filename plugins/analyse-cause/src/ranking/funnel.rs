@@ -26,7 +26,7 @@ const LONG: usize = 600;
 const GLANCE: (usize, f64) = (16, 0.15);
 const SHOWING: f64 = 4.0;
 /// The costs for each factor of e in how often a change acts, if the bug is deep, and in the runs that it has not had.
-const OFTEN: f64 = 0.3;
+const OFTEN: f64 = 0.2;
 const FEW: f64 = 0.5;
 /// The work of a node of a schema, in gates.
 const NODE: usize = 40;

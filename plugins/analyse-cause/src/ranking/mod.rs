@@ -6,13 +6,14 @@
 
 mod catalogue;
 mod change;
-mod dump;
+mod families;
 mod findings;
 mod flow;
 mod funnel;
 mod hypothesis;
 mod logic;
 mod omissions;
+mod phrases;
 mod schema;
 mod scopes;
 mod sites;
@@ -31,6 +32,7 @@ use catalogue::Catalogue;
 use change::Change;
 use findings::{Evidence, Finding};
 use funnel::{Funnel, Trial, extended};
+use scopes::Role;
 pub use study::Study;
 
 /// The gates that the changes to the design may take, and those to the checker.
@@ -46,7 +48,6 @@ pub struct Ranking {
     /// The first cycle that is varied.
     first: usize,
     findings: RefCell<Vec<Finding>>,
-    pub dump: RefCell<String>,
 }
 
 impl Ranking {
@@ -56,7 +57,7 @@ impl Ranking {
         if let Some(value) = value {
             study.logic.ask_about(cycles - 1 - first, value);
         }
-        Ranking { design, study, first, findings: RefCell::default(), dump: RefCell::default() }
+        Ranking { design, study, first, findings: RefCell::default() }
     }
 
     pub async fn run(&self, machine: &Machine, meter: &Meter) {
@@ -65,15 +66,6 @@ impl Ranking {
         }
         let (start, inputs) = (self.start(machine), &machine.trace.inputs[self.first..]);
         let runs = self.runs(start.clone(), inputs, meter).await;
-        *self.dump.borrow_mut() += &format!(
-            "ease {:.2} failing {} cycles {} cost {} sites {} spent {}\n",
-            runs.depth(),
-            runs.failing_count(),
-            runs.cycles(),
-            runs.cost(),
-            self.study.sites.len(),
-            meter.spent() / 1000000
-        );
         let funnel = Funnel { study: &self.study, runs: &runs, start: &start, cycles: inputs.len(), meter };
         let note = |trials: &[Trial]| drop(self.findings.replace(findings::rank(&self.study, trials)));
         let changes = self.changes(false, &funnel).await;
@@ -83,9 +75,7 @@ impl Ranking {
             trials.extend(funnel.sift(self.changes(true, &funnel).await, CHECKER_WORK, |_| ()).await);
             note(&trials);
         }
-        *self.dump.borrow_mut() += &self.dumped(&trials);
         self.time(&funnel).await;
-        *self.dump.borrow_mut() += &format!("end spent {}\n", meter.spent() / 1000000);
     }
 
     /// The state in the first cycle that is varied.
@@ -110,7 +100,8 @@ impl Ranking {
 
     async fn changes(&self, is_in_checker: bool, funnel: &Funnel<'_>) -> Vec<Change> {
         let mut catalogue = Catalogue::default();
-        let found = self.study.found.iter().enumerate().filter(|it| it.1.is_in_checker == is_in_checker);
+        let found =
+            self.study.found.iter().enumerate().filter(|it| (it.1.role == Role::Checker) == is_in_checker);
         found.for_each(|(number, found)| catalogue.list(&self.study, number, found));
         spectrum::screen(&self.study, catalogue.openings, (funnel.runs, funnel.start), funnel.meter).await
     }

@@ -18,6 +18,8 @@ pub enum Role {
     Design,
     /// Logic that only a check reads, in a design with no outputs to tell the two apart.
     Doubtful,
+    /// An instance that seems to drive and check the design.
+    Tester,
     Checker,
     /// The line of a check itself.
     Check,
@@ -96,7 +98,7 @@ fn roles(symbols: &'static Symbols, logic: &Logic, scopes: &[&str]) -> Vec<Role>
             () if with_outputs.is_empty() && !shows[place] => Role::Doubtful,
             () if with_outputs.is_empty() => Role::Design,
             () if is_harness(scopes[place]) || !shows[place] && checking.contains(&unit) => Role::Checker,
-            () if outwards(scopes[place]).any(|it| testers.contains(it)) => Role::Doubtful,
+            () if outwards(scopes[place]).any(|it| testers.contains(it)) => Role::Tester,
             () => Role::Design,
         }
     };

@@ -1,7 +1,6 @@
 //! Finds the places in the sources at which the subject's logic could be changed.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::mem::{Discriminant, discriminant};
 use std::rc::Rc;
 
 use cairn_sdk::model::code::bare_name;
@@ -11,6 +10,7 @@ use cairn_sdk::model::{BinaryOp, Bv, NodeId, syntax};
 use rustc_hash::FxHashMap;
 
 use super::change::{Site, Use};
+use super::families::families;
 use super::logic::Logic;
 use super::omissions;
 use super::scopes::{Role, Scopes, Unit, declaration, unit_of};
@@ -26,6 +26,8 @@ const CHECKER: f64 = 5.0;
 /// the failure.
 const PORT: f64 = 0.8;
 const NEAREST: f64 = 0.6;
+/// The cost of a comparison, where mistakes are commoner than elsewhere.
+const COMPARISON: f64 = -0.9;
 /// The delay of a site that the subject never hung on, and for each factor of e in the cycles in which it did.
 const ASIDE: f64 = 5.0;
 const CRITICAL: f64 = 0.2;
@@ -54,7 +56,7 @@ pub enum Shape {
 /// What is at a site.
 pub struct Found {
     pub shape: Shape,
-    pub is_in_checker: bool,
+    pub role: Role,
     pub width: u32,
     /// The first copy's constant, whether all copies have the same, and the module's other constants of that width.
     pub constant: Option<Bv>,
@@ -91,13 +93,9 @@ pub struct Finder<'f> {
     pub feeds: FxHashMap<usize, Rc<[NodeId]>>,
 }
 
-/// What the copies of one operator of the sources have in common.
-type Key =
-    (Line, Option<u32>, Discriminant<Kind>, Option<BinaryOp>, Option<u32>, Option<&'static str>, [u32; 2]);
-
 impl Finder<'_> {
     pub fn find(mut self) -> Vec<(Site, Found)> {
-        let (circuit, families) = (&self.logic.circuit, self.families());
+        let (circuit, families) = (&self.logic.circuit, families(&self.logic.circuit, self.tallies.len()));
         self.note_constants();
         let mut repeated: BTreeMap<(Line, TermId), (usize, Vec<Use>)> = BTreeMap::new();
         for gates in &families {
@@ -119,44 +117,6 @@ impl Finder<'_> {
         }
         self.variables();
         self.found
-    }
-
-    fn families(&self) -> Vec<Vec<usize>> {
-        let (circuit, mut families, mut places) =
-            (&self.logic.circuit, Vec::new(), FxHashMap::<Key, usize>::default());
-        for (place, gate) in circuit.gates.iter().enumerate() {
-            let Some(line) = gate.line.filter(|_| !gate.is_leaf()) else { continue };
-            let op = if let Kind::Binary(op) = gate.kind { Some(op) } else { None };
-            let first = &circuit[gate.operands[0]];
-            let is_looped = gate.item.is_some_and(|it| {
-                it.ancestors().any(|it| matches!(it.kind, syntax::Kind::Loop | syntax::Kind::Generate))
-            });
-            let low = |low: u32| if is_looped { 0 } else { low };
-            let read = first.signal.or(first.target).map(|it| bare_name(it.name));
-            let (original, variable, more) = match gate.kind {
-                Kind::Assignment if gate.target.is_some() => {
-                    (None, gate.variable, [gate.width(), gate.target.map_or(0, |it| low(it.low))])
-                }
-                Kind::Condition if first.signal.is_none() => (first.original, None, [0; 2]),
-                Kind::Condition => (None, read, [0; 2]),
-                Kind::Choice if gate.variable.is_some() => continue,
-                Kind::Slice { low: at } => {
-                    (first.original.filter(|_| read.is_none()), read, [gate.width(), low(at)])
-                }
-                _ if gate.original.is_none() && gate.item.is_none() => (None, None, [place as u32, 0]),
-                _ if gate.original.is_none() => {
-                    (first.original.filter(|_| read.is_none()), read, [gate.width(), first.width()])
-                }
-                _ => (gate.original, None, [gate.sort.is_array(), first.sort.is_array()].map(u32::from)),
-            };
-            let key =
-                (line, gate.item.map(|it| it.start), discriminant(&gate.kind), op, original, variable, more);
-            let family = *places.entry(key).or_insert(families.len());
-            families.extend((family == families.len()).then(Vec::new));
-            families[family].push(place);
-        }
-        families.retain(|gates| gates[0] < self.tallies.len());
-        families
     }
 
     fn note_constants(&mut self) {
@@ -310,7 +270,7 @@ impl Finder<'_> {
         let (unit, width) = (unit_of(self.symbols, own), logic.circuit[value(&first)].width());
         let cost = match role {
             Role::Design => 0.0,
-            Role::Doubtful => DOUBTFUL,
+            Role::Doubtful | Role::Tester => DOUBTFUL,
             Role::Checker => CHECKER,
             Role::Check => return,
         };
@@ -337,9 +297,13 @@ impl Finder<'_> {
         let is_port = gate.item.is_some_and(|it| it.within(syntax::Kind::Connection).is_some());
         let is_nearest =
             uses.iter().filter_map(|it| self.tallies.get(it.gate)).any(|it| it.critical > 0 && it.hops == 0);
-        let cost = cost + f64::from(is_port) * PORT + f64::from(is_nearest) * NEAREST;
+        let is_comparison = matches!(gate.kind, Kind::Binary(BinaryOp::Eq | BinaryOp::Ult | BinaryOp::Slt));
+        let cost = cost
+            + f64::from(is_port) * PORT
+            + f64::from(is_nearest) * NEAREST
+            + f64::from(is_comparison) * COMPARISON;
         let found = Found {
-            is_in_checker: role == Role::Checker,
+            role,
             constant: constant(&first).filter(|_| uses.iter().all(|it| constant(it).is_some())).cloned(),
             is_uniform: uses.iter().all(|it| constant(it) == constant(&first)),
             constants: self.constants.get(&(unit, width)).cloned().unwrap_or_default(),

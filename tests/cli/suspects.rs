@@ -1,0 +1,128 @@
+//! Each kind of mistake, planted in a queue under a scoreboard, is traced to its line.
+
+use serde_json::Value;
+
+use crate::bench::Bench;
+use crate::truth::assert_true;
+
+const QUEUE: &str =
+    "module queue (input logic clk, rst, flush, in_valid, out_ready, input logic [7:0] in_data,
+              output logic in_ready, out_valid, output logic [7:0] out_data);
+  logic [7:0] words[8];
+  logic [2:0] wr_index, rd_index;
+  logic [3:0] level;
+  assign in_ready = level < 8;
+  assign out_valid = level != 0;
+  assign out_data = words[rd_index];
+  wire push = in_valid && in_ready;
+  wire pop = out_valid &&
+             out_ready;
+  always_ff @(posedge clk) if (push) words[wr_index] <= in_data;
+  always_ff @(posedge clk)
+    if (rst) begin
+      wr_index <= 0;
+      rd_index <= 0;
+      level <= 0;
+    end else if (flush) begin
+      rd_index <= 0;
+      wr_index <= 0;
+      level <= 0;
+    end else begin
+      if (push) wr_index <= wr_index + 1'b1;
+      if (pop) rd_index <= rd_index + 1'b1;
+      level <= level + 4'(push) - 4'(pop);
+    end
+endmodule
+";
+
+/// Two queues in a row, so that a fix must change both copies of a line.
+const HARNESS: &str = "module top (input logic clk, rst, flush, valid, ready);
+  logic [7:0] sent, seen, middle, data;
+  logic accepts, offers, passes, takes;
+  queue first (.*, .in_valid(valid), .in_ready(accepts), .in_data(sent), .out_valid(passes), .out_ready(takes), .out_data(middle));
+  queue second (.*, .in_valid(passes), .in_ready(takes), .in_data(middle), .out_valid(offers), .out_ready(ready), .out_data(data));
+  always_ff @(posedge clk)
+    if (rst) {sent, seen} <= {2{8'd125}};
+    else begin
+      sent <= sent + 8'(valid && accepts);
+      seen <= flush ? sent + 8'(valid && accepts) : seen + 8'(offers && ready);
+    end
+  always @(posedge clk) if (!rst) begin
+    if (offers) a_in_order: assert (data == seen);
+    a_not_lost: assert (sent - seen <= 8'd16);
+  end
+endmodule
+";
+
+/// The suspects when one piece of the queue is replaced.
+fn suspects(right: &str, wrong: &str) -> Vec<Value> {
+    assert_eq!(QUEUE.matches(right).count(), 1, "{right}");
+    let bench = Bench::with_file("top.sv", HARNESS);
+    bench.write("queue.sv", &QUEUE.replace(right, wrong));
+    let hunt = bench.hunt(&["top.sv", "queue.sv", "--top", "top", "--reset", "rst"]).confirmed();
+    assert_true(&hunt);
+    let suspects = hunt.result["explanations"][0]["suspects"].as_array().unwrap().clone();
+    assert!(
+        suspects.iter().all(|it| it["at"]["file"] == "queue.sv"),
+        "the checker is a suspect: {suspects:#?}"
+    );
+    suspects
+}
+
+/// Checks that a line is among the first `most` suspects, and that its test has some words.
+fn assert_blamed((right, wrong): (&str, &str), (line, most): (u64, usize), words: &str) {
+    let suspects = suspects(right, wrong);
+    let found = suspects.iter().take(most).find(|it| it["at"]["line"] == line);
+    assert!(found.is_some_and(|it| it["test"].as_str().unwrap().contains(words)), "{suspects:#?}");
+}
+
+#[test]
+fn a_wrong_operator_comes_first_and_the_pointers_that_wrap_by_design_do_not() {
+    assert_blamed(("level < 8", "level <= 8"), (6, 1), "failing runs pass");
+}
+
+#[test]
+fn a_wrong_signal_comes_first_with_the_right_one() {
+    assert_blamed(("words[rd_index]", "words[wr_index]"), (8, 1), "rd_index in place of wr_index");
+}
+
+#[test]
+fn a_missing_term_comes_first_with_the_term() {
+    assert_blamed(("in_valid && in_ready", "in_valid"), (9, 1), "in_ready");
+}
+
+#[test]
+fn a_term_is_blamed_on_its_own_line() {
+    assert_blamed(("  out_ready;", "  !out_ready;"), (11, 1), "out_ready");
+}
+
+#[test]
+fn a_missing_reset_is_blamed_on_its_branch() {
+    let fault = ("rd_index <= 0;\n      level <= 0;", "\n      level <= 0;");
+    assert_blamed(fault, (14, 1), "rd_index set to 0 in this branch");
+}
+
+#[test]
+fn a_declaration_that_cuts_off_a_bit_comes_first() {
+    assert_blamed(("logic [7:0] words", "logic [6:0] words"), (3, 1), "the widths do not match");
+}
+
+#[test]
+fn the_checker_is_a_suspect_when_nothing_in_the_design_explains_the_failure() {
+    let bench = Bench::with_file(
+        "top.sv",
+        "module copy (input logic clk, input logic [7:0] in, output logic [7:0] out);
+  always_ff @(posedge clk) out <= in;
+endmodule
+module top (input logic clk, rst, input logic [7:0] in, other);
+  logic [7:0] out, expected;
+  copy dut (.*);
+  always_ff @(posedge clk) expected <= other;
+  always @(posedge clk) if (!rst) a : assert (out == expected);
+endmodule
+",
+    );
+    let hunt = bench.hunt(&["top.sv", "--top", "top", "--reset", "rst"]).confirmed();
+    let suspects = hunt.result["explanations"][0]["suspects"].as_array().unwrap();
+    assert!(suspects.iter().take(2).any(|it| it["at"]["line"] == 7), "{suspects:#?}");
+}
