@@ -78,7 +78,7 @@ fn assert_blamed((right, wrong): (&str, &str), (line, most): (u64, usize), words
 
 #[test]
 fn a_wrong_operator_comes_first_and_the_pointers_that_wrap_by_design_do_not() {
-    assert_blamed(("level < 8", "level <= 8"), (6, 1), "failing runs pass");
+    assert_blamed(("level < 8", "level <= 8"), (6, 1), "level < 8 in place of level <= 8, all");
 }
 
 #[test]

@@ -210,6 +210,10 @@ impl Lister<'_> {
         let Found { width, ref constant, term, reader, .. } = *self.found;
         if let Some(value) = constant {
             self.constant(value.window(0));
+            // What a reset assigns depends on nothing.
+            if self.is_reset_value() {
+                return;
+            }
         } else if width == 1 {
             self.evenly(Mistake::Negation, [Action::Invert]);
             // A term that is added to an operand of the same operator is added to the whole.
@@ -246,6 +250,14 @@ impl Lister<'_> {
         if term.or(self.found.whole).is_some() || constant.is_some() {
             self.signals();
         }
+    }
+
+    fn is_reset_value(&self) -> bool {
+        let gate = self.study.sites[self.number].uses[0].gate;
+        let (tally, reset) = (self.study.tallies[gate], self.study.symbols.reset());
+        self.study.logic.circuit[gate].kind == Kind::Assignment
+            && tally.critical > 0
+            && reset.is_some_and(|reset| tally.last < reset.cycles)
     }
 
     fn constant(&mut self, value: u64) {

@@ -128,11 +128,7 @@ impl Phrases<'_> {
             }
             Action::Widen => "one more bit in the declaration".into(),
             Action::ClearTop => "one bit less in the declaration".into(),
-            Action::Binary { op, is_swapped, is_negated } => {
-                let [a, b] = [0, 1].map(|at| self.spelt(gate.operands[at]).map_or("…".into(), bracketed));
-                let signed = if op == BinaryOp::Slt { ", signed," } else { "" };
-                instead(format!("{a} {} {b}{signed}", sign(op, gate.width(), is_swapped, is_negated)))
-            }
+            Action::Binary { op, is_swapped, is_negated } => self.operator(op, is_swapped, is_negated),
             Action::Unary(op) => {
                 let sign = [(UnaryOp::RedAnd, "&"), (UnaryOp::RedOr, "|")].into_iter().find(|it| it.0 == op);
                 instead(format!(
@@ -148,6 +144,30 @@ impl Phrases<'_> {
                 format!("an operand taken as {}", if signed { "signed" } else { "unsigned" })
             }
         }
+    }
+
+    /// The circuit has `a <= 8` as `!(8 < a)`, which is turned back.
+    fn operator(&self, op: BinaryOp, is_swapped: bool, is_negated: bool) -> String {
+        let (circuit, gate) = (&self.study.logic.circuit, self.gate());
+        let is_comparison = matches!(op, BinaryOp::Eq | BinaryOp::Ult | BinaryOp::Slt);
+        let is_inverse =
+            |&it: &usize| circuit[it].kind == Kind::Unary(UnaryOp::Not) && circuit[it].item == gate.item;
+        let inverse =
+            self.study.logic.readers[self.at.gate].iter().copied().find(is_inverse).filter(|_| is_comparison);
+        let is_turned = is_comparison && matches!(circuit[gate.operands[0]].kind, Kind::Constant(_));
+        let operand =
+            |at: bool| self.spelt(gate.operands[usize::from(at != is_turned)]).map_or("…".into(), bracketed);
+        let text = |op, is_swapped: bool, is_negated: bool| {
+            let sign = sign(op, gate.width(), is_swapped != is_turned, is_negated != inverse.is_some());
+            format!("{} {sign} {}", operand(false), operand(true))
+        };
+        let Kind::Binary(own) = gate.kind else { unreachable!("only an operator gets another") };
+        let signing = match (own, op) {
+            (BinaryOp::Ult, BinaryOp::Slt) => "a signed ",
+            (BinaryOp::Slt, BinaryOp::Ult) => "an unsigned ",
+            _ => "",
+        };
+        format!("{signing}{} in place of {}", text(op, is_swapped, is_negated), text(own, false, false))
     }
 
     fn term(&self, term: TermId) -> String {
