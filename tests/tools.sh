@@ -25,3 +25,14 @@ if [[ ! -e $installed/complete ]]; then
     touch "$installed/complete"
 fi
 export PATH=$installed/bin:$PATH
+
+# Only the slow tests use Firefox, so it has a folder of its own.
+if [[ -n ${CAIRN_LONG-} ]]; then
+    firefox="firefox 157.*"
+    browsers=$CAIRN_WORK/browsers-$(echo "$firefox" | cksum | cut -d' ' -f1)
+    if [[ ! -e $browsers/complete ]]; then
+        echo "Installing Firefox in $browsers" >&2
+        PYTHONPATH=$CAIRN_PYTHON python3 tests/conda.py "$browsers" "$firefox" && touch "$browsers/complete"
+    fi
+    export CAIRN_FIREFOX=$browsers/bin/firefox
+fi

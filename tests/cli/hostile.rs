@@ -1,9 +1,9 @@
 //! Markup, quotes and shell syntax in a name, a path, a comment and a model's reply stay text.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::bench::{Bench, Hunt};
-use crate::browser::Browser;
+use crate::browser::{Browser, in_each_browser};
 use crate::models::server::{Reply, Server};
 
 const FILE: &str = "a 'b' $(touch hit) `touch hit`; <i>&.sv";
@@ -52,10 +52,10 @@ fn in_the_terminal_the_testbench_and_the_script() {
     assert!(!bench.path("bin/hit").exists());
 }
 
-#[test]
-#[ignore = "needs Chromium"]
-fn in_the_browser() {
-    let (bench, mut browser) = (Bench::new(), Browser::start());
+in_each_browser!(in_the_page);
+
+fn in_the_page(browser: &mut Browser) {
+    let bench = Bench::new();
     browser.open(&hunt(&bench).out.join("report.html"));
     browser.click(".step a.line");
     assert_eq!(browser.read("#file", "value"), FILE);
@@ -65,6 +65,13 @@ fn in_the_browser() {
         let shown = browser.read(part, "textContent");
         assert!(shown.as_str().unwrap().contains(text), "{part}: {shown}");
     }
+    browser.click(".wave-row.chosen .value");
+    assert!(browser.text("#answer .fact").contains(SIGNAL));
+    let command = browser.text("#answer .command");
+    bench.paste(&command).says(0, "The story");
+    browser.set("#search", "onerror");
+    assert_eq!(browser.texts("#found .signal").len(), 3);
     assert_eq!(browser.ask("document.querySelectorAll('script, img').length"), 2);
-    assert_eq!(browser.complaints(), [] as [Value; 0]);
+    assert!(!bench.path("elsewhere/hit").exists());
+    browser.has_no_complaint();
 }

@@ -1,5 +1,6 @@
 //! The `cairn` program from end to end.
 
+mod advice;
 mod agreement;
 mod all;
 mod approvals;

@@ -22,6 +22,13 @@ impl Bench {
         script.env("PATH", std::env::join_paths(folders).unwrap()).output().unwrap().into()
     }
 
+    /// As [`Bench::reproduce`], but from now on Verilator, which takes long, fails at once.
+    fn reproduce_in_icarus(&self, hunt: &Hunt, arguments: &[&str]) -> Run {
+        std::fs::create_dir_all(self.path("bin")).unwrap();
+        self.tool("ln", &["-sf", "/bin/false", "bin/verilator"]);
+        self.reproduce(hunt, arguments)
+    }
+
     #[track_caller]
     pub fn fails_in_both_simulators(&self, hunt: &Hunt) {
         let (run, check) = (self.reproduce(hunt, &[]), &hunt.result["assertion"]);
@@ -76,6 +83,100 @@ endmodule
 ";
     let bench = Bench::with_file("top.sv", source);
     bench.fails_in_both_simulators(&bench.hunt(&rtl(&[])).confirmed());
+}
+
+/// Verilator resolves no name into these blocks, or numbers them otherwise.
+#[test]
+#[ignore = "slow"]
+fn the_testbench_sets_state_in_unnamed_generate_blocks() {
+    let source = "module top #(parameter KEEPS = 1) (input logic clk, input logic rst);
+  logic [3:0] age = 0;
+  wire [7:0] first, second;
+  always @(posedge clk) age <= rst ? '0 : age + 1'b1;
+  if (KEEPS) begin
+    logic [7:0] key, words[4];
+    always @(posedge clk) if (age == 15) {key, words[key[1:0]]} <= '0;
+    assign first = key == 90 ? words[2] : '0;
+  end else assign first = '0;
+  if (KEEPS) if (KEEPS < 2) begin
+    logic [7:0] key;
+    always @(posedge clk) if (age == 15) key <= '0;
+    assign second = key;
+  end
+  always @(posedge clk) if (!rst) a : assert (!(age == 3 && first == 195 && second == 9));
+endmodule
+";
+    let bench = Bench::with_file("top.sv", source);
+    bench.fails_in_both_simulators(&bench.hunt(&rtl(&[])).confirmed());
+}
+
+const LANES: &str = "module lane #(parameter LAST = 0) (input logic clk, input logic rst);
+  logic [3:0] age = 0;
+  always @(posedge clk) age <= rst ? '0 : age + 1'b1;
+  always @(posedge clk) if (!rst) a : assert (age != LAST);
+endmodule
+module top (input logic clk, input logic rst);
+  for (genvar g = 1; g < 3; g++) lane #(2 * g) u (.*);
+endmodule
+";
+
+#[test]
+#[ignore = "slow"]
+fn instances_are_told_apart() {
+    let bench = Bench::with_file("top.sv", LANES);
+    let hunt = bench.hunt(&rtl(&["--assertion", "genblk1[2].u.a"])).confirmed();
+    bench.fails_in_both_simulators(&hunt);
+    bench
+        .reproduce_in_icarus(&hunt, &[])
+        .says(1, "as cairn found; another assertion (top.sv:4, genblk1[1].u) fails in cycle 3");
+    bench.write("top.sv", &LANES.replace("2 * g", "g == 1 ? 2 : 9"));
+    bench
+        .reproduce_in_icarus(&hunt, &["."])
+        .says(1, "Icarus Verilog: another assertion (top.sv:4, genblk1[1].u)");
+}
+
+#[test]
+fn a_run_that_cannot_start_gives_its_true_reason() {
+    let bench = Bench::with_file("top.sv", LANES);
+    let hunt = bench.hunt(&rtl(&[])).confirmed();
+    for (old, new, reason) in [
+        ("age + 1'b1", "age + ghost", "it cannot read the design. It says:\n    top.sv:3: "),
+        (
+            "always @(posedge clk) if (!rst) a : assert (",
+            "a : assert property (@(posedge clk) ",
+            "it reads no concurrent",
+        ),
+        (
+            "module top (input logic clk, input logic rst);",
+            "module top (input logic clk); wire rst;",
+            "it cannot connect the testbench",
+        ),
+    ] {
+        bench.write("top.sv", &LANES.replace(old, new));
+        bench.reproduce_in_icarus(&hunt, &["."]).says(2, &format!("Icarus Verilog: not run, since {reason}"));
+    }
+    let mut script = Command::new(hunt.out.join("reproduce/run"));
+    let run = Run::from(script.env("MAKEFLAGS", "CXX=no-such-compiler").output().unwrap());
+    run.says(1, "Verilator: not run, since it has read the design, but make or the C++ compiler failed");
+    run.says(1, "no-such-compiler");
+
+    bench.write("far.btor2", &crate::small::far(3));
+    bench.reproduce(&bench.hunt(&["far.btor2"]).confirmed(), &[]).says(2, "since the design is not RTL");
+}
+
+#[test]
+fn a_failure_that_needs_what_a_testbench_lacks_says_so() {
+    let hidden = "logic [31:0] kept;
+  always @(posedge clk) begin
+    logic [31:0] key;
+    if (in == 1 && r == 7) key = 0;
+    kept <= rst ? '0 : key;
+  end
+  always_ff";
+    let source = register("r + 1", "if (kept == 77) a : assert (r != 2);").replace("always_ff", hidden);
+    let bench = Bench::with_file("top.sv", &source);
+    let run = bench.reproduce_in_icarus(&bench.hunt(&rtl(&[])).confirmed(), &[]);
+    run.says(2, "the failure is NOT reproduced; this simulator has no name for key");
 }
 
 #[test]

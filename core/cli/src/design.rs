@@ -1,8 +1,9 @@
 //! Elaborates the design that the arguments name, and runs `cairn targets`.
 
+use std::mem::take;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use cairn_frontend::{Elaborated, Fence, Python, Request, TargetRequest};
 use cairn_report::Listing;
 
@@ -47,6 +48,28 @@ pub fn request(arguments: &Design, selection: TargetRequest) -> Request {
         blackboxes: arguments.blackbox.clone(),
         fence: Fence { within: arguments.served.clone(), ..Fence::default() },
     }
+}
+
+/// The request of an earlier hunt, with the flags that may come beside `--like` and no input.
+pub fn amended(mut earlier: Request, mut given: Request) -> Result<Request> {
+    let (old, new) = (&mut earlier.selection, &mut given.selection);
+    if new.assertion.is_some() || new.cover.is_some() {
+        (old.assertion, old.cover, old.asserted) = (new.assertion.take(), new.cover.take(), Vec::new());
+        (old.is_for_all, old.is_for_covers) = (false, false);
+    }
+    old.is_for_all |= take(&mut new.is_for_all);
+    old.depth = new.depth.take().or(old.depth);
+    old.waived.append(&mut new.waived);
+    old.skipped.append(&mut new.skipped);
+    earlier.cuts.append(&mut given.cuts);
+    earlier.parameters.retain(|(name, _)| given.parameters.iter().all(|it| it.0 != *name));
+    earlier.parameters.append(&mut given.parameters);
+    ensure!(
+        given == Request::default(),
+        "with no INPUT, --like takes the design and target as they were, but for -P, --cut, --assertion, --cover, \
+         --all, --depth, --waive and --skip-assumption; to change more, give the inputs too"
+    );
+    Ok(earlier)
 }
 
 fn python() -> Python {

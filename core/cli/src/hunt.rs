@@ -2,8 +2,8 @@
 
 use std::sync::atomic::AtomicBool;
 
-use anyhow::{Result, ensure};
-use cairn_frontend::{Request, TargetRequest};
+use anyhow::Result;
+use cairn_frontend::TargetRequest;
 use cairn_hunt::{Evidence, Stop, Usage, Verdict};
 use cairn_ledger::Key;
 use cairn_runner::{
@@ -117,11 +117,7 @@ pub fn search_until<'s>(
     let mut request = design::request(&arguments.design, selection);
     let has_inputs = !request.inputs.is_empty() || !request.file_lists.is_empty();
     if let Some(earlier) = options.like.as_ref().filter(|_| !has_inputs) {
-        ensure!(
-            request == Request::default(),
-            "with no INPUT, --like takes the design and target as they were; to change those, give the inputs too"
-        );
-        request = earlier.request(&options.home)?;
+        request = design::amended(earlier.request(&options.home)?, request)?;
     }
     let design = design::elaborate(&request, &arguments.design.yosys)?;
     options.from = match (&arguments.from, options.like.as_ref().filter(|earlier| earlier.has_run())) {

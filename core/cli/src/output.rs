@@ -84,7 +84,10 @@ pub fn publish(record: &Record, folder: &Path, json: bool) -> Result<()> {
     let report = write(record, folder)?;
     print(&match json {
         true => report.json(),
-        false => format!("{}The report is {}\n", report.summary(), folder.join("report.html").display()),
+        false => {
+            let (advice, page) = (report.advice(&folder.to_string_lossy()), folder.join("report.html"));
+            format!("{}{advice}The report is {}\n", report.summary(), page.display())
+        }
     })
 }
 

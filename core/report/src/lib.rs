@@ -7,7 +7,7 @@
 //! 3. `artefacts`: the certificates, jobs and sources from the ledger, and their paths in a report.
 //! 4. `findings`: [`Report`], with the facts and sentences that all outputs share.
 //! 5. `sections`: the findings as documents: the report, its summary and the list of targets.
-//! 6. `page`: `report.html`, which adds a waveform and the sources to the sections.
+//! 6. `page`: `report.html`, which adds a simulator, a waveform and the sources to the sections.
 //! 7. `export`: the files that programs read, such as `result.json` and `junit.xml`.
 //! 8. `bundle`: the folder `reproduce/`.
 //! 9. `live`: progress and log lines.

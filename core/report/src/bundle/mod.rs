@@ -20,13 +20,15 @@ pub const BUNDLE: &str = "reproduce";
 /// The one file of a report that is a program.
 pub const SCRIPT: &str = "reproduce/run";
 const SOURCES: &str = "sources";
-const NAMES: [&str; 10] = [
+const NAMES: [&str; 12] = [
     "README.md",
     "run",
     "design.txt",
     "expected.txt",
     "testbench.sv",
     "stimulus.hex",
+    "initial.txt",
+    "preset.cpp",
     "waypoints.sv",
     "properties.sv",
     "formal.sv",
@@ -71,9 +73,16 @@ impl Report<'_> {
             own.extend(self.formal(&rtl).into_iter().flatten());
             files.extend(own.into_iter().map(|(name, text)| (name.into(), text)));
             for (folder, cex) in self.trace_folders().into_iter().filter(|_| !self.hunt.is_from_snapshot()) {
-                files.extend(self.testbench(&rtl, cex).map(|(name, text)| (format!("{folder}{name}"), text)));
+                let own = self.testbench(&rtl, cex).into_iter();
+                files.extend(own.map(|(name, text)| (format!("{folder}{name}"), text)));
             }
         }
+        if files.iter().any(|(name, _)| name.ends_with("initial.txt")) {
+            files.push(("preset.cpp".into(), include_str!("preset.cpp").into()));
+        }
+        files.extend(
+            self.lack_of_testbench().map(|why| ("expected.txt".into(), format!("no-testbench {why}\n"))),
+        );
         // A ledger from somebody else may name any path.
         let is_inside =
             |path: &str| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));

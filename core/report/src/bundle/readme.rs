@@ -36,14 +36,10 @@ impl Report<'_> {
         if !design.selection.typed.is_empty() {
             tail.paragraph("The target is not in the sources. The simulators get it from properties.sv, and SymbiYosys does not.");
         }
-        if self.hunt.is_from_snapshot() {
-            tail.paragraph("The hunt began in a snapshot, which no run from reset is known to reach, so there is no testbench.");
-        }
-        if let Some(trace) = self.traces.first() {
-            let unnamed = trace.initial.iter().map(|it| &it.0).filter(|name| name.starts_with('('));
-            let values = trace.unknowns.iter().chain(&trace.free).chain(unnamed);
+        tail.paragraphs(self.lack_of_testbench().map(|why| format!("There is no testbench, since {why}.")));
+        if !self.traces.is_empty() {
             let sentence = |value| format!("The trace relies on {value}, which no testbench can set.");
-            tail.paragraphs(values.map(sentence));
+            tail.paragraphs(self.unsettable(0).into_iter().map(sentence));
         }
         let gap = if tail.blocks.is_empty() { "" } else { "\n" };
         format!("{}\n{}{gap}{}", head.markdown(), include_str!("guide.md"), tail.markdown())

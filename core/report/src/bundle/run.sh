@@ -31,7 +31,7 @@ has() { command -v "$1" >/dev/null 2>&1; }
 quote() { head -n 8 | tr -d '\000-\010\013-\037\177' | sed 's/^/    /'; }
 
 # Reads what a simulator has printed. A message names a line, and that line's text tells what has failed, so that
-# it does not matter if a change has moved the line.
+# it does not matter if a change has moved the line. The message's scope tells in which instance.
 judge() {
     SIMULATOR=$1 CHANGED=$changed ORIGINAL=$here/sources EXPECTED=$trace/expected.txt awk '
     function has(text, words) { return text ~ "(^|[^A-Za-z0-9_$])(" words ")([^A-Za-z0-9_$]|$)" }
@@ -61,6 +61,27 @@ judge() {
         }
         return 0
     }
+    # A scope as a path from the top module. Each tool names unnamed blocks in its own way, and nests more or fewer.
+    function path(scope,    parts, count, at, found, last) {
+        sub(/^(TOP\.)?cairn_testbench\.dut/, "", scope); gsub(/[\\ ]/, "", scope)
+        count = split(scope, parts, ".")
+        for (at = 1; at <= count; at++) {
+            if (parts[at] ~ /^(unnamedblk[0-9_]+|\$unm_blk_[0-9]+|\$ivl_.*)?$/) continue
+            sub(/^genblk0+/, "genblk", parts[at])
+            found = found (last ~ /^genblk[0-9]+$/ && sub(/^genblk[0-9]+/, "", parts[at]) ? "" : ".") parts[at]
+            last = parts[at] == "" ? last : parts[at]
+        }
+        return substr(found, 2)
+    }
+    function is_meant(scope) { return scope == "" || !("scope" in expected) || index(path(scope) ".", path(expected["scope"]) ".") == 1 }
+    function finding(place, file, number, scope,    text, now) {
+        text = statement(file, number)
+        now = mark < 0 ? 0 : mark + is_combinational(file, number, text)
+        if (now > cycle) return
+        if (text == target && ("assertion" in expected) && is_meant(scope) && (!assumes(text) || now == last)) { shown = place; cycle = now }
+        else if (assumes(text)) { broken = place (path(scope) == "" ? "" : " (" path(scope) ")"); cycle = now }
+        else if (other == "") other = "another assertion (" place (path(scope) == "" ? "" : ", " path(scope)) ") fails in cycle " now
+    }
     function say(words, code) { gsub(/[\001-\037\177]/, " ", words); print ENVIRON["SIMULATOR"] ": " words; exit code }
     BEGIN {
         while ((getline text < ENVIRON["EXPECTED"]) > 0) { key = text; sub(/ .*/, "", key); expected[key] = substr(text, length(key) + 2) }
@@ -70,8 +91,14 @@ judge() {
         cycle = last = expected["cycle"] + 0
         mark = -1
     }
+    # Icarus gives the scope on the line after the message.
+    waiting {
+        waiting = 0
+        finding(place, file, number, match($0, /^ +Time: [0-9]+ +Scope: /) ? substr($0, RLENGTH + 1) : "")
+    }
     /^cairn: cycle [0-9]+$/ { mark = $3 + 0; next }
     /^cairn: the stimulus is over$/ { is_over = 1 }
+    sub(/^cairn: cannot set /, "") { unset = unset (unset == "" ? "" : ", ") $0; next }
     /Verilog \$stop/ || mark < 0 && last > 0 || mark > cycle { next }
     match($0, /^(ERROR|FATAL|\[[0-9]+\] %(Error|Fatal)): /) {
         place = substr($0, RLENGTH + 1)
@@ -80,21 +107,22 @@ judge() {
         base = file; sub(/.*\//, "", base)
         place = (base in names ? names[base] : file) ":" number
         if (base in names) file = base
-        text = statement(file, number)
-        now = mark < 0 ? 0 : mark + is_combinational(file, number, text)
-        if (now > cycle) next
-        if (text == target && ("assertion" in expected) && (!assumes(text) || now == last)) { shown = place; cycle = now }
-        else if (assumes(text)) { broken = place; cycle = now }
-        else if (other == "") other = "another assertion (" place ") fails in cycle " now
+        if ($0 !~ /^\[/) waiting = 1
+        else finding(place, file, number, match($0, /Assertion failed in [^:]*:/) ? substr($0, RSTART + 20, RLENGTH - 21) : "")
+        next
     }
+    NF && !/^(cairn: |- )/ { said = $0 }
     END {
         if (broken != "") say("the stimulus is no longer legal: it breaks the assumption at " broken " in cycle " cycle, 3)
         when = cycle == last ? ", as cairn found" : ", where cairn found cycle " last
         if (shown != "") say(expected["assertion"] " (" shown ") fails in cycle " cycle when (other == "" ? "" : "; " other), 1)
+        lacks = expected["lacks"] (unset == "" ? "" : "; this simulator has no name for " unset ", whose first value the trace needs")
+        if (other != "" && ("assertion" in expected) && ENVIRON["CHANGED"] == 0) say(other ", but " expected["assertion"] " does not" lacks, 1)
         if (other != "") say(other, 1)
-        if (!is_over) say("the simulation stopped in cycle " (mark < 0 ? 0 : mark) ", before the stimulus was over", 4)
+        if (!is_over) say("the simulation stopped in cycle " (mark < 0 ? 0 : mark) ", before the stimulus was over" (said == "" ? "" : ": " said), 4)
         if ("cover" in expected) say("the stimulus is legal; simulators do not report covers, so see cycle " last " of the waveform", 0)
-        if (ENVIRON["CHANGED"] == 0) say("the failure is NOT reproduced; README.md tells what a testbench cannot do", 4)
+        if (ENVIRON["CHANGED"] == 0) say("the failure is NOT reproduced" (lacks == "" ? "; README.md tells what a testbench cannot do" : lacks), 4)
+        if (unset != "") say("no failure, but this is not the trace of the hunt" lacks, 4)
         say("no failure in " last + 1 " cycles", 0)
     }'
 }
@@ -102,26 +130,78 @@ judge() {
 with_icarus() { iverilog -g2012 -s cairn_testbench -o cairn.vvp "$@"; }
 
 with_verilator() {
+    if grep -q '^ *cairn_preset(' cairn.testbench.sv; then
+        echo 'import "DPI-C" context function void cairn_preset(input int row);' >cairn.preset.sv
+        cp "$here/preset.cpp" cairn.preset.cpp && cp "$trace/initial.txt" cairn.initial.txt || return
+        set -- --vpi --public-flat-rw cairn.preset.cpp cairn.preset.sv "$@"
+    fi
     verilator --binary --assert --timing -j 0 -Wno-fatal -Wno-lint -Wno-style -Wno-ENUMVALUE --top-module cairn_testbench \
         --Mdir cairn.build -o run -MAKEFLAGS 'OPT_FAST=-O0 OPT_GLOBAL=-O0' "$@"
 }
 
-# The sources lack a header that only a simulator's own macro includes. Without that macro, it reads what the hunt read.
+# Rewrites each line of the testbench that sets a first value, and that the simulator has refused. Verilator gets the
+# value through VPI, and Icarus goes without it. Fails if there is no such line.
+reword() {
+    COMPILER=$1 INITIAL=$trace/initial.txt awk '
+    BEGIN {
+        while ((getline text < "cairn.log") > 0)
+            if (text !~ /[Ww]arning/ && match(text, /^(%Error[-A-Z]*: )?cairn\.testbench\.sv:[0-9]+/)) {
+                text = substr(text, 1, RLENGTH); sub(/.*:/, "", text); refused[text + 0] = 1
+            }
+        while ((getline text < ENVIRON["INITIAL"]) > 0) { sub(/^[^ ]* /, "", text); names[++rows] = text }
+    }
+    (NR in refused) && /\/\/ initial\.txt:[0-9]+$/ {
+        sub(/.*:/, ""); changed = 1
+        if (ENVIRON["COMPILER"] == "with_verilator") print "    cairn_preset(" $0 ");"
+        else { print "cairn: cannot set " names[$0 + 0] >> "cairn.unset"; print "" }
+        next
+    }
+    1
+    END { exit !changed }' cairn.testbench.sv >cairn.reworded && mv cairn.reworded cairn.testbench.sv
+}
+
 build() {
-    compiler=$1 testbench=$2
-    shift 2
-    "$compiler" "$testbench" "$@" >cairn.log 2>&1
-    built=$?
-    grep -qi -e 'cannot find include file' -e 'include file .* not found' cairn.log || return $built
-    printf '`undef VERILATOR\n`undef __ICARUS__\n' >cairn.macros.sv
-    "$compiler" "$testbench" cairn.macros.sv "$@" >cairn.log 2>&1
+    compiler=$1
+    shift
+    cat "$trace/testbench.sv" >cairn.testbench.sv && : >cairn.unset && : >cairn.macros.sv || exit 2
+    until "$compiler" cairn.testbench.sv cairn.macros.sv "$@" >cairn.log 2>&1; do
+        # The sources lack a header that only a simulator's own macro includes. Without that macro, it reads what the hunt read.
+        if [ ! -s cairn.macros.sv ] && grep -qi -e 'cannot find include file' -e 'include file .* not found' cairn.log; then
+            printf '`undef VERILATOR\n`undef __ICARUS__\n' >cairn.macros.sv
+        else
+            reword "$compiler" || return
+        fi
+    done
+}
+
+# Says why a simulator could not build, from the first error in its log.
+explain() {
+    grep -i -e error -e sorry -e 'not found' -e 'no such file' cairn.log | grep -v -e '^ ' -e '^%Warning' -e ': warning: ' -e ' -[Ic] ' >cairn.errors
+    [ -s cairn.errors ] || tail -n 8 cairn.log >cairn.errors
+    place=$(sed -n '1s/^\(%Error[-A-Z]*: \)\{0,1\}\([^: ]*:[0-9][0-9]*\):.*/\2/p' cairn.errors)
+    if [ "$1" = Verilator ] && [ -z "$place" ] && [ -f cairn.build/Vcairn_testbench.mk ]; then
+        reason="it has read the design, but make or the C++ compiler failed"
+    elif [ -z "$place" ]; then
+        reason="it failed"
+    elif [ "${place%:*}" = cairn.testbench.sv ]; then
+        reason="it cannot connect the testbench to the design"
+    elif [ "$1" != Verilator ] && sed -n "${place#*:}s,//.*,,;${place#*:}p" <"${place%:*}" | grep -Eq '(^|[^A-Za-z0-9_$])(property|sequence)($|[^A-Za-z0-9_$])'; then
+        reason="it reads no concurrent assertions, which need Verilator 5"
+    else
+        reason="it cannot read the design"
+    fi
+    echo "$1: not run, since $reason. It says:"
+    named <cairn.errors | quote
 }
 
 simulate() {
     # The simulators run in a folder of links, and get only plain names: they expand some characters in others.
     for entry in "$sources"/* "$sources"/.[!.]*; do [ ! -e "$entry" ] || ln -s "$entry" . || exit 2; done
-    ln -s "$trace/testbench.sv" cairn.testbench.sv && ln -s "$trace/stimulus.hex" cairn.stimulus.hex || exit 2
-    set -- cairn.testbench.sv
+    # A source that has the name of one of this script's own files must not be written through its link.
+    rm -f cairn.testbench.sv cairn.macros.sv cairn.preset.* cairn.initial.txt cairn.reworded cairn.unset cairn.errors \
+        cairn.log cairn.names cairn.libraries cairn.vvp cairn.build
+    ln -s "$trace/stimulus.hex" cairn.stimulus.hex || exit 2
+    set --
     : >cairn.names
     : >cairn.libraries
     number=1
@@ -150,17 +230,15 @@ simulate() {
     if ! has iverilog; then
         echo "Icarus Verilog: not run, since iverilog is not on the PATH"
     elif ! build with_icarus "$@"; then
-        echo "Icarus Verilog: not run, since it cannot read the design. Concurrent assertions need Verilator 5. It says:"
-        head -n 2 cairn.log | named | quote
+        explain "Icarus Verilog"
     else
-        vvp -n cairn.vvp +stimulus=cairn.stimulus.hex +marks 2>&1 | judge "Icarus Verilog"
+        { cat cairn.unset; vvp -n cairn.vvp +stimulus=cairn.stimulus.hex +marks 2>&1; } | judge "Icarus Verilog"
         note $?
     fi
     if ! has verilator; then
         echo "Verilator: not run, since verilator is not on the PATH"
     elif ! build with_verilator "$@"; then
-        echo "Verilator: not run, since it cannot build the design:"
-        grep -i error cairn.log | named | quote
+        explain Verilator
     else
         cairn.build/run +stimulus=cairn.stimulus.hex +marks +verilator+error+limit+1000000000 2>&1 | judge Verilator
         note $?
@@ -170,6 +248,7 @@ simulate() {
 # Puts the names of the sources in the place of the links.
 named() {
     awk 'BEGIN { while ((getline text < "cairn.names") > 0) { key = text; sub(/ .*/, "", key); names[key] = substr(text, length(key) + 2) } }
+    { sub(/cairn\.testbench\.sv/, "testbench.sv") }
     match($0, /cairn\.[0-9]+\.sv/) { $0 = substr($0, 1, RSTART - 1) names[substr($0, RSTART, RLENGTH)] substr($0, RSTART + RLENGTH) } 1'
 }
 
@@ -197,6 +276,8 @@ solve() {
 if [ -f "$trace/testbench.sv" ]; then
     simulate
     [ -n "$ran" ] || missed=1
+elif [ -f "$here/expected.txt" ]; then
+    sed -n 's/^no-testbench /No simulator was run, since /p' "$here/expected.txt"
 fi
 for certificate in "$here"/jobs/*.smt2; do [ ! -f "$certificate" ] || solve "$certificate"; done
 

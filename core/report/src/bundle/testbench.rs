@@ -1,15 +1,15 @@
 //! A testbench that drives one trace into the design, for Icarus Verilog and Verilator.
 
 use cairn_hunt::words::plain;
-use cairn_model::symbols::{Symbols, Type};
+use cairn_model::symbols::{Check, Symbols, Type};
 use cairn_sva::spell;
 
 use super::rtl::{Rtl, outer};
-use crate::findings::Report;
+use crate::findings::{Report, listed};
 
 impl Report<'_> {
-    pub(super) fn testbench(&self, rtl: &Rtl, cex: usize) -> [(&'static str, String); 3] {
-        let (symbols, trace, check) = (&self.problem.design.symbols, &self.traces[cex], self.check_of(cex));
+    pub(super) fn testbench(&self, rtl: &Rtl, cex: usize) -> Vec<(&'static str, String)> {
+        let (symbols, trace) = (&self.problem.design.symbols, &self.traces[cex]);
         let cycles = trace.rows.len() - 1;
         let digits: Vec<usize> = rtl.ports.iter().map(|port| rtl.width(port).div_ceil(4) as usize).collect();
         let mut stimulus = String::new();
@@ -37,7 +37,9 @@ impl Report<'_> {
                 }
             }
         }
-        first.extend(trace.initial.iter().filter_map(|(name, value)| preset(symbols, name, value)));
+        let presets = || trace.initial.iter().filter(|(name, _)| is_named(name));
+        first.extend((1..).zip(presets()).map(|(row, (name, value))| preset(symbols, row, name, value)));
+        let initial: String = presets().map(|(name, value)| format!("{value} {}\n", plain(name))).collect();
         let clock = if rtl.clock.is_some_and(|clock| !clock.rising) { "!tick" } else { "tick" };
         let (defines, instance, high) = (rtl.defines(), rtl.instance(clock, outer), bits.max(4) - 1);
         let testbench = format!(
@@ -75,30 +77,83 @@ module cairn_testbench;
 endmodule
 "#
         );
+        let files = [
+            ("testbench.sv", testbench),
+            ("stimulus.hex", stimulus),
+            ("expected.txt", self.expectation(rtl, cex)),
+            ("initial.txt", initial),
+        ];
+        files.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+    }
+
+    /// `expected.txt`: the check, its instance and its cycle, and what the trace needs that a testbench lacks.
+    fn expectation(&self, rtl: &Rtl, cex: usize) -> String {
+        let (check, cycle) = (self.check_of(cex), self.failures[cex].trace().inputs.len() - 1);
         let typed = self.typed_line(rtl, check).map(|line| ("../properties.sv", line));
         let (file, line) = check.at.as_ref().map_or(typed.unwrap_or_default(), |at| (&at.file, at.line));
         let (kind, name, file) = (self.property_kind(), plain(&check.name), plain(file));
-        let expected = format!("{kind} {name}\nfile {file}\nline {line}\ncycle {}\n", cycles - 1);
-        [("testbench.sv", testbench), ("stimulus.hex", stimulus), ("expected.txt", expected)]
+        let mut text = format!("{kind} {name}\nfile {file}\nline {line}\ncycle {cycle}\n");
+        let is_twin = |it: &Check| it.name != check.name && (it.at == check.at || it.text == check.text);
+        if let Some((scope, _)) = name.rsplit_once('.').filter(|_| check.at.is_some())
+            && self.problem.design.symbols.assertions.iter().any(is_twin)
+        {
+            text += &format!("scope {scope}\n");
+        }
+        let values = self.unsettable(cex);
+        if !values.is_empty() {
+            text += &format!(
+                "lacks ; the trace relies on {}, which no testbench can set\n",
+                plain(&listed(&values))
+            );
+        }
+        text
+    }
+
+    /// The values that a trace relies on and that no testbench can set.
+    pub(super) fn unsettable(&self, cex: usize) -> Vec<String> {
+        let trace = &self.traces[cex];
+        let unnamed = trace.initial.iter().map(|it| &it.0).filter(|name| !is_named(name));
+        trace.unknowns.iter().chain(&trace.free).chain(unnamed).cloned().collect()
+    }
+
+    /// Why the bundle has no testbench, if it has none, as the end of a sentence.
+    pub(super) fn lack_of_testbench(&self) -> Option<&'static str> {
+        match self.top() {
+            _ if self.failures.is_empty() => Some("the hunt has no trace"),
+            None => Some("the design is not RTL; jobs/ has the witness, for a BTOR2 simulator"),
+            _ if self.hunt.is_from_snapshot() => {
+                Some("the hunt began in a snapshot, which no run from reset is known to reach")
+            }
+            _ => None,
+        }
     }
 }
 
-/// The statement for one row of `initial.csv`, unless that has no name in the sources.
-fn preset(symbols: &Symbols, name: &str, value: &str) -> Option<String> {
+/// Whether a row of `initial.csv` has a name in the sources.
+fn is_named(name: &str) -> bool {
+    !name.starts_with('(')
+}
+
+/// The statement for one row of `initial.txt`. Its comment tells `run` which, in case a simulator refuses the name.
+fn preset(symbols: &Symbols, row: usize, name: &str, value: &str) -> String {
     let (whole, value) = (name.strip_suffix("[*]"), format!("{}'h{value}", 4 * value.len()));
     let name = whole.unwrap_or(name);
-    let path: Vec<String> = name.split('.').map(segment).collect();
-    let path = Some(format!("dut.{}", path.join("."))).filter(|_| !name.starts_with('('))?;
-    Some(match symbols.signals.get(name).map(|signal| &signal.ty) {
+    let path = format!("dut.{}", name.split('.').map(segment).collect::<Vec<_>>().join("."));
+    let line = |statement: String| format!("    {statement};  // initial.txt:{row}\n");
+    let assignment = line(format!("{path} = {value}"));
+    match symbols.signals.get(name).map(|signal| &signal.ty) {
         _ if whole.is_some() => {
-            format!("    for (int i = $low({path}); i <= $high({path}); i++) {path}[i] = {value};\n")
+            line(format!("for (int i = $low({path}); i <= $high({path}); i++) {path}[i] = {value}"))
         }
         // Icarus assigns no number to an enum.
-        Some(Type::Enum { .. }) => format!(
-            "`ifdef __ICARUS__\n    $deposit({path}, {value});\n`else\n    {path} = {value};\n`endif\n"
-        ),
-        _ => format!("    {path} = {value};\n"),
-    })
+        Some(Type::Enum { .. }) => {
+            format!(
+                "`ifdef __ICARUS__\n{}`else\n{assignment}`endif\n",
+                line(format!("$deposit({path}, {value})"))
+            )
+        }
+        _ => assignment,
+    }
 }
 
 /// Spells one part of a hierarchical name, with its indices outside any escape.

@@ -37,6 +37,10 @@ pub fn inlines(text: &Text) -> String {
         Inline::Strong(words) => format!("<b>{}</b>", escape(&words)),
         Inline::Code(source) if source.is_empty() => source,
         Inline::Code(source) => format!("<code>{}</code>", escape(&source)),
+        Inline::Command(before, after) => {
+            let (before, after) = (escape(&before), escape(&after));
+            format!("<code class=\"command\">{before}<span class=\"folder\">.</span>{after}</code>")
+        }
         Inline::LineBreak => "<br>".into(),
     };
     text.printable().map(one).collect()

@@ -28,14 +28,16 @@ fn block(block: &Block) -> String {
 
 /// `bar` is how code spells `|`, which would end a table's cell.
 fn inlines(text: &Text, bar: &str) -> String {
+    let code = |source: String| match source.split(|c| c != '`').map(str::len).max() {
+        _ if source.is_empty() => source,
+        Some(run @ 1..) => format!("{0} {1} {0}", "`".repeat(run + 1), source.replace('|', bar)),
+        _ => format!("`{}`", source.replace('|', bar)),
+    };
     let one = |inline| match inline {
         Inline::Words(words) => escape(&words),
         Inline::Strong(words) => format!("**{}**", escape(&words)),
-        Inline::Code(source) => match source.split(|c| c != '`').map(str::len).max() {
-            _ if source.is_empty() => source,
-            Some(run @ 1..) => format!("{0} {1} {0}", "`".repeat(run + 1), source.replace('|', bar)),
-            _ => format!("`{}`", source.replace('|', bar)),
-        },
+        Inline::Code(source) => code(source),
+        Inline::Command(before, after) => code(format!("{before}.{after}")),
         Inline::LineBreak => "<br>".into(),
     };
     text.printable().map(one).collect()

@@ -7,7 +7,7 @@ mod terminal;
 mod tests;
 mod text;
 
-pub use text::{Inline, MOST_NAMES, Text, code, codes, join, optional};
+pub use text::{Inline, MOST_NAMES, Text, code, codes, command, join, optional, shell_words};
 pub(crate) use text::{row, text};
 
 #[derive(Default)]

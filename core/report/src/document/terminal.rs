@@ -4,11 +4,20 @@ use super::{Block, Column, Document, Inline, Text};
 
 impl Document {
     pub fn terminal(&self) -> String {
-        self.blocks.iter().flat_map(lines).map(|line| line + "\n").collect()
+        self.terminal_for(".")
+    }
+
+    /// The lines, with commands that name the hunt's folder.
+    pub fn terminal_for(&self, folder: &str) -> String {
+        let folder =
+            if folder.is_empty() || folder.starts_with('-') { format!("./{folder}") } else { folder.into() };
+        let word = shlex::try_quote(&folder).expect("a path has no NUL");
+        self.blocks.iter().flat_map(|block| lines(block, &word)).map(|line| line + "\n").collect()
     }
 }
 
-fn lines(block: &Block) -> Vec<String> {
+fn lines(block: &Block, folder: &str) -> Vec<String> {
+    let inlines = |text: &Text, indent| inlines(text, indent, folder);
     match block {
         Block::Heading(_, title) => vec![inlines(title, 0) + ":"],
         Block::Paragraph(text) => vec![inlines(text, 0)],
@@ -35,9 +44,10 @@ fn lines(block: &Block) -> Vec<String> {
 }
 
 /// `indent` is the number of spaces after a line break.
-fn inlines(text: &Text, indent: usize) -> String {
+fn inlines(text: &Text, indent: usize, folder: &str) -> String {
     let one = |inline| match inline {
         Inline::Words(words) | Inline::Strong(words) | Inline::Code(words) => words,
+        Inline::Command(before, after) => format!("{before}{folder}{after}"),
         Inline::LineBreak => format!("\n{}", " ".repeat(indent)),
     };
     text.printable().map(one).collect()

@@ -10,6 +10,11 @@ pub enum Inline {
     Words(String),
     Strong(String),
     Code(String),
+    /// A shell command: its text before the hunt's folder, and after it.
+    ///
+    /// A report follows from its ledger alone, and so cannot hold the folder. A terminal is told it, the page's script
+    /// takes it from the page's address, and Markdown has `.`.
+    Command(String, String),
     LineBreak,
 }
 
@@ -53,13 +58,24 @@ impl Text {
             }
             Inline::Strong(words) => Inline::Strong(plain(words)),
             Inline::Code(source) => Inline::Code(plain(source)),
-            Inline::LineBreak => Inline::LineBreak,
+            Inline::Command(..) | Inline::LineBreak => inline.clone(),
         })
     }
 }
 
 pub fn code(source: impl AsRef<str>) -> Text {
     Inline::Code(source.as_ref().into()).into()
+}
+
+/// The command `cairn VERB FOLDER ARGUMENTS`.
+pub fn command(verb: &str, arguments: &[&str]) -> Text {
+    Inline::Command(format!("cairn {verb} "), shell_words(arguments)).into()
+}
+
+/// Quotes each text as one word for a POSIX shell, with a space before it.
+pub fn shell_words(texts: &[&str]) -> String {
+    let word = |text: &&str| format!(" {}", shlex::try_quote(&plain(text)).expect("it has no NUL"));
+    texts.iter().map(word).collect()
 }
 
 /// Names as code, with commas between them.

@@ -33,7 +33,7 @@ impl Report<'_> {
         let clocking = self.clocking();
         let clocks = clocking.stepped_clocks().map(|(name, _)| name.clone());
         let shown = self.shown_signals(cex, &mut design.model.clone()).into_iter();
-        for name in clocks.chain(shown.filter(|it| it.is_key).map(|it| it.name)) {
+        for name in clocks.chain(shown.map(|(name, _)| name)) {
             let Some(signal) = design.symbols.signals.get(&name) else { continue };
             let range = vcd::range(&signal.ty, design.model.width(signal.node));
             let flags = if range.is_some() { HEXADECIMAL } else { BINARY };

@@ -5,6 +5,8 @@ mod clocking;
 mod depth;
 mod design;
 mod explanation;
+mod expression;
+mod hint;
 pub mod imported_trace;
 pub mod llm;
 mod phrases;
@@ -24,8 +26,8 @@ use crate::trace::{self, RenderedTrace};
 pub use clocking::Clocking;
 pub use depth::describe_depth;
 pub use phrases::{cycle_range, job_scope, listed, located, proof_method, proposer};
+pub use proofs::Helpers;
 pub use properties::{Property, folder_name};
-pub use signals::ShownSignal;
 pub use vacuity::describe_runs;
 pub use verdict::UNFINISHED;
 

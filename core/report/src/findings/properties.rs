@@ -14,6 +14,8 @@ const LONGEST_NAME: usize = 100;
 
 pub struct Property<'r> {
     pub check: &'r Check,
+    /// Its place in the hunt's target, unless the model leaves it out.
+    pub place: Option<usize>,
     pub conclusion: Conclusion,
     /// The index of its counterexample.
     pub cex: Option<usize>,
@@ -34,16 +36,34 @@ impl Report<'_> {
             let (check, cex) = (&symbols.assertions[bad], property.counterexample);
             let folder = cex.and(Some(format!("{TARGETS}/{}", folder_name(&check.name, &mut taken))));
             let conclusion = hunt.conclusion_of(index);
-            Property { check, conclusion, cex, depth, proof: property.proof, folder }
+            Property { check, place: Some(index), conclusion, cex, depth, proof: property.proof, folder }
         });
         let selection = &hunt.design.selection;
         let omitted = symbols.omissions.iter().map(|it| &it.check);
         let omitted = omitted.filter(|it| selection.is_for_all && selection.unmodelled.contains(&it.name));
         let omitted = omitted.map(|check| {
             let conclusion = Conclusion::inconclusive(Reason::NotModelled);
-            Property { check, conclusion, cex: None, depth: 0, proof: None, folder: None }
+            Property { check, place: None, conclusion, cex: None, depth: 0, proof: None, folder: None }
         });
         modelled.chain(omitted).collect()
+    }
+
+    /// The assertions and covers that the model has and the target does not, each with the reason.
+    pub(crate) fn not_hunted(&self) -> Vec<(&Check, &'static str)> {
+        let (symbols, selection) = (&self.problem.design.symbols, &self.hunt.design.selection);
+        let target: BTreeSet<usize> = self.problem.target.iter().copied().collect();
+        let why = |check: &Check| match check.is_cover {
+            _ if selection.waived.contains(&check.name) => "waived",
+            _ if selection.on_the_way.contains(&check.name) => "checked only on the traces to the covers",
+            true if !selection.is_for_covers => "a cover, in a hunt for assertions",
+            false if selection.is_for_covers => "an assertion, in a hunt for covers",
+            _ => "not selected",
+        };
+        let others = symbols.assertions.iter().enumerate().filter(|(bad, _)| !target.contains(bad));
+        let assumed = self.recipe_names("assumed_assertions");
+        let assumed = symbols.assumptions.iter().filter(|check| assumed.contains(&check.name.as_str()));
+        let others = others.map(|(_, check)| (check, why(check)));
+        others.chain(assumed.map(|check| (check, "assumed"))).collect()
     }
 
     /// The words after a property's verdict: the failing cycle, the method of proof, or why it is open.

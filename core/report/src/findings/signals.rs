@@ -1,54 +1,50 @@
-//! Which signals the waveform of a counterexample shows.
+//! Which signals the waveform of a counterexample opens with.
 
 use cairn_hunt::Waypoint;
-use cairn_model::{Model, NodeId, cone};
+use cairn_model::{Design, Model, NodeId, cone};
 
 use super::Report;
 
-/// The most signals that show at first, and the most in all.
-const MOST_KEY: usize = 20;
-const MOST: usize = 64;
+/// The most signals that a waveform opens with.
+const MOST: usize = 20;
 /// The number of suspects whose signals are shown.
 const SUSPECTS: usize = 3;
 
-pub struct ShownSignal {
-    pub name: String,
-    pub node: NodeId,
-    /// Whether it shows before the user asks for more signals.
-    pub is_key: bool,
-}
-
 impl Report<'_> {
-    /// The check, the signals of the story and the waypoints, and those nearest to the check. It may add nodes to `model`.
-    pub(crate) fn shown_signals(&self, cex: usize, model: &mut Model) -> Vec<ShownSignal> {
+    /// The check, and the signals of the story and the waypoints. With no story, those nearest to the check take its
+    /// place. It may add nodes to `model`.
+    pub(crate) fn shown_signals(&self, cex: usize, model: &mut Model) -> Vec<(String, NodeId)> {
         let (symbols, check) = (&self.problem.design.symbols, self.check_of(cex));
         let bad = model.bads[self.failures[cex].assertion()];
         let explanation = self.explanation(cex).map(|it| it.1);
         let steps = explanation.iter().flat_map(|it| it.story.iter().rev()).map(|step| &step.signals);
         let suspects = explanation.iter().flat_map(|it| it.suspects.iter().take(SUSPECTS));
         let named = steps.chain(suspects.map(|it| &it.signals)).flatten().cloned();
-        let hits = self.waypoint_hits().into_iter().filter(|_| cex == 0);
+        let hits = self.waypoint_hits(cex).into_iter();
         let named = named.chain(hits.flat_map(|(waypoint, _)| self.signals_of(waypoint)));
-        let names = symbols.names();
-        let near =
-            cone::influence(model, [bad]).into_iter().filter(|(node, _)| model.as_const(*node).is_none());
-        let near: Vec<_> = near.filter_map(|(node, _)| Some((names.get(&node)?.to_string(), node))).collect();
-        let named = named.take(2 * MOST).filter_map(|name| {
-            let word = || cairn_sva::parse(&name).and_then(|it| it.value(model, symbols)).ok();
-            let node = symbols.signals.get(&name).map(|signal| signal.node).or_else(word)?;
-            Some((name, node))
-        });
+        let near = if explanation.is_none() { self.signals_near(bad) } else { Vec::new() };
         let verb = if check.is_cover { "is met" } else { "fails" };
-        let listed: Vec<_> = [(format!("{} {verb}", check.name), bad)].into_iter().chain(named).collect();
-        let key_count = if explanation.is_some() { listed.len() } else { usize::MAX };
-        let mut shown: Vec<ShownSignal> = Vec::new();
-        for (index, (name, node)) in listed.into_iter().chain(near).enumerate() {
-            if shown.len() < MOST && !model.sort(node).is_array() && shown.iter().all(|it| it.node != node) {
-                let is_key = index < key_count && shown.len() < MOST_KEY;
-                shown.push(ShownSignal { name, node, is_key });
+        let mut shown = vec![(format!("{} {verb}", check.name), bad)];
+        for name in named.chain(near) {
+            let word = || cairn_sva::parse(&name).and_then(|it| it.value(model, symbols)).ok();
+            let node = symbols.signals.get(&name).map(|signal| signal.node).or_else(word);
+            let is_new =
+                |node: &NodeId| !model.sort(*node).is_array() && shown.iter().all(|it| it.1 != *node);
+            let new = node.filter(is_new);
+            shown.extend(new.map(|node| (name, node)));
+            if shown.len() == MOST {
+                break;
             }
         }
         shown
+    }
+
+    /// The signals that a node depends on, the nearest first.
+    fn signals_near(&self, node: NodeId) -> Vec<String> {
+        let Design { model, symbols } = &self.problem.design;
+        let (names, cone) = (symbols.names(), cone::influence(model, [node]));
+        let varying = cone.iter().filter(|(node, _)| model.as_const(*node).is_none());
+        varying.filter_map(|(node, _)| Some(names.get(node)?.to_string())).collect()
     }
 
     /// The signals that a waypoint's predicate names.

@@ -8,9 +8,9 @@ use cairn_hunt::{Counterexample, Necessity, Waypoint, WaypointHit, WaypointId};
 use super::Report;
 
 impl Report<'_> {
-    /// The waypoints on the first trace, in the order of their cycles.
-    pub(crate) fn waypoint_hits(&self) -> Vec<(&Waypoint, WaypointHit)> {
-        let hits = self.hunt.counterexamples.first().into_iter().flat_map(|it| it.hits.iter().flatten());
+    /// The waypoints on a trace, in the order of their cycles.
+    pub(crate) fn waypoint_hits(&self, cex: usize) -> Vec<(&Waypoint, WaypointHit)> {
+        let hits = self.hunt.counterexamples.get(cex).into_iter().flat_map(|it| it.hits.iter().flatten());
         let mut chain: Vec<_> = hits.map(|&it| (&self.hunt.graph[it.waypoint], it)).collect();
         chain.sort_by_key(|(_, hit)| hit.cycle);
         chain

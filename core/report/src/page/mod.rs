@@ -1,28 +1,52 @@
 //! `report.html`: one file that needs no network.
 //!
-//! All its words are in the markup, which reads without a script. The script draws the waveform and the
-//! sources from JSON. Whatever comes from a user or a plugin goes through [`escape`] or into that JSON.
+//! All its words are in the markup, which reads without a script. The script simulates the model on each trace's inputs,
+//! and so has every value of every signal. Whatever comes from a user or a plugin goes through [`escape`] or into JSON.
 
 mod candidates;
 mod graph;
+mod lines;
+mod names;
+mod simulation;
 mod story;
+mod targets;
 mod time_chart;
-mod waveform;
 
 use cairn_hunt::Verdict;
 use cairn_hunt::words::plain;
 use serde_json::json;
 
-use crate::document::html::escape;
+use crate::document::command;
+use crate::document::html::{self, escape};
 use crate::findings::Report;
 use crate::sections::Topic;
 
 const PAGE: &str = include_str!("page.html");
-const STYLE: &str = include_str!("page.css");
-const SCRIPTS: [&str; 3] = [include_str!("waveform.js"), include_str!("source.js"), include_str!("page.js")];
-/// The most bytes of sources, and the most traces that get a story and a waveform.
-const SOURCE_BYTES: usize = 2 << 20;
-const MOST_TRACES: usize = 16;
+const STYLES: [&str; 4] = [
+    include_str!("style/text.css"),
+    include_str!("style/findings.css"),
+    include_str!("style/viewers.css"),
+    include_str!("style/print.css"),
+];
+/// Each script uses only those before it.
+const SCRIPTS: [&str; 14] = [
+    include_str!("script/elements.js"),
+    include_str!("script/model.js"),
+    include_str!("script/run.js"),
+    include_str!("script/signal.js"),
+    include_str!("script/design.js"),
+    include_str!("script/causes.js"),
+    include_str!("script/lines.js"),
+    include_str!("script/drawing.js"),
+    include_str!("script/waveform.js"),
+    include_str!("script/finder.js"),
+    include_str!("script/source.js"),
+    include_str!("script/why.js"),
+    include_str!("script/targets.js"),
+    include_str!("script/page.js"),
+];
+/// The most bytes of sources.
+const SOURCE_BYTES: usize = 16 << 20;
 
 /// The links to the sections that have been written.
 #[derive(Default)]
@@ -44,6 +68,15 @@ impl Navigation {
     }
 }
 
+/// The class that colours a verdict.
+fn tone(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::FailureConfirmed | Verdict::Uncoverable => "bad",
+        Verdict::Proved | Verdict::Covered => "good",
+        Verdict::BoundedPass | Verdict::Inconclusive => "open",
+    }
+}
+
 impl Report<'_> {
     pub(crate) fn page(&self) -> String {
         let (mut navigation, mut sections) = (Navigation::default(), self.sections());
@@ -55,12 +88,22 @@ impl Report<'_> {
             let sections = sections.iter().filter(|it| it.topic == topic);
             sections.map(|it| navigation.section(it.title, &(chart.clone() + &it.body.html()))).collect()
         };
-        let scope = on(Topic::Scope, &mut navigation);
+        let is_for_all = self.hunt.design.selection.is_for_all;
+        let (table, articles) = if is_for_all { self.targets() } else { Default::default() };
+        let has_one_trace = !is_for_all && !self.failures.is_empty();
+        let of_trace =
+            |part: fn(&Self, usize) -> String| if has_one_trace { part(self, 0) } else { String::new() };
+        let table = navigation.section("Targets", &table);
         let findings = [
+            articles,
+            format!("<div class=\"scope\">\n{}</div>\n", on(Topic::Scope, &mut navigation)),
+            navigation.section("The story", &of_trace(Self::story_steps)),
+            navigation.section("Suspects", &of_trace(Self::suspect_steps)),
             on(Topic::Finding, &mut navigation),
-            navigation.section("The story", &self.per_trace(Report::story_steps)),
-            navigation.section("Suspects", &self.per_trace(Report::suspect_steps)),
-            navigation.section("Waypoints", &self.graph()),
+            match is_for_all {
+                true => navigation.section("Waypoints on no trace", &self.branches_alone()),
+                false => navigation.section("Waypoints", &self.graph()),
+            },
         ];
         if !self.failures.is_empty() {
             navigation.link("Waveform");
@@ -72,24 +115,20 @@ impl Report<'_> {
         records.extend([Topic::Record, Topic::Search, Topic::Evidence].map(|it| on(it, &mut navigation)));
 
         let headline = plain(&self.headline());
-        let tone = match self.hunt.conclusion().verdict {
-            Verdict::FailureConfirmed | Verdict::Uncoverable => "bad",
-            Verdict::Proved | Verdict::Covered => "good",
-            Verdict::BoundedPass | Verdict::Inconclusive => "open",
-        };
         let (title, caveats) = headline.split_at(headline.find(". ").map_or(headline.len(), |end| end + 1));
         let part = |name| match name {
             "title" => escape(title),
             "caveats" => escape(caveats),
-            "tone" => tone.into(),
+            "tone" => tone(self.hunt.conclusion().verdict).into(),
             "opening" => opening.html(),
             "outline" => navigation.0.clone(),
-            "scope" => scope.clone(),
+            "targets" => table.clone(),
             "findings" => findings.concat(),
             "records" => records.clone(),
             "head" => self.hunt.last.hash.to_string(),
-            "style" => STYLE.into(),
-            "script" => SCRIPTS.concat(),
+            "verify" => html::inlines(&command("verify", &[])),
+            "style" => STYLES.join("\n"),
+            "script" => SCRIPTS.join("\n"),
             // Without a `<`, no text in the JSON can end its script element.
             "data" => self.script_data().to_string().replace('<', "\\u003c"),
             _ => unreachable!("the page has no other part"),
@@ -98,22 +137,22 @@ impl Report<'_> {
         pieces.map(|it| it.split_once("}}").map_or(it.into(), |(name, rest)| part(name) + rest)).collect()
     }
 
-    /// One part of the page for each trace, under headings if there are several.
-    fn per_trace(&self, part: fn(&Self, usize) -> String) -> String {
-        let one = |cex| match part(self, cex) {
-            body if body.is_empty() || self.failures.len() == 1 => body,
-            body => format!("<h3>{}</h3>\n{body}", escape(&self.check_of(cex).name)),
-        };
-        let more = (self.failures.len() > MOST_TRACES)
-            .then(|| format!("<p class=\"note\">This page has only the first {MOST_TRACES} traces.</p>\n"));
-        (0..self.failures.len().min(MOST_TRACES)).map(one).chain(more).collect()
+    /// The JSON that the page's script reads.
+    fn script_data(&self) -> serde_json::Value {
+        let (symbols, mut files) = (&self.problem.design.symbols, names::Numbered::default());
+        let (model, traces) = self.simulation_json();
+        let mut data = json!({ "target": symbols.assertions[self.problem.target[0]].at, "sources": self.page_sources() });
+        data["names"] = names::names_json(symbols, &mut files);
+        if !traces.is_empty() {
+            data["lines"] = lines::lines_json(symbols, &mut files);
+        }
+        (data["model"], data["traces"], data["files"]) = (model, traces.into(), files.texts.into());
+        data
     }
 
-    /// The JSON that the page's script reads: the waveforms, the sources, and the target's line.
-    fn script_data(&self) -> serde_json::Value {
-        let traces = self.failures.len().min(MOST_TRACES);
-        // If not all sources fit, those that the story cites go first.
-        let explanations = (0..traces).filter_map(|cex| Some(self.explanation(cex)?.1));
+    /// The sources that fit in the page. Those that a story cites go first.
+    fn page_sources(&self) -> Vec<&(String, String)> {
+        let explanations = (0..self.failures.len()).filter_map(|cex| Some(self.explanation(cex)?.1));
         let cited = explanations.flat_map(|it| {
             it.story.iter().flat_map(|step| &step.at).chain(it.suspects.iter().map(|suspect| &suspect.at))
         });
@@ -121,11 +160,6 @@ impl Report<'_> {
         let (mut sources, mut room): (Vec<_>, _) = (self.artefacts.texts.iter().collect(), SOURCE_BYTES);
         sources.sort_by_key(|(path, _)| !cited.contains(&path));
         sources.retain(|(_, text)| room.checked_sub(text.len()).map(|left| room = left).is_some());
-        let first = self.problem.design.symbols.assertions[self.problem.target[0]].at.as_ref();
-        json!({
-            "traces": (0..traces).map(|cex| self.waveform_json(cex, traces)).collect::<Vec<_>>(),
-            "sources": sources,
-            "target": first,
-        })
+        sources
     }
 }

@@ -2,7 +2,8 @@
 
 use cairn_exchange::SourceLine;
 
-use crate::document::html::escape;
+use crate::document::command;
+use crate::document::html::{self, escape};
 use crate::findings::{Report, cycle_range};
 use crate::sections::story::{HYPOTHESES, LEGEND, PARTIAL};
 
@@ -28,7 +29,7 @@ impl Row<'_> {
         data.extend(
             self.at.map(|at| format!(" data-file=\"{}\" data-line=\"{}\"", escape(&at.file), at.line)),
         );
-        format!("<li id=\"{id}\" class=\"row {class}\" tabindex=\"-1\" {data}>")
+        format!("<li id=\"{id}\" class=\"row {class}\" tabindex=\"0\" {data}>")
     }
 
     pub fn source_link(&self) -> String {
@@ -42,7 +43,7 @@ pub fn cycle_link(words: &str) -> String {
     format!("<a class=\"cycle\" href=\"#waveform\">{words}</a>")
 }
 
-/// A sentence, with the signals that it names set as code.
+/// A sentence. Each signal that it names is set as code, and with the value after it is a link that asks why.
 fn sentence(mut text: &str, signals: &[String]) -> String {
     let is_in_name = |c: char| c.is_alphanumeric() || "_$[".contains(c);
     let mut html = String::new();
@@ -50,10 +51,17 @@ fn sentence(mut text: &str, signals: &[String]) -> String {
         let is_here = |name: &&String| {
             !name.is_empty() && text.strip_prefix(*name).is_some_and(|rest| !rest.starts_with(is_in_name))
         };
-        let name = signals.iter().filter(is_here).max_by_key(|name| name.len());
-        let word = text.split_inclusive(|c| !is_in_name(c)).next().unwrap_or(text);
-        html += &name.map_or_else(|| escape(word), |name| format!("<code>{}</code>", escape(name)));
-        text = &text[name.map_or(word.len(), String::len)..];
+        let Some(name) = signals.iter().filter(is_here).max_by_key(|name| name.len()) else {
+            let word = text.split_inclusive(|c| !is_in_name(c)).next().unwrap_or(text);
+            (html, text) = (html + &escape(word), &text[word.len()..]);
+            continue;
+        };
+        let rest = &text[name.len()..];
+        let value = rest.strip_prefix(" = ").and_then(|it| it.split([' ', ',', '.']).next());
+        let (value, rest) = rest.split_at(value.map_or(0, |value| " = ".len() + value.len()));
+        let (name, value) = (escape(name), escape(value));
+        html += &format!("<a class=\"why\" href=\"#why\" tabindex=\"-1\"><code>{name}</code>{value}</a>");
+        text = rest;
     }
     html
 }
@@ -66,8 +74,10 @@ impl Report<'_> {
         });
         let summaries: String = summaries.collect();
         let Some((analyser, explanation)) = self.explanation(cex) else {
-            return summaries
-                + "<p class=\"note\">No analyser told one in this hunt. <code>cairn why DIR</code> asks for it.</p>\n";
+            let ask = html::inlines(&command("why", &["--target", &self.check_of(cex).name]));
+            return format!(
+                "{summaries}<p class=\"note\">No analyser told one in this hunt. This asks for it: {ask}</p>\n"
+            );
         };
         let steps = (1..).zip(&explanation.story).map(|(number, step)| {
             let (id, label, cycles) =

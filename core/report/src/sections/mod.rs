@@ -1,5 +1,6 @@
 //! The findings as documents. Each section of the report is a function that writes its blocks.
 
+mod advice;
 mod changes;
 mod inconclusive;
 mod listing;
@@ -14,6 +15,9 @@ use crate::document::Document;
 use crate::findings::Report;
 pub use changes::request;
 pub use listing::Listing;
+pub use verdict::helper_items;
+
+pub const ADVICE: &str = "What to try next";
 
 /// What a section is about, which decides where the page puts it.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +26,7 @@ pub enum Topic {
     /// What the verdict holds for.
     Scope,
     Finding,
-    /// The story, the suspects and the waypoints. Only `report.md` has these, since the page draws its own.
+    /// The targets, stories, suspects and waypoints. Only `report.md` has these, since the page draws its own.
     Debugging,
     Record,
     Search,
@@ -45,21 +49,25 @@ impl Report<'_> {
         };
         let is_for_covers = self.hunt.design.selection.is_for_covers;
         let way = if is_for_covers { "The way to the cover" } else { "The way to the failure" };
+        let proofs =
+            if self.failures.is_empty() && !self.hunt.design.selection.is_for_all { Finding } else { Record };
         let sections = [
             section(Verdict, "Hunt report", Self::write_verdict),
-            section(Scope, "Targets", Self::write_properties),
+            section(Debugging, "Targets", Self::write_properties),
             section(Scope, "Where the hunt started", |it, doc| doc.paragraphs(it.start_notes())),
             section(Finding, "How far it came", Self::write_reach),
             section(Finding, "What blocked it", Self::write_obstacles),
-            section(Finding, "What to try next", Self::write_advice),
-            section(Debugging, "The story", Self::write_story),
-            section(Debugging, "Suspects", Self::write_suspects),
+            section(Debugging, "The story", |it, doc| it.write_per_trace(doc, Self::write_story)),
+            section(Debugging, "Suspects", |it, doc| it.write_per_trace(doc, Self::write_suspects)),
+            section(Finding, ADVICE, Self::write_advice),
             section(Debugging, way, Self::write_waypoint_hits),
             section(Scope, "Assumptions", Self::write_assumptions),
             section(Scope, "Assumptions that may be too tight", |it, doc| {
                 doc.paragraphs(it.over_constraints())
             }),
-            section(if self.failures.is_empty() { Finding } else { Record }, "Proofs", Self::write_proofs),
+            section(proofs, "Proofs", Self::write_proofs),
+            section(proofs, "Helpers", Self::write_helpers),
+            section(Scope, "Not hunted", Self::write_not_hunted),
             section(Scope, "Left out of the model", Self::write_omissions),
             section(Record, "Changes to the problem", Self::write_changes),
             section(Record, "Legality of the trace", Self::write_legality),
@@ -77,7 +85,21 @@ impl Report<'_> {
         for Section { topic, title, body } in self.sections() {
             doc.heading(if topic == Topic::Verdict { 1 } else { 2 }, title);
             doc.blocks.extend(body.blocks);
+            doc.paragraphs(
+                (title == ADVICE).then_some("Run these commands in the folder that has this report."),
+            );
         }
         doc
+    }
+
+    /// Writes a part for each trace, under its target's name if each target has a verdict of its own.
+    fn write_per_trace(&self, doc: &mut Document, write: fn(&Self, usize, &mut Document)) {
+        for cex in 0..self.failures.len() {
+            let part = Document::build(|doc| write(self, cex, doc));
+            if self.hunt.design.selection.is_for_all && !part.blocks.is_empty() {
+                doc.heading(3, &self.check_of(cex).name);
+            }
+            doc.blocks.extend(part.blocks);
+        }
     }
 }

@@ -22,6 +22,13 @@ impl Report<'_> {
         doc.paragraph("Whether the assumptions capture the real protocol is for the engineer to judge.");
     }
 
+    pub(super) fn write_not_hunted(&self, doc: &mut Document) {
+        doc.table(
+            ["Name", "Why"],
+            self.not_hunted().into_iter().map(|(check, why)| row![located(check), why]),
+        );
+    }
+
     pub(super) fn write_omissions(&self, doc: &mut Document) {
         let omissions = self.problem.design.symbols.omissions.iter();
         let rows = omissions.map(|it| row![located(&it.check), omission_kind(it), &it.why]);

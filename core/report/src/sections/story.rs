@@ -13,23 +13,23 @@ pub const PARTIAL: &str =
     "The analyser ran out of time, so this may lack the earlier steps and some suspects.";
 
 impl Report<'_> {
-    pub(super) fn write_story(&self, doc: &mut Document) {
-        if let Some((_, explanation)) = self.explanation(0) {
+    pub(super) fn write_story(&self, cex: usize, doc: &mut Document) {
+        if let Some((_, explanation)) = self.explanation(cex) {
             let rows =
                 explanation.story.iter().map(|it| row![cycle_range(it), &it.text, optional(it.at.as_ref())]);
             doc.table(["Cycle", "What happens", "Source"], rows);
             doc.paragraph(LEGEND);
             doc.paragraphs(explanation.is_partial.then_some(PARTIAL));
         }
-        self.write_summaries(doc);
+        self.write_summaries(cex, doc);
     }
 
-    pub(super) fn write_summaries(&self, doc: &mut Document) {
-        doc.paragraphs(self.summaries(0).map(|(whose, words)| text![whose, ": ", words]));
+    pub(super) fn write_summaries(&self, cex: usize, doc: &mut Document) {
+        doc.paragraphs(self.summaries(cex).map(|(whose, words)| text![whose, ": ", words]));
     }
 
-    pub(super) fn write_suspects(&self, doc: &mut Document) {
-        let suspects = self.explanation(0).map_or(&[][..], |(_, it)| &it.suspects);
+    pub(super) fn write_suspects(&self, cex: usize, doc: &mut Document) {
+        let suspects = self.explanation(cex).map_or(&[][..], |(_, it)| &it.suspects);
         let rows = (1..).zip(suspects).map(|(rank, it): (u32, _)| {
             let line = text![&it.at, " ", optional(self.quote(&it.at).map(code))];
             row![rank, line, it.cycle, &it.fact, &it.test]

@@ -35,7 +35,7 @@ impl Report<'_> {
 
     /// Writes the waypoints on the trace or, with no trace, those that were tried.
     fn summarise_waypoints(&self, doc: &mut Document) {
-        let (hunt, hits) = (self.hunt, self.waypoint_hits());
+        let (hunt, hits) = (self.hunt, self.waypoint_hits(0));
         let tried = hunt.graph.waypoints().map(|(_, it)| (hunt.status(it), it));
         let tried: Vec<_> =
             tried.filter(|it| hunt.counterexamples.is_empty() && it.0 != Status::Proposed).collect();
@@ -61,7 +61,7 @@ impl Report<'_> {
         if let Some((_, explanation)) = self.explanation(0) {
             self.write_narrow_story(explanation, MOST_SUSPECTS, doc);
         }
-        self.write_summaries(doc);
+        self.write_summaries(0, doc);
         if !trace.initial.is_empty() {
             let values = count(trace.initial.len(), "uninitialised value");
             doc.paragraph(format!("The trace relies on {values}."));

@@ -2,23 +2,22 @@
 
 use cairn_hunt::TaskId;
 
-use crate::artefacts::certificate_path;
+use crate::artefacts::{TARGETS, certificate_path};
 use crate::document::{Document, Inline, MOST_NAMES, Text, code, codes, join, optional, row, text};
-use crate::findings::{Report, located, proof_method, warnings};
+use crate::findings::{Helpers, Report, located, proof_method, warnings};
 
 impl Report<'_> {
     pub(super) fn write_verdict(&self, doc: &mut Document) {
         doc.paragraph(Inline::Strong(self.headline()));
-        if let Some(check) = self.failed_assertion() {
+        if let Some((check, trace)) = self.failed_assertion().zip(self.traces.first()) {
+            let (kind, files) = (self.property_kind(), codes(trace.files.iter().map(|file| file.0)));
             if self.hunt.design.selection.is_for_all {
-                let rest = ". The waypoints and legality below are its own.";
-                doc.paragraph(text!["The first trace is that of ", code(&check.name), rest]);
+                let first = text!["The first, that of ", code(&check.name), ", is also in ", files, "."];
+                doc.paragraph(text!["The traces are in ", code(format!("{TARGETS}/")), ". ", first]);
+            } else {
+                doc.paragraphs(check.text.as_ref().map(|it| text!["The ", kind, " is ", code(it), "."]));
+                doc.paragraph(text!["The trace is in ", files, "."]);
             }
-            let kind = self.property_kind();
-            doc.paragraphs(check.text.as_ref().map(|it| text!["The ", kind, " is ", code(it), "."]));
-        }
-        if let Some(trace) = self.traces.first() {
-            doc.paragraph(text!["The trace is in ", codes(trace.files.iter().map(|file| file.0)), "."]);
         }
         if !self.artefacts.deciding.is_empty() || !self.traces.is_empty() {
             doc.paragraph(text![code("reproduce/"), " is for checking this without cairn."]);
@@ -73,8 +72,29 @@ impl Report<'_> {
         }
     }
 
+    pub(super) fn write_helpers(&self, doc: &mut Document) {
+        for helpers in self.helpers() {
+            let (statement, file) =
+                (self.statement(self.hunt.job(helpers.job)), code(certificate_path(helpers.job)));
+            doc.paragraph(text![
+                statement,
+                " The proof in ",
+                file,
+                " shows these to hold in every cycle too:"
+            ]);
+            doc.list(helper_items(&helpers));
+        }
+    }
+
     pub(super) fn write_legality(&self, doc: &mut Document) {
         let Some(trace) = self.traces.first() else { return };
+        if self.failures.len() > 1 {
+            doc.paragraph(text![
+                "This is about the first trace, that of ",
+                code(&self.check_of(0).name),
+                "."
+            ]);
+        }
         let reachable = match self.hunt.is_from_snapshot() {
             true => "reachable from the snapshot, which is not known to be reachable from reset, and",
             false => "reachable from reset, and",
@@ -88,4 +108,11 @@ impl Report<'_> {
         let unknowns = trace.unknowns.iter().take(MOST_NAMES);
         doc.paragraphs(unknowns.map(|it| format!("It relies on {it}, which a simulator may show as X.")));
     }
+}
+
+pub fn helper_items(Helpers { own, unwritten, premises, .. }: &Helpers) -> Vec<Text> {
+    let premise =
+        |(predicate, file): &(String, String)| text!["never ", code(predicate), ", by ", code(file)];
+    let rest = (*unwritten > 0).then(|| text![unwritten, " more, which only the certificate has"]);
+    own.iter().map(code).chain(premises.iter().map(premise)).chain(rest).collect()
 }

@@ -114,7 +114,7 @@ impl Waves {
 }
 
 /// The clocks of a design that goes in steps: those that are inputs, and those made from them.
-fn clocks(symbols: &Symbols) -> BTreeMap<&str, Signal> {
+pub fn clocks(symbols: &Symbols) -> BTreeMap<&str, Signal> {
     let (Some(steps), Interface::Rtl { ports, .. }) = (&symbols.steps, &symbols.interface) else {
         return BTreeMap::new();
     };
