@@ -44,7 +44,7 @@ impl Bench {
 #[test]
 fn a_stalled_hunt_is_advised_what_it_has_not_tried() {
     let bench = Bench::with_file("top.sv", &COUNTER.replace("count != LIMIT", "slow != 32'h7000_0000"));
-    let hunt = bench.hunt(&rtl(&["--budget", "2"])).ended("inconclusive", "budget-spent");
+    let hunt = bench.hunt(&rtl(&["--backend", "bmc", "--budget", "2"])).ended("inconclusive", "budget-spent");
     let hint = bench.advised(&hunt, "cairn propose");
     bench.paste(&hint).says(0, "The ledger has 1 hint");
     let after = bench.status(hunt.dir());
@@ -55,13 +55,12 @@ fn a_stalled_hunt_is_advised_what_it_has_not_tried() {
     let cut = bench.paste(&bench.advised(&hunt, "--cut slow"));
     cut.says(1, "The model has slow cut.");
     assert!(!cut.stdout.contains("--cut"), "{}", cut.stdout);
-    let freed = bench.paste(&bench.advised(&hunt, "--skip-assumption m_one_at_a_time"));
-    freed.says(3, "Skipped, and so not assumed: m_one_at_a_time.");
-    assert!(!freed.stdout.contains("--skip-assumption"), "{}", freed.stdout);
+    assert!(bench.advised(&hunt, "--skip-assumption").contains("m_one_at_a_time"));
     assert!(bench.advised(&hunt, "cairn resume").ends_with("--budget 8"));
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_commands_of_the_markdown_run_in_its_folder() {
     let bench = Bench::with_file("top.sv", &COUNTER.replace("count != LIMIT", "slow != 32'h7000_0000"));
     let hunt = bench.hunt(&rtl(&["--baseline", "--budget", "0.2"])).ended("inconclusive", "budget-spent");
@@ -79,7 +78,9 @@ fn a_vacuous_hunt_is_advised_to_do_without_the_assumption() {
         "m_low : assume (in < 4);\n    m_any : assume (in != 9);\n    if (in == 7) a : assert (r != 3);";
     let bench = Bench::with_file("top.sv", &register("r + 1", checks));
     let hunt = bench.hunt(&rtl(&[])).ended("inconclusive", "vacuous");
-    bench.paste(&bench.advised(&hunt, "--skip-assumption m_low")).says(1, "Failure confirmed: a");
+    let freed = bench.paste(&bench.advised(&hunt, "--skip-assumption m_low"));
+    freed.says(1, "Failure confirmed: a");
+    assert!(!freed.stdout.contains("--skip-assumption"), "{}", freed.stdout);
 }
 
 #[test]

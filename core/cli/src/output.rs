@@ -77,6 +77,7 @@ pub fn folder_of(hunt: &Path) -> &Path {
 
 pub fn report(record: &Record) -> Report<'_> {
     Report::new(&record.hunt, record.problem(), &record.failures, &record.artefacts)
+        .indexed(|| record.syntax().ok())
 }
 
 /// Writes the report's files, and prints the result.

@@ -219,7 +219,9 @@ impl Walk<'_> {
     fn prompt(&self) {
         let (hunt, problem, budget) =
             (&self.hunt, &self.problem, self.hunt.context_tokens().max(FEWEST_TOKENS));
-        let material = Material { hunt, problem, sources: &[], notes: &[], trace: &|_| None, inspect: &[] };
+        let syntax = &Default::default();
+        let material =
+            Material { hunt, problem, sources: &[], syntax, notes: &[], trace: &|_| None, inspect: &[] };
         assert!(tokens(&instructions()) + tokens(&retrieve(&material, budget)) <= budget);
     }
 }

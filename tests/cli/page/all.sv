@@ -1,11 +1,11 @@
-module lane #(parameter int LIMIT = 3) (input logic clk, input logic rst, input logic up);
+module lane #(parameter int LIMIT = 3) (input logic clk, input logic rst);
   logic [7:0] count;
-  always_ff @(posedge clk) count <= rst ? '0 : count + up;
+  always_ff @(posedge clk) count <= rst ? '0 : count + 1'b1;
   always @(posedge clk) if (!rst) a : assert (count != LIMIT);
 endmodule
-module top (input logic clk, input logic rst, input logic [19:0] up);
+module top (input logic clk, input logic rst, input logic [1:0] up);
   for (genvar g = 0; g < 20; g++) begin : l
-    lane #(g == 19 ? 12 : 2 + g / 3) u (.clk, .rst, .up(up[g]));
+    lane #(g == 19 ? 12 : 2 + g / 3) u (.clk, .rst);
   end
   logic [7:0] ring, twin;
   logic [31:0] slow;

@@ -32,10 +32,10 @@ fn a_waypoint_leads_to_its_cycle_and_its_line(browser: &mut Browser) {
     browser.click(&format!(".code.chosen a.back[href='{row}']"));
     assert_eq!(browser.ask("'#' + document.activeElement.id"), row);
 
-    browser.ask("location.hash = 'cycle=31&signal=count'");
+    browser.ask("location.hash = 'cycle=31&signal=slow'");
     browser.settle();
     assert_eq!((browser.cursor(), browser.text("#why-value")), (31, "30".into()));
-    assert!(browser.sees(&wave("count")));
+    assert!(browser.sees(&wave("slow")));
 
     let light = browser.ask("getComputedStyle(document.body).color");
     browser.click("#theme");

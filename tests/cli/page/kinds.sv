@@ -10,7 +10,7 @@ endmodule
 module top import kinds::*; (input logic clk, input logic rst, input logic go, input logic [3:0] tag);
   entry_t entry;
   logic [7:0] words[16];
-  logic [3:0] age;
+  logic [15:0] age;
   logic signed [7:0] debt;
   logic [31:0] counts[18];
   for (genvar g = 0; g < 18; g++) begin : a_rather_long_name_for_the_lanes_of_the_engine

@@ -63,7 +63,7 @@ fn each_row_leads_to_its_own_findings(browser: &mut Browser) {
         browser.text(".code.chosen > :first-child"),
         browser.read(".target.shown .suspect", "dataset.line")
     );
-    assert!(browser.texts(".values .chip").contains(&"l[6].u.count = 4".into()));
+    assert_eq!(browser.text(".wave-row.check .name"), "l[6].u.a fails");
     let why = browser.text(".target.shown .command");
     bench.paste(&why).says(0, "l[6].u.a fails");
 

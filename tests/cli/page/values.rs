@@ -154,6 +154,9 @@ fn two_clocks(browser: &mut Browser) {
     browser.find("wbin");
     browser.press(crate::browser::ENTER);
     assert!(browser.line().starts_with("else {wbin, wgray"), "{}", browser.line());
+    let operands = browser.texts("#operands .chip");
+    assert!(operands.contains(&format!("wnext = {}", browser.text("#why-value"))), "{operands:?}");
+    browser.tells_the_story_of(&hunt);
     browser.photograph("two clocks");
     browser.has_no_complaint();
 }

@@ -40,7 +40,7 @@ impl Browser {
 
     /// The page has the words of each step and suspect, and a value that they state is the one that a click shows.
     #[track_caller]
-    fn tells_the_story_of(&mut self, hunt: &Hunt) {
+    pub(super) fn tells_the_story_of(&mut self, hunt: &Hunt) {
         let explanation = &hunt.result["explanations"][0];
         let words = |list: &str, field: &'static str| {
             explanation[list].as_array().unwrap().iter().map(move |it| it[field].as_str().unwrap())
@@ -131,7 +131,7 @@ endmodule
         ("age", 0, 0, "That is its initial value", declared),
         ("age", 3, 3, "It was last written in cycle 2", "always_ff @(posedge clk) age <= age + 1'b1;"),
         ("key", 7, 5, "Nothing has written it yet, and it has no initial value", declared),
-        ("level", 0, 2, "It is computed by", "level <= 4'd2;"),
+        ("level", 0, 2, "Its asynchronous reset holds it", "level <= 4'd2;"),
         ("level", 3, 2, "It was last written in cycle 0", "level <= 4'd2;"),
         ("level", 7, 7, "It was last written in cycle 4", "level <= next_level;"),
         ("next_level", 3, 2, "It is computed by", "next_level = level;"),

@@ -21,7 +21,7 @@ fn lines(block: &Block, folder: &str) -> Vec<String> {
     match block {
         Block::Heading(_, title) => vec![inlines(title, 0) + ":"],
         Block::Paragraph(text) => vec![inlines(text, 0)],
-        Block::List(items) => items.iter().map(|item| format!("  {}", inlines(item, 2))).collect(),
+        Block::List(items) => items.iter().map(|item| format!("  {}", inlines(item, 4))).collect(),
         Block::NumberedList(items) => {
             (1..).zip(items).map(|(number, item)| format!("  {number}. {}", inlines(item, 5))).collect()
         }

@@ -108,6 +108,7 @@ impl<'w> Writer<'w> {
             Op::Unary(UnaryOp::RedAnd, a) => self.term(a)?.after("&").call(""),
             Op::Unary(UnaryOp::RedOr, a) => self.term(a)?.after("|").call(""),
             Op::Unary(UnaryOp::RedXor, a) => self.term(a)?.after("^").call(""),
+            Op::Binary(BinaryOp::Eq, a, b) => self.equation(a, "==", b)?,
             Op::Binary(op, a, b) => self.binary(op, a, b)?,
             Op::Slice { arg, high, low } => self.slice(arg, high, low)?,
             Op::Extend { arg, by, signed: false } => {
@@ -168,9 +169,6 @@ impl<'w> Writer<'w> {
 
     fn binary(&mut self, op: BinaryOp, a: NodeId, b: NodeId) -> Option<Term> {
         use BinaryOp::*;
-        if op == Eq {
-            return self.equation(a, "==", b);
-        }
         let (is_bit, a, b) = (self.model.width(a) == 1, self.term(a)?, self.term(b)?);
         let operator = match op {
             Concat => return Some(Term::primary(format!("{{{}, {}}}", a.text, b.text))),

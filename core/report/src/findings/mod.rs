@@ -21,6 +21,7 @@ mod waypoints;
 use cairn_hunt::{Artefacts, Evidence, Problem};
 use cairn_kernel::Failure;
 use cairn_model::symbols::{Check, Interface};
+use cairn_model::syntax::Syntax;
 
 use crate::trace::{self, RenderedTrace};
 pub use clocking::Clocking;
@@ -38,6 +39,8 @@ pub struct Report<'r> {
     /// The hunt's counterexamples, which `cex` indexes throughout. The hunt's verdict is about the first.
     pub(crate) failures: &'r [Failure],
     pub(crate) traces: Vec<RenderedTrace>,
+    /// Gives the index of the sources, which takes time and which only the page needs.
+    pub(crate) syntax: Option<Box<dyn Fn() -> Option<&'r Syntax> + 'r>>,
 }
 
 impl<'r> Report<'r> {
@@ -49,7 +52,12 @@ impl<'r> Report<'r> {
         artefacts: &'r Artefacts,
     ) -> Report<'r> {
         let traces = failures.iter().map(|it| trace::render(&problem.design, it)).collect();
-        Report { hunt, problem, artefacts, failures, traces }
+        Report { hunt, problem, artefacts, failures, traces, syntax: None }
+    }
+
+    /// This report, with what gives it the index of the sources.
+    pub fn indexed(self, syntax: impl Fn() -> Option<&'r Syntax> + 'r) -> Report<'r> {
+        Report { syntax: Some(Box::new(syntax)), ..self }
     }
 
     /// The text of one of the first trace's files.

@@ -29,13 +29,14 @@ const STYLES: [&str; 4] = [
     include_str!("style/print.css"),
 ];
 /// Each script uses only those before it.
-const SCRIPTS: [&str; 14] = [
+const SCRIPTS: [&str; 15] = [
     include_str!("script/elements.js"),
     include_str!("script/model.js"),
     include_str!("script/run.js"),
     include_str!("script/signal.js"),
     include_str!("script/design.js"),
     include_str!("script/causes.js"),
+    include_str!("script/logic.js"),
     include_str!("script/lines.js"),
     include_str!("script/drawing.js"),
     include_str!("script/waveform.js"),
@@ -144,7 +145,7 @@ impl Report<'_> {
         let mut data = json!({ "target": symbols.assertions[self.problem.target[0]].at, "sources": self.page_sources() });
         data["names"] = names::names_json(symbols, &mut files);
         if !traces.is_empty() {
-            data["lines"] = lines::lines_json(symbols, &mut files);
+            data["lines"] = self.lines_json(&mut files).into();
         }
         (data["model"], data["traces"], data["files"]) = (model, traces.into(), files.texts.into());
         data

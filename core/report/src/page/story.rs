@@ -46,12 +46,16 @@ pub fn cycle_link(words: &str) -> String {
 /// A sentence. Each signal that it names is set as code, and with the value after it is a link that asks why.
 fn sentence(mut text: &str, signals: &[String]) -> String {
     let is_in_name = |c: char| c.is_alphanumeric() || "_$[".contains(c);
+    // A sentence that begins `In dut.fifo, ` leaves that scope out of its names.
+    let scope = text.strip_prefix("In ").and_then(|rest| Some(format!("{}.", rest.split_once(", ")?.0)));
+    let short = signals.iter().filter_map(|full| Some((full.strip_prefix(scope.as_ref()?)?, full)));
+    let names: Vec<(&str, &String)> = signals.iter().map(|full| (full.as_str(), full)).chain(short).collect();
     let mut html = String::new();
     while !text.is_empty() {
-        let is_here = |name: &&String| {
-            !name.is_empty() && text.strip_prefix(*name).is_some_and(|rest| !rest.starts_with(is_in_name))
+        let is_here = |(name, _): &&(&str, &String)| {
+            !name.is_empty() && text.strip_prefix(name).is_some_and(|rest| !rest.starts_with(is_in_name))
         };
-        let Some(name) = signals.iter().filter(is_here).max_by_key(|name| name.len()) else {
+        let Some((name, full)) = names.iter().filter(is_here).max_by_key(|(name, _)| name.len()) else {
             let word = text.split_inclusive(|c| !is_in_name(c)).next().unwrap_or(text);
             (html, text) = (html + &escape(word), &text[word.len()..]);
             continue;
@@ -59,8 +63,8 @@ fn sentence(mut text: &str, signals: &[String]) -> String {
         let rest = &text[name.len()..];
         let value = rest.strip_prefix(" = ").and_then(|it| it.split([' ', ',', '.']).next());
         let (value, rest) = rest.split_at(value.map_or(0, |value| " = ".len() + value.len()));
-        let (name, value) = (escape(name), escape(value));
-        html += &format!("<a class=\"why\" href=\"#why\" tabindex=\"-1\"><code>{name}</code>{value}</a>");
+        let (words, full) = (format!("<code>{}</code>{}", escape(name), escape(value)), escape(full));
+        html += &format!("<a class=\"why\" href=\"#why\" tabindex=\"-1\" data-signal=\"{full}\">{words}</a>");
         text = rest;
     }
     html

@@ -15,7 +15,7 @@ use crate::sections::{ADVICE, helper_items};
 /// The most helpers that a property's own article lists. The section of all helpers has the longer lists.
 const MOST_HELPERS: usize = 12;
 const NOT_HUNTED: &str = "not hunted";
-const COLUMNS: [&str; 5] = ["Target", "Verdict", "Cycle", "Detail", "Source"];
+const COLUMNS: [&str; 6] = ["Target", "Verdict", "Cycle", "Detail", "Statement", "Source"];
 
 /// A row of the table, and its article.
 struct Target<'r> {
@@ -88,11 +88,13 @@ impl Report<'_> {
 
     fn target_row(&self, number: usize, target: &Target) -> String {
         let cycle = target.cex.map(|cex| self.failures[cex].trace().inputs.len() - 1);
+        let detail = cycle.and_then(|cycle| target.detail.strip_prefix(&format!("in cycle {cycle}")));
         let cells = [
             format!("<a href=\"#target-{number}\">{}</a>", escape(&target.check.name)),
             format!("<span class=\"badge {}\">{}</span>", target.tone, target.verdict),
             html::inlines(&optional(cycle)),
-            escape(&target.detail),
+            escape(detail.unwrap_or(&target.detail).trim_start_matches(", ")),
+            html::inlines(&optional(target.check.text.as_ref().map(code))),
             html::inlines(&optional(target.check.at.as_ref())),
         ];
         format!("<tr><td>{}</td></tr>\n", cells.join("</td><td>"))

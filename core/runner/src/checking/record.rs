@@ -8,6 +8,7 @@ use cairn_frontend::Source;
 use cairn_hunt::{Artefacts, Evidence, Problem};
 use cairn_kernel::Failure;
 use cairn_ledger::{Lock, Reader};
+use cairn_model::syntax::Syntax;
 
 use super::{KernelResults, LoadedRevision, Project};
 use crate::storage::{Store, fold, ledger_of};
@@ -51,6 +52,11 @@ impl Record {
     pub(crate) fn project(&self) -> Result<Project> {
         let source = |(path, bytes): &(String, Vec<u8>)| Source { path: path.clone(), bytes: bytes.clone() };
         Project::new(self.artefacts.sources.iter().map(source).collect(), &self.hunt.design)
+    }
+
+    /// The index of the sources. It is made when it is first asked for.
+    pub fn syntax(&self) -> Result<&Syntax> {
+        Ok(self.loaded.syntax(&self.project()?))
     }
 
     pub fn problem(&self) -> &Problem {

@@ -73,32 +73,39 @@ function lastWrite(stored, run, cycle) {
       if (node === stored.node && offset === 0n && address === stored.address) kept |= mask;
       return offset !== null;
     });
-    if (kept !== stored.mask) return { cycle, piece: { ...stored, mask: stored.mask & ~kept } };
+    if (kept !== stored.mask) return { when: cycle, stored: { ...stored, mask: stored.mask & ~kept } };
   }
   return null;
 }
 
+/** Joins the pieces of each node and word. */
+function merged(pieces) {
+  const joined = new Map();
+  for (const piece of pieces) {
+    const key = `${piece.node.id} ${piece.address} ${piece.node.op === "Const" ? piece.signal.name : ""}`;
+    joined.set(key, { ...piece, mask: piece.mask | (joined.get(key)?.mask ?? 0n) });
+  }
+  return [...joined.values()];
+}
+
 /**
- * The nearest named signals and unknown values that decided a piece, as pieces. A piece that `isOwn` has the name that
- * was asked about, so the walk goes on through it. `path` has the nodes through which the bits were copied.
+ * The pieces of the nearest named signals, inputs and states that decided a piece in the model. One that `isOwn` has
+ * the name that was asked about, so the walk goes on through it.
  */
 function operandsOf(first, isOwn, design, run, cycle) {
-  const [found, path] = [new Map(), new Set()];
+  const found = [];
   walkBack(first, run, cycle, (piece) => {
-    const { node, address } = piece;
-    if (piece.offset !== null) path.add(node);
-    if (node.op === "Const") return false;
-    if (node.apply && (!design.byNode.has(node) || (isOwn && node === first.node))) return true;
-    const key = `${node.id} ${address}`;
-    found.set(key, { ...piece, mask: piece.mask | (found.get(key)?.mask ?? 0n) });
-    return false;
+    const { node } = piece;
+    const isPassed = node.apply && (!design.byNode.has(node) || (isOwn && node === first.node));
+    if (!isPassed) found.push(piece);
+    return isPassed;
   });
-  return { operands: [...found.values()], path };
+  return merged(found);
 }
 
 /**
  * Why a signal has its value in a cycle. `how` is `clock`, `constant`, `input`, `unknown`, `initial`, `uninitialised`,
- * `written` or `computed`. For the last two, `operands` decided it in the cycle `when`.
+ * `written` or `computed`. The last two are decided in the cycle `when`. `stored` is the piece of a register.
  */
 function causeOf(signal, design, run, cycle) {
   const { node } = signal;
@@ -106,10 +113,9 @@ function causeOf(signal, design, run, cycle) {
   if (node.op === "Const") return { how: "constant" };
   if (design.unknowns.has(node)) return { how: "unknown", ...design.unknowns.get(node) };
   if (node.op === "Input" || design.byNode.get(node)?.some((it) => it.kind === "input")) return { how: "input" };
-  const stored = storedPieces(signal, design, run, cycle);
-  if (stored.length === 0) return { how: "computed", when: cycle, ...operandsOf(pieceOf(signal), true, design, run, cycle) };
-  const writes = stored.map((piece) => lastWrite(piece, run, cycle)).filter((it) => it);
-  if (writes.length === 0) return { how: stored.every((it) => it.node.init) ? "initial" : "uninitialised" };
-  const { cycle: when, piece } = writes.reduce((latest, it) => (it.cycle > latest.cycle ? it : latest));
-  return { how: "written", when, piece, ...operandsOf(nextOf(piece), false, design, run, when) };
+  const pieces = storedPieces(signal, design, run, cycle);
+  if (pieces.length === 0) return { how: "computed", when: cycle };
+  const writes = pieces.map((piece) => lastWrite(piece, run, cycle)).filter((it) => it);
+  if (writes.length > 0) return { how: "written", ...writes.reduce((latest, it) => (it.when > latest.when ? it : latest)) };
+  return { how: pieces.every((it) => it.node.init) ? "initial" : "uninitialised", stored: pieces[0] };
 }

@@ -13,6 +13,8 @@ function fill(svg, width, height, parts) {
 /** `span` cycles from `first` on, across `width` pixels. `flags` are the waypoints. */
 class Drawing {
   static CHARACTER = 6.7;
+  /** The pixels after the last cycle in view, so that a change in it is clear of the frame. */
+  static MARGIN = 3;
 
   constructor({ first, span, cursor, flags, run }, width) {
     Object.assign(this, { first, span, cursor, flags, cycles: run.cycles, width: Math.max(width, 1) });
@@ -24,12 +26,12 @@ class Drawing {
   }
 
   x(cycle) {
-    return clamp(((cycle - this.first) / this.span) * this.width, -10, this.width + 10);
+    return clamp(((cycle - this.first) / this.span) * (this.width - Drawing.MARGIN), -10, this.width + 10);
   }
 
   backdrop(from, to) {
     const poles = (cycles, top) => cycles.map((cycle) => `M${Math.round(this.x(cycle)) + 0.5} ${top}V${to}`).join("");
-    const left = Math.min(this.x(this.cursor), this.cursor < this.first + this.span ? this.width - 2 : Infinity);
+    const left = this.x(this.cursor);
     return [
       path("grid", poles(this.ticks, from)),
       path("flagpole", poles(this.flags.map((flag) => flag.last), 0)),

@@ -24,11 +24,11 @@ function addTo(map, key, value) {
   else map.set(key, [value]);
 }
 
-/** A hierarchical name that may wrap after each dot, with its scope set apart. */
+/** A hierarchical name that may wrap after each dot and underscore, with its scope set apart. */
 function pathOf(name) {
-  const parts = name.split(/(?<=\.)/);
-  const last = parts.pop();
-  return [make("span", { class: "path" }, ...parts.flatMap((part) => [part, make("wbr")])), last];
+  const wrapping = (text) => text.split(/(?<=[._])/).flatMap((part) => [part, make("wbr")]);
+  const end = name.lastIndexOf(".") + 1;
+  return [make("span", { class: "path" }, ...wrapping(name.slice(0, end))), ...wrapping(name.slice(end))];
 }
 
 /** The elements of a long list's first items, and a button that gives way to the next ones. */

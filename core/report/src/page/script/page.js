@@ -18,7 +18,7 @@ class Page {
     Object.assign(this, { data, design, viewers: document.querySelector(".viewers") });
     this.waveform = new Waveform({ name: (signal) => this.showDeclaration(signal), value, change });
     this.source = new Source(design, valueOf, { name: (signal) => this.showWave(signal), value });
-    this.why = new Why(design, data.lines && new Lines(data.lines, design), this.waveform, (answer) => this.follow(answer));
+    this.why = new Why(design, data.lines, this.waveform, (answer) => this.follow(answer));
     this.finder = new Finder(design, valueOf, (signal) => [this.source.goTo(signal.at, signal.name), this.showWave(signal)]);
     this.targets = byId("targets") && new Targets(byId("targets"));
     this.rows = [...document.querySelectorAll(".row")].map(Page.read);
@@ -123,7 +123,7 @@ class Page {
   follow({ signal, cycle, at }) {
     this.waveform.choose([signal]);
     this.waveform.point(cycle);
-    this.source.goTo(at, signal.kind === "check" ? this.data.traces[this.trace].name : signal.whole.name);
+    this.source.goTo(at ?? signal.at, signal.kind === "check" ? this.data.traces[this.trace].name : signal.whole.name);
     this.reveal("why");
   }
 
@@ -143,15 +143,25 @@ class Page {
     });
   }
 
-  /** Asks about a name in a row's words. A register that the row is about shows its new value one cycle later. */
+  /** Asks about a name in a row's words. */
   askAbout(row, link) {
-    const signal = this.find(link.firstChild.textContent);
+    const signal = this.find(link.dataset.signal);
     if (!signal || signal.isMemory) return this.focusWaveform();
+    this.why.show([this.why.answer(signal, this.cycleOf(row, link, signal))], true);
+  }
+
+  /** The cycle that a row means for a name: where it was sampled, or for the register that it sets, the next one. */
+  cycleOf({ element, last }, link, signal) {
     const { run } = this;
-    const isSubject = link === row.element.querySelector("a.why") && link.childNodes.length === 1 && row.last + 1 < run.cycles;
-    const isWritten = isSubject && storedPieces(signal, this.design, run, row.last + 1).length > 0
-      && signal.value(run, row.last) !== signal.value(run, row.last + 1);
-    this.why.show([this.why.answer(signal, row.last + (isWritten ? 1 : 0))], true);
+    const rest = new Range();
+    rest.selectNodeContents(link.parentNode);
+    rest.setStartAfter(link);
+    const sampled = String(rest).split(", and with ")[0].match(/ as sampled in \w+ (\d+)/);
+    const hasValue = link.childNodes.length > 1;
+    if (hasValue) return sampled ? Math.min(Number(sampled[1]), last) : last;
+    const isRegister = last + 1 < run.cycles && storedPieces(signal, this.design, run, last + 1).length > 0;
+    const isSet = isRegister && link === element.querySelector("a.why") && signal.value(run, last) !== signal.value(run, last + 1);
+    return isSet ? last + 1 : last;
   }
 
   /** Goes where an address such as `#step-0-3`, `#target-7` or `#cycle=120&signal=dut.count` leads. Says whether it did. */

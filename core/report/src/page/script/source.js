@@ -75,7 +75,8 @@ class Source {
       const onclick = () => this.hears.value(signal);
       return make("button", { class: "chip", "data-name": signal.name, onclick }, `${signal.name} = `, make("b", {}, this.valueOf(signal)));
     };
-    this.values?.replaceChildren(...this.signals.filter((it) => this.valueOf(it) && !it.isMemory).map(chip));
+    const chips = this.signals.filter((it) => this.valueOf(it) && !it.isMemory).map(chip);
+    this.values?.replaceChildren(...(chips.length > 0 ? [make("span", { class: "path" }, `cycle ${byId("cursor").value} `), ...chips] : []));
   }
 
   code(text, line) {

@@ -16,7 +16,16 @@ class Targets {
     Object.assign(this, { body, rows, titles: [...section.querySelectorAll("th")] });
     this.titles.forEach((cell, column) => (cell.firstChild.onclick = () => this.sort(column)));
     body.onclick = (event) => event.target.closest("a") || getSelection().toString() || event.target.closest("tr").querySelector("a").click();
+    // The verdicts keep their order, and `lane[2]` comes before `lane[10]`.
+    const order = [...verdicts.keys()];
+    this.arrange((a, b) => order.indexOf(a[1]) - order.indexOf(b[1]) || naturally(a[0], b[0]));
     this.filter();
+  }
+
+  /** `order` compares the cells of two rows. */
+  arrange(order) {
+    this.rows.sort((a, b) => order(a.cells, b.cells));
+    for (const row of this.rows) this.body.append(row.element);
   }
 
   filter() {
@@ -33,9 +42,7 @@ class Targets {
     const sign = this.titles[column].ariaSort === "ascending" ? -1 : 1;
     for (const cell of this.titles) cell.ariaSort = null;
     this.titles[column].ariaSort = sign > 0 ? "ascending" : "descending";
-    const order = (a, b) => !a - !b || sign * naturally(a, b);
-    this.rows.sort((a, b) => order(a.cells[column], b.cells[column]));
-    for (const row of this.rows) this.body.append(row.element);
+    this.arrange((a, b) => !a[column] - !b[column] || sign * naturally(a[column], b[column]));
   }
 
   /** Marks the row that leads to an article. */

@@ -217,8 +217,11 @@ class Waveform {
 
   listenToPointer() {
     const { pane } = this;
-    const fraction = (event, svg) => (event.clientX - svg.getBoundingClientRect().left) / svg.getBoundingClientRect().width;
-    const cycleAt = (event) => this.first + fraction(event, this.ruler) * this.span;
+    const fraction = (event, svg, margin = 0) => {
+      const { left, width } = svg.getBoundingClientRect();
+      return (event.clientX - left) / (width - margin);
+    };
+    const cycleAt = (event) => this.first + fraction(event, this.ruler, Drawing.MARGIN) * this.span;
     pane.onwheel = (event) => {
       if (!this.run || (!event.ctrlKey && Math.abs(event.deltaX) <= Math.abs(event.deltaY))) return;
       if (event.ctrlKey) this.zoom(Math.exp(clamp(event.deltaY, -40, 40) / 100), cycleAt(event));

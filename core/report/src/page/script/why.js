@@ -14,9 +14,9 @@ class Why {
   /** The answers so far, of which the last is shown. */
   trail = [];
 
-  /** `onAnswer` hears of each answer that comes into view. */
-  constructor(design, lines, waveform, onAnswer) {
-    Object.assign(this, { design, lines, waveform, onAnswer });
+  /** `text` is that of the written logic. `onAnswer` hears of each answer that comes into view. */
+  constructor(design, text, waveform, onAnswer) {
+    Object.assign(this, { design, text, waveform, onAnswer });
     byId("why-back").onclick = () => this.show(this.trail.slice(0, -1), true);
     byId("why-close").onclick = () => this.close();
   }
@@ -34,9 +34,23 @@ class Why {
   }
 
   answer(signal, cycle) {
-    const cause = causeOf(signal, this.design, this.waveform.run, cycle);
-    const at = signal.kind === "check" ? signal.at : cause.operands ? this.lines.of(signal, cause, this.waveform.run) : cause.at ?? signal.at;
-    return { ...cause, signal, cycle, at };
+    const { design, waveform: { run } } = this;
+    const logic = (this.logic ??= new Logic(this.text, design));
+    const cause = { at: signal.at, ...causeOf(signal, design, run, cycle), signal, cycle };
+    if (cause.how === "initial") {
+      // The model starts a register at the value of an asynchronous reset that acts from the start.
+      const { site, at } = Statement.of(logic, signal, { ...cause, when: cycle }, run)?.origin ?? {};
+      return site === "reset" ? { ...cause, how: "reset", at, operands: [] } : cause;
+    }
+    if (cause.when === undefined) return cause;
+    const [statement, piece] = [Statement.of(logic, signal, cause, run), cause.stored ? nextOf(cause.stored) : pieceOf(signal)];
+    // A monitor's state is declared at its property.
+    const added = signal.name.includes("$") ? signal.at : null;
+    const at = signal.kind === "check" ? signal.at : statement?.origin.at ?? design.location(logic.origins.get(piece.node.id)) ?? added;
+    const operands = statement?.operands ?? operandsOf(piece, !cause.stored, design, run, cause.when);
+    // What the front end adds for clocks and resets has no names.
+    const named = operands.filter((it) => it.signal || design.byNode.has(it.node) || design.unknowns.has(it.node));
+    return { ...cause, at, operands: named.length > 0 ? named : operands };
   }
 
   ask(signal, cycle) {
@@ -65,11 +79,12 @@ class Why {
     byId("why-back").disabled = this.trail.length === 1;
   }
 
-  reason({ how, when, what, at, operands }) {
+  reason({ signal, how, when, what, at, operands }) {
     const words = {
       ...Why.WORDS,
       unknown: `The sources leave it open, and the trace chose this value: ${what}.`,
-      written: `It was last written in cycle ${when}${at ? ", by" : "."}`,
+      written: `${signal.kind === "check" ? "Its values were sampled" : "It was last written"} in cycle ${when}${at ? ", by" : "."}`,
+      reset: `Its asynchronous reset holds it at this value${at ? ", by" : "."}`,
       computed: at ? "It is computed by" : "It is computed within the cycle.",
     }[how];
     if (!at) return [make("p", {}, words)];
@@ -90,8 +105,9 @@ class Why {
     return [make("p", { id: "operands" }, `Decided in cycle ${when} by `, ...paged(operands, chip))];
   }
 
-  /** A piece under the name that is nearest to `near`. */
-  named({ node, mask, address }, near) {
+  /** A piece under the name that its line has for it, or else under the one that is nearest to `near`. */
+  named({ node, mask, address, signal: own }, near) {
+    if (own) return own.covering(mask, address);
     const names = this.design.byNode.get(node);
     if (names) return Design.nearest(names, near).covering(mask, address);
     const name = `(${this.design.unknowns.get(node)?.what ?? `unnamed ${node.op.toLowerCase()} ${node.id}`})`;
