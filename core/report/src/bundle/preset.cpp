@@ -12,24 +12,29 @@
 #include "verilated_syms.h"
 #include "vpi_user.h"
 
-// Each tool numbers and nests unnamed blocks in its own way, so this leaves them out of a path.
-static std::string without_unnamed(const std::string& path) {
-    static const std::regex unnamed(R"(^TOP\.|\.(genblk|unnamedblk)[0-9_]+(?=[.\[]|$))");
-    return std::regex_replace(path, unnamed, "");
-}
+// Each tool numbers and nests unnamed blocks in its own way. So paths are compared whole, then without the blocks that
+// lie directly in another, and last without any.
+static const char* const IGNORED[] = {
+    R"(^TOP\.())",
+    R"(^TOP\.|(\.genblk[0-9]+)(?:\.genblk[0-9]+)+|\.unnamedblk[0-9_]+)",
+    R"(^TOP\.()|\.(?:genblk|unnamedblk)[0-9_]+)",
+};
 
-// A variable in the scope with this very path, or else in the only scope whose path differs in unnamed blocks alone.
+// A variable in the one scope that the path can mean.
 static vpiHandle find(const std::string& scope, const std::string& variable) {
-    std::vector<std::string> alike;
-    for (const auto& it : *Verilated::threadContextp()->scopeNameMap()) {
-        const std::string path = it.second->name();
-        if (!it.second->varFind(variable.c_str()) || without_unnamed(path) != without_unnamed(scope)) continue;
-        alike.push_back(path);
-        if (path != scope && path != "TOP." + scope) continue;
-        alike = {path};
-        break;
+    for (const char* ignored : IGNORED) {
+        const std::regex pattern(ignored);
+        const std::string wanted = std::regex_replace(scope, pattern, "$1");
+        std::vector<std::string> found;
+        for (const auto& it : *Verilated::threadContextp()->scopeNameMap()) {
+            const std::string path = it.second->name();
+            if (it.second->varFind(variable.c_str()) && std::regex_replace(path, pattern, "$1") == wanted) {
+                found.push_back(path + "." + variable);
+            }
+        }
+        if (found.size() == 1) return vpi_handle_by_name(&found[0][0], nullptr);
     }
-    return alike.size() == 1 ? vpi_handle_by_name(&(alike[0] + "." + variable)[0], nullptr) : nullptr;
+    return nullptr;
 }
 
 // Follows selects such as `[2][0]`, where `[*]` stands for every element, and sets what they lead to.

@@ -25,8 +25,7 @@ class Page {
     byId("trace").hidden = data.traces.length < 2;
     byId("trace").append(...data.traces.map((trace) => make("option", {}, trace.name)));
     this.listen();
-    const article = document.querySelector(".target");
-    if (article) this.showTarget(article);
+    if (this.targets) this.showTarget(document.querySelector(this.targets.rows[0].element.querySelector("a").hash));
     else this.showTrace(data.traces.length > 0 ? 0 : null, data.target);
     this.visit(location.hash);
   }
