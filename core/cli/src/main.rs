@@ -5,6 +5,7 @@ mod audit;
 mod context;
 mod demo;
 mod design;
+mod fix;
 mod hints;
 mod hunt;
 mod inbox;
@@ -45,6 +46,7 @@ fn main() -> ExitCode {
     let model = match &command {
         Command::Hunt(arguments) => Some(&arguments.model),
         Command::Resume(arguments) => Some(&arguments.model),
+        Command::Fix(arguments) => Some(&arguments.model),
         _ => None,
     };
     let keys =
@@ -87,6 +89,7 @@ fn main() -> ExitCode {
         Command::Worker => cairn_runner::serve(&machine::home()?, machine::stop_signal()).map(|()| 0),
         Command::Report { dir, json } => inspect::report(&dir, json),
         Command::Why(arguments) => why::run(arguments),
+        Command::Fix(arguments) => fix::run(&arguments),
     });
     ExitCode::from(match result {
         Ok(Ok(code)) => code,

@@ -22,11 +22,12 @@ use serde_json::{Value, json};
 
 use crate::arguments::{self, Design, Llm, Mcp, Resume, Yosys};
 use crate::screen::Screen;
-use crate::{hunt, inbox, inspect, machine, output};
+use crate::{fix, hunt, inbox, inspect, machine, output};
 use paths::{HuntDir, Inside};
 
 const USAGE: &str = "\nStart with `hunt`. While it is inconclusive: read `context`, `propose` three to five candidates, and `run`.";
 const SECONDS: f64 = 10.0;
+const FIX_SECONDS: f64 = 60.0;
 const MOST_SECONDS: f64 = 3600.0;
 /// The fields of `result.json` that an agent needs, without every job.
 const RESULT: [&str; 9] = [
@@ -132,6 +133,16 @@ struct Run {
     budget: Option<f64>,
 }
 
+/// Looks for patches that mend a hunt's failure, and gives each with the tests that it passed. None is applied.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Fix {
+    /// The hunt's folder.
+    dir: HuntDir,
+    /// In seconds; 60 by default.
+    budget: Option<f64>,
+}
+
 /// Gives a hunt's verdict, the status of each waypoint, and its files.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -155,6 +166,7 @@ pub fn run(Mcp { approvers, yosys }: Mcp) -> Result<u8> {
         tool("propose", false, propose),
         tool("request_change", false, move |given, caller| request(given, &yosys, caller)),
         tool("run", false, go_on),
+        tool("fix", false, find_patches),
         tool("results", true, |Results { dir: HuntDir(dir) }, _| {
             results(&inspect::latest(&dir)?, output::folder_of(&dir))
         }),
@@ -222,6 +234,13 @@ fn go_on(Run { dir: HuntDir(dir), budget: seconds }: Run, caller: &Caller) -> Re
     let (record, _) = hunt::resume_until(&arguments, &caller.has_left)?;
     output::write(&record, output::folder_of(&arguments.dir))?;
     results(&record, output::folder_of(&arguments.dir))
+}
+
+fn find_patches(Fix { dir: HuntDir(dir), budget: seconds }: Fix, caller: &Caller) -> Result<String> {
+    let budget = budget(seconds.or(Some(FIX_SECONDS)))?;
+    let arguments = arguments::Fix { dir, budget, model: Llm::none(), ..arguments::Fix::default() };
+    let (record, counterexample) = fix::search(&arguments, &caller.has_left)?;
+    Ok(output::write(&record, output::folder_of(&arguments.dir))?.fix_json(counterexample))
 }
 
 fn propose(Propose { dir: HuntDir(dir), candidates }: Propose, caller: &Caller) -> Result<String> {

@@ -7,7 +7,9 @@ use anyhow::{Result, bail};
 use cairn_frontend::decode;
 use cairn_hunt::words::plain;
 use cairn_ledger::Reader;
-use cairn_report::{BUNDLE, CERTIFICATES, DETOURS, PAGES, TARGETS, TRACES, is_certificate, is_in_bundle};
+use cairn_report::{
+    BUNDLE, CERTIFICATES, DETOURS, PAGES, PATCHES, TARGETS, TRACES, is_certificate, is_in_bundle, is_patch,
+};
 use cairn_runner::{BUILD, Record, Verification, ledger_of};
 use serde_json::Value;
 
@@ -40,6 +42,7 @@ pub fn list(ledger: &Path) -> Vec<String> {
     let names =
         names.chain([below(&second), second, first].concat().into_iter().filter(|it| is_in_bundle(it)));
     let names = names.chain(listed(CERTIFICATES).into_iter().filter(|name| is_certificate(name)));
+    let names = names.chain(listed(PATCHES).into_iter().filter(|name| is_patch(name)));
     names.filter(|name| ledger.with_file_name(name).symlink_metadata().is_ok()).collect()
 }
 

@@ -8,6 +8,7 @@ mod digest;
 mod excerpt;
 mod graph;
 mod page;
+pub mod patches;
 mod progress;
 mod record;
 mod sources;

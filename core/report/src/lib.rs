@@ -27,7 +27,7 @@ mod trace;
 
 pub use artefacts::{CERTIFICATES, DETOURS, TARGETS, is_certificate};
 pub use bundle::{BUNDLE, SCRIPT, is_in_bundle};
-pub use findings::{Report, UNFINISHED, folder_name};
+pub use findings::{PATCHES, Report, UNFINISHED, folder_name, is_patch};
 pub use live::{describe, progress};
 pub use sections::{Listing, request};
 pub use trace::{INITIAL, TRACES};
@@ -50,6 +50,7 @@ impl Report<'_> {
             ("result.json", self.json()),
         ];
         files.extend(pages.map(|(name, text)| (name.into(), text)));
-        self.bundle().into_iter().chain(files.into_iter().map(|(name, text)| (name, text.into()))).collect()
+        let bytes = self.bundle().into_iter().chain(self.patch_files());
+        bytes.chain(files.into_iter().map(|(name, text)| (name, text.into()))).collect()
     }
 }

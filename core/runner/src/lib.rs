@@ -7,6 +7,7 @@
 //! - `cluster`: runs backends on other machines.
 //! - `tasks`: runs one plugin on its own thread, in turns.
 //! - `execution`: carries out the scheduler's steps, and appends their events.
+//! - `fixing`: lends the front end, fresh hunts and an LLM to the search for patches.
 //! - `commands`: what the program asks for, such as a hunt or a replay.
 
 mod checking;
@@ -14,6 +15,7 @@ mod cluster;
 mod commands;
 mod design;
 mod execution;
+mod fixing;
 mod plugins;
 mod storage;
 mod tasks;
@@ -23,6 +25,7 @@ pub use cairn_host::{CAPABILITIES, Description, run_python};
 pub use checking::Record;
 pub use checking::imported::StartTrace;
 pub use cluster::{Launch, serve};
+pub use commands::fix::{FixOptions, fix};
 pub use commands::hunt::{Options, hunt};
 pub use commands::inbox::{Delivery, InboxClient};
 pub use commands::like::EarlierHunt;

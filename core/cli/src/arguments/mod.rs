@@ -1,5 +1,6 @@
 //! The command line. Scripts rely on it: a later version may add to it, and changes nothing.
 
+mod fix;
 mod hunt;
 mod model;
 mod plugin;
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand};
 
+pub use fix::Fix;
 pub use hunt::{Design, Hunt, Targets};
 pub use model::{Context, Llm, Mcp};
 pub use plugin::{Check, Launcher, Plugin};
@@ -59,6 +61,9 @@ pub enum Command {
     },
     /// Tell why a signal has its value in a cycle of a hunt's trace
     Why(Why),
+    /// Look for patches that mend a hunt's failure, and test each. None is applied
+    #[command(after_help = "Exit codes: 0 a patch survives, 2 error, 3 none does.")]
+    Fix(Box<Fix>),
     /// Check a hunt's signatures, and have the kernel check its results again
     #[command(after_help = AUDIT_CODES)]
     Verify(Verify),

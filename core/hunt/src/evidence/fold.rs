@@ -35,8 +35,8 @@ pub(super) fn require(holds: bool, otherwise: &'static str) -> Checked {
 
 impl Evidence {
     pub fn apply(&mut self, stamp: Stamp, event: Event) -> Result<(), IllegalEvent> {
-        // A signed request may come while no run is under way.
-        let is_timed = stamp.author.is_none();
+        // A signed request or a patch may come while no run is under way.
+        let is_timed = stamp.author.is_none() && !event.is_of_patches();
         if is_timed && !matches!(event, Event::HuntStarted(_) | Event::HuntResumed(_)) {
             self.clock.elapsed_ms = self.elapsed_ms_at(stamp.time_ms);
         }
@@ -65,7 +65,7 @@ impl Evidence {
         let is_new = stamp.signed_request.is_none_or(|hash| self.signed_requests.insert(hash));
         require(is_new, "its letter came before")?;
         require(!stamp.decides || matches!(event, Event::ChangeDecided(_)), "it is signed as a decision")?;
-        let may_follow_end = is_personal || matches!(event, Event::HuntResumed(_));
+        let may_follow_end = is_personal || event.is_of_patches() || matches!(event, Event::HuntResumed(_));
         require(self.ended.is_none() || may_follow_end, "the hunt has ended")?;
         let is_settings = matches!(event, Event::HuntStarted(_));
         require((self.events == 0) == is_settings, "a hunt starts with its settings")?;
@@ -108,6 +108,9 @@ impl Evidence {
             Event::ChangeRequested(request) => self.request(request, stamp)?,
             Event::ChangeDecided(decision) => self.decide(decision, stamp)?,
             Event::RevisionAdopted { request } => self.adopt(request)?,
+            Event::PatchesAsked(request) => self.note_patch_request(*request)?,
+            Event::PatchTried(patch) => self.note_patch(patch)?,
+            Event::PatchSearchEnded(search) => self.note_patch_search(search)?,
             Event::StopRequested { reason } => self.stop = Some(reason),
             Event::HuntEnded(conclusion) => {
                 self.check_finished()?;

@@ -8,6 +8,7 @@ mod graph;
 mod imported;
 mod job;
 mod llm;
+mod patches;
 mod proofs;
 mod properties;
 mod provenance;
@@ -22,6 +23,7 @@ pub use fold::{IllegalEvent, Stamp};
 pub use graph::{Origin, Start, Waypoint};
 pub use job::{Job, JobKind, Work};
 pub use llm::{CONTEXT_TOKENS, FEWEST_TOKENS, LlmRecord, LlmStopReason};
+pub use patches::Patches;
 pub use proofs::{Antecedent, Necessity, YesOrNo};
 pub use properties::{Counterexample, Property};
 pub use provenance::{Provenance, Workers};
@@ -75,6 +77,7 @@ pub struct Evidence {
     pub depth_checks: Vec<(TaskId, DepthCheck)>,
     /// Each over-constraint check, with the assumptions that are to blame if any are.
     pub overconstraints: Vec<(OverconstraintCheck, Option<Conflict>)>,
+    pub patches: Patches,
     /// What the hunt ended with, once it has.
     pub ended: Option<Conclusion>,
 }

@@ -16,6 +16,8 @@ pub struct Artefacts {
     pub sources: Vec<(String, Vec<u8>)>,
     /// The sources that the symbols have lines of, as text.
     pub texts: Vec<(String, String)>,
+    /// The diff of each patch that has been tried.
+    pub patches: Vec<Vec<u8>>,
 }
 
 /// A job that a verdict rests on.

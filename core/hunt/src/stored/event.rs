@@ -80,6 +80,9 @@ pub enum Event {
         job: TaskId,
         result: DepthCheck,
     },
+    PatchesAsked(Box<PatchRequest>),
+    PatchTried(Patch),
+    PatchSearchEnded(PatchSearch),
 }
 
 impl Event {
@@ -102,6 +105,11 @@ impl Event {
             Event::Proposed(proposal) => proposal.turn.as_mut(),
             _ => None,
         }
+    }
+
+    /// Whether `cairn fix` has added the event, which it does outside the hunt's runs.
+    pub fn is_of_patches(&self) -> bool {
+        matches!(self, Event::PatchesAsked(_) | Event::PatchTried(_) | Event::PatchSearchEnded(_))
     }
 
     /// The task that the event is about.
@@ -140,6 +148,10 @@ impl Event {
             Event::FailureConfirmed(failure) | Event::FailureRetried(Retrial::Fails(failure)) => {
                 vec![&failure.witness]
             }
+            Event::PatchesAsked(asked) => {
+                asked.reply.iter().chain(&asked.calls).chain([&asked.context]).collect()
+            }
+            Event::PatchTried(patch) => vec![&patch.diff],
             _ => Vec::new(),
         }
     }

@@ -14,6 +14,14 @@ fn block(block: &Block) -> String {
         Block::Paragraph(text) => elements("p", [text]),
         Block::List(items) => format!("<ul>{}</ul>", elements("li", items)),
         Block::NumberedList(items) => format!("<ol>{}</ol>", elements("li", items)),
+        Block::Diff(diff) => {
+            let line = |line: String| match (line.chars().next(), escape(&line.replace('\t', "    "))) {
+                (Some('+'), text) => format!("<ins>{text}</ins>\n"),
+                (Some('-'), text) => format!("<del>{text}</del>\n"),
+                (_, text) => text + "\n",
+            };
+            format!("<pre class=\"diff\">{}</pre>", super::diff_lines(diff).map(line).collect::<String>())
+        }
         Block::Table(columns, rows) => {
             let titles: Vec<Text> = columns.iter().map(Column::title).collect();
             let rows: String = rows.iter().map(|row| format!("<tr>{}</tr>\n", elements("td", row))).collect();

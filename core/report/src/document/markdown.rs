@@ -16,6 +16,13 @@ fn block(block: &Block) -> String {
         Block::Paragraph(text) => inlines(text, "|") + "\n",
         Block::List(items) => list("-", items),
         Block::NumberedList(items) => list("1.", items),
+        Block::Diff(diff) => {
+            let fence = "`".repeat(diff.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+            format!(
+                "{fence}diff\n{}{fence}\n",
+                super::diff_lines(diff).map(|line| line + "\n").collect::<String>()
+            )
+        }
         Block::Table(columns, rows) => {
             let line = |cells: &Vec<Text>| {
                 cells.iter().map(|cell| format!("| {} ", inlines(cell, "\\|"))).collect::<String>() + "|\n"

@@ -22,6 +22,13 @@ pub enum Block {
     List(Vec<Text>),
     NumberedList(Vec<Text>),
     Table(Vec<Column>, Vec<Vec<Text>>),
+    /// A unified diff, whose lines and spaces stay.
+    Diff(String),
+}
+
+/// The lines of a diff, without control characters other than tabs.
+fn diff_lines(diff: &str) -> impl Iterator<Item = String> {
+    diff.lines().map(|line| line.replace(|c: char| c.is_control() && c != '\t', " "))
 }
 
 /// A column's title, and its alignment and least width in a terminal.

@@ -16,6 +16,7 @@ fn lines(block: &Block) -> Vec<String> {
         Block::NumberedList(items) => {
             (1..).zip(items).map(|(number, item)| format!("  {number}. {}", inlines(item, 5))).collect()
         }
+        Block::Diff(diff) => super::diff_lines(diff).collect(),
         Block::Table(columns, rows) => {
             let mut lines = vec![String::new(); rows.len()];
             for (index, column) in columns.iter().enumerate() {

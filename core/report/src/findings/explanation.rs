@@ -11,8 +11,15 @@ const QUOTED: usize = 160;
 impl Report<'_> {
     /// The first explanation of a counterexample that has a story, with its analyser's name.
     pub(crate) fn explanation(&self, cex: usize) -> Option<(&str, &Explanation)> {
-        let first = self.hunt.explanations(cex).find(|(_, explanation)| !explanation.story.is_empty());
-        first.map(|(plugin, explanation)| (plugin.name.as_str(), explanation))
+        self.explanations(cex).find(|(_, explanation)| !explanation.story.is_empty())
+    }
+
+    /// All the explanations of a counterexample. In the first with a story, lines with a surviving patch come first.
+    pub(crate) fn explanations(&self, cex: usize) -> impl Iterator<Item = (&str, &Explanation)> {
+        let mut reordered = self.reordered.get(cex).and_then(Option::as_ref);
+        self.hunt.explanations(cex).map(move |(plugin, own)| {
+            (plugin.name.as_str(), reordered.take_if(|_| !own.story.is_empty()).unwrap_or(own))
+        })
     }
 
     /// The analysers' and the LLM's summaries of a counterexample, each after its attribution.

@@ -7,6 +7,7 @@ mod design;
 mod explanation;
 pub mod imported_trace;
 pub mod llm;
+mod patches;
 mod phrases;
 mod proofs;
 mod properties;
@@ -16,6 +17,7 @@ mod verdict;
 pub mod warnings;
 mod waypoints;
 
+use cairn_exchange::Explanation;
 use cairn_hunt::{Artefacts, Evidence, Problem};
 use cairn_kernel::Failure;
 use cairn_model::symbols::{Check, Interface};
@@ -23,6 +25,7 @@ use cairn_model::symbols::{Check, Interface};
 use crate::trace::{self, RenderedTrace};
 pub use clocking::Clocking;
 pub use depth::describe_depth;
+pub use patches::{PATCHES, is_patch, patch_path};
 pub use phrases::{cycle_range, job_scope, listed, located, proof_method, proposer};
 pub use properties::{Property, folder_name};
 pub use signals::ShownSignal;
@@ -36,6 +39,8 @@ pub struct Report<'r> {
     /// The hunt's counterexamples, which `cex` indexes throughout. The hunt's verdict is about the first.
     pub(crate) failures: &'r [Failure],
     pub(crate) traces: Vec<RenderedTrace>,
+    /// The explanation of each counterexample that has a surviving patch, with the patched lines first.
+    pub(crate) reordered: Vec<Option<Explanation>>,
 }
 
 impl<'r> Report<'r> {
@@ -47,7 +52,8 @@ impl<'r> Report<'r> {
         artefacts: &'r Artefacts,
     ) -> Report<'r> {
         let traces = failures.iter().map(|it| trace::render(&problem.design, it)).collect();
-        Report { hunt, problem, artefacts, failures, traces }
+        let reordered = (0..failures.len()).map(|cex| patches::with_patched_lines_first(hunt, cex)).collect();
+        Report { hunt, problem, artefacts, failures, traces, reordered }
     }
 
     /// The text of one of the first trace's files.

@@ -115,6 +115,17 @@ pub fn describe(hunt: &Evidence, event: &Event) -> String {
         Event::RunsExamined(dead_ends) => describe_runs(&dead_ends.runs),
         Event::DepthChecked { job, result } => format!("task {job}: {}", describe_depth(result)),
         Event::WaypointsObserved { hits } => format!("{} on the trace", count(hits.len(), "waypoint")),
+        Event::PatchesAsked(request) => {
+            format!("the model {} is asked for patches", request.llm_reply.author)
+        }
+        Event::PatchTried(patch) => {
+            let at = patch.lines.first().map(|at| format!(" at {at}")).unwrap_or_default();
+            let last = patch.tests.last().map(|it| format!(": {}", it.detail)).unwrap_or_default();
+            format!("patch {:.12}{at}, {}{last}", patch.diff, patch.status)
+        }
+        Event::PatchSearchEnded(search) => {
+            format!("{} in {}", count(search.candidates, "candidate"), seconds(search.millis))
+        }
         Event::StopRequested { reason: Stop::Budget } => "the budget is spent".into(),
         Event::StopRequested { reason: Stop::User } => "by the user".into(),
         Event::HuntEnded(conclusion) => format!("{} ({})", conclusion.verdict, conclusion.reason),

@@ -3,6 +3,7 @@
 mod changes;
 mod inconclusive;
 mod listing;
+mod patches;
 mod records;
 mod scope;
 pub mod story;
@@ -49,6 +50,7 @@ impl Report<'_> {
             section(Verdict, "Hunt report", Self::write_verdict),
             section(Scope, "Targets", Self::write_properties),
             section(Scope, "Where the hunt started", |it, doc| doc.paragraphs(it.start_notes())),
+            section(Finding, "Patches", Self::write_patches),
             section(Finding, "How far it came", Self::write_reach),
             section(Finding, "What blocked it", Self::write_obstacles),
             section(Finding, "What to try next", Self::write_advice),

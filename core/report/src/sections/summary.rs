@@ -25,6 +25,7 @@ impl Report<'_> {
         doc.paragraphs([self.over_constraints(), self.start_notes()].concat());
         doc.paragraphs(self.clocking().sentence());
         doc.paragraphs(self.llm_usage());
+        doc.paragraphs((0..self.failures.len()).filter_map(|cex| self.patch_outcome(cex)));
         let jobs = hunt.tasks.iter().filter(|task| task.job().is_some()).count();
         let candidates = count(hunt.graph.waypoints().len(), "candidate");
         let (jobs, events) = (count(jobs, "job"), count(hunt.events, "signed event"));

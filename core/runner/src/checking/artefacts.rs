@@ -44,7 +44,8 @@ pub fn gather(
         deciding(hunt).into_iter().map(|(id, trace)| gatherer.job(id, trace)).collect::<Result<_>>()?;
     let sources = hunt.design.sources.iter().map(|it| Ok((it.path.clone(), store.bytes(&it.bytes)?)));
     let (sources, texts) = (sources.collect::<Result<_>>()?, loaded.sources(store, &hunt.design)?);
-    Ok(Artefacts { certificates, detours, deciding, sources, texts })
+    let patches = hunt.patches.tried.iter().map(|it| store.bytes(&it.diff)).collect::<Result<_>>()?;
+    Ok(Artefacts { certificates, detours, deciding, sources, texts, patches })
 }
 
 /// The jobs that the failures and proofs rest on, each with the place of its trace if that is what they rest on.

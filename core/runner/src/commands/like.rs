@@ -38,47 +38,8 @@ impl EarlierHunt {
         self.hunt.failure().is_some() && !self.hunt.is_from_snapshot()
     }
 
-    /// The waypoints that the earlier hunt reached on the way, each after the one before it on the trace, and the
-    /// helpers that it proved. With no trace, they are all that it reached. What an LLM wrote stays marked.
     pub(crate) fn proposals(&self) -> Vec<Proposal> {
-        let hunt = &self.hunt;
-        let is_of_use = |status, is_helper: bool| match status {
-            Status::ConfirmedUnderAssumptions => !is_helper,
-            Status::Checked => !is_helper && hunt.counterexamples.is_empty(),
-            Status::Refuted => is_helper,
-            Status::Proposed | Status::Inconclusive => false,
-        };
-        let all = hunt.graph.waypoints().map(|(_, waypoint)| waypoint);
-        let kept: Vec<_> =
-            all.filter(|it| is_of_use(hunt.status(it), it.candidate().unreachable)).take(MOST).collect();
-        let id =
-            |old: &str| Some(format!("like-{}", 1 + kept.iter().position(|it| it.candidate().id == old)?));
-        let offer = |waypoint: &&Waypoint| {
-            let old = waypoint.candidate();
-            let status = hunt.status(waypoint);
-            let author = match (hunt.llm_reply_of(waypoint), waypoint.source) {
-                (Some(llm_reply), _) => format!("model-written, by {}", llm_reply.author),
-                (_, Some(task)) => format!("proposed by {}", hunt.plugin_of(&hunt[task]).name),
-                _ => "a hint".into(),
-            };
-            Offer::from(Candidate {
-                id: id(&old.id).expect("it is kept"),
-                after: old.after.iter().filter_map(|before| id(before)).collect(),
-                within: None,
-                rank: None,
-                rationale: format!("It was {status} in the earlier hunt, where it was {author}."),
-                evidence: Vec::new(),
-                ..old.clone()
-            })
-        };
-        let llm = |waypoint: &Waypoint| hunt.llm_reply_of(waypoint).map(|llm_reply| llm_reply.author.clone());
-        let proposal = |group: &[&Waypoint]| Proposal {
-            offers: group.iter().map(offer).collect(),
-            llm_reply: llm(group[0]).map(|author| LlmReply { author, ..LlmReply::default() }.into()),
-            is_inherited: true,
-            ..Proposal::default()
-        };
-        kept.chunk_by(|a, b| llm(a) == llm(b)).map(proposal).collect()
+        proposals(&self.hunt)
     }
 
     /// The front end's request for the earlier hunt's files where they are now, with the same settings and target.
@@ -172,6 +133,47 @@ impl EarlierHunt {
         now.unlike = parts.iter().filter(|part| part.1).map(|part| part.0.into()).collect();
         now.is_unchanged = then.revision == now.revision;
     }
+}
+
+/// The waypoints that an earlier hunt reached on the way, each after the one before it on the trace, and the
+/// helpers that it proved. With no trace, they are all that it reached. What an LLM wrote stays marked.
+pub(super) fn proposals(hunt: &Evidence) -> Vec<Proposal> {
+    let is_of_use = |status, is_helper: bool| match status {
+        Status::ConfirmedUnderAssumptions => !is_helper,
+        Status::Checked => !is_helper && hunt.counterexamples.is_empty(),
+        Status::Refuted => is_helper,
+        Status::Proposed | Status::Inconclusive => false,
+    };
+    let all = hunt.graph.waypoints().map(|(_, waypoint)| waypoint);
+    let kept: Vec<_> =
+        all.filter(|it| is_of_use(hunt.status(it), it.candidate().unreachable)).take(MOST).collect();
+    let id = |old: &str| Some(format!("like-{}", 1 + kept.iter().position(|it| it.candidate().id == old)?));
+    let offer = |waypoint: &&Waypoint| {
+        let old = waypoint.candidate();
+        let status = hunt.status(waypoint);
+        let author = match (hunt.llm_reply_of(waypoint), waypoint.source) {
+            (Some(llm_reply), _) => format!("model-written, by {}", llm_reply.author),
+            (_, Some(task)) => format!("proposed by {}", hunt.plugin_of(&hunt[task]).name),
+            _ => "a hint".into(),
+        };
+        Offer::from(Candidate {
+            id: id(&old.id).expect("it is kept"),
+            after: old.after.iter().filter_map(|before| id(before)).collect(),
+            within: None,
+            rank: None,
+            rationale: format!("It was {status} in the earlier hunt, where it was {author}."),
+            evidence: Vec::new(),
+            ..old.clone()
+        })
+    };
+    let llm = |waypoint: &Waypoint| hunt.llm_reply_of(waypoint).map(|llm_reply| llm_reply.author.clone());
+    let proposal = |group: &[&Waypoint]| Proposal {
+        offers: group.iter().map(offer).collect(),
+        llm_reply: llm(group[0]).map(|author| LlmReply { author, ..LlmReply::default() }.into()),
+        is_inherited: true,
+        ..Proposal::default()
+    };
+    kept.chunk_by(|a, b| llm(a) == llm(b)).map(proposal).collect()
 }
 
 /// Refuses paths outside the current folder: somebody else's ledger may name any of this user's files, and the new

@@ -1,5 +1,6 @@
 //! The commands that the program runs on a hunt, one in each file.
 
+pub mod fix;
 pub mod hunt;
 pub mod inbox;
 pub mod like;

@@ -86,20 +86,24 @@ impl HuntReader {
     /// The prompt that was sent for the LLM reply in this event.
     pub fn sent(&self, number: usize) -> Result<Prompt> {
         let event = self.reader.chain()?.get(number).map(storage::event).transpose()?;
-        let Some(Event::Proposed(Proposal {
-            turn: Some(turn),
-            context: Some(context),
-            llm_reply: Some(_),
-            ..
-        })) = event
-        else {
-            let asked = self.record.hunt.llm_replies.iter().filter(|reply| reply.task.is_some());
-            let events = Vec::from_iter(asked.map(|it| it.event));
-            bail!("event {number} is no model's reply; those are {events:?}");
+        let (context, calls) = match event {
+            Some(Event::Proposed(Proposal {
+                turn: Some(turn),
+                context: Some(context),
+                llm_reply: Some(_),
+                ..
+            })) => (context, turn.calls),
+            Some(Event::PatchesAsked(request)) => (request.context, request.calls),
+            _ => {
+                let hunt = &self.record.hunt;
+                let asked = hunt.llm_replies.iter().filter(|reply| reply.task.is_some()).map(|it| it.event);
+                let events = Vec::from_iter(asked.chain(hunt.patches.requests.iter().map(|it| it.0)));
+                bail!("event {number} is no model's reply; those are {events:?}");
+            }
         };
         let context: Context = serde_json::from_str(&self.reader.text(&context)?)?;
         let briefing = context.briefing.context("its context has no briefing")?;
-        let calls = turn.calls.map(|blob| self.reader.text(&blob)).transpose()?.unwrap_or_default();
+        let calls = calls.map(|blob| self.reader.text(&blob)).transpose()?.unwrap_or_default();
         let calls = calls.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
         Ok(Prompt::new(briefing.template, briefing.instructions, briefing.text, calls))
     }

@@ -148,6 +148,7 @@ impl Player<'_> {
                 }
                 Event::Proposed(Proposal { turn: None, .. }) => self.take("person's hints")?,
                 Event::ChangeDecided(_) => self.take("decision")?,
+                _ if event.is_of_patches() => self.take("event of a search for patches")?,
                 // Anybody can send a change request, and only an approver vouches for it.
                 Event::ChangeRequested(_) if !self.is_approved(self.hunt.requests().count() + 1) => {
                     self.take("request that was not approved")?;

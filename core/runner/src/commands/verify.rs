@@ -84,6 +84,9 @@ impl Verification {
             "That the model is what the sources and the approved diffs say: only `cairn replay` shows that.".into(),
             "Times, depths, SVA covers, explanations, advice on assumptions, and negative outcomes with no certificate: those are the runner's word.".into(),
         ]);
+        if !record.hunt.patches.tried.is_empty() {
+            self.not_established.push("What came of each patch: apply one, and hunt with --like.".into());
+        }
         if let Some(recording) = &record.hunt.design.recording {
             let file = plain(&recording.file.path);
             self.not_established.push(match recording.usage {

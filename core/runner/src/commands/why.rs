@@ -32,8 +32,10 @@ pub struct Why {
 
 impl Record {
     pub fn why(&self, asked: &Why, home: &Path) -> Result<Explanation> {
-        let (failure, mut design) =
-            (&self.failures[self.counterexample_of(asked)?], self.loaded.problem.design.clone());
+        let (failure, mut design) = (
+            &self.failures[self.counterexample_of(asked.target.as_ref())?],
+            self.loaded.problem.design.clone(),
+        );
         let mut trace = failure.trace().clone();
         let last = trace.inputs.len() as u32 - 1;
         let cycle = asked.cycle.unwrap_or(last);
@@ -61,14 +63,14 @@ impl Record {
         ask().map_err(|cause| anyhow!("{}: {}", plugin.name, plain(&cause.to_string())))
     }
 
-    fn counterexample_of(&self, asked: &Why) -> Result<usize> {
+    pub(super) fn counterexample_of(&self, target: Option<&String>) -> Result<usize> {
         let checks = &self.loaded.problem.design.symbols.assertions;
         let names: Vec<&str> = self.failures.iter().map(|it| checks[it.assertion()].name.as_str()).collect();
         ensure!(
             !names.is_empty(),
             "the hunt has no trace to ask about; `cairn status` tells how far it came"
         );
-        let Some(target) = &asked.target else { return Ok(0) };
+        let Some(target) = target else { return Ok(0) };
         let known = plain(&names.join(", "));
         let meant = cairn_frontend::labelled(&self.loaded.problem.design.symbols, &names, target);
         let exact = names.iter().position(|name| name == target);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use cairn_frontend::{Built, Yosys};
+use cairn_frontend::{Built, Recipe, Yosys};
 use cairn_hunt::{Change, ChangeRequest, Elaboration, Hash};
 use cairn_model::Design;
 use cairn_model::symbols::{Check, Kind, Omission, Signal, Symbols, Type};
@@ -42,13 +42,7 @@ pub(crate) fn rebuild(
     tool: &FrontEnd,
 ) -> Result<(Elaboration, Arc<LoadedRevision>)> {
     let Project { sources, mut recipe } = Project::read(store, stated)?;
-    for change in &stated.changes {
-        match change {
-            Change::Cut { signal } => recipe.cuts.push(signal.clone()),
-            Change::Blackbox { module } => recipe.blackboxes.push(module.clone()),
-            _ => {}
-        }
-    }
+    add_cuts(&mut recipe, &stated.changes);
     let built = cairn_frontend::rebuild(&sources, &recipe, &tool.yosys, &mut |news| (tool.progress)(news))?;
     if let (Some(recorded), Some(found)) = (stated.yosys.clone(), built.yosys.clone())
         && recorded != found
@@ -58,23 +52,41 @@ pub(crate) fn rebuild(
     finish(built, stated.clone(), store)
 }
 
-/// Adds the assumptions and changes of `stated` to a design, and fills in all that follows.
+/// Adds those of some changes to a recipe that the front end makes.
+pub(crate) fn add_cuts(recipe: &mut Recipe, changes: &[Change]) {
+    for change in changes {
+        match change {
+            Change::Cut { signal } => recipe.cuts.push(signal.clone()),
+            Change::Blackbox { module } => recipe.blackboxes.push(module.clone()),
+            _ => {}
+        }
+    }
+}
+
+/// Adds the assumptions, the typed properties and the other changes of `stated` to a design.
+pub(crate) fn amend(design: &mut Design, stated: &Elaboration) -> Result<()> {
+    let bound = stated.recipe["liveness_bound"].as_u64().map(|it| it as u32);
+    stated.selection.skipped.iter().for_each(|name| skip(design, name));
+    for (number, text) in (1..).zip(&stated.assumed) {
+        assume(design, format!("--assume #{number}"), text, bound)?;
+    }
+    for (number, text) in (1..).zip(&stated.selection.typed) {
+        super::typed::add(design, stated.selection.is_for_covers, number, text, bound)?;
+    }
+    for (number, change) in (1..).zip(&stated.changes) {
+        apply(design, number, change, bound)?;
+    }
+    Ok(())
+}
+
+/// Amends a design by `stated`, and fills in all that follows.
 pub(crate) fn finish(
     built: Built,
     mut stated: Elaboration,
     store: &dyn Store,
 ) -> Result<(Elaboration, Arc<LoadedRevision>)> {
-    let (mut design, bound) = (built.design, stated.recipe["liveness_bound"].as_u64().map(|it| it as u32));
-    stated.selection.skipped.iter().for_each(|name| skip(&mut design, name));
-    for (number, text) in (1..).zip(&stated.assumed) {
-        assume(&mut design, format!("--assume #{number}"), text, bound)?;
-    }
-    for (number, text) in (1..).zip(&stated.selection.typed) {
-        super::typed::add(&mut design, stated.selection.is_for_covers, number, text, bound)?;
-    }
-    for (number, change) in (1..).zip(&stated.changes) {
-        apply(&mut design, number, change, bound)?;
-    }
+    let mut design = built.design;
+    amend(&mut design, &stated)?;
     for names in [&mut stated.target, &mut stated.selection.on_the_way] {
         names.retain(|name| design.symbols.assertions.iter().any(|check| check.name == *name));
     }

@@ -2,6 +2,7 @@
 
 mod design;
 mod history;
+mod patches;
 mod verdicts;
 
 use cairn_hunt::words::goal_name;
@@ -58,6 +59,7 @@ impl Report<'_> {
             "legality": self.traces.first().map(|trace| self.legality_json(trace)),
             "waypoints": hunt.graph.waypoints().map(|(id, waypoint)| self.waypoint_json(id, waypoint)).collect::<Vec<_>>(),
             "explanations": self.explanations_json(0),
+            "patches": self.patches_json(0..self.failures.len()),
             "model": self.llm_json(),
             "requests": self.requests_json(),
             "revisions": self.revisions_json(),

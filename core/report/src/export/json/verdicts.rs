@@ -3,8 +3,7 @@
 use cairn_exchange::Explanation;
 use cairn_hunt::words::{conflict, goal_name};
 use cairn_hunt::{
-    Conflict, Counterexample, OverconstraintCheck, PluginRecord, Proof, Question, Retrial, TaskId,
-    WaypointHit,
+    Conflict, Counterexample, OverconstraintCheck, Proof, Question, Retrial, TaskId, WaypointHit,
 };
 use serde_json::{Value, json};
 
@@ -63,12 +62,12 @@ impl Report<'_> {
     }
 
     pub(super) fn explanations_json(&self, cex: usize) -> Vec<Value> {
-        let one = |(plugin, explanation): (&PluginRecord, &Explanation)| {
+        let one = |(analyser, explanation): (&str, &Explanation)| {
             let mut json = json!(explanation);
-            json["analyser"] = json!(plugin.name);
+            json["analyser"] = json!(analyser);
             json
         };
-        self.hunt.explanations(cex).map(one).collect()
+        self.explanations(cex).map(one).collect()
     }
 
     pub(super) fn certificates_json(&self) -> Vec<Value> {
