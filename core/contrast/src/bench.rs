@@ -29,6 +29,8 @@ pub struct Bench<'r> {
     watch: Watch,
     start: Vec<Value>,
     states: BTreeMap<NodeId, usize>,
+    /// The cycle before which each play stops.
+    pub end: usize,
 }
 
 /// What has happened in each replica.
@@ -39,6 +41,8 @@ struct Outcome {
     failed: Bits,
     /// The replicas whose outputs changed before their run failed.
     changed: Bits,
+    /// The replicas whose target was put to the test when their run failed, or later.
+    tested: Bits,
     undecided_cycles: Counter,
     changed_cycles: Counter,
     cycles: Counter,
@@ -62,7 +66,7 @@ impl<'r> Bench<'r> {
         });
         player.sources = sources.collect();
         let states = more.iter().filter_map(|&node| Some((node, model.as_state(node)?))).collect();
-        Bench { runs, player, watch: watch.clone(), start, states }
+        Bench { runs, player, watch: watch.clone(), start, states, end: usize::MAX }
     }
 
     pub fn replicas(&self) -> &Replicas {
@@ -111,7 +115,7 @@ impl<'r> Bench<'r> {
     async fn play(&mut self, variants: &[Variant], runs: usize, meter: &Meter) -> (Outcome, Movement) {
         let (known, settings, used) =
             (self.runs, self.settings(variants, runs), span(0..variants.len() * runs));
-        let outputs = Outputs::new(self.replicas(), &self.watch.outputs);
+        let (outputs, end) = (Outputs::new(self.replicas(), &self.watch.outputs), self.end);
         let moving = if runs < MOVEMENT_RUNS { &[][..] } else { &self.watch.moving };
         let (mut movement, mut outcome) = (Movement::new(self.replicas(), moving), Outcome::default());
         let (cost, excused) = (outputs.cost() + movement.cost() + 60, spread(known.others_failing, runs));
@@ -121,6 +125,7 @@ impl<'r> Bench<'r> {
                 let (undecided, fails) =
                     (spread(*undecided, runs), cycle.fails | cycle.others_fail & !excused);
                 outcome.failed |= fails;
+ outcome.tested |= cycle.tested & !spread(known.undecided(cycle.number + 1), runs);
                 outcome.failed_in_time |= fails & undecided;
                 let pairs = outputs.digest(cycle.replicas).into_iter().zip(digest);
                 let differ =
@@ -137,7 +142,7 @@ impl<'r> Bench<'r> {
                     if cycle.number > known.opening { cycle.legal } else { NONE },
                     undecided,
                 );
-                (runs > 1 || used & !outcome.failed != NONE).then_some(cost)
+                (cycle.number + 1 < end && (runs > 1 || used & !outcome.failed != NONE)).then_some(cost)
             });
         played.await;
         (outcome, movement)
@@ -153,17 +158,19 @@ impl<'r> Bench<'r> {
         let (own, theirs) = (span(replicas.clone()), span(0..replicas.len()));
         let failing = spread(self.runs.failing, runs) & own;
         let passing = own & !failing;
-        let share = |part: &Counter, whole: &Counter| part.sum(own) as f64 / whole.sum(own).max(1) as f64;
+        let share = |part: &Counter, whole: &Counter, of| part.sum(of) as f64 / whole.sum(of).max(1) as f64;
         let mut score = Score {
             averts: !has(it.failed, replicas.start),
             failing: count(failing),
             still_failing: count(failing & it.failed_in_time),
             put_off: count(failing & it.failed & !it.failed_in_time),
+            untested: count(failing & !it.tested),
             passing: count(passing),
             broken: count(passing & it.failed),
             disturbed: count(passing & it.changed),
-            early_change: share(&it.changed_cycles, &it.undecided_cycles),
-            illegal: share(&it.illegal_cycles, &it.cycles),
+            same_until_failure: 1.0 - share(&it.changed_cycles, &it.undecided_cycles, failing),
+            same_when_passing: 1.0 - share(&it.changed_cycles, &it.undecided_cycles, passing),
+            illegal: share(&it.illegal_cycles, &it.cycles, own),
             ..Score::default()
         };
         let weight = 1.0 / movement.activity.len().max(1) as f64;

@@ -1,12 +1,11 @@
 //! The design as it is written: every operator of the sources is a gate of its own, on its own line.
 //! So a change to one gate is a change to one line, which a change to a node of the model is not.
 
-use std::collections::BTreeSet;
-
-use cairn_sdk::model::symbols::Symbols;
+use cairn_sdk::model::syntax::Item;
 use cairn_sdk::model::{BinaryOp, Bv, NodeId, Sort, UnaryOp};
 
-use crate::text::Line;
+pub use crate::sources::Line;
+use crate::sources::Text;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -29,8 +28,15 @@ pub enum Kind {
     Write,
     /// Hands its operand on to one choice of the sources.
     Condition,
-    /// Hands its operand on to a variable.
+    /// Hands its operand on to a variable, or with none from its own line to an operator on another.
     Assignment,
+}
+
+/// The bits of a variable from `low` on, by its full name.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Piece {
+    pub name: &'static str,
+    pub low: u32,
 }
 
 pub struct Gate {
@@ -45,12 +51,36 @@ pub struct Gate {
     pub original: Option<u32>,
     /// The variable that a choice, its condition or an assignment is for.
     pub variable: Option<&'static str>,
+    /// The bits of that variable, or those that a register stores.
+    pub target: Option<Piece>,
+    /// The bits of a signal that have the gate's value in every cycle.
+    pub signal: Option<Piece>,
+    /// The statement, the connection or the expression that the gate comes from.
+    pub item: Option<Item<'static>>,
+    /// The instance or the generate block of the variables that the gate assigns or reads.
+    pub scope: &'static str,
 }
 
 impl Gate {
     /// A gate that belongs to no line, node or variable.
     pub fn new(kind: Kind, operands: Vec<usize>, sort: Sort) -> Gate {
-        Gate { kind, operands, sort, node: None, line: None, original: None, variable: None }
+        Gate {
+            kind,
+            operands,
+            sort,
+            node: None,
+            line: None,
+            original: None,
+            variable: None,
+            target: None,
+            signal: None,
+            item: None,
+            scope: "",
+        }
+    }
+
+    pub fn at(self, text: Text) -> Gate {
+        Gate { line: text.line, item: text.item, ..self }
     }
 
     pub fn width(&self) -> u32 {
@@ -72,6 +102,8 @@ pub struct Register {
     pub next: usize,
     /// The index among the model's states.
     pub state: usize,
+    /// Whether it is a memory, or one of a row of registers.
+    pub is_entry: bool,
 }
 
 /// The subject, the assumptions, and all that they depend on.
@@ -81,6 +113,8 @@ pub struct Circuit {
     pub registers: Vec<Register>,
     pub subject: usize,
     pub assumptions: Vec<usize>,
+    /// The gates of any further nodes that were asked for.
+    pub more: Vec<usize>,
 }
 
 impl std::ops::Index<usize> for Circuit {
@@ -92,21 +126,6 @@ impl std::ops::Index<usize> for Circuit {
 }
 
 impl Circuit {
-    /// The gates of the modules' output ports, or the registers if it has none of those.
-    pub fn outputs(&self, symbols: &Symbols) -> Vec<usize> {
-        let ports = symbols.code.outputs.iter().filter_map(|name| symbols.signals.get(name));
-        let ports: BTreeSet<_> = ports.map(|signal| Some(signal.node)).collect();
-        let is_word =
-            |gate: &usize| !self[*gate].sort.is_array() && !matches!(self[*gate].kind, Kind::Constant(_));
-        let outputs: Vec<_> =
-            (0..self.gates.len()).filter(|&gate| ports.contains(&self[gate].node)).filter(is_word).collect();
-        if outputs.is_empty() {
-            self.registers.iter().map(|it| it.gate).filter(is_word).collect()
-        } else {
-            outputs
-        }
-    }
-
     /// Marks the gates that any of `roots` depends on, in any cycle.
     pub fn influence(&self, mut roots: Vec<usize>) -> Vec<bool> {
         let mut reached = vec![false; self.gates.len()];
