@@ -125,7 +125,7 @@ impl<'r> Bench<'r> {
                 let (undecided, fails) =
                     (spread(*undecided, runs), cycle.fails | cycle.others_fail & !excused);
                 outcome.failed |= fails;
- outcome.tested |= cycle.tested & !spread(known.undecided(cycle.number + 1), runs);
+                outcome.tested |= cycle.tested & !spread(known.undecided(cycle.number + 1), runs);
                 outcome.failed_in_time |= fails & undecided;
                 let pairs = outputs.digest(cycle.replicas).into_iter().zip(digest);
                 let differ =

@@ -40,6 +40,12 @@ pub struct Watch {
 
 impl Watch {
     fn nodes(&self) -> impl Iterator<Item = NodeId> {
-        self.others.iter().chain(&self.outputs).chain(&self.moving).copied().chain([self.target]).chain(self.tested)
+        self.others
+            .iter()
+            .chain(&self.outputs)
+            .chain(&self.moving)
+            .copied()
+            .chain([self.target])
+            .chain(self.tested)
     }
 }

@@ -111,8 +111,16 @@ impl Player {
             let fails = replicas.bit(self.target) & legal;
             let others_fail = self.others.iter().fold(NONE, |any, &bad| any | replicas.bit(bad)) & legal;
             let tested = replicas.bit(self.tested) & legal;
-            let cycle =
-                Cycle { number, replicas, legal, illegal: alive & !legal, fails, others_fail, tested, row: &row };
+            let cycle = Cycle {
+                number,
+                replicas,
+                legal,
+                illegal: alive & !legal,
+                fails,
+                others_fail,
+                tested,
+                row: &row,
+            };
             let Some(looking) = each(cycle) else { break };
             last.iter_mut().zip(&row).for_each(|(last, &now)| *last = *last & !legal | now & legal);
             replicas.advance(legal);

@@ -23,7 +23,11 @@ fn queue() -> (Model, Watch, NodeId) {
     let is_legal = model.not(underflows);
     model.constraints.push(is_legal);
     let target = model.binary(BinaryOp::Ult, limit, level);
-    (model, Watch { target, tested: None, others: Vec::new(), outputs: vec![level], moving: vec![level] }, selector)
+    (
+        model,
+        Watch { target, tested: None, others: Vec::new(), outputs: vec![level], moving: vec![level] },
+        selector,
+    )
 }
 
 fn runs(model: &Model, watch: &Watch) -> Runs {

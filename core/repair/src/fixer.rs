@@ -36,7 +36,7 @@ pub struct Case {
     pub paths: Vec<String>,
     pub recipe: Recipe,
     pub design: Design,
-    /// The places of the assertions to mend, and of the others that must hold.
+    /// The places of the assertions to mend, the one that fails first, and of the others that must hold.
     pub property: Vec<usize>,
     pub others: Vec<usize>,
     pub counterexample: Trace,

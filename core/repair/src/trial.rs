@@ -165,7 +165,8 @@ impl Court<'_> {
             Some(Loss::Rare(checks)) => checks,
         };
         if !rare.is_empty() {
-            let (mut design, first) = (patched.design.clone(), patched.design.model.bads.len());
+            let mut design = Design { model: rig.model.clone(), symbols: patched.design.symbols.clone() };
+            let first = design.model.bads.len();
             for &check in &rare {
                 design.model.bads.push(rig.watch.moving[check]);
                 design.symbols.assertions.push(Check {
@@ -174,12 +175,6 @@ impl Court<'_> {
                     ..Check::default()
                 });
             }
-            // The rig's model has the design's nodes and more.
-            design.model = {
-                let mut model = rig.model.clone();
-                model.bads = design.model.bads;
-                model
-            };
             let (goals, time) =
                 (Vec::from_iter(first..first + rare.len()), self.hunt_time.min(budget.left()));
             let Hunted { reached, .. } = lab.hunt((&patched.sources, &design), &goals, time, false)?;

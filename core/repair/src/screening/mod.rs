@@ -99,6 +99,7 @@ impl Screen {
         let end = tools.budget.spent() + tools.budget.spent().saturating_sub(began).max(SLOW_TIME);
         while let [fast, slow] = self.queue.next_priors()
             && slow <= fast + SLOW_MARGIN
+            && self.clean.iter().all(|it| slow < it.cost)
             && tools.budget.spent() < end
             && !tools.budget.is_spent()
             && let Some(candidate) = self.queue.slow()
@@ -201,7 +202,7 @@ impl Screen {
                 let room = &mut room[usize::from(score.is_clean())];
                 room.checked_sub(1).map(|less| *room = less).is_some()
             });
-            if std::env::var_os("ZZ").is_some() && (!left.is_empty()) {
+            if std::env::var_os("ZZ").is_some() && runs > 1 && left.len() > 1 {
                 eprintln!(
                     "ZZ {:.1?}   runs {runs}: {} left, {} clean",
                     tools.budget.spent(),
@@ -211,7 +212,7 @@ impl Screen {
             }
         }
         for (rank, (finalist, score)) in left.into_iter().enumerate() {
-            if std::env::var_os("ZZ").is_some() && rank < 5 {
+            if std::env::var_os("ZZ").is_some() && rank < 3 {
                 eprintln!(
                     "ZZ     {:.1} prior {:.1} clean {} {} {:?}",
                     finalist.cost,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::templates::{Candidate, Change, Wrap};
+use crate::templates::{Candidate, Change, Reads, Switch, Wrap};
 
 /// The bytes that the first schema may add to the sources, and the most of any later one.
 const BATCH_BYTES: (usize, usize) = (24_000, 80_000);
@@ -59,23 +59,13 @@ impl Queue {
         while bytes < self.batch_bytes
             && let Some(candidate) = self.fast.pop()
         {
-            if candidate.changes.iter().any(|it| makes_loop(&self.reads, it)) {
+            if candidate.changes.iter().any(|it| reaches(&self.reads, it.reads.settled.clone(), &it.targets))
+            {
                 waiting.push(unswitched(candidate));
-            } else if !candidate.changes.iter().all(|it| link(&mut reads, it)) {
+            } else if !candidate.changes.iter().all(|it| link(&mut reads, &self.reads, it)) {
                 waiting.push(candidate);
             } else {
-                // A term's switch and text serve four candidates.
-                let switches = candidate.changes.iter().flat_map(|it| &it.switch);
-                let is_term = |wrap| matches!(wrap, Wrap::Term | Wrap::Guard);
-                bytes += switches
-                    .map(|it| {
-                        if is_term(it.host.wrap) {
-                            it.text.len() / 3 + 1
-                        } else {
-                            it.text.len() + SWITCH_BYTES
-                        }
-                    })
-                    .sum::<usize>();
+                bytes += candidate.changes.iter().flat_map(|it| &it.switch).map(size).sum::<usize>();
                 batch.push(candidate);
             }
         }
@@ -85,18 +75,30 @@ impl Queue {
     }
 }
 
-/// Notes what a change reads, unless that makes a loop.
-fn link(reads: &mut [BTreeSet<usize>], change: &Change) -> bool {
-    let is_free = !makes_loop(reads, change);
-    change.targets.iter().filter(|_| is_free).for_each(|&target| reads[target].extend(&change.reads));
+/// The bytes that a switch adds to a schema. The text of a term serves several candidates.
+fn size(switch: &Switch) -> usize {
+    match switch.host.wrap {
+        Wrap::Term | Wrap::Guard => switch.text.len() / 3 + 1,
+        _ => switch.text.len() + SWITCH_BYTES,
+    }
+}
+
+/// Notes what a change reads, unless that makes a loop. `own` is what the names read without any change.
+fn link(reads: &mut [BTreeSet<usize>], own: &[BTreeSet<usize>], change: &Change) -> bool {
+    let Reads { settled, earlier } = &change.reads;
+    let added = earlier.iter().flat_map(|&it| reads[it].difference(&own[it]));
+    let is_free = !reaches(reads, settled.iter().chain(added).copied().collect(), &change.targets);
+    for &target in change.targets.iter().filter(|_| is_free) {
+        reads[target].extend(settled.iter().chain(earlier));
+    }
     is_free
 }
 
-fn makes_loop(reads: &[BTreeSet<usize>], change: &Change) -> bool {
-    let is_new = |read: &usize| change.targets.iter().any(|&target| !reads[target].contains(read));
-    let (mut open, mut seen) = (Vec::from_iter(change.reads.iter().copied().filter(is_new)), BTreeSet::new());
+/// Whether any of some names is one of the targets, or is computed from one within the cycle.
+fn reaches(reads: &[BTreeSet<usize>], mut open: Vec<usize>, targets: &[usize]) -> bool {
+    let mut seen = BTreeSet::new();
     while let Some(name) = open.pop() {
-        if change.targets.contains(&name) {
+        if targets.contains(&name) {
             return true;
         }
         open.extend(reads[name].iter().filter(|&&it| seen.insert(it)));

@@ -22,7 +22,7 @@ const FEWEST_IN_MODEL: usize = 24;
 
 /// What a patch is judged by. Checks go by their places, which a patch keeps, and signals by name.
 pub struct Aim {
-    /// The assertions that the patch is to mend, and the others that held as far as the hunt knows.
+    /// The assertions to mend, of which the first has failed, and the others that held as far as the hunt knows.
     pub property: Vec<usize>,
     pub others: Vec<usize>,
     pub outputs: Vec<String>,
@@ -80,11 +80,13 @@ impl Aim {
             true => bad,
             false => check.checked.or(check.antecedent).or(check.guard).unwrap_or(never),
         });
+        let goals = Vec::from_iter(goals);
         let watch = Watch {
+            tested: Some(goals[self.property[0]]).filter(|&it| it != never),
             target: model.any(self.property.iter().map(|&it| bads[it])),
             others: self.others.iter().map(|&it| bads[it]).collect(),
             outputs: nodes(&self.outputs),
-            moving: goals.chain(nodes(&self.outputs)).chain(nodes(&self.registers)).collect(),
+            moving: goals.into_iter().chain(nodes(&self.outputs)).chain(nodes(&self.registers)).collect(),
         };
         Rig { model, watch, counterpart: Counterpart::new(original, design) }
     }
@@ -98,8 +100,10 @@ impl Rig {
             model.set_next(state.node, next);
         }
         let (mut watch, mut constraints) = (self.watch.clone(), model.constraints.clone());
-        let Watch { target, others, outputs, moving } = &mut watch;
-        for node in [others, outputs, moving, &mut constraints].into_iter().flatten().chain([target]) {
+        let Watch { target, tested, others, outputs, moving } = &mut watch;
+        for node in
+            [others, outputs, moving, &mut constraints].into_iter().flatten().chain(tested).chain([target])
+        {
             *node = substitution.apply(&mut model, *node);
         }
         model.constraints = constraints;

@@ -9,7 +9,7 @@ use cairn_syntax::precedence;
 use super::relevance::SUSPECTED;
 use super::scope::{Usable, likeness};
 use super::site::Fit;
-use super::{Change, HOLE, HOLE_BITS, Offers, Site, by_rank};
+use super::{Change, HOLE, HOLE_BITS, Offers, Reads, Site, by_rank};
 use crate::sources::{Literal, is_test};
 
 /// The operators that are mistaken for each other. Swapping two of a family keeps the type of the expression.
@@ -70,7 +70,7 @@ impl<'s> Maker<'_, 's> {
     }
 
     fn replace(&mut self, template: &'static str, cost: f64, text: String, fit: Fit) -> Option<usize> {
-        self.add(template, cost, self.site.replace(self.item, text, fit, &[]))
+        self.add(template, cost, self.site.replace(self.item, text, fit, &Reads::default()))
     }
 
     fn source(&self, item: Item) -> &'s str {
@@ -89,8 +89,13 @@ impl<'s> Maker<'_, 's> {
             let chain = item.ancestors().take_while(|it| is_kin(family, it)).last().unwrap_or(item);
             for other in family.split(' ').filter(|it| *it != item.text) {
                 let is_near = family.len() < 6 || other.chars().any(|c| item.text.contains(c));
-                let change =
-                    self.site.change(chain, start..start + item.text.len(), other.into(), Fit::Same, &[]);
+                let change = self.site.change(
+                    chain,
+                    start..start + item.text.len(),
+                    other.into(),
+                    Fit::Same,
+                    &Reads::default(),
+                );
                 self.add("operator", if is_near { 1.0 } else { 1.7 }, change);
             }
         }
@@ -139,7 +144,7 @@ impl<'s> Maker<'_, 's> {
             let place = self.offers.add(
                 "solved-constant",
                 self.site.cost + 2.0,
-                vec![self.site.replace(self.item, HOLE.into(), Fit::Any, &[])],
+                vec![self.site.replace(self.item, HOLE.into(), Fit::Any, &Reads::default())],
             )?;
             self.offers.candidates[place].hole = Some(literal);
         }

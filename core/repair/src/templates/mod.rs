@@ -48,7 +48,16 @@ pub struct Change {
     pub switch: Option<Switch>,
     /// The names in the flow that now read some others within the cycle, and those others.
     pub targets: Rc<[usize]>,
-    pub reads: Vec<usize>,
+    pub reads: Reads,
+}
+
+/// What an edit reads within the cycle, by numbers in the flow.
+#[derive(Clone, Default)]
+pub struct Reads {
+    /// The names whose final values it needs.
+    pub settled: Vec<usize>,
+    /// The variables that its own process has assigned before it, whose values so far it needs.
+    pub earlier: Vec<usize>,
 }
 
 #[derive(Clone)]

@@ -7,7 +7,7 @@ use cairn_model::syntax::{Item, Kind};
 use cairn_model::{Design, NodeId, Op, UnaryOp};
 use cairn_sva::leaf;
 
-use super::{Relevance, is_plain};
+use super::{Reads, Relevance, is_plain};
 use crate::sources::{
     Fence, Flow, Module, Subject, assigned, flat, is_clocked, is_test, mentions, mentions_around,
 };
@@ -45,7 +45,7 @@ pub struct Operand<'s> {
 }
 
 /// An operand that a statement may read, with the names in the flow that it would then read within the cycle.
-pub type Usable<'s> = (&'s Operand<'s>, Vec<usize>);
+pub type Usable<'s> = (&'s Operand<'s>, Reads);
 
 impl<'s> Scope<'s> {
     pub fn new(
@@ -223,28 +223,29 @@ impl<'s> Scope<'s> {
             .filter(move |it| process.is_some_and(|own| own.contains(it.0)))
     }
 
-    /// What a statement would read within the cycle if it read some names. A variable that its process has assigned
+    /// What a statement would read within the cycle if it read some names at a byte. A variable that its process has assigned
     /// stands for what that was computed from. `None` if the process assigns one only later.
-    pub fn reads_at_once(&self, names: &[&'s str], at: Item<'s>) -> Option<Vec<usize>> {
+    pub fn reads_at_once(&self, names: &[&'s str], at: Item<'s>, byte: u32) -> Option<Reads> {
         if is_clocked(at) {
-            return Some(Vec::new());
+            return Some(Reads::default());
         }
-        let (mut open, mut seen, mut outside) = (names.to_vec(), BTreeSet::new(), Vec::new());
+        let (mut open, mut seen) = (names.to_vec(), BTreeSet::new());
+        let (mut settled, mut earlier) = (Vec::new(), Vec::new());
         while let Some(name) = open.pop() {
             match self.assignments_beside(name, at).next() {
                 _ if !seen.insert(name) || self.counters.contains_key(name) => {}
-                Some(first) if first.0.end <= at.start => {
+                Some(first) if first.0.end <= byte => {
+                    earlier.push(name);
                     open.extend(
-                        self.assignments_beside(name, at)
-                            .filter(|it| it.0.end <= at.start)
-                            .flat_map(|it| &it.1),
+                        self.assignments_beside(name, at).filter(|it| it.0.end <= byte).flat_map(|it| &it.1),
                     );
                 }
                 Some(_) if names.contains(&name) => return None,
-                _ => outside.push(name),
+                _ => settled.push(name),
             }
         }
-        Some(self.flow.numbers(self.place, &outside))
+        let [settled, earlier] = [settled, earlier].map(|names| self.flow.numbers(self.place, &names));
+        Some(Reads { settled, earlier })
     }
 
     /// The operands for a statement. Those come first that go with its names elsewhere, or are spelt like them.
@@ -260,7 +261,7 @@ impl<'s> Scope<'s> {
         };
         let visible = self.operands.iter().filter(|it| it.names.iter().all(|name| self.is_visible(name, at)));
         let mut usable = Vec::from_iter(
-            visible.filter_map(|it| Some((nearness(it), it, self.reads_at_once(&it.names, at)?))),
+            visible.filter_map(|it| Some((nearness(it), it, self.reads_at_once(&it.names, at, at.start)?))),
         );
         usable.sort_by(|a, b| b.0.total_cmp(&a.0));
         usable.into_iter().map(|(_, operand, reads)| (operand, reads)).collect()

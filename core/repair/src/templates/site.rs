@@ -6,7 +6,7 @@ use std::rc::Rc;
 use cairn_model::symbols::Type;
 use cairn_model::syntax::{Item, Kind};
 
-use super::{Change, Host, Scope, Switch, Wrap};
+use super::{Change, Host, Reads, Scope, Switch, Wrap};
 use crate::sources::{Edit, Flow, assigned, flat, is_clocked, is_test, mentions};
 
 /// What a place costs more if the model may not have it.
@@ -116,12 +116,19 @@ impl<'s> Site<'s> {
         }
     }
 
-    pub fn replace(&self, item: Item, text: String, fit: Fit, reads: &[usize]) -> Change {
+    pub fn replace(&self, item: Item<'s>, text: String, fit: Fit, reads: &Reads) -> Change {
         self.change(item, item.span(), text, fit, reads)
     }
 
     /// New text for some bytes of an expression or a statement.
-    pub fn change(&self, item: Item, span: Range<usize>, text: String, fit: Fit, reads: &[usize]) -> Change {
+    pub fn change(
+        &self,
+        item: Item<'s>,
+        span: Range<usize>,
+        text: String,
+        fit: Fit,
+        reads: &Reads,
+    ) -> Change {
         let source = self.scope.module.text;
         let switch = self.host(item, fit).filter(|it| !it.0.is_from_macro).map(|(host, before, after)| {
             let whole =
@@ -129,7 +136,13 @@ impl<'s> Site<'s> {
             let wrap = if host.kind.is_expression() { Wrap::Expression } else { Wrap::Statement };
             self.switch(host, wrap, format!("{before}{}{after}", flat(&whole.concat())))
         });
-        self.with_switch(span, text, switch, reads)
+        let mut change = self.with_switch(span, text, switch, reads);
+        // Another bit of a vector may be one that depends on the statement.
+        let vector = self.fixed_around(item).and_then(Item::root);
+        let more =
+            vector.and_then(|it| self.scope.reads_at_once(&[&it.node().text], self.statement, it.start));
+        change.reads.settled.extend(more.into_iter().flat_map(|it| it.settled));
+        change
     }
 
     pub fn with_switch(
@@ -137,10 +150,10 @@ impl<'s> Site<'s> {
         span: Range<usize>,
         text: String,
         switch: Option<Switch>,
-        reads: &[usize],
+        reads: &Reads,
     ) -> Change {
         let edit = Edit { file: self.scope.module.file, start: span.start, end: span.end, text };
-        Change { edit, switch, targets: self.targets.clone(), reads: reads.to_vec() }
+        Change { edit, switch, targets: self.targets.clone(), reads: reads.clone() }
     }
 
     pub fn switch(&self, host: Item, wrap: Wrap, text: String) -> Switch {

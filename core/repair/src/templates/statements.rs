@@ -10,7 +10,7 @@ use super::relevance::SUSPECTED;
 use super::scope::{Usable, likeness};
 use super::site::{Fit, asynchronous_reset};
 use super::terms::{bits, term};
-use super::{Change, Offers, Scope, Site, Switch, Wrap, by_rank, is_plain};
+use super::{Change, Offers, Reads, Scope, Site, Switch, Wrap, by_rank, is_plain};
 use crate::sources::{assigned, flat, is_clocked, mentions};
 
 /// The most assignments that are tried in one branch, on a suspect's line and elsewhere.
@@ -36,7 +36,7 @@ pub fn offer_for_assignment<'s>(site: &Site<'s>, operands: &[Usable<'s>], offers
         offers.add(
             "operator",
             site.cost + 1.0,
-            vec![site.replace(statement, old.replacen(own, other, 1), Fit::Any, &[])],
+            vec![site.replace(statement, old.replacen(own, other, 1), Fit::Any, &Reads::default())],
         );
     }
     let has_default = |name: &&str| {
@@ -56,7 +56,7 @@ pub fn offer_for_assignment<'s>(site: &Site<'s>, operands: &[Usable<'s>], offers
     offers.add(
         "extra-assignment",
         site.cost + 3.5,
-        vec![site.with_switch(span, rest.into(), Some(removal), &[])],
+        vec![site.with_switch(span, rest.into(), Some(removal), &Reads::default())],
     );
     for (cost, (operand, reads)) in bits(site, operands) {
         for is_negated in [false, true] {
@@ -251,7 +251,8 @@ fn insertion<'s>(site: &Site<'s>, body: Item<'s>, missing: &Missing<'s>) -> Opti
         _ => (body.span(), format!("begin {} {new} end", scope.module.source(body))),
     };
     let switch = site.switch(body, if is_first { Wrap::Before } else { Wrap::After }, new.clone());
-    let change = site.with_switch(span, text, Some(switch), &scope.reads_at_once(&names, body)?);
+    let reads = scope.reads_at_once(&names, body, if is_first { body.start } else { body.end })?;
+    let change = site.with_switch(span, text, Some(switch), &reads);
     Some(Change { targets: scope.flow.numbers(scope.place, &missing.targets).into(), ..change })
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cairn_model::symbols::Type;
 use cairn_model::syntax::{Item, Kind};
 
-use super::{Change, Offers, Scope, by_rank, is_plain};
+use super::{Change, Offers, Reads, Scope, by_rank, is_plain};
 use crate::sources::{Edit, Literal, Module};
 
 /// The cost of a type's range, which the flow of names does not place.
@@ -35,7 +35,7 @@ pub fn offer(scope: &Scope, modules: &[Module], offers: &mut Offers) {
         }
         let change = |item: Item, text: String| {
             let edit = Edit { file: module.file, start: item.start as usize, end: item.end as usize, text };
-            Change { edit, switch: None, targets: [].into(), reads: Vec::new() }
+            Change { edit, switch: None, targets: [].into(), reads: Reads::default() }
         };
         let wider = moved(module, top, true);
         let cost = cost + 4.0 - signs_of_loss(scope, modules, range, top, &declarators);

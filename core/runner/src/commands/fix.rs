@@ -148,8 +148,9 @@ fn case(
     options: &FixOptions,
 ) -> Result<Case> {
     let (hunt, problem, failure) = (&record.hunt, record.problem(), &record.failures[counterexample]);
-    let property =
+    let mut property =
         problem.property_of(failure.assertion()).map_or(vec![failure.assertion()], |it| problem.bads(&[it]));
+    property.sort_by_key(|&it| it != failure.assertion());
     let checks = &problem.design.symbols.assertions;
     let has_failed = |it: usize| {
         hunt.design.selection.waived.contains(&checks[it].name)
