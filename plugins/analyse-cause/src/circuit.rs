@@ -1,9 +1,6 @@
 //! The design as it is written: every operator of the sources is a gate of its own, on its own line.
 //! So a change to one gate is a change to one line, which a change to a node of the model is not.
 
-use std::collections::BTreeSet;
-
-use cairn_sdk::model::symbols::Symbols;
 use cairn_sdk::model::syntax::Item;
 use cairn_sdk::model::{BinaryOp, Bv, NodeId, Sort, UnaryOp};
 
@@ -129,21 +126,6 @@ impl std::ops::Index<usize> for Circuit {
 }
 
 impl Circuit {
-    /// The gates of the modules' output ports, or the registers if it has none of those.
-    pub fn outputs(&self, symbols: &Symbols) -> Vec<usize> {
-        let ports = symbols.code.outputs.iter().filter_map(|name| symbols.signals.get(name));
-        let ports: BTreeSet<_> = ports.map(|signal| Some(signal.node)).collect();
-        let is_word =
-            |gate: &usize| !self[*gate].sort.is_array() && !matches!(self[*gate].kind, Kind::Constant(_));
-        let outputs: Vec<_> =
-            (0..self.gates.len()).filter(|&gate| ports.contains(&self[gate].node)).filter(is_word).collect();
-        if outputs.is_empty() {
-            self.registers.iter().map(|it| it.gate).filter(is_word).collect()
-        } else {
-            outputs
-        }
-    }
-
     /// Marks the gates that any of `roots` depends on, in any cycle.
     pub fn influence(&self, mut roots: Vec<usize>) -> Vec<bool> {
         let mut reached = vec![false; self.gates.len()];

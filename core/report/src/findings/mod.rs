@@ -9,6 +9,7 @@ mod expression;
 mod hint;
 pub mod imported_trace;
 pub mod llm;
+mod patches;
 mod phrases;
 mod proofs;
 mod properties;
@@ -18,6 +19,7 @@ mod verdict;
 pub mod warnings;
 mod waypoints;
 
+use cairn_exchange::Explanation;
 use cairn_hunt::{Artefacts, Evidence, Problem};
 use cairn_kernel::Failure;
 use cairn_model::symbols::{Check, Interface};
@@ -26,6 +28,7 @@ use cairn_model::syntax::Syntax;
 use crate::trace::{self, RenderedTrace};
 pub use clocking::Clocking;
 pub use depth::describe_depth;
+pub use patches::{PATCHES, is_patch, patch_path};
 pub use phrases::{cycle_range, job_scope, listed, located, proof_method, proposer};
 pub use proofs::Helpers;
 pub use properties::{Property, folder_name};
@@ -39,6 +42,8 @@ pub struct Report<'r> {
     /// The hunt's counterexamples, which `cex` indexes throughout. The hunt's verdict is about the first.
     pub(crate) failures: &'r [Failure],
     pub(crate) traces: Vec<RenderedTrace>,
+    /// The explanation of each counterexample that has a surviving patch, with the patched lines first.
+    pub(crate) reordered: Vec<Option<Explanation>>,
     /// Gives the index of the sources, which takes time and which only the page needs.
     pub(crate) syntax: Option<Box<dyn Fn() -> Option<&'r Syntax> + 'r>>,
 }
@@ -52,7 +57,8 @@ impl<'r> Report<'r> {
         artefacts: &'r Artefacts,
     ) -> Report<'r> {
         let traces = failures.iter().map(|it| trace::render(&problem.design, it)).collect();
-        Report { hunt, problem, artefacts, failures, traces, syntax: None }
+        let reordered = (0..failures.len()).map(|cex| patches::with_patched_lines_first(hunt, cex)).collect();
+        Report { hunt, problem, artefacts, failures, traces, reordered, syntax: None }
     }
 
     /// This report, with what gives it the index of the sources.

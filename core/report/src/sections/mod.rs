@@ -4,6 +4,7 @@ mod advice;
 mod changes;
 mod inconclusive;
 mod listing;
+mod patches;
 mod records;
 mod scope;
 pub mod story;
@@ -55,6 +56,7 @@ impl Report<'_> {
             section(Verdict, "Hunt report", Self::write_verdict),
             section(Debugging, "Targets", Self::write_properties),
             section(Scope, "Where the hunt started", |it, doc| doc.paragraphs(it.start_notes())),
+            section(Finding, "Patches", Self::write_patches),
             section(Finding, "How far it came", Self::write_reach),
             section(Finding, "What blocked it", Self::write_obstacles),
             section(Debugging, "The story", |it, doc| it.write_per_trace(doc, Self::write_story)),
