@@ -102,6 +102,15 @@ fn a_first_failure_is_advised_a_hunt_for_all() {
 }
 
 #[test]
+fn a_failure_is_advised_one_search_for_a_patch() {
+    let bench = Bench::with_file("top.sv", &register("r == 4 ? '0 : r + 1", "a : assert (r < 4);"));
+    let hunt = bench.hunt(&rtl(&[])).confirmed();
+    let run = bench.paste(&format!("{} --budget 5", bench.advised(&hunt, "cairn fix")));
+    assert_ne!(run.code, 2, "{}", run.stderr);
+    assert!(bench.advice(&hunt).iter().all(|command| !command.contains("cairn fix")));
+}
+
+#[test]
 fn a_project_that_cannot_be_named_again_is_advised_flags() {
     let bench =
         Bench::with_file("top.sv", &register("r + 1", "a : assert (r != 2);\n    b : assert (r != 4);"));

@@ -69,6 +69,7 @@ impl Report<'_> {
         let parts = [
             ("The story", of_trace(Self::story_steps)),
             ("Suspects", of_trace(Self::suspect_steps)),
+            ("Patches", of_trace(|it, cex| Document::build(|doc| it.write_patches_of(cex, doc)).html())),
             ("Waypoints", of_trace(Self::trunk)),
             ("The proof", proof.map(|(file, helpers)| describe_proof(file, *helpers)).unwrap_or_default()),
             (ADVICE, Document::build(|doc| doc.list(self.advice_for(property))).html()),

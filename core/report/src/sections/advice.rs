@@ -43,7 +43,8 @@ impl Report<'_> {
         if let Some(folder) = &property.folder {
             let folder = folder.rsplit('/').next().unwrap_or_default();
             let why = step("Have its story told in a terminal:", command("why", &["--target", name]));
-            return [why].into_iter().chain(self.simulation(&["--target", folder])).collect();
+            let patches = property.cex.and_then(|cex| self.patching(cex, &["--target", name]));
+            return [why].into_iter().chain(patches).chain(self.simulation(&["--target", folder])).collect();
         }
         let is_typed = self.typed_checks().any(|it| it.name == name);
         let kind = if property.check.is_cover { "--cover" } else { "--assertion" };
@@ -66,6 +67,7 @@ impl Report<'_> {
         if self.hunt.conclusion().verdict != Verdict::FailureConfirmed {
             return steps;
         }
+        steps.extend(self.patching(0, &[]));
         steps.extend(self.simulation(&[]));
         if design.target.len() > 1 && !design.selection.is_for_all {
             steps.push(self.again(
@@ -79,6 +81,13 @@ impl Report<'_> {
             );
         }
         steps
+    }
+
+    fn patching(&self, cex: usize, arguments: &[&str]) -> Option<Text> {
+        let can_be_patched =
+            self.top().is_some() && self.hunt.ended.is_some() && !self.hunt.is_from_snapshot();
+        let is_due = can_be_patched && !self.check_of(cex).is_cover && self.patch_outcome(cex).is_none();
+        is_due.then(|| step("Look for a patch, which is tested and not applied:", command("fix", arguments)))
     }
 
     fn simulation(&self, arguments: &[&str]) -> Option<Text> {

@@ -12,6 +12,8 @@ mod summary;
 mod verdict;
 mod waypoints;
 
+use cairn_hunt::TargetSelection;
+
 use crate::document::Document;
 use crate::findings::Report;
 pub use changes::request;
@@ -48,19 +50,18 @@ impl Report<'_> {
             let body = Document::build(|doc| write(self, doc));
             (!body.blocks.is_empty()).then_some(Section { topic, title, body })
         };
-        let is_for_covers = self.hunt.design.selection.is_for_covers;
+        let TargetSelection { is_for_covers, is_for_all, .. } = self.hunt.design.selection;
         let way = if is_for_covers { "The way to the cover" } else { "The way to the failure" };
-        let proofs =
-            if self.failures.is_empty() && !self.hunt.design.selection.is_for_all { Finding } else { Record };
+        let proofs = if self.failures.is_empty() && !is_for_all { Finding } else { Record };
         let sections = [
             section(Verdict, "Hunt report", Self::write_verdict),
             section(Debugging, "Targets", Self::write_properties),
             section(Scope, "Where the hunt started", |it, doc| doc.paragraphs(it.start_notes())),
-            section(Finding, "Patches", Self::write_patches),
             section(Finding, "How far it came", Self::write_reach),
             section(Finding, "What blocked it", Self::write_obstacles),
             section(Debugging, "The story", |it, doc| it.write_per_trace(doc, Self::write_story)),
             section(Debugging, "Suspects", |it, doc| it.write_per_trace(doc, Self::write_suspects)),
+            section(if is_for_all { Debugging } else { Finding }, "Patches", Self::write_patches),
             section(Finding, ADVICE, Self::write_advice),
             section(Debugging, way, Self::write_waypoint_hits),
             section(Scope, "Assumptions", Self::write_assumptions),

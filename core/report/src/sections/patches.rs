@@ -24,7 +24,7 @@ impl Report<'_> {
         Document::build(|doc| self.write_patches_of(cex, doc)).terminal()
     }
 
-    fn write_patches_of(&self, cex: usize, doc: &mut Document) {
+    pub(crate) fn write_patches_of(&self, cex: usize, doc: &mut Document) {
         let (open, failed): (Vec<_>, Vec<_>) = self
             .hunt
             .patches
