@@ -60,7 +60,7 @@ fn in_the_page(browser: &mut Browser) {
     browser.click(".step a.line");
     assert_eq!(browser.read("#file", "value"), FILE);
     for (part, text) in
-        [(".story", SIGNAL), ("#waves", SIGNAL), ("#lines", WORDS), ("blockquote", &WORDS[..50])]
+        [(".story", SIGNAL), ("#waves", SIGNAL), ("#lines", WORDS), ("#the-story", &WORDS[..50])]
     {
         let shown = browser.read(part, "textContent");
         assert!(shown.as_str().unwrap().contains(text), "{part}: {shown}");

@@ -45,7 +45,9 @@ impl Firefox {
             TcpStream::connect((Ipv4Addr::LOCALHOST, port.expect("Firefox has not started"))).unwrap();
         let mut browser = Firefox { child, answers: BufReader::new(stream), calls: 0, _profile: profile };
         browser.receive();
-        browser.call("WebDriver:NewSession", json!({ "timeouts": { "script": null } })).unwrap();
+        browser.call("WebDriver:NewSession", json!({ "timeouts": { "script": 3_600_000 } })).unwrap();
+        // Firefox's own start page takes no script.
+        browser.navigate("about:blank");
         browser
     }
 

@@ -65,7 +65,7 @@ fn each_row_leads_to_its_own_findings(browser: &mut Browser) {
     );
     assert_eq!(browser.text(".wave-row.check .name"), "l[6].u.a fails");
     let why = browser.text(".target.shown .command");
-    bench.paste(&why).says(0, "l[6].u.a fails");
+    bench.paste(&why).says(0, "count = 4");
 
     let proof = browser.open_target("a_twins");
     assert!(

@@ -84,10 +84,15 @@ impl Report<'_> {
     }
 
     fn patching(&self, cex: usize, arguments: &[&str]) -> Option<Text> {
-        let can_be_patched =
-            self.top().is_some() && self.hunt.ended.is_some() && !self.hunt.is_from_snapshot();
-        let is_due = can_be_patched && !self.check_of(cex).is_cover && self.patch_outcome(cex).is_none();
-        is_due.then(|| step("Look for a patch, which is tested and not applied:", command("fix", arguments)))
+        let (top, code) = (self.top()?, &self.problem.design.symbols.code);
+        let is_ready =
+            self.hunt.ended.is_some() && !self.hunt.is_from_snapshot() && !self.check_of(cex).is_cover;
+        // Where no module has outputs, `cairn fix` must be told which is the design.
+        let has_no_outputs = code.outputs.is_empty() && !code.variables.is_empty();
+        let module = if has_no_outputs { vec!["--module", top] } else { Vec::new() };
+        let arguments = [arguments, &module].concat();
+        let advice = step("Look for a patch, which is tested and not applied:", command("fix", &arguments));
+        (is_ready && self.patch_outcome(cex).is_none()).then_some(advice)
     }
 
     fn simulation(&self, arguments: &[&str]) -> Option<Text> {

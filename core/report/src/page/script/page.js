@@ -167,7 +167,7 @@ class Page {
   visit(hash) {
     const [element, asked] = [byId(hash.slice(1)), new URLSearchParams(hash.slice(1))];
     const row = this.rows.find((it) => it.element === element);
-    if (row) this.choose(row, () => element.focus());
+    if (row) this.choose(row, () => this.focusRow());
     else if (element?.matches(".target")) {
       this.showTarget(element);
       element.focus({ preventScroll: true });
@@ -197,6 +197,11 @@ class Page {
     event.preventDefault();
   }
 
+  focusRow() {
+    this.row?.element.focus({ preventScroll: true });
+    this.row?.element.scrollIntoView({ block: "nearest" });
+  }
+
   focusSource() {
     this.source.pane.focus({ preventScroll: true });
     this.reveal("source");
@@ -205,7 +210,7 @@ class Page {
   onKey(event) {
     const row = this.rows.find((it) => it.element === event.target);
     if (event.key === "Enter" && row) this.choose(row, () => ("trace" in row ? this.focusWaveform() : this.focusSource()));
-    else if (event.key === "Escape" && this.viewers.contains(event.target)) this.row?.element.focus();
+    else if (event.key === "Escape" && this.viewers.contains(event.target)) this.focusRow();
     else if (event.key === "/" && !event.target.matches("input, select")) this.finder.input.focus();
     else return;
     event.preventDefault();

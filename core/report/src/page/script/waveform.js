@@ -145,8 +145,9 @@ class Waveform {
   choose(signals) {
     this.chosen = signals;
     this.refresh();
-    const { offsetTop, offsetHeight } = this.rowOf(signals[0])?.element ?? {};
-    this.pane.scrollTop = clamp(this.pane.scrollTop, offsetTop + offsetHeight + 4 - this.pane.clientHeight, offsetTop - 36) || this.pane.scrollTop;
+    if (signals.length === 0) return;
+    const [{ offsetTop, offsetHeight }, { pane }] = [this.rowOf(signals[0]).element, this];
+    pane.scrollTop = clamp(pane.scrollTop, offsetTop + offsetHeight + 4 - pane.clientHeight, offsetTop - 36);
   }
 
   /** Shows some cycles, with the cursor on the last. */
