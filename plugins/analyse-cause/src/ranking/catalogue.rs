@@ -115,9 +115,7 @@ impl Lister<'_> {
                 .copied()
                 .filter(|&it| terms[it].width == 1 && terms[it].form != Form::Assigned);
             let (place, mut seen) = (self.study.sites[self.number].uses[0].place, BTreeSet::new());
-            let bits = bits.filter(|&it| {
-                seen.insert((terms.node(it, place), (terms[it].form == Form::Branch).then_some(it)))
-            });
+            let bits = bits.filter(|&it| seen.insert((terms.node(it, place), (terms[it].form == Form::Branch).then_some(it))));
             let (branches, tests): (Vec<_>, Vec<_>) = bits.partition(|&it| terms[it].form == Form::Branch);
             [tests.into(), branches.into()]
         });

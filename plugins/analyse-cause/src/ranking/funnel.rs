@@ -76,9 +76,7 @@ impl<'f> Funnel<'f> {
             let limit = self.meter.spent() + (end.saturating_sub(self.meter.spent()) as f64 * share) as u64;
             let (fewest, mut tried) = (FEWEST.get(round).copied().unwrap_or(0), 0);
             let mut before = trials.clone();
-            for batch in
-                trials.chunks_mut(self.batch(runs, if round == 0 { cycles } else { self.runs.cycles() }))
-            {
+            for batch in trials.chunks_mut(self.batch(runs, if round == 0 { cycles } else { self.runs.cycles() })) {
                 if tried >= most || tried >= fewest && self.meter.spent() >= limit {
                     break;
                 }

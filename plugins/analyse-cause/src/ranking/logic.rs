@@ -64,12 +64,7 @@ pub struct Logic {
 
 impl Logic {
     /// `circuit` has been built with the watched nodes as more roots. `registers` are the gates of those with names.
-    pub fn new(
-        Design { model, symbols }: &Design,
-        circuit: Circuit,
-        watched: &Watched,
-        registers: Vec<usize>,
-    ) -> Logic {
+    pub fn new(Design { model, symbols }: &Design, circuit: Circuit, watched: &Watched, registers: Vec<usize>) -> Logic {
         let (mut model, mut values) = (model.clone(), Vec::new());
         let mut readers = vec![Vec::new(); circuit.gates.len()];
         for (place, gate) in circuit.gates.iter().enumerate() {
@@ -80,16 +75,11 @@ impl Logic {
         let (assertions, rest) = circuit.more.split_at(watched.assertions.len());
         // A port may have the node of what it copies, and is then not among those roots.
         let ports: BTreeSet<&str> = symbols.code.outputs.iter().map(String::as_str).collect();
-        let is_port = |&gate: &usize| {
-            circuit[gate].signal.is_some_and(|it| ports.contains(it.name)) && !circuit[gate].sort.is_array()
-        };
-        let ports = (0..circuit.gates.len())
-            .filter(|&it| !matches!(circuit[it].kind, Kind::Slice { .. }) || circuit[it].target.is_some())
-            .filter(is_port);
+        let is_port = |&gate: &usize| circuit[gate].signal.is_some_and(|it| ports.contains(it.name)) && !circuit[gate].sort.is_array();
+        let ports = (0..circuit.gates.len()).filter(|&it| !matches!(circuit[it].kind, Kind::Slice { .. }) || circuit[it].target.is_some()).filter(is_port);
         let ports: BTreeSet<usize> = ports.chain(rest[..watched.outputs.len()].iter().copied()).collect();
         let outputs = if ports.is_empty() { registers.clone() } else { ports.into_iter().collect() };
-        let (mut moving, mut seen) =
-            ([&rest[watched.outputs.len()..], &outputs, &registers].concat(), BTreeSet::new());
+        let (mut moving, mut seen) = ([&rest[watched.outputs.len()..], &outputs, &registers].concat(), BTreeSet::new());
         moving.retain(|&gate| seen.insert((values[gate], circuit[gate].is_leaf())));
         moving.truncate(MOST_MOVING);
         let tested = watched.tested.and(rest.last().copied());

@@ -172,7 +172,9 @@ impl Ranking {
             })
             .await;
         // The checker is a suspect only where nothing in the design explains most failures.
-        let explains = |it: &Trial| 4 * (it.score.still_failing + it.score.put_off) < 3 * it.score.failing;
+        let explains = |it: &Trial| {
+            4 * (it.score.still_failing + it.score.put_off) < 3 * it.score.failing
+        };
         if !trials.iter().take(LISTED).any(explains) {
             trials.extend(
                 funnel.sift(self.changes(true, &funnel).await, (CHECKER_WORK, inputs.len()), |_| ()).await,
@@ -181,15 +183,7 @@ impl Ranking {
                 .sort_by(|a, b| b.runs().min(16).cmp(&a.runs().min(16)).then(a.cost().total_cmp(&b.cost())));
         }
         let mut per = std::collections::BTreeMap::new();
-        for it in trials
-            .iter()
-            .filter(|it| {
-                let n = per.entry(it.change.line).or_insert(0);
-                *n += 1;
-                *n <= 5
-            })
-            .take(400)
-        {
+ for it in trials.iter().filter(|it| { let n = per.entry(it.change.line).or_insert(0); *n += 1; *n <= 5 }).take(400) {
             let (c, s) = (&it.change, &it.score);
             *self.dump.borrow_mut() += &format!(
                 "T {}:{} {:?} {:.1} {:.1} {} {} {} {} {} {} {:.3} {:.3} {:.2} {:.3} {:.3} {:.2} {} {} {:.1} {:.1} {} {:.1} {}\n",
@@ -213,9 +207,7 @@ impl Ranking {
                 s.frozen,
                 s.woken,
                 c.rarity.0,
-                c.rarity.1,
-                s.untested,
-                self.study.sites[c.site].delay,
+                c.rarity.1, s.untested, self.study.sites[c.site].delay,
                 self.brief(c)
             );
         }

@@ -112,10 +112,8 @@ impl Builder<'_> {
         }
         let mut seen = rustc_hash::FxHashSet::default();
         while let Some(gate) = open.pop() {
-            let is_another = circuit[gate].is_leaf()
-                || circuit[gate].signal.is_some()
-                    && !circuit[root].is_leaf()
-                    && !matches!(circuit[gate].kind, Kind::Slice { .. });
+            let is_another =
+                circuit[gate].is_leaf() || circuit[gate].signal.is_some() && !circuit[root].is_leaf() && !matches!(circuit[gate].kind, Kind::Slice { .. });
             if seen.insert(gate) && (gate == root || !is_another) {
                 let known = self.widened.get(&gate).copied().unwrap_or(selector);
                 self.widened.insert(gate, self.model.or(known, selector));

@@ -227,9 +227,7 @@ impl Judge<'_> {
             for (wanted, hits) in [false, true].into_iter().zip(hits).filter(|it| it.1.runs & 1 == 1) {
                 if if is_missing { wanted } else { hits.count < probe.all.count } {
                     let own = &self.study.terms[term];
-                    let cost = own.cost
-                        + self.study.looping(change.site, term)
-                        + if is_missing { 0.0 } else { self.study.distance(change.site, term) };
+                    let cost = own.cost + self.study.looping(change.site, term) + if is_missing { 0.0 } else { self.study.distance(change.site, term) };
                     let line = if is_missing { own.line } else { change.line };
                     let (guard, hope, cost) = (Some((term, wanted)), change.hope + cost, change.cost + cost);
                     found.push((

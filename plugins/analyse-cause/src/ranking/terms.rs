@@ -165,8 +165,7 @@ impl Terms {
                 width,
                 line,
                 cost: 0.0,
-                gate: None,
-                used: vec![line.number],
+                gate: None, used: vec![line.number],
                 nodes: FxHashMap::default(),
             });
             self.by_unit.entry(unit).or_default().push(term);
@@ -254,9 +253,7 @@ fn read_names(symbols: &'static Symbols, unit: Unit) -> FxHashMap<&'static str, 
         _ => false,
     };
     let mut lines: FxHashMap<_, Vec<u32>> = FxHashMap::default();
-    unit.descendants()
-        .filter(is_read)
-        .for_each(|it| lines.entry(it.node().text.as_str()).or_default().push(it.first_line));
+    unit.descendants().filter(is_read).for_each(|it| lines.entry(it.node().text.as_str()).or_default().push(it.first_line));
     for it in unit.descendants().flat_map(Item::targets) {
         lines.entry(it.node().text.as_str()).and_modify(|lines| lines.push(it.first_line));
     }
