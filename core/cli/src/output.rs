@@ -77,6 +77,7 @@ pub fn folder_of(hunt: &Path) -> &Path {
 
 pub fn report(record: &Record) -> Report<'_> {
     Report::new(&record.hunt, record.problem(), &record.failures, &record.artefacts)
+        .indexed(|| record.syntax().ok())
 }
 
 /// Writes the report's files, and prints the result.
@@ -84,7 +85,10 @@ pub fn publish(record: &Record, folder: &Path, json: bool) -> Result<()> {
     let report = write(record, folder)?;
     print(&match json {
         true => report.json(),
-        false => format!("{}The report is {}\n", report.summary(), folder.join("report.html").display()),
+        false => {
+            let (advice, page) = (report.advice(&folder.to_string_lossy()), folder.join("report.html"));
+            format!("{}{advice}The report is {}\n", report.summary(), page.display())
+        }
     })
 }
 

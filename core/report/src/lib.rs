@@ -7,7 +7,7 @@
 //! 3. `artefacts`: the certificates, jobs and sources from the ledger, and their paths in a report.
 //! 4. `findings`: [`Report`], with the facts and sentences that all outputs share.
 //! 5. `sections`: the findings as documents: the report, its summary and the list of targets.
-//! 6. `page`: `report.html`, which adds a waveform and the sources to the sections.
+//! 6. `page`: `report.html`, which adds a simulator, a waveform and the sources to the sections.
 //! 7. `export`: the files that programs read, such as `result.json` and `junit.xml`.
 //! 8. `bundle`: the folder `reproduce/`.
 //! 9. `live`: progress and log lines.
@@ -27,7 +27,7 @@ mod trace;
 
 pub use artefacts::{CERTIFICATES, DETOURS, TARGETS, is_certificate};
 pub use bundle::{BUNDLE, SCRIPT, is_in_bundle};
-pub use findings::{Report, UNFINISHED, folder_name};
+pub use findings::{PATCHES, Report, UNFINISHED, folder_name, is_patch};
 pub use live::{describe, progress};
 pub use sections::{Listing, request};
 pub use trace::{INITIAL, TRACES};
@@ -50,6 +50,7 @@ impl Report<'_> {
             ("result.json", self.json()),
         ];
         files.extend(pages.map(|(name, text)| (name.into(), text)));
-        self.bundle().into_iter().chain(files.into_iter().map(|(name, text)| (name, text.into()))).collect()
+        let bytes = self.bundle().into_iter().chain(self.patch_files());
+        bytes.chain(files.into_iter().map(|(name, text)| (name, text.into()))).collect()
     }
 }

@@ -14,6 +14,14 @@ fn block(block: &Block) -> String {
         Block::Paragraph(text) => elements("p", [text]),
         Block::List(items) => format!("<ul>{}</ul>", elements("li", items)),
         Block::NumberedList(items) => format!("<ol>{}</ol>", elements("li", items)),
+        Block::Diff(diff) => {
+            let line = |line: String| match (line.chars().next(), escape(&line.replace('\t', "    "))) {
+                (Some('+'), text) => format!("<ins>{text}</ins>\n"),
+                (Some('-'), text) => format!("<del>{text}</del>\n"),
+                (_, text) => text + "\n",
+            };
+            format!("<pre class=\"diff\">{}</pre>", super::diff_lines(diff).map(line).collect::<String>())
+        }
         Block::Table(columns, rows) => {
             let titles: Vec<Text> = columns.iter().map(Column::title).collect();
             let rows: String = rows.iter().map(|row| format!("<tr>{}</tr>\n", elements("td", row))).collect();
@@ -37,6 +45,10 @@ pub fn inlines(text: &Text) -> String {
         Inline::Strong(words) => format!("<b>{}</b>", escape(&words)),
         Inline::Code(source) if source.is_empty() => source,
         Inline::Code(source) => format!("<code>{}</code>", escape(&source)),
+        Inline::Command(before, after) => {
+            let (before, after) = (escape(&before), escape(&after));
+            format!("<code class=\"command\">{before}<span class=\"folder\">.</span>{after}</code>")
+        }
         Inline::LineBreak => "<br>".into(),
     };
     text.printable().map(one).collect()

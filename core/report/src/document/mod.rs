@@ -7,7 +7,7 @@ mod terminal;
 mod tests;
 mod text;
 
-pub use text::{Inline, MOST_NAMES, Text, code, codes, join, optional};
+pub use text::{Inline, MOST_NAMES, Text, code, codes, command, join, optional, shell_words};
 pub(crate) use text::{row, text};
 
 #[derive(Default)]
@@ -22,6 +22,13 @@ pub enum Block {
     List(Vec<Text>),
     NumberedList(Vec<Text>),
     Table(Vec<Column>, Vec<Vec<Text>>),
+    /// A unified diff, whose lines and spaces stay.
+    Diff(String),
+}
+
+/// The lines of a diff, without control characters other than tabs.
+fn diff_lines(diff: &str) -> impl Iterator<Item = String> {
+    diff.lines().map(|line| line.replace(|c: char| c.is_control() && c != '\t', " "))
 }
 
 /// A column's title, and its alignment and least width in a terminal.

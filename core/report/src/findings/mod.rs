@@ -5,8 +5,11 @@ mod clocking;
 mod depth;
 mod design;
 mod explanation;
+mod expression;
+mod hint;
 pub mod imported_trace;
 pub mod llm;
+mod patches;
 mod phrases;
 mod proofs;
 mod properties;
@@ -16,16 +19,19 @@ mod verdict;
 pub mod warnings;
 mod waypoints;
 
+use cairn_exchange::Explanation;
 use cairn_hunt::{Artefacts, Evidence, Problem};
 use cairn_kernel::Failure;
 use cairn_model::symbols::{Check, Interface};
+use cairn_model::syntax::Syntax;
 
 use crate::trace::{self, RenderedTrace};
 pub use clocking::Clocking;
 pub use depth::describe_depth;
+pub use patches::{PATCHES, is_patch, patch_path};
 pub use phrases::{cycle_range, job_scope, listed, located, proof_method, proposer};
+pub use proofs::Helpers;
 pub use properties::{Property, folder_name};
-pub use signals::ShownSignal;
 pub use vacuity::describe_runs;
 pub use verdict::UNFINISHED;
 
@@ -36,6 +42,10 @@ pub struct Report<'r> {
     /// The hunt's counterexamples, which `cex` indexes throughout. The hunt's verdict is about the first.
     pub(crate) failures: &'r [Failure],
     pub(crate) traces: Vec<RenderedTrace>,
+    /// The explanation of each counterexample that has a surviving patch, with the patched lines first.
+    pub(crate) reordered: Vec<Option<Explanation>>,
+    /// Gives the index of the sources, which takes time and which only the page needs.
+    pub(crate) syntax: Option<Box<dyn Fn() -> Option<&'r Syntax> + 'r>>,
 }
 
 impl<'r> Report<'r> {
@@ -47,7 +57,13 @@ impl<'r> Report<'r> {
         artefacts: &'r Artefacts,
     ) -> Report<'r> {
         let traces = failures.iter().map(|it| trace::render(&problem.design, it)).collect();
-        Report { hunt, problem, artefacts, failures, traces }
+        let reordered = (0..failures.len()).map(|cex| patches::with_patched_lines_first(hunt, cex)).collect();
+        Report { hunt, problem, artefacts, failures, traces, reordered, syntax: None }
+    }
+
+    /// This report, with what gives it the index of the sources.
+    pub fn indexed(self, syntax: impl Fn() -> Option<&'r Syntax> + 'r) -> Report<'r> {
+        Report { syntax: Some(Box::new(syntax)), ..self }
     }
 
     /// The text of one of the first trace's files.

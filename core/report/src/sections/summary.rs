@@ -25,6 +25,7 @@ impl Report<'_> {
         doc.paragraphs([self.over_constraints(), self.start_notes()].concat());
         doc.paragraphs(self.clocking().sentence());
         doc.paragraphs(self.llm_usage());
+        doc.paragraphs((0..self.failures.len()).filter_map(|cex| self.patch_outcome(cex)));
         let jobs = hunt.tasks.iter().filter(|task| task.job().is_some()).count();
         let candidates = count(hunt.graph.waypoints().len(), "candidate");
         let (jobs, events) = (count(jobs, "job"), count(hunt.events, "signed event"));
@@ -35,7 +36,7 @@ impl Report<'_> {
 
     /// Writes the waypoints on the trace or, with no trace, those that were tried.
     fn summarise_waypoints(&self, doc: &mut Document) {
-        let (hunt, hits) = (self.hunt, self.waypoint_hits());
+        let (hunt, hits) = (self.hunt, self.waypoint_hits(0));
         let tried = hunt.graph.waypoints().map(|(_, it)| (hunt.status(it), it));
         let tried: Vec<_> =
             tried.filter(|it| hunt.counterexamples.is_empty() && it.0 != Status::Proposed).collect();
@@ -61,7 +62,7 @@ impl Report<'_> {
         if let Some((_, explanation)) = self.explanation(0) {
             self.write_narrow_story(explanation, MOST_SUSPECTS, doc);
         }
-        self.write_summaries(doc);
+        self.write_summaries(0, doc);
         if !trace.initial.is_empty() {
             let values = count(trace.initial.len(), "uninitialised value");
             doc.paragraph(format!("The trace relies on {values}."));
