@@ -6,7 +6,9 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::bench::{Bench, ROOT, Run};
+use crate::fixing::reply;
 use crate::forger::{Forger, runner};
+use crate::models::server::Server;
 
 fn published(name: &str) -> String {
     format!("{ROOT}/ledger-schema/{name}")
@@ -88,6 +90,11 @@ fn every_event_candidate_and_result_fits_its_schema() {
     let flaky = bench.launcher("[ $number = 0 ] && exit 1");
     check(&bench, bench.hunt_with_approver(&["-P", "LIMIT=3", "--launcher", flaky]).dir());
     check(&bench, bench.hunt_with_approver(&["--depth", "3"]).dir());
+    let (bench, server) =
+        (Bench::with_queue(), Server::scripted("openai", vec![reply(&[("top.sv", 1, "")])]));
+    let hunt = bench.hunt_queue();
+    bench.fix(&hunt, &server.flags());
+    check(&bench, hunt.dir());
     assert_eq!(kinds, cairn_hunt::event_kinds().into_iter().collect());
 }
 

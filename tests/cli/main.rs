@@ -22,6 +22,7 @@ mod errors;
 mod every;
 mod evidence;
 mod explaining;
+mod fixing;
 mod folding;
 mod forger;
 mod formats;

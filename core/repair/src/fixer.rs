@@ -23,8 +23,10 @@ const PATIENCE: (f64, f64) = (2.0, 60.0);
 const TRIALS_IN_A_ROW: usize = 4;
 /// Once a patch survives, only those are tried that cost little more, until so many survive.
 const RIVALS: (f64, usize) = (1.0, 3);
-/// The shares of the budget after which a patch that mends a part of the failures is built on.
-const DEEPER_AFTER: [f64; 2] = [0.4, 0.7];
+/// The shares of the budget after which a patch that mends a part of the failures is built on, once and twice, and the
+/// share after which the search goes back to single edits.
+const DEEPER_AFTER: [f64; 2] = [0.4, 0.6];
+const BACK_AFTER: f64 = 0.75;
 /// The prior of an LLM's patch.
 const OF_A_MODEL: f64 = 1.0;
 const MOST_PANELS: usize = 12;
@@ -60,6 +62,8 @@ pub struct Fixer<'f> {
     screen: Screen,
     /// The templates of the edits that the screen's sources have already, and the sum of their priors.
     base: (Vec<String>, f64),
+    /// The screen for single edits, while another builds on one.
+    shelved: Option<Screen>,
     simulated: usize,
     /// The patches that have had a trial, in order.
     pub trials: Vec<Trial>,
@@ -95,6 +99,7 @@ impl<'f> Fixer<'f> {
             hunt_time,
             screen,
             base,
+            shelved: None,
             simulated: 0,
             trials,
         })
@@ -107,7 +112,7 @@ impl<'f> Fixer<'f> {
 
     /// How many candidates have been simulated.
     pub fn simulated(&self) -> usize {
-        self.simulated + self.screen.simulated
+        self.simulated + self.screen.simulated + self.shelved.as_ref().map_or(0, |it| it.simulated)
     }
 
     pub fn has_survivor(&self) -> bool {
@@ -133,7 +138,14 @@ impl<'f> Fixer<'f> {
                 in_a_row += usize::from(self.try_finalist(finalist)?);
             } else if !survivors.is_empty() {
                 break;
-            } else if let Some(partial) = self.screen.partial.pop_if(|_| is_stuck) {
+            } else if let Some(first) =
+                self.shelved.take_if(|it| share > BACK_AFTER && it.next_prior().is_finite())
+            {
+                self.simulated += std::mem::replace(&mut self.screen, first).simulated;
+                self.base = Default::default();
+            } else if let Some(partial) =
+                self.screen.partial.pop_if(|_| is_stuck && (share < BACK_AFTER || next.is_infinite()))
+            {
                 self.build_on(&partial)?;
             } else if next.is_finite() {
                 self.screen.round(Tools { lab: self.lab, budget: self.budget, suite: &self.suite });
@@ -244,8 +256,12 @@ impl<'f> Fixer<'f> {
         };
         self.lab.tell("a patch mends some of the failures; looking for an edit to add to it");
         self.base.0.push(partial.candidate.template.into());
-        (self.base.1, self.simulated) = (self.base.1 + partial.candidate.prior, self.simulated());
-        self.screen = Screen::new(patched, &self.fence, &self.suite.aim, panel, &hunted.explanation);
+        self.base.1 += partial.candidate.prior;
+        let deeper = Screen::new(patched, &self.fence, &self.suite.aim, panel, &hunted.explanation);
+        match (std::mem::replace(&mut self.screen, deeper), &self.shelved) {
+            (first, None) => self.shelved = Some(first),
+            (later, Some(_)) => self.simulated += later.simulated,
+        }
         Ok(())
     }
 }

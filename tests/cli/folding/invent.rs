@@ -256,3 +256,39 @@ pub fn altered(rng: &mut Rng, event: Event) -> Event {
     }
     if matches!(event, Event::FailureConfirmed(_)) { event } else { parse(json) }
 }
+
+/// An event of `cairn fix`.
+pub fn patch(rng: &mut Rng, hunt: &Evidence) -> Event {
+    let (counterexample, blob) = (rng.usize(..2), Hash::of(&[rng.u8(..3)]));
+    let tests = ["gate", "old-trace", "nearby-runs", "activity", "fresh-hunt"];
+    let tests = tests[..pick(rng, &[0, 2, 5, 5])]
+        .iter()
+        .map(|it| json!({ "test": it, "holds": true, "detail": "<so>" }));
+    let asked =
+        hunt.patches.requests.last().map(|it| json!({ "kind": "model", "event": it.0, "rationale": "" }));
+    let model =
+        json!({ "api": "openai", "name": "m", "reply_tokens": 1, "is_structured": true, "options": "{}" });
+    let (kind, mut payload) = match rng.u8(..3) {
+        0 => ("patch-search-ended", json!({ "modules": ["top"], "candidates": 1, "millis": 1, "build": "" })),
+        1 => {
+            let allowance = json!({ "model": model, "context_tokens": 1, "most_calls": 1, "most_tokens": 1, "timeout_ms": 1, "waits": false });
+            (
+                "patches-asked",
+                json!({ "allowance": allowance, "context": blob, "llm_reply": cairn_hunt::LlmReply::default() }),
+            )
+        }
+        _ => {
+            let (origin, status) = (
+                asked.unwrap_or(json!({ "kind": "templates", "names": [] })),
+                pick(rng, &["survives", "inconclusive", "refuted"]),
+            );
+            let lines = Vec::from_iter(seldom(rng, 2, json!({ "file": "top.sv", "line": 1 })));
+            (
+                "patch-tried",
+                json!({ "diff": blob, "lines": lines, "origin": origin, "status": status, "tests": Value::from_iter(tests), "cost": 1 }),
+            )
+        }
+    };
+    payload["counterexample"] = counterexample.into();
+    event(kind, payload)
+}

@@ -77,6 +77,7 @@ impl Walk<'_> {
         let running = Vec::from_iter(hunt.open_tasks().map(|it| it.0).filter(|id| self.running.contains(id)));
         let worker = WorkerId(rng.usize(..3));
         let event = match rng.u8(..if hunt.ended.is_some() { 8 } else { 160 }) {
+            _ if hunt.ended.is_some() && rng.bool() => invent::patch(rng, hunt),
             0 => Event::HuntResumed(invent::run(rng)),
             1 | 2 => invent::hints(rng),
             3 | 4 => invent::request(rng, hunt),
@@ -208,7 +209,8 @@ impl Walk<'_> {
     }
 
     fn report(&self) {
-        let artefacts = Artefacts::default();
+        let artefacts =
+            Artefacts { patches: vec![Vec::new(); self.hunt.patches.tried.len()], ..Artefacts::default() };
         let report = Report::new(&self.hunt, &self.problem, &self.failures, &artefacts);
         assert_eq!(report.summary().starts_with("The hunt is unfinished"), self.hunt.ended.is_none());
         let (name, bytes) = report.files().pop().unwrap();
@@ -219,7 +221,9 @@ impl Walk<'_> {
     fn prompt(&self) {
         let (hunt, problem, budget) =
             (&self.hunt, &self.problem, self.hunt.context_tokens().max(FEWEST_TOKENS));
-        let material = Material { hunt, problem, sources: &[], notes: &[], trace: &|_| None, inspect: &[] };
+        let syntax = &Default::default();
+        let material =
+            Material { hunt, problem, sources: &[], syntax, notes: &[], trace: &|_| None, inspect: &[] };
         assert!(tokens(&instructions()) + tokens(&retrieve(&material, budget)) <= budget);
     }
 }

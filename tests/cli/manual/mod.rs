@@ -20,7 +20,8 @@ fn blocks(page: &str) -> Vec<(String, String)> {
 /// A line that fails only if it gives no verdict.
 fn lenient(line: &str) -> String {
     let command = line.split("  #").next().unwrap();
-    let gives_verdict = ["cairn hunt", "cairn resume", "reproduce/run"].iter().any(|it| command.contains(it));
+    let gives_verdict =
+        ["cairn hunt", "cairn resume", "cairn fix", "reproduce/run"].iter().any(|it| command.contains(it));
     format!("{command}{}\n", if gives_verdict { " || [[ $? = [134] ]]" } else { "" })
 }
 

@@ -28,7 +28,7 @@ async fn ask(client: &Peer<RoleClient>, tool: &'static str, arguments: Value) ->
 async fn agent(client: &Peer<RoleClient>) {
     let tools = client.list_all_tools().await.unwrap();
     let names: Vec<&str> = tools.iter().map(|tool| &*tool.name).collect();
-    assert_eq!(names, ["hunt", "context", "values", "propose", "request_change", "run", "results"]);
+    assert_eq!(names, ["hunt", "context", "values", "propose", "request_change", "run", "fix", "results"]);
     assert!(tools.iter().all(|tool| tool.description.as_ref().is_some_and(|it| it.len() > 20)));
 
     let mut start = json!({

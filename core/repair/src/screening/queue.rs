@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::templates::{Candidate, Change, Reads, Switch, Wrap};
 
 /// The bytes that the first schema may add to the sources, and the most of any later one.
-const BATCH_BYTES: (usize, usize) = (24_000, 80_000);
+const BATCH_BYTES: (usize, usize) = (40_000, 200_000);
 /// What a switch adds to the text of its candidate.
 const SWITCH_BYTES: usize = 20;
 /// What a candidate costs more that cannot be switched after all, most often since it makes a loop.
@@ -56,13 +56,14 @@ impl Queue {
     /// The likeliest candidates with switches. One that would close a loop with the others waits for the next batch.
     pub fn batch(&mut self) -> Vec<Candidate> {
         let (mut batch, mut waiting, mut reads, mut bytes) = (Vec::new(), Vec::new(), self.reads.clone(), 0);
+        let mut added = vec![BTreeSet::new(); reads.len()];
         while bytes < self.batch_bytes
             && let Some(candidate) = self.fast.pop()
         {
             if candidate.changes.iter().any(|it| reaches(&self.reads, it.reads.settled.clone(), &it.targets))
             {
                 waiting.push(unswitched(candidate));
-            } else if !candidate.changes.iter().all(|it| link(&mut reads, &self.reads, it)) {
+            } else if !candidate.changes.iter().all(|it| link(&mut reads, &mut added, it)) {
                 waiting.push(candidate);
             } else {
                 bytes += candidate.changes.iter().flat_map(|it| &it.switch).map(size).sum::<usize>();
@@ -83,13 +84,14 @@ fn size(switch: &Switch) -> usize {
     }
 }
 
-/// Notes what a change reads, unless that makes a loop. `own` is what the names read without any change.
-fn link(reads: &mut [BTreeSet<usize>], own: &[BTreeSet<usize>], change: &Change) -> bool {
+/// Notes what a change reads, unless that makes a loop. `added` has what the names read by changes alone.
+fn link(reads: &mut [BTreeSet<usize>], added: &mut [BTreeSet<usize>], change: &Change) -> bool {
     let Reads { settled, earlier } = &change.reads;
-    let added = earlier.iter().flat_map(|&it| reads[it].difference(&own[it]));
-    let is_free = !reaches(reads, settled.iter().chain(added).copied().collect(), &change.targets);
+    let needed = settled.iter().chain(earlier.iter().flat_map(|&it| &added[it]));
+    let is_free = !reaches(reads, needed.copied().collect(), &change.targets);
     for &target in change.targets.iter().filter(|_| is_free) {
         reads[target].extend(settled.iter().chain(earlier));
+        added[target].extend(settled.iter().chain(earlier).filter(|&&it| it != target));
     }
     is_free
 }

@@ -17,6 +17,8 @@ const BINARY: [&str; 5] = ["&& ||", "& | ^", "== != < <= > >=", "+ -", "<< >> >>
 const UNARY: [&str; 3] = ["& | ^", "~& ~|", "- ~"];
 /// The most other names for one name, on a suspect's line and elsewhere.
 const MOST_NAMES: (usize, usize) = (40, 12);
+/// The same where each needs an elaboration of its own.
+const MOST_CONSTANTS: (usize, usize) = (10, 2);
 
 /// Makes the candidates for one node of an expression.
 struct Maker<'m, 's> {
@@ -34,6 +36,10 @@ pub fn offer<'s>(site: &Site<'s>, root: Item<'s>, operands: &[Usable<'s>], offer
     for item in
         root.descendants().filter(|&it| !it.is_from_macro && is_read(it) && !site.scope.is_ambient(it))
     {
+        // The parts of a replication are no operand of their own.
+        if item.kind == Kind::Concatenation && item.parent().is_some_and(|it| it.kind == Kind::Replication) {
+            continue;
+        }
         let mut maker = Maker { site, item, operands, offers };
         match item.kind {
             Kind::Binary => maker.binary(),
@@ -52,6 +58,7 @@ pub fn offer<'s>(site: &Site<'s>, root: Item<'s>, operands: &[Usable<'s>], offer
 impl<'s> Maker<'_, 's> {
     fn add(&mut self, template: &'static str, cost: f64, change: Change) -> Option<usize> {
         let (site, module, edit) = (self.site, self.site.scope.module, change.edit.clone());
+        let cost = cost + if site.may_turn_range(self.item) { 1.5 } else { 0.0 };
         let place = self.offers.add(template, site.cost + cost, vec![change])?;
         let around = std::iter::once(self.item).chain(self.item.ancestors());
         let around = around.take_while(|it| it.kind.is_expression());
@@ -193,7 +200,13 @@ impl<'s> Maker<'_, 's> {
 
     fn most_names(&self) -> usize {
         match self.site {
-            Site { is_constant: true, .. } => 2,
+            site if site.is_constant => {
+                if site.cost <= SUSPECTED {
+                    MOST_CONSTANTS.0
+                } else {
+                    MOST_CONSTANTS.1
+                }
+            }
             site if site.cost <= SUSPECTED => MOST_NAMES.0,
             _ => MOST_NAMES.1,
         }

@@ -180,8 +180,12 @@ impl<'s> Scope<'s> {
 
     /// Whether a name has a value that changes as the design runs.
     pub fn is_signal(&self, name: &str) -> bool {
-        let is_variable =
-            |it: &Item| it.parent().is_some_and(|it| it.kind == Kind::Declaration && it.text != "genvar");
+        let is_variable = |it: &Item| {
+            it.kind == Kind::Declarator
+                && it.parent().is_some_and(|it| {
+                    it.kind == Kind::Declaration && !["genvar", "typedef"].contains(&&*it.text)
+                })
+        };
         let is_declared = self.declarators.get(name).is_some_and(|it| it.iter().any(is_variable));
         is_declared && !self.counters.contains_key(name)
     }
@@ -223,8 +227,16 @@ impl<'s> Scope<'s> {
             .filter(move |it| process.is_some_and(|own| own.contains(it.0)))
     }
 
-    /// What a statement would read within the cycle if it read some names at a byte. A variable that its process has assigned
-    /// stands for what that was computed from. `None` if the process assigns one only later.
+    /// Whether a variable has been assigned as a whole on every way to a byte of a statement.
+    pub fn has_default(&self, name: &str, at: Item<'s>, byte: u32) -> bool {
+        let is_whole = |it: Item| it.child(0).is_some_and(|target| target.kind == Kind::Name);
+        let is_around =
+            |it: Item| it.parent().is_some_and(|block| block.kind == Kind::Block && block.contains(at));
+        self.assignments_beside(name, at).any(|&(it, _)| it.end <= byte && is_whole(it) && is_around(it))
+    }
+
+    /// What a statement would read within the cycle if it read some names at a byte. A variable that its process has
+    /// assigned stands for what that was computed from. `None` if the process may have yet to assign one.
     pub fn reads_at_once(&self, names: &[&'s str], at: Item<'s>, byte: u32) -> Option<Reads> {
         if is_clocked(at) {
             return Some(Reads::default());
@@ -232,16 +244,16 @@ impl<'s> Scope<'s> {
         let (mut open, mut seen) = (names.to_vec(), BTreeSet::new());
         let (mut settled, mut earlier) = (Vec::new(), Vec::new());
         while let Some(name) = open.pop() {
-            match self.assignments_beside(name, at).next() {
-                _ if !seen.insert(name) || self.counters.contains_key(name) => {}
-                Some(first) if first.0.end <= byte => {
-                    earlier.push(name);
-                    open.extend(
-                        self.assignments_beside(name, at).filter(|it| it.0.end <= byte).flat_map(|it| &it.1),
-                    );
-                }
-                Some(_) if names.contains(&name) => return None,
-                _ => settled.push(name),
+            let assignments = || self.assignments_beside(name, at);
+            if !seen.insert(name) || self.counters.contains_key(name) {
+                continue;
+            } else if self.has_default(name, at, byte) {
+                earlier.push(name);
+                open.extend(assignments().filter(|it| it.0.end <= byte).flat_map(|it| &it.1));
+            } else if names.contains(&name) && assignments().any(|it| it.0.end > byte) {
+                return None;
+            } else {
+                settled.push(name);
             }
         }
         let [settled, earlier] = [settled, earlier].map(|names| self.flow.numbers(self.place, &names));

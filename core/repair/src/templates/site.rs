@@ -138,11 +138,21 @@ impl<'s> Site<'s> {
         });
         let mut change = self.with_switch(span, text, switch, reads);
         // Another bit of a vector may be one that depends on the statement.
-        let vector = self.fixed_around(item).and_then(Item::root);
-        let more =
-            vector.and_then(|it| self.scope.reads_at_once(&[&it.node().text], self.statement, it.start));
-        change.reads.settled.extend(more.into_iter().flat_map(|it| it.settled));
+        if let Some(vector) = self.fixed_around(item).and_then(Item::root) {
+            let more = self.scope.reads_at_once(&[&vector.node().text], self.statement, vector.start);
+            change.switch = change.switch.filter(|_| more.is_some() && !self.may_turn_range(item));
+            change.reads.settled.extend(more.into_iter().flat_map(|it| it.settled));
+        }
         change
+    }
+
+    /// Whether an edit is to a bound of a select, and may take it past the other bound.
+    pub fn may_turn_range(&self, item: Item) -> bool {
+        let is_range = |it: &Item| it.kind == Kind::Select && it.text == ":";
+        let range =
+            item.ancestors().filter(is_range).find(|it| it.child(0).is_some_and(|base| !base.contains(item)));
+        let has_room = |range| self.scope.module.width(range).is_some_and(|width| width > 1);
+        range.is_some_and(|range| item.kind == Kind::Binary || item.kind == Kind::Unary || !has_room(range))
     }
 
     pub fn with_switch(

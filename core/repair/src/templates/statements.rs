@@ -7,7 +7,7 @@ use cairn_model::symbols::Type;
 use cairn_model::syntax::{Item, Kind};
 
 use super::relevance::SUSPECTED;
-use super::scope::{Usable, likeness};
+use super::scope::{Operand, Usable};
 use super::site::{Fit, asynchronous_reset};
 use super::terms::{bits, term};
 use super::{Change, Offers, Reads, Scope, Site, Switch, Wrap, by_rank, is_plain};
@@ -15,7 +15,7 @@ use crate::sources::{assigned, flat, is_clocked, mentions};
 
 /// The most assignments that are tried in one branch, on a suspect's line and elsewhere.
 const MOST_MISSING: (usize, usize) = (150, 50);
-const LIKE_NAMED: usize = 3;
+const LIKE_NAMED: usize = 4;
 
 /// An assignment that a branch may lack.
 struct Missing<'s> {
@@ -39,13 +39,7 @@ pub fn offer_for_assignment<'s>(site: &Site<'s>, operands: &[Usable<'s>], offers
             vec![site.replace(statement, old.replacen(own, other, 1), Fit::Any, &Reads::default())],
         );
     }
-    let has_default = |name: &&str| {
-        let mut earlier = scope.assignments_beside(name, statement).filter(|it| it.0.end <= statement.start);
-        earlier.any(|it| {
-            it.0.child(0).is_some_and(|it| it.kind == Kind::Name)
-                && it.0.parent().is_some_and(|block| block.kind == Kind::Block && block.contains(statement))
-        })
-    };
+    let has_default = |name: &&str| scope.has_default(name, statement, statement.start);
     if !is_clocked(statement) && !assigned(statement).iter().all(has_default) {
         return;
     }
@@ -211,7 +205,8 @@ fn like_named<'s>(name: &str, ty: &Type, operands: &[Usable<'s>]) -> Vec<(String
     let mut alike = Vec::from_iter(
         operands.iter().map(|it| it.0).filter(|it| it.ty == *ty && !it.is_compound && it.names[0] != name),
     );
-    alike.sort_by(|a, b| likeness(name, b.names[0]).total_cmp(&likeness(name, a.names[0])));
+    let likeness = |it: &Operand| strsim::normalized_levenshtein(name, it.names[0]);
+    alike.sort_by_cached_key(|it| -(100.0 * likeness(it)) as i32);
     alike.into_iter().take(LIKE_NAMED).map(|it| (it.text.clone(), it.names.clone())).collect()
 }
 
