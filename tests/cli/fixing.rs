@@ -151,7 +151,7 @@ fn a_models_patch_must_leave_the_checks_alone_and_the_design_at_work() {
     let hunt = bench.hunt_queue();
     let refused = [
         (("top.sv", 7, "a_fits : assert property (@(posedge clk) 1);"), "outside the design's modules"),
-        ((queue, 11, "a_own : assert property (@(posedge clk) 1);"), "it changes a check"),
+        ((queue, 11, "a_own : assert property (@(posedge clk) disable iff (rst) 1);"), "it changes a check"),
         ((queue, 10, "assign pushes = 0;"), "code that only checks need"),
         ((queue, 2, "localparam int TOP = 99;"), "code that only checks need"),
         ((queue, 6, "assign ready = 1; always @* assume (level < 5);"), "it changes a check"),

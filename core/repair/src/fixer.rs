@@ -8,9 +8,10 @@ use cairn_exchange::Explanation;
 use cairn_frontend::{Recipe, Source};
 use cairn_hunt::{PatchOrigin, TestedFor};
 use cairn_model::{Design, Trace};
+use cairn_replicas::bits::REPLICAS;
 
 use crate::lab::{Budget, Lab};
-use crate::screening::{Aim, Counterpart, Finalist, Loss, Screen, Suite, Tools};
+use crate::screening::{Aim, Counterpart, Finalist, Loss, Screen, Suite, Tools, does_little_harm};
 use crate::sources::{Diff, Fence, LineEdit, Subject, apply};
 use crate::trial::{Court, Refutation, Trial};
 
@@ -19,7 +20,7 @@ const HUNT_TIME: (f64, Duration, f64) = (1.5, Duration::from_secs(3), 0.4);
 /// A finalist is tried once it costs no more than the next candidate's prior and a margin. The margin begins at the
 /// first of these, and grows by the second over the budget.
 const PATIENCE: (f64, f64) = (2.0, 60.0);
-/// The most trials between two rounds of screening.
+/// The most trials between two steps of screening.
 const TRIALS_IN_A_ROW: usize = 4;
 /// Once a patch survives, only those are tried that cost little more, until so many survive.
 const RIVALS: (f64, usize) = (1.0, 3);
@@ -130,6 +131,7 @@ impl<'f> Fixer<'f> {
                 Some(_) if survivors.len() >= RIVALS.1 => break,
                 Some(best) => best - self.base.1 + RIVALS.0,
                 None if in_a_row >= TRIALS_IN_A_ROW && next.is_finite() => f64::NEG_INFINITY,
+                None if self.screen.is_slow_due() => f64::NEG_INFINITY,
                 None => next + PATIENCE.0 + PATIENCE.1 * share,
             };
             let is_stuck =
@@ -148,7 +150,7 @@ impl<'f> Fixer<'f> {
             {
                 self.build_on(&partial)?;
             } else if next.is_finite() {
-                self.screen.round(Tools { lab: self.lab, budget: self.budget, suite: &self.suite });
+                self.screen.step(Tools { lab: self.lab, budget: self.budget, suite: &self.suite });
                 in_a_row = 0;
             } else {
                 break;
@@ -169,19 +171,24 @@ impl<'f> Fixer<'f> {
 
     /// Gives a finalist its trial, unless simulation shows that to be in vain. Says whether it had one.
     fn try_finalist(&mut self, finalist: Finalist) -> Result<bool> {
-        let passes = || self.court(false).nearby_runs(&finalist.rig()).is_some_and(|it| it.0.is_ok());
+        let (rig, mut is_clean) = (finalist.rig(), true);
+        for panel in (0..self.suite.panels.len()).rev() {
+            let Some(score) = self.suite.score(self.budget, &rig, panel, REPLICAS).filter(does_little_harm)
+            else {
+                return Ok(false);
+            };
+            is_clean &= score.is_clean();
+        }
         let sources = apply(&self.screen.subject.sources, &finalist.candidate.edits());
-        let Some(sources) =
-            sources.filter(|_| (self.suite.panels.len() == 1 || passes()) && self.is_working(&finalist))
-        else {
+        let Some(sources) = sources.filter(|_| is_clean && self.is_working(&finalist)) else {
+            self.screen.keep(finalist, false);
             return Ok(false);
         };
         let names = [&self.base.0[..], &[finalist.candidate.template.into()]].concat();
         let refutation =
             self.try_patch(sources, PatchOrigin::Templates { names }, Some(self.base.1 + finalist.cost))?;
         if refutation.is_some_and(|it| it.is_old) {
-            let place = self.screen.partial.partition_point(|it| it.cost > finalist.cost);
-            self.screen.partial.insert(place, finalist);
+            self.screen.keep(finalist, false);
         }
         Ok(true)
     }

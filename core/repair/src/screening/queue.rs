@@ -29,9 +29,6 @@ impl Queue {
     pub fn new(candidates: Vec<Candidate>, reads: Vec<BTreeSet<usize>>) -> Queue {
         let mut queue = Queue { fast: Vec::new(), slow: Vec::new(), reads, batch_bytes: BATCH_BYTES.0 };
         queue.add(candidates.into_iter().rev());
-        if std::env::var_os("ZZ").is_some() {
-            eprintln!("ZZ {} fast, {} slow", queue.fast.len(), queue.slow.len());
-        }
         queue
     }
 

@@ -10,6 +10,8 @@ use super::module::Port;
 #[derive(Default)]
 pub struct Flow<'s> {
     numbers: BTreeMap<(usize, &'s str), usize>,
+    /// The number of each `if` and `case`, by its module and its first byte. It has no name, and reads nothing.
+    choices: BTreeMap<(usize, u32), usize>,
     /// Each name, with the place of its module.
     pub names: Vec<(usize, &'s str)>,
     /// What each name reads, and the part of that which it reads within the cycle.
@@ -50,6 +52,11 @@ impl<'s> Flow<'s> {
                     Kind::Declarator => {
                         let ranges = item.parent().into_iter().flat_map(Item::children);
                         ranges.filter(|it| it.kind == Kind::Range).chain([item]).flat_map(mentions).collect()
+                    }
+                    Kind::If | Kind::Case => {
+                        let number = flow.push(place, "");
+                        flow.choices.insert((place, item.start), number);
+                        continue;
                     }
                     Kind::Connection => {
                         flow.connect(modules, place, item);
@@ -101,12 +108,24 @@ impl<'s> Flow<'s> {
     }
 
     fn add(&mut self, module: usize, name: &'s str) -> usize {
-        *self.numbers.entry((module, name)).or_insert_with(|| {
-            self.names.push((module, name));
-            self.reads.push(BTreeSet::new());
-            self.reads_at_once.push(BTreeSet::new());
-            self.names.len() - 1
-        })
+        let number = self.numbers.get(&(module, name)).copied().unwrap_or_else(|| self.push(module, name));
+        self.numbers.insert((module, name), number);
+        number
+    }
+
+    fn push(&mut self, module: usize, name: &'s str) -> usize {
+        self.names.push((module, name));
+        self.reads.push(BTreeSet::new());
+        self.reads_at_once.push(BTreeSet::new());
+        self.names.len() - 1
+    }
+
+    /// The number of a choice. It links an edit to its condition with one that adds an assignment to its branches.
+    pub fn choice(&self, module: usize, item: Item) -> Option<usize> {
+        self.choices
+            .get(&(module, item.start))
+            .copied()
+            .filter(|_| matches!(item.kind, Kind::If | Kind::Case))
     }
 
     /// The numbers of those of a module's names that are assigned, declared or read.

@@ -58,7 +58,7 @@ pub fn offer<'s>(site: &Site<'s>, root: Item<'s>, operands: &[Usable<'s>], offer
 impl<'s> Maker<'_, 's> {
     fn add(&mut self, template: &'static str, cost: f64, change: Change) -> Option<usize> {
         let (site, module, edit) = (self.site, self.site.scope.module, change.edit.clone());
-        let cost = cost + if site.may_turn_range(self.item) { 1.5 } else { 0.0 };
+        let cost = cost + if site.may_empty_range(self.item) { 1.5 } else { 0.0 };
         let place = self.offers.add(template, site.cost + cost, vec![change])?;
         let around = std::iter::once(self.item).chain(self.item.ancestors());
         let around = around.take_while(|it| it.kind.is_expression());

@@ -140,7 +140,10 @@ impl<'s> Scope<'s> {
             add(name.into(), ty, vec![name], false, if read.contains(name) { 0.0 } else { 1.5 });
         }
         for item in items().filter(|&it| it.size <= LARGEST_TERM && is_plain(module, it)) {
-            let is_compound = item.kind == Kind::Binary && is_test(item);
+            // A condition that is all of a wire's value has that wire's name.
+            let is_named = item.within(Kind::Process).is_none_or(|it| it.text == "assign")
+                && item.parent().and_then(Item::value) == Some(item);
+            let is_compound = item.kind == Kind::Binary && is_test(item) && !is_named;
             let is_part = matches!(item.kind, Kind::Select | Kind::Field)
                 || item.kind == Kind::Unary && is_test(item) && item.text != "!";
             if let Some(ty) = (is_compound || is_part).then(|| module.type_of(item)).flatten() {

@@ -57,7 +57,10 @@ impl<'s> Site<'s> {
             }
             _ => return None,
         };
-        let targets = scope.flow.numbers(place, &names);
+        let mut targets = scope.flow.numbers(place, &names);
+        targets.extend(
+            scope.flow.choice(place, if statement.kind == Kind::Branch { parent } else { statement }),
+        );
         let head = statement.children().filter(|it| it.kind.is_expression()).map(|it| it.last_line).max();
         let lines = statement.first_line..=head.unwrap_or(0).max(statement.first_line);
         let left_out = if scope.relevance.may_be_left_out(module.path, statement) { LEFT_OUT } else { 0.0 };
@@ -136,23 +139,38 @@ impl<'s> Site<'s> {
             let wrap = if host.kind.is_expression() { Wrap::Expression } else { Wrap::Statement };
             self.switch(host, wrap, format!("{before}{}{after}", flat(&whole.concat())))
         });
-        let mut change = self.with_switch(span, text, switch, reads);
+        let mut change = self.with_switch(span, text, switch.filter(|_| !self.may_empty_range(item)), reads);
         // Another bit of a vector may be one that depends on the statement.
         if let Some(vector) = self.fixed_around(item).and_then(Item::root) {
             let more = self.scope.reads_at_once(&[&vector.node().text], self.statement, vector.start);
-            change.switch = change.switch.filter(|_| more.is_some() && !self.may_turn_range(item));
+            change.switch = change.switch.filter(|_| more.is_some() && !self.may_add_driver(vector));
             change.reads.settled.extend(more.into_iter().flat_map(|it| it.settled));
         }
         change
     }
 
-    /// Whether an edit is to a bound of a select, and may take it past the other bound.
-    pub fn may_turn_range(&self, item: Item) -> bool {
-        let is_range = |it: &Item| it.kind == Kind::Select && it.text == ":";
-        let range =
-            item.ancestors().filter(is_range).find(|it| it.child(0).is_some_and(|base| !base.contains(item)));
-        let has_room = |range| self.scope.module.width(range).is_some_and(|width| width > 1);
-        range.is_some_and(|range| item.kind == Kind::Binary || item.kind == Kind::Unary || !has_room(range))
+    /// Whether an edit is to a bound or a count, and may leave the select or the replication with no bits.
+    pub fn may_empty_range(&self, item: Item) -> bool {
+        let (module, is_operator) = (self.scope.module, matches!(item.kind, Kind::Binary | Kind::Unary));
+        std::iter::once(item).chain(item.ancestors()).zip(item.ancestors()).any(|(inner, outer)| {
+            let bits = match (outer.kind, &*outer.text) {
+                (Kind::Select, ":") if outer.child(0) != Some(inner) => module.width(outer),
+                (Kind::Select, "+:" | "-:") if outer.child(2) == Some(inner) => module.width(outer),
+                (Kind::Replication, _) if outer.child(0) == Some(inner) => {
+                    module.number(inner).map(i64::unsigned_abs)
+                }
+                _ => return false,
+            };
+            is_operator || bits.is_none_or(|bits| bits < 2)
+        })
+    }
+
+    /// Whether a vector is the statement's target, and another process may drive others of its bits.
+    fn may_add_driver(&self, vector: Item) -> bool {
+        let all = self.scope.assignments.get(&*vector.text).map_or(0, Vec::len);
+        let is_shared = self.statement.within(Kind::Generate).is_some()
+            || self.scope.assignments_beside(&vector.text, self.statement).count() < all;
+        is_shared && self.target().is_some_and(|it| it.contains(vector))
     }
 
     pub fn with_switch(

@@ -246,7 +246,9 @@ fn insertion<'s>(site: &Site<'s>, body: Item<'s>, missing: &Missing<'s>) -> Opti
         _ => (body.span(), format!("begin {} {new} end", scope.module.source(body))),
     };
     let switch = site.switch(body, if is_first { Wrap::Before } else { Wrap::After }, new.clone());
-    let reads = scope.reads_at_once(&names, body, if is_first { body.start } else { body.end })?;
+    let mut reads = scope.reads_at_once(&names, body, if is_first { body.start } else { body.end })?;
+    let choices = body.ancestors().filter_map(|it| scope.flow.choice(scope.place, it));
+    reads.settled.extend(choices.filter(|_| !is_clocked(body)));
     let change = site.with_switch(span, text, Some(switch), &reads);
     Some(Change { targets: scope.flow.numbers(scope.place, &missing.targets).into(), ..change })
 }
