@@ -105,12 +105,17 @@ impl Fence {
         let mut found = Vec::new();
         for module in modules {
             let is_named = |it: Item| it.kind == Kind::Declarator && words.contains(&it.text);
+            // The design may begin to read a constant that only checks have read so far.
+            let constants = module.items(Kind::Parameter).flat_map(|it| it.descendants());
+            let constants = BTreeSet::from_iter(
+                constants.filter(|it| it.kind == Kind::Declarator).map(|it| &*it.node().text),
+            );
             let stays = |item: Item| match item.kind {
                 Kind::Subroutine if module.is_package() => words.contains(&item.text),
                 Kind::Declaration if module.is_package() => item.children().any(is_named),
                 _ if module.is_package() => false,
                 _ if !self.modules.contains_key(module.name) => item == module.unit,
-                Kind::Name => self.is_for_checks(module, &item.text),
+                Kind::Name => self.is_for_checks(module, &item.text) && !constants.contains(&*item.text),
                 _ => self.protects(module, item),
             };
             found.extend(module.unit.descendants().filter(|&it| stays(it)).map(|item| {

@@ -14,6 +14,7 @@ use crate::sources::{Literal, is_test};
 
 /// The operators that are mistaken for each other. Swapping two of a family keeps the type of the expression.
 const BINARY: [&str; 5] = ["&& ||", "& | ^", "== != < <= > >=", "+ -", "<< >> >>>"];
+const TWINS: [[&str; 2]; 4] = [["!=", "=="], ["<", "<="], [">", ">="], [">>", ">>>"]];
 const UNARY: [&str; 3] = ["& | ^", "~& ~|", "- ~"];
 /// The most other names for one name, on a suspect's line and elsewhere.
 const MOST_NAMES: (usize, usize) = (40, 12);
@@ -95,7 +96,9 @@ impl<'s> Maker<'_, 's> {
             // The new operator may bind otherwise than the old one.
             let chain = item.ancestors().take_while(|it| is_kin(family, it)).last().unwrap_or(item);
             for other in family.split(' ').filter(|it| *it != item.text) {
-                let is_near = family.len() < 6 || other.chars().any(|c| item.text.contains(c));
+                let is_twin =
+                    family.len() < 6 || TWINS.contains(&[other.min(&item.text), other.max(&item.text)]);
+                let is_near = other.chars().any(|c| item.text.contains(c));
                 let change = self.site.change(
                     chain,
                     start..start + item.text.len(),
@@ -103,7 +106,17 @@ impl<'s> Maker<'_, 's> {
                     Fit::Same,
                     &Reads::default(),
                 );
-                self.add("operator", if is_near { 1.0 } else { 1.7 }, change);
+                self.add(
+                    "operator",
+                    if is_twin {
+                        1.0
+                    } else if is_near {
+                        1.3
+                    } else {
+                        1.7
+                    },
+                    change,
+                );
             }
         }
         for kept in

@@ -17,7 +17,9 @@ const MOST_WORDS: (usize, usize) = (12, 4);
 pub fn bits<'u, 's>(site: &Site, operands: &'u [Usable<'s>]) -> impl Iterator<Item = (f64, &'u Usable<'s>)> {
     let most = if site.cost <= SUSPECTED { MOST_BITS.0 } else { MOST_BITS.1 };
     let bits = operands.iter().filter(|it| matches!(it.0.ty, Type::Vector { .. }) && it.0.ty.width() == 1);
-    bits.take(most).enumerate().map(|(rank, it)| (0.8 * by_rank(rank), it))
+    bits.take(most)
+        .enumerate()
+        .map(|(rank, it)| (0.8 * by_rank(rank) + if it.0.is_compound { 0.6 } else { 0.0 }, it))
 }
 
 /// An operand as a term, after a sign that may be empty.
