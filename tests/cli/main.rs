@@ -23,6 +23,7 @@ mod errors;
 mod every;
 mod evidence;
 mod explaining;
+mod fixing;
 mod folding;
 mod forger;
 mod formats;

@@ -8,9 +8,10 @@ use cairn_exchange::Explanation;
 use cairn_frontend::{Recipe, Source};
 use cairn_hunt::{PatchOrigin, TestedFor};
 use cairn_model::{Design, Trace};
+use cairn_replicas::bits::REPLICAS;
 
 use crate::lab::{Budget, Lab};
-use crate::screening::{Aim, Counterpart, Finalist, Loss, Screen, Suite, Tools};
+use crate::screening::{Aim, Counterpart, Finalist, Loss, Screen, Suite, Tools, does_little_harm};
 use crate::sources::{Diff, Fence, LineEdit, Subject, apply};
 use crate::trial::{Court, Refutation, Trial};
 
@@ -19,12 +20,14 @@ const HUNT_TIME: (f64, Duration, f64) = (1.5, Duration::from_secs(3), 0.4);
 /// A finalist is tried once it costs no more than the next candidate's prior and a margin. The margin begins at the
 /// first of these, and grows by the second over the budget.
 const PATIENCE: (f64, f64) = (2.0, 60.0);
-/// The most trials between two rounds of screening.
+/// The most trials between two steps of screening.
 const TRIALS_IN_A_ROW: usize = 4;
 /// Once a patch survives, only those are tried that cost little more, until so many survive.
 const RIVALS: (f64, usize) = (1.0, 3);
-/// The shares of the budget after which a patch that mends a part of the failures is built on.
-const DEEPER_AFTER: [f64; 2] = [0.4, 0.7];
+/// The shares of the budget after which a patch that mends a part of the failures is built on, once and twice, and the
+/// share after which the search goes back to single edits.
+const DEEPER_AFTER: [f64; 2] = [0.4, 0.6];
+const BACK_AFTER: f64 = 0.75;
 /// The prior of an LLM's patch.
 const OF_A_MODEL: f64 = 1.0;
 const MOST_PANELS: usize = 12;
@@ -60,6 +63,8 @@ pub struct Fixer<'f> {
     screen: Screen,
     /// The templates of the edits that the screen's sources have already, and the sum of their priors.
     base: (Vec<String>, f64),
+    /// The screen for single edits, while another builds on one.
+    shelved: Option<Screen>,
     simulated: usize,
     /// The patches that have had a trial, in order.
     pub trials: Vec<Trial>,
@@ -95,6 +100,7 @@ impl<'f> Fixer<'f> {
             hunt_time,
             screen,
             base,
+            shelved: None,
             simulated: 0,
             trials,
         })
@@ -107,7 +113,7 @@ impl<'f> Fixer<'f> {
 
     /// How many candidates have been simulated.
     pub fn simulated(&self) -> usize {
-        self.simulated + self.screen.simulated
+        self.simulated + self.screen.simulated + self.shelved.as_ref().map_or(0, |it| it.simulated)
     }
 
     pub fn has_survivor(&self) -> bool {
@@ -125,6 +131,7 @@ impl<'f> Fixer<'f> {
                 Some(_) if survivors.len() >= RIVALS.1 => break,
                 Some(best) => best - self.base.1 + RIVALS.0,
                 None if in_a_row >= TRIALS_IN_A_ROW && next.is_finite() => f64::NEG_INFINITY,
+                None if self.screen.is_slow_due() => f64::NEG_INFINITY,
                 None => next + PATIENCE.0 + PATIENCE.1 * share,
             };
             let is_stuck =
@@ -133,10 +140,17 @@ impl<'f> Fixer<'f> {
                 in_a_row += usize::from(self.try_finalist(finalist)?);
             } else if !survivors.is_empty() {
                 break;
-            } else if let Some(partial) = self.screen.partial.pop_if(|_| is_stuck) {
+            } else if let Some(first) =
+                self.shelved.take_if(|it| share > BACK_AFTER && it.next_prior().is_finite())
+            {
+                self.simulated += std::mem::replace(&mut self.screen, first).simulated;
+                self.base = Default::default();
+            } else if let Some(partial) =
+                self.screen.partial.pop_if(|_| is_stuck && (share < BACK_AFTER || next.is_infinite()))
+            {
                 self.build_on(&partial)?;
             } else if next.is_finite() {
-                self.screen.round(Tools { lab: self.lab, budget: self.budget, suite: &self.suite });
+                self.screen.step(Tools { lab: self.lab, budget: self.budget, suite: &self.suite });
                 in_a_row = 0;
             } else {
                 break;
@@ -157,19 +171,24 @@ impl<'f> Fixer<'f> {
 
     /// Gives a finalist its trial, unless simulation shows that to be in vain. Says whether it had one.
     fn try_finalist(&mut self, finalist: Finalist) -> Result<bool> {
-        let passes = || self.court(false).nearby_runs(&finalist.rig()).is_some_and(|it| it.0.is_ok());
+        let (rig, mut is_clean) = (finalist.rig(), true);
+        for panel in (0..self.suite.panels.len()).rev() {
+            let Some(score) = self.suite.score(self.budget, &rig, panel, REPLICAS).filter(does_little_harm)
+            else {
+                return Ok(false);
+            };
+            is_clean &= score.is_clean();
+        }
         let sources = apply(&self.screen.subject.sources, &finalist.candidate.edits());
-        let Some(sources) =
-            sources.filter(|_| (self.suite.panels.len() == 1 || passes()) && self.is_working(&finalist))
-        else {
+        let Some(sources) = sources.filter(|_| is_clean && self.is_working(&finalist)) else {
+            self.screen.keep(finalist, false);
             return Ok(false);
         };
         let names = [&self.base.0[..], &[finalist.candidate.template.into()]].concat();
         let refutation =
             self.try_patch(sources, PatchOrigin::Templates { names }, Some(self.base.1 + finalist.cost))?;
         if refutation.is_some_and(|it| it.is_old) {
-            let place = self.screen.partial.partition_point(|it| it.cost > finalist.cost);
-            self.screen.partial.insert(place, finalist);
+            self.screen.keep(finalist, false);
         }
         Ok(true)
     }
@@ -244,8 +263,12 @@ impl<'f> Fixer<'f> {
         };
         self.lab.tell("a patch mends some of the failures; looking for an edit to add to it");
         self.base.0.push(partial.candidate.template.into());
-        (self.base.1, self.simulated) = (self.base.1 + partial.candidate.prior, self.simulated());
-        self.screen = Screen::new(patched, &self.fence, &self.suite.aim, panel, &hunted.explanation);
+        self.base.1 += partial.candidate.prior;
+        let deeper = Screen::new(patched, &self.fence, &self.suite.aim, panel, &hunted.explanation);
+        match (std::mem::replace(&mut self.screen, deeper), &self.shelved) {
+            (first, None) => self.shelved = Some(first),
+            (later, Some(_)) => self.simulated += later.simulated,
+        }
         Ok(())
     }
 }
