@@ -170,7 +170,14 @@ impl Walk<'_> {
 
     fn stamp(&self, event: &Event) -> Stamp {
         let decides = matches!(event, Event::ChangeDecided(_));
-        let is_letter = decides || self.hunt.ended.is_some() && !matches!(event, Event::HuntResumed(_));
+        let is_the_runners = matches!(
+            event,
+            Event::HuntResumed(_)
+                | Event::PatchesAsked(_)
+                | Event::PatchTried(_)
+                | Event::PatchSearchEnded(_)
+        );
+        let is_letter = decides || self.hunt.ended.is_some() && !is_the_runners;
         let hash = Hash::of(&self.hunt.events.to_le_bytes());
         let (author, letter) = is_letter.then(|| (APPROVER.into(), hash)).unzip();
         Stamp { time_ms: self.now_ms, hash, actor: "runner".into(), author, decides, signed_request: letter }
