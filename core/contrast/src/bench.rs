@@ -179,7 +179,9 @@ impl<'r> Bench<'r> {
             ..Score::default()
         };
         let weight = 1.0 / movement.activity.len().max(1) as f64;
-        let fall = |old: u64, new: u64| weight * ((old + 2) as f64 / (new + 2) as f64).ln().max(0.0);
+        let fall = |old: u64, new: u64| {
+            if old > new { weight * ((old + 2) as f64 / (new + 2) as f64).ln() } else { 0.0 }
+        };
         for (old, new) in self.runs.activity.iter().zip(&movement.activity) {
             let (before, after) = (old.all.sum(theirs), new.all.sum(own));
             score.early_loss += fall(old.early.sum(theirs), new.early.sum(own));

@@ -11,6 +11,8 @@ use crate::{Meter, Watch};
 
 /// The cost of building a gate, in gates computed.
 const BUILDING: usize = 100;
+/// The most gates that fit a processor's cache. More take twice as long each.
+const CACHED: usize = 100_000;
 
 pub struct Player {
     pub replicas: Replicas,
@@ -86,13 +88,14 @@ impl Player {
         mut each: impl FnMut(Cycle) -> Option<usize>,
     ) {
         let Player { replicas, repair, sources, .. } = self;
+        let slowness = 1 + usize::from(replicas.cost() > CACHED);
         match std::mem::replace(&mut self.is_built, true) {
             true => replicas.load_all(&self.start),
-            false => meter.spend(BUILDING * replicas.cost()).await,
+            false => meter.spend(BUILDING * slowness * replicas.cost()).await,
         }
         let (mut row, mut last) = (vec![NONE; sources.len()], vec![NONE; sources.len()]);
         let (mut dice, mut settings, cost) =
-            (Dice::new(&mut Rng::with_seed(1)), play.settings, replicas.cost());
+            (Dice::new(&mut Rng::with_seed(1)), play.settings, slowness * replicas.cost());
         for (number, &alive) in play.panel.alive.iter().enumerate() {
             let (alive, recorded) = (spread(alive, play.runs), play.panel.row(number));
             if alive == NONE {

@@ -50,7 +50,7 @@ impl Outputs {
     }
 
     pub fn cost(&self) -> usize {
-        self.0.len()
+        2 * self.0.len()
     }
 
     pub fn digest(&self, replicas: &Replicas) -> Digest {
@@ -84,7 +84,7 @@ impl Movement {
     }
 
     pub fn cost(&self) -> usize {
-        self.wires.iter().map(|wires| wires.len() + 6).sum()
+        self.wires.iter().map(|wires| wires.len() + 10).sum()
     }
 
     /// Counts a cycle's changes in the replicas of `counted`. Those of `early` have not failed yet.

@@ -4,8 +4,10 @@
 //! 64 bits. So what it finds must be replayed.
 
 pub mod bits;
+mod dense;
 mod dice;
 mod memory;
+mod prune;
 mod repair;
 
 use std::ops::Range;
@@ -15,6 +17,7 @@ use cairn_model::{Model, NodeId, Op, Sort, Value, cone};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use bits::{ALL, Bits, NONE, Numbers, REPLICAS, members, select};
+use dense::Dense;
 pub use dice::Dice;
 use memory::{Layers, Memory, Write};
 pub use repair::Repair;
@@ -87,7 +90,8 @@ impl Replicas {
             for &node in nodes.iter().filter(|&&node| this == Part::Rest && model.sort(node).is_array()) {
                 let Some(state) = model.as_state(node) else { continue };
                 let writes = Layers::of(&mut unrolling, model.states()[state].next).writes;
-                memories.insert(state, (Memory::new(), writes));
+                memories
+                    .insert(state, (Memory { loaded: vec![None; REPLICAS], ..Memory::default() }, writes));
             }
             ends.push((unrolling.circuit.gate_count(), reads.len()));
         }
@@ -134,48 +138,9 @@ impl Replicas {
         }
     }
 
-    /// Stops computing the gates that neither these nodes, the constraints nor the next state need.
-    pub fn keep_only(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
-        let mut is_needed = vec![false; self.values.len() / 2];
-        let writes = self.memories.values().flat_map(|(_, writes)| writes);
-        let written = writes.flat_map(|it| it.index.iter().chain(&*it.word).chain([&it.enable]));
-        (nodes.into_iter().flat_map(|node| &*self.words[&node]).chain(written))
-            .chain(self.reads.iter().flat_map(|read| &*read.index))
-            .chain(self.nexts.iter().map(|it| &it.1).chain(self.constraints.iter().map(|it| &it.0)))
-            .for_each(|wire| is_needed[wire.code() / 2] = true);
-        for [out, operands @ ..] in self.gates.iter().rev() {
-            if is_needed[*out as usize / 2] {
-                operands.iter().for_each(|&wire| is_needed[wire as usize / 2] = true);
-            }
-        }
-        let mut kept = vec![0];
-        self.gates.retain(|&[out, ..]| {
-            kept.push(kept[kept.len() - 1] + usize::from(is_needed[out as usize / 2]));
-            is_needed[out as usize / 2]
-        });
-        self.reads.iter_mut().for_each(|read| read.gate = kept[read.gate]);
-        self.parts.iter_mut().for_each(|(gates, _)| *gates = kept[gates.start]..kept[gates.end]);
-        self.spread_chains();
-    }
-
-    /// Orders the gates by depth, since a gate that reads the one just before it has to wait for that.
-    fn spread_chains(&mut self) {
-        let ends =
-            self.parts.iter().map(|(gates, _)| gates.end).chain(self.reads.iter().map(|read| read.gate));
-        let (mut depths, mut start) = (vec![0u32; self.values.len() / 2], 0);
-        for &[out, a, b, c] in &self.gates {
-            depths[out as usize / 2] =
-                1 + [a, b, c].into_iter().fold(0, |most, it| depths[it as usize / 2].max(most));
-        }
-        for end in std::collections::BTreeSet::from_iter(ends) {
-            self.gates[std::mem::replace(&mut start, end)..end]
-                .sort_by_key(|gate| depths[gate[0] as usize / 2]);
-        }
-    }
-
     /// Roughly the gates of one cycle.
     pub fn cost(&self) -> usize {
-        let access = |memory: &Memory| if memory.dense.is_empty() { 20 * REPLICAS } else { 3 * REPLICAS };
+        let access = |memory: &Memory| memory.dense.as_ref().map_or(20 * REPLICAS, Dense::cost);
         let writes = self.memories.values().map(|(memory, writes)| access(memory) * writes.len());
         let reads = self.reads.iter().map(|read| access(&self.memories[&read.state].0));
         self.gates.len() + 2 * self.nexts.len() + writes.chain(reads).sum::<usize>()
@@ -215,7 +180,7 @@ impl Replicas {
         for (&place, (memory, _)) in &mut self.memories {
             members(replicas).for_each(|replica| memory.loaded[replica] = Some(state[place].array().clone()));
             memory.touched.clear();
-            memory.dense.clear();
+            memory.dense = None;
         }
     }
 
@@ -224,7 +189,7 @@ impl Replicas {
         self.load(ALL, state);
         for (&place, (memory, _)) in &mut self.memories {
             if let Sort::Array { index, .. } = state[place].sort() {
-                memory.fill(state[place].array(), index);
+                memory.dense = Dense::new(state[place].array(), index);
             }
         }
     }
@@ -257,7 +222,12 @@ impl Replicas {
         let numbers = |wires: &[Lit]| Numbers::gather(wires.iter().map(|wire| values[wire.code()]));
         for (memory, writes) in self.memories.values_mut() {
             for write in writes.iter().filter(|write| values[write.enable.code()] & replicas != NONE) {
-                let (replicas, index) = (values[write.enable.code()] & replicas, numbers(&write.index));
+                let replicas = values[write.enable.code()] & replicas;
+                if let Some(dense) = &mut memory.dense {
+                    dense.write(replicas, &write.index, &write.word, values);
+                    continue;
+                }
+                let index = numbers(&write.index);
                 for (column, wires) in write.word.chunks(64).enumerate() {
                     memory.write(replicas, column, &index, &numbers(wires));
                 }
@@ -276,8 +246,12 @@ impl Replicas {
         for read in &self.reads[reads] {
             compute(&self.gates[gates.start..read.gate], &mut self.values);
             gates.start = read.gate;
-            let index = Numbers::gather(read.index.iter().map(|wire| self.values[wire.code()]));
             let (memory, _) = self.memories.get_mut(&read.state).expect("it is in the cone");
+            if let Some(dense) = &memory.dense {
+                dense.read(&read.index, &read.word, &mut self.values);
+                continue;
+            }
+            let index = Numbers::gather(read.index.iter().map(|wire| self.values[wire.code()]));
             for (column, wires) in read.word.chunks(64).enumerate() {
                 let bits = memory.read(column, &index, read.index.len() as u32).scatter();
                 wires.iter().zip(bits).for_each(|(&wire, bits)| put(&mut self.values, wire, bits));

@@ -7,9 +7,7 @@ use cairn_model::{Array, Bv, NodeId, Op};
 use rustc_hash::FxHashMap;
 
 use crate::bits::{Bits, Numbers, REPLICAS, members};
-
-/// The most words of 64 bits that a memory is held whole with, for each replica.
-const MOST_DENSE: u64 = 1 << 13;
+use crate::dense::Dense;
 
 #[derive(Default)]
 pub struct Memory {
@@ -17,9 +15,8 @@ pub struct Memory {
     pub loaded: Vec<Option<Array>>,
     /// The words that have been touched, by replica, column of 64 bits, and index.
     pub touched: FxHashMap<(u16, u16, u64), u64>,
-    /// All the words, by column, index and replica, in place of the two fields above. It is empty unless filled.
-    pub dense: Vec<[u64; REPLICAS]>,
-    dense_index_width: u32,
+    /// All the words, in place of the two fields above.
+    pub dense: Option<Dense>,
 }
 
 pub struct Write {
@@ -68,31 +65,8 @@ impl Layers {
 }
 
 impl Memory {
-    pub fn new() -> Memory {
-        Memory { loaded: vec![None; REPLICAS], ..Memory::default() }
-    }
-
-    /// Holds a small memory whole, with the same contents in each replica. That takes time, and makes each access quick.
-    pub fn fill(&mut self, contents: &Array, index_width: u32) {
-        let columns = contents.fill().width().div_ceil(64);
-        if index_width > MOST_DENSE.ilog2() || u64::from(columns) << index_width > MOST_DENSE {
-            return;
-        }
-        self.dense_index_width = index_width;
-        for low in (0..columns).map(|column| 64 * column) {
-            let word = |at| [contents.read(&Bv::new(index_width, at)).window(low); REPLICAS];
-            self.dense.extend((0..1 << index_width).map(word));
-        }
-    }
-
     pub fn read(&mut self, column: usize, index: &Numbers, index_width: u32) -> Numbers {
         let mut words = Numbers::ZERO;
-        if !self.dense.is_empty() {
-            let column = &self.dense[column << self.dense_index_width..];
-            (0..REPLICAS)
-                .for_each(|replica| words.set(replica, column[index.get(replica) as usize][replica]));
-            return words;
-        }
         for (replica, loaded) in self.loaded.iter().enumerate().take(REPLICAS) {
             let at = index.get(replica);
             let read = |array: &Array| array.read(&Bv::new(index_width, at)).window(64 * column as u32);
@@ -103,10 +77,6 @@ impl Memory {
     }
 
     pub fn write(&mut self, replicas: Bits, column: usize, index: &Numbers, words: &Numbers) {
-        if !self.dense.is_empty() {
-            let column = &mut self.dense[column << self.dense_index_width..];
-            return members(replicas).for_each(|it| column[index.get(it) as usize][it] = words.get(it));
-        }
         for replica in members(replicas) {
             self.touched.insert((replica as u16, column as u16, index.get(replica)), words.get(replica));
         }

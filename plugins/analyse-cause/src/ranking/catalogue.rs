@@ -16,7 +16,7 @@ use super::Study;
 use super::change::{Action, Change, Mistake};
 use super::sites::{Found, Shape};
 use super::spectrum::Opening;
-use super::terms::{Choice, Form, TermId};
+use super::terms::{Choice, Form, Likeness, TermId};
 use crate::circuit::Kind;
 
 /// The cost of taking a signal for one with the same words in its name, and for one of another width.
@@ -280,23 +280,25 @@ impl Lister<'_> {
     /// Other signals in place of the site's signal or constant.
     fn signals(&mut self) {
         let (terms, found) = (&self.study.terms, self.found);
-        let own = found.term.or(found.whole).map(|it| terms[it].name).or(found.variable).unwrap_or_default();
+        let own = Likeness::of(
+            found.term.or(found.whole).map(|it| terms[it].name).or(found.variable).unwrap_or_default(),
+        );
         let way = |&term: &TermId| {
             let it = &terms[term];
             let is_signal = matches!(it.form, Form::Signal | Form::Field(_) | Form::Element);
             if found.whole.is_some_and(|whole| whole != term && terms[whole].width == it.width)
                 && it.form == Form::Signal
             {
-                return Some((Action::Bits(term, 0), it.cost + ALIKE * likeness(own, it.name)));
+                return Some((Action::Bits(term, 0), it.cost + ALIKE * own.to(it.likeness)));
             }
-            let is_alike = likeness(own, it.name) >= 0.5 && (it.width > 1) == (found.width > 1);
-            let cost = it.cost + ALIKE * likeness(own, it.name) + f64::from(found.constant.is_some());
+            let is_alike = own.to(it.likeness) >= 0.5 && (it.width > 1) == (found.width > 1);
+            let cost = it.cost + ALIKE * own.to(it.likeness) + f64::from(found.constant.is_some());
             let cost = if it.width == found.width { cost } else { cost + OTHER_WIDTH };
             (is_signal
-                && !self.study.feeds(self.number, term)
                 && Some(term) != found.term
-                && (it.width == found.width || is_alike))
-                .then_some((Action::Take(term), cost))
+                && (it.width == found.width || is_alike)
+                && !self.study.feeds(self.number, term))
+            .then_some((Action::Take(term), cost))
         };
         self.share(Mistake::Signal, Vec::from_iter(found.visible.iter().filter_map(way)));
     }
@@ -321,7 +323,7 @@ impl Lister<'_> {
     /// The cost of a signal as the value of a missing assignment.
     fn copying(&self, term: TermId) -> f64 {
         let (Shape::Variable(name), term) = (self.found.shape, &self.study.terms[term]) else { return 0.0 };
-        1.0 + term.cost + ALIKE * likeness(name, term.name)
+        1.0 + term.cost + ALIKE * Likeness::of(name).to(term.likeness)
     }
 
     /// Whether the site is a variable that is assigned once at most, and then a literal.
@@ -331,11 +333,4 @@ impl Lister<'_> {
             && self.found.assignments.len() < 2
             && self.found.assignments.iter().all(is_literal)
     }
-}
-
-/// The share of their words that two names have in common.
-fn likeness(a: &str, b: &str) -> f64 {
-    let words = |name| str::split(name, ['_', '[', ']']).filter(|word| !word.is_empty());
-    let shared = words(a).filter(|word| words(b).any(|it| it.eq_ignore_ascii_case(word))).count();
-    (2 * shared) as f64 / (words(a).count() + words(b).count()).max(1) as f64
 }

@@ -17,7 +17,7 @@ const ROUNDS: [(usize, usize, f64); 5] =
 /// The cost of building a gate, over that of the gates which a change adds to one cycle.
 const BUILDING: usize = 2;
 /// The fewest changes that a round tries, however long that takes.
-const FEWEST: [usize; 3] = [4 * REPLICAS, 64, 16];
+const FEWEST: [usize; 3] = [2 * REPLICAS, 32, 8];
 /// The cost by which each further change in one line waits for those of other lines.
 const CROWDING: f64 = 1.5;
 /// The length of a long trace, the part of it that gets a glance, the share of the work for that, and the cost of a

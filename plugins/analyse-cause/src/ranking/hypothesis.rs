@@ -71,7 +71,9 @@ fn outcome(score: &Score, subject: &Subject) -> String {
     text += &match (passing, broken, disturbed) {
         (0, ..) => String::new(),
         (_, 0, 0) => ", and no passing run changes".into(),
-        (_, 0, _) => format!(", and the {passing} passing runs still pass, {disturbed} with other outputs"),
+        (_, 0, _) => {
+            format!(", and no passing run fails, though the outputs change in {disturbed} of {passing}")
+        }
         _ => format!(", but a check now fails in {broken} of {passing} passing runs"),
     };
     text

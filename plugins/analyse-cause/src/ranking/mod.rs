@@ -36,7 +36,7 @@ use scopes::Role;
 pub use study::Study;
 
 /// The gates that the changes to the design may take, and those to the checker.
-const WORK: u64 = 750_000_000;
+const WORK: u64 = 620_000_000;
 const CHECKER_WORK: u64 = WORK / 8;
 /// The most gates times cycles of a run, where a small circuit counts as one of 1,000. Of a longer trace, only the end
 /// is varied.

@@ -13,13 +13,16 @@ use super::Study;
 use super::change::{Action, Change, Mistake, Use};
 use super::terms::{Choice, Place, TermId};
 
-/// The most pairs of a place and a term, times cycles.
-const MOST_PAIRS: usize = 250_000_000;
+/// The most pairs of a place and a term, times cycles, for the changes with guards and for those without.
+const MOST_PAIRS: usize = 130_000_000;
+/// A change that has acted this often, and in all runs, is taken to go on at that rate.
+const ENOUGH: u32 = 2000;
 /// The most guards that are kept for one action at one site.
 const KEPT: usize = 24;
-/// The costs of a change that misses all failing runs, and of one that acts in all passing ones. Then those for each
-/// factor of e in how often it acts, and in how soon.
+/// The costs of a change that misses all failing runs, that is not screened, and that acts in all passing ones. Then those
+/// for each factor of e in how often it acts, and in how soon.
 const MISSED: f64 = 12.0;
+const UNSCREENED: f64 = 7.0;
 const NEEDLESS: f64 = 1.0;
 const OFTEN: f64 = 0.8;
 const SOON: f64 = 0.7;
@@ -76,7 +79,7 @@ fn first(bits: Bits) -> u64 {
     bits.as_array()[0]
 }
 
-/// The changes that act in the counterexample, each with its hope. Those that there is no time to screen come last.
+/// The changes that act in the counterexample, each with its hope. Those that there is no time to screen get a usual one.
 pub async fn screen(
     study: &Study,
     mut openings: Vec<Opening>,
@@ -84,13 +87,14 @@ pub async fn screen(
     meter: &Meter,
 ) -> Vec<Change> {
     let size = |it: &Opening| {
-        study.sites[it.change.site].uses.len() * (6 + it.guards.as_ref().map_or(0, |it| it.len()))
+        study.sites[it.change.site].uses.len() * (2 + it.guards.as_ref().map_or(0, |it| it.len()))
     };
-    let urge = |it: &Opening| it.change.hope - it.guards.as_ref().map_or(0.0, |it| (it.len() as f64).ln());
-    openings.sort_by(|a, b| urge(a).total_cmp(&urge(b)));
-    let mut room = MOST_PAIRS / runs.cycles();
+    openings.sort_by(|a, b| a.change.hope.total_cmp(&b.change.hope));
+    let mut rooms = [MOST_PAIRS / runs.cycles(); 2];
     let is_screened = |it: &Opening| {
-        it.change.action != Action::Widen && room.checked_sub(size(it)).inspect(|&left| room = left).is_some()
+        let room = &mut rooms[usize::from(it.guards.is_some())];
+        it.change.action != Action::Widen
+            && room.checked_sub(size(it)).inspect(|&left| *room = left).is_some()
     };
     let (openings, rest): (Vec<_>, Vec<_>) = openings.into_iter().partition(is_screened);
     let mut prober = Prober {
@@ -106,7 +110,7 @@ pub async fn screen(
     let watch = study.logic.close(&mut model, &study.logic.values);
     let nodes = copies.iter().flatten().flat_map(|it| it.pair.into_iter().flatten().chain([it.acts]));
     let nodes: FxHashSet<_> = nodes.chain(lists.iter().flatten().copied()).collect();
-    meter.spend(300 * openings.len()).await;
+    meter.spend(600 * openings.len()).await;
     let mut bench = Bench::new((&model, &watch, start.to_vec()), &Vec::from_iter(nodes), runs, Some);
     let wires = |node: NodeId| bench.replicas().wires(node).clone();
     let lists: Vec<Vec<Lit>> =
@@ -123,7 +127,7 @@ pub async fn screen(
     count(&mut bench, &lists, &mut probes, runs, meter).await;
     let judge = Judge::new(study, runs);
     let late = |Opening { change, guards }: Opening| {
-        let delay = if change.action == Action::Widen { 0.0 } else { MISSED };
+        let delay = if change.action == Action::Widen { 0.0 } else { UNSCREENED };
         guards.is_none().then_some(Change { hope: change.hope + delay, ..change })
     };
     let screened = openings.iter().zip(&probes).flat_map(|(opening, probe)| judge.best(opening, probe));
@@ -151,6 +155,7 @@ impl Prober<'_> {
 
 async fn count(bench: &mut Bench<'_>, lists: &[Vec<Lit>], probes: &mut [Probe], runs: &Runs, meter: &Meter) {
     let mut values: Vec<Vec<u64>> = lists.iter().map(|list| vec![0; list.len()]).collect();
+    let mut probes: Vec<&mut Probe> = probes.iter_mut().collect();
     let observed = bench.observe(meter, |cycle| {
         let (undecided, mut cost) = (first(runs.undecided(cycle.number)), probes.len());
         let (bit, number) = (|wire: &Lit| first(cycle.replicas.bit(*wire)), cycle.number as u32);
@@ -158,7 +163,14 @@ async fn count(bench: &mut Bench<'_>, lists: &[Vec<Lit>], probes: &mut [Probe], 
             values.iter_mut().zip(list).for_each(|(value, wire)| *value = bit(wire));
             cost += list.len() / 2;
         }
-        for Probe { copies, all, guarded } in probes.iter_mut() {
+        probes.retain_mut(|Probe { all, guarded, .. }| {
+            let is_known = guarded.is_empty() && all.count > ENOUGH && undecided & !all.runs == 0;
+            if is_known {
+                all.count = all.count.saturating_mul(runs.cycles() as u32 / number.max(1));
+            }
+            !is_known
+        });
+        for Probe { copies, all, guarded } in probes.iter_mut().map(|it| &mut **it) {
             for Copy { acts, pair, list } in &*copies {
                 let mut acts = bit(acts) & undecided;
                 if let Some([old, new]) = pair.as_ref().filter(|_| acts != 0) {
@@ -171,7 +183,7 @@ async fn count(bench: &mut Bench<'_>, lists: &[Vec<Lit>], probes: &mut [Probe], 
                         low.add(acts & !term, number);
                         high.add(acts & term, number);
                     }
-                    cost += guarded.len();
+                    cost += 1 + 3 * guarded.len() / 2;
                 }
             }
         }

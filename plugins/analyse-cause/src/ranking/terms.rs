@@ -50,11 +50,35 @@ pub enum Form {
     Assigned,
 }
 
+/// The words of a name, as a bit for the hash of each.
+#[derive(Clone, Copy)]
+pub struct Likeness(u128);
+
+impl Likeness {
+    pub fn of(name: &str) -> Likeness {
+        let hash = |word: &str| {
+            word.bytes().fold(0, |hash, byte| (hash * 31 + u32::from(byte.to_ascii_lowercase())) % 127)
+        };
+        Likeness(
+            name.split(['_', '[', ']'])
+                .filter(|it| !it.is_empty())
+                .fold(0, |all, word| all | 1 << hash(word)),
+        )
+    }
+
+    /// The share of their words that two names have in common.
+    pub fn to(self, other: Likeness) -> f64 {
+        f64::from(2 * (self.0 & other.0).count_ones())
+            / f64::from((self.0.count_ones() + other.0.count_ones()).max(1))
+    }
+}
+
 pub struct Term {
     /// The signal or the variable. A test and a branch have none.
     pub name: &'static str,
     /// The full name of a signal's first copy.
     pub path: &'static str,
+    pub likeness: Likeness,
     pub form: Form,
     pub width: u32,
     pub line: Line,
@@ -193,6 +217,7 @@ impl Terms {
                 line,
                 cost: 0.0,
                 path: "",
+                likeness: Likeness::of(name),
                 gate: None,
                 branch: None,
                 used: vec![line.number],
