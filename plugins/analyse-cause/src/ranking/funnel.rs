@@ -63,20 +63,21 @@ pub fn extended(start: &[Value], model: &Model) -> Vec<Value> {
 }
 
 impl<'f> Funnel<'f> {
-    /// Tries changes with about this much work. After each round, `report` is shown the trials, the likeliest first.
+    /// Tries changes with about this much work. After each round, `report` is shown the trials.
     pub async fn sift(
         &self,
-        mut changes: Vec<Change>,
+        changes: Vec<Change>,
         work: u64,
         mut report: impl FnMut(&[Trial]),
     ) -> Vec<Trial> {
         let cycles = self.cycles;
-        changes.sort_by(|a, b| a.hope.total_cmp(&b.hope));
         let (end, mut left_behind) = (self.meter.spent() + work, Vec::new());
         let mut trials: Vec<_> =
             changes.into_iter().map(|change| Trial { change, score: Score::default() }).collect();
+        spread_over_lines(&mut trials, |it| it.change.hope);
         if cycles >= LONG {
             self.glance(&mut trials, cycles, self.meter.spent() + (work as f64 * GLANCE.1) as u64).await;
+            spread_over_lines(&mut trials, |it| it.change.hope);
         }
         for (round, &(runs, most, share)) in ROUNDS.iter().enumerate() {
             let limit = self.meter.spent() + (end.saturating_sub(self.meter.spent()) as f64 * share) as u64;
@@ -96,11 +97,9 @@ impl<'f> Funnel<'f> {
                 left_behind.splice(..0, before.split_off(tried));
             }
             trials.retain(|it| it.score.averts || round == 0 && it.score.put_off > 0);
-            trials.sort_by(|a, b| a.cost().total_cmp(&b.cost()));
             report(&[&trials[..], &left_behind].concat());
-            trials = spread_over_lines(trials);
+            spread_over_lines(&mut trials, Trial::cost);
         }
-        trials.sort_by(|a, b| a.cost().total_cmp(&b.cost()));
         trials.into_iter().chain(left_behind).collect()
     }
 
@@ -116,7 +115,6 @@ impl<'f> Funnel<'f> {
                 change.hope += f64::from(shows) * self.runs.depth() * (SHOWING - (score.same + 0.02).ln());
             }
         }
-        trials.sort_by(|a, b| a.change.hope.total_cmp(&b.change.hope));
     }
 
     /// How many changes to put in one schema. Each makes every play slower, and each schema has to be built.
@@ -197,15 +195,16 @@ fn variant(schema: &Schema, number: usize, from: usize) -> Variant {
     Variant { selectors: vec![(schema.selectors[number], Bv::from(true))], from }
 }
 
-/// Puts sorted trials in the order for the next round, in which no line takes all the room.
-fn spread_over_lines(trials: Vec<Trial>) -> Vec<Trial> {
+/// Puts trials in order of a cost, but so that no line takes all the room.
+fn spread_over_lines(trials: &mut Vec<Trial>, cost: impl Fn(&Trial) -> f64) {
+    let mut queued: Vec<_> = trials.drain(..).map(|trial| (cost(&trial), trial)).collect();
+    queued.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut counts: BTreeMap<Line, f64> = BTreeMap::new();
-    let mut queue = |trial: Trial| {
+    for (cost, trial) in &mut queued {
         let count = counts.entry(trial.change.line).or_default();
         *count += 1.0;
-        (trial.cost() + CROWDING * count.ln(), trial)
-    };
-    let mut queued: Vec<_> = trials.into_iter().map(&mut queue).collect();
+        *cost += CROWDING * count.ln();
+    }
     queued.sort_by(|a, b| a.0.total_cmp(&b.0));
-    queued.into_iter().map(|it| it.1).collect()
+    trials.extend(queued.into_iter().map(|it| it.1));
 }
