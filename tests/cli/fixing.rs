@@ -217,3 +217,72 @@ fn what_cannot_be_patched_is_refused_with_its_cause() {
     bench.cairn(&["fix", open.dir()]).says(2, "nothing to fix");
     assert_eq!(hunt.file("result.json"), hunt.run.stdout, "the report stays");
 }
+
+/// A level that should stop at 5, for the tests of what belongs to its checker.
+const LEVEL: &str = "\
+  always_ff @(posedge clk) if (rst) level <= 0; else if (push && level < 6) level <= level + 1;
+";
+const SCOREBOARD: &str = "\
+  always_ff @(posedge clk) if (rst) expected <= 0; else if (push && expected < 5) expected <= expected + 1;
+";
+const AGREES: &str = "  a_agrees : assert property (@(posedge clk) disable iff (rst) level == expected);\n";
+
+#[test]
+fn a_scoreboard_is_left_alone_however_it_is_attached() {
+    let (ports, level, expected) =
+        ("input logic clk, rst, push", "logic [3:0] level", "logic [3:0] expected");
+    let design = format!("module gauge ({ports}, output {level});\n{LEVEL}endmodule\n");
+    let model = format!("module model ({ports}, output {expected});\n{SCOREBOARD}endmodule\n");
+    let cases: [(String, &[&str], &[&str]); 4] = [
+        (
+            format!(
+                "{design}module top ({ports}, output {level}, output {expected});\n gauge g (.*);\n{SCOREBOARD}{AGREES}endmodule\n"
+            ),
+            &[],
+            &[],
+        ),
+        (
+            format!(
+                "{design}{model}module top ({ports});\n {level}; {expected};\n gauge dut (.*); model dut_model (.*);\n{AGREES}endmodule\n"
+            ),
+            &[],
+            &[],
+        ),
+        (
+            format!("module top ({ports}, output {level});\n {expected};\n{LEVEL}{SCOREBOARD}endmodule\n"),
+            &["--assert", "rst || level == expected"],
+            &[],
+        ),
+        (
+            format!(
+                "module top ({ports});\n {level};\n{LEVEL}`ifdef FORMAL\n {expected};\n{SCOREBOARD}{AGREES}`endif\nendmodule\n"
+            ),
+            &[],
+            &["--module", "top"],
+        ),
+    ];
+    for (source, for_hunt, for_fix) in cases {
+        let bench = Bench::with_file("top.sv", &source);
+        let patches = bench.fix(&bench.hunt(&rtl(for_hunt)).confirmed(), for_fix);
+        let surviving = patches.iter().filter(|it| it["survives"] == true);
+        let added: Vec<_> = surviving
+            .flat_map(|it| it["diff"].as_str().unwrap().lines())
+            .filter(|it| it.starts_with("+ ") || it.starts_with("+al"))
+            .collect();
+        assert!(
+            !added.is_empty() && added.iter().all(|it| !it.contains("expected <=")),
+            "{source}{patches:#?}"
+        );
+    }
+}
+
+#[test]
+fn an_error_flag_that_rightly_stays_low_is_no_design_switched_off() {
+    let source = format!(
+        "module top (input logic clk, rst, push, output logic overflow);\n  logic [3:0] level;\n{LEVEL}  assign overflow = level > 5;
+  a_calm : assert property (@(posedge clk) disable iff (rst) !overflow);\nendmodule\n"
+    );
+    let bench = Bench::with_file("top.sv", &source);
+    let patches = bench.fix(&bench.hunt(&rtl(&[])).confirmed(), &[]);
+    assert_eq!(patches[0]["status"], "proved", "{patches:#?}");
+}

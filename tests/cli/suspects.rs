@@ -126,3 +126,16 @@ endmodule
     let suspects = hunt.result["explanations"][0]["suspects"].as_array().unwrap();
     assert!(suspects.iter().take(2).any(|it| it["at"]["line"] == 7), "{suspects:#?}");
 }
+
+#[test]
+fn a_long_trace_with_wide_inputs_still_gets_its_story_and_suspects() {
+    let source = "module top (input logic clk, rst, input logic [1023:0] wide, output logic [11:0] count, output logic odd);
+  always_ff @(posedge clk) count <= rst ? '0 : count + 1'b1;
+  always_ff @(posedge clk) odd <= ^wide;
+  always @(posedge clk) if (!rst) a : assert (count != 4000 || odd);
+endmodule
+";
+    let hunt = Bench::with_file("top.sv", source).hunt(&["top.sv", "--reset", "rst"]).confirmed();
+    let said = &hunt.result["explanations"][0];
+    assert!(said["is_partial"] == false && said["suspects"][0]["at"]["line"].is_u64(), "{said}");
+}

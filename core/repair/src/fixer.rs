@@ -224,7 +224,12 @@ impl<'f> Fixer<'f> {
         let court = self.court(cost.is_none());
         let admitted = court.admit(sources, &diff);
         let mut trial = Trial::new(diff, origin, cost.unwrap_or(OF_A_MODEL));
-        let kept = "it leaves the checks, the assumptions and their code as they are";
+        let kept = match self.fence.is_blind {
+            true => {
+                "it leaves the checks and the assumptions as they are; see that it changes no signal that only they need"
+            }
+            false => "it leaves the checks, the assumptions and their code as they are",
+        };
         trial.note(TestedFor::Gate, Some(admitted.as_ref().map(|_| kept.into()).map_err(String::clone)));
         let refutation = admitted.as_ref().map_or(Ok(None), |patched| court.try_out(patched, &mut trial))?;
         if let (None, Ok(patched)) = (cost, &admitted) {

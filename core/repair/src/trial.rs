@@ -192,7 +192,14 @@ impl Court<'_> {
     /// Hunts for all the assertions. Another than those to mend is let off if the faulty design fails it the same way.
     fn fresh_hunt(&self, patched: &Subject, trial: &mut Trial) -> Result<Option<Refutation>> {
         let (Tools { lab, budget, suite }, original) = (self.tools, &self.original().design);
-        let (mut checks, mut let_off) = ([&suite.aim.property[..], &suite.aim.others].concat(), Vec::new());
+        let mut checks = [&suite.aim.property[..], &suite.aim.others].concat();
+        let failed = original
+            .symbols
+            .assertions
+            .iter()
+            .enumerate()
+            .filter(|(at, it)| !it.is_cover && !checks.contains(at));
+        let mut let_off = Vec::from_iter(failed.map(|it| it.1.name.clone()));
         checks.sort();
         while !budget.is_spent() {
             let time = self.hunt_time.min(budget.left());
@@ -201,12 +208,16 @@ impl Court<'_> {
                 let without = if let_off.is_empty() {
                     String::new()
                 } else {
-                    format!(", without {}, which failed before", let_off.join(", "))
+                    format!(", without {}, which failed before or are waived", let_off.join(", "))
                 };
                 let (assertions, spent) =
                     (count(checks.len(), "assertion"), seconds(hunted.time.as_millis() as u64));
                 let (status, outcome) = match hunted.verdict {
                     Verdict::Proved => (PatchStatus::Proved, format!("a fresh hunt proves {assertions}")),
+                    Verdict::BoundedPass => (
+                        PatchStatus::Survives,
+                        format!("a fresh hunt finds no failure of {assertions} within the hunt's --depth"),
+                    ),
                     _ if budget.is_spent() && hunted.time < self.hunt_time => break,
                     _ => (
                         PatchStatus::Survives,

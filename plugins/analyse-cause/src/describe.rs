@@ -9,6 +9,9 @@ use crate::facts::{Fact, Narrator, Reach, Sentence};
 use crate::machine::Frame;
 use crate::words::Name;
 
+/// The words for a statement whose result has no name.
+pub const EVALUATED: &str = "line is evaluated";
+
 /// What became of the bits that a gate is on its way to.
 struct Outcome {
     name: Name,
@@ -79,7 +82,7 @@ impl Narrator<'_> {
                 Some(Fact { name, value, .. }) => {
                     Sentence { text: format!("{name} is {value}"), signals: vec![name] }.with("with", &facts)
                 }
-                None => Sentence::new("The line is evaluated".into()).with("with", &facts),
+                None => Sentence::new(format!("The {EVALUATED}")).with("with", &facts),
             },
         };
         self.words.shortened(sentence, None)
@@ -127,7 +130,7 @@ impl Narrator<'_> {
 
     pub fn assignment(&self, frame: &Frame, place: usize, facts: &[Fact]) -> Sentence {
         let Some(outcome) = self.outcome(frame, place, None) else {
-            return Sentence::new("The line is evaluated".into()).with("with", facts);
+            return Sentence::new(format!("The {EVALUATED}")).with("with", facts);
         };
         let own = Sentence::about(&outcome.name, &self.verb(frame, Some(place), &outcome));
         match outcome.is_effective {
@@ -148,7 +151,7 @@ impl Narrator<'_> {
         );
         let name = self.words.name(circuit, memory.gate, None).and_then(|it| self.words.word(&it, &index));
         let Some(name) = name.filter(|_| frame.cycle + 1 < self.machine.cycles()) else {
-            return Sentence::new("The line is evaluated".into()).with("with", &facts);
+            return Sentence::new(format!("The {EVALUATED}")).with("with", &facts);
         };
         let [now, next] = [memory.gate, memory.next].map(|it| self.machine.read(frame, it, &index));
         let own = Sentence::about(&name, &self.change(frame, None, &name, &now, &next));

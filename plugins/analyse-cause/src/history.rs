@@ -1,7 +1,9 @@
 //! The steps of a story that tell how a register or a memory's word came by its value.
 
 use cairn_sdk::exchange::Passage;
+use cairn_sdk::model::code::bare_name;
 use cairn_sdk::model::symbols::Type;
+use cairn_sdk::model::syntax::Item;
 use cairn_sdk::model::{Model, semantics, syntax};
 use rustc_hash::FxHashSet;
 
@@ -56,6 +58,11 @@ impl Narrator<'_> {
             Some(index) => (self.words.word(&name, index)?, self.machine.read(&frame, register.gate, index)),
             None => (name, self.machine.bv(&frame, register.gate)),
         };
+        if let Some(at) = self.reset_line(register.gate).filter(|_| !is_open) {
+            let sentence =
+                Sentence::about(&name, &format!("is reset to {}", self.words.value(name.ty, &value)));
+            return Some((history.hops + 1, self.passage((0, 0), sentence, Some(at))));
+        }
         let why = if is_open { " by chance: it has no initial value" } else { ", its initial value" };
         let sentence =
             Sentence::about(&name, &format!("starts at {}{why}", self.words.value(name.ty, &value)));
@@ -63,6 +70,17 @@ impl Narrator<'_> {
             history.hops + u32::from(!is_open),
             self.passage((0, 0), sentence, self.declaration(register.gate)),
         ))
+    }
+
+    /// The first assignment to a register that the sources give no initial value. Only a reset can have given it one.
+    fn reset_line(&self, gate: usize) -> Option<Line> {
+        let (at, name) = (self.declaration(gate)?, bare_name(self.machine.circuit[gate].target?.name));
+        let all: Vec<_> = self.words.symbols.syntax.file(at.file).assignments_near(name, at.number).collect();
+        let is_clocked = |it: &Item| it.within(syntax::Kind::Process).is_some_and(|it| it.text != "initial");
+        let is_reset = self.words.symbols.reset().is_some() && all.iter().all(is_clocked);
+        all.first()
+            .filter(|_| is_reset && !self.machine.circuit[gate].sort.is_array())
+            .map(|it| Line { number: it.first_line, ..at })
     }
 
     /// The changes of a register that the subject depends on, each with its distance from the subject.

@@ -50,6 +50,11 @@ impl Evidence {
         match self.patches.tried.iter_mut().find(is_same) {
             // A trial that was cut short takes nothing away from an earlier one.
             Some(_) if patch.status == PatchStatus::Inconclusive => {}
+            // Nor does a shorter hunt take away a proof, or a counterexample that a longer one has found.
+            Some(earlier)
+                if patch.status == PatchStatus::Survives
+                    && earlier.status != PatchStatus::Inconclusive
+                    && earlier.tests.len() == patch.tests.len() => {}
             Some(earlier) => *earlier = patch,
             None => self.patches.tried.push(patch),
         }

@@ -83,7 +83,7 @@ impl Suite {
             .position(|(old, new)| count(old.0 & !self.panels[0].runs.failing()) >= OFTEN && new.1 == 0);
         let ratios = Vec::from_iter(
             outputs()
-                .filter(|it| it.0.1 > 0)
+                .filter(|it| it.0.0 & !self.panels[0].runs.failing() != NONE)
                 .map(|(old, new)| ((new.1 + 1) as f64 / (old.1 + 1) as f64).ln().min(0.0)),
         );
         Some(if let Some(&check) = lost.iter().find(|&&it| count(old.reached[it]) >= OFTEN) {

@@ -76,7 +76,7 @@ impl Fence {
 
     /// The words of all checks and checkers, and those of them that may name a constant of the design's modules.
     fn words_of_checks(&self, modules: &[Module]) -> (BTreeSet<String>, BTreeSet<String>) {
-        let (mut words, mut members) = (BTreeSet::new(), BTreeSet::new());
+        let (mut words, mut members) = (self.typed.clone(), self.typed.clone());
         for module in modules.iter().filter(|it| !it.is_package()) {
             let is_design = self.modules.contains_key(module.name);
             let items = module.unit.descendants().filter(|&it| is_design && self.protects(module, it));

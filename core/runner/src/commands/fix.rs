@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use cairn_context::patches::Failure;
-use cairn_hunt::{Event, Evidence, Patch, PatchOrigin, PatchSearch, PluginKind};
+use cairn_hunt::words::plain;
+use cairn_hunt::{Event, Evidence, Patch, PatchOrigin, PatchSearch, PluginKind, SourceRecord};
 use cairn_ledger::{Reader, Writer};
 use cairn_repair::{Budget, Case, Fixer, Trial};
 use cairn_scheduler::Scheduler;
@@ -104,6 +105,13 @@ pub fn fix(
     }
     fixer.search(1.0)?;
     minutes.record(&fixer.trials)?;
+    let mut written = hunt.design.sources.iter().filter(|it| it.is_copy && on_disk(hunt, it) == it.path);
+    let is_patched = |path: &str| fixer.trials.iter().flat_map(|it| &it.lines).any(|at| at.file == path);
+    if let Some(SourceRecord { path, .. }) = written.find(|it| is_patched(&it.path)) {
+        (tool.progress)(&plain(&format!(
+            "{path} is no file on disk, so make a patch's change to it by hand"
+        )));
+    }
     let (modules, candidates, millis) =
         (fixer.modules(), fixer.simulated(), budget.spent().as_millis() as u64);
     minutes.append(Event::PatchSearchEnded(PatchSearch {
@@ -156,15 +164,9 @@ fn case(
         hunt.design.selection.waived.contains(&checks[it].name)
             || record.failures.iter().any(|own| own.assertion() == it)
     };
-    // A source that a script has copied is patched where it came from.
-    let on_disk = |copy: &cairn_hunt::SourceRecord| {
-        let original =
-            hunt.design.sources.iter().find(|it| copy.is_copy && !it.is_copy && it.bytes == copy.bytes);
-        original.unwrap_or(copy).path.clone()
-    };
     Ok(Case {
         sources: sources.clone(),
-        paths: hunt.design.sources.iter().map(on_disk).collect(),
+        paths: hunt.design.sources.iter().map(|it| on_disk(hunt, it)).collect(),
         recipe: recipe.clone(),
         design: problem.design.clone(),
         others: (0..checks.len())
@@ -176,6 +178,13 @@ fn case(
         search_time: search_time(&record.ledger, counterexample)?,
         modules: options.modules.clone(),
     })
+}
+
+/// The path of a source. One that a script has copied is patched where it came from.
+fn on_disk(hunt: &Evidence, copy: &SourceRecord) -> String {
+    let original =
+        hunt.design.sources.iter().find(|it| copy.is_copy && !it.is_copy && it.bytes == copy.bytes);
+    original.unwrap_or(copy).path.clone()
 }
 
 /// The hunt's age when it first had a trace for a counterexample.

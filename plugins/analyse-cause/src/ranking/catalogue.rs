@@ -72,7 +72,8 @@ impl Catalogue {
             Shape::Guard => lister.guarded(Mistake::MissingGuard, &[Action::Set(0), Action::Set(1)]),
             Shape::Variable(name) => lister.variable(name),
             Shape::Declaration => {
-                lister.share(Mistake::Width, [(Action::Widen, 0.0), (Action::ClearTop, 4.0)])
+                let narrower = (found.width > 1).then_some((Action::ClearTop, 4.0));
+                lister.share(Mistake::Width, narrower.into_iter().chain([(Action::Widen, 0.0)]))
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cairn_contrast::{Bench, Meter, Runs, Score, Variant};
 use cairn_replicas::bits::REPLICAS;
-use cairn_sdk::model::{Bv, Model, Sort, Value};
+use cairn_sdk::model::{Bv, Model, NodeId, Sort, Value};
 
 use super::Study;
 use super::change::Change;
@@ -130,7 +130,7 @@ impl<'f> Funnel<'f> {
         schema
     }
 
-    fn bench(&self, schema: &Schema, more: &[cairn_sdk::model::NodeId]) -> Bench<'f> {
+    fn bench(&self, schema: &Schema, more: &[NodeId]) -> Bench<'f> {
         let start = extended(self.start, &schema.model);
         Bench::new(
             (&schema.model, &schema.watch, start),

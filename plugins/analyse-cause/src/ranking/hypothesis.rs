@@ -8,6 +8,7 @@ use super::findings::{Evidence, Finding};
 use super::phrases::Phrases;
 use super::widths::Clue;
 use crate::circuit::Kind;
+use crate::describe::EVALUATED;
 use crate::facts::{Narrator, Reach};
 use crate::story::Subject;
 
@@ -19,8 +20,14 @@ impl Ranking {
     pub fn suspects(&self, narrator: &Narrator, subject: &Subject) -> (Vec<Suspect>, Vec<Suspect>) {
         let findings = self.findings.borrow();
         let suspects: Vec<_> = findings.iter().map(|it| self.suspect(it, narrator, subject)).collect();
-        let close = findings.iter().take_while(|it| it.cost <= findings[0].cost + CLOSE).count();
-        (suspects.clone(), suspects[..close].to_vec())
+        let close = findings.iter().zip(&suspects).take_while(|it| it.0.cost <= findings[0].cost + CLOSE);
+        // Only a fact that the suspect's own line has brought about is a step of a story.
+        let is_step = |(finding, suspect): &(&Finding, &Suspect)| {
+            narrator.machine.circuit[finding.gate].line == Some(finding.line)
+                && !suspect.fact.contains(EVALUATED)
+        };
+        let close = close.filter(is_step).map(|it| it.1.clone()).collect();
+        (suspects, close)
     }
 
     fn suspect(&self, finding: &Finding, narrator: &Narrator, subject: &Subject) -> Suspect {

@@ -3,12 +3,15 @@
 use std::collections::BTreeSet;
 
 use cairn_contrast::Watch;
-use cairn_sdk::model::{Bv, Design, Model, NodeId, Sort, symbols};
+use cairn_sdk::model::{BinaryOp, Bv, Design, Model, NodeId, Op, Sort, cone, symbols};
 
 use crate::circuit::{Circuit, Kind};
 
 /// The most values whose movement is compared.
 const MOST_MOVING: usize = 400;
+/// The gates of logic that is cheap to simulate beside any subject.
+const SMALL: u64 = 20_000;
+const INPUT: u64 = 40;
 
 /// What else than the subject a change must not harm.
 #[derive(Default)]
@@ -106,6 +109,13 @@ impl Logic {
         }
     }
 
+    /// Roughly the gates of one cycle. An input's bit counts for more, since each run must keep it.
+    pub fn cost(&self) -> u64 {
+        let nodes: BTreeSet<_> = self.values.iter().copied().collect();
+        let weight = |node| if let Op::Input(_) = self.model.op(node) { INPUT } else { 1 };
+        nodes.into_iter().map(|node| weight(node) * size(&self.model, node)).sum()
+    }
+
     /// Stops watching some registers move.
     pub fn ignore_registers(&mut self, is_ignored: impl Fn(usize) -> bool) {
         self.moving.retain(|&gate| !self.circuit[gate].is_leaf() || !is_ignored(gate));
@@ -115,8 +125,7 @@ impl Logic {
     pub fn ask_about(&mut self, cycle: usize, value: Bv) {
         let model = &mut self.model;
         let (clock, one) = (model.add_cleared_state(Sort::Bv(32)), model.number(32, 1));
-        let (next, cycle) =
-            (model.binary(cairn_sdk::model::BinaryOp::Add, clock, one), model.number(32, cycle as u64));
+        let (next, cycle) = (model.binary(BinaryOp::Add, clock, one), model.number(32, cycle as u64));
         model.set_next(clock, next);
         self.moment = Some((model.equal(clock, cycle), value));
     }
@@ -162,14 +171,30 @@ pub fn compute(model: &mut Model, circuit: &Circuit, place: usize, operands: &[N
     }
 }
 
+/// Roughly the gates that a node is simulated with.
+pub fn size(model: &Model, node: NodeId) -> u64 {
+    let width = u64::from(model.width(node));
+    match model.op(node) {
+        Op::Const(_) | Op::Slice { .. } | Op::Extend { .. } | Op::Binary(BinaryOp::Concat, ..) => 1,
+        Op::Binary(BinaryOp::Mul | BinaryOp::Udiv | BinaryOp::Urem, ..) => 3 * width * width,
+        _ => width,
+    }
+}
+
 /// Marks the nodes that may be simulated beside a subject: all, unless they would cost several times as much, and
 /// otherwise those that need no more states.
 pub fn near(model: &Model, subject: NodeId) -> Vec<bool> {
-    let cone = cairn_sdk::model::cone::influence(model, model.constraints.iter().copied().chain([subject]));
-    let mut is_near = vec![model.node_count() <= 3 * cone.len() + 3000; model.node_count()];
+    let cone = cone::influence(model, model.constraints.iter().copied().chain([subject]));
+    let (own, all) = (
+        cone.iter().map(|it| size(model, it.0)).sum::<u64>(),
+        model.nodes().map(|it| size(model, it)).sum::<u64>(),
+    );
+    let mut is_near = vec![all <= 3 * own + SMALL; model.node_count()];
     cone.iter().for_each(|(node, _)| is_near[node.index()] = true);
     for node in model.nodes().filter(|&node| model.as_state(node).is_none()) {
-        is_near[node.index()] = model.op(node).operands().all(|operand| is_near[operand.index()]);
+        let is_cheap = size(model, node) <= SMALL / 10;
+        is_near[node.index()] |=
+            is_cheap && model.op(node).operands().all(|operand| is_near[operand.index()]);
     }
     is_near
 }

@@ -38,9 +38,9 @@ pub use study::Study;
 /// The gates that the changes to the design may take, and those to the checker.
 const WORK: u64 = 620_000_000;
 const CHECKER_WORK: u64 = WORK / 8;
-/// The most gates times cycles of a run, where a small circuit counts as one of 1,000. Of a longer trace, only the end
-/// is varied.
-const LONGEST_RUN: (usize, usize) = (40_000_000, 1000);
+/// The most gates in a run, and the fewest and the most cycles. Of a longer trace, only the end is varied.
+const RUN_GATES: u64 = 80_000_000;
+const RUN_CYCLES: (u64, u64) = (32, 20_000);
 
 pub struct Ranking {
     design: &'static Design,
@@ -53,7 +53,8 @@ pub struct Ranking {
 impl Ranking {
     /// `value` is that of a subject which is a signal.
     pub fn new(design: &'static Design, mut study: Study, cycles: usize, value: Option<Bv>) -> Ranking {
-        let first = cycles.saturating_sub(LONGEST_RUN.0 / study.logic.circuit.gates.len().max(LONGEST_RUN.1));
+        let longest = (RUN_GATES / study.logic.cost()).clamp(RUN_CYCLES.0, RUN_CYCLES.1);
+        let first = cycles.saturating_sub(longest as usize);
         if let Some(value) = value {
             study.logic.ask_about(cycles - 1 - first, value);
         }
@@ -68,6 +69,10 @@ impl Ranking {
         let runs = self.runs(start.clone(), inputs, meter).await;
         let funnel = Funnel { study: &self.study, runs: &runs, start: &start, cycles: inputs.len(), meter };
         let note = |trials: &[Trial]| drop(self.findings.replace(findings::rank(&self.study, trials)));
+        // The runs are not exact where the model compares memories.
+        if !runs.fails(0) {
+            return note(&[]);
+        }
         let changes = self.changes(false, &funnel).await;
         let mut trials = funnel.sift(changes, WORK.saturating_sub(meter.spent()), note).await;
         // The checker is a suspect only where nothing in the design explains the failure.

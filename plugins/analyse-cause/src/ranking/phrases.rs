@@ -1,5 +1,8 @@
 //! A change in the words of its own line.
 
+use std::collections::BTreeSet;
+
+use cairn_sdk::model::code::bare_name;
 use cairn_sdk::model::{BinaryOp, Bv, UnaryOp, semantics};
 
 use super::Study;
@@ -8,7 +11,7 @@ use super::sites::{Found, Shape};
 use super::terms::{Form, TermId};
 use crate::circuit::{Gate, Kind, Piece};
 use crate::sources::scope_of;
-use crate::words::Words;
+use crate::words::{Words, listed};
 
 pub struct Phrases<'p> {
     pub study: &'p Study,
@@ -61,6 +64,20 @@ impl Phrases<'_> {
             Kind::Assignment => "the assigned value".into(),
             _ => "a part of the line".into(),
         })
+    }
+
+    /// The part, in parentheses if it is an operation.
+    fn enclosed(&self) -> String {
+        self.spelt(self.own()).map_or_else(|| self.part(), bracketed)
+    }
+
+    /// The names on a line of declarations that a change of width is made to.
+    fn declared(&self) -> String {
+        let gates =
+            self.study.sites[self.change.site].uses.iter().map(|it| &self.study.logic.circuit[it.gate]);
+        let names: BTreeSet<_> =
+            gates.filter_map(|it| it.signal.or(it.target)).map(|it| bare_name(it.name).to_string()).collect();
+        listed(&Vec::from_iter(names))
     }
 
     fn number(&self, value: u64) -> String {
@@ -117,17 +134,19 @@ impl Phrases<'_> {
                 instead(bits.unwrap_or(format!("other bits of {}", self.study.terms[term].name)))
             }
             Action::Only(kept) => instead(self.spelt(gate.operands[kept]).unwrap_or("one operand".into())),
-            Action::Invert => format!("{part} inverted"),
+            Action::Invert => format!("{} inverted", self.enclosed()),
             Action::FlipBit(bit) => format!("bit {bit} of {part} inverted"),
-            Action::Step(by) => format!("{part} {} by 1", if by > 0 { "raised" } else { "lowered" }),
+            Action::Step(by) => {
+                format!("{} {} by 1", self.enclosed(), if by > 0 { "raised" } else { "lowered" })
+            }
             Action::Shift(is_left) => {
                 format!("{part} shifted {} by 1", if is_left { "left" } else { "right" })
             }
             Action::Reselect(by) => {
                 format!("{part} selected from {} bits", if by > 0 { "higher" } else { "lower" })
             }
-            Action::Widen => "one more bit in the declaration".into(),
-            Action::ClearTop => "one bit less in the declaration".into(),
+            Action::Widen => format!("one more bit in {}, and in what it is assigned", self.declared()),
+            Action::ClearTop => format!("one bit less in {}", self.declared()),
             Action::Binary { op, is_swapped, is_negated } => self.operator(op, is_swapped, is_negated),
             Action::Unary(op) => {
                 let sign = [(UnaryOp::RedAnd, "&"), (UnaryOp::RedOr, "|")].into_iter().find(|it| it.0 == op);
@@ -224,6 +243,7 @@ fn sign(op: BinaryOp, width: u32, is_swapped: bool, is_negated: bool) -> &'stati
         (Xor, ..) => "^",
         (Add, ..) => "+",
         (Sub, ..) => "-",
+        (Mul, ..) => "*",
         (Shl, ..) => "<<",
         (Lshr, ..) => ">>",
         (Ashr, ..) => ">>>",

@@ -1,6 +1,7 @@
 //! A model in which each of some changes is switched on by a selector of its own.
 
 use cairn_contrast::Watch;
+use cairn_sdk::model::symbols::Type;
 use cairn_sdk::model::{BinaryOp, Model, NodeId, Sort, UnaryOp};
 use rustc_hash::FxHashMap;
 
@@ -134,6 +135,9 @@ impl Builder<'_> {
             Some(top) if !signed => model.concat(top, operands[at]),
             _ => model.resize(operands[at], model.width(operands[at]) + 1, signed),
         };
+        let whole_signal = own.signal.and_then(|it| self.study.symbols.signals.get(it.name));
+        let is_member =
+            whole_signal.is_some_and(|it| matches!(it.ty, Type::Struct { .. } | Type::Array { .. }));
         let made = match own.kind {
             _ if own.sort.is_array() => return plain,
             Kind::Extend { signed: false } | Kind::Unary(UnaryOp::RedOr) => {
@@ -156,8 +160,8 @@ impl Builder<'_> {
             }
             _ if !self.widened.contains_key(&gate) => return plain,
             Kind::Register(_) => model.add_cleared_state(Sort::Bv(1)),
-            Kind::Slice { low } if low + own.width() < model.width(operands[0]) => {
-                model.slice(operands[0], low + own.width(), low + own.width())
+            Kind::Slice { low: 0 } if own.width() < model.width(operands[0]) && !is_member => {
+                model.slice(operands[0], own.width(), own.width())
             }
             Kind::Binary(op @ (Add | Sub | Mul | Shl)) => {
                 let (a, b) = (whole(model, 0, false), whole(model, 1, false));

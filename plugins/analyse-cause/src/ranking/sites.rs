@@ -169,7 +169,9 @@ impl Finder<'_> {
             let own: Vec<_> = gates.iter().copied().filter(|&it| circuit[it].variable == variable).collect();
             let assignment = readers[own[0]].first().map(|&choice| &circuit[circuit[choice].operands[1]]);
             let line = assignment.filter(|it| it.kind == Kind::Assignment).and_then(|it| it.line);
-            self.add(Shape::Guard, self.uses(&own, Some(0)), line);
+            if own[0] < self.tallies.len() {
+                self.add(Shape::Guard, self.uses(&own, Some(0)), line);
+            }
         }
     }
 
@@ -178,6 +180,7 @@ impl Finder<'_> {
         let (circuit, mut roots, mut declared) = (&self.logic.circuit, BTreeMap::new(), BTreeMap::new());
         for (place, gate) in circuit.gates.iter().enumerate().filter(|it| !it.1.sort.is_array()) {
             if let (Some(line), Some(name), true) = (gate.line, gate.variable, self.logic.is_root(place))
+                && self.logic.readers[place].iter().all(|&it| circuit[it].kind != Kind::Write)
                 && gate
                     .item
                     .is_none_or(|it| it.within(syntax::Kind::Process).is_some_and(|it| it.text != "assign"))

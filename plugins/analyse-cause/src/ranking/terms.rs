@@ -120,10 +120,13 @@ impl Terms {
     ) -> Terms {
         let (mut terms, undriven) = (Terms::default(), undriven(symbols));
         let read: FxHashMap<Unit, _> = units.iter().map(|&unit| (unit, read_names(symbols, unit))).collect();
+        let clocks: Vec<_> = symbols.domains().iter().map(|domain| domain.level).collect();
         for (path, signal) in &symbols.signals {
             let (name, node) = (path.rsplit('.').next().unwrap_or(path), signal.node);
-            let is_plain =
-                signal.kind != symbols::Kind::Clock && !name.contains('$') && is_near[node.index()];
+            let is_plain = signal.kind != symbols::Kind::Clock
+                && !clocks.contains(&node)
+                && !name.contains('$')
+                && is_near[node.index()];
             let is_word =
                 !model.sort(node).is_array() && model.as_const(node).is_none() && !undriven.contains(&node);
             let Some(line) = signal.at.as_ref().map(Line::from).filter(|_| is_plain && is_word) else {

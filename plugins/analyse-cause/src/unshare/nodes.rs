@@ -112,7 +112,9 @@ impl Builder<'_> {
     pub(super) fn node(&mut self, node: NodeId, reading: Reading) -> usize {
         let model = &self.design.model;
         let mut operands: Vec<_> = self.operands(node, reading).iter().map(|key| self.built[key]).collect();
-        let line = self.entries.origins.get(&node).copied().filter(|_| reading != Reading::Model);
+        // Where the logic is noted, a node that is left over belongs to a check, whatever line computes the same.
+        let is_placed = reading != Reading::Model && self.code.operations.is_empty();
+        let line = self.entries.origins.get(&node).copied().filter(|_| is_placed);
         let mut target = None;
         let kind = match *model.op(node) {
             Op::Const(ref value) => Kind::Constant(value.clone()),
