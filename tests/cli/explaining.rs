@@ -133,7 +133,7 @@ endmodule
 }
 
 #[test]
-fn a_wire_that_only_copies_has_its_line_and_a_branch_of_a_case_its_label() {
+fn a_wire_that_only_copies_has_its_line() {
     let source = "module top (input logic clk, input logic rst, input logic go);
   logic [1:0] mode;
   logic [3:0] count;
@@ -157,7 +157,27 @@ endmodule
     for words in ["step is 1, with passed = 1. (top.sv:7)", "passed is 1, with moves = 1. (top.sv:5)"] {
         assert!(said.contains(words), "{said}");
     }
-    assert!(said.contains("The branch for mode == "), "{said}");
     let suspects = hunt.result["explanations"][0]["suspects"].as_array().unwrap();
     assert!(suspects.iter().any(|it| it["at"]["line"] == 7), "{suspects:?}");
+}
+
+#[test]
+fn a_wrong_label_of_a_case_is_a_suspect_on_its_own_line() {
+    let source = "module top (input logic clk, input logic rst, output logic [1:0] mode);
+  logic [2:0] age;
+  always_ff @(posedge clk) age <= rst ? '0 : age + (age != 7);
+  always_ff @(posedge clk) if (rst) mode <= 0; else
+    case (mode)
+      0: mode <= 1;
+      3:
+        mode <= 2;
+      default: ;
+    endcase
+  always @(posedge clk) if (!rst) a : assert (mode == (age > 2 ? 2 : age));
+endmodule
+";
+    let hunt = Bench::with_file("top.sv", source).hunt(&rtl(&[])).confirmed();
+    let first = &hunt.result["explanations"][0]["suspects"][0];
+    assert_eq!(first["at"]["line"], 7, "{first}");
+    assert!(first["fact"].as_str().unwrap().starts_with("The branch for mode == 3 is not taken"), "{first}");
 }

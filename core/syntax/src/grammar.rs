@@ -55,7 +55,7 @@ pub fn parse(text: &str, starts: &[usize]) -> Option<Phrase> {
                     && !phrase.words.is_empty()
                 {
                     open.last_mut()?.cover(phrase.words.clone());
-                    open.last_mut()?.children.push(phrase);
+                    open.last_mut()?.children.push(phrase.with_lone_name());
                 }
             }
         }
@@ -66,6 +66,17 @@ pub fn parse(text: &str, starts: &[usize]) -> Option<Phrase> {
 impl Phrase {
     fn new(tag: Tag) -> Phrase {
         Phrase { tag, words: 0..0, children: Vec::new() }
+    }
+
+    /// `sv-parser` takes the `x` of a function's `input x` for a type, which then declares nothing.
+    fn with_lone_name(mut self) -> Phrase {
+        if let (Tag::Node(Kind::Declaration), [only]) = (self.tag, &mut self.children[..])
+            && only.tag == Tag::DataType
+            && only.words == (self.words.end - 1..self.words.end)
+        {
+            (only.tag, only.children) = (Tag::Declared, Vec::new());
+        }
+        self
     }
 
     fn cover(&mut self, words: Range<usize>) {

@@ -74,9 +74,6 @@ impl Narrator<'_> {
         let facts = self.facts(frame, &[top], reach);
         let sentence = match circuit[top].kind {
             Kind::Condition => self.condition(frame, top, &facts),
-            Kind::Assignment if let Some(memory) = self.memory_of(top) => {
-                self.write(frame, top, memory, reach)
-            }
             Kind::Assignment if circuit[top].target.is_some() => self.assignment(frame, top, &facts),
             _ => match self.fact(frame, top, ALL, circuit[top].line) {
                 Some(Fact { name, value, .. }) => {
@@ -129,6 +126,9 @@ impl Narrator<'_> {
     }
 
     pub fn assignment(&self, frame: &Frame, place: usize, facts: &[Fact]) -> Sentence {
+        if let Some(memory) = self.memory_of(place) {
+            return self.write(frame, place, memory, facts);
+        }
         let Some(outcome) = self.outcome(frame, place, None) else {
             return Sentence::new(format!("The {EVALUATED}")).with("with", facts);
         };
@@ -139,15 +139,15 @@ impl Narrator<'_> {
         }
     }
 
-    fn write(&self, frame: &Frame, word: usize, memory: usize, reach: Reach) -> Sentence {
+    fn write(&self, frame: &Frame, word: usize, memory: usize, facts: &[Fact]) -> Sentence {
         let (circuit, memory) = (&self.machine.circuit, &self.machine.circuit.registers[memory]);
         let write = self.readers[word].expect("a word is written");
         let (address, index) =
             (circuit[write].operands[1], self.machine.bv(frame, circuit[write].operands[1]));
-        let mut facts = self.facts(frame, &[word], reach);
+        let mut facts = facts.to_vec();
         facts.extend(
             self.fact(frame, address, ALL, None)
-                .map_or_else(|| self.facts(frame, &[address], reach), |it| vec![it]),
+                .map_or_else(|| self.facts(frame, &[address], Reach::Read), |it| vec![it]),
         );
         let name = self.words.name(circuit, memory.gate, None).and_then(|it| self.words.word(&it, &index));
         let Some(name) = name.filter(|_| frame.cycle + 1 < self.machine.cycles()) else {

@@ -3,6 +3,7 @@
 use crate::sources::scope_of;
 use crate::words::{Name, Words, listed};
 
+#[derive(Clone)]
 pub struct Fact {
     pub gate: usize,
     pub cycle: usize,

@@ -37,7 +37,14 @@ impl Ranking {
         } else {
             finding.gate
         };
-        let sentence = narrator.describe(&narrator.machine.frame(finding.cycle), gate, Reach::Read);
+        let frame = narrator.machine.frame(finding.cycle);
+        // A choice is the site of a variable as a whole, and its condition is beside the point.
+        let sentence = match circuit[gate].kind {
+            Kind::Choice if circuit[gate].target.is_some() && !circuit[gate].sort.is_array() => {
+                narrator.words.shortened(narrator.assignment(&frame, gate, &[]), None)
+            }
+            _ => narrator.describe(&frame, gate, Reach::Read),
+        };
         let test = match &finding.evidence {
             Evidence::Mismatch(clue) => mismatch(clue),
             Evidence::Change(trial) | Evidence::Parameter(trial) => {
