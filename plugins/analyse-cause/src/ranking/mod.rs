@@ -36,8 +36,10 @@ use scopes::Role;
 pub use study::Study;
 
 /// The gates that the changes to the design may take, and those to the checker.
-const WORK: u64 = 620_000_000;
+const WORK: u64 = 550_000_000;
 const CHECKER_WORK: u64 = WORK / 8;
+/// What it has cost, for each gate of the circuit, to read and study the design.
+const STUDYING: usize = 25_000;
 /// The most gates in a run, and the fewest and the most cycles. Of a longer trace, only the end is varied.
 const RUN_GATES: u64 = 80_000_000;
 const RUN_CYCLES: (u64, u64) = (32, 20_000);
@@ -65,6 +67,9 @@ impl Ranking {
         if self.study.sites.is_empty() {
             return;
         }
+        meter
+            .spend(STUDYING.saturating_mul(self.study.logic.circuit.gates.len()).min(WORK as usize / 2))
+            .await;
         let (start, inputs) = (self.start(machine), &machine.trace.inputs[self.first..]);
         let runs = self.runs(start.clone(), inputs, meter).await;
         let funnel = Funnel { study: &self.study, runs: &runs, start: &start, cycles: inputs.len(), meter };
