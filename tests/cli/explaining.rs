@@ -77,6 +77,7 @@ fn a_repeated_stretch_is_one_step() {
         "{story}"
     );
     assert!(rank(&bench, &hunt).is_some_and(|rank| rank <= 5));
+    assert!(bench.ok(&["why", hunt.dir(), "dut.bus_req"]).contains("1. dma.sv:46"));
     assert!(bench.ok(&["why", hunt.dir()]).contains("Suspects, which are hypotheses"));
 }
 

@@ -9,12 +9,12 @@ use anyhow::Result;
 use cairn_frontend::{Recipe, Source};
 use cairn_hunt::{
     Elaboration, Event, Evidence, Hash, PluginKind, PluginRecord, Proposal, Settings, SourceRecord,
-    TargetSelection,
+    TargetSelection, TaskId,
 };
 use cairn_ledger::Writer;
 use cairn_model::Design;
 use cairn_repair::{Budget, Counterpart, Hunted, Lab};
-use cairn_scheduler::Scheduler;
+use cairn_scheduler::{Scheduler, Step};
 use cairn_scratch::Scratch;
 
 use crate::checking::{KernelResults, LoadedRevision, Record};
@@ -48,6 +48,28 @@ struct Silent;
 impl Watcher for Silent {
     fn event(&mut self, _: &Evidence, _: &Event) -> Vec<String> {
         Vec::new()
+    }
+}
+
+/// A scheduler that ends without asking whether the assumptions are too tight. Nobody would read the answer, and it can
+/// take far longer than the hunt.
+struct Unadvised(Box<dyn Scheduler>);
+
+impl Scheduler for Unadvised {
+    fn watch(&mut self, hunt: &Evidence, event: &Event) {
+        self.0.watch(hunt, event);
+    }
+
+    fn next(&self, hunt: &Evidence) -> Step {
+        let is_over = (hunt.stop.is_some() || hunt.is_settled()) && hunt.open_tasks().next().is_none();
+        match self.0.next(hunt) {
+            Step::CheckOverconstraint(_) if is_over => Step::End,
+            step => step,
+        }
+    }
+
+    fn cancels(&self, hunt: &Evidence, task: TaskId) -> bool {
+        self.0.cancels(hunt, task)
     }
 }
 
@@ -107,7 +129,8 @@ impl Laboratory<'_> {
         let ledger = scratch.path().join(LEDGER);
         let writer = Writer::draft(&ledger, runner_key(self.home)?)?;
         let mut journal = Journal::new(&ledger, writer, Evidence::default(), &mut watcher)?;
-        (journal.scheduler, journal.timer.clock) = (Some((self.scheduler)()), self.clock);
+        (journal.scheduler, journal.timer.clock) =
+            (Some(Box::new(Unadvised((self.scheduler)()))), self.clock);
         sources.iter().try_for_each(|source| journal.put(&source.bytes).map(drop))?;
         let run = this_run(time, Some(Duration::ZERO), self.jobs);
         journal.append(Event::HuntStarted(Settings {

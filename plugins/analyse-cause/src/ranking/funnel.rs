@@ -97,10 +97,22 @@ impl<'f> Funnel<'f> {
                 left_behind.splice(..0, before.split_off(tried));
             }
             trials.retain(|it| it.score.averts || round == 0 && it.score.put_off > 0);
+            if self.study.logic.moment.is_some() {
+                return self.nearest(trials);
+            }
             report(&[&trials[..], &left_behind].concat());
             spread_over_lines(&mut trials, Trial::cost);
         }
         trials.into_iter().chain(left_behind).collect()
+    }
+
+    /// A signal's value need not be wrong, so other runs say nothing of it. The change that touches least explains it best.
+    fn nearest(&self, mut trials: Vec<Trial>) -> Vec<Trial> {
+        for Trial { change, score } in &mut trials {
+            change.cost += change.often + (self.cycles as f64 * (1.0 - score.same)).ln_1p();
+            *score = Score { averts: true, failing: 1, same: 1.0, ..Score::default() };
+        }
+        trials
     }
 
     /// Plays the first cycles of a long trace, and puts back the changes that show in those already.

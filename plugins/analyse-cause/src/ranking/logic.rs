@@ -62,7 +62,7 @@ pub struct Logic {
     moving: Vec<usize>,
     tested: Option<usize>,
     /// For a subject that is a signal: the bit that marks the cycle in question, and the value there.
-    moment: Option<(NodeId, Bv)>,
+    pub moment: Option<(NodeId, Bv)>,
 }
 
 impl Logic {

@@ -80,6 +80,7 @@ impl Ranking {
         }
         let changes = self.changes(false, &funnel).await;
         let mut trials = funnel.sift(changes, WORK.saturating_sub(meter.spent()), note).await;
+        note(&trials);
         // The checker is a suspect only where nothing in the design explains the failure.
         if !self.findings.borrow().iter().any(Finding::explains) {
             trials.extend(funnel.sift(self.changes(true, &funnel).await, CHECKER_WORK, |_| ()).await);

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use cairn_sdk::model::code::bare_name;
+use cairn_sdk::model::symbols::Type;
 use cairn_sdk::model::{BinaryOp, Bv, UnaryOp, semantics};
 
 use super::Study;
@@ -54,8 +55,21 @@ impl Phrases<'_> {
         let constant = self.study.logic.model.as_const(self.study.logic.values[gate]);
         let name = words.name(circuit, circuit.bare(gate), self.gate().line).filter(|_| gate != self.at.gate);
         name.map(|it| it.text)
-            .or(constant.map(|it| words.value(None, it)))
+            .or(constant.map(|it| words.value(self.ty(), it)))
             .or_else(|| words.expression(circuit, gate))
+    }
+
+    /// The enum that the gate assigns or compares, whose members name its constants.
+    fn ty(&self) -> Option<&'static Type> {
+        let (circuit, gate) = (&self.study.logic.circuit, self.gate());
+        let ty = match gate.kind {
+            Kind::Binary(BinaryOp::Eq) => {
+                gate.operands.iter().find_map(|&it| self.words.name(circuit, circuit.bare(it), gate.line)?.ty)
+            }
+            Kind::Assignment | Kind::Choice => self.words.part(gate.target?, gate.width())?.ty,
+            _ => None,
+        };
+        ty.filter(|it| matches!(it, Type::Enum { signed: false, .. }))
     }
 
     fn part(&self) -> String {
@@ -82,7 +96,7 @@ impl Phrases<'_> {
 
     fn number(&self, value: u64) -> String {
         let width = self.found().width;
-        self.words.value(None, &if value == u64::MAX { Bv::ones(width) } else { Bv::new(width, value) })
+        self.words.value(self.ty(), &if value == u64::MAX { Bv::ones(width) } else { Bv::new(width, value) })
     }
 
     fn assignment(&self) -> String {
@@ -113,7 +127,7 @@ impl Phrases<'_> {
         let (part, gate) = (self.part(), self.gate());
         let instead = |new: String| format!("{new} in place of {part}");
         match self.change.action {
-            _ if let Some(value) = self.new_constant() => instead(self.words.value(None, &value)),
+            _ if let Some(value) = self.new_constant() => instead(self.words.value(self.ty(), &value)),
             Action::Set(value) if self.found().shape == Shape::Guard => {
                 format!(
                     "the condition for {} taken as {}",
