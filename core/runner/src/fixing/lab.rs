@@ -129,8 +129,8 @@ impl Laboratory<'_> {
         let ledger = scratch.path().join(LEDGER);
         let writer = Writer::draft(&ledger, runner_key(self.home)?)?;
         let mut journal = Journal::new(&ledger, writer, Evidence::default(), &mut watcher)?;
-        (journal.scheduler, journal.timer.clock) =
-            (Some(Box::new(Unadvised((self.scheduler)()))), self.clock);
+        journal.scheduler = Some(Box::new(Unadvised((self.scheduler)())));
+        journal.timer.clock = self.clock;
         sources.iter().try_for_each(|source| journal.put(&source.bytes).map(drop))?;
         let run = this_run(time, Some(Duration::ZERO), self.jobs);
         journal.append(Event::HuntStarted(Settings {

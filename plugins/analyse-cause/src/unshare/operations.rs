@@ -102,9 +102,9 @@ impl Builder<'_> {
             let piece = self.piece(Target { low: target.low + bits.start, ..target });
             let own = Gate::new(Kind::Assignment, vec![operand], self.circuit[operand].sort).at(text);
             let is_input = text.item.is_some_and(|it| it.kind == syntax::Kind::Connection)
-                && !self.circuit[operand]
+                && self.circuit[operand]
                     .signal
-                    .is_some_and(|it| scope_of(scope_of(it.name)) == scope_of(piece.name));
+                    .is_none_or(|it| scope_of(scope_of(it.name)) != scope_of(piece.name));
             let scope = if is_input { scope_of(scope_of(piece.name)) } else { scope_of(piece.name) };
             let gate =
                 self.share(Gate { variable: Some(bare_name(piece.name)), target: Some(piece), scope, ..own });
