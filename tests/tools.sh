@@ -34,5 +34,6 @@ if [[ -n ${CAIRN_LONG-} ]]; then
         echo "Installing Firefox in $browsers" >&2
         PYTHONPATH=$CAIRN_PYTHON python3 tests/conda.py "$browsers" "$firefox" && touch "$browsers/complete"
     fi
-    export CAIRN_FIREFOX=$browsers/bin/firefox
+    # The program itself: its wrapper would leave it running when a test ends.
+    export CAIRN_FIREFOX=$browsers/bin/FirefoxApp/firefox
 fi
