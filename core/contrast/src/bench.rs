@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use cairn_model::blast::Lit;
 use cairn_model::{Bv, Model, NodeId, Value};
 use cairn_replicas::Replicas;
-use cairn_replicas::bits::{ALL, Bits, NONE, REPLICAS, has, span};
+use cairn_replicas::bits::{ALL, Bits, NONE, REPLICAS, count, has, span};
 
 use crate::play::{Play, Player, spread};
-use crate::tally::{Counter, Movement, Outputs, count};
+use crate::tally::{Counter, Movement, Outputs};
 use crate::{Cycle, Meter, Runs, Score, Watch};
 
 /// The fewest runs on which movement is worth comparing.

@@ -18,7 +18,7 @@ mod vary;
 use cairn_model::NodeId;
 
 pub use bench::{Bench, Variant};
-pub use meter::{Meter, finish};
+pub use meter::Meter;
 pub use play::Cycle;
 pub use runs::Runs;
 pub use score::Score;

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::future::poll_fn;
-use std::pin::{Pin, pin};
+use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 
 #[derive(Default)]
@@ -13,7 +13,7 @@ pub struct Meter {
 }
 
 impl Meter {
-    /// The gates that have been computed. One takes a nanosecond or two.
+    /// The gates that have been computed.
     pub fn spent(&self) -> u64 {
         self.spent.get()
     }
@@ -28,13 +28,5 @@ impl Meter {
     pub fn allow<T>(&self, gates: u64, work: Pin<&mut (impl Future<Output = T> + ?Sized)>) -> Poll<T> {
         self.limit.set(Some(self.spent() + gates));
         work.poll(&mut Context::from_waker(Waker::noop()))
-    }
-}
-
-/// Runs a computation whose meter has no limit.
-pub fn finish<T>(work: impl Future<Output = T>) -> T {
-    match pin!(work).poll(&mut Context::from_waker(Waker::noop())) {
-        Poll::Ready(result) => result,
-        Poll::Pending => unreachable!("only a meter with a limit pauses"),
     }
 }

@@ -5,10 +5,11 @@ use std::ops::Range;
 use cairn_model::{Bv, Model, Value};
 use cairn_replicas::bits::{ALL, Bits, NONE, REPLICAS, has, members};
 use fastrand::Rng;
+use rustc_hash::FxHashSet;
 
 use crate::play::{Play, Player};
 use crate::stimulus::{Panel, Recorder, Stimulus};
-use crate::tally::{Activity, Digest, Movement, Outputs, count};
+use crate::tally::{Activity, Digest, Movement, Outputs};
 use crate::vary::Varier;
 use crate::{Meter, Watch};
 
@@ -53,26 +54,26 @@ struct Run {
 }
 
 impl Runs {
-    /// Varies counterexamples of the target, which begin in the state `start`. Their first `opening` cycles hold the
-    /// reset, and the inputs with the `steady` indices are not varied. The counterexamples come first among the runs.
+    /// Varies a counterexample of the target, which begins in the state `start`. Its first `opening` cycles hold the
+    /// reset, and the inputs with the `steady` indices are not varied.
     pub async fn around(
         (model, watch, start): (&Model, &Watch, Vec<Value>),
-        counterexamples: &[&[Vec<Bv>]],
+        counterexample: &[Vec<Bv>],
         (opening, steady): (usize, &[usize]),
         meter: &Meter,
     ) -> Runs {
         let mut player = Player::new(model, watch, &[], start);
         let layout = player.replicas.inputs.clone();
-        let given: Vec<_> = counterexamples.iter().map(|inputs| Stimulus::new(&layout, inputs)).collect();
-        let longest = given.iter().map(Stimulus::cycles).max().expect("there is a counterexample");
+        let (mut given, length) = (Stimulus::new(&layout, counterexample), counterexample.len());
         let usual = USUAL_LENGTH.0.min(USUAL_LENGTH.1 / player.replicas.cost().max(1));
         let mut varier = Varier {
             rng: Rng::with_seed(1),
             inputs: layout.iter().filter(|it| !steady.contains(&it.0)).map(|it| it.1.clone()).collect(),
-            cycles: (longest + (longest / 8).max(longest.min(64)) + 2 * OVERTIME).max(usual),
+            cycles: (length + (length / 8).max(length.min(64)) + 2 * OVERTIME).max(usual),
             opening,
         };
-        let (mut parents, mut generations, begun) = (given.clone(), Vec::new(), meter.spent());
+        let (mut parents, mut generations, begun) = (vec![given.clone()], Vec::new(), meter.spent());
+        let mut seen = FxHashSet::from_iter([given.digest()]);
         while generations.len() < 2
             || generations.len() < GENERATIONS.0 && meter.spent() - begun < GENERATIONS.1
         {
@@ -87,19 +88,19 @@ impl Runs {
             for Run { stimulus, failure } in &children {
                 let mut parent = stimulus.clone();
                 parent.truncate(failure.unwrap_or(0));
-                parents.extend((parent.cycles() > opening && !parents.contains(&parent)).then_some(parent));
+                parents.extend((parent.cycles() > opening && seen.insert(parent.digest())).then_some(parent));
             }
             generations.push(children);
         }
         let random = || generations.iter().flat_map(|runs| runs.iter().skip(RANDOM).step_by(8));
         let cycles: usize = random().map(|run| run.failure.unwrap_or(run.stimulus.cycles())).sum();
         let endurance = cycles as f64 / (1 + random().filter(|run| run.failure.is_some()).count()) as f64;
-        let mut stimuli = given;
-        stimuli.iter_mut().for_each(|it| it.repeat_to(it.cycles() + OVERTIME, 1));
+        given.repeat_to(length + OVERTIME, 1);
+        let mut stimuli = vec![given];
         stimuli.extend(choose(generations, &mut varier.rng));
         stimuli.truncate(REPLICAS);
         let panel = Panel::new(&Vec::from_iter(&stimuli), player.sources.len());
-        let (spare, history, activity) = (counterexamples[0][0].clone(), Vec::new(), Vec::new());
+        let (spare, history, activity) = (counterexample[0].clone(), Vec::new(), Vec::new());
         let (failing, others_failing, cost) = (NONE, NONE, player.replicas.cost());
         let mut runs = Runs {
             layout,
@@ -149,10 +150,6 @@ impl Runs {
     /// How long random runs take to fail, on a logarithmic scale from 0 for a shallow bug to 1 for a deep one.
     pub fn depth(&self) -> f64 {
         ((self.endurance / DEPTHS.0).ln() / (DEPTHS.1 / DEPTHS.0).ln()).clamp(0.0, 1.0)
-    }
-
-    pub fn failing_count(&self) -> u32 {
-        count(self.failing)
     }
 
     /// The runs in which the target fails.
@@ -213,12 +210,12 @@ fn choose(generations: Vec<Vec<Run>>, rng: &mut Rng) -> Vec<Stimulus> {
     rng.shuffle(&mut passing);
     let latest = failing.len().saturating_sub(2 * MOST_FAILING);
     rng.shuffle(&mut failing[latest..]);
-    let mut chosen: Vec<Stimulus> = Vec::new();
+    let (mut chosen, mut seen) = (Vec::new(), FxHashSet::default());
     for turn in 0.. {
         let (own, other) =
             if turn % 2 == 0 { (&mut failing, &mut passing) } else { (&mut passing, &mut failing) };
         let Some(run) = own.pop().or_else(|| other.pop()).filter(|_| chosen.len() < REPLICAS) else { break };
-        chosen.extend((!chosen.contains(&run.stimulus)).then_some(run.stimulus));
+        chosen.extend(seen.insert(run.stimulus.digest()).then_some(run.stimulus));
     }
     chosen
 }

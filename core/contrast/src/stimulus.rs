@@ -1,14 +1,16 @@
 //! The inputs of a run as rows of bits, and those of 128 runs side by side.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 
 use cairn_model::Bv;
 use cairn_replicas::bits::{Bits, NONE, Numbers, REPLICAS, members, span};
+use rustc_hash::FxBuildHasher;
 
 /// The inputs that matter: each one's index in the model, and its places in a row.
 pub type Layout = [(usize, Range<usize>)];
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Hash)]
 pub struct Stimulus {
     /// The words of 64 bits in a row. There is at least one.
     stride: usize,
@@ -25,6 +27,11 @@ impl Stimulus {
             }
         }
         stimulus
+    }
+
+    /// Tells runs apart far sooner than their words do, since most begin alike.
+    pub fn digest(&self) -> u64 {
+        FxBuildHasher.hash_one(self)
     }
 
     pub fn cycles(&self) -> usize {

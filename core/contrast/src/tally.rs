@@ -3,7 +3,7 @@
 use cairn_model::NodeId;
 use cairn_model::blast::Lit;
 use cairn_replicas::Replicas;
-use cairn_replicas::bits::{Bits, NONE};
+use cairn_replicas::bits::{Bits, NONE, count};
 
 use crate::Cycle;
 
@@ -30,10 +30,6 @@ impl Counter {
     pub fn sum(&self, replicas: Bits) -> u64 {
         self.0.iter().enumerate().map(|(power, &digit)| u64::from(count(digit & replicas)) << power).sum()
     }
-}
-
-pub fn count(bits: Bits) -> u32 {
-    bits.as_array().iter().map(|half| half.count_ones()).sum()
 }
 
 /// The wires of the outputs, from which digests are made.

@@ -1,7 +1,11 @@
 //! A queue's level, which should stop at 20, with selectors for some changes.
 
-use cairn_contrast::{Bench, Meter, Runs, Score, Variant, Watch, finish};
+use std::pin::pin;
+use std::task::Poll;
+
+use cairn_contrast::{Bench, Meter, Runs, Score, Variant, Watch};
 use cairn_model::{BinaryOp, Bv, Interpreter, Model, NodeId, Sort};
+use cairn_replicas::bits::count;
 
 const LIMIT: u64 = 20;
 
@@ -33,7 +37,7 @@ fn queue() -> (Model, Watch, NodeId) {
 fn runs(model: &Model, watch: &Watch) -> Runs {
     let pushes = vec![vec![Bv::from(true), Bv::from(false)]; LIMIT as usize + 2];
     let start = Interpreter::new(model, &Default::default()).state();
-    finish(Runs::around((model, watch, start), &[&pushes], (0, &[]), &Meter::default()))
+    finish(Runs::around((model, watch, start), &pushes, (0, &[]), &Meter::default()))
 }
 
 /// Whether the plain interpreter finds a run failing. It must be legal.
@@ -57,7 +61,7 @@ fn the_runs_are_legal_and_different_and_fail_where_they_are_said_to() {
         assert_eq!(fails(&model, &watch, inputs), runs.fails(run), "run {run}");
         assert!(!all[..run].contains(inputs), "run {run}");
     }
-    assert!((32..=96).contains(&runs.failing_count()), "{}", runs.failing_count());
+    assert!((32..=96).contains(&count(runs.failing())), "{}", count(runs.failing()));
     assert_eq!([0, 1, 2].map(|run| runs.fails(run)), [true, true, false]);
 }
 
@@ -76,4 +80,9 @@ fn the_fix_beats_a_change_that_throttles_and_one_that_does_nothing() {
         assert!(fix.disturbed < throttle.disturbed, "{scores:?}");
         assert!(fix.cost() + 1.0 < throttle.cost().min(same.cost()), "{scores:?}");
     }
+}
+
+fn finish<T>(work: impl Future<Output = T>) -> T {
+    let Poll::Ready(result) = Meter::default().allow(0, pin!(work)) else { panic!("its meter has no limit") };
+    result
 }

@@ -25,6 +25,10 @@ pub fn has(bits: Bits, replica: usize) -> bool {
     bits.as_array()[replica / 64] >> (replica % 64) & 1 == 1
 }
 
+pub fn count(bits: Bits) -> u32 {
+    bits.as_array().iter().map(|half| half.count_ones()).sum()
+}
+
 pub fn span(replicas: Range<usize>) -> Bits {
     let mask = u128::MAX >> (REPLICAS - replicas.len()) << replicas.start;
     Bits::from_array([mask as u64, (mask >> 64) as u64])
@@ -68,21 +72,22 @@ impl Numbers {
     }
 }
 
-/// Transposes two squares of 64 by 64 bits at once, by swapping ever smaller blocks across the diagonal.
-fn transpose(rows: &mut [Bits; 64]) {
-    fn swap<const SIZE: usize>(rows: &mut [Bits; 64]) {
+/// Transposes squares of `ROWS` by `ROWS` bits that lie side by side, by swapping ever smaller blocks across the diagonal.
+#[inline]
+pub(crate) fn transpose<const ROWS: usize>(rows: &mut [Bits; ROWS]) {
+    fn swap<const SIZE: usize, const ROWS: usize>(rows: &mut [Bits; ROWS]) {
         let low = Bits::splat(u64::MAX / ((1 << SIZE) + 1));
-        for pair in 0..32 {
+        for pair in 0..if SIZE < ROWS { ROWS / 2 } else { 0 } {
             let row = pair / SIZE * 2 * SIZE + pair % SIZE;
             let differ = (rows[row] >> SIZE as u32 ^ rows[row + SIZE]) & low;
             rows[row] ^= differ << SIZE as u32;
             rows[row + SIZE] ^= differ;
         }
     }
-    swap::<32>(rows);
-    swap::<16>(rows);
-    swap::<8>(rows);
-    swap::<4>(rows);
-    swap::<2>(rows);
-    swap::<1>(rows);
+    swap::<32, _>(rows);
+    swap::<16, _>(rows);
+    swap::<8, _>(rows);
+    swap::<4, _>(rows);
+    swap::<2, _>(rows);
+    swap::<1, _>(rows);
 }

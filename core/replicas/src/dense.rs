@@ -3,7 +3,7 @@
 use cairn_model::blast::Lit;
 use cairn_model::{Array, Bv};
 
-use crate::bits::{Bits, NONE, REPLICAS};
+use crate::bits::{self, Bits, NONE, REPLICAS};
 
 /// The most parts of 16 bits that such a memory has.
 const MOST_PARTS: u64 = 1 << 15;
@@ -16,19 +16,7 @@ pub struct Dense {
 
 /// Turns 16 bits of all replicas into 16 rows of eight numbers, or those back.
 fn transpose(mut rows: [Bits; 16]) -> [Bits; 16] {
-    fn swap<const SIZE: usize>(rows: &mut [Bits; 16]) {
-        let low = Bits::splat(u64::MAX / ((1 << SIZE) + 1));
-        for pair in 0..8 {
-            let row = pair / SIZE * 2 * SIZE + pair % SIZE;
-            let differ = (rows[row] >> SIZE as u32 ^ rows[row + SIZE]) & low;
-            rows[row] ^= differ << SIZE as u32;
-            rows[row + SIZE] ^= differ;
-        }
-    }
-    swap::<8>(&mut rows);
-    swap::<4>(&mut rows);
-    swap::<2>(&mut rows);
-    swap::<1>(&mut rows);
+    bits::transpose(&mut rows);
     rows
 }
 

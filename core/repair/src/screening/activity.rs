@@ -2,7 +2,7 @@
 
 use cairn_contrast::Cycle;
 use cairn_model::{Bv, Trace};
-use cairn_replicas::bits::{ALL, Bits, NONE, has};
+use cairn_replicas::bits::{ALL, Bits, NONE, count, has};
 
 use super::{Rig, Suite};
 use crate::lab::Budget;
@@ -27,10 +27,6 @@ pub enum Loss {
     Plain(String),
     /// The checks whose goals only a few runs had reached, and none does now.
     Rare(Vec<usize>),
-}
-
-fn count(runs: Bits) -> u32 {
-    runs.as_array().iter().map(|half| half.count_ones()).sum()
 }
 
 impl Suite {

@@ -152,10 +152,10 @@ impl Suite {
             Vec::from_iter(again.filter_map(|it| {
                 if let Op::Input(place) = *model.op(it) { Some(place as usize) } else { None }
             }));
-        let (start, given) = (Interpreter::new(model, &trace.initial).state(), [&trace.inputs[..]]);
+        let start = Interpreter::new(model, &trace.initial).state();
         let runs = budget.simulate(Runs::around(
             (model, watch, start),
-            &given,
+            &trace.inputs,
             (self.opening(), &steady),
             &budget.meter,
         ))?;
