@@ -180,7 +180,7 @@ fn a_models_patch_must_leave_the_checks_alone_and_the_design_at_work() {
             written(number)
         );
     }
-    assert!(written(9).starts_with("refuted activity"), "{}", written(9));
+    assert!(written(9).starts_with("dropped activity"), "{}", written(9));
     assert!(written(10).starts_with("refuted old-trace"), "{}", written(10));
     assert!(written(11).starts_with("proved fresh-hunt"), "{}", written(11));
     assert!(patches[0]["diff"].as_str().unwrap().contains(&format!("\n+{FIXED}\n")));

@@ -15,8 +15,9 @@ use crate::screening::{Aim, Counterpart, Finalist, Loss, Screen, Suite, Tools, d
 use crate::sources::{Diff, Fence, LineEdit, Subject, apply};
 use crate::trial::{Court, Refutation, Trial};
 
-/// A fresh hunt gets this many times as long as the first took, at least this long, and at most this part of the budget.
-const HUNT_TIME: (f64, Duration, f64) = (1.5, Duration::from_secs(3), 0.4);
+/// A fresh hunt gets this many times as long as the first took, at least this long, and between these parts of the budget.
+const HUNT_TIME: (f64, Duration) = (2.0, Duration::from_secs(3));
+const HUNT_SHARES: [f64; 2] = [0.15, 0.4];
 /// A finalist is tried once it costs no more than the next candidate's prior and a margin. The margin begins at the
 /// first of these, and grows by the second over the budget.
 const PATIENCE: (f64, f64) = (2.0, 60.0);
@@ -80,8 +81,8 @@ impl<'f> Fixer<'f> {
         let screen = Screen::new(subject.clone(), &fence, &aim, 0, &case.explanation);
         let suite = Suite::new(subject.clone(), aim, &counterexample, budget);
         let suite = suite.context("the time was up before the first candidate; give a greater --budget")?;
-        let hunt_time =
-            case.search_time.mul_f64(HUNT_TIME.0).max(HUNT_TIME.1).min(budget.total().mul_f64(HUNT_TIME.2));
+        let [least, most] = HUNT_SHARES.map(|share| budget.total().mul_f64(share));
+        let hunt_time = case.search_time.mul_f64(HUNT_TIME.0).max(HUNT_TIME.1).clamp(least, most);
         let mut covers = suite.unreached_covers();
         if !covers.is_empty() {
             let hunted = lab.hunt((&subject.sources, &subject.design), &covers, hunt_time / 2, false)?;

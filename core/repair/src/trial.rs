@@ -62,7 +62,11 @@ impl Trial {
         let Some(finding) = finding else { return false };
         let holds = finding.is_ok();
         if !holds {
-            self.status = if test == TestedFor::Gate { PatchStatus::Refused } else { PatchStatus::Refuted };
+            self.status = match test {
+                TestedFor::Gate => PatchStatus::Refused,
+                TestedFor::NearbyRuns | TestedFor::Activity => PatchStatus::Dropped,
+                TestedFor::OldTrace | TestedFor::FreshHunt => PatchStatus::Refuted,
+            };
         }
         self.tests.push(PatchTest { test, holds, detail: finding.unwrap_or_else(|it| it) });
         holds

@@ -43,6 +43,9 @@ pub enum PatchStatus {
     Survives,
     /// The time was up before the last test.
     Inconclusive,
+    /// Simulation speaks against it, or the design does less with it. No checked trace shows that it is wrong.
+    Dropped,
+    /// The old trace does not pass, or a fresh hunt has found a failure.
     Refuted,
     /// It changes what a patch may not, or gives no design.
     Refused,
