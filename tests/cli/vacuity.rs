@@ -97,6 +97,7 @@ fn an_antecedent_that_is_out_of_reach_is_no_pass_and_a_deep_one_is_found() {
     let bench = Bench::new();
     let checks = |value: u32| format!("if (r == 32'd{value}) a : assert (!r[0] || in[0] && r[1]);");
     let far = hunt(&bench, "r + 2", &checks(4_000_000_000), &["--budget", "2"]);
+    assert!(far.file("report.md").contains("cairn hunt --like . --budget 8"), "{}", far.file("report.md"));
     far.ended("inconclusive", "antecedent-not-seen").tells("not seen to be checked");
     hunt(&bench, "r + {in[0], 1'b0}", &checks(4000), &[]).ended("proved", "certificate-checked");
 }

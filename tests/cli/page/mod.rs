@@ -1,6 +1,7 @@
 //! `report.html` in real browsers. The screenshots go to the `tmp` folder of cargo's target.
 
 mod following;
+mod names;
 mod signals;
 mod targets;
 mod values;

@@ -144,11 +144,18 @@ impl Report<'_> {
         let (model, traces) = self.simulation_json();
         let mut data = json!({ "target": symbols.assertions[self.problem.target[0]].at, "sources": self.page_sources() });
         data["names"] = names::names_json(symbols, &mut files);
+        (data["top"], data["ends"]) = (self.top().into(), self.module_ends());
         if !traces.is_empty() {
             data["lines"] = self.lines_json(&mut files).into();
         }
         (data["model"], data["traces"], data["files"]) = (model, traces.into(), files.texts.into());
         data
+    }
+
+    /// The last line of each module and the like, by file.
+    fn module_ends(&self) -> serde_json::Value {
+        let trees = self.syntax.as_ref().and_then(|it| it()).into_iter().flat_map(|it| &it.0);
+        trees.map(|(file, tree)| (file, Vec::from_iter(tree.roots().map(|it| it.last_line)))).collect()
     }
 
     /// The sources that fit in the page. Those that a story cites go first.

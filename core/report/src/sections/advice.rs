@@ -219,7 +219,13 @@ impl Report<'_> {
         let (words, budget) =
             (text![words, " A trace that is found without them may be illegal:"], self.budget(1));
         let names = if names.len() > MOST_NAMES { vec!["*"] } else { names };
+        let may_be_deep = (0..hunt.design.target.len())
+            .any(|it| hunt.conclusion_of(it).reason == Reason::AntecedentNotSeen);
         match names.is_empty() {
+            true if is_vacuous && may_be_deep => vec![self.again(
+                "Check the reset and its level. If they are right, the antecedent may need a longer search:",
+                &["--budget", &self.budget(GROWTH)],
+            )],
             true => Vec::from_iter(
                 is_vacuous.then(|| "Check the reset and its level, and what you assume.".into()),
             ),

@@ -5,7 +5,8 @@ class Design {
   byNode = new Map();
   #byFile = new Map();
 
-  constructor({ model, names, files, sources }) {
+  constructor({ model, names, files, sources, top, ends }) {
+    Object.assign(this, { top, ends: new Map(Object.entries(ends)) });
     this.model = model && new Model(model);
     this.texts = new Map(sources);
     this.location = (at) => at && { file: files[at[0]], line: at[1] };
@@ -32,7 +33,12 @@ class Design {
       const part = selectors.reduce((signal, selector) => signal?.select(selector), whole);
       if (part) return part;
     }
-    return null;
+    return this.withoutTop(text) === text ? null : this.find(this.withoutTop(text));
+  }
+
+  /** A waveform's names begin with the top module's, and the design's do not. */
+  withoutTop(name) {
+    return this.top && name.startsWith(`${this.top}.`) ? name.slice(this.top.length + 1) : name;
   }
 
   /** The signal whose name shares the longest scope with `name`. Of those, one that the sources have, and that is short. */
@@ -54,7 +60,7 @@ class Design {
     return this.texts.get(file);
   }
 
-  /** What a name on a line means: its nearest declaration above, in each instance of the module. */
+  /** What a name on a line means: its nearest declaration above in that module, in each instance. */
   meanings(file, line, word) {
     if (!this.#byFile.has(file)) {
       const declared = new Map();
@@ -63,7 +69,8 @@ class Design {
       }
       this.#byFile.set(file, declared);
     }
-    const above = (this.#byFile.get(file).get(word) ?? []).filter((it) => it.at.line <= line);
+    const end = this.ends.get(file)?.findLast((it) => it < line) ?? 0;
+    const above = (this.#byFile.get(file).get(word) ?? []).filter((it) => end < it.at.line && it.at.line <= line);
     const nearest = above.reduce((most, it) => Math.max(most, it.at.line), 0);
     return above.filter((it) => it.at.line === nearest);
   }

@@ -1,6 +1,9 @@
 // Finds any signal: by a search for any of its names, or in the tree of the design's scopes.
 
 class Finder {
+  /** So many structs of an array are searched by their fields. A later one is found by its index. */
+  static STRUCTS = 256;
+
   input = byId("search");
   pane = byId("found");
   #names = null;
@@ -52,13 +55,19 @@ class Finder {
 
   /** Each signal and each field of a struct, with its name in lower case. */
   get names() {
-    const withFields = (signal) => [signal, ...(signal.type.fields ?? []).flatMap((_, place) => withFields(signal.part(place)))];
-    return (this.#names ??= [...this.design.byName.values()].flatMap(withFields).map((it) => [it.name.toLowerCase(), it]));
+    const hasFields = ({ fields, element }) => fields || (element && hasFields(element));
+    const withFields = (signal, room = Finder.STRUCTS) => {
+      const length = signal.type.fields?.length ?? (hasFields(signal.type) ? Math.min(signal.partCount, Math.ceil(room)) : 0);
+      const left = signal.type.fields ? room : room / length;
+      return [signal, ...Array.from({ length }, (_, place) => withFields(signal.part(place), left)).flat()];
+    };
+    return (this.#names ??= [...this.design.byName.values()].flatMap((it) => withFields(it)).map((it) => [it.name.toLowerCase(), it]));
   }
 
   /** A name must have each word of the search, in which `*` stands for anything. Those that end with it come first. */
   search() {
-    const text = this.input.value.trim();
+    const typed = this.input.value.trim();
+    const text = this.names.some(([name]) => name.includes(typed.toLowerCase())) ? typed : this.design.withoutTop(typed);
     if (text === "") return this.browse();
     const words = text.toLowerCase().split(/\s+/).map((word) => word.split("*"));
     const has = (name, pieces) => pieces.reduce((from, piece) => (from < 0 || !name.includes(piece, from) ? -1 : name.indexOf(piece, from) + piece.length), 0) >= 0;

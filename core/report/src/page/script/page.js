@@ -12,7 +12,7 @@ class Page {
 
   constructor(data) {
     const design = new Design(data);
-    const valueOf = (signal) => (this.waveform.run ? this.waveform.text(signal) : "");
+    const valueOf = (signal, cycle) => (this.waveform.run ? this.waveform.text(signal, cycle) : "");
     const value = (signal, cycle = this.waveform.cursor) => this.why.ask(signal, cycle);
     const change = () => [this.source.showValues(), this.why.draw()];
     Object.assign(this, { data, design, viewers: document.querySelector(".viewers") });
@@ -118,11 +118,12 @@ class Page {
     this.withTrace(this.trace, () => [this.waveform.add(signal), this.focusWaveform()]);
   }
 
-  /** The waveform goes to an answer's value, and the source to its line. */
-  follow({ signal, cycle, at }) {
+  /** The waveform goes to an answer's value, and the source to its line, with the values that decided it. */
+  follow({ signal, cycle, when = cycle, at }) {
     this.waveform.choose([signal]);
     this.waveform.point(cycle);
     this.source.goTo(at ?? signal.at, signal.kind === "check" ? this.data.traces[this.trace].name : signal.whole.name);
+    this.source.showValues(when);
     this.reveal("why");
   }
 
@@ -159,12 +160,14 @@ class Page {
     const hasValue = link.childNodes.length > 1;
     if (hasValue) return sampled ? Math.min(Number(sampled[1]), last) : last;
     const isRegister = last + 1 < run.cycles && storedPieces(signal, this.design, run, last + 1).length > 0;
-    const isSet = isRegister && link === element.querySelector("a.why") && signal.value(run, last) !== signal.value(run, last + 1);
-    return isSet ? last + 1 : last;
+    if (!isRegister) return last;
+    const changes = link === element.querySelector("a.why") && signal.value(run, last) !== signal.value(run, last + 1);
+    return changes || /^ (goes|counts|stays|is set|is reset)\b/.test(String(rest)) ? last + 1 : last;
   }
 
   /** Goes where an address such as `#step-0-3`, `#target-7` or `#cycle=120&signal=dut.count` leads. Says whether it did. */
   visit(hash) {
+    this.tell("");
     const [element, asked] = [byId(hash.slice(1)), new URLSearchParams(hash.slice(1))];
     const row = this.rows.find((it) => it.element === element);
     if (row) this.choose(row, () => this.focusRow());
@@ -174,7 +177,9 @@ class Page {
       element.scrollIntoView();
     } else if (asked.has("cycle") && this.data.traces.length > 0) {
       const place = this.data.traces.findIndex((it) => it.name === asked.get("target"));
+      if (place < 0 && asked.has("target")) return this.tell(`This report has no trace for ${asked.get("target")}.`);
       this.withTrace(place < 0 ? this.trace ?? 0 : place, () => {
+        if (asked.get("cycle") >= this.run.cycles) this.tell(`The trace ends in cycle ${this.run.cycles - 1}.`);
         const [cycle, signal] = [clamp(Math.floor(asked.get("cycle")) || 0, 0, this.run.cycles - 1), this.find(asked.get("signal") ?? "")];
         this.waveform.goTo(cycle, cycle);
         if (signal && !signal.isMemory) this.why.ask(signal, cycle);
@@ -182,6 +187,11 @@ class Page {
       });
     } else return false;
     return true;
+  }
+
+  /** Says what is wrong with an address. */
+  tell(text) {
+    Object.assign(byId("notice"), { textContent: text, hidden: text === "" });
   }
 
   onClick(event) {
@@ -223,6 +233,7 @@ class Page {
     byId("trace").onchange = (event) => {
       const article = document.querySelector(`.target[data-trace="${event.target.selectedIndex}"]`);
       this.showTarget(article);
+      history.replaceState(null, "", `#${article.id}`);
       if (this.isBeside) article.scrollIntoView();
     };
     byId("theme").hidden = false;

@@ -69,14 +69,14 @@ class Source {
     return [...new Set(words?.map((word) => this.signal(word, this.at)))].filter((it) => it && it.kind !== "clock");
   }
 
-  /** Shows under the chosen line what its signals are at the waveform's cursor. */
-  showValues() {
+  /** Shows under the chosen line what its signals are in a cycle. */
+  showValues(cycle = Number(byId("cursor").value)) {
     const chip = (signal) => {
-      const onclick = () => this.hears.value(signal);
-      return make("button", { class: "chip", "data-name": signal.name, onclick }, `${signal.name} = `, make("b", {}, this.valueOf(signal)));
+      const onclick = () => this.hears.value(signal, cycle);
+      return make("button", { class: "chip", "data-name": signal.name, onclick }, `${signal.name} = `, make("b", {}, this.valueOf(signal, cycle)));
     };
     const chips = this.signals.filter((it) => this.valueOf(it) && !it.isMemory).map(chip);
-    this.values?.replaceChildren(...(chips.length > 0 ? [make("span", { class: "path" }, `cycle ${byId("cursor").value} `), ...chips] : []));
+    this.values?.replaceChildren(...(chips.length > 0 ? [make("span", { class: "path" }, `cycle ${cycle} `), ...chips] : []));
   }
 
   code(text, line) {
