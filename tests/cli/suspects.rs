@@ -108,6 +108,82 @@ fn a_declaration_that_cuts_off_a_bit_comes_first() {
 }
 
 #[test]
+fn a_register_that_only_its_resets_assign_is_blamed_on_the_branch_that_lacks_it() {
+    let fault = ("if (pop) rd_index <= rd_index + 1'b1;", "");
+    let suspects = suspects(fault.0, fault.1);
+    assert_eq!(suspects[0]["at"]["line"], 22, "{suspects:#?}");
+    assert!(suspects[0]["test"].as_str().unwrap().contains("rd_index"), "{suspects:#?}");
+}
+
+#[test]
+fn a_memory_that_nothing_writes_is_blamed_on_the_empty_branch() {
+    assert_blamed(("words[wr_index] <= in_data;", "begin end"), (12, 1), "nothing assigns words");
+}
+
+#[test]
+fn a_sum_that_lacks_a_term_is_blamed_with_the_term() {
+    assert_blamed((" - 4'(pop)", ""), (25, 3), "lowered by pop");
+}
+
+#[test]
+fn a_signed_sum_that_overflows_is_blamed_on_its_declaration() {
+    let source = "module mean (input logic signed [7:0] a, b, output logic signed [15:0] twice);
+  logic signed [7:0] sum;
+  assign sum = a + b;
+  assign twice = sum;
+endmodule
+module top (input logic clk, rst, input logic signed [7:0] a, b);
+  logic signed [15:0] twice;
+  mean dut (.*);
+  always @(posedge clk) if (!rst) a_exact : assert (twice == 16'(a) + 16'(b));
+endmodule
+";
+    let bench = Bench::with_file("top.sv", source);
+    let hunt = bench.hunt(&["top.sv", "--top", "top", "--reset", "rst"]).confirmed();
+    assert_true(&hunt);
+    let first = &hunt.result["explanations"][0]["suspects"][0];
+    assert!(
+        first["at"]["line"] == 2 && first["test"].as_str().unwrap().contains("one more bit in sum"),
+        "{first}"
+    );
+}
+
+#[test]
+fn a_comparison_in_a_loop_is_blamed_though_a_later_round_hides_it() {
+    let bench = Bench::with_fixture("store_forward");
+    // Four stores to one address, the last after the wrap. The two before it have the same data.
+    let store = |data: u32| format!("0,1,0,0,0,{data},0,0\n");
+    let drained = (store(0) + "0,0,0,0,0,0,1,0\n").repeat(5);
+    let rows =
+        ["1,0,0,0,0,0,0,0\n".into(), drained, store(0).repeat(3), store(7), "0,0,1,0,0,0,0,0\n".into()];
+    bench.write(
+        "run.csv",
+        &format!("rst,store,load,barrier,addr,store_data,mem_ready,watch_choice\n{}", rows.concat()),
+    );
+    let hunt = bench.hunt(&["cairn.toml", "-P", "SEQ_BITS=3", "--from", "run.csv"]).confirmed();
+    assert_true(&hunt);
+    let suspects = hunt.result["explanations"][0]["suspects"].as_array().unwrap();
+    assert_eq!(suspects[0]["at"]["line"], 36, "{suspects:#?}");
+}
+
+#[test]
+fn a_word_of_a_memory_with_two_dimensions_has_its_own_name() {
+    let source =
+        "module top (input logic clk, rst, we, row, input logic [1:0] column, input logic [7:0] data);
+  logic [7:0] cells[2][3];
+  initial for (int i = 0; i < 6; i++) cells[i / 3][i % 3] = '0;
+  always_ff @(posedge clk) if (we && column < 3) cells[row][column] <= data;
+  always @(posedge clk) if (!rst) a : assert (cells[1][2] != 83);
+endmodule
+";
+    let bench = Bench::with_file("top.sv", source);
+    let hunt = bench.hunt(&["top.sv", "--reset", "rst"]).confirmed();
+    let story = hunt.result["explanations"][0]["story"].to_string();
+    assert!(story.contains("cells[1][2] goes from 0 to 83") && story.contains("cells[1][2] = 83"), "{story}");
+    assert!(!story.contains("cells[0]") && story.matches("row = 1").count() == 1, "{story}");
+}
+
+#[test]
 fn the_checker_is_a_suspect_when_nothing_in_the_design_explains_the_failure() {
     let bench = Bench::with_file(
         "top.sv",

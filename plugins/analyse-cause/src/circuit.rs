@@ -1,7 +1,7 @@
 //! The design as it is written: every operator of the sources is a gate of its own, on its own line.
 //! So a change to one gate is a change to one line, which a change to a node of the model is not.
 
-use cairn_sdk::model::syntax::Item;
+use cairn_sdk::model::syntax::{self, Item};
 use cairn_sdk::model::{BinaryOp, Bv, NodeId, Sort, UnaryOp};
 
 pub use crate::sources::Line;
@@ -137,6 +137,14 @@ impl Circuit {
             }
         }
         reached
+    }
+
+    /// Whether a choice overrules its own copy from an earlier round of a loop. Its condition then matters even where both
+    /// arms agree, since a change to it is a change to that copy too.
+    pub fn overrules_itself(&self, choice: usize) -> bool {
+        let own = &self[choice];
+        let is_copy = |&arm: &usize| self[arm].kind == Kind::Choice && self[arm].item == own.item;
+        own.item.is_some_and(|it| it.kind == syntax::Kind::If) && own.operands[1..].iter().any(is_copy)
     }
 
     /// The gate without the bits that were added at its top.

@@ -60,7 +60,9 @@ impl Machine {
         let width = |gate: usize| self.circuit[gate].width();
         match (&gate.kind, &gate.operands[..]) {
             (Kind::Choice, &[condition, then, otherwise]) => {
-                let differ = gate.sort.is_array() || self.differing(frame, then, otherwise) & bits != 0;
+                let differ = gate.sort.is_array()
+                    || self.differing(frame, then, otherwise) & bits != 0
+                    || self.circuit.overrules_itself(place);
                 tell(condition, differ.into(), true);
                 tell(self.arms(frame, place).0, bits, true);
             }

@@ -149,11 +149,21 @@ impl Narrator<'_> {
             self.fact(frame, address, ALL, None)
                 .map_or_else(|| self.facts(frame, &[address], Reach::Read), |it| vec![it]),
         );
-        let name = self.words.name(circuit, memory.gate, None).and_then(|it| self.words.word(&it, &index));
+        let name = self
+            .words
+            .name(circuit, memory.gate, None)
+            .and_then(|it| self.words.word(&it, circuit[memory.gate].width(), &index));
         let Some(name) = name.filter(|_| frame.cycle + 1 < self.machine.cycles()) else {
             return Sentence::new(format!("The {EVALUATED}")).with("with", &facts);
         };
         let [now, next] = [memory.gate, memory.next].map(|it| self.machine.read(frame, it, &index));
+        let changed = Vec::from_iter((0..now.width()).filter(|&it| now.bit(it) != next.bit(it)));
+        let part = changed
+            .first()
+            .zip(changed.last())
+            .and_then(|(&low, &high)| self.words.narrowed(&name, low..high + 1));
+        let (name, low, width) = part.unwrap_or((name, 0, now.width()));
+        let [now, next] = [now, next].map(|it| semantics::slice(&it, low + width - 1, low));
         let own = Sentence::about(&name, &self.change(frame, None, &name, &now, &next));
         match self.machine.writer(frame, memory.next, &index) == Some(word) {
             true => own.with("with", &facts),

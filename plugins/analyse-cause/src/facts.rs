@@ -4,11 +4,10 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use cairn_sdk::model::code::bare_name;
-use cairn_sdk::model::symbols::Type;
 use cairn_sdk::model::{BinaryOp, UnaryOp, semantics};
 use rustc_hash::FxHashMap;
 
-use crate::circuit::{Kind, Piece};
+use crate::circuit::Kind;
 use crate::deciding::{self, ALL, Bits};
 use crate::machine::{Frame, Machine};
 pub use crate::sentence::{Fact, Sentence};
@@ -172,14 +171,13 @@ impl<'t> Narrator<'t> {
         let mut name = match gate.kind {
             Kind::Read if gate.signal.is_none() => {
                 let memory = self.words.name(circuit, gate.operands[0], line)?;
-                self.words.word(&memory, &self.machine.bv(frame, gate.operands[1]))?
+                self.words.word(&memory, gate.width(), &self.machine.bv(frame, gate.operands[1]))?
             }
             _ => self.words.name(circuit, place, line)?,
         };
         let needed = deciding::covered(bits, gate.width());
-        if let (Some(piece), Some(ty @ (Type::Struct { .. } | Type::Array { .. }))) = (gate.signal, name.ty)
-            && let (low, width) = self.words.member(ty, needed.start, needed.end - needed.start)
-            && let Some(part) = self.words.part(Piece { low: piece.low + low, ..piece }, width)
+        if let Some((part, low, width)) = self.words.narrowed(&name, needed)
+            && (gate.signal.is_some() || gate.kind == Kind::Read)
         {
             (name, value) = (part, semantics::slice(&value, low + width - 1, low));
         }

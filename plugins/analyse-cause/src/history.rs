@@ -2,7 +2,6 @@
 
 use cairn_sdk::exchange::Passage;
 use cairn_sdk::model::code::bare_name;
-use cairn_sdk::model::symbols::Type;
 use cairn_sdk::model::syntax::Item;
 use cairn_sdk::model::{Model, semantics, syntax};
 use rustc_hash::FxHashSet;
@@ -55,7 +54,10 @@ impl Narrator<'_> {
         let (name, frame) =
             (self.name_to_tell(register.gate).filter(|_| is_open || is_lasting)?, self.machine.frame(0));
         let (name, value) = match index {
-            Some(index) => (self.words.word(&name, index)?, self.machine.read(&frame, register.gate, index)),
+            Some(index) => (
+                self.words.word(&name, self.machine.circuit[register.gate].width(), index)?,
+                self.machine.read(&frame, register.gate, index),
+            ),
             None => (name, self.machine.bv(&frame, register.gate)),
         };
         if let Some(at) = self.reset_line(register.gate).filter(|_| !is_open) {
@@ -200,12 +202,13 @@ impl Narrator<'_> {
     pub fn field(&self, register: usize, update: &Update) -> Option<Field> {
         let (circuit, gate) = (&self.machine.circuit, self.machine.circuit.registers[register].gate);
         let name = self.name_to_tell(gate)?;
-        let name = update.index.as_ref().map_or(Some(name.clone()), |index| self.words.word(&name, index))?;
-        let whole = Field { name, low: 0, width: circuit[gate].width() };
-        let Some(ty @ (Type::Struct { .. } | Type::Array { .. })) = whole.name.ty else { return Some(whole) };
-        let (low, width) = self.words.member(ty, update.bit, 1);
-        let Some((select, ty)) = ty.part(low.into(), width.into()) else { return Some(whole) };
-        Some(Field { name: Name { text: format!("{}{select}", whole.name.text), ty }, low, width })
+        let name = update
+            .index
+            .as_ref()
+            .map_or(Some(name.clone()), |index| self.words.word(&name, circuit[gate].width(), index))?;
+        let part = self.words.narrowed(&name, update.bit..update.bit + 1);
+        let (name, low, width) = part.unwrap_or((name, 0, circuit[gate].width()));
+        Some(Field { name, low, width })
     }
 
     pub fn update(&self, register: usize, update: &Update) -> Option<Passage> {

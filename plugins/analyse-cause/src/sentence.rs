@@ -33,6 +33,8 @@ impl Sentence {
     pub fn with(mut self, link: &str, facts: &[Fact]) -> Sentence {
         let is_new = |fact: &&Fact| fact.sampled.is_some() || !self.signals.contains(&fact.name);
         let mut facts: Vec<_> = facts.iter().filter(is_new).collect();
+        let mut seen = std::collections::BTreeSet::new();
+        facts.retain(|fact| seen.insert((&fact.name, fact.cycle)));
         facts.sort_by_key(|fact| std::cmp::Reverse(fact.cycle));
         for (number, group) in facts.chunk_by(|a, b| a.cycle == b.cycle).enumerate() {
             let values: Vec<_> = group.iter().map(|fact| format!("{} = {}", fact.name, fact.value)).collect();

@@ -128,10 +128,20 @@ impl Words {
         }
     }
 
-    /// One word of a memory, unless the index is past its end.
-    pub fn word(&self, memory: &Name, index: &Bv) -> Option<Name> {
+    /// The innermost field or element of a struct or an array that has some bits, with its lowest bit and its width.
+    pub fn narrowed(&self, whole: &Name, bits: std::ops::Range<u32>) -> Option<(Name, u32, u32)> {
+        let ty = whole.ty.filter(|it| matches!(it, Type::Struct { .. } | Type::Array { .. }))?;
+        let (low, width) = self.member(ty, bits.start, bits.len() as u32);
+        let (select, ty) = ty.part(low.into(), width.into())?;
+        Some((Name { text: format!("{}{select}", whole.text), ty }, low, width))
+    }
+
+    /// One word of a memory, unless the index is past its end. A word of this width may be a whole row of an array.
+    pub fn word(&self, memory: &Name, width: u32, index: &Bv) -> Option<Name> {
         let (mut ranges, mut ty) = (Vec::new(), memory.ty);
-        while let Some(Type::Array { range, element, packed: false, .. }) = ty {
+        while let Some(Type::Array { range, element, packed: false, .. }) =
+            ty.filter(|it| ranges.is_empty() || it.width() > width.into())
+        {
             ranges.push(*range);
             ty = Some(element);
         }

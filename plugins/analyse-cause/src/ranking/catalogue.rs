@@ -29,6 +29,8 @@ const UNSEEN_GUARDS: f64 = 30.0;
 /// a variable that has hardly any.
 const ALTERNATIVE: f64 = 2.0;
 const STUCK: f64 = -2.5;
+/// The cost of a missing summand being a signal, where there are many more of those than of constants.
+const SUMMED_SIGNAL: f64 = 1.0;
 /// The most signals that a missing assignment may have copied, and the widest constant whose bits are each tried.
 const COPIED: usize = 4;
 const SMALL: u32 = 8;
@@ -38,7 +40,7 @@ impl Mistake {
         match self {
             Mistake::MissingTerm => 0.0,
             Mistake::Width | Mistake::MissingAssignment => 1.0,
-            Mistake::Operator => 2.0,
+            Mistake::Operator | Mistake::MissingSummand => 2.0,
             Mistake::Negation | Mistake::MissingGuard | Mistake::Signal => 2.5,
             Mistake::OffByOne | Mistake::Constant | Mistake::Index | Mistake::SpecialCase => 3.0,
             Mistake::ExtraTerm => 4.0,
@@ -98,7 +100,7 @@ impl Lister<'_> {
     /// Lists the ways to undo one mistake, each with a cost by which it gets a smaller share.
     fn share(&mut self, mistake: Mistake, ways: impl IntoIterator<Item = (Action, f64)>) {
         let ways: Vec<_> = ways.into_iter().collect();
-        let more = if mistake == Mistake::Signal { UNSEEN } else { 0.0 };
+        let more = if matches!(mistake, Mistake::Signal | Mistake::MissingSummand) { UNSEEN } else { 0.0 };
         let total = (more + ways.iter().map(|it| (-it.1).exp()).sum::<f64>()).ln().max(0.0);
         for (action, cost) in ways {
             let unread = if let Action::Take(term) | Action::Bits(term, 0) = action {
@@ -161,6 +163,7 @@ impl Lister<'_> {
             Kind::Binary(Add | Sub | Mul) => {
                 self.evenly(Mistake::Operator, others(&[Add, Sub]));
                 self.evenly(Mistake::ExtraTerm, [Action::Only(0), Action::Only(1)]);
+                self.summands();
             }
             Kind::Binary(Shl | Lshr | Ashr) => self.evenly(Mistake::Operator, others(&[Shl, Lshr, Ashr])),
             Kind::Binary(op @ (Eq | Ult | Slt)) if !circuit[gate.operands[0]].sort.is_array() => {
@@ -185,6 +188,22 @@ impl Lister<'_> {
             Kind::Choice => self.evenly(Mistake::ExtraTerm, [Action::Only(1), Action::Only(2)]),
             _ => {}
         }
+    }
+
+    /// The constants and the signals of the module that a sum may lack.
+    fn summands(&mut self) {
+        let (terms, found) = (&self.study.terms, self.found);
+        let constants = found.constants.iter().filter_map(|&it| i64::try_from(it).ok()).filter(|&it| it > 1);
+        let is_summand = |&it: &TermId| {
+            terms[it].form == Form::Signal
+                && terms[it].width <= found.width
+                && !self.study.feeds(self.number, it)
+        };
+        let signals = found.visible.iter().copied().filter(is_summand);
+        let signals = signals
+            .flat_map(|it| [Add, Sub].map(|op| (Action::Summand(op, it), terms[it].cost + SUMMED_SIGNAL)));
+        let ways = constants.flat_map(|it| [it, -it].map(|by| (Action::Step(by), 0.0))).chain(signals);
+        self.share(Mistake::MissingSummand, Vec::from_iter(ways));
     }
 
     fn comparison(&mut self, own: BinaryOp, width: u32) {

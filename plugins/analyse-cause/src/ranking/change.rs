@@ -30,7 +30,9 @@ pub struct Site {
 pub enum Action {
     Invert,
     /// Adds this number.
-    Step(i8),
+    Step(i64),
+    /// Adds a signal, or subtracts it.
+    Summand(BinaryOp, TermId),
     Set(u64),
     FlipBit(u32),
     ClearTop,
@@ -67,6 +69,7 @@ pub enum Mistake {
     Negation,
     ExtraTerm,
     MissingTerm,
+    MissingSummand,
     MissingGuard,
     OffByOne,
     Constant,
@@ -116,7 +119,11 @@ impl Action {
         let changed = match *self {
             Action::Invert => model.not(value),
             Action::Step(by @ 0..) => with(model, BinaryOp::Add, Bv::new(width, by as u64)),
-            Action::Step(by) => with(model, BinaryOp::Sub, Bv::new(width, by.unsigned_abs().into())),
+            Action::Step(by) => with(model, BinaryOp::Sub, Bv::new(width, by.unsigned_abs())),
+            Action::Summand(op, term) => terms.node(term, place).map_or(value, |summand| {
+                let summand = model.resize(summand, width, false);
+                model.binary(op, value, summand)
+            }),
             Action::Set(u64::MAX) => model.constant(Bv::ones(width)),
             Action::Set(number) => model.number(width, number),
             Action::FlipBit(at) => with(model, BinaryOp::Xor, bit(at)),

@@ -6,16 +6,16 @@ use cairn_sdk::model::syntax::{Item, Kind};
 
 use super::Study;
 use super::change::Mistake;
+use super::clues::Clue;
 use super::funnel::Trial;
 use super::scopes::Role;
-use super::widths::Clue;
 use crate::sources::Line;
 
 const LISTED: usize = 8;
 /// The most changes in one line that count for it.
 const COUNTED: usize = 5;
-/// The cost of a mismatch of widths over what the best change has left unexplained, and for each factor of e in weight.
-const MISMATCH: (f64, f64) = (3.0, -2.8);
+/// The cost of a flaw in the sources over what the best change has left unexplained, and for each factor of e in weight.
+const FLAW: (f64, f64) = (3.0, -2.8);
 /// The cost of blaming a parameter for a line that reads it.
 const PARAMETER: f64 = 2.0;
 
@@ -24,7 +24,7 @@ pub enum Evidence {
     Change(Trial),
     /// A change to the value of a parameter, where another line reads it.
     Parameter(Trial),
-    Mismatch(Clue),
+    Flaw(Clue),
 }
 
 /// A line's best evidence, and the gate and the cycle at which that shows in the trace.
@@ -41,7 +41,7 @@ impl Finding {
     pub fn trial(&self) -> Option<&Trial> {
         match &self.evidence {
             Evidence::Change(trial) | Evidence::Parameter(trial) => Some(trial),
-            Evidence::Mismatch(_) => None,
+            Evidence::Flaw(_) => None,
         }
     }
 
@@ -52,7 +52,7 @@ impl Finding {
                 4 * (score.still_failing + score.put_off) < 3 * score.failing
             }
             Evidence::Parameter(_) => false,
-            Evidence::Mismatch(clue) => clue.weight >= 1.0,
+            Evidence::Flaw(clue) => clue.weight >= 1.0,
         }
     }
 }
@@ -72,8 +72,8 @@ pub fn rank(study: &Study, trials: &[Trial]) -> Vec<Finding> {
     }
     let unexplained = trials.first().map_or(0.0, |&(cost, trial)| cost - trial.change.cost);
     for (&line, clue) in &study.clues {
-        let cost = unexplained + MISMATCH.0 + MISMATCH.1 * clue.weight.ln();
-        lines.entry(line).or_default().push((cost, Evidence::Mismatch(clue.clone())));
+        let cost = unexplained + FLAW.0 + FLAW.1 * clue.weight.ln();
+        lines.entry(line).or_default().push((cost, Evidence::Flaw(clue.clone())));
     }
     let mut findings: Vec<_> =
         lines.into_iter().filter_map(|(line, all)| finding(study, line, all)).collect();
@@ -95,7 +95,7 @@ fn finding(study: &Study, line: Line, all: Vec<(f64, Evidence)>) -> Option<Findi
     let (_, evidence) = all.into_iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
     let gate = match &evidence {
         Evidence::Change(trial) | Evidence::Parameter(trial) => study.sites[trial.change.site].uses[0].gate,
-        Evidence::Mismatch(clue) => clue.gate,
+        Evidence::Flaw(clue) => clue.gate,
     };
     Some(Finding { line, cost, evidence, cycle: study.tallies[gate].last as usize, gate })
 }

@@ -59,7 +59,7 @@ fn passes(model: &mut Model, logic: &Logic, place: usize, at: usize) -> NodeId {
     let gate = &logic.circuit[place];
     let operand = |at: usize| logic.values[gate.operands[at]];
     match (&gate.kind, at) {
-        (Kind::Choice, 0) if gate.is_word() => {
+        (Kind::Choice, 0) if gate.is_word() && !logic.circuit.overrules_itself(place) => {
             let is_same = model.equal(operand(1), operand(2));
             model.not(is_same)
         }

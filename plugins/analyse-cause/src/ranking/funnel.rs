@@ -35,6 +35,8 @@ const NODE: usize = 40;
 pub struct Trial {
     pub change: Change,
     pub score: Score,
+    /// What the runs that it has not had are likely to cost it, going by the changes that have had them.
+    pub untried: f64,
 }
 
 impl Trial {
@@ -42,6 +44,7 @@ impl Trial {
         let runs = f64::from(self.score.failing + self.score.passing);
         self.change.cost
             + self.score.cost()
+            + self.untried
             + OFTEN * self.score.depth * self.change.often
             + FEW * (REPLICAS as f64 / runs).ln()
     }
@@ -71,9 +74,11 @@ impl<'f> Funnel<'f> {
         mut report: impl FnMut(&[Trial]),
     ) -> Vec<Trial> {
         let cycles = self.cycles;
-        let (end, mut left_behind) = (self.meter.spent() + work, Vec::new());
-        let mut trials: Vec<_> =
-            changes.into_iter().map(|change| Trial { change, score: Score::default() }).collect();
+        let (end, mut left_behind) = (self.meter.spent() + work, Vec::<Trial>::new());
+        let mut trials: Vec<_> = changes
+            .into_iter()
+            .map(|change| Trial { change, score: Score::default(), untried: 0.0 })
+            .collect();
         spread_over_lines(&mut trials, |it| it.change.hope);
         if cycles >= LONG {
             self.glance(&mut trials, cycles, self.meter.spent() + (work as f64 * GLANCE.1) as u64).await;
@@ -82,7 +87,7 @@ impl<'f> Funnel<'f> {
         for (round, &(runs, most, share)) in ROUNDS.iter().enumerate() {
             let limit = self.meter.spent() + (end.saturating_sub(self.meter.spent()) as f64 * share) as u64;
             let (fewest, mut tried) = (FEWEST.get(round).copied().unwrap_or(0), 0);
-            let mut before = trials.clone();
+            let before = Vec::from_iter(trials.iter().map(Trial::cost));
             for batch in
                 trials.chunks_mut(self.batch(runs, if round == 0 { cycles } else { self.runs.cycles() }))
             {
@@ -92,9 +97,11 @@ impl<'f> Funnel<'f> {
                 self.score(batch, runs, usize::MAX).await;
                 tried += batch.len();
             }
-            trials.truncate(tried);
+            let rest = trials.split_off(tried);
             if round > 0 {
-                left_behind.splice(..0, before.split_off(tried));
+                left_behind.splice(..0, rest);
+                let rise = median(trials.iter().zip(before).map(|(trial, before)| trial.cost() - before));
+                left_behind.iter_mut().for_each(|it| it.untried += rise.max(0.0));
             }
             trials.retain(|it| it.score.averts || round == 0 && it.score.put_off > 0);
             if self.study.logic.moment.is_some() {
@@ -108,7 +115,7 @@ impl<'f> Funnel<'f> {
 
     /// A signal's value need not be wrong, so other runs say nothing of it. The change that touches least explains it best.
     fn nearest(&self, mut trials: Vec<Trial>) -> Vec<Trial> {
-        for Trial { change, score } in &mut trials {
+        for Trial { change, score, .. } in &mut trials {
             change.cost += change.often + (self.cycles as f64 * (1.0 - score.same)).ln_1p();
             *score = Score { averts: true, failing: 1, same: 1.0, ..Score::default() };
         }
@@ -122,7 +129,7 @@ impl<'f> Funnel<'f> {
                 true => self.score(batch, 1, cycles / GLANCE.0).await,
                 false => batch.iter_mut().for_each(|it| it.score.same = 0.5),
             }
-            for Trial { change, score } in batch {
+            for Trial { change, score, .. } in batch {
                 let shows = score.same < 1.0 || score.still_failing > 0;
                 change.hope += f64::from(shows) * self.runs.depth() * (SHOWING - (score.same + 0.02).ln());
             }
@@ -201,6 +208,12 @@ impl<'f> Funnel<'f> {
         observed.await;
         moments
     }
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied().unwrap_or(0.0)
 }
 
 fn variant(schema: &Schema, number: usize, from: usize) -> Variant {

@@ -4,9 +4,9 @@ use cairn_contrast::Score;
 use cairn_sdk::exchange::Suspect;
 
 use super::Ranking;
+use super::clues::{Clue, Flaw};
 use super::findings::{Evidence, Finding};
 use super::phrases::Phrases;
-use super::widths::Clue;
 use crate::circuit::Kind;
 use crate::describe::EVALUATED;
 use crate::facts::{Narrator, Reach};
@@ -46,7 +46,7 @@ impl Ranking {
             _ => narrator.describe(&frame, gate, Reach::Read),
         };
         let test = match &finding.evidence {
-            Evidence::Mismatch(clue) => mismatch(clue),
+            Evidence::Flaw(clue) => format!("No change was tried, but {}.", flaw(clue)),
             Evidence::Change(trial) | Evidence::Parameter(trial) => {
                 let uses = &self.study.sites[trial.change.site].uses;
                 let own = uses.iter().find(|it| it.gate == finding.gate).unwrap_or(&uses[0]);
@@ -63,13 +63,19 @@ impl Ranking {
     }
 }
 
-fn mismatch(Clue { mismatch, lines, .. }: &Clue) -> String {
+fn flaw(clue: &Clue) -> String {
+    let mismatch = match clue.flaw {
+        Flaw::Stuck { name, is_assigned: false } => return format!("nothing assigns {name}"),
+        Flaw::Stuck { name, .. } => return format!("{name} is never assigned anything but one constant"),
+        Flaw::Width(mismatch) => mismatch,
+    };
     let what = match mismatch.widths {
         Some((from, to)) => format!("{} {from} bits to {to}", if from > to { "cuts" } else { "extends" }),
         None => "selects past the end".into(),
     };
-    let more = if *lines > 1 { format!(", one of {lines} such mismatches") } else { String::new() };
-    format!("No change was tried, but the widths do not match: {} {what}{more}.", mismatch.at)
+    let more =
+        if clue.count > 1 { format!(", one of {} such mismatches", clue.count) } else { String::new() };
+    format!("the widths do not match: {} {what}{more}", mismatch.at)
 }
 
 fn outcome(score: &Score, subject: &Subject) -> String {

@@ -6,6 +6,7 @@
 
 mod catalogue;
 mod change;
+mod clues;
 mod families;
 mod findings;
 mod flow;
@@ -18,6 +19,7 @@ mod schema;
 mod scopes;
 mod sites;
 mod spectrum;
+mod stuck;
 mod study;
 mod terms;
 mod widths;
@@ -36,7 +38,7 @@ use scopes::Role;
 pub use study::Study;
 
 /// The gates that the changes to the design may take, and those to the checker.
-const WORK: u64 = 550_000_000;
+const WORK: u64 = 500_000_000;
 const CHECKER_WORK: u64 = WORK / 8;
 /// What it has cost, for each gate of the circuit, to read and study the design.
 const STUDYING: usize = 25_000;
@@ -106,7 +108,7 @@ impl Ranking {
         let steady: Vec<_> =
             (0..model.inputs().len()).filter(|&it| resets.contains(&model.inputs()[it])).collect();
         let opening = symbols.reset().map_or(0, |it| it.cycles as usize).saturating_sub(self.first);
-        Runs::around((&model, &watch, start), &[inputs], (opening, &steady), meter).await
+        Runs::around((&model, &watch, start), inputs, (opening, &steady), meter).await
     }
 
     async fn changes(&self, is_in_checker: bool, funnel: &Funnel<'_>) -> Vec<Change> {
@@ -114,7 +116,9 @@ impl Ranking {
         let found =
             self.study.found.iter().enumerate().filter(|it| (it.1.role == Role::Checker) == is_in_checker);
         found.for_each(|(number, found)| catalogue.list(&self.study, number, found));
-        spectrum::screen(&self.study, catalogue.openings, (funnel.runs, funnel.start), funnel.meter).await
+        let left = WORK.saturating_sub(funnel.meter.spent());
+        spectrum::screen(&self.study, catalogue.openings, (funnel.runs, funnel.start), (funnel.meter, left))
+            .await
     }
 
     /// Gives each tested finding the cycle in which its change decides the counterexample.
@@ -122,7 +126,7 @@ impl Ranking {
         let mut findings = self.findings.borrow().clone();
         let changes: Vec<_> = findings.iter().filter_map(|it| Some(&it.trial()?.change)).collect();
         let moments = funnel.moments(&changes).await;
-        let tested = findings.iter_mut().filter(|it| !matches!(it.evidence, Evidence::Mismatch(_)));
+        let tested = findings.iter_mut().filter(|it| !matches!(it.evidence, Evidence::Flaw(_)));
         for (finding, (cycle, gate)) in tested.zip(moments) {
             finding.cycle = self.first + cycle;
             finding.gate = if gate < self.study.tallies.len() { gate } else { finding.gate };

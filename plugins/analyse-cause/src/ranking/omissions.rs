@@ -31,8 +31,12 @@ pub fn follows(model: &Model, bit: NodeId, signal: NodeId, level: bool) -> bool 
     is_active(bit) || matches!(*model.op(bit), Op::Binary(BinaryOp::Or, a, b) if is_active(a) || is_active(b))
 }
 
+pub fn is_empty(branch: Item) -> bool {
+    branch.kind != Kind::Assignment && branch.size == 0
+}
+
 /// The names that a branch assigns in its own statements.
-fn assigned(branch: Item<'static>) -> Vec<Item<'static>> {
+pub fn assigned(branch: Item<'static>) -> Vec<Item<'static>> {
     let statements = if branch.kind == Kind::Block { branch.children().collect() } else { vec![branch] };
     statements.into_iter().flat_map(Item::targets).collect()
 }
@@ -49,6 +53,9 @@ pub fn cost(branch: Item<'static>, variable: &str, own: &[Item<'static>]) -> Opt
     let mut others =
         own.iter().filter_map(|it| it.parent().filter(|it| it.kind == Kind::Block)).flat_map(assigned);
     let is_along = others.any(|other| targets.iter().any(|it| it.text == other.text));
-    let is_empty = branch.kind != Kind::Assignment && branch.size == 0;
-    Some(f64::from(is_empty) * EMPTY + f64::from(is_along) * ALONG + LONG * (targets.len() as f64).ln_1p())
+    Some(
+        f64::from(is_empty(branch)) * EMPTY
+            + f64::from(is_along) * ALONG
+            + LONG * (targets.len() as f64).ln_1p(),
+    )
 }

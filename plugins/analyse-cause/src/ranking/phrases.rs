@@ -112,12 +112,14 @@ impl Phrases<'_> {
     /// The constant that a change makes of a constant.
     fn new_constant(&self) -> Option<Bv> {
         let old = self.study.logic.model.as_const(self.study.logic.values[self.own()])?;
-        let (one, bit) = (Bv::new(old.width(), 1), |at| Bv::from_bits((0..old.width()).map(|it| it == at)));
+        let bit = |at| Bv::from_bits((0..old.width()).map(|it| it == at));
         Some(match self.change.action {
             Action::Invert => semantics::unary(UnaryOp::Not, old),
-            Action::Step(by) => {
-                semantics::binary(if by > 0 { BinaryOp::Add } else { BinaryOp::Sub }, old, &one)
-            }
+            Action::Step(by) => semantics::binary(
+                if by > 0 { BinaryOp::Add } else { BinaryOp::Sub },
+                old,
+                &Bv::new(old.width(), by.unsigned_abs()),
+            ),
             Action::FlipBit(at) => semantics::binary(BinaryOp::Xor, old, &bit(at)),
             _ => return None,
         })
@@ -151,7 +153,11 @@ impl Phrases<'_> {
             Action::Invert => format!("{} inverted", self.enclosed()),
             Action::FlipBit(bit) => format!("bit {bit} of {part} inverted"),
             Action::Step(by) => {
-                format!("{} {} by 1", self.enclosed(), if by > 0 { "raised" } else { "lowered" })
+                format!("{} {} by {}", self.enclosed(), if by > 0 { "raised" } else { "lowered" }, by.abs())
+            }
+            Action::Summand(op, term) => {
+                let way = if op == BinaryOp::Add { "raised" } else { "lowered" };
+                format!("{} {way} by {}", self.enclosed(), self.term(term))
             }
             Action::Shift(is_left) => {
                 format!("{part} shifted {} by 1", if is_left { "left" } else { "right" })
@@ -217,7 +223,7 @@ impl Phrases<'_> {
                     "{name} == {}",
                     self.words.value(
                         self.words.whole(term.path).ty.filter(|it| !it.is_signed()),
-                        &Bv::new(4, value)
+                        &Bv::new(u64::BITS - (value | 8).leading_zeros(), value)
                     )
                 )
             }

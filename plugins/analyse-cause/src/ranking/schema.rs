@@ -26,9 +26,16 @@ struct Builder<'b> {
     effects: Vec<Vec<(usize, NodeId)>>,
     values: Vec<NodeId>,
     /// For each gate that a widened variable is computed from, a bit that is 1 if such a change is on.
-    widened: FxHashMap<usize, NodeId>,
-    /// The bit above each gate's own, where a variable is widened.
-    tops: FxHashMap<usize, NodeId>,
+    widened: FxHashMap<usize, Flag>,
+    /// For each gate with a widened value, a bit that is 1 where that value does not fit the gate's own width.
+    tops: FxHashMap<usize, Flag>,
+}
+
+#[derive(Clone, Copy)]
+struct Flag {
+    bit: NodeId,
+    /// Whether it is about a signed variable.
+    is_signed: bool,
 }
 
 impl Schema {
@@ -63,6 +70,12 @@ fn carriers(circuit: &Circuit, gate: usize) -> &[usize] {
         Kind::Assignment | Kind::Binary(Add | Sub | Mul | Shl) => &circuit[gate].operands,
         _ => &[],
     }
+}
+
+/// Turns the bit above a value into whether the value overflows, or that back into the bit.
+fn overflow(model: &mut Model, bit: NodeId, value: NodeId, is_signed: bool) -> NodeId {
+    let extension = if is_signed { model.sign(value) } else { model.boolean(false) };
+    model.binary(BinaryOp::Xor, bit, extension)
 }
 
 impl Builder<'_> {
@@ -106,7 +119,9 @@ impl Builder<'_> {
     /// Marks what a variable's gate is computed from, as far back as other variables.
     fn widen(&mut self, number: usize, root: usize) {
         let (circuit, selector) = (&self.study.logic.circuit, self.selectors[number]);
-        let mut open = vec![root];
+        let piece = circuit[root].signal.or(circuit[root].target);
+        let signal = piece.and_then(|it| self.study.symbols.signals.get(it.name));
+        let (is_signed, mut open) = (signal.is_some_and(|it| it.ty.is_signed()), vec![root]);
         if let Kind::Register(register) = circuit[root].kind {
             open.push(circuit.registers[register].next);
         }
@@ -117,8 +132,8 @@ impl Builder<'_> {
                     && !circuit[root].is_leaf()
                     && !matches!(circuit[gate].kind, Kind::Slice { .. });
             if seen.insert(gate) && (gate == root || !is_another) {
-                let known = self.widened.get(&gate).copied().unwrap_or(selector);
-                self.widened.insert(gate, self.model.or(known, selector));
+                let known = self.widened.get(&gate).map_or(selector, |it| it.bit);
+                self.widened.insert(gate, Flag { bit: self.model.or(known, selector), is_signed });
                 open.extend(carriers(circuit, gate));
             }
         }
@@ -132,46 +147,51 @@ impl Builder<'_> {
         let plain = compute(model, circuit, gate, operands);
         let top = |at: usize| self.tops.get(&own.operands[at]).copied();
         let whole = |model: &mut Model, at: usize, signed: bool| match top(at) {
-            Some(top) if !signed => model.concat(top, operands[at]),
+            Some(top) if top.is_signed == signed => {
+                let top = overflow(model, top.bit, operands[at], signed);
+                model.concat(top, operands[at])
+            }
             _ => model.resize(operands[at], model.width(operands[at]) + 1, signed),
         };
+        let is_signed = self.widened.get(&gate).is_some_and(|it| it.is_signed);
         let whole_signal = own.signal.and_then(|it| self.study.symbols.signals.get(it.name));
         let is_member =
             whole_signal.is_some_and(|it| matches!(it.ty, Type::Struct { .. } | Type::Array { .. }));
         let made = match own.kind {
             _ if own.sort.is_array() => return plain,
-            Kind::Extend { signed: false } | Kind::Unary(UnaryOp::RedOr) => {
-                let whole = whole(model, 0, false);
+            Kind::Extend { .. } | Kind::Unary(UnaryOp::RedOr) => {
+                let whole = whole(model, 0, own.kind == Kind::Extend { signed: true });
                 return compute(model, circuit, gate, &[whole]);
             }
-            Kind::Binary(op @ (Eq | Ult)) if !circuit[own.operands[0]].sort.is_array() => {
-                let (a, b) = (whole(model, 0, false), whole(model, 1, false));
+            Kind::Binary(op @ (Eq | Ult | Slt)) if !circuit[own.operands[0]].sort.is_array() => {
+                let signed = op == Slt || op == Eq && top(0).or(top(1)).is_some_and(|it| it.is_signed);
+                let (a, b) = (whole(model, 0, signed), whole(model, 1, signed));
                 return model.binary(op, a, b);
             }
             Kind::Choice | Kind::Assignment => {
-                let last = top(operands.len() - 1).unwrap_or(zero);
-                let top = if operands.len() == 1 {
-                    last
-                } else {
-                    model.ite(operands[0], top(1).unwrap_or(zero), last)
-                };
-                self.tops.extend((top != zero).then_some((gate, top)));
+                let (first, last) = (top(1.min(operands.len() - 1)), top(operands.len() - 1));
+                let [then, otherwise] = [first, last].map(|it| it.map_or(zero, |it| it.bit));
+                let bit = if operands.len() == 1 { then } else { model.ite(operands[0], then, otherwise) };
+                self.tops.extend(first.or(last).filter(|_| bit != zero).map(|it| (gate, Flag { bit, ..it })));
                 return plain;
             }
             _ if !self.widened.contains_key(&gate) => return plain,
             Kind::Register(_) => model.add_cleared_state(Sort::Bv(1)),
             Kind::Slice { low: 0 } if own.width() < model.width(operands[0]) && !is_member => {
-                model.slice(operands[0], own.width(), own.width())
+                let top = model.slice(operands[0], own.width(), own.width());
+                overflow(model, top, plain, is_signed)
             }
             Kind::Binary(op @ (Add | Sub | Mul | Shl)) => {
-                let (a, b) = (whole(model, 0, false), whole(model, 1, false));
+                let (a, b) = (whole(model, 0, is_signed), whole(model, 1, is_signed && op != Shl));
                 let result = model.binary(op, a, b);
-                model.sign(result)
+                let top = model.sign(result);
+                overflow(model, top, plain, is_signed)
             }
             _ => return plain,
         };
         let is_state = model.as_state(made).is_some() && own.is_leaf();
-        self.tops.insert(gate, if is_state { made } else { model.and(self.widened[&gate], made) });
+        let bit = if is_state { made } else { model.and(self.widened[&gate].bit, made) };
+        self.tops.insert(gate, Flag { bit, is_signed });
         plain
     }
 
@@ -181,8 +201,8 @@ impl Builder<'_> {
             if let (Some(&state), Some(&next)) =
                 (self.tops.get(&register.gate), self.tops.get(&register.next))
             {
-                let next = self.model.and(self.widened[&register.gate], next);
-                self.model.set_next(state, next);
+                let next = self.model.and(self.widened[&register.gate].bit, next.bit);
+                self.model.set_next(state.bit, next);
             }
         }
     }

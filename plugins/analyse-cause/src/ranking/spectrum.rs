@@ -13,8 +13,9 @@ use super::Study;
 use super::change::{Action, Change, Mistake, Use};
 use super::terms::{Choice, Place, TermId};
 
-/// The most pairs of a place and a term, times cycles, for the changes with guards and for those without.
-const MOST_PAIRS: usize = 130_000_000;
+/// The pairs of a place and a term, times cycles, for the changes with guards and for those without. They get a quarter
+/// each of the work that is left, within these bounds.
+const PAIRS: (usize, usize) = (30_000_000, 130_000_000);
 /// A change that has acted this often, and in all runs, is taken to go on at that rate.
 const ENOUGH: u32 = 2000;
 /// The most guards that are kept for one action at one site.
@@ -84,13 +85,13 @@ pub async fn screen(
     study: &Study,
     mut openings: Vec<Opening>,
     (runs, start): (&Runs, &[Value]),
-    meter: &Meter,
+    (meter, work): (&Meter, u64),
 ) -> Vec<Change> {
     let size = |it: &Opening| {
         study.sites[it.change.site].uses.len() * (2 + it.guards.as_ref().map_or(0, |it| it.len()))
     };
     openings.sort_by(|a, b| a.change.hope.total_cmp(&b.change.hope));
-    let mut rooms = [MOST_PAIRS / runs.cycles(); 2];
+    let mut rooms = [(work as usize / 4).clamp(PAIRS.0, PAIRS.1) / runs.cycles(); 2];
     let is_screened = |it: &Opening| {
         let room = &mut rooms[usize::from(it.guards.is_some())];
         it.change.action != Action::Widen

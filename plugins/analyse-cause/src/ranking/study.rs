@@ -7,12 +7,12 @@ use cairn_sdk::model::{Design, NodeId, cone};
 use rustc_hash::FxHashSet;
 
 use super::change::Site;
+use super::clues::{Clue, clues};
 use super::flow::Flow;
 use super::logic::{Logic, Watched, near};
 use super::scopes::{Role, Scopes, unit_of};
 use super::sites::{Finder, Found};
 use super::terms::{TermId, Terms};
-use super::widths::{self, Clue};
 use crate::sources::Line;
 use crate::unshare;
 use crate::walk::Tally;
@@ -62,6 +62,7 @@ impl Study {
         let units = lines.into_iter().map(|line| unit_of(symbols, line)).collect();
         let mut terms = Terms::new(symbols, &mut logic.model, &units, &is_near);
         terms.add_code(symbols, &logic, &scopes, &flow);
+        terms.add_mirrors(symbols, &mut logic);
         let (found, constants, feeds) = Default::default();
         let finder = Finder {
             symbols,
@@ -74,7 +75,7 @@ impl Study {
             constants,
         };
         let (sites, found) = finder.find().into_iter().unzip();
-        let clues = widths::clues(symbols, &logic, &scopes, &tallies);
+        let clues = clues(symbols, &logic, &scopes, &tallies);
         let checked = cone::combinational(&design.model, [subject]).into_iter().collect();
         Study { symbols, logic, flow, terms, sites, found, clues, tallies, checked }
     }

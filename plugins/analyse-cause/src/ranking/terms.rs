@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use cairn_sdk::model::symbols::{self, Symbols, Type};
 use cairn_sdk::model::syntax::{self, Item};
-use cairn_sdk::model::{BinaryOp, Model, NodeId, UnaryOp};
+use cairn_sdk::model::{BinaryOp, Bv, Model, NodeId, Sort, UnaryOp};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::Flow;
@@ -18,6 +18,9 @@ use crate::sources::{Line, scope_of};
 /// The most elements of a vector or an array that are terms, and the most gates that are looked at for an index.
 const MOST_ELEMENTS: u64 = 32;
 const LOOKS: usize = 12;
+/// A signal this wide is no longer tested for each of its values. The gates that are looked at for what it feeds.
+const FEW_BITS: u32 = 5;
+const MIRROR_LOOKS: usize = 60;
 /// The costs of a signal that nothing reads, and of a test of a word that the sources do not make.
 const UNREAD: f64 = -3.0;
 const NEW_TEST: f64 = 1.5;
@@ -203,6 +206,43 @@ impl Terms {
         }
     }
 
+    /// Adds the tests of a wide signal against a constant, made of the signals that are computed from it. A limit that is
+    /// tested on a register is often forgotten on its next value.
+    pub fn add_mirrors(&mut self, symbols: &'static Symbols, logic: &mut Logic) {
+        let Logic { circuit, model, values, readers, .. } = logic;
+        for gate in circuit.gates.iter().filter(|it| it.kind == Kind::Binary(BinaryOp::Eq)) {
+            let mut sides = [0, 1].map(|at| circuit.bare(gate.operands[at]));
+            sides.sort_by_key(|&it| model.as_const(values[it]).is_some());
+            let limit = model.as_const(values[sides[1]]).and_then(Bv::to_u64).filter(|&it| it != 0);
+            let (Some(line), Some(limit), Sort::Bv(width @ FEW_BITS..)) =
+                (gate.line, limit, circuit[sides[0]].sort)
+            else {
+                continue;
+            };
+            let (unit, mut fed) = (unit_of(symbols, line), vec![sides[0]]);
+            for next in 0..MIRROR_LOOKS {
+                let Some(&gate) = fed.get(next) else { break };
+                let new = Vec::from_iter(readers[gate].iter().filter(|it| !fed.contains(it)));
+                fed.extend(new);
+            }
+            for node in fed.into_iter().map(|it| values[it]).filter(|&it| it != values[sides[0]]) {
+                let is_like =
+                    |it: &(TermId, Place)| (self[it.0].form, self[it.0].width) == (Form::Signal, width);
+                for (signal, place) in Vec::from_iter(self.named(node, unit).filter(is_like)) {
+                    let (&Term { line: declared, name, path, .. }, constant) =
+                        (&self[signal], model.number(width, limit));
+                    let term = self.add(
+                        unit,
+                        (declared, name, Form::Is(limit), 1),
+                        place,
+                        model.equal(node, constant),
+                    );
+                    (self.all[term].path, self.all[term].used) = (path, self[signal].used.clone());
+                }
+            }
+        }
+    }
+
     fn add(
         &mut self,
         unit: Unit,
@@ -276,7 +316,7 @@ impl Terms {
 /// A signal, its fields or elements, and the tests that are commonly made of it.
 fn parts(model: &mut Model, node: NodeId, ty: &'static Type) -> Vec<(Form, Option<u32>, NodeId)> {
     let (width, mut parts) = (model.width(node), vec![(Form::Signal, None, node)]);
-    for value in (1..(1 << width.min(4)) - 1).filter(|_| width <= 4) {
+    for value in (1..(1 << width.min(FEW_BITS)) - 1).filter(|_| width < FEW_BITS) {
         let constant = model.number(width, value);
         parts.push((Form::Is(value), None, model.equal(node, constant)));
     }

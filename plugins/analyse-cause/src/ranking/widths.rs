@@ -1,48 +1,20 @@
-//! Finds lines to suspect for widths that do not match. No change can put back a bit that the design never had.
-
-use std::collections::BTreeMap;
+//! Finds lines to suspect for widths that do not match.
 
 use cairn_sdk::model::code::{Mismatch, bare_name};
 use cairn_sdk::model::symbols::{Symbols, Type};
 use cairn_sdk::model::syntax::{Item, Kind};
 
-use super::logic::Logic;
-use super::scopes::{Role, Scopes, first_line};
+use super::clues::{ASIDE, Clue, Flaw, Scene};
+use super::scopes::{Role, first_line};
 use crate::sources::Line;
-use crate::walk::Tally;
 
-/// The weight of a mismatch by more than a bit, which is most often meant, and of one that the subject never hung on.
+/// The weight of a mismatch by more than a bit, which is most often meant.
 const MEANT: f64 = 0.1;
-const ASIDE: f64 = 0.3;
 /// The share of a mismatch that speaks against its own line, if a declaration could be to blame.
 const OWN: f64 = 0.4;
 
-/// The mismatches that speak against one line.
-#[derive(Clone)]
-pub struct Clue {
-    pub weight: f64,
-    /// The weightiest, a gate of its statement, and the number of lines that have one.
-    pub mismatch: &'static Mismatch,
-    pub gate: usize,
-    pub lines: usize,
-}
-
-pub fn clues(
-    symbols: &'static Symbols,
-    logic: &Logic,
-    scopes: &Scopes,
-    tallies: &[Tally],
-) -> BTreeMap<Line, Clue> {
-    let mut gates: BTreeMap<Line, usize> = BTreeMap::new();
-    for (place, gate) in logic.circuit.gates.iter().enumerate().take(tallies.len()) {
-        let is_port = gate.item.is_some_and(|it| it.kind == Kind::Connection);
-        let Some(line) = gate.line.filter(|_| scopes.roles[place] == Role::Design || is_port) else {
-            continue;
-        };
-        let known = gates.entry(line).or_insert(place);
-        *known = std::cmp::max_by_key(*known, place, |&it| (tallies[it].critical > 0, tallies[it].last));
-    }
-    let mut clues = BTreeMap::<Line, (f64, Clue)>::new();
+pub fn mismatches(Scene { symbols, scopes, tallies, gates, .. }: &Scene) -> Vec<(Line, Clue)> {
+    let mut clues = Vec::new();
     for mismatch in &symbols.code.mismatches {
         let line = Line::from(&mismatch.at);
         let Some(statement) = symbols.syntax.statement_at(&mismatch.at) else { continue };
@@ -55,15 +27,10 @@ pub fn clues(
         let own =
             (scopes.roles[gate] == Role::Design).then_some((line, if narrow.is_empty() { 1.0 } else { OWN }));
         for (line, share) in narrow.iter().map(|&it| (it, 1.0)).chain(own) {
-            let clue = Clue { weight: 0.0, mismatch, gate, lines: 0 };
-            let (most, clue) = clues.entry(line).or_insert((weight, clue));
-            (clue.weight, clue.lines) = (clue.weight + share * weight, clue.lines + 1);
-            if weight > *most {
-                (*most, clue.mismatch, clue.gate) = (weight, mismatch, gate);
-            }
+            clues.push((line, Clue::new(Flaw::Width(mismatch), share * weight, gate)));
         }
     }
-    clues.into_iter().map(|(line, (_, clue))| (line, clue)).collect()
+    clues
 }
 
 /// The lines that declare the narrow side of a mismatch, or what it selects from.
