@@ -121,6 +121,58 @@ fn a_memory_that_nothing_writes_is_blamed_on_the_empty_branch() {
 }
 
 #[test]
+fn a_variable_that_moves_or_is_meant_not_to_is_not_called_stuck() {
+    let (flop, task) =
+        ("always_ff @(posedge clk)", "task automatic load(output logic [3:0] to); to = d; endtask");
+    for (body, is_stuck) in [
+        (format!("{flop} if (rst) v <= 5;"), true),
+        (format!("{task} always_comb begin v = 0; if (en) load(v); end"), false),
+        ("always_comb begin v = 1; if (en) v += 1; if (d[0]) v <<= 1; if (d[1]) v += 1; end".into(), false),
+        (format!("initial v = 1; {flop} if (en) v[d[1:0]] <= 1;"), false),
+        ("always_comb v = 5;".into(), false),
+        ("(* anyconst *) logic [3:0] key; assign v = key + 1'b1;".into(), false),
+    ] {
+        let source = format!(
+            "module inner (input logic clk, rst, en, input logic [3:0] d, output logic [3:0] q);
+  logic [3:0] v;
+  {body}
+  {flop} q <= rst ? '0 : v + 4'(en);
+endmodule
+module top (input logic clk, rst, en, input logic [3:0] d);
+  logic [3:0] q;
+  inner dut (.*);
+  always @(posedge clk) if (!rst) a : assert (q != 6);
+endmodule
+"
+        );
+        let hunt = Bench::with_file("top.sv", &source)
+            .hunt(&["top.sv", "--top", "top", "--reset", "rst"])
+            .confirmed();
+        let said = hunt.result["explanations"][0]["suspects"].to_string();
+        assert_eq!(
+            said.contains("never assigned") || said.contains("nothing assigns"),
+            is_stuck,
+            "{body}: {said}"
+        );
+    }
+}
+
+#[test]
+fn a_module_with_a_thousand_like_signals_is_explained() {
+    let register = |n| format!("  logic r{n};\n  always_ff @(posedge clk) r{n} <= !rst && in[{n}];\n");
+    let (registers, any): (String, String) = (0..1000).map(|n| (register(n), format!(" | r{n}"))).unzip();
+    let source = format!(
+        "module top (input logic clk, rst, input logic [999:0] in, output logic any);
+{registers}  assign any = 1'b0{any};
+  always @(posedge clk) if (!rst) a : assert (!any);
+endmodule
+"
+    );
+    let hunt = Bench::with_file("top.sv", &source).hunt(&["top.sv", "--reset", "rst"]).confirmed();
+    assert!(hunt.result["explanations"][0]["suspects"][0]["at"]["line"].is_u64(), "{}", hunt.run.stderr);
+}
+
+#[test]
 fn a_sum_that_lacks_a_term_is_blamed_with_the_term() {
     assert_blamed((" - 4'(pop)", ""), (25, 3), "lowered by pop");
 }

@@ -155,7 +155,18 @@ impl Report<'_> {
     /// The last line of each module and the like, by file.
     fn module_ends(&self) -> serde_json::Value {
         let trees = self.syntax.as_ref().and_then(|it| it()).into_iter().flat_map(|it| &it.0);
-        trees.map(|(file, tree)| (file, Vec::from_iter(tree.roots().map(|it| it.last_line)))).collect()
+        trees
+            .map(|(file, tree)| {
+                (
+                    file,
+                    Vec::from_iter(
+                        tree.roots()
+                            .filter(|it| it.kind == cairn_model::syntax::Kind::Unit)
+                            .map(|it| it.last_line),
+                    ),
+                )
+            })
+            .collect()
     }
 
     /// The sources that fit in the page. Those that a story cites go first.

@@ -34,6 +34,8 @@ const SUMMED_SIGNAL: f64 = 1.0;
 /// The most signals that a missing assignment may have copied, and the widest constant whose bits are each tried.
 const COPIED: usize = 4;
 const SMALL: u32 = 8;
+/// The ways to undo one mistake that all sites together have room for, and those that any site has.
+const WAYS: (usize, usize) = (500_000, 8);
 
 impl Mistake {
     fn cost(self) -> f64 {
@@ -99,9 +101,14 @@ impl Lister<'_> {
 
     /// Lists the ways to undo one mistake, each with a cost by which it gets a smaller share.
     fn share(&mut self, mistake: Mistake, ways: impl IntoIterator<Item = (Action, f64)>) {
-        let ways: Vec<_> = ways.into_iter().collect();
+        let mut ways: Vec<_> = ways.into_iter().collect();
         let more = if matches!(mistake, Mistake::Signal | Mistake::MissingSummand) { UNSEEN } else { 0.0 };
         let total = (more + ways.iter().map(|it| (-it.1).exp()).sum::<f64>()).ln().max(0.0);
+        let room = (WAYS.0 / self.study.sites.len()).max(WAYS.1);
+        if ways.len() > room {
+            ways.sort_by(|a, b| a.1.total_cmp(&b.1));
+            ways.truncate(room);
+        }
         for (action, cost) in ways {
             let unread = if let Action::Take(term) | Action::Bits(term, 0) = action {
                 self.study.terms[term].cost / 2.0

@@ -24,8 +24,9 @@ struct Module {
     assignments: FxHashMap<&'static str, Vec<Item<'static>>>,
     /// The variables and ports, in the order of their declarations.
     declared: Vec<Item<'static>>,
-    /// The names that an instance or a call may assign. It has `*` if that is any name.
-    handed_on: BTreeSet<&'static str>,
+    /// The names that a call may assign, and those that an instance may. `*` stands for any name.
+    passed: BTreeSet<&'static str>,
+    connected: BTreeSet<&'static str>,
 }
 
 pub fn variables(scene: &Scene) -> Vec<(Line, Clue)> {
@@ -44,10 +45,14 @@ pub fn variables(scene: &Scene) -> Vec<(Line, Clue)> {
     for (path, signal) in &symbols.signals {
         let (Some(at), name) = (signal.at.as_ref().map(Line::from), bare_name(path)) else { continue };
         let Some(module) = modules.get(&unit_of(symbols, at)) else { continue };
-        let is_kept = model.as_state(signal.node).is_some_and(|it| model.states()[it].next == signal.node);
+        // A word that keeps its value for ever is an `anyconst`.
+        let memory = model.as_state(signal.node).filter(|_| model.sort(signal.node).is_array());
+        let is_kept = memory.is_some_and(|it| model.states()[it].next == signal.node);
         // Its assignments may all be in a branch that was not generated, so elaboration decides this.
         let is_assigned = !(is_kept || undriven.contains(&signal.node)) || !module.should_assign(name);
-        if (!is_assigned || module.has_one_value(name))
+        let is_generated = |it: &Item| scene.gates.contains_key(&Line { number: it.first_line, ..at });
+        let is_only_driver = !module.may_connect(name) || module.own(name).iter().any(is_generated);
+        if (!is_assigned || is_only_driver && module.has_one_value(name))
             && let Some((weight, gate)) = scene.bearing(signal, module, (name, at), &gates)
             && seen.insert((at, name))
         {
@@ -58,6 +63,17 @@ pub fn variables(scene: &Scene) -> Vec<(Line, Clue)> {
         }
     }
     clues
+}
+
+/// The literal that an assignment gives each of its targets. Only a zero is the same for a part as for the whole.
+fn constant(assignment: Item<'static>) -> Option<&'static str> {
+    let literal = &assignment.value().filter(|it| it.kind == Kind::Literal)?.node().text;
+    let digits = literal.rsplit('\'').next()?.trim_start_matches(['s', 'b', 'o', 'd', 'h']);
+    let is_zero = digits.chars().all(|it| "0_".contains(it));
+    let is_declarator = assignment.kind == Kind::Declarator;
+    let is_whole = is_declarator || assignment.child(0)?.kind == Kind::Name;
+    let is_plain = is_declarator || ["=", "<="].contains(&assignment.text.as_str());
+    (is_plain && (is_zero || is_whole)).then_some(if is_zero { "0" } else { literal })
 }
 
 impl Scene<'_> {
@@ -85,8 +101,8 @@ impl Scene<'_> {
 
 impl Module {
     fn new(unit: Item<'static>) -> Module {
-        let (assignments, declared, handed_on) = Default::default();
-        let mut module = Module { unit, assignments, declared, handed_on };
+        let (assignments, declared, passed, connected) = Default::default();
+        let mut module = Module { unit, assignments, declared, passed, connected };
         for item in unit.descendants() {
             for target in item.targets() {
                 module.assignments.entry(&target.node().text).or_default().push(item);
@@ -99,7 +115,12 @@ impl Module {
                     let names = item
                         .descendants()
                         .filter(|it| it.kind == Kind::Name || it.text == "*" && it.kind == Kind::Connection);
-                    module.handed_on.extend(names.map(|it| it.node().text.as_str()));
+                    let set = if item.kind == Kind::Connection {
+                        &mut module.connected
+                    } else {
+                        &mut module.passed
+                    };
+                    set.extend(names.map(|it| it.node().text.as_str()));
                 }
                 _ => {}
             }
@@ -117,20 +138,26 @@ impl Module {
         let declarations = self.declared.iter().filter(|it| it.text == name).filter_map(|it| it.parent());
         let is_own = declarations.map(|it| ["", "output"].contains(&it.text.as_str())).reduce(|a, b| a && b);
         let is_initial = |it: &Item| it.within(Kind::Process).is_none_or(|it| it.text == "initial");
-        let is_handed_on = self.handed_on.contains(name) || self.handed_on.contains("*");
+        let is_handed_on = self.passed.contains(name) || self.may_connect(name);
         is_own == Some(true)
             && if self.own(name).is_empty() { !is_handed_on } else { !self.own(name).iter().any(is_initial) }
     }
 
-    /// Whether a process gives a variable one constant and nothing else. A constant in an `assign` is meant.
+    fn may_connect(&self, name: &str) -> bool {
+        self.connected.contains(name) || self.connected.contains("*")
+    }
+
+    /// Whether a process with branches gives a variable one constant and nothing else. Any other constant is a tie-off.
     fn has_one_value(&self, name: &str) -> bool {
-        let Some(first) = self.own(name).first() else { return false };
-        let literal =
-            |it: &Item<'static>| it.value().filter(|it| it.kind == Kind::Literal).map(|it| &it.node().text);
-        let is_in_always =
-            |it: &Item| it.within(Kind::Process).is_some_and(|it| it.text.starts_with("always"));
-        self.own(name).iter().all(|it| literal(it).is_some() && literal(it) == literal(first))
-            && self.own(name).iter().any(is_in_always)
+        let has_branches = |it: &Item| {
+            let process = it.within(Kind::Process).filter(|it| it.text.starts_with("always"));
+            process.is_some_and(|it| it.descendants().any(|it| matches!(it.kind, Kind::If | Kind::Case)))
+        };
+        let values = BTreeSet::from_iter(self.own(name).iter().map(|&it| constant(it)));
+        values.len() == 1
+            && !values.contains(&None)
+            && !self.passed.contains(name)
+            && self.own(name).iter().any(has_branches)
     }
 
     /// The lines where a variable's assignment is likeliest to be missing: the empty branches that could have it, or else

@@ -130,6 +130,7 @@ class Page {
   /** The viewers go to a row's cycles, signals and line, and `then` follows. */
   choose(row, then) {
     this.row = row;
+    this.tell("");
     for (const other of this.rows) other.element.classList.toggle("chosen", other === row);
     const showLine = () => this.source.goTo(row.file && row, row.signals[0] ?? this.source.near);
     if (!("trace" in row)) return [showLine(), then()];
