@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use cairn_sdk::model::semantics::mask;
 use cairn_sdk::model::symbols::{self, Symbols, Type};
 use cairn_sdk::model::syntax::{self, Item};
 use cairn_sdk::model::{BinaryOp, Bv, Model, NodeId, Sort, UnaryOp};
@@ -219,6 +220,8 @@ impl Terms {
             else {
                 continue;
             };
+            // The signal may have been extended for the test.
+            let limit = limit & mask(width.min(u64::BITS));
             let (unit, mut fed) = (unit_of(symbols, line), vec![sides[0]]);
             for next in 0..MIRROR_LOOKS {
                 let Some(&gate) = fed.get(next) else { break };
