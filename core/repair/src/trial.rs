@@ -90,7 +90,11 @@ impl Court<'_> {
     /// Puts a patched design to all the tests after the gate, until one fails.
     pub fn try_out(&self, patched: &Subject, trial: &mut Trial) -> Result<Option<Refutation>> {
         let rig = self.tools.suite.rig(&patched.design);
-        if !trial.note(TestedFor::OldTrace, self.old_trace(&patched.design, &rig)) {
+        let Some((finding, is_legal)) = self.old_trace(&patched.design, &rig) else { return Ok(None) };
+        if !trial.note(TestedFor::OldTrace, Some(finding)) {
+            if !is_legal {
+                trial.status = PatchStatus::Dropped;
+            }
             return Ok(None);
         }
         let nearby = self.nearby_runs(&rig);
@@ -107,31 +111,31 @@ impl Court<'_> {
         Problem::new(design.clone(), &names, &TargetSelection::default()).expect("they are its assertions")
     }
 
-    fn old_trace(&self, design: &Design, rig: &Rig) -> Finding {
+    /// The finding, and whether it rests on a legal trace: only such a one refutes a patch.
+    fn old_trace(&self, design: &Design, rig: &Rig) -> Option<(Result<String, String>, bool)> {
         let problem = self.problem(design, &self.tools.suite.aim.property);
         let trace = rig.counterpart.carry(self.counterexample, &design.model);
         let still_fails = |cycles: usize| format!("the counterexample still fails, in cycle {}", cycles - 1);
         let broken = match replay(&problem, &trace) {
-            Ok(None) => return Some(Ok("the counterexample passes, and is still legal".into())),
-            Ok(Some(cycles)) => return Some(Err(still_fails(cycles))),
+            Ok(None) => return Some((Ok("the counterexample passes, and is still legal".into()), true)),
+            Ok(Some(cycles)) => return Some((Err(still_fails(cycles)), true)),
             Err(Rejection::Assumption { cycle, assumption }) => {
                 format!(
                     "the counterexample now breaks {} in cycle {cycle}",
                     design.symbols.assumptions[assumption].name
                 )
             }
-            Err(other) => return Some(Err(other.to_string())),
+            Err(other) => return Some((Err(other.to_string()), false)),
         };
         // A fix may make the design wait where it did not, and then the inputs have to wait too.
         let mended = self.tools.suite.mended(self.tools.budget, rig, &trace)?;
+        let changed = format!("{broken}; with the inputs that break an assumption changed");
         Some(match replay(&problem, &mended) {
-            Ok(None) if 2 * mended.inputs.len() >= trace.inputs.len() => Ok(format!(
-                "{broken}; with the inputs that break an assumption changed, it is legal and passes"
-            )),
-            Ok(Some(_)) => {
-                Err(format!("{broken}; with the inputs that break an assumption changed, it still fails"))
+            Ok(None) if 2 * mended.inputs.len() >= trace.inputs.len() => {
+                (Ok(format!("{changed}, it is legal and passes")), true)
             }
-            _ => Err(format!("{broken}, and no small change makes it legal")),
+            Ok(Some(_)) => (Err(format!("{changed}, it still fails")), true),
+            _ => (Err(format!("{broken}, and no small change makes it legal")), false),
         })
     }
 
