@@ -36,4 +36,8 @@ if [[ -n ${CAIRN_LONG-} ]]; then
     fi
     # The program itself: its wrapper would leave it running when a test ends.
     export CAIRN_FIREFOX=$browsers/bin/FirefoxApp/firefox
+    # Said now, and not by a test an hour later. Debian's `chromium` brings the GTK 3 that Firefox needs.
+    if ! command -v chromium >/dev/null; then
+        echo "The slow tests need chromium on the PATH, and GTK 3 for Firefox." >&2 && return 1
+    fi
 fi
