@@ -241,7 +241,7 @@ fn nothing_that_a_worker_sends_is_believed() {
 fn a_plugin_that_the_worker_lacks_fails_there_as_it_would_at_home() {
     let (bench, rogue) = (Bench::new(), test_plugin("backend-rogue"));
     for (vice, outcome) in [(7, "timeout"), (8, "out-of-resources"), (10, "error")] {
-        bench.write("count.btor2", &btor2(vice));
+        bench.write("count.btor2", &crate::small::btor2_in_full(vice));
         bench.is_on_the_wall_clock.set(vice == 7);
         let flags = ["count.btor2", "--baseline", "--backend", &rogue, "--grant", "sat", "--budget", "1"];
         let hunt = bench.hunt(&[&flags[..], &["--launcher", bench.launcher("")]].concat());

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::bench::{Bench, Hunt, ROOT};
 use crate::rogue::test_plugin;
-use crate::small::btor2;
+use crate::small::btor2_in_full;
 
 impl Bench {
     /// Copies a file into the plugin folder.
@@ -32,7 +32,7 @@ fn rogue_in(hunt: &Hunt) -> Option<&Value> {
 
 #[test]
 fn a_grant_is_for_one_component_and_can_be_taken_back() {
-    let (bench, rogue) = (Bench::with_file("count.btor2", &btor2(6)), test_plugin("backend-rogue"));
+    let (bench, rogue) = (Bench::with_file("count.btor2", &btor2_in_full(6)), test_plugin("backend-rogue"));
     bench.install(&rogue, "Mine.WASM");
     let hunt = bench.hunt(&["count.btor2"]).confirmed();
     hunt.run.says(1, "Mine.WASM is left out: it needs the `sat` capability, which is not granted");
@@ -68,7 +68,7 @@ fn a_grant_is_for_one_component_and_can_be_taken_back() {
 
 #[test]
 fn what_is_broken_in_the_folder_is_told_and_stops_no_hunt() {
-    let (bench, rogue) = (Bench::with_file("count.btor2", &btor2(6)), test_plugin("backend-rogue"));
+    let (bench, rogue) = (Bench::with_file("count.btor2", &btor2_in_full(6)), test_plugin("backend-rogue"));
     bench.install(&rogue, "a.wasm");
     bench.install(&rogue, "copy.wasm");
     bench.rebuild(&rogue, "namesake.wasm");

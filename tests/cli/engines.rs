@@ -121,7 +121,7 @@ fn an_engine_for_aiger_gives_a_witness_or_a_circuit() {
 #[test]
 fn an_engine_for_btor2_is_heard_and_not_believed() {
     let shop = Workshop::new("");
-    shop.0.write("count.btor2", &btor2(1));
+    shop.0.write("count.btor2", &crate::small::btor2_in_full(1));
     let hunt = |file, script: &str| {
         entrant(&shop, file, script);
         shop.hunt(&["count.btor2", "--backend", "command"])

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::bench::{Bench, Hunt};
 use crate::forger::{Forger, runner};
 use crate::people::FEW_PLUGINS;
-use crate::small::{btor2, register, rtl};
+use crate::small::{btor2_in_full, register, rtl};
 
 fn any(_: &Value) -> bool {
     true
@@ -56,7 +56,7 @@ fn a_status_or_verdict_with_no_trace() {
 
 #[test]
 fn a_trace_that_breaks_an_assumption() {
-    let bench = Bench::with_file("count.btor2", &btor2(1));
+    let bench = Bench::with_file("count.btor2", &btor2_in_full(1));
     let forger = Forger::of(&bench.hunt(&["count.btor2", "--baseline"]).confirmed());
     for (kind, place) in [("job-ended", "/traces/0/witness"), ("failure-confirmed", "/witness")] {
         forger.is_caught(&bench, "verify", "breaks", |it| {

@@ -57,6 +57,7 @@ mod real;
 mod reproducing;
 mod resuming;
 mod rogue;
+mod scale;
 mod schedulers;
 mod scripts;
 mod small;

@@ -233,7 +233,7 @@ fn a_proof_needs_a_run_that_lives_on() {
 
 #[test]
 fn a_bare_claim_is_shown_as_its_backends() {
-    let bench = Bench::with_file("count.btor2", &crate::small::btor2(6));
+    let bench = Bench::with_file("count.btor2", &crate::small::btor2_in_full(6));
     let rogue = format!("{}/tests/plugins/dist/backend-rogue.wasm", crate::bench::ROOT);
     let hunt = bench.hunt(&["count.btor2", "--backend", &rogue, "--grant", "sat", "--budget", "1"]);
     hunt.tells("A proof is claimed by backend-rogue, with no certificate");

@@ -23,7 +23,7 @@ impl Bench {
     }
 
     /// As [`Bench::reproduce`], but from now on Verilator, which takes long, fails at once.
-    fn reproduce_in_icarus(&self, hunt: &Hunt, arguments: &[&str]) -> Run {
+    pub fn reproduce_in_icarus(&self, hunt: &Hunt, arguments: &[&str]) -> Run {
         std::fs::create_dir_all(self.path("bin")).unwrap();
         self.tool("ln", &["-sf", "/bin/false", "bin/verilator"]);
         self.reproduce(hunt, arguments)

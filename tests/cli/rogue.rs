@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::bench::{Bench, Hunt, ROOT};
-use crate::small::{COUNTER, btor2, far, rtl};
+use crate::small::{COUNTER, btor2_in_full, far, rtl};
 
 pub fn test_plugin(name: &str) -> String {
     format!("{ROOT}/tests/plugins/dist/{name}.wasm")
@@ -15,7 +15,7 @@ fn rogue() -> String {
 
 /// The hunt with the rogue alone, and its first job's end. Beside an honest backend it changes nothing.
 fn misbehave(bench: &Bench, mode: u32) -> (Hunt, Value) {
-    bench.write("count.btor2", &btor2(mode));
+    bench.write("count.btor2", &btor2_in_full(mode));
     bench.is_on_the_wall_clock.set(mode == 7);
     let rogue = rogue();
     let flags = ["count.btor2", "--backend", &rogue, "--grant", "sat"];
@@ -96,7 +96,7 @@ fn dropped_in(bench: &Bench, vice: u32) -> Value {
 }
 
 fn with_rogue_backend() -> Bench {
-    let bench = Bench::with_file("count.btor2", &btor2(1));
+    let bench = Bench::with_file("count.btor2", &btor2_in_full(1));
     bench.install(&rogue(), "rogue.wasm");
     bench
 }
@@ -175,7 +175,11 @@ fn a_prover_that_lies_proves_no_target_no_helper_and_no_necessity() {
 
 #[test]
 fn a_plugin_from_a_file_needs_a_grant() {
-    let run =
-        Bench::with_file("count.btor2", &btor2(1)).cairn(&["hunt", "count.btor2", "--backend", &rogue()]);
+    let run = Bench::with_file("count.btor2", &btor2_in_full(1)).cairn(&[
+        "hunt",
+        "count.btor2",
+        "--backend",
+        &rogue(),
+    ]);
     assert!(run.code == 2 && run.stderr.contains("--grant sat"), "{}", run.stderr);
 }

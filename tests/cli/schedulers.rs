@@ -76,6 +76,7 @@ fn hunt_with_one_search(bench: &Bench, out: &str, last: &str, budget: Duration) 
         necessity,
         seed,
         jobs: 1,
+        memory_mb: None,
         launch,
         approvers,
         llm,

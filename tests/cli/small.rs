@@ -57,6 +57,13 @@ pub fn btor2(first_input_width: u32) -> String {
     )
 }
 
+/// Like [`btor2`], with the first input in the cone of influence, so that a backend is given all three. That input
+/// still makes no difference.
+pub fn btor2_in_full(first_input_width: u32) -> String {
+    let next = "18 inc 3 4\n19 eq 1 18 4\n20 ite 2 19 8 13\n21 next 2 7 20\n";
+    btor2(first_input_width).replace("14 next 2 7 13\n", "") + next
+}
+
 /// Fails once `step` has been 1 in `limit` cycles since the last `clear`.
 pub fn far(limit: u32) -> String {
     format!(

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use crate::bench::{Hunt, ROOT, Run};
-use crate::small::btor2;
+use crate::small::btor2_in_full;
 use crate::workshop::Workshop;
 
 const SECRET: &str = "the_canary_sings";
@@ -25,7 +25,7 @@ fn flags(settings: &[(&str, &str)]) -> Vec<String> {
 
 fn workshop(settings: &str) -> Workshop {
     let shop = Workshop::new(settings);
-    shop.0.write("count.btor2", &btor2(1));
+    shop.0.write("count.btor2", &btor2_in_full(1));
     shop.0.write("canary", &format!("{SECRET}\n"));
     shop
 }

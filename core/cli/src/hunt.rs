@@ -38,6 +38,7 @@ pub fn resume_until(arguments: &Resume, stop: &AtomicBool) -> Result<(Record, bo
         clock: machine::clock()?,
         budget: arguments.budget,
         jobs: machine::jobs(arguments.jobs, &launch),
+        memory_mb: arguments.memory,
         launch,
         necessity: arguments.necessity,
         grants: arguments.grants.clone(),
@@ -94,6 +95,7 @@ pub fn search_until<'s>(
         necessity: arguments.necessity,
         seed: arguments.seed,
         jobs: machine::jobs(arguments.jobs, &launch),
+        memory_mb: arguments.memory,
         launch,
         approvers: arguments.approvers.iter().map(|key| Key::public_of(key)).collect::<Result<_, _>>()?,
         llm: LlmOptions {

@@ -16,7 +16,7 @@ use serde_json::Value;
 use crate::output;
 
 /// The files that are for people, which another build may write differently.
-const WORDED: [&str; 5] = ["report.md", "report.html", "junit.xml", "trace.vcd", "trace.gtkw"];
+const WORDED: [&str; 6] = ["report.md", "report.html", "junit.xml", "trace.vcd", "trace.fst", "trace.gtkw"];
 
 /// The files of a report that lie beside a ledger, by their paths from there, except the copies of the sources. The
 /// listing follows no link.
@@ -94,8 +94,9 @@ pub fn compare(
     let copies = files.iter().filter(|(name, _)| name.starts_with(BUNDLE) && !is_in_bundle(name));
     let copies = copies.filter(|(name, _)| ledger.with_file_name(name).is_file());
     beside.extend(copies.map(|(name, _)| text(ledger, name.clone())).collect::<Result<Vec<_>>>()?);
+    let files = BTreeMap::from_iter(files);
     for (name, found) in beside {
-        let due = files.iter().find(|(known, _)| *known == name).map(|(_, bytes)| decode(bytes));
+        let due = files.get(&name).map(|bytes| contents(&name, bytes));
         // Another build may word things otherwise, but not the facts that programs read.
         let may_differ = || match name.rsplit('/').next().unwrap_or_default() {
             "result.json" => {
@@ -130,8 +131,13 @@ pub fn texts(ledger: &Path) -> Result<Vec<(String, String)>> {
 }
 
 fn text(ledger: &Path, name: String) -> Result<(String, String)> {
-    let text = decode(&std::fs::read(ledger.with_file_name(&name))?);
+    let text = contents(&name, &std::fs::read(ledger.with_file_name(&name))?);
     Ok((name, text))
+}
+
+/// What is compared of a file: its text, or the hash of one that is no text.
+fn contents(name: &str, bytes: &[u8]) -> String {
+    if name.ends_with(".fst") { cairn_ledger::Hash::of(bytes).to_string() } else { decode(bytes) }
 }
 
 /// The fields of `result.json`, and of each of its targets, that every build gives alike.

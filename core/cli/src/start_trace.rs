@@ -20,21 +20,18 @@ pub fn open(path: &Path, usage: Usage) -> Result<StartTrace> {
 
 /// The trace, and then any first values that go with it.
 fn files(path: &Path, is_run: bool) -> Result<Vec<(String, Vec<u8>)>> {
-    let names = |is_wave: bool| if is_wave { &TRACES[..1] } else { &TRACES[1..] }.iter().copied();
+    // A long trace has no VCD, and its stimulus stands in for that.
+    let names = TRACES[..1].iter().filter(|_| !is_run).chain(&TRACES[2..]);
     if path.join(LEDGER).exists() || path.ends_with(LEDGER) {
         let record = Record::open(path)?;
         ensure!(
             !is_run || !record.hunt.is_from_snapshot(),
             "that hunt began in a snapshot, so its trace does not start at reset; add --snapshot"
         );
-        let report = output::report(&record);
-        let is_wave = !is_run || report.needs_waveform();
-        let find = |name: &str| Some((name.to_string(), report.trace_file(name)?.into()));
-        let trace = names(is_wave).find_map(find).context("that hunt has no trace")?;
-        return Ok([trace].into_iter().chain(find(INITIAL).filter(|_| !is_wave)).collect());
+        return output::report(&record).start_files(!is_run).context("that hunt has no trace");
     }
     let file = match path.is_dir() {
-        true => names(!is_run)
+        true => names
             .map(|name| path.join(name))
             .find(|it| it.exists())
             .context("it holds no hunt and no trace")?,

@@ -18,6 +18,7 @@ const MOST_MEMORY: usize = 1 << 30;
 const MOST_TABLE: usize = 1 << 20;
 /// What one instance's solvers may hold together, counted in literals: about 1 GB.
 const MOST_LOAD: usize = 40 << 20;
+const BYTES_PER_LOAD: u64 = 25;
 /// CaDiCaL's tables for one variable, and for an empty solver, in the same unit.
 const VARIABLE_LOAD: usize = 8;
 const SOLVER_LOAD: usize = 1 << 12;
@@ -33,6 +34,7 @@ pub struct Sandbox {
     pub(crate) last_note: Option<String>,
     settings: BTreeMap<String, String>,
     effort: Arc<AtomicU64>,
+    bytes: Arc<AtomicU64>,
     solvers: ResourceTable,
     load: usize,
     memory: usize,
@@ -45,11 +47,12 @@ pub struct Solver {
 }
 
 impl Sandbox {
-    pub(crate) fn new(Tether { interrupt, calls, effort }: Tether, code: &Code) -> Sandbox {
+    pub(crate) fn new(Tether { interrupt, calls, effort, bytes }: Tether, code: &Code) -> Sandbox {
         Sandbox {
             interrupt,
             calls,
             effort,
+            bytes,
             tools: Tools::new(code.toolbox.clone()),
             endpoint: code.endpoint.clone(),
             last_note: None,
@@ -67,6 +70,7 @@ impl Sandbox {
         let more = kept + highest.saturating_sub(solver.variables) * VARIABLE_LOAD;
         (solver.variables, solver.load, self.load) =
             (solver.variables.max(highest), solver.load + more, self.load + more);
+        self.bytes.fetch_add(BYTES_PER_LOAD * more as u64, Ordering::Relaxed);
         if self.load > MOST_LOAD {
             return Err(Fault::OutOfResources("its SAT problems are too large").into());
         }
@@ -77,6 +81,7 @@ impl Sandbox {
 impl ResourceLimiter for Sandbox {
     fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> Result<bool> {
         self.memory = self.memory.saturating_add(desired - current);
+        self.bytes.fetch_add((desired - current) as u64, Ordering::Relaxed);
         if self.memory > MOST_MEMORY {
             Err(Fault::OutOfResources("it needs over 1 GiB").into())
         } else {
@@ -154,7 +159,9 @@ impl sat::HostSolver for Sandbox {
     }
 
     fn drop(&mut self, solver: Resource<Solver>) -> Result<()> {
-        self.load -= self.solvers.delete(solver)?.load;
+        let load = self.solvers.delete(solver)?.load;
+        self.load -= load;
+        self.bytes.fetch_sub(BYTES_PER_LOAD * load as u64, Ordering::Relaxed);
         Ok(())
     }
 }

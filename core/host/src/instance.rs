@@ -31,12 +31,14 @@ pub struct Tether {
     pub calls: Calls,
     /// The work of the instance's SAT solvers, in literals. It is the same on every machine.
     pub effort: Arc<AtomicU64>,
+    /// About how many bytes the instance and its SAT solvers hold.
+    pub bytes: Arc<AtomicU64>,
 }
 
 /// A tether whose calls are made, but whose record nobody keeps.
 impl From<Interrupt> for Tether {
     fn from(interrupt: Interrupt) -> Tether {
-        Tether { interrupt, calls: Calls::default(), effort: Arc::default() }
+        Tether { interrupt, calls: Calls::default(), effort: Arc::default(), bytes: Arc::default() }
     }
 }
 

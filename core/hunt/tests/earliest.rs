@@ -48,7 +48,7 @@ fn the_earliest_failure_is_that_of_the_best_choices() {
         let due = (0..1 << data.len())
             .filter_map(|picks| first_failure(&problem.design.model, &trace(&data, picks)))
             .min();
-        let found = problem.earliest(&[0], &trace(&data, random.u64(..)));
+        let found = problem.earliest(&[0], &trace(&data, random.u64(..)).into());
         assert_eq!(found.as_ref().map(|trace| trace.inputs.len() - 1), due, "seed {seed}");
         if let Some(found) = found {
             assert!(found.inputs.iter().zip(&data).all(|(row, &data)| row[0] == Bv::new(2, data)));

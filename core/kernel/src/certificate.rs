@@ -57,8 +57,9 @@ impl Query {
     pub fn leaning_on(mut self, invariants: &[Invariant]) -> Query {
         for Invariant { base, model, goal } in invariants {
             crate::assert_same(base, &self.base);
-            let copy = self.model.graft_in_order(model, base.states().len(), &[*goal]);
-            self.granted.push(self.model.not(copy.expect("it is of this model")[0]));
+            let own = Arc::make_mut(&mut self.model);
+            let copy = own.graft_in_order(model, base.states().len(), &[*goal]);
+            self.granted.push(own.not(copy.expect("it is of this model")[0]));
         }
         self
     }
@@ -67,7 +68,8 @@ impl Query {
     /// states stand for those of the query. Only logic and observers are taken from it.
     pub fn with_helpers(&self, helpers: &Model) -> Result<Query, Rejection> {
         let mut query = self.clone();
-        let copies = query.model.graft_in_order(helpers, self.model.states().len(), &helpers.constraints);
+        let model = Arc::make_mut(&mut query.model);
+        let copies = model.graft_in_order(helpers, self.model.states().len(), &helpers.constraints);
         query.helpers.extend(copies.map_err(Rejection::Certificate)?);
         assert!(query.model.only_observes(&self.model), "helpers may not change the model");
         match query.helpers.iter().all(|&helper| query.model.sort(helper) == Sort::Bv(1)) {
@@ -107,7 +109,7 @@ impl Kernel {
         let holds_nothing = query.model.as_const(query.holding).is_some_and(|held| held.is_ones());
         let invariant = (after.is_none() && holds_nothing).then(|| Invariant {
             base: self.model.clone(),
-            model: Arc::new(query.model.clone()),
+            model: query.model.clone(),
             goal: query.goal,
         });
         Ok(CheckedProof { certificate, helpers: query.helpers.len(), invariant })

@@ -44,7 +44,7 @@ pub struct Kernel {
 #[derive(Clone)]
 pub struct Query {
     base: Arc<Model>,
-    model: Model,
+    model: Arc<Model>,
     goal: NodeId,
     holding: NodeId,
     /// One-bit nodes: the checked invariants, and then the helpers that a proof must show along with the goal.
@@ -78,7 +78,8 @@ impl Kernel {
     pub fn query(&self, define: impl FnOnce(&mut Model) -> (NodeId, NodeId)) -> Query {
         let (model, (goal, holding)) = self.with_logic(define);
         assert_single_bits(&model, [&goal, &holding]);
-        Query { base: self.model.clone(), model, goal, holding, granted: Vec::new(), helpers: Vec::new() }
+        let (base, model) = (self.model.clone(), Arc::new(model));
+        Query { base, model, goal, holding, granted: Vec::new(), helpers: Vec::new() }
     }
 
     fn with_logic<T>(&self, define: impl FnOnce(&mut Model) -> T) -> (Model, T) {

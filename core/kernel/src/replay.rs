@@ -1,11 +1,15 @@
 //! Replays traces on the plain interpreter.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
-use cairn_model::{Bv, Interpreter, Model, NodeId, Sort, Trace, Value};
+use cairn_model::{Bv, Interpreter, Model, NodeId, PackedTrace, Rows, Sort, Value};
 
 use crate::{Kernel, Query, Rejection};
+
+/// The cycles from one checkpoint of a trace to the next.
+const STRIDE: usize = 1 << 16;
 
 /// A run from reset in which every assumption holds in every cycle. It shares its prefix with the
 /// trace that it extends.
@@ -14,11 +18,13 @@ pub struct ValidatedTrace {
     base: Arc<Model>,
     after: Option<Place>,
     initial: BTreeMap<usize, Value>,
-    inputs: Vec<Vec<Bv>>,
+    inputs: Rows,
+    /// The state after each `STRIDE` of its own cycles.
+    checkpoints: Vec<Vec<Value>>,
     /// The state in the last cycle, and the one that follows it.
     ends: [Vec<Value>; 2],
     reaches_goal: bool,
-    fails: bool,
+    failing: Option<usize>,
 }
 
 /// A state that is reachable from reset: the one after some cycles of a validated trace.
@@ -33,7 +39,7 @@ pub struct Place {
 #[derive(Debug)]
 pub struct Failure {
     base: Arc<Model>,
-    trace: Trace,
+    trace: PackedTrace,
     assertion: usize,
 }
 
@@ -44,39 +50,46 @@ impl Kernel {
         &self,
         query: &Query,
         after: Option<&Place>,
-        segment: Trace,
+        segment: impl Into<PackedTrace>,
     ) -> Result<ValidatedTrace, Rejection> {
         self.assert_own_scope(query, after);
-        let Trace { initial, mut inputs } = segment;
+        let PackedTrace { initial, inputs } = segment.into();
         let model = &query.model;
         let fits_state = |(&index, value): (&usize, &Value)| {
             let open = model.states().get(index).filter(|state| state.init.is_none());
             open.is_some_and(|state| fits(value, model.sort(state.node)))
         };
-        let fits_inputs = |row: &Vec<Bv>| {
-            let sorts = row.iter().map(|value| Sort::Bv(value.width()));
-            sorts.eq(model.inputs().iter().map(|&input| model.sort(input)))
-        };
-        if !initial.iter().all(fits_state) || !inputs.iter().all(fits_inputs) {
+        let widths = model.inputs().iter().map(|&input| model.width(input));
+        if !initial.iter().all(fits_state) || !widths.eq(inputs.widths().iter().copied()) {
             return Err(Rejection::Misfit);
         }
-        let mut run = begin(model, after, &initial);
-        for cycle in 0..inputs.len() {
-            run.evaluate(&inputs[cycle]);
+        let (mut run, mut checkpoints) = (begin(model, after, &initial), Vec::new());
+        let state = |run: &Interpreter| run.state()[..self.model.states().len()].to_vec();
+        for (cycle, row) in inputs.iter().enumerate() {
+            if cycle > 0 && cycle.is_multiple_of(STRIDE) {
+                checkpoints.push(state(&run));
+            }
+            run.evaluate(&row);
             if let Some(assumption) = model.constraints.iter().position(|&node| !run.holds(node)) {
                 let cycle = after.map_or(0, Place::cycles) + cycle;
                 return Err(Rejection::Assumption { cycle, assumption });
             }
-            let (fails, held) = (self.failing(&run).is_some(), run.holds(query.holding));
+            let (failing, held) = (self.failing(&run), run.holds(query.holding));
             let reaches_goal = held && run.holds(query.goal);
-            if fails || reaches_goal || !held || cycle + 1 == inputs.len() {
-                inputs.truncate(cycle + 1);
-                let last = run.state();
+            if failing.is_some() || reaches_goal || !held || cycle + 1 == inputs.len() {
+                let (inputs, last) = (inputs.slice(0..cycle + 1), state(&run));
                 run.advance();
-                let mut ends = [last, run.state()];
-                ends.iter_mut().for_each(|state| state.truncate(self.model.states().len()));
-                let (base, after) = (self.model.clone(), after.cloned());
-                return Ok(ValidatedTrace { base, after, initial, inputs, ends, reaches_goal, fails });
+                let (base, after, ends) = (self.model.clone(), after.cloned(), [last, state(&run)]);
+                return Ok(ValidatedTrace {
+                    base,
+                    after,
+                    initial,
+                    inputs,
+                    checkpoints,
+                    ends,
+                    reaches_goal,
+                    failing,
+                });
             }
             run.advance();
         }
@@ -90,37 +103,50 @@ impl Kernel {
         assert!(cycles > 0 && own <= trace.inputs.len());
         let state = match trace.inputs.len() - own {
             back @ (0 | 1) => trace.ends[1 - back].clone(),
-            _ => state_after(begin(&self.model, trace.after.as_ref(), &trace.initial), &trace.inputs[..own]),
+            _ => {
+                let run = match (own / STRIDE).checked_sub(1) {
+                    Some(last) => Interpreter::at(&self.model, &trace.checkpoints[last]),
+                    None => begin(&self.model, trace.after.as_ref(), &trace.initial),
+                };
+                state_after(run, &trace.inputs.slice(own - own % STRIDE..own))
+            }
         };
         Place { trace: trace.clone(), cycles, state }
     }
 
     /// Replays a whole trace from reset, relying on no earlier check.
-    pub fn confirm(&self, trace: Trace) -> Result<Failure, Rejection> {
+    pub fn confirm(&self, trace: impl Into<PackedTrace>) -> Result<Failure, Rejection> {
+        let trace = trace.into();
         let length = trace.inputs.len();
+        let failure = self.first_failure(trace)?;
+        if failure.trace.inputs.len() == length { Ok(failure) } else { Err(Rejection::NoFailure) }
+    }
+
+    /// Like [`Kernel::confirm`], for a trace that may go on after the failure.
+    pub fn first_failure(&self, trace: impl Into<PackedTrace>) -> Result<Failure, Rejection> {
         let whole = self.extend(&self.target(), None, trace)?;
-        let mut last = Interpreter::at(&self.model, &whole.ends[0]);
-        last.evaluate(whole.inputs.last().expect("a validated trace has a cycle"));
-        let assertion =
-            self.failing(&last).filter(|_| whole.cycles() == length).ok_or(Rejection::NoFailure)?;
-        let trace = Trace { initial: whole.initial, inputs: whole.inputs };
+        let assertion = whole.failing.ok_or(Rejection::NoFailure)?;
+        let trace = PackedTrace { initial: whole.initial, inputs: whole.inputs };
         Ok(Failure { base: whole.base, trace, assertion })
     }
 
-    /// Lists, for each one-bit node that `define` returns, the cycles of the failure in which that node is 1.
+    /// Lists, for each one-bit node that `define` returns, the stretches of the failure in which that node is 1.
     pub fn occurrences(
         &self,
         failure: &Failure,
         define: impl FnOnce(&mut Model) -> Vec<NodeId>,
-    ) -> Vec<Vec<usize>> {
+    ) -> Vec<Vec<Range<usize>>> {
         self.assert_own(&failure.base);
         let (model, nodes) = self.with_logic(define);
-        let mut cycles = vec![Vec::new(); nodes.len()];
+        let mut cycles = vec![Vec::<Range<usize>>::new(); nodes.len()];
         let mut run = Interpreter::new(&model, &failure.trace.initial);
         for (cycle, inputs) in failure.trace.inputs.iter().enumerate() {
-            run.evaluate(inputs);
-            for (&node, at) in nodes.iter().zip(&mut cycles) {
-                at.extend(run.holds(node).then_some(cycle));
+            run.evaluate(&inputs);
+            for (_, stretches) in nodes.iter().zip(&mut cycles).filter(|(node, _)| run.holds(**node)) {
+                match stretches.last_mut() {
+                    Some(last) if last.end == cycle => last.end += 1,
+                    _ => stretches.push(cycle..cycle + 1),
+                }
             }
             run.advance();
         }
@@ -146,9 +172,9 @@ fn begin<'m>(model: &'m Model, after: Option<&Place>, initial: &BTreeMap<usize, 
 }
 
 /// The state after one cycle for each row of inputs.
-fn state_after(mut run: Interpreter, rows: &[Vec<Bv>]) -> Vec<Value> {
-    for inputs in rows {
-        run.evaluate(inputs);
+fn state_after(mut run: Interpreter, rows: &Rows) -> Vec<Value> {
+    for inputs in rows.iter() {
+        run.evaluate(&inputs);
         run.advance();
     }
     run.state()
@@ -167,22 +193,28 @@ impl ValidatedTrace {
 
     /// Whether the target fails in the last cycle.
     pub fn fails(&self) -> bool {
-        self.fails
+        self.failing.is_some()
+    }
+
+    /// The place in the model's bads of the first assertion of the target that fails in the last cycle.
+    pub fn failing(&self) -> Option<usize> {
+        self.failing
     }
 
     /// The whole trace from reset, including the traces that this one extends.
-    pub fn whole(&self) -> Trace {
+    pub fn whole(&self) -> PackedTrace {
         self.prefix(self.cycles())
     }
 
-    fn prefix(&self, cycles: usize) -> Trace {
+    fn prefix(&self, cycles: usize) -> PackedTrace {
         let mut segments = vec![(self, cycles)];
         while let Some(place) = &segments[segments.len() - 1].0.after {
             segments.push((&place.trace, place.cycles));
         }
-        let mut trace = Trace { initial: segments[segments.len() - 1].0.initial.clone(), inputs: Vec::new() };
+        let initial = segments[segments.len() - 1].0.initial.clone();
+        let mut trace = PackedTrace { initial, inputs: Rows::default() };
         for (segment, end) in segments.into_iter().rev() {
-            trace.inputs.extend_from_slice(&segment.inputs[..end - trace.inputs.len()]);
+            trace.inputs.append(&segment.inputs, 0..end - trace.inputs.len());
         }
         trace
     }
@@ -208,7 +240,7 @@ impl Place {
     }
 
     /// The trace from reset that leads to this state.
-    pub fn way(&self) -> Trace {
+    pub fn way(&self) -> PackedTrace {
         self.trace.prefix(self.cycles)
     }
 
@@ -218,7 +250,7 @@ impl Place {
 }
 
 impl Failure {
-    pub fn trace(&self) -> &Trace {
+    pub fn trace(&self) -> &PackedTrace {
         &self.trace
     }
 

@@ -31,7 +31,7 @@ pub struct Runs<'q> {
 impl<'q> Runs<'q> {
     pub fn new(query: &'q Query, start: Start, interrupt: &'q Interrupt) -> Result<Runs<'q>, Rejection> {
         let solver = Solver::new(Box::new(Cadical::with_interrupt(interrupt.clone())));
-        let (model, clauses, logic) = (&query.model, Vec::new(), Vec::new());
+        let (model, clauses, logic) = (&*query.model, Vec::new(), Vec::new());
         let unrolling = Unrolling::new(model, start, 0);
         let mut runs = Runs { query, interrupt, unrolling, solver, cycles: 0, clauses, logic, size: 0 };
         for part in split(model, query.helpers.iter().map(|&helper| (helper, true)).collect(), true) {

@@ -104,6 +104,15 @@ impl Bv {
         }
     }
 
+    /// The value of a bit-vector of at most 64 bits, to overwrite with one that fits its width.
+    #[inline]
+    pub(crate) fn narrow_mut(&mut self) -> Option<&mut u64> {
+        match &mut self.bits {
+            Bits::Narrow(word) => Some(word),
+            Bits::Wide(_) => None,
+        }
+    }
+
     pub fn to_big(&self) -> BigUint {
         match &self.bits {
             Bits::Narrow(word) => (*word).into(),
@@ -112,6 +121,7 @@ impl Bv {
     }
 
     /// The 64 bits from `low` up.
+    #[inline]
     pub fn window(&self, low: u32) -> u64 {
         match &self.bits {
             Bits::Narrow(word) => word.checked_shr(low).unwrap_or(0),

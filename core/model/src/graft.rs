@@ -1,14 +1,26 @@
-//! Copies logic from one model into another that has the same inputs.
+//! Copies logic from one model into another.
 
 use crate::{Model, NodeId, Op};
 
 impl Model {
-    /// Copies `roots` into this model. `shared` maps the index of a state of `from` to the state that stands for it
+    /// Copies `roots` into this model, which has the same inputs. `shared` maps the index of a state of `from` to the state that stands for it
     /// here. Any other state that the roots depend on is copied too, and must start at a constant. So every run of this
     /// model stays as it is, and fixes all that is added.
     pub fn graft(
         &mut self,
         from: &Model,
+        shared: impl Fn(usize) -> Option<NodeId>,
+        roots: &[NodeId],
+    ) -> Result<Vec<NodeId>, &'static str> {
+        let inputs = self.inputs().to_vec();
+        self.graft_onto(from, &inputs, shared, roots)
+    }
+
+    /// Like [`Model::graft`], for a model whose inputs stand for these nodes.
+    pub fn graft_onto(
+        &mut self,
+        from: &Model,
+        inputs: &[NodeId],
         shared: impl Fn(usize) -> Option<NodeId>,
         roots: &[NodeId],
     ) -> Result<Vec<NodeId>, &'static str> {
@@ -23,7 +35,7 @@ impl Model {
         let mut copies = vec![NodeId(0); from.node_count()];
         for node in needed() {
             let copy = match from.op(node).map(|operand| copies[operand.index()]) {
-                Op::Input(at) => self.inputs().get(at as usize).copied(),
+                Op::Input(at) => inputs.get(at as usize).copied(),
                 Op::State(at) => shared(at as usize).or_else(|| Some(self.add_state(from.sort(node)))),
                 op => self.add(op).ok(),
             };

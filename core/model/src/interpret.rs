@@ -2,11 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Bv, Model, NodeId, Op, Value, cone, semantics};
+use crate::semantics::{self, mask, narrow_binary, narrow_unary};
+use crate::{BinaryOp, Bv, Model, NodeId, Op, Value, cone};
 
 pub struct Interpreter<'m> {
     model: &'m Model,
     values: Vec<Value>,
+    /// The nodes that are neither constants nor states.
+    computed: Vec<NodeId>,
+    /// Room for the next state.
+    next: Vec<Value>,
 }
 
 impl<'m> Interpreter<'m> {
@@ -30,24 +35,38 @@ impl<'m> Interpreter<'m> {
     /// An interpreter in the given state, which has a value for each of the model's states.
     pub fn at(model: &'m Model, state: &[Value]) -> Interpreter<'m> {
         let mut this = Interpreter::blank(model);
-        this.load(state.to_vec());
+        assert_eq!(state.len(), model.states().len(), "a value for each state");
+        for (state, value) in model.states().iter().zip(state) {
+            this.values[state.node.index()] = value.clone();
+        }
         this
     }
 
     /// Computes this cycle's values.
     pub fn evaluate(&mut self, inputs: &[Bv]) {
-        for node in self.model.nodes() {
-            self.values[node.index()] = match *self.model.op(node) {
-                Op::State(_) => continue,
+        for &node in &self.computed {
+            let (values, op) = (&mut self.values, self.model.op(node));
+            if let Some(word) = on_words(op, values)
+                && let Some(own) = word_mut(&mut values[node.index()])
+            {
+                *own = word;
+                continue;
+            }
+            values[node.index()] = match *op {
                 Op::Input(index) => Value::Bv(inputs[index as usize].clone()),
-                ref op => semantics::apply(op, |operand| self.value(operand)),
+                _ => semantics::apply(op, |operand| &values[operand.index()]),
             };
         }
     }
 
     /// Moves to the state that follows the cycle last evaluated.
     pub fn advance(&mut self) {
-        self.load(self.model.states().iter().map(|state| self.value(state.next).clone()).collect());
+        for (state, next) in self.model.states().iter().zip(&mut self.next) {
+            assign(next, &self.values[state.next.index()]);
+        }
+        for (state, next) in self.model.states().iter().zip(&self.next) {
+            assign(&mut self.values[state.node.index()], next);
+        }
     }
 
     #[inline]
@@ -55,6 +74,7 @@ impl<'m> Interpreter<'m> {
         &self.values[node.index()]
     }
 
+    #[inline]
     pub fn holds(&self, node: NodeId) -> bool {
         !self.value(node).bv().is_zero()
     }
@@ -64,13 +84,52 @@ impl<'m> Interpreter<'m> {
     }
 
     fn blank(model: &'m Model) -> Interpreter<'m> {
-        Interpreter { model, values: model.nodes().map(|node| Value::zero(model.sort(node))).collect() }
-    }
-
-    fn load(&mut self, values: Vec<Value>) {
-        assert_eq!(values.len(), self.model.states().len(), "a value for each state");
-        for (state, value) in self.model.states().iter().zip(values) {
-            self.values[state.node.index()] = value;
+        let first = |node| match model.as_const(node) {
+            Some(value) => Value::Bv(value.clone()),
+            None => Value::zero(model.sort(node)),
+        };
+        Interpreter {
+            model,
+            values: model.nodes().map(first).collect(),
+            computed: model
+                .nodes()
+                .filter(|&it| !matches!(model.op(it), Op::Const(_) | Op::State(_)))
+                .collect(),
+            next: model.states().iter().map(|state| first(state.node)).collect(),
         }
+    }
+}
+
+/// An operator's value where its operands are machine words. It means nothing unless the result is one too.
+#[inline]
+fn on_words(op: &Op, values: &[Value]) -> Option<u64> {
+    let word = |node: NodeId| match &values[node.index()] {
+        Value::Bv(value) => Some((value.narrow()?, value.width())),
+        Value::Array(_) => None,
+    };
+    Some(match *op {
+        Op::Unary(op, a) => word(a).map(|(a, width)| narrow_unary(op, a, width))?,
+        Op::Binary(op, a, b) => match (word(a)?.0, word(b)?) {
+            (_, (_, 64)) if op == BinaryOp::Concat => return None,
+            (a, (b, width)) => narrow_binary(op, a, b, width),
+        },
+        Op::Slice { arg, high, low } => word(arg)?.0 >> low & mask(high - low + 1),
+        Op::Extend { arg, signed: false, .. } => word(arg)?.0,
+        Op::Ite(c, t, e) => word(if word(c)?.0 == 0 { e } else { t })?.0,
+        _ => return None,
+    })
+}
+
+#[inline]
+fn word_mut(value: &mut Value) -> Option<&mut u64> {
+    if let Value::Bv(value) = value { value.narrow_mut() } else { None }
+}
+
+/// Overwrites a value with one of the same sort.
+#[inline]
+fn assign(to: &mut Value, from: &Value) {
+    match (word_mut(to), from) {
+        (Some(word), Value::Bv(value)) => *word = value.window(0),
+        _ => *to = from.clone(),
     }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{BinaryOp, Bv, NodeId, Op, Sort, UnaryOp};
+use crate::{BinaryOp, Bv, NodeId, Op, Sort, UnaryOp, Value};
 
 /// The widest bit-vector of a model.
 pub const MAX_WIDTH: u32 = 1 << 20;
@@ -112,6 +112,14 @@ impl Model {
         assert!([sort, Sort::Bv(sort.word_width())].contains(&self.sort(init)), "init of another sort");
         let index = self.as_state(state).expect("only a state has an init");
         self.states[index].init = Some(init);
+    }
+
+    /// Makes these values the initial ones of the first states.
+    pub fn start_in(&mut self, values: &[Value]) {
+        for (place, value) in values.iter().enumerate() {
+            let init = self.literal(value);
+            self.set_init(self.states[place].node, init);
+        }
     }
 
     pub fn clear_init(&mut self, state: NodeId) {

@@ -100,6 +100,7 @@ pub fn binary(op: BinaryOp, a: &Bv, b: &Bv) -> Bv {
 pub fn slice(a: &Bv, high: u32, low: u32) -> Bv {
     match a.narrow() {
         Some(word) => Bv::new(high - low + 1, word >> low),
+        None if high - low < 64 => Bv::new(high - low + 1, a.window(low)),
         None => Bv::from_big(high - low + 1, a.to_big() >> low),
     }
 }

@@ -21,7 +21,7 @@ mod wave;
 mod witness;
 mod words;
 
-use cairn_model::{Design, Trace, Value};
+use cairn_model::{Design, LONG, PackedTrace, Value};
 
 use at::At;
 pub use error::{Error, Fault};
@@ -29,8 +29,10 @@ pub use predicate::predicate;
 
 /// The largest file that is read.
 pub const MAX_BYTES: u64 = 256 << 20;
-/// The most cycles that are replayed.
-pub const MAX_CYCLES: usize = 1_000_000;
+/// The most cycles that are replayed one by one.
+pub const MAX_CYCLES: usize = LONG;
+/// The last column that a stimulus may have: for how many cycles its row lasts. No port has this name.
+pub const REPEATS: &str = "* cycles";
 /// The most input values of a run: cycles times inputs, each counted once for every 64 bits.
 pub const MAX_VALUES: usize = 1 << 24;
 
@@ -48,7 +50,7 @@ pub struct Observation<'a> {
 #[derive(Debug, PartialEq)]
 pub enum Start {
     /// Inputs from reset, up to the time asked for. The kernel has yet to validate the trace.
-    Run(Trace),
+    Run(PackedTrace),
     /// Values of states, by their index in the model. The other states are open.
     Snapshot(Vec<(usize, Value)>),
 }

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cairn_model::{Bv, Design, Interpreter, NodeId, Trace, Value};
+use cairn_model::btor2::witness;
+use cairn_model::{Bv, Design, Interpreter, NodeId, PackedTrace, Trace, Value};
 
+use crate::align::past_end;
 use crate::names::{Role, Sample, is_made_up};
 use crate::open::Open;
 use crate::origin::{Bits, Through, origins, stored_states};
@@ -17,6 +19,9 @@ const ROUNDS: usize = 4;
 /// The most values that a witness or an `initial.csv` may give for one cycle.
 pub const MAX_SAMPLES: usize = 1_000_000;
 
+/// The most nodes that are computed in all cycles of a stimulus whose rows last for many.
+const MAX_COMPUTED: usize = 1 << 36;
+
 /// The samples that a file has for one cycle, in the order of their roles.
 #[derive(Clone, Default)]
 pub struct Row {
@@ -28,7 +33,7 @@ pub struct Row {
 }
 
 pub struct Replayed {
-    trace: Trace,
+    trace: PackedTrace,
     /// The state that follows the last cycle.
     end: Vec<Value>,
     notes: Vec<String>,
@@ -206,13 +211,43 @@ impl Replay<'_> {
                 "Uninitialised state starts at 0 where the file has no value for it: {unseen}."
             ));
         }
-        let trace = Trace { initial: self.open.initial(), inputs: self.inputs };
+        let trace = Trace { initial: self.open.initial(), inputs: self.inputs }.into();
         let Replay { run, disagreement, registers_differ, .. } = self;
         Replayed { trace, end: run.state(), notes, disagreement, registers_differ }
     }
 }
 
 impl Replayed {
+    /// Makes each cycle last for so many more, and then ends the run after `at` cycles.
+    pub fn lengthen(
+        &mut self,
+        design: &Design,
+        more: &[usize],
+        at: Option<usize>,
+        is_snapshot: bool,
+    ) -> Result<(), Fault> {
+        let cycles = more.iter().fold(self.trace.inputs.len(), |all, &more| all.saturating_add(more));
+        let most = (MAX_COMPUTED / design.model.node_count()).clamp(MAX_CYCLES, witness::MAX_CYCLES);
+        if cycles > most {
+            return Err(Fault::Limit(format!("{most} cycles of this design")));
+        }
+        self.trace.inputs = self.trace.inputs.iter().zip(more).map(|(row, more)| (row, 1 + more)).collect();
+        match at {
+            Some(0) => return Err(Fault::At("--at leaves no cycle to replay".into())),
+            Some(cycle) if cycle > cycles => return Err(past_end(cycle, cycles)),
+            _ => self.trace.inputs.truncate(at.unwrap_or(cycles)),
+        }
+        if is_snapshot {
+            let mut run = Interpreter::new(&design.model, &self.trace.initial);
+            for inputs in self.trace.inputs.iter() {
+                run.evaluate(&inputs);
+                run.advance();
+            }
+            self.end = run.state();
+        }
+        Ok(())
+    }
+
     pub fn imported(self, design: &Design, mut notes: Vec<String>, is_snapshot: bool) -> Imported {
         let Replayed { trace, end, disagreement, .. } = self;
         notes.push(format!("The replay has {}.", count(trace.inputs.len(), "cycle")));

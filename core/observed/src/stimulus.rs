@@ -13,16 +13,23 @@ use crate::align::{self, End, Outline};
 use crate::names::{Names, Role, Sample, SignalPart, clocks};
 use crate::replay::{MAX_SAMPLES, Row, replay};
 use crate::words::{clip, count, list, missing};
-use crate::{Fault, Imported, MAX_CYCLES, Observation};
+use crate::{Fault, Imported, MAX_CYCLES, Observation, REPEATS};
 
 const MAX_LINE: usize = 4 << 20;
+/// Ports that stay the same give the model the same inputs, but for the first and the last of so many cycles.
+const SETTLING: usize = 4;
 
 pub fn import(design: &Design, observation: &Observation, at: Option<usize>) -> Result<Imported, Fault> {
     let Interface::Rtl { ports, .. } = &design.symbols.interface else {
         return Err(Fault::Misfit("a stimulus is for RTL; give a witness for this model".into()));
     };
     let text = decode(observation.bytes)?;
-    let table = Table { text: &text, columns: header(design, ports, &text)? };
+    let (columns, is_counted) = header(design, ports, &text)?;
+    let periods = design.symbols.steps.iter().flat_map(|it| &it.clocks).filter_map(|it| it.1);
+    let longest = periods.chain(design.symbols.reset().map(|it| it.cycles)).max().unwrap_or(0) as usize;
+    let table = Table { text: &text, columns, kept: is_counted.then_some(longest + SETTLING) };
+    // The cycles of a stimulus with counts are known only once it has been replayed.
+    let (at, cut) = if is_counted { (None, at) } else { (at, None) };
     let column = |name: &str| table.columns.iter().position(|place| place.name == name);
     let resets = design.symbols.resets().iter().map(|reset| {
         Ok((column(&reset.name).ok_or_else(|| Fault::NoReset(reset.name.clone()))?, reset.active_high))
@@ -38,10 +45,11 @@ pub fn import(design: &Design, observation: &Observation, at: Option<usize>) -> 
     {
         return Err(Fault::TooLong);
     }
-    let (mut outline, mut lines) = (Outline::new(design), Vec::new());
+    let (mut outline, mut lines, mut left_out) = (Outline::new(design), Vec::new(), Vec::new());
     let mut rows = table.rows();
     for row in rows.by_ref().take(MAX_CYCLES) {
-        let (line, values) = row?;
+        let TableRow { line, values, more } = row?;
+        left_out.push(more);
         for (active, &(column, level)) in outline.active.iter_mut().zip(&resets) {
             active.push(values[column].bit(0) == level);
         }
@@ -55,10 +63,10 @@ pub fn import(design: &Design, observation: &Observation, at: Option<usize>) -> 
     let first = observation.initial.map(|bytes| initial(design, bytes)).transpose();
     let first = first.map_err(|fault| Fault::Initial(Box::new(fault)))?.unwrap_or_default();
     let fills = first.fills.into_iter().chain(plan.phases.clone()).collect();
-    let replayed = replay(design, plan.cycles(), fills, |take| {
+    let mut replayed = replay(design, plan.cycles(), fills, |take| {
         let mut cycles = plan.rows.iter().enumerate().peekable();
         for (number, row) in table.rows().enumerate().take(plan.rows[plan.cycles()] + 1) {
-            let values = table.columns.iter().zip(row?.1);
+            let values = table.columns.iter().zip(row?.values);
             let ports: Vec<_> =
                 values.map(|(place, value)| Sample { place: place.clone(), value: value.into() }).collect();
             while let Some((cycle, _)) = cycles.next_if(|(_, row)| **row == number) {
@@ -70,6 +78,13 @@ pub fn import(design: &Design, observation: &Observation, at: Option<usize>) -> 
         }
         Ok(())
     })?;
+    if is_counted {
+        // The model's own reset is as long as it is, however long the file's.
+        let reset = design.symbols.reset().map_or(0, |it| it.cycles as usize);
+        let more = plan.rows[..plan.cycles()].iter().enumerate();
+        let more = more.map(|(cycle, &row)| if cycle < reset { 0 } else { left_out[row] });
+        replayed.lengthen(design, &Vec::from_iter(more), cut, observation.is_snapshot)?;
+    }
     let absent: Vec<_> =
         ports.iter().map(|port| port.name.as_str()).filter(|name| column(name).is_none()).collect();
     let mut notes = plan.notes;
@@ -116,13 +131,19 @@ fn spelt<'n>(name: &str, names: impl Iterator<Item = &'n str>) -> Option<&'n str
     }
 }
 
-fn header(design: &Design, ports: &[Port], text: &str) -> Result<Vec<Rc<SignalPart>>, Fault> {
+/// The ports' columns, and whether a column of counts follows them.
+fn header(design: &Design, ports: &[Port], text: &str) -> Result<(Vec<Rc<SignalPart>>, bool), Fault> {
     let Some((line, record)) = records(text).next().transpose()? else {
-        return if ports.is_empty() { Ok(Vec::new()) } else { Err(Fault::Damaged("it is empty".into())) };
+        return if ports.is_empty() {
+            Ok((Vec::new(), false))
+        } else {
+            Err(Fault::Damaged("it is empty".into()))
+        };
     };
     let names = || ports.iter().map(|port| port.name.as_str());
     let mut columns: Vec<Rc<SignalPart>> = Vec::new();
-    for field in &record {
+    let is_counted = record.iter().next_back().is_some_and(|last| last.eq_ignore_ascii_case(REPEATS));
+    for field in record.iter().take(record.len() - usize::from(is_counted)) {
         let Some(port) = spelt(field, names()).and_then(|name| ports.iter().find(|port| port.name == name))
         else {
             let advice = match nearest(&clip(field), names()) {
@@ -137,7 +158,7 @@ fn header(design: &Design, ports: &[Port], text: &str) -> Result<Vec<Rc<SignalPa
         }
         columns.push(Rc::new(SignalPart::whole(&design.model, port.name.clone(), Role::Port, port.node)));
     }
-    Ok(columns)
+    Ok((columns, is_counted))
 }
 
 fn hexadecimal(line: usize, name: &str, width: u32, digits: &str) -> Result<Bv, Fault> {
@@ -153,22 +174,52 @@ fn hexadecimal(line: usize, name: &str, width: u32, digits: &str) -> Result<Bv, 
 struct Table<'t> {
     text: &'t str,
     columns: Vec<Rc<SignalPart>>,
+    /// Where lines have counts, the most rows that one line gives.
+    kept: Option<usize>,
+}
+
+#[derive(Clone)]
+struct TableRow {
+    line: usize,
+    values: Vec<Bv>,
+    /// How many more cycles the row stands for.
+    more: usize,
 }
 
 impl Table<'_> {
-    /// The rows, each with its line. A design with no input but its clock has empty lines for rows.
-    fn rows(&self) -> impl Iterator<Item = Result<(usize, Vec<Bv>), Fault>> {
-        let empty = (1..).zip(self.text.lines()).take_while(|_| self.columns.is_empty()).skip(1);
-        empty.map(|(line, _)| Ok((line, Vec::new()))).chain(records(self.text).skip(1).map(|record| {
-            let (line, record) = record?;
-            if record.len() != self.columns.len() {
-                let (values, columns) = (count(record.len(), "value"), count(self.columns.len(), "column"));
-                return Err(Fault::Line(line, format!("it has {values}, and the header has {columns}")));
-            }
-            let fields = self.columns.iter().zip(&record);
-            let values = fields.map(|(place, digits)| hexadecimal(line, &place.name, place.width, digits));
-            Ok((line, values.collect::<Result<_, _>>()?))
-        }))
+    /// A design with no input but its clock has empty lines for rows.
+    fn rows(&self) -> impl Iterator<Item = Result<TableRow, Fault>> {
+        let is_empty = self.columns.is_empty() && self.kept.is_none();
+        let empty = (1..).zip(self.text.lines()).take_while(move |_| is_empty).skip(1);
+        let lines = records(self.text).skip(1).map(|record| self.line(record?));
+        let rows = lines.flat_map(|line| {
+            line.map_or_else(|fault| vec![Err(fault)], |it| it.into_iter().map(Ok).collect())
+        });
+        empty.map(|(line, _)| Ok(TableRow { line, values: Vec::new(), more: 0 })).chain(rows)
+    }
+
+    fn line(&self, (line, record): (usize, StringRecord)) -> Result<Vec<TableRow>, Fault> {
+        let columns = self.columns.len() + usize::from(self.kept.is_some());
+        if record.len() != columns {
+            let (values, columns) = (count(record.len(), "value"), count(columns, "column"));
+            return Err(Fault::Line(line, format!("it has {values}, and the header has {columns}")));
+        }
+        let fields = self.columns.iter().zip(&record);
+        let values = fields.map(|(place, digits)| hexadecimal(line, &place.name, place.width, digits));
+        let row = TableRow { line, values: values.collect::<Result<_, _>>()?, more: 0 };
+        let Some(kept) = self.kept else { return Ok(vec![row]) };
+        let digits = &record[columns - 1];
+        let Ok(cycles @ 1..) = digits.parse::<usize>() else {
+            return Err(Fault::Line(
+                line,
+                format!("`{REPEATS}` takes a decimal number from 1 on, not `{}`", clip(digits)),
+            ));
+        };
+        let mut rows = vec![row; cycles.min(kept)];
+        if cycles > kept {
+            rows[kept - 2].more = cycles - kept;
+        }
+        Ok(rows)
     }
 }
 

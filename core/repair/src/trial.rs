@@ -261,7 +261,7 @@ impl Court<'_> {
 fn replay(problem: &Problem, trace: &Trace) -> Result<Option<usize>, Rejection> {
     let extend = |trace| problem.kernel.extend(&problem.kernel.target(), None, trace);
     // A monitor may have to follow another attempt to see the failure.
-    let earliest = problem.earliest(&[0], trace).and_then(|trace| extend(trace).ok());
+    let earliest = problem.earliest(&[0], &trace.into()).and_then(|trace| extend(trace).ok());
     let replayed = earliest.map_or_else(|| extend(trace.clone()), Ok)?;
     Ok(replayed.fails().then(|| replayed.cycles()))
 }

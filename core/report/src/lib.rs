@@ -3,7 +3,7 @@
 //! Each folder uses only those above it:
 //!
 //! 1. `document`: the document tree, and its renderers for a terminal, Markdown and HTML.
-//! 2. `trace`: one trace as VCD, CSV or a witness, and the uninitialised values that it relies on.
+//! 2. `trace`: one trace as VCD, FST, CSV or a witness, and the uninitialised values that it relies on.
 //! 3. `artefacts`: the certificates, jobs and sources from the ledger, and their paths in a report.
 //! 4. `findings`: [`Report`], with the facts and sentences that all outputs share.
 //! 5. `sections`: the findings as documents: the report, its summary and the list of targets.
@@ -40,7 +40,8 @@ impl Report<'_> {
     pub fn files(&self) -> Vec<(String, Vec<u8>)> {
         let mut files = self.proof_files();
         for (folder, cex) in self.trace_folders() {
-            let own = self.traces[cex].files.iter().cloned().chain([("trace.gtkw", self.gtkwave_view(cex))]);
+            let own = self.traces[cex].all_files(&self.problem.design, &self.failures[cex]).into_iter();
+            let own = own.chain([("trace.gtkw", self.gtkwave_view(cex).into())]);
             files.extend(own.map(|(name, text)| (format!("{folder}{name}"), text)));
         }
         let pages = [
@@ -49,8 +50,7 @@ impl Report<'_> {
             ("junit.xml", self.junit()),
             ("result.json", self.json()),
         ];
-        files.extend(pages.map(|(name, text)| (name.into(), text)));
-        let bytes = self.bundle().into_iter().chain(self.patch_files());
-        bytes.chain(files.into_iter().map(|(name, text)| (name, text.into()))).collect()
+        files.extend(pages.map(|(name, text)| (name.into(), text.into())));
+        self.bundle().into_iter().chain(self.patch_files()).chain(files).collect()
     }
 }

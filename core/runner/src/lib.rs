@@ -20,6 +20,17 @@ mod plugins;
 mod storage;
 mod tasks;
 
+#[cfg(test)]
+#[path = "../../model/tests/model/every.rs"]
+mod every;
+#[cfg(test)]
+#[expect(dead_code)]
+#[path = "../../model/tests/model/generate.rs"]
+mod generate;
+#[cfg(test)]
+#[path = "../../model/tests/model/random.rs"]
+mod random;
+
 pub use cairn_context::{METHOD, Text};
 pub use cairn_host::{CAPABILITIES, Description, run_python};
 pub use checking::Record;
@@ -44,3 +55,6 @@ pub use plugins::llm_settings::{LlmSettings, claim_keys, keys_are_claimed};
 pub use plugins::loaded::toolbox;
 pub use plugins::registry::{PluginRegistry, Profile, read_plugin};
 pub use storage::{BUILD, CHECKPOINT, LEDGER, ledger_of, read_log, runner_key};
+#[cfg(test)]
+#[path = "../tests/unit/reduced.rs"]
+mod reduced;

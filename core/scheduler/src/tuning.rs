@@ -5,6 +5,8 @@ pub mod shares {
     /// A turn lasts this share of the hunt's age, within these limits.
     pub const TURN_SHARE: u64 = 24;
     pub const TURN_MS: (u64, u64) = (10, 400);
+    /// A turn lasts at least this share of the hunt's age, so that a ledger grows with the logarithm of that.
+    pub const OLD_TURN_SHARE: u64 = 600;
     /// The direct lane's share of all time after the opening, the opening's length, and the lane's share of that.
     pub const DIRECT_SHARE: u64 = 3;
     pub const OPENING_MS: u64 = 600;
@@ -13,8 +15,10 @@ pub mod shares {
     pub const BESIDE_FILE_SHARE: u64 = 3;
     /// The factor on the time of a direct search that lets an inferred reset come again, beside a quiet one.
     pub const LOUD_PRICE: u64 = 8;
-    /// The share of time for the searches for one property alone.
-    pub const ALONE_SHARE: u64 = 5;
+    /// The share of time for the searches for one property alone, which is twice that until each property has had one.
+    pub const ALONE_SHARE: u64 = 3;
+    /// The share of all cores' time for explaining failures, while other properties are still hunted.
+    pub const EXPLAINING_SHARE: u64 = 4;
     /// A turn that gets no further costs its lane so many times its length on top.
     pub const BARREN_PRICE: u64 = 2;
     /// Most failures come in the first moments, so the provers start with this share.
@@ -38,9 +42,11 @@ pub mod planner {
 pub mod direct {
     /// The direct search from an imported trace runs for this long before the one from reset begins.
     pub const HEAD_START_MS: u64 = 200;
-    /// The time of a first search for one property alone, which each later one doubles, and the most searches.
+}
+
+pub mod alone {
+    /// The time of a backend's first search for one property alone, which each later one doubles.
     pub const ALONE_MS: u64 = 40;
-    pub const ALONE_ROUNDS: usize = 16;
 }
 
 pub mod explore {
@@ -101,7 +107,7 @@ pub mod provers {
     pub const SIDE_PRICE: u64 = 12;
     /// The time of a first try at a smaller job, for a cheap plugin and an expensive one. Each later try doubles it.
     pub const FIRST_MS: [u64; 2] = [50, 1000];
-    pub const ROUNDS: usize = 12;
+    pub const ROUNDS: usize = 16;
     /// Searches miss a goal so many times before a prover is asked whether it can be reached at all.
     pub const MISSES: usize = 2;
     /// The most invariants of a job, and the most guesses.
@@ -142,7 +148,7 @@ pub mod overconstraint {
     pub const MOST_DEAD_STARTS: usize = 2;
 }
 
-pub mod wind_up {
+pub mod retire {
     /// Shortening may go without a gain for this long, for this share of the round's age, or for a millisecond for
     /// every so many cycles, whichever is longest.
     pub const PATIENCE_MS: u64 = 120;
@@ -159,6 +165,14 @@ pub mod wind_up {
     pub const RIVAL_THIRDS: u32 = 2;
     /// The time of each explorer that looks for a rival. Each success earns one more try, with the last of these times.
     pub const RIVAL_MS: [u64; 3] = [280, 200, 100];
+    /// Among many properties, a failure within so few cycles is not shown to the proposers, and gets no rival.
+    pub const SHALLOW_CYCLES: u32 = 32;
+}
+
+pub mod wind_up {
+    /// Winding up may overrun the budget by this share of it, and each of its tasks has at least this long.
+    pub const OVERTIME_SHARE: u64 = 12;
+    pub const LEAST_MS: u64 = 1000;
     /// An explainer has this long or this share of the round's age, and a millisecond more for every so many cycles.
     pub const EXPLAINER_MS: u64 = 5000;
     pub const EXPLAINER_SHARE: u64 = 4;

@@ -9,7 +9,7 @@ mod rung;
 mod walk;
 
 use cairn_sdk::backend::{Answer, Claim, Job, Progress, Strategy, Turn};
-use cairn_sdk::model::Trace;
+use cairn_sdk::model::PackedTrace;
 use cairn_sdk::model::blast::Lit;
 use cairn_sdk::{Backend, SWITCH, Setting, is_on, solver};
 use cairn_search::gap::{self, Gap, GapSearch, Goal, Question};
@@ -38,6 +38,12 @@ const DEEPEST: usize = 4;
 const LEGS: usize = 3;
 /// Simulated cycles in one unit of work.
 const CYCLES_PER_WORK: usize = 8;
+/// The climb coasts once its inputs have stayed the same for so many cycles, and for at most one in `COASTED_SHARE` of
+/// those. So it cannot lap a counter that it has been counting.
+const STEADY_CYCLES: usize = 1 << 12;
+const COASTED_SHARE: usize = 4;
+/// The simulator's operations in one unit of work while it coasts.
+const COASTED_COST_PER_WORK: usize = 4000;
 
 pub struct Climb {
     job: Job,
@@ -49,7 +55,7 @@ pub struct Climb {
     pumps: bool,
     backs_off: bool,
     /// The run that got lowest on the level that serves the goal, kept when the climb turned back.
-    furthest: Option<Trace>,
+    furthest: Option<PackedTrace>,
 }
 
 struct Level {
@@ -111,12 +117,15 @@ impl Backend for Climb {
 
     fn step(&mut self, work: u32) -> Turn {
         let advanced = match self.doing {
-            Doing::Pumping => self.pump(work as usize * CYCLES_PER_WORK),
+            Doing::Pumping => {
+                self.coast(work as usize * COASTED_COST_PER_WORK)
+                    || self.pump(work as usize * CYCLES_PER_WORK)
+            }
             Doing::Solving(..) => self.solve(work),
             Doing::Asking => self.ask(work),
         };
         match self.walk.arrived.take() {
-            Some(trace) => Turn::Answer(Claim::Reached(trace).into()),
+            Some(trace) => Turn::Answer(Claim::ReachedPacked(trace).into()),
             None if self.levels.is_empty() => Turn::Answer(self.stop()),
             None => Turn::Progress(Progress { depth: 0, reach: self.walk.cycles() as u32, advanced }),
         }
@@ -125,7 +134,11 @@ impl Backend for Climb {
     fn stop(&mut self) -> Answer {
         let furthest =
             Some(self.walk.trace()).filter(|trace| trace.inputs.len() > 1).or(self.furthest.take());
-        Answer { claim: Claim::Unknown, depth: 0, furthest: furthest.into_iter().collect() }
+        Answer {
+            claim: Claim::Unknown,
+            depth: 0,
+            furthest: furthest.iter().filter_map(PackedTrace::unpacked).collect(),
+        }
     }
 }
 
@@ -148,6 +161,25 @@ impl Climb {
     fn lower(&mut self) -> Goal {
         let level = self.top();
         level.height.as_ref().map_or(std::rc::Rc::new(|_, _| Lit::TRUE), |height| level.aim.below(height))
+    }
+
+    /// Goes on with inputs that have long been the same, and looks at the aim only at the end. Says whether it is lower.
+    fn coast(&mut self, cost: usize) -> bool {
+        let most = cost / self.walk.sim.cost();
+        let steady = self.walk.steady_cycles(STEADY_CYCLES.max(COASTED_SHARE * most));
+        if steady < STEADY_CYCLES || !self.pumps {
+            return false;
+        }
+        let (row, mark) = (self.walk.last(1), self.walk.mark());
+        let lengths =
+            std::iter::successors(Some(most.min(steady / COASTED_SHARE)), |it| Some(it / COASTED_SHARE));
+        lengths.take_while(|&cycles| cycles >= STEADY_CYCLES / COASTED_SHARE).any(|cycles| {
+            self.walk.wait(&row, cycles);
+            self.walk.look(&row) && (self.walk.arrived.is_some() || self.descend()) || {
+                self.walk.back_to(&mark);
+                false
+            }
+        })
     }
 
     /// Repeats known rungs while one fits, and then turns to the solver.
@@ -186,7 +218,7 @@ impl Climb {
     fn resort_to(&mut self, first: usize) -> bool {
         // A level that is stuck comes back to its mark, and the first cycle is left to reset.
         let floor = self.levels.iter().flat_map(|level| &level.stuck).map(|(mark, _)| mark.cycles).max();
-        let room = self.walk.cycles().saturating_sub(floor.unwrap_or(1).max(1));
+        let room = self.walk.cycles().saturating_sub(floor.unwrap_or(1).max(1)).min(self.walk.since_wait());
         for (place, remedy) in REMEDIES.iter().enumerate().skip(first) {
             match *remedy {
                 Remedy::Wait if self.wait() => {

@@ -1,7 +1,7 @@
 //! A backend searches one job for a way to its goal.
 
 use cairn_model::btor2::{self, witness};
-use cairn_model::{Model, NodeId, Trace};
+use cairn_model::{Model, NodeId, PackedTrace, Trace};
 
 use crate::bindings::backend::exports::cairn::plugin::search as wire;
 use crate::bindings::{Exported, Packaged, types};
@@ -51,6 +51,8 @@ pub struct Answer {
 
 pub enum Claim {
     Reached(Trace),
+    /// Like `Reached`, for a trace that may wait for millions of cycles.
+    ReachedPacked(PackedTrace),
     UnreachedWithinBound,
     Unreachable(Option<Certificate>),
     Unknown,
@@ -85,6 +87,7 @@ impl<B> Running<B> {
     fn send(&self, answer: Answer) -> wire::Answer {
         let claim = match answer.claim {
             Claim::Reached(trace) => wire::Claim::Reached(witness::write(&trace, 0)),
+            Claim::ReachedPacked(trace) => wire::Claim::Reached(witness::write_packed(&trace, 0)),
             Claim::UnreachedWithinBound => wire::Claim::UnreachedWithinBound,
             Claim::Unreachable(certificate) => wire::Claim::Unreachable(certificate.map(|it| self.spell(it))),
             Claim::Unknown => wire::Claim::Unknown,

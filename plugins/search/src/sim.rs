@@ -210,8 +210,15 @@ impl Sim {
     }
 
     pub fn trace(&self, initial: &BTreeMap<usize, Value>, rows: &[u64]) -> Trace {
-        let inputs = |row| (0..self.limbs.len()).map(|input| self.input(row, input)).collect();
-        Trace { initial: initial.clone(), inputs: rows.chunks(self.row_length()).map(inputs).collect() }
+        Trace {
+            initial: initial.clone(),
+            inputs: rows.chunks(self.row_length()).map(|row| self.values(row)).collect(),
+        }
+    }
+
+    /// The value of each input in a row.
+    pub fn values(&self, row: &[u64]) -> Vec<Bv> {
+        (0..self.limbs.len()).map(|input| self.input(row, input)).collect()
     }
 
     fn input(&self, row: &[u64], input: usize) -> Bv {

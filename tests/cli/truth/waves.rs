@@ -121,9 +121,9 @@ impl Waves {
         let (model, trace) = (&self.record.problem().design.model, self.record.failures[0].trace());
         let states = self.states.get_or_init(|| {
             let mut run = Interpreter::new(model, &trace.initial);
-            let step = |inputs: &Vec<Bv>| {
+            let step = |inputs: std::rc::Rc<[Bv]>| {
                 let state = run.state();
-                run.evaluate(inputs);
+                run.evaluate(&inputs);
                 run.advance();
                 state
             };

@@ -1,6 +1,6 @@
 //! The arguments of the commands that read a design.
 
-use std::num::NonZeroU16;
+use std::num::{NonZeroU16, NonZeroU64};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -180,6 +180,9 @@ pub struct Hunt {
     /// How many searches run at once [default: the number of cores]
     #[arg(long, value_name = "N", help_heading = "Search")]
     pub jobs: Option<NonZeroU16>,
+    /// The memory of all searches together [default: three quarters of the machine's]
+    #[arg(long, value_name = "MEGABYTES", help_heading = "Search")]
+    pub memory: Option<NonZeroU64>,
     #[command(flatten)]
     pub launcher: Launcher,
 

@@ -5,7 +5,7 @@ mod hunt;
 mod model;
 mod plugin;
 
-use std::num::NonZeroU16;
+use std::num::{NonZeroU16, NonZeroU64};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -145,6 +145,9 @@ pub struct Resume {
     /// How many searches run at once [default: the number of cores]
     #[arg(long, value_name = "N")]
     pub jobs: Option<NonZeroU16>,
+    /// The memory of all searches together [default: three quarters of the machine's]
+    #[arg(long, value_name = "MEGABYTES")]
+    pub memory: Option<NonZeroU64>,
     #[command(flatten)]
     pub launcher: Launcher,
     /// Let the hunt's plugins use a capability in this run

@@ -80,6 +80,7 @@ fn hunt<'c>(plugin: &'c Profile, arguments: &Check, case: &'c Case, out: &Path) 
         necessity: None,
         seed: 0,
         jobs: 1,
+        memory_mb: None,
         clock: machine::clock()?,
         launch: None,
         approvers: Vec::new(),

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use cairn_model::blast::{Answer, Assignment, Circuit, Lit, Solver, Start, Unrolling};
-use cairn_model::{Design, Interpreter, Model, NodeId, Op, Trace};
+use cairn_model::{Design, Interpreter, LONG, Model, NodeId, Op, PackedTrace, Trace};
 use cairn_sat::Cadical;
 
 use crate::problem::Problem;
@@ -13,11 +13,13 @@ const CONFLICTS: u32 = 1_000_000;
 
 impl Problem {
     /// Cuts the trace at the first cycle in which some choices make the target fail, and gives it those choices. The
-    /// kernel has yet to replay it. `None` if no choices do that, or none matter.
-    pub fn earliest(&self, properties: &[usize], trace: &Trace) -> Option<Trace> {
+    /// kernel has yet to replay it. `None` if no choices do that within [`LONG`] cycles, or none matter.
+    pub fn earliest(&self, properties: &[usize], trace: &PackedTrace) -> Option<Trace> {
         let Design { model, symbols } = &self.design;
         let bads: Vec<NodeId> = self.bads(properties).into_iter().map(|bad| model.bads[bad]).collect();
         let part = Part::new(model, &symbols.choices, &bads)?;
+        let inputs = trace.inputs.slice(0..trace.inputs.len().min(LONG));
+        let trace = PackedTrace { initial: trace.initial.clone(), inputs }.unpacked()?;
         let mut run = Interpreter::new(model, &trace.initial);
         let start = Start::At(part.states.iter().map(|&state| run.value(state).clone()).collect());
         let (mut unrolling, mut hits, mut chosen) =

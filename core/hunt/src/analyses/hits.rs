@@ -23,16 +23,17 @@ pub fn waypoint_hits(hunt: &Evidence, problem: &Problem, failure: &Failure) -> V
     let (guides, is_shortened) = guides(hunt);
     let mut seen: BTreeMap<WaypointId, WaypointHit> = BTreeMap::new();
     for ((waypoint, candidate, passed), cycles) in waypoints.into_iter().zip(occurrences) {
-        let mut cycles = cycles.into_iter().map(|cycle| cycle as u32);
-        let guided = guides.get(&waypoint).filter(|&&aimed| cycles.clone().any(|cycle| cycle == aimed));
+        let first_from = |from: u32| {
+            let stretch = cycles.iter().find(|it| it.end > from as usize)?;
+            Some(from.max(stretch.start as u32))
+        };
+        let guided = guides.get(&waypoint).filter(|&&aimed| first_from(aimed) == Some(aimed));
         let before = passed.after.iter().filter_map(|before| Some(seen.get(before)?.cycle)).max();
-        let holds_earlier = cycles.clone().next() < before;
-        let moved = guides.get(&waypoint).and_then(|_| cycles.clone().find(|&cycle| Some(cycle) >= before));
+        let holds_earlier = first_from(0) < before;
+        let moved = guides.get(&waypoint).and_then(|_| first_from(before.unwrap_or(0)));
         let since = passed.after.iter().try_fold(0, |since, before| Some(seen.get(before)?.cycle.max(since)));
         let observed = since.and_then(|since| {
-            cycles
-                .find(|&cycle| cycle >= since)
-                .filter(|&cycle| candidate.within.is_none_or(|most| cycle - since <= most))
+            first_from(since).filter(|&cycle| candidate.within.is_none_or(|most| cycle - since <= most))
         });
         // Shortening moves a waypoint, and may cut it out or those before it.
         let guided = if is_shortened { moved } else { guided.copied() };
@@ -62,7 +63,7 @@ pub fn are_true_hits(hunt: &Evidence, problem: &Problem, failure: &Failure, hits
         delay.is_some_and(|delay| hunt.graph[waypoint].candidate().within.is_none_or(|most| delay <= most))
     };
     hits.iter().zip(occurrences).all(|(hit, cycles)| {
-        cycles.contains(&(hit.cycle as usize))
+        cycles.iter().any(|it| it.contains(&(hit.cycle as usize)))
             && match hit.role {
                 Role::Guided => guides.contains_key(&hit.waypoint),
                 Role::Observed => is_in_order(hit),

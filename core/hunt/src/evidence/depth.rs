@@ -11,11 +11,12 @@ impl Evidence {
         let Some(task) = self.tasks.get(id.0).filter(|_| self.design.selection.depth.is_some()) else {
             return false;
         };
-        let is_open = |place: &usize| self.open_properties().any(|open| open == *place);
         matches!(
             task.outcome(),
             Some(Outcome::UnreachedWithinBound | Outcome::Unreachable | Outcome::Vacuous)
-        ) && task.job().is_some_and(|job| job.is_whole() && job.properties().iter().any(is_open))
+        ) && task
+            .job()
+            .is_some_and(|job| job.is_whole() && job.properties().iter().any(|&place| self.is_open(place)))
             && self.depth_checks.iter().all(|(job, _)| *job != id)
     }
 

@@ -125,7 +125,7 @@ impl Evidence {
 
     pub(super) fn check_finished(&self) -> Checked {
         require(self.open.is_empty(), "a task has not ended")?;
-        require(self.unconfirmed.is_none(), "a failing trace is left unconfirmed")
+        require(self.unconfirmed.is_none() && self.waiting.is_empty(), "a failing trace is left unconfirmed")
     }
 
     /// Starts a run. No task or worker outlives the run before it.

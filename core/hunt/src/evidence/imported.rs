@@ -12,12 +12,16 @@ impl Evidence {
         self.design.recording.as_ref().map(|recording| recording.usage)
     }
 
-    /// Whether the imported trace is due for a replay. One that has failed a property is replayed for the others.
+    /// Whether the imported trace is due for a replay.
     pub fn is_import_due(&self) -> bool {
+        self.has_import_left() && !self.has_failing_trace()
+    }
+
+    /// Whether the imported trace has yet to be replayed to its end. One that has failed a property is replayed for the
+    /// others.
+    pub fn has_import_left(&self) -> bool {
         let is_cut = |imported: &ImportedTrace| imported.trace.as_ref().is_some_and(|trace| trace.fails);
-        self.usage().is_some_and(Usage::is_replayed)
-            && !self.has_failing_trace()
-            && self.imported_traces.last().is_none_or(is_cut)
+        self.usage().is_some_and(Usage::is_replayed) && self.imported_traces.last().is_none_or(is_cut)
     }
 
     pub(super) fn import(&mut self, imported: ImportedTrace) -> Checked {
@@ -28,7 +32,7 @@ impl Evidence {
             let (origin, cycles) = (Origin::Imported(self.imported_traces.len()), trace.cycles);
             self.facts.longest_run = self.facts.longest_run.max(cycles);
             if trace.fails {
-                self.unconfirmed = Some(origin);
+                self.note_failing(origin, trace, false)?;
             } else if self.usage() == Some(Usage::Run) {
                 // With `first` at its end, no job backs off into the imported trace.
                 let root = StartId(self.graph.starts().len());

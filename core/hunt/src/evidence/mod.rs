@@ -15,7 +15,7 @@ mod provenance;
 mod tasks;
 mod verdict;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use changes::{RequestRecord, RequestStatus};
 use fold::{Checked, require};
@@ -66,9 +66,11 @@ pub struct Evidence {
     pub imported_traces: Vec<ImportedTrace>,
     /// A failing trace that the kernel has yet to replay whole: the first found, or the last to shorten that.
     pub unconfirmed: Option<Origin>,
+    /// A failing trace for each property that has one, and whose failure is not confirmed yet.
+    waiting: BTreeMap<usize, Origin>,
     /// The confirmed counterexamples, in order.
     pub counterexamples: Vec<Counterexample>,
-    /// How many counterexamples have been shortened and explained, and their properties closed.
+    /// How many counterexamples have had their properties closed.
     pub closed: usize,
     facts: proofs::Facts,
     /// Whether the assumptions let runs go on, once a proof has needed that.

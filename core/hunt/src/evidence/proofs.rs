@@ -18,7 +18,7 @@ pub(super) struct Facts {
     /// The first job whose answer the kernel accepted, for each question.
     pub answers: BTreeMap<Question, TaskId>,
     /// The places in the target whose antecedents no trace has met, once the kernel has looked.
-    unseen: Option<Vec<usize>>,
+    unseen: Option<BTreeSet<usize>>,
     /// The starts from which a checked proof shows the target to be out of reach.
     dead_starts: BTreeSet<StartId>,
     /// A checked proof shows that no open property fails from reset unless an inferred reset comes again.
@@ -74,6 +74,11 @@ impl Evidence {
     /// Whether a property with this proof needs no more search.
     pub(super) fn is_final(&self, proof: Option<Proof>) -> bool {
         proof.is_some_and(|proof| proof.is_vacuous() || self.facts.longest_run >= self.min_run_length())
+    }
+
+    /// Whether a run of the minimum length is known, and the kernel has looked for the antecedents on some runs.
+    pub fn has_long_run(&self) -> bool {
+        self.facts.longest_run >= self.min_run_length() && self.facts.unseen.is_some()
     }
 
     /// Whether a proof waits for a run of the minimum length.
@@ -167,12 +172,13 @@ impl Evidence {
 
     /// Notes what a job that has just ended shows.
     pub(super) fn learn(&mut self, id: TaskId, job: &Job, end: &JobEnd) {
-        if let Some(mut unseen) = end.unseen.clone() {
-            unseen.retain(|place| self.facts.unseen.as_ref().is_none_or(|known| known.contains(place)));
-            self.facts.unseen = Some(unseen);
+        if let Some(unseen) = &end.unseen {
+            let is_unseen =
+                |place: &usize| self.facts.unseen.as_ref().is_none_or(|known| known.contains(place));
+            self.facts.unseen = Some(unseen.iter().copied().filter(is_unseen).collect());
         }
-        let aims_at_all =
-            job.is_for_target() && self.open_properties().all(|it| job.properties().contains(&it));
+        let aims_at_all = job.is_for_target()
+            && self.open_properties().all(|it| job.properties().binary_search(&it).is_ok());
         self.facts.needs_second_reset |=
             aims_at_all && job.is_quiet && job.start == StartId::RESET && end.proof.is_some();
         let proof = end.proof.filter(|_| !job.is_quiet);
@@ -197,7 +203,8 @@ impl Evidence {
         } else if aims_at_all {
             self.facts.dead_starts.insert(job.start);
         }
-        for place in 0..self.properties.len() {
+        let all = if job.question().is_some() { 0..self.properties.len() } else { 0..0 };
+        for place in all.chain(job.properties().iter().copied()) {
             self.properties[place].proof = self.qualified(&self.properties[place]);
         }
     }

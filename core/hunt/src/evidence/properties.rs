@@ -1,9 +1,10 @@
-//! The properties that get a verdict, and their counterexamples. With several properties a hunt goes in rounds: a
-//! counterexample is wound up, its property is closed, and the search goes on for the others.
+//! The properties that get a verdict, and their counterexamples. Failing traces wait their turn: one at a time is
+//! confirmed, and its property closed. The search for the others may go on beside that.
 
 use std::ops::Range;
 
 use cairn_exchange::Explanation;
+use cairn_model::LONG;
 
 use super::*;
 
@@ -26,6 +27,8 @@ pub struct Counterexample {
     pub failure: Confirmation,
     pub hits: Option<Vec<WaypointHit>>,
     pub retrial: Option<Retrial>,
+    /// The tasks that were asked to explain it.
+    pub explainers: Vec<TaskId>,
 }
 
 impl Evidence {
@@ -39,15 +42,24 @@ impl Evidence {
         self.counterexamples.get(self.closed)
     }
 
-    /// Whether a failing trace is being shortened, confirmed or explained.
+    /// Whether a failing trace is being shortened or confirmed, or its property has yet to be closed.
     pub fn has_failing_trace(&self) -> bool {
         self.unconfirmed.is_some() || self.current_counterexample().is_some()
     }
 
+    /// Whether a trace is known to fail a property, even if that is not confirmed yet.
+    pub fn is_failing(&self, property: usize) -> bool {
+        self.properties[property].counterexample.is_some() || self.waiting.contains_key(&property)
+    }
+
     /// The properties that have no verdict yet.
     pub fn open_properties(&self) -> impl Iterator<Item = usize> {
-        let is_open = |it: &Property| !self.is_final(it.proof) && it.depth_check.is_none();
-        self.unfailed_properties().filter(move |&place| is_open(&self.properties[place]))
+        (0..self.properties.len()).filter(|&place| self.is_open(place))
+    }
+
+    pub fn is_open(&self, property: usize) -> bool {
+        let Property { counterexample, proof, depth_check, .. } = self.properties[property];
+        counterexample.is_none() && !self.is_final(proof) && depth_check.is_none()
     }
 
     /// The properties that have no counterexample, proved or not.
@@ -62,7 +74,19 @@ impl Evidence {
 
     /// The tasks that were asked to explain the counterexample at this place.
     pub fn explainers(&self, counterexample: usize) -> impl Iterator<Item = (TaskId, &TaskRecord)> {
-        self.all_tasks().filter(move |(_, task)| task.work == Work::Explanation { counterexample })
+        self.counterexamples
+            .get(counterexample)
+            .into_iter()
+            .flat_map(|it| &it.explainers)
+            .map(|&id| (id, &self[id]))
+    }
+
+    /// How many counterexamples the budget has left no time to explain.
+    pub fn unexplained(&self) -> usize {
+        let is_due = self.stop == Some(Stop::Budget)
+            && self.settings.plugins.iter().any(|it| it.kind == PluginKind::Explainer);
+        let lacks_one = |it: &&Counterexample| it.explainers.is_empty() && it.failure.cycles as usize <= LONG;
+        self.counterexamples.iter().filter(|_| is_due).filter(lacks_one).count()
     }
 
     /// The explanations of the counterexample at this place, each with the plugin that gave it.
@@ -87,6 +111,28 @@ impl Evidence {
         require(fits && is_known && places.is_sorted_by(|a, b| a < b), "no such target").map(|()| places)
     }
 
+    /// Notes a trace that fails. One that is meant to shorten the trace in hand takes its place if it does.
+    pub(super) fn note_failing(
+        &mut self,
+        origin: Origin,
+        trace: &Validation,
+        is_shortening: bool,
+    ) -> Checked {
+        let property = self.read_properties(trace.property.map(|it| vec![it])).ok().map(|it| it[0]);
+        require(property.is_some() || trace.property.is_none(), "no such target")?;
+        if property.is_some_and(|it| self.properties[it].counterexample.is_some()) {
+            return Ok(());
+        }
+        let is_shorter = |known| is_shortening && trace.cycles < self.validation(known).cycles;
+        if self.current_counterexample().is_none() && self.unconfirmed.is_none_or(is_shorter) {
+            self.unconfirmed = Some(origin);
+            self.waiting.extend(property.map(|it| (it, origin)));
+        } else if let Some(property) = property {
+            self.waiting.entry(property).or_insert(origin);
+        }
+        Ok(())
+    }
+
     pub(super) fn confirm(&mut self, failure: Confirmation) -> Checked {
         require(self.current_counterexample().is_none(), "a failure is confirmed already")?;
         let is_found = self.unconfirmed.take().is_some_and(|it| it.job() == failure.job);
@@ -95,7 +141,13 @@ impl Evidence {
         let checks_on_the_way = !self.design.selection.on_the_way.is_empty();
         require(!failure.is_on_the_way || checks_on_the_way, "no assertion is checked")?;
         let earlier = self.properties[property].counterexample.replace(self.counterexamples.len());
-        self.counterexamples.push(Counterexample { failure, hits: None, retrial: None });
+        self.counterexamples.push(Counterexample {
+            failure,
+            hits: None,
+            retrial: None,
+            explainers: Vec::new(),
+        });
+        self.waiting.remove(&property);
         require(earlier.is_none(), "its target has failed already")
     }
 
@@ -120,6 +172,7 @@ impl Evidence {
         let failed = self.current_counterexample().and_then(|it| it.failure.target);
         require(failed == Some(property), "its target has no new failure")?;
         self.closed = self.counterexamples.len();
-        self.check_finished()
+        self.unconfirmed = self.waiting.values().next().copied();
+        Ok(())
     }
 }

@@ -148,6 +148,9 @@ impl Evidence {
             self.check_job(job)?;
             job.goal().inspect(|&goal| self.graph[goal].jobs.push(id));
         }
+        if let Work::Explanation { counterexample } = task.work {
+            self.counterexamples[counterexample].explainers.push(id);
+        }
         self.open.insert(id);
         self.tasks.push(task);
         Ok(())
@@ -227,10 +230,8 @@ impl Evidence {
                 continue;
             }
             let origin = Origin::Job(id, place);
-            let is_shorter = |known| job.shortens().is_some() && trace.cycles < self.validation(known).cycles;
-            let is_due = trace.fails && self.current_counterexample().is_none();
-            if is_due && self.unconfirmed.is_none_or(is_shorter) {
-                self.unconfirmed = Some(origin);
+            if trace.fails {
+                self.note_failing(origin, trace, job.shortens().is_some())?;
             }
             // Where one property fails, another may be near.
             let is_start = if trace.fails {

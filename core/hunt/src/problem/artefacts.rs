@@ -1,5 +1,7 @@
 //! The artefacts that a report shows, and that only the ledger's blobs hold.
 
+use std::collections::BTreeMap;
+
 use cairn_kernel::Failure;
 use cairn_model::blast::Start;
 use cairn_model::{Model, NodeId};
@@ -31,8 +33,10 @@ pub struct DecidingJob {
 
 /// What a certificate must show: that some bits are 1 in every cycle of every legal run.
 pub struct Obligation {
-    /// The model, whose constraints include what is held and the invariants that the proof leans on.
+    /// The cone of influence, whose constraints include what is held and the invariants that the proof leans on.
     pub model: Model,
+    /// The node of the design that each input and register of the model stands for.
+    pub originals: BTreeMap<NodeId, NodeId>,
     pub start: Start,
     /// The bits: that the goal is missed, and the helpers.
     pub claims: Vec<NodeId>,

@@ -6,10 +6,12 @@ mod gate;
 mod quiet;
 mod records;
 
+use std::collections::BTreeMap;
+
 use cairn_exchange::Candidate;
 use cairn_kernel::{Kernel, Query};
 use cairn_model::symbols::{Check, Clock, Symbols};
-use cairn_model::{BinaryOp, Design, Interpreter, Model, NodeId, Sort, Trace};
+use cairn_model::{BinaryOp, Design, Interpreter, Model, NodeId, PackedTrace, Sort};
 use cairn_sva::temporal::{self, Directive, Stated};
 use cairn_sva::{Error, Expr};
 
@@ -47,10 +49,10 @@ pub struct CompiledWaypoint {
 impl Problem {
     /// Makes the problem, unless some name in `target` is no assertion or cover of the kind that `selection` asks for.
     pub fn new(design: Design, target: &[String], selection: &TargetSelection) -> Option<Problem> {
-        let checks = &design.symbols.assertions;
+        let checks = design.symbols.assertions.iter().enumerate().rev();
+        let checks = BTreeMap::from_iter(checks.map(|(place, it)| ((&it.name, it.is_cover), place)));
         let places = |names: &[String], is_cover: bool| {
-            let place =
-                |name: &String| checks.iter().position(|it| it.name == *name && it.is_cover == is_cover);
+            let place = |name: &String| checks.get(&(name, is_cover)).copied();
             names.iter().map(place).collect::<Option<Vec<usize>>>()
         };
         let (target, on_the_way) =
@@ -178,7 +180,7 @@ impl Problem {
     }
 
     /// The places in the target whose antecedents occur on none of these runs from reset.
-    pub fn unseen(&self, traces: impl Iterator<Item = Trace>) -> Vec<usize> {
+    pub fn unseen(&self, traces: impl Iterator<Item = PackedTrace>) -> Vec<usize> {
         let mut model = self.design.model.clone();
         let places = (0..self.target.len()).filter(|&place| self.has_antecedent(place));
         let watch = |place: usize| match self.design.symbols.assertions[self.target[place]].hides_antecedent {
@@ -188,12 +190,13 @@ impl Problem {
         let mut unseen: Vec<_> = places.map(watch).collect();
         for trace in traces {
             let mut run = Interpreter::new(&model, &trace.initial);
-            for inputs in &trace.inputs {
-                if !unseen.is_empty() {
-                    run.evaluate(inputs);
-                    unseen.retain(|&(_, node)| !run.holds(node));
-                    run.advance();
+            for inputs in trace.inputs.iter() {
+                if unseen.is_empty() {
+                    break;
                 }
+                run.evaluate(&inputs);
+                unseen.retain(|&(_, node)| !run.holds(node));
+                run.advance();
             }
         }
         unseen.into_iter().map(|(place, _)| place).collect()

@@ -3,13 +3,13 @@
 
 use cairn_kernel::Query;
 use cairn_model::symbols::Interface;
-use cairn_model::{Bv, Design, Model, NodeId, Op, Substitution, Trace};
+use cairn_model::{Bv, Design, Model, NodeId, Op, PackedTrace, Substitution};
 
 use super::Problem;
 
 impl Problem {
     /// The inputs that make the inferred resets active again.
-    pub(crate) fn returns(&self) -> impl Iterator<Item = NodeId> {
+    pub fn returns(&self) -> impl Iterator<Item = NodeId> {
         self.design.symbols.resets().iter().filter_map(|reset| reset.again)
     }
 
@@ -43,15 +43,22 @@ impl Problem {
     }
 
     /// Takes the second resets out of these cycles of a trace, and says whether they had any.
-    pub fn quieten_trace(&self, trace: &mut Trace, cycles: std::ops::Range<usize>) -> bool {
-        let mut had_any = false;
-        for node in self.returns() {
-            let Op::Input(place) = *self.design.model.op(node) else { continue };
-            for value in trace.inputs[cycles.clone()].iter_mut().filter_map(|row| row.get_mut(place as usize))
-            {
-                had_any |= !std::mem::replace(value, Bv::zero(1)).is_zero();
-            }
+    pub fn quieten_trace(&self, trace: &mut PackedTrace, cycles: std::ops::Range<usize>) -> bool {
+        let place = |node| {
+            if let Op::Input(place) = *self.design.model.op(node) { Some(place as usize) } else { None }
+        };
+        let (places, mut had_any) = (Vec::from_iter(self.returns().filter_map(place)), false);
+        if places.is_empty() {
+            return false;
         }
+        let quiet = trace.inputs.slice(cycles.clone()).map(|mut row| {
+            places.iter().for_each(|&at| had_any |= !std::mem::replace(&mut row[at], Bv::zero(1)).is_zero());
+            row
+        });
+        let mut rows = trace.inputs.slice(0..cycles.start);
+        rows.append(&quiet, 0..quiet.len());
+        rows.append(&trace.inputs, cycles.end..trace.inputs.len());
+        trace.inputs = rows;
         had_any
     }
 }

@@ -5,13 +5,6 @@ use cairn_kernel::{Certificate, CheckedDepth, CheckedProof, Failure, ValidatedTr
 use super::Problem;
 use crate::stored::{Blob, Confirmation, DepthCheck, Hash, Proof, TaskId, Validation};
 
-impl Validation {
-    pub fn new(trace: &ValidatedTrace, witness: Blob, onward: u32, state: Hash) -> Validation {
-        let (cycles, reaches_goal, fails) = (trace.cycles() as u32, trace.reaches_goal(), trace.fails());
-        Validation { witness, cycles, reaches_goal, fails, onward, state }
-    }
-}
-
 impl DepthCheck {
     pub fn holds(checked: &CheckedDepth, run: Blob, untested: Vec<usize>) -> DepthCheck {
         DepthCheck::Holds { cycles: checked.cycles(), run, untested }
@@ -35,6 +28,12 @@ impl From<&CheckedProof> for Proof {
 }
 
 impl Problem {
+    pub fn validation(&self, trace: &ValidatedTrace, witness: Blob, onward: u32, state: Hash) -> Validation {
+        let (cycles, reaches_goal, fails) = (trace.cycles() as u32, trace.reaches_goal(), trace.fails());
+        let property = self.selection.stored(trace.failing().and_then(|bad| self.property_of(bad))).flatten();
+        Validation { witness, cycles, reaches_goal, fails, property, onward, state }
+    }
+
     pub fn confirmation(&self, failure: &Failure, job: Option<TaskId>, witness: Blob) -> Confirmation {
         let (cycles, assertion) = (failure.trace().inputs.len() as u32, failure.assertion());
         let is_on_the_way = self.on_the_way.contains(&assertion);

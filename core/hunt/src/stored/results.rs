@@ -28,6 +28,9 @@ pub struct JobEnd {
     pub traces: Vec<Validation>,
     /// What the backend said and the kernel did not accept.
     pub rejected: Vec<Rejected>,
+    /// The most cycles that a trace might have, if the search came to that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ceiling: Option<u32>,
     pub fault: Option<String>,
 }
 
@@ -42,6 +45,9 @@ pub struct Validation {
     pub reaches_goal: bool,
     /// The target fails in the trace's last cycle.
     pub fails: bool,
+    /// The place in the target of the property that fails, if each name there has a verdict of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub property: Option<usize>,
     /// A later job may start after this many of the trace's cycles.
     pub onward: u32,
     /// A hash of the state after `onward` cycles.

@@ -46,6 +46,9 @@ pub struct Run {
     pub budget_ms: u64,
     /// How many turns may run at once.
     pub jobs: usize,
+    /// The megabytes that the run's tasks may hold together on the hunt's machine.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub memory_mb: Option<u64>,
     /// The name of the program that starts workers for the run's jobs. `None` if they run on the hunt's machine.
     #[serde(default)]
     pub launcher: Option<String>,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cairn_kernel::{Kernel, Place, Rejection};
-use cairn_model::{Array, Bv, Interpreter, Trace, Value};
+use cairn_model::{Array, BinaryOp, Bv, Interpreter, Model, PackedTrace, Sort, Trace, Value};
 
 use crate::counter::{count_is, kernel, model, place, query, steps};
 use crate::generate;
@@ -23,9 +23,9 @@ fn memory(index: Bv, word: Bv) -> Value {
 fn a_true_failure_is_confirmed() {
     let (kernel, trace) = (kernel(), steps(&[2, 0, 2, 2, 0]));
     let failure = kernel.confirm(trace.clone()).unwrap();
-    assert_eq!((failure.trace(), failure.assertion()), (&trace, 0));
+    assert_eq!((failure.trace(), failure.assertion()), (&trace.into(), 0));
     let cycles = kernel.occurrences(&failure, |model| [2, 3, 6].map(|count| count_is(model, count)).into());
-    assert_eq!(cycles, [vec![1, 2], vec![], vec![4]]);
+    assert_eq!(cycles, [Some(1..3), None, Some(4..5)].map(Vec::from_iter));
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_broken_assumption_is_rejected_even_in_the_failing_cycle() {
 #[test]
 fn values_that_do_not_fit_are_rejected() {
     let failing = || steps(&[2, 2, 2, 0]);
-    let with_row = |row| Trace { inputs: [failing().inputs, vec![row]].concat(), ..Trace::default() };
+    let with_row = |row| Trace { inputs: vec![row; 4], ..Trace::default() };
     let forgeries = [
         ("no cycles", steps(&[])),
         ("a missing input", with_row(vec![])),
@@ -80,7 +80,7 @@ fn a_segment_ends_at_the_goal_a_failure_or_a_lapse_of_what_is_held() {
     let kernel = kernel();
     let outcome = |goal, way: &[u64]| {
         let trace = kernel.extend(&query(&kernel, goal, 0), None, steps(way)).unwrap();
-        assert_eq!(trace.whole(), steps(&way[..trace.cycles()]));
+        assert_eq!(trace.whole(), steps(&way[..trace.cycles()]).into());
         (trace.cycles(), trace.reaches_goal(), trace.fails())
     };
     assert_eq!(outcome(3, &[1, 2, 1, 3]), (3, true, false));
@@ -96,7 +96,7 @@ fn a_segment_cannot_choose_the_state_at_its_place() {
     let forged = starting(1, memory(Bv::zero(2), Bv::new(4, 10)), steps(&[0]));
     let trace = kernel.extend(&kernel.target(), Some(&place(&kernel, &[1])), forged).unwrap();
     assert!(!trace.fails());
-    assert_eq!(trace.whole(), steps(&[1, 0]));
+    assert_eq!(trace.whole(), steps(&[1, 0]).into());
 }
 
 #[test]
@@ -112,9 +112,9 @@ fn segments_joined_at_any_place_are_one_run_from_reset() {
             let Ok(trace) = kernel.extend(&kernel.target(), after.as_ref(), segment) else { continue };
             let before = after.as_ref().map_or(0, Place::cycles);
             let cycles = (before + random.below((trace.cycles() - before + 1) as u32) as usize).max(1);
-            let whole = trace.whole();
+            let whole = trace.whole().unpacked().unwrap();
             let place = kernel.place(&Arc::new(trace), cycles);
-            let way = place.way();
+            let way = place.way().unpacked().unwrap();
             assert_eq!((&way.initial, &way.inputs[..]), (&whole.initial, &whole.inputs[..cycles]));
             let mut run = Interpreter::new(&model, &way.initial);
             for inputs in &way.inputs {
@@ -127,4 +127,22 @@ fn segments_joined_at_any_place_are_one_run_from_reset() {
         }
     }
     assert!(joins > seeds(500).end);
+}
+
+#[test]
+fn a_place_in_a_long_trace_is_the_same_from_a_checkpoint_as_from_reset() {
+    let mut model = Model::default();
+    let (input, count) = (model.add_input(20), model.add_cleared_state(Sort::Bv(20)));
+    let (next, never) = (model.binary(BinaryOp::Add, count, input), model.boolean(false));
+    model.set_next(count, next);
+    model.bads.push(never);
+    let kernel = Kernel::new(model, vec![0]);
+    let inputs = [([Bv::new(20, 1)], 100_000), ([Bv::new(20, 2)], 100_000)].into_iter().collect();
+    let trace = Arc::new(
+        kernel.extend(&kernel.target(), None, PackedTrace { inputs, ..Default::default() }).unwrap(),
+    );
+    for cycles in [1, 65_535, 65_536, 65_537, 100_001, 131_072, 196_608, 199_998, 199_999, 200_000] {
+        let sum = cycles + cycles.max(100_000) - 100_000;
+        assert_eq!(kernel.place(&trace, cycles).state(), [Value::Bv(Bv::new(20, sum as u64))], "{cycles}");
+    }
 }

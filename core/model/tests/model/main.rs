@@ -6,6 +6,7 @@ mod blast;
 mod build;
 mod generate;
 mod operators;
+mod packed;
 mod random;
 mod rewrite;
 mod round_trip;

@@ -102,7 +102,7 @@ fn too_many_cycles_are_refused_unless_the_replay_stops_earlier() {
     let mut b = Builder::new(None);
     b.input("in", 1);
     let text = "$version cairn $end $timescale 1ns $end $var wire 1 a in $end $enddefinitions $end\n#0\n1a\n#99999999999\n";
-    refused(&b.0, file("a.vcd", text), "over the limit of 1000000 cycles");
+    refused(&b.0, file("a.vcd", text), "over the limit of 1048576 cycles");
     assert_eq!(agreed(&b.0, Observation { at: Some("30ns"), ..file("a.vcd", text) }).0.inputs.len(), 3);
     b.0.model.add_input(1 << 20);
     refused(&b.0, Observation { at: Some("1ms"), ..file("a.vcd", text) }, "1023 cycles of this design");

@@ -94,5 +94,5 @@ fn faults_are_named_with_their_lines() {
     refused(&design, Observation { at: Some("5ns"), ..file("s.csv", STIMULUS) }, "it has no times");
     refused(&design, file("s.csv", &",".repeat(5 << 20)), "4 MB in one line");
     refused(&design, Observation { scope: Some("tb"), ..file("s.csv", STIMULUS) }, "it has no scopes");
-    refused(&design, file("s.csv", &format!("rst_n\n0\n{}", "1\n".repeat(MAX_CYCLES))), "1000000 cycles");
+    refused(&design, file("s.csv", &format!("rst_n\n0\n{}", "1\n".repeat(MAX_CYCLES))), "1048576 cycles");
 }

@@ -20,7 +20,7 @@ pub fn agreed(design: &Design, observation: Observation) -> (Trace, String) {
     let Imported { start, notes, disagreement } = read(design, observation);
     assert_eq!(disagreement, None, "{notes:#?}");
     let Start::Run(trace) = start else { panic!("a snapshot") };
-    (trace, notes.join("\n"))
+    (trace.unpacked().unwrap(), notes.join("\n"))
 }
 
 #[track_caller]

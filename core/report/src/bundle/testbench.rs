@@ -10,10 +10,14 @@ use crate::findings::{Report, listed};
 impl Report<'_> {
     pub(super) fn testbench(&self, rtl: &Rtl, cex: usize) -> Vec<(&'static str, String)> {
         let (symbols, trace) = (&self.problem.design.symbols, &self.traces[cex]);
-        let cycles = trace.rows.len() - 1;
+        let (cycles, last) = (self.failures[cex].trace().inputs.len(), trace.rows.len() - 1);
         let digits: Vec<usize> = rtl.ports.iter().map(|port| rtl.width(port).div_ceil(4) as usize).collect();
         let mut stimulus = String::new();
-        for row in &trace.rows {
+        for (place, row) in trace.rows.iter().enumerate() {
+            // A row of a long trace begins with the number of its cycles.
+            if !trace.repeats.is_empty() {
+                stimulus += &format!("{:08x}_", trace.repeats.get(place).unwrap_or(&1));
+            }
             let columns = row.iter().zip(&digits);
             let columns = columns.map(|(it, digits)| "0".repeat(digits.saturating_sub(it.len())) + it);
             stimulus += &(columns.reduce(|a, b| a + "_" + &b).unwrap_or("0".into()) + "\n");
@@ -42,14 +46,24 @@ impl Report<'_> {
         let initial: String = presets().map(|(name, value)| format!("{value} {}\n", plain(name))).collect();
         let clock = if rtl.clock.is_some_and(|clock| !clock.rising) { "!tick" } else { "tick" };
         let (defines, instance, high) = (rtl.defines(), rtl.instance(clock, outer), bits.max(4) - 1);
+        let (top, counters, advance) = match trace.repeats.is_empty() {
+            true => (high, "", "row = rows[cycle+1];".into()),
+            false => {
+                let count = format!("rows[place][{}+:32]", high + 1);
+                let advance = format!(
+                    "held++;\n      if (held == {count}) begin\n        held = 0;\n        place++;\n        row = rows[place];\n      end"
+                );
+                (high + 32, "\n  int place = 0, held = 0;", advance)
+            }
+        };
         let testbench = format!(
             r#"// Drives one trace of {cycles} cycles into the design, whose own assertions and assumptions check it.
 // Compile this file first. +stimulus=FILE names another place for stimulus.hex, and +marks prints each cycle.
 `timescale 1ns / 1ps
 {defines}
 module cairn_testbench;
-  logic [{high}:0] rows[0:{cycles}];
-  logic [{high}:0] row;
+  logic [{top}:0] rows[0:{last}];
+  logic [{top}:0] row;{counters}
   logic tick = 0;
   string stimulus;
 {declarations}
@@ -68,7 +82,7 @@ module cairn_testbench;
     for (int cycle = 0; cycle < {cycles}; cycle++) begin
       #2 if ($test$plusargs("marks")) $display("cairn: cycle %0d", cycle);
       #3 tick = 0;
-      row = rows[cycle+1];
+      {advance}
       #5 tick = 1;
 {clocks}    end
     #2 $display("cairn: the stimulus is over");

@@ -7,11 +7,14 @@ use crate::findings::Report;
 use crate::trace;
 
 impl Report<'_> {
-    pub(crate) fn proof_files(&self) -> Vec<(String, String)> {
+    pub(crate) fn proof_files(&self) -> Vec<(String, Vec<u8>)> {
         let Artefacts { certificates, detours, .. } = self.artefacts;
-        let file = |id, it: &Obligation| (certificate_path(id), smtlib(it, &self.certificate_header(id)));
+        let file =
+            |id, it: &Obligation| (certificate_path(id), smtlib(it, &self.certificate_header(id)).into());
         let detours = detours.iter().flat_map(|(id, failure)| {
-            let files = trace::render(&self.problem.design, failure).files.into_iter();
+            let files = trace::render(&self.problem.design, failure)
+                .all_files(&self.problem.design, failure)
+                .into_iter();
             files.map(move |(name, text)| (format!("{}/{name}", detour_path(*id)), text))
         });
         certificates.iter().map(|(id, it)| file(*id, it)).chain(detours).collect()

@@ -1,9 +1,9 @@
-//! `trace.gtkw`: a saved view of `trace.vcd` for GTKWave, with the signals that matter and a marker for each waypoint.
+//! `trace.gtkw`: a saved view of the waveform for GTKWave, with the signals that matter and a marker for each waypoint.
 
 use cairn_model::symbols::Interface;
 
 use crate::findings::Report;
-use crate::trace::vcd::{self, PERIOD, identifier};
+use crate::trace::waves::{self, PERIOD, identifier};
 
 /// GTKWave's flags for the signals that follow: right-aligned, in binary or in hexadecimal.
 const BINARY: &str = "@28";
@@ -20,8 +20,9 @@ impl Report<'_> {
         let times = hits.clone().map(|it| (it.cycle as usize * PERIOD).to_string());
         let times: Vec<String> = times.chain(std::iter::repeat("-1".into())).take(MARKERS).collect();
         let (start, end) = (last.saturating_sub(SHOWN) * PERIOD, last * PERIOD);
+        let file = waves::name(self.failures[cex].trace());
         let mut text =
-            format!("[dumpfile] \"trace.vcd\"\n[timestart] {start}\n*-3.0 {end} {}\n", times.join(" "));
+            format!("[dumpfile] \"{file}\"\n[timestart] {start}\n*-3.0 {end} {}\n", times.join(" "));
         for (letter, it) in ('A'..).zip(hits) {
             let name = identifier(&self.hunt.graph[it.waypoint].candidate().id);
             text += &format!("[markername] {letter}{name}\n");
@@ -35,7 +36,7 @@ impl Report<'_> {
         let shown = self.shown_signals(cex, &mut design.model.clone()).into_iter();
         for name in clocks.chain(shown.map(|(name, _)| name)) {
             let Some(signal) = design.symbols.signals.get(&name) else { continue };
-            let range = vcd::range(&signal.ty, design.model.width(signal.node));
+            let range = waves::range(&signal.ty, design.model.width(signal.node));
             let flags = if range.is_some() { HEXADECIMAL } else { BINARY };
             text += &format!("{flags}\n{top}.{}{}\n", identifier(&name), range.unwrap_or_default());
         }

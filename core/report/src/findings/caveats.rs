@@ -1,9 +1,11 @@
 //! The sentences that follow a verdict and limit what it means.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use cairn_hunt::words::count;
+use cairn_exchange::Outcome;
+use cairn_hunt::words::{count, plain};
 use cairn_hunt::{Retrial, Verdict};
+use cairn_model::LONG;
 use cairn_model::symbols::{CLOCKS_RUN_IN_RESET, Reset};
 
 use super::{Report, listed, located};
@@ -21,6 +23,7 @@ impl Report<'_> {
         }
         let rest = [
             self.depth_caveats(),
+            self.ceilings(),
             self.comparison(),
             self.proof_caveats(),
             self.scope_caveats(),
@@ -50,6 +53,11 @@ impl Report<'_> {
                 flags.join(" --reset ")
             ));
         }
+        if failure.cycles as usize > LONG {
+            caveats.push(format!(
+                "{subject} is over the limit of {LONG} cycles for a story and for the page's waveform; trace.fst has all of it."
+            ));
+        }
         let unknowns = [&trace.unknowns[..], &trace.tested].concat();
         if !unknowns.is_empty() {
             caveats.push(format!("{subject} relies on {}.", listed(&unknowns)));
@@ -60,6 +68,35 @@ impl Report<'_> {
         {
             caveats.push(format!(
                 "{subject} is longer than the file's `depth` of {depth}, where SymbiYosys stops."
+            ));
+        }
+        caveats
+    }
+
+    /// The limits that have ended a search for what is still open, and the stories that there was no time for.
+    fn ceilings(&self) -> Vec<String> {
+        let (hunt, mut caveats) = (self.hunt, Vec::new());
+        let ends = || {
+            hunt.tasks.iter().filter(|_| !hunt.is_settled()).filter_map(|task| Some((task, task.job_end()?)))
+        };
+        caveats.extend(ends().filter_map(|(_, end)| end.ceiling).max().map(|cycles| {
+            let why = "only a wait with steady inputs, in RTL with one clock, goes further, and only as far as the budget \
+                       lets the kernel replay it";
+            format!("A search stopped at the ceiling of {}: {why}.", count(cycles, "cycle"))
+        }));
+        let starved = ends().filter(|(_, end)| end.outcome == Outcome::OutOfResources);
+        let starved = BTreeMap::from_iter(
+            starved.filter_map(|(task, end)| Some((&hunt.plugin_of(task).name, end.fault.as_ref()?))),
+        );
+        caveats.extend(
+            starved
+                .into_iter()
+                .map(|(name, fault)| plain(&format!("A search by {name} ended at a limit: {fault}."))),
+        );
+        if let untold @ 1.. = hunt.unexplained() {
+            caveats.push(format!(
+                "The budget left no time to explain {}; `cairn resume` goes on with that.",
+                count(untold, "trace")
             ));
         }
         caveats

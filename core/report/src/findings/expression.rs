@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cairn_hunt::Obligation;
 use cairn_model::symbols::{Range, Type};
 use cairn_model::{BinaryOp, Bv, Design, Model, NodeId, Op, UnaryOp};
 use cairn_sva::spell;
@@ -33,9 +34,13 @@ impl<'d> Speller<'d> {
         Speller { design, names: design.symbols.names() }
     }
 
-    /// A bit of `model`, which is the design's with more logic. `None` if it is too long.
-    pub fn condition(&self, model: &Model, node: NodeId) -> Option<String> {
-        Some(Writer { speller: self, model, room: MOST_OPERANDS }.term(node)?.text)
+    /// A bit of an obligation's model. `None` if it is too long.
+    pub fn condition(
+        &self,
+        Obligation { model, originals, .. }: &Obligation,
+        node: NodeId,
+    ) -> Option<String> {
+        Some(Writer { speller: self, model, originals, room: MOST_OPERANDS }.term(node)?.text)
     }
 }
 
@@ -81,14 +86,14 @@ impl Term {
 struct Writer<'w> {
     speller: &'w Speller<'w>,
     model: &'w Model,
+    originals: &'w BTreeMap<NodeId, NodeId>,
     room: usize,
 }
 
 impl<'w> Writer<'w> {
     /// The name and type of a register or an input. Other logic is written out, since many lines may share it.
     fn signal(&self, node: NodeId) -> Option<(&'w str, &'w Type)> {
-        let is_leaf = matches!(self.model.op(node), Op::State(_) | Op::Input(_));
-        let name = *self.speller.names.get(&node).filter(|_| is_leaf)?;
+        let name = *self.speller.names.get(self.originals.get(&node)?)?;
         Some((name, &self.speller.design.symbols.signals[name].ty))
     }
 

@@ -66,15 +66,15 @@ impl<'r> Report<'r> {
         Report { syntax: Some(Box::new(syntax)), ..self }
     }
 
-    /// The text of one of the first trace's files.
-    pub fn trace_file(&self, name: &str) -> Option<&str> {
-        self.traces.first()?.files.iter().find(|file| file.0 == name).map(|file| file.1.as_str())
-    }
-
-    /// Whether the first trace relies on values that a stimulus file cannot hold.
-    pub fn needs_waveform(&self) -> bool {
-        let is_rtl = matches!(self.problem.design.symbols.interface, Interface::Rtl { .. });
-        is_rtl && self.traces.first().is_some_and(|trace| trace.unknowns.len() + trace.free.len() > 0)
+    /// The files that give the first trace to a later hunt: the trace, and then any first values that go with it. That is
+    /// its waveform if it is for a snapshot or relies on values that a stimulus cannot hold, unless it is long.
+    pub fn start_files(&self, is_snapshot: bool) -> Option<Vec<(String, Vec<u8>)>> {
+        let (design, trace, run) = (&self.problem.design, self.traces.first()?, self.failures[0].trace());
+        let is_rtl = matches!(design.symbols.interface, Interface::Rtl { .. });
+        if !run.inputs.is_long() && (is_snapshot || is_rtl && trace.unknowns.len() + trace.free.len() > 0) {
+            return Some(vec![(trace::waves::name(run).into(), trace::waves::file(design, run))]);
+        }
+        Some(trace.files.iter().map(|(name, text)| (name.to_string(), text.clone().into())).collect())
     }
 
     /// The assertion or cover that a counterexample is for.

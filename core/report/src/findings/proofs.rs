@@ -32,10 +32,10 @@ impl Report<'_> {
             Some((hunt.graph[id].candidate().predicate.clone(), certificate_path(hunt.refutation(id)?)))
         };
         let proofs = self.artefacts.certificates.iter().filter(|(job, _)| hunt.job(*job).is_whole());
-        let all = proofs.map(|(job, Obligation { model, claims, .. })| {
+        let all = proofs.map(|(job, obligation @ Obligation { model, claims, .. })| {
             // The first claim is that the goal is missed.
             let parts = conjuncts(model, &claims[1..]);
-            let own = parts.iter().filter_map(|&part| speller.condition(model, part));
+            let own = parts.iter().filter_map(|&part| speller.condition(obligation, part));
             let own: Vec<String> = own.take(MOST_HELPERS).collect();
             let premises = hunt.job(*job).invariants.iter().filter_map(premise).collect();
             Helpers { job: *job, unwritten: parts.len() - own.len(), own, premises }

@@ -15,7 +15,10 @@ pub fn line(hunt: &Evidence, elapsed_ms: u64) -> String {
     let left = hunt.deadline_ms().saturating_sub(elapsed_ms).div_ceil(1000);
     let mut parts = vec![format!("{left} s left"), format!("depth {}", hunt.exhaustive_depth())];
     if hunt.design.selection.is_for_all {
-        parts.push(format!("{} of {} targets open", hunt.open_properties().count(), hunt.properties.len()));
+        let (open, all) = (hunt.open_properties().count(), hunt.properties.len());
+        let (reached, verbs) = (hunt.counterexamples.len(), [["failing", "holding"], ["met", "never met"]]);
+        let [yes, no] = verbs[usize::from(hunt.design.selection.is_for_covers)];
+        parts.push(format!("{open} of {all} targets open, {reached} {yes}, {} {no}", all - open - reached));
     }
     if hunt.run().launcher.is_some() {
         parts.push(format!("{} up", count(hunt.workers.up.len(), "worker")));

@@ -6,7 +6,7 @@ use cairn_model::symbols::{Kind, Location, Symbols, Type};
 use cairn_sva::spell;
 use serde_json::{Value, json};
 
-use crate::trace::vcd;
+use crate::trace::waves;
 
 /// Texts that are numbered as they are first met.
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl Numbered {
 }
 
 pub fn names_json(symbols: &Symbols, files: &mut Numbered) -> Value {
-    let (clocks, mut types) = (vcd::clocks(symbols), Numbered::default());
+    let (clocks, mut types) = (waves::clocks(symbols), Numbered::default());
     let unnamed = clocks.iter().filter(|(name, _)| !symbols.signals.contains_key(**name));
     let all = symbols.signals.iter().map(|(name, signal)| (name.as_str(), signal));
     let signals = all.chain(unnamed.map(|(name, clock)| (*name, clock))).map(|(name, declared)| {

@@ -1,8 +1,6 @@
 //! The model and the traces' inputs, as JSON for the page's simulator. It computes every other value from them.
 
-use std::fmt::Write;
-
-use cairn_model::{Model, NodeId, Op, Sort, Trace, Value as State};
+use cairn_model::{Bv, Model, NodeId, Op, PackedTrace, Sort, Value as State};
 use serde_json::{Map, Value, json};
 
 use crate::findings::Report;
@@ -22,6 +20,9 @@ impl Report<'_> {
 
     fn trace_json(&self, cex: usize, model: &mut Model) -> Value {
         let (check, trace) = (self.check_of(cex), self.failures[cex].trace());
+        if trace.inputs.is_long() {
+            return json!({ "name": check.name, "at": check.at, "isLong": true });
+        }
         let initial: Map<_, _> =
             trace.initial.iter().map(|(state, value)| (state.to_string(), state_json(value))).collect();
         json!({
@@ -30,7 +31,7 @@ impl Report<'_> {
             "cycles": trace.inputs.len(),
             "shown": self.shown_signals(cex, model),
             "initial": initial,
-            "inputs": Vec::from_iter((0..model.inputs().len()).map(|input| runs(trace, input))),
+            "inputs": runs(trace, model.inputs().len()),
         })
     }
 }
@@ -65,15 +66,19 @@ fn state_json(state: &State) -> Value {
     }
 }
 
-/// An input's values in hexadecimal, each with `*` and its cycles if it lasts more than one.
-fn runs(trace: &Trace, input: usize) -> String {
-    let mut text = String::new();
-    for run in trace.inputs.chunk_by(|a, b| a[input] == b[input]) {
-        match run.len() {
-            1 => write!(text, "{:x} ", run[0][input]),
-            cycles => write!(text, "{:x}*{cycles} ", run[0][input]),
+/// Each input's values in hexadecimal, each with `*` and its cycles if it lasts more than one.
+fn runs(trace: &PackedTrace, inputs: usize) -> Vec<String> {
+    let mut runs = vec![Vec::<(Bv, usize)>::new(); inputs];
+    for (row, cycles) in trace.inputs.stretches() {
+        for (runs, value) in runs.iter_mut().zip(row) {
+            match runs.last_mut() {
+                Some(last) if last.0 == value => last.1 += cycles,
+                _ => runs.push((value, cycles)),
+            }
         }
-        .expect("a string takes any text");
     }
-    text.trim_end().into()
+    let word = |(value, cycles): (Bv, usize)| {
+        if cycles == 1 { format!("{value:x}") } else { format!("{value:x}*{cycles}") }
+    };
+    runs.into_iter().map(|runs| Vec::from_iter(runs.into_iter().map(word)).join(" ")).collect()
 }

@@ -2,27 +2,32 @@
 
 mod aiger;
 mod btor2;
+mod fst;
 mod initial;
 mod origins;
 mod reliance;
 #[cfg(test)]
 mod tests;
-pub mod vcd;
+mod vcd;
+pub mod waves;
 
 use std::collections::BTreeSet;
 
 use cairn_kernel::Failure;
 use cairn_model::symbols::{Interface, Port, Reset};
-use cairn_model::{Design, Interpreter, Trace};
+use cairn_model::{Bv, Design, Interpreter, PackedTrace};
+use cairn_observed::REPEATS;
 
 use origins::Origin;
 use reliance::Reliance;
+use waves::WAVEFORMS;
 
-/// The files that give a trace to other tools. All but the first have only its inputs.
-pub const TRACES: [&str; 4] = ["trace.vcd", "stimulus.csv", "trace.wit", "trace.aiw"];
+/// The files that give a trace to other tools. All but the first two have only its inputs.
+pub const TRACES: [&str; 5] = [WAVEFORMS[0], WAVEFORMS[1], "stimulus.csv", "trace.wit", "trace.aiw"];
 pub const INITIAL: &str = "initial.csv";
 
 pub struct RenderedTrace {
+    /// All files but the waveform.
     pub files: Vec<(&'static str, String)>,
     /// The uninitialised state that the trace relies on: names, and values in hexadecimal.
     pub initial: Vec<(String, String)>,
@@ -36,6 +41,16 @@ pub struct RenderedTrace {
     pub second_reset: Option<(String, usize)>,
     /// For RTL: the ports' values in hexadecimal, for each cycle and the one after the last.
     pub rows: Vec<Vec<String>>,
+    /// A long trace has one row for all cycles in a row that are alike. These are the cycles of each but the last.
+    pub repeats: Vec<usize>,
+}
+
+impl RenderedTrace {
+    /// The name and contents of each file, with the waveform.
+    pub fn all_files(&self, design: &Design, failure: &Failure) -> Vec<(&'static str, Vec<u8>)> {
+        let waveform = (waves::name(failure.trace()), waves::file(design, failure.trace()));
+        self.files.iter().map(|(name, text)| (*name, text.clone().into())).chain([waveform]).collect()
+    }
 }
 
 pub fn render(design: &Design, failure: &Failure) -> RenderedTrace {
@@ -43,17 +58,27 @@ pub fn render(design: &Design, failure: &Failure) -> RenderedTrace {
 }
 
 /// `trace` ends where the model's bad number `bad` holds: an assertion fails, or a cover is covered.
-fn render_run(design: &Design, trace: &Trace, bad: usize) -> RenderedTrace {
+fn render_run(design: &Design, trace: &PackedTrace, bad: usize) -> RenderedTrace {
     let (model, symbols) = (&design.model, &design.symbols);
-    let (mut waves, mut reliance) = (vcd::Waves::new(design), Reliance::new(design, bad));
+    let (mut reliance, mut repeats, mut last) = (Reliance::new(design, bad), Vec::new(), Vec::<Bv>::new());
     let (mut rows, mut frames, mut vectors) = (Vec::new(), btor2::Frames::default(), String::new());
     let (mut run, mut second_reset) = (Interpreter::new(model, &trace.initial), None);
     for (cycle, inputs) in trace.inputs.iter().enumerate() {
-        run.evaluate(inputs);
-        waves.cycle(cycle, &run);
+        run.evaluate(&inputs);
         reliance.cycle(&run);
         second_reset = second_reset.or_else(|| Some((returning_reset(design, &run)?, cycle)));
         match &symbols.interface {
+            Interface::Rtl { ports, .. } if trace.inputs.is_long() => {
+                let values = ports.iter().map(|port| run.value(port.node).bv());
+                match repeats.last_mut() {
+                    Some(cycles) if values.clone().eq(&last) => *cycles += 1,
+                    _ => {
+                        last = values.cloned().collect();
+                        rows.push(row(ports, &run));
+                        repeats.push(1);
+                    }
+                }
+            }
             Interface::Rtl { ports, .. } => rows.push(row(ports, &run)),
             Interface::Btor2 { inputs, is_aiger: true, .. } => vectors += &aiger::vector(&run, inputs),
             Interface::Btor2 { inputs, states, .. } => frames.cycle(cycle, &run, inputs, states),
@@ -61,10 +86,10 @@ fn render_run(design: &Design, trace: &Trace, bad: usize) -> RenderedTrace {
         run.advance();
     }
     // A clock's level after the last step is part of that step's choices.
-    run.evaluate(&trace.inputs[trace.inputs.len() - 1]);
+    run.evaluate(&trace.inputs.row(trace.inputs.len() - 1));
     let relied = reliance.origins();
     let mut first = Interpreter::new(model, &trace.initial);
-    first.evaluate(&trace.inputs[0]);
+    first.evaluate(&trace.inputs.row(0));
     let initial = initial::values(design, &first, &relied);
     let [unknowns, free] = [false, true].map(|is_intended| {
         let is_wanted = |it: &&Origin| matches!(it, Origin::Unknown(at) if symbols.unknowns[*at].is_intended == is_intended);
@@ -76,7 +101,7 @@ fn render_run(design: &Design, trace: &Trace, bad: usize) -> RenderedTrace {
     let mut files = Vec::new();
     match &symbols.interface {
         Interface::Rtl { ports, .. } => {
-            files.push(("stimulus.csv", csv(ports.iter().map(|port| port.name.clone()).collect(), &rows)));
+            files.push(("stimulus.csv", stimulus(ports, &rows, &repeats)));
             rows.push(row(ports, &run));
             if !initial.is_empty() {
                 let rows: Vec<_> = initial.iter().cloned().map(|(name, value)| vec![name, value]).collect();
@@ -90,8 +115,7 @@ fn render_run(design: &Design, trace: &Trace, bad: usize) -> RenderedTrace {
             files.push(("trace.wit", frames.finish(bad, &first, states, &relied)))
         }
     }
-    files.push(("trace.vcd", waves.finish(trace.inputs.len(), &run)));
-    RenderedTrace { files, initial, rows, unknowns, free, tested, second_reset }
+    RenderedTrace { files, initial, rows, repeats, unknowns, free, tested, second_reset }
 }
 
 /// An inferred reset that is active after its first cycles.
@@ -123,6 +147,15 @@ fn described<'s>(Design { symbols, .. }: &Design, origins: impl Iterator<Item = 
 
 fn row(ports: &[Port], run: &Interpreter) -> Vec<String> {
     ports.iter().map(|port| format!("{:x}", run.value(port.node).bv())).collect()
+}
+
+fn stimulus(ports: &[Port], rows: &[Vec<String>], repeats: &[usize]) -> String {
+    let names = ports.iter().map(|port| port.name.clone());
+    if repeats.is_empty() {
+        return csv(names.collect(), rows);
+    }
+    let rows = rows.iter().zip(repeats).map(|(row, cycles)| [&row[..], &[cycles.to_string()]].concat());
+    csv(names.chain([REPEATS.into()]).collect(), &Vec::from_iter(rows))
 }
 
 fn csv(header: Vec<String>, rows: &[Vec<String>]) -> String {

@@ -48,6 +48,8 @@ pub struct Reliance<'d> {
     given: BTreeSet<NodeId>,
     taints: Vec<Taint>,
     begun: bool,
+    /// Nothing in the cone is unknown any more, and nothing can become so.
+    is_clear: bool,
     relied: Origins,
     numbering: Numbering,
 }
@@ -101,6 +103,7 @@ impl<'d> Reliance<'d> {
             given: given(design),
             taints: vec![Taint::None; model.node_count()],
             begun: false,
+            is_clear: false,
             relied: Origins::default(),
             numbering,
         }
@@ -108,6 +111,9 @@ impl<'d> Reliance<'d> {
 
     /// Follows the cycle that `run` has just evaluated.
     pub fn cycle(&mut self, run: &Interpreter) {
+        if self.is_clear {
+            return;
+        }
         for &node in &self.nodes {
             self.taints[node.index()] = match self.model.op(node) {
                 Op::State(_) if self.begun => continue,
@@ -131,6 +137,7 @@ impl<'d> Reliance<'d> {
             self.taints[state.node.index()] = taint;
         }
         self.begun = true;
+        self.is_clear = self.nodes.iter().all(|&node| matches!(self.of(node), Taint::None));
     }
 
     pub fn origins(&self) -> BTreeSet<Origin> {

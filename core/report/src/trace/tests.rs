@@ -21,14 +21,17 @@ fn trace(initial: &[(usize, bool)], rows: &[&str]) -> Trace {
 }
 
 fn read_back(design: &Design, rendered: &RenderedTrace, name: &str) -> Trace {
-    let (bytes, initial) =
-        (text(rendered, name).unwrap().as_bytes(), text(rendered, "initial.csv").map(str::as_bytes));
+    let initial = text(rendered, "initial.csv").map(str::as_bytes);
+    read(design, name, text(rendered, name).unwrap().as_bytes(), initial)
+}
+
+fn read(design: &Design, name: &str, bytes: &[u8], initial: Option<&[u8]>) -> Trace {
     let imported =
         import(design, &Observation { name, bytes, initial, at: None, scope: None, is_snapshot: false })
             .unwrap();
     assert_eq!(imported.disagreement, None);
     let Start::Run(trace) = imported.start else { panic!("a snapshot") };
-    trace
+    trace.unpacked().unwrap()
 }
 
 #[test]
@@ -41,7 +44,7 @@ fn abc_accepts_an_aiger_witness() {
     design.symbols.interface =
         Interface::Btor2 { inputs: parsed.inputs, states: parsed.states, is_aiger: true };
     let verdict = |run: &Trace| {
-        let (folder, rendered) = (tempfile::tempdir().unwrap(), render_run(&design, run, 1));
+        let (folder, rendered) = (tempfile::tempdir().unwrap(), render_run(&design, &run.into(), 1));
         assert_eq!((text(&rendered, "trace.wit"), &read_back(&design, &rendered, "trace.aiw")), (None, run));
         std::fs::write(folder.path().join("a.aig"), circuit).unwrap();
         std::fs::write(folder.path().join("a.aiw"), text(&rendered, "trace.aiw").unwrap()).unwrap();
@@ -114,7 +117,7 @@ fn two_clocks() -> Design {
 fn several_clocks_are_columns_and_waves() {
     let design = two_clocks();
     let run = trace(&[(0, true), (1, false), (2, true), (3, false)], &["0010", "0010", "0100", "1101"]);
-    let rendered = render_run(&design, &run, 0);
+    let rendered = render_run(&design, &(&run).into(), 0);
     assert_eq!(
         text(&rendered, "stimulus.csv").unwrap(),
         "a,b,rst_n,clear\n1,0,0,1\n0,0,1,1\n0,0,1,0\n0,1,1,0\n"
@@ -123,7 +126,7 @@ fn several_clocks_are_columns_and_waves() {
     assert_eq!(rendered.unknowns, [""; 0]);
 
     // A waveform also has the edge after the last step. Neither file has the monitor's choice.
-    let waves = read_back(&design, &rendered, "trace.vcd");
+    let waves = read(&design, "trace.vcd", &super::waves::file(&design, &(&run).into()), None);
     assert_eq!(waves, Trace { initial: run.initial, ..trace(&[], &["0010", "0010", "0100", "1100"]) });
     let stimulus = read_back(&design, &rendered, "stimulus.csv");
     assert_eq!(stimulus, trace(&[(0, true), (1, false), (2, true)], &["0010", "0010", "0100", "0100"]));

@@ -11,13 +11,15 @@ use cairn_sat::Interrupt;
 
 use super::{Compiled, JobSpec};
 
-const LONGEST_WITNESS: usize = 256 << 20;
+pub const LONGEST_WITNESS: usize = 256 << 20;
 
 /// Why a trace is no evidence.
 #[derive(Debug, thiserror::Error)]
 pub enum BadTrace {
     #[error("the witness is over the limit of {} MiB", LONGEST_WITNESS >> 20)]
     TooLong,
+    #[error("the trace is over the limit of {0} cycles")]
+    OverCeiling(u32),
     #[error("the witness is malformed: {0}")]
     Malformed(btor2::Error),
     #[error("the trace breaks the assumption {name} in cycle {cycle}")]
@@ -93,11 +95,11 @@ impl Compiled {
         Ok((proof, vacuous))
     }
 
+    /// Replays a witness of the whole model. It may give values to any state that its backend had.
     pub fn replay(&self, problem: &Problem, spec: &JobSpec, text: &str) -> Result<ValidatedTrace, BadTrace> {
-        if text.len() > LONGEST_WITNESS {
-            return Err(BadTrace::TooLong);
-        }
-        let mut trace = witness::parse(text, &self.model).map_err(BadTrace::Malformed)?;
+        let mut model = self.query.model().clone();
+        spec.named(problem, &mut model);
+        let mut trace = witness::parse_packed(text, &model).map_err(BadTrace::Malformed)?;
         trace.inputs.truncate(spec.job.bound.map_or(usize::MAX, |bound| bound as usize));
         // The backend's model does not read those inputs, so it may have given them any value.
         let cycles = if spec.job.is_quiet { trace.inputs.len() } else { 0 };
@@ -114,5 +116,5 @@ pub fn validation(problem: &Problem, trace: &Arc<ValidatedTrace>, witness: Blob,
     for (index, value) in problem.kernel.place(trace, onward as usize).state().iter().enumerate() {
         witness::assign(&mut state, index, value, "");
     }
-    Validation::new(trace, witness, onward, Hash::of(state.as_bytes()))
+    problem.validation(trace, witness, onward, Hash::of(state.as_bytes()))
 }

@@ -7,7 +7,7 @@ use cairn_hunt::{
     Artefacts, DecidingJob, Evidence, JobEnd, Obligation, Origin, Problem, Proof, Question, TaskId, YesOrNo,
 };
 use cairn_model::blast::Start;
-use cairn_model::btor2::{self, witness};
+use cairn_model::{Equalities, Part, btor2};
 
 use super::{KernelResults, LoadedRevision};
 use crate::storage::Store;
@@ -77,7 +77,7 @@ struct Gatherer<'c> {
 }
 
 impl Gatherer<'_> {
-    /// What a job's certificate must show. The model's states are in the order that the kernel gave them.
+    /// What a job's certificate must show.
     fn obligation(&mut self, id: TaskId, end: &JobEnd, proof: Proof) -> Result<Obligation> {
         let (hunt, problem, job) = (self.hunt, self.problem, self.hunt.job(id));
         if let Some(origin) = hunt.graph[job.start].origin {
@@ -98,19 +98,26 @@ impl Gatherer<'_> {
             let copies = model.graft_in_order(&helpers, model.states().len(), &helpers.constraints);
             claims.extend(copies.map_err(|it| anyhow!(it))?);
         }
-        let start = spec.place(problem).map_or(Start::Initial, |place| Start::At(place.state_in(&model)));
-        model.constraints.extend(premises);
-        Ok(Obligation { model, start, claims, proof })
+        premises.splice(..0, model.constraints.iter().copied());
+        let mut part = Part::of(&model, premises.iter().chain(&claims).copied());
+        let start =
+            spec.place(problem).map_or(Start::Initial, |it| Start::At(part.of_states(&it.state_in(&model))));
+        part.model.constraints = premises.into_iter().map(|it| part.node(it)).collect();
+        let (claims, originals) =
+            (claims.into_iter().map(|it| part.node(it)).collect(), part.originals(&model).collect());
+        Ok(Obligation { model: part.model, originals, start, claims, proof })
     }
 
-    /// A deciding job with its model and witness. The model leans on no invariant.
+    /// A deciding job with its model and witness. The model leans on no invariant, and has no merged register.
     fn job(&mut self, task: TaskId, trace: Option<usize>) -> Result<DecidingJob> {
         let (hunt, problem) = (self.hunt, self.problem);
         let trace =
             trace.map(|place| self.results.recall(self.store, hunt, problem, Origin::Job(task, place)));
         let trace = trace.transpose()?;
-        let job = self.results.spec(hunt, hunt.job(task)).compile(problem);
-        let witness = trace.map(|it| (witness::write(&job.own_part(it.whole()), 0), it.reaches_goal()));
-        Ok(DecidingJob { task, model: btor2::write(&job.model, []).text, witness })
+        let spec = self.results.spec(hunt, hunt.job(task));
+        let job = spec.compile(problem);
+        let cone = job.reduced(problem, &spec, &Equalities::default());
+        let witness = trace.map(|it| (cone.witness(&job.own_part(it.whole())), it.reaches_goal()));
+        Ok(DecidingJob { task, model: cone.text().into(), witness })
     }
 }

@@ -134,7 +134,7 @@ impl Audit {
         self.imported = due.as_ref().is_some_and(|trace| trace.fails()).then_some(imported);
         if let Some(recorded) = &recorded.trace {
             let kernel = problem.kernel_for(hunt.properties_of(origin));
-            let trace = witness::parse(&reader.text(&recorded.witness)?, &problem.design.model)?;
+            let trace = witness::parse_packed(&reader.text(&recorded.witness)?, &problem.design.model)?;
             let trace =
                 kernel.extend(&kernel.target(), None, trace).map_err(|it| BadTrace::rejected(problem, it))?;
             self.keep(origin, trace, recorded)?;
@@ -143,11 +143,12 @@ impl Audit {
         let (model, choices) = (&problem.design.model, &problem.design.symbols.choices);
         let facts = |trace: &Arc<ValidatedTrace>| {
             let own = |row: Vec<_>| {
-                Vec::from_iter(row.into_iter().zip(model.inputs()).filter(|(_, it)| !choices.contains(it)))
+                let own = row.into_iter().zip(model.inputs()).filter(|(_, it)| !choices.contains(it));
+                own.map(|(value, _)| value).collect()
             };
             let end =
                 (!trace.fails()).then(|| validation(problem, trace, Blob::default(), trace.cycles() as u32));
-            (end, Vec::from_iter(trace.whole().inputs.into_iter().map(own)))
+            (end, trace.whole().inputs.map(own))
         };
         let is_same = due.as_ref().map(facts) == self.results.traces.get(&origin).map(facts);
         ensure!(is_same, "the run in {} does something else", file.file.path);
@@ -209,7 +210,9 @@ impl Audit {
     fn keep(&mut self, origin: Origin, trace: ValidatedTrace, recorded: &Validation) -> Result<()> {
         ensure!(trace.cycles() == recorded.cycles as usize, "its trace has another length");
         let trace = Arc::new(trace);
-        let found = validation(&self.loaded.problem, &trace, recorded.witness, recorded.onward);
+        let mut found = validation(&self.loaded.problem, &trace, recorded.witness, recorded.onward);
+        // A record need not name the property.
+        found.property = recorded.property.and(found.property);
         ensure!(found == *recorded, "its trace does not end as it says");
         self.results.traces.insert(origin, trace);
         self.traces += 1;

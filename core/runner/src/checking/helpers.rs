@@ -4,21 +4,57 @@ use std::collections::BTreeMap;
 
 use cairn_host::search::Invariant;
 use cairn_model::btor2::{self, Written};
-use cairn_model::{Model, Sort};
+use cairn_model::{Equal, Model, NodeId, Sort};
+
+use super::Reduced;
 
 const LONGEST: usize = 64 << 20;
 /// The most bits in all the values that the definitions add, since a short line can make a wide constant.
 const MOST_BITS: u64 = 1 << 30;
 const ONLY_LOGIC: &str = "its definitions add more than logic";
 
-/// Gives BTOR2 whose constraints are the helpers. Its first states stand for the first `states` of `job`, which the
-/// backend had as `written`.
-pub fn restate(
-    job: &Model,
-    states: usize,
+impl Reduced {
+    /// Gives BTOR2 whose constraints are the helpers: the backend's, and the equalities of the merged registers. Its
+    /// first states stand for the first `states` of the whole model. `None` if there are no helpers.
+    pub fn helpers(&self, states: usize, invariant: Option<&Invariant>) -> Result<Option<String>, String> {
+        if invariant.is_none() && self.merged.is_empty() {
+            return Ok(None);
+        }
+        let (whole, mut model) = (&self.whole, Model::default());
+        for &input in whole.inputs() {
+            model.add_input(whole.width(input));
+        }
+        let own: BTreeMap<NodeId, NodeId> = whole.states()[..states]
+            .iter()
+            .map(|it| (it.node, model.add_state(whole.sort(it.node))))
+            .collect();
+        if let Some(invariant) = invariant {
+            let inputs = self.part.inputs_in(&mut model);
+            let shared =
+                self.part.originals(whole).filter_map(|(node, original)| Some((node, *own.get(&original)?)));
+            model.constraints = restate(&self.written, invariant, &mut model, &inputs, shared)?;
+        }
+        for (state, equal) in &self.merged {
+            let other = match equal {
+                Equal::Constant(value) => model.constant(value.clone()),
+                Equal::State(other) => own[other],
+            };
+            let helper = model.equal(own[state], other);
+            model.constraints.push(helper);
+        }
+        Ok(Some(btor2::write(&model, []).text))
+    }
+}
+
+/// Copies into `model` the helpers of a backend that had its job as `written`. `inputs` stand for those of the job, and
+/// `shared` has the states of the job with the nodes that stand for them.
+fn restate(
     written: &Written,
     invariant: &Invariant,
-) -> Result<String, String> {
+    model: &mut Model,
+    inputs: &[NodeId],
+    shared: impl Iterator<Item = (NodeId, NodeId)>,
+) -> Result<Vec<NodeId>, String> {
     if invariant.definitions.len().max(4 * invariant.helpers.len()) > LONGEST {
         return Err(format!("it is over the limit of {} MiB", LONGEST >> 20));
     }
@@ -36,18 +72,9 @@ pub fn restate(
         _ => Err(format!("its helper {id} is no node of one bit")),
     };
     let helpers = invariant.helpers.iter().map(helper).collect::<Result<Vec<_>, _>>()?;
-
-    let mut model = Model::default();
-    for &input in job.inputs() {
-        model.add_input(job.width(input));
-    }
-    let mut shared = BTreeMap::new();
-    for state in &job.states()[..states] {
-        let place = after.node(written.id(state.node)).and_then(|node| after.model.as_state(node));
-        shared.insert(place.expect("every state is written"), model.add_state(job.sort(state.node)));
-    }
-    model.constraints = model.graft(&after.model, |place| shared.get(&place).copied(), &helpers)?;
-    Ok(btor2::write(&model, []).text)
+    let place = |state| after.model.as_state(after.node(written.id(state))?);
+    let shared: BTreeMap<_, _> = shared.filter_map(|(state, node)| Some((place(state)?, node))).collect();
+    Ok(model.graft_onto(&after.model, inputs, |place| shared.get(&place).copied(), &helpers)?)
 }
 
 /// Refuses definitions that would take far more memory as a model than as text.
@@ -88,7 +115,10 @@ mod tests {
         let definitions =
             ids.iter().fold(definitions.to_string(), |text, (name, id)| text.replace(name, &id.to_string()));
         let invariant = Invariant { definitions, helpers: vec![helper], k: 1 };
-        restate(&job, 3, &written, &invariant).map(|text| btor2::parse(&text).unwrap().model)
+        let mut model = Model::default();
+        let shared = [copy, origin, free].map(|state| (state, model.add_state(job.sort(state))));
+        model.constraints = restate(&written, &invariant, &mut model, &[], shared.into_iter())?;
+        Ok(model)
     }
 
     #[test]

@@ -10,7 +10,7 @@ use cairn_hunt::{Blob, Event, ImportedTrace, Offer, Problem, Recording, SourceRe
 use cairn_kernel::Rejection;
 use cairn_model::btor2::witness;
 use cairn_model::symbols::Interface;
-use cairn_model::{Bv, Design, Interpreter, Value};
+use cairn_model::{Bv, Design, Interpreter, LONG, Value};
 use cairn_observed::{Error, Imported, Observation, Start};
 
 use super::{BadTrace, validation};
@@ -75,6 +75,11 @@ pub fn read(
         let Start::Run(trace) = &file.start else {
             return Err("it has no inputs to replay; add --snapshot".into());
         };
+        if trace.inputs.is_long() && !problem.design.symbols.choices.is_empty() {
+            imported.notes.push(format!(
+                "After {LONG} cycles, the replay does not follow every attempt of a property with local variables."
+            ));
+        }
         let failing = problem.earliest(properties, trace);
         let failing = failing.and_then(|trace| kernel.extend(&kernel.target(), None, trace).ok());
         let replayed = failing.map_or_else(|| kernel.extend(&kernel.target(), None, trace.clone()), Ok);
@@ -86,7 +91,7 @@ pub fn read(
     });
     match replayed.map(Arc::new) {
         Ok(trace) => {
-            let witness = blobs.add(witness::write(&trace.whole(), 0));
+            let witness = blobs.add(witness::write_packed(&trace.whole(), 0));
             imported.trace = Some(validation(problem, &trace, witness, trace.cycles() as u32));
             traces.push(trace);
         }

@@ -44,7 +44,7 @@ impl KernelResults {
                 Some(spec) => spec.compile(problem).replay(problem, &spec, &text),
                 None => {
                     let kernel = problem.kernel_for(hunt.properties_of(origin));
-                    let run = witness::parse(&text, &problem.design.model)?;
+                    let run = witness::parse_packed(&text, &problem.design.model)?;
                     kernel.extend(&kernel.target(), None, run).map_err(|it| BadTrace::rejected(problem, it))
                 }
             };
@@ -78,6 +78,8 @@ impl KernelResults {
             known: None,
             reset_cycles: hunt.design.reset_cycles,
             min_run_length: hunt.min_run_length(),
+            has_long_run: hunt.has_long_run(),
+            deadline_ms: hunt.deadline_ms(),
         }
     }
 }

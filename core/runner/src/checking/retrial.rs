@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use cairn_hunt::{Problem, Retrial, TaskId};
 use cairn_kernel::Failure;
 use cairn_model::btor2::witness;
-use cairn_model::{Bv, Design, NodeId, Sort, Trace};
+use cairn_model::{Bv, Design, NodeId, PackedTrace, Sort};
 
 use super::BadTrace;
 use crate::storage::Blobs;
@@ -19,7 +19,7 @@ pub fn retry(
 ) -> Retrial {
     match attempt(original, revised, failure) {
         Ok(failure) => {
-            let witness = blobs.add(witness::write(failure.trace(), failure.assertion()));
+            let witness = blobs.add(witness::write_packed(failure.trace(), failure.assertion()));
             Retrial::Fails(original.confirmation(&failure, job, witness))
         }
         Err(reason) => Retrial::Passes { reason: reason.to_string() },
@@ -41,21 +41,21 @@ pub fn attempt(original: &Problem, revised: &Problem, failure: &Failure) -> Resu
 }
 
 /// Carries a trace over to another design, matching inputs and first values by name. An input only `to` has is zero.
-fn carry(trace: &Trace, from: &Design, to: &Design) -> Trace {
+fn carry(trace: &PackedTrace, from: &Design, to: &Design) -> PackedTrace {
     let inputs = places(from, to, |design| design.model.inputs().to_vec());
     let states = places(from, to, |design| design.model.states().iter().map(|state| state.node).collect());
     let open = states.iter().enumerate().filter(|&(place, _)| to.model.states()[place].init.is_none());
-    let row = |row: &Vec<Bv>| {
+    let row = |row: Vec<Bv>| {
         let value = |(known, &node): (&Option<usize>, &NodeId)| {
             known.map_or_else(|| Bv::zero(to.model.width(node)), |known| row[known].clone())
         };
         inputs.iter().zip(to.model.inputs()).map(value).collect()
     };
-    Trace {
+    PackedTrace {
         initial: open
             .filter_map(|(place, known)| Some((place, trace.initial.get(known.as_ref()?)?.clone())))
             .collect(),
-        inputs: trace.inputs.iter().map(row).collect(),
+        inputs: trace.inputs.map(row),
     }
 }
 

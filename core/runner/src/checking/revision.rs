@@ -8,10 +8,10 @@ use cairn_frontend::{Extent, Recipe, Source};
 use cairn_host::Design as DesignTexts;
 use cairn_hunt::{Confirmation, Elaboration, Problem, SourceRecord};
 use cairn_kernel::Failure;
-use cairn_model::Design;
 use cairn_model::btor2::witness;
 use cairn_model::symbols::Symbols;
 use cairn_model::syntax::Syntax;
+use cairn_model::{Design, Equalities};
 
 use crate::storage::Store;
 
@@ -24,6 +24,7 @@ pub struct LoadedRevision {
     pub texts: DesignTexts,
     quiet_texts: OnceLock<DesignTexts>,
     syntax: OnceLock<Syntax>,
+    equalities: OnceLock<Equalities>,
 }
 
 /// What the front end makes a design from.
@@ -56,7 +57,13 @@ impl LoadedRevision {
         let problem =
             Problem::new(design, &stated.target, &stated.selection).filter(|_| !stated.target.is_empty());
         let problem = problem.context("the stored design lacks its target")?;
-        Ok(Arc::new(LoadedRevision { problem, texts, quiet_texts: OnceLock::new(), syntax: OnceLock::new() }))
+        let (quiet_texts, syntax, equalities) = Default::default();
+        Ok(Arc::new(LoadedRevision { problem, texts, quiet_texts, syntax, equalities }))
+    }
+
+    /// The registers that the jobs of backends do without.
+    pub(crate) fn equalities(&self) -> &Equalities {
+        self.equalities.get_or_init(|| Equalities::find(&self.problem.design.model))
     }
 
     /// The index of the units that the design has lines of. `project` is the revision's own.
@@ -111,7 +118,7 @@ impl LoadedRevision {
     /// Has the kernel replay a recorded failure.
     pub(crate) fn confirm(&self, store: &dyn Store, recorded: &Confirmation) -> Result<Failure> {
         let replay = || {
-            let trace = witness::parse(&store.text(&recorded.witness)?, &self.problem.design.model)?;
+            let trace = witness::parse_packed(&store.text(&recorded.witness)?, &self.problem.design.model)?;
             let kernel = match recorded.is_on_the_way {
                 true => self.problem.kernel_on_the_way(),
                 false => self.problem.kernel_for(self.problem.property_of(recorded.assertion).as_slice()),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use cairn_context::patches::Failure;
 use cairn_hunt::words::plain;
 use cairn_hunt::{Event, Evidence, Patch, PatchOrigin, PatchSearch, PluginKind, SourceRecord};
@@ -173,7 +173,12 @@ fn case(
             .filter(|&it| !checks[it].is_cover && !property.contains(&it) && !has_failed(it))
             .collect(),
         property,
-        counterexample: failure.trace().clone(),
+        counterexample: failure.trace().unpacked().with_context(|| {
+            format!(
+                "the trace is over the limit of {} cycles on which patches can be tried",
+                cairn_model::LONG
+            )
+        })?,
         explanation: hunt.explanations(counterexample).next().map(|it| it.1.clone()).unwrap_or_default(),
         search_time: search_time(&record.ledger, counterexample)?,
         modules: options.modules.clone(),

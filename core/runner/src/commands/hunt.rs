@@ -1,5 +1,6 @@
 //! Starts a hunt, and runs it to its end.
 
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -40,6 +41,8 @@ pub struct Options {
     pub necessity: Option<Duration>,
     pub seed: u64,
     pub jobs: usize,
+    /// The memory of all tasks together. `None` is most of the machine's.
+    pub memory_mb: Option<NonZeroU64>,
     pub launch: Option<Launch>,
     /// The public keys that may decide on a change request.
     pub approvers: Vec<String>,
@@ -102,7 +105,7 @@ pub fn hunt(
         run: Run {
             llm: llm_client.map(|it| it.allowance),
             launcher: options.launch.as_ref().map(Launch::name),
-            ..this_run(options.budget, options.necessity, options.jobs)
+            ..this_run(options.budget, options.necessity, options.jobs, options.memory_mb)
         },
         seed: options.seed.to_string(),
         baseline: options.baseline,

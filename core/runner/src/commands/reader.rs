@@ -11,7 +11,7 @@ use cairn_hunt::{Event, FEWEST_TOKENS, Origin, Proposal};
 use cairn_kernel::ValidatedTrace;
 use cairn_ledger::Reader;
 use cairn_model::symbols::Type;
-use cairn_model::{Interpreter, Trace};
+use cairn_model::{Interpreter, PackedTrace};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -77,7 +77,7 @@ impl HuntReader {
         let (Documents { sources, notes }, fault) =
             (&Documents::read(hunt, &self.reader)?, RefCell::new(None));
         let trace =
-            &|origin| self.trace(origin).map(|it| it.whole()).map_err(|it| fault.replace(Some(it))).ok();
+            &|origin| self.trace(origin).map_err(|it| fault.replace(Some(it))).ok()?.whole().unpacked();
         let syntax = self.record.loaded.syntax(&self.record.project()?);
         let text = retrieve(&Material { hunt, problem, sources, syntax, notes, trace, inspect }, budget);
         fault.take().map_or(Ok(Prompt::new(TEMPLATE.into(), instructions(), text, Vec::new())), Err)
@@ -130,8 +130,8 @@ impl HuntReader {
         let nodes: Vec<_> = texts.iter().map(&mut compile).collect::<Result<_>>()?;
         let mut values: Vec<_> = texts.iter().map(|text| (text.clone(), Vec::new())).collect();
         let (mut run, plain) = (Interpreter::new(&model, &trace.initial), Type::unsigned(1));
-        for (cycle, inputs) in trace.inputs[..=last].iter().enumerate() {
-            run.evaluate(inputs);
+        for (cycle, inputs) in trace.inputs.iter().take(last + 1).enumerate() {
+            run.evaluate(&inputs);
             for ((text, row), &node) in values.iter_mut().zip(&nodes).filter(|_| cycle >= first) {
                 let ty = design.symbols.signals.get(text.trim()).map_or(&plain, |signal| &signal.ty);
                 row.push(cairn_context::value(&design.symbols, run.value(node).bv(), ty));
@@ -141,7 +141,7 @@ impl HuntReader {
         Ok(Values { cycles: length, first, values })
     }
 
-    fn way(&self, waypoint: Option<&str>) -> Result<Trace> {
+    fn way(&self, waypoint: Option<&str>) -> Result<PackedTrace> {
         let hunt = &self.record.hunt;
         if let (None, Some(failure)) = (waypoint, self.record.failures.first()) {
             return Ok(failure.trace().clone());

@@ -1,5 +1,6 @@
 //! Carries on with a hunt that was stopped, killed or revised.
 
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -28,6 +29,8 @@ pub struct Resumption {
     /// The time for asking which waypoints a failure needs. If it is given, even a hunt that has its failure goes on.
     pub necessity: Option<Duration>,
     pub jobs: usize,
+    /// The memory of all tasks together. `None` is most of the machine's.
+    pub memory_mb: Option<NonZeroU64>,
     pub launch: Option<Launch>,
     /// The capabilities that the hunt's plugins may use in this run, besides those that are granted for good.
     pub grants: Vec<String>,
@@ -85,7 +88,7 @@ pub fn resume(
     let asks = options.necessity.is_some() && !hunt.counterexamples.is_empty();
     let is_settled =
         hunt.is_settled() && !hunt.lacks_dead_end_check() && hunt.awaiting_antecedents().next().is_none();
-    if hunt.ended.is_some() && is_settled && hunt.approved.is_none() && !asks {
+    if hunt.ended.is_some() && is_settled && hunt.approved.is_none() && !asks && hunt.unexplained() == 0 {
         return Ok((journal.close(loaded, results)?, false));
     }
     let backends = hunt.settings.plugins.iter().cloned().zip(plugins.iter().map(|it| &**it));
@@ -96,7 +99,7 @@ pub fn resume(
     let run = Run {
         llm: llm_client.map(|it| it.allowance),
         launcher: options.launch.as_ref().map(Launch::name),
-        ..this_run(budget, options.necessity, options.jobs)
+        ..this_run(budget, options.necessity, options.jobs, options.memory_mb)
     };
     journal.append(Event::HuntResumed(run))?;
     let tool = FrontEnd::quiet(&options.llm.yosys, &options.home);

@@ -9,8 +9,8 @@ use cairn_host::Analyser;
 use cairn_host::analysis::Subject;
 use cairn_hunt::PluginKind;
 use cairn_hunt::words::plain;
-use cairn_model::Design;
 use cairn_model::symbols::{Kind, Signal, Type};
+use cairn_model::{Design, LONG};
 use cairn_sat::Interrupt;
 
 use crate::checking::Record;
@@ -41,6 +41,10 @@ impl Record {
         let cycle = asked.cycle.unwrap_or(last);
         ensure!(cycle <= last, "there is no cycle {cycle}: the trace has cycles 0 to {last}");
         trace.inputs.truncate(cycle as usize + 1);
+        ensure!(
+            !trace.inputs.is_long(),
+            "cycle {cycle} is past the limit of {LONG} cycles that can be explained"
+        );
         let subject = match &asked.expression {
             Some(text) => Subject::Signal(name(&mut design, text)?),
             None => Subject::Check(failure.assertion() as u32),

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
@@ -11,11 +12,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use cairn_exchange::Outcome;
 use cairn_host::Plugin;
-use cairn_host::analysis::Subject;
 use cairn_hunt::analyses::{self, IsStopped};
 use cairn_hunt::{
     About, DeadEndCheck, Event, Evidence, Gate, Origin, PluginKind, Stop, StoredTask, TaskId, Work,
 };
+use cairn_model::LONG;
 use cairn_model::btor2::witness;
 use cairn_scheduler::{Limits, Scheduler, Step};
 
@@ -32,6 +33,7 @@ const LONGEST_STEP: Duration = Duration::from_secs(5);
 struct TaskThread {
     grants: Sender<Grant>,
     cancel: Cancel,
+    bytes: Arc<AtomicU64>,
     slot: Arc<OnceLock<Arc<WorkerSlot>>>,
     thread: JoinHandle<()>,
 }
@@ -158,11 +160,22 @@ impl<'c> Executor<'c> {
         Ok(Some(pending))
     }
 
-    /// Cancels the tasks that the scheduler has no more use for.
+    /// Cancels the tasks that the scheduler has no more use for, and the largest job if memory has run out.
     pub fn cancel(&self, hunt: &Evidence, scheduler: &dyn Scheduler) {
         let outcome = if hunt.stop == Some(Stop::Budget) { Outcome::Timeout } else { Outcome::Cancelled };
         for (_, thread) in self.threads.iter().filter(|(id, _)| scheduler.cancels(hunt, **id)) {
             thread.cancel.get_or_init(|| outcome);
+        }
+        let live = self.threads.iter().filter(|(_, thread)| thread.cancel.get().is_none());
+        let live = live.map(|(&id, thread)| (thread.bytes.load(Ordering::Relaxed), id));
+        let (jobs, others): (Vec<_>, Vec<_>) = live.partition(|&(_, id)| hunt[id].job().is_some());
+        let [of_jobs, of_others] =
+            [&jobs, &others].map(|tasks| tasks.iter().map(|it| it.0).sum::<u64>() >> 20);
+        // Other tasks are short. If they alone fill the memory, to end a job is no help.
+        if hunt.run().memory_mb.is_some_and(|most| of_others < most && of_others + of_jobs >= most)
+            && let Some((_, largest)) = jobs.into_iter().max()
+        {
+            self.threads[&largest].cancel.get_or_init(|| Outcome::OutOfResources);
         }
     }
 
@@ -181,10 +194,11 @@ impl<'c> Executor<'c> {
                 let mut spec = self.results.spec(hunt, job);
                 spec.known =
                     job.shortens().and(hunt.unconfirmed).map(|origin| self.results.traces[&origin].clone());
-                Box::new(move |turns| search::run(&loaded.problem, &plugin, &spec, turns))
+                Box::new(move |turns| search::run(&loaded, &plugin, &spec, turns))
             }
             Work::Analysis { job, effort } => {
                 let furthest = hunt[job].job_end().and_then(|end| end.traces.first());
+                let furthest = furthest.filter(|trace| trace.cycles as usize <= LONG);
                 let furthest = furthest.map(|trace| store.text(&trace.witness)).transpose()?;
                 let spec = self.results.spec(hunt, hunt.job(job));
                 Box::new(move |turns| {
@@ -203,6 +217,7 @@ impl<'c> Executor<'c> {
                     }
                     About::Failure => Some(self.results.failure().trace().clone()),
                 };
+                let trace = trace.and_then(|it| it.unpacked());
                 let (context, is_quiet) = (hunt.context(about), hunt.may_be_quiet());
                 Box::new(move |turns| {
                     let design = if is_quiet { loaded.quiet_texts() } else { &loaded.texts };
@@ -210,18 +225,16 @@ impl<'c> Executor<'c> {
                 })
             }
             Work::Explanation { counterexample } => {
-                let (failure, sources) =
-                    (&self.results.failures[counterexample], loaded.sources(store, &hunt.design)?);
-                let subject = Subject::Check(failure.assertion() as u32);
-                let earlier: Vec<_> =
-                    hunt.explanations(counterexample).map(|(_, said)| said.clone()).collect();
-                let (project, trace) = (Project::read(store, &hunt.design)?, failure.trace().clone());
-                let cycles = hunt.counterexamples[counterexample].failure.cycles;
-                Box::new(move |turns| {
-                    let design = loaded.indexed_texts(loaded.problem.design.clone(), &project);
-                    let asked = explain::question(design, &sources, &trace, subject, &earlier);
-                    explain::run(&plugin, &asked, cycles, turns)
-                })
+                let failure = &self.results.failures[counterexample];
+                let case = explain::Case {
+                    project: Project::read(store, &hunt.design)?,
+                    sources: loaded.sources(store, &hunt.design)?,
+                    loaded,
+                    trace: failure.trace().clone(),
+                    assertion: failure.assertion(),
+                    earlier: hunt.explanations(counterexample).map(|(_, said)| said.clone()).collect(),
+                };
+                Box::new(move |turns| explain::run(&plugin, &case, turns))
             }
         };
         let (id, (grants, granted), cancel) = (TaskId(hunt.tasks.len()), mpsc::channel(), Cancel::default());
@@ -230,12 +243,12 @@ impl<'c> Executor<'c> {
         let longest_step = llm.map_or(longest_step, llm::longest_step);
         let mut turns =
             Turns::new(id, limits, longest_step, (granted, self.turn_ends.0.clone()), cancel.clone());
-        let slot = turns.slot.clone();
+        let (slot, bytes) = (turns.slot.clone(), turns.bytes.clone());
         let thread = thread::Builder::new().stack_size(STACK).spawn(move || {
             let pending = catch_unwind(AssertUnwindSafe(|| work(&mut turns)));
             turns.report(pending.ok()).ok();
         })?;
-        self.threads.insert(id, TaskThread { grants, cancel, slot, thread });
+        self.threads.insert(id, TaskThread { grants, cancel, bytes, slot, thread });
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use cairn_frontend::{Recipe, Source};
 use cairn_hunt::{
     Elaboration, Event, Evidence, Hash, PluginKind, PluginRecord, Proposal, Settings, SourceRecord,
@@ -93,13 +93,17 @@ impl Lab for Laboratory<'_> {
         let (time, back) =
             (Duration::from_millis(hunt.elapsed_ms()), Counterpart::new(&loaded.problem.design, design));
         self.budget.count(time);
+        let carried = |failure: &cairn_kernel::Failure| {
+            let trace = failure
+                .trace()
+                .unpacked()
+                .context("it fails on a trace that is too long to try patches on")?;
+            Ok((failure.assertion(), back.carry(&trace, &design.model)))
+        };
         Ok(Hunted {
             verdict: hunt.conclusion().verdict,
             time,
-            reached: failures
-                .iter()
-                .map(|it| (it.assertion(), back.carry(it.trace(), &design.model)))
-                .collect(),
+            reached: failures.iter().map(carried).collect::<Result<_>>()?,
             explanation: hunt.explanations(0).next().map(|it| it.1.clone()).unwrap_or_default(),
         })
     }
@@ -132,7 +136,7 @@ impl Laboratory<'_> {
         journal.scheduler = Some(Box::new(Unadvised((self.scheduler)())));
         journal.timer.clock = self.clock;
         sources.iter().try_for_each(|source| journal.put(&source.bytes).map(drop))?;
-        let run = this_run(time, Some(Duration::ZERO), self.jobs);
+        let run = this_run(time, Some(Duration::ZERO), self.jobs, None);
         journal.append(Event::HuntStarted(Settings {
             run,
             seed: "0".into(),

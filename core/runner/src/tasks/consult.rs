@@ -49,6 +49,7 @@ pub fn propose(
     let reply = turns.wait().and_then(|()| {
         let trace = trace.map(|trace| witness::write(&trace, 0));
         let request = proposal::Request { design: design.clone(), context, trace };
+        turns.end_set_up()?;
         Proposer::propose(plugin, &request, turns.tether()).inspect(|_| turns.count_step())
     });
     let (candidates, fault) = read_reply(&reply, turns, entries::<Value>);
@@ -67,6 +68,7 @@ pub fn propose(
 /// Runs an analyser until it is done or its time is up. `advances` says whether each step counts as progress.
 pub fn run_analyser(plugin: &Plugin, task: &analysis::Task, advances: bool, turns: &mut Turns) -> Reply {
     let mut analyser = Analyser::start(plugin, task, turns.tether())?;
+    turns.end_set_up()?;
     while analyser.step(WORK)? {
         if !turns.stepped(advances)? {
             return analyser.stop();

@@ -141,7 +141,7 @@ impl LlmCall {
 
     fn briefing(&self, loaded: &LoadedRevision) -> Briefing {
         let (hunt, Documents { sources, notes }) = (&self.hunt, &self.documents);
-        let trace = &|origin| self.traces.get(&origin).map(|trace| trace.whole());
+        let trace = &|origin| self.traces.get(&origin).and_then(|trace| trace.whole().unpacked());
         let (problem, syntax) = (&loaded.problem, loaded.syntax(&self.project));
         let material = Material { hunt, problem, sources, syntax, notes, trace, inspect: &[] };
         let budget = hunt.context_tokens();

@@ -24,6 +24,7 @@ const GRACE: Duration = Duration::from_secs(1);
 /// On the step clock, the wall cuts short only a step or a check that takes this long.
 const COUNTED_STEP: Duration = Duration::from_secs(120);
 const MOST_COUNTED_CYCLES: u64 = 100_000;
+const OVER_MEMORY: &str = "it was the largest when the hunt's memory ran out, which `--memory` sets";
 
 /// A cell that is set once, to end a task with that outcome.
 pub type Cancel = Arc<OnceLock<Outcome>>;
@@ -43,20 +44,23 @@ pub struct Recorded {
     millis: u64,
     halt: Option<Halt>,
     is_last: bool,
-    /// A cancelled job ends in a timeout if it was the budget that cancelled it.
-    is_timeout: bool,
+    /// The outcome of a cancelled job, which tells if it was the budget of time or of memory that cancelled it.
+    outcome: Outcome,
     unchecked: bool,
 }
 
 impl Recorded {
     pub fn of(event: &Event) -> Option<Recorded> {
         let &Turn { steps, millis, halt, .. } = event.turn()?;
-        let (is_timeout, unchecked) = match event {
-            Event::JobEnded(end) => (end.outcome == Outcome::Timeout, end.unchecked),
-            _ => (false, false),
+        let (outcome, unchecked) = match event {
+            Event::JobEnded(end) if matches!(end.outcome, Outcome::Timeout | Outcome::OutOfResources) => {
+                (end.outcome, end.unchecked)
+            }
+            Event::JobEnded(end) => (Outcome::Cancelled, end.unchecked),
+            _ => (Outcome::Cancelled, false),
         };
         let is_last = !matches!(event, Event::TurnEnded(_));
-        Some(Recorded { steps, millis, halt, is_last, is_timeout, unchecked })
+        Some(Recorded { steps, millis, halt, is_last, outcome, unchecked })
     }
 }
 
@@ -75,6 +79,8 @@ pub struct Turns {
     cancel: Cancel,
     calls: Calls,
     effort: Arc<AtomicU64>,
+    /// About how much memory the task's plugin holds.
+    pub bytes: Arc<AtomicU64>,
     /// The job's worker slot, if it runs on a worker.
     pub slot: Arc<OnceLock<Arc<WorkerSlot>>>,
     created: Instant,
@@ -87,6 +93,8 @@ pub struct Turns {
     /// The time spent in earlier turns, and the time that had been spent when the task last advanced.
     spent: Duration,
     advanced: Duration,
+    /// The time that the task took to get ready for its first step, once it is.
+    set_up: Option<Duration>,
 }
 
 impl Turns {
@@ -108,6 +116,7 @@ impl Turns {
             cancel,
             calls: Calls::default(),
             effort: Arc::default(),
+            bytes: Arc::default(),
             slot: Arc::default(),
             created: Instant::now(),
             deadline: Arc::new(u64::MAX.into()),
@@ -116,6 +125,7 @@ impl Turns {
             grant: Grant::Time(Duration::ZERO, None),
             spent: Duration::ZERO,
             advanced: Duration::ZERO,
+            set_up: None,
         }
     }
 
@@ -128,7 +138,8 @@ impl Turns {
 
     /// The interrupt and the record of calls for the task's plugin instance.
     pub fn tether(&self) -> Tether {
-        Tether { interrupt: self.interrupt(), calls: self.calls.clone(), effort: self.effort.clone() }
+        let (calls, effort, bytes) = (self.calls.clone(), self.effort.clone(), self.bytes.clone());
+        Tether { interrupt: self.interrupt(), calls, effort, bytes }
     }
 
     /// Ends the turn, and adds the calls that were made in it. `None` tells of a panic.
@@ -152,6 +163,18 @@ impl Turns {
         (self.began, self.turn.steps, self.turn.advanced) = (Instant::now(), 0, false);
         self.counted = Duration::ZERO;
         self.ready()
+    }
+
+    /// Notes that the plugin has read its task. That does not count against the task's limit.
+    pub fn end_set_up(&mut self) -> Result<(), Fault> {
+        self.set_up = Some(self.spent + self.elapsed());
+        self.ready()
+    }
+
+    /// The task's time in all. It searches for at least as long as it took to get ready.
+    fn total(&self) -> Option<Duration> {
+        let set_up = self.set_up?;
+        Some(set_up + set_up.max(Duration::from_millis(self.limits.total_ms?)))
     }
 
     pub fn claim(&mut self, depth: u32, reach: u32) {
@@ -207,10 +230,10 @@ impl Turns {
         if advanced || self.advanced.is_zero() {
             self.advanced = spent;
         }
-        let over = |limit: Option<u64>, time: Duration| {
-            limit.is_some_and(|millis| time >= Duration::from_millis(millis))
-        };
-        if over(self.limits.total_ms, spent) || over(self.limits.patience_ms, spent - self.advanced) {
+        let patience = self.limits.patience_ms.map(Duration::from_millis);
+        if self.total().is_some_and(|it| spent >= it)
+            || patience.is_some_and(|it| spent - self.advanced >= it)
+        {
             return Next::Stop;
         } else if self.elapsed() < granted {
             return Next::Step;
@@ -252,7 +275,7 @@ impl Turns {
             }
             (Fault::Interrupted, Some(&outcome)) => {
                 self.turn.halt = Some(Halt::Cancelled);
-                (outcome, None)
+                (outcome, (outcome == Outcome::OutOfResources).then(|| OVER_MEMORY.into()))
             }
             (Fault::Interrupted, None) => {
                 self.turn.halt = Some(Halt::Overran);
@@ -268,16 +291,13 @@ impl Turns {
         match self.grant {
             Grant::Time(..) => {
                 let spent = self.spent + self.elapsed();
-                let left = |millis| Duration::from_millis(millis).saturating_sub(spent) + GRACE;
-                self.allow(self.limits.total_ms.map_or(self.longest_step, left).min(self.longest_step));
+                let left = |total: Duration| total.saturating_sub(spent) + GRACE;
+                self.allow(self.total().map_or(self.longest_step, left).min(self.longest_step));
             }
-            Grant::Again(Recorded { steps, halt, is_timeout, .. }, _) if steps == self.turn.steps => {
+            Grant::Again(Recorded { steps, halt, outcome, .. }, _) if steps == self.turn.steps => {
                 match halt {
                     Some(Halt::Overran | Halt::Lost) => return Err(Fault::Interrupted),
-                    Some(Halt::Cancelled) => {
-                        self.cancel
-                            .get_or_init(|| if is_timeout { Outcome::Timeout } else { Outcome::Cancelled });
-                    }
+                    Some(Halt::Cancelled) => _ = self.cancel.get_or_init(|| outcome),
                     Some(Halt::Time) | None => {}
                 }
             }

@@ -18,12 +18,14 @@ pub enum Lane {
     Guided,
     /// Search for the target with no plan.
     Explore,
-    /// Bounded search for one property at a time.
+    /// Induction and bounded search for one property at a time.
     Alone,
     /// Proofs of the target, of helpers, and of what searches keep missing.
     Prove,
     /// Questions about a counterexample or a proof.
     Inquire,
+    /// The stories of counterexamples.
+    Explain,
     /// Waiting for an LLM, which takes no core.
     #[serde(rename = "model")]
     Llm,
@@ -52,7 +54,9 @@ pub struct Lanes {
     pub(super) time_ms: BTreeMap<Lane, (u64, u64)>,
     /// The jobs of each lane that are not void, by start and goal.
     pub(super) attempts: BTreeMap<(Lane, StartId, Option<WaypointId>), Vec<TaskId>>,
-    /// The tasks that this round has cancelled, or had too little time for.
+    /// Those of them that are for one of several properties, from reset, by that property.
+    pub(super) alone: BTreeMap<usize, Vec<TaskId>>,
+    /// The jobs that this round has had too little time for.
     cut_short: Vec<TaskId>,
     /// How many tasks each plugin has ended in error.
     pub(super) errors: BTreeMap<usize, u32>,
@@ -78,7 +82,7 @@ impl Lanes {
         self.cluster.watch(hunt, event);
         event.turn().inspect(|turn| self.end_turn(hunt, turn));
         match *event {
-            Event::TaskStarted { id, .. } => self.open(id, &hunt[id]),
+            Event::TaskStarted { id, .. } => self.open(hunt, id),
             Event::TurnGranted { task, millis } => self.tasks[task.0].granted_ms = Some(millis),
             Event::HuntResumed(_) => {
                 let lost =
@@ -89,7 +93,11 @@ impl Lanes {
             }
             // Every start is worth another look, now that the target is a smaller one.
             Event::TargetClosed { .. } => {
-                self.attempts.retain(|&(lane, _, goal), _| goal.is_some() || lane >= Lane::Alone);
+                let searches = self
+                    .attempts
+                    .iter_mut()
+                    .filter(|((lane, _, goal), _)| goal.is_none() && *lane < Lane::Alone);
+                searches.for_each(|(_, jobs)| jobs.retain(|&id| hunt[id].ending.is_none()));
                 (self.round, self.round_ms) = (hunt.tasks.len(), hunt.elapsed_ms());
                 self.forget_cut_short(hunt);
             }
@@ -110,11 +118,19 @@ impl Lanes {
         }
     }
 
-    fn open(&mut self, id: TaskId, task: &TaskRecord) {
+    fn open(&mut self, hunt: &Evidence, id: TaskId) {
+        let task = &hunt[id];
         let account =
             Account::deserialize(&task.notes).unwrap_or(Account { is_void: true, ..Account::default() });
         if let Some(job) = task.job().filter(|_| !account.is_void) {
             self.attempts.entry((account.lane, job.start, job.goal())).or_default().push(id);
+            if let JobKind::Target { properties } = &job.kind
+                && let (&[property], Lane::Alone | Lane::Prove) = (&properties[..], account.lane)
+                && job.is_whole()
+                && hunt.properties.len() > 1
+            {
+                self.alone.entry(property).or_default().push(id);
+            }
         }
         self.tasks.push(account);
     }
@@ -124,8 +140,27 @@ impl Lanes {
         let (all, barren) = self.time_ms.entry(*lane).or_default();
         (*granted_ms, *all) = (None, all.saturating_add(turn.millis));
         *barren = barren.saturating_add(if turn.advanced { 0 } else { turn.millis });
-        match turn.halt.filter(|_| hunt[turn.task].ending.is_some()) {
-            Some(Halt::Cancelled | Halt::Overran) => self.cut_short.push(turn.task),
+        let task = &hunt[turn.task];
+        // Among many properties, a lane that keeps settling them should keep going.
+        let is_for_verdict = task.job().is_some_and(|job| matches!(job.kind, JobKind::Target { .. }));
+        let settles =
+            task.outcome() == Some(Outcome::Reached) || *lane == Lane::Alone && task.proof().is_some();
+        if hunt.properties.len() > 1 && is_for_verdict && settles {
+            *all = all.saturating_sub(task.spent_ms);
+        }
+        // A search that ends just after a property of its own is closed has not had its look at the others.
+        let has_failed = |&place: &usize| hunt.properties[place].counterexample.is_some();
+        let is_late =
+            task.ending.is_some() && is_for_verdict && *lane < Lane::Alone && turn.task.0 < self.round;
+        if is_late && hunt.job(turn.task).properties().iter().any(has_failed) {
+            let (job, lane) = (hunt.job(turn.task), *lane);
+            self.attempts.entry((lane, job.start, None)).or_default().retain(|&other| other != turn.task);
+        }
+        match turn.halt.filter(|_| task.ending.is_some()) {
+            Some(Halt::Cancelled) if task.outcome() != Some(Outcome::OutOfResources) => {
+                self.forget(hunt, turn.task)
+            }
+            Some(Halt::Overran) if *lane != Lane::Explain => self.cut_short.push(turn.task),
             // The guided lane comes back to any miss by itself.
             Some(Halt::Lost) if *lane != Lane::Guided => {
                 let plugin = hunt[turn.task].plugin;
@@ -148,6 +183,7 @@ impl Lanes {
         (account.is_void, account.granted_ms) = (true, None);
         let attempts =
             hunt[id].job().and_then(|job| self.attempts.get_mut(&(account.lane, job.start, job.goal())));
-        attempts.into_iter().for_each(|attempts| attempts.retain(|&other| other != id));
+        let alone = hunt[id].job().and_then(|job| self.alone.get_mut(job.properties().first()?));
+        attempts.into_iter().chain(alone).for_each(|attempts| attempts.retain(|&other| other != id));
     }
 }

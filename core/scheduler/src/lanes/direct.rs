@@ -1,4 +1,4 @@
-//! The lanes of bounded search: for all properties together, and for one at a time.
+//! The lane of bounded search for all properties together.
 
 use super::*;
 use crate::tuning::direct::*;
@@ -18,10 +18,9 @@ impl Planner<'_> {
             let mut plugins = self.plugins(PluginKind::Exhaustive);
             Some((start, is_quiet, plugins.find(|&plugin| own().all(|it| it.plugin != plugin))?))
         })?;
-        let covered = if start == StartId::RESET { self.covered(plugin, hunt.open_properties()) } else { 0 };
-        // The properties that are proved may make the rest inductive.
+        let covered = if start == StartId::RESET { self.covered(plugin, self.hunted()) } else { 0 };
         let bound = hunt.design.selection.depth;
-        let job = Job { covered, is_quiet, bound, ..target_job(start, hunt.unfailed_properties()) };
+        let job = Job { covered, is_quiet, bound, ..target_job(start, self.hunted()) };
         Some(Lane::Direct.start(plugin, 0, Limits::default(), Work::Job(job)))
     }
 
@@ -37,25 +36,8 @@ impl Planner<'_> {
         depth.is_some_and(|depth| u64::from(self.hunt.exhaustive_depth()) < depth)
     }
 
-    /// Searches for the property with the fewest tries alone, so that no other stands in the way of its proof.
-    pub fn alone(&self) -> Option<Step> {
-        self.hunt.unfailed_properties().nth(1)?;
-        let mut tries = vec![(0, true); self.hunt.properties.len()];
-        for &id in self.attempts(Lane::Alone, StartId::RESET, None) {
-            for &place in self.hunt.job(id).properties() {
-                tries[place] = (tries[place].0 + 1, self.hunt[id].outcome() == Some(Outcome::Timeout));
-            }
-        }
-        let is_hopeful = |&place: &usize| tries[place].1 && tries[place].0 < ALONE_ROUNDS;
-        let place = self.hunt.open_properties().filter(is_hopeful).min_by_key(|&place| tries[place].0)?;
-        let plugin = self.plugins(PluginKind::Exhaustive).next()?;
-        let job =
-            Job { covered: self.covered(plugin, [place].into_iter()), ..target_job(StartId::RESET, [place]) };
-        Some(Lane::Alone.start(plugin, 0, Limits::total(ALONE_MS << tries[place].0), Work::Job(job)))
-    }
-
     /// The depth from reset that a backend has claimed for these properties in earlier jobs.
-    fn covered(&self, plugin: usize, properties: impl Iterator<Item = usize>) -> u32 {
+    pub fn covered(&self, plugin: usize, properties: impl Iterator<Item = usize>) -> u32 {
         let is_for_all = self.hunt.design.selection.is_for_all;
         let depths =
             self.hunt.depths(|id| self.hunt[id].plugin == plugin && (self[id].is_void || is_for_all));

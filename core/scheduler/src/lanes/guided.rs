@@ -55,7 +55,7 @@ impl Planner<'_> {
         })
     }
 
-    fn is_proposing(&self) -> bool {
+    pub fn is_proposing(&self) -> bool {
         self.hunt.open_tasks().any(|(_, open)| self.kind_of(open.plugin) == PluginKind::Proposer)
     }
 

@@ -1,6 +1,7 @@
 //! The default scheduler. Each kind of search has a lane, and the lanes share the cores by time.
 
 mod accounts;
+mod alone;
 mod direct;
 mod explore;
 mod guided;
@@ -9,6 +10,7 @@ mod overconstraint;
 mod planner;
 mod provers;
 mod questions;
+mod retire;
 mod shares;
 mod wind_up;
 mod workers;
@@ -36,6 +38,8 @@ impl Scheduler for Lanes {
             Step::CheckDeadEnds
         } else if planner.is_winding_up() {
             planner.wind_up()
+        } else if let Some(step) = planner.retire_beside_search() {
+            step
         } else if let Some(job) = planner.unchecked_depth() {
             Step::CheckDepth(job)
         } else if let Some(check) = planner.urgent_check() {

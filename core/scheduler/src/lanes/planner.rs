@@ -22,7 +22,24 @@ impl Index<TaskId> for Planner<'_> {
 
 impl Planner<'_> {
     pub fn cancels(&self, id: TaskId) -> bool {
-        self.is_interrupted() || !self.is_closing(id) && self.is_winding_up() || self.is_answered(id)
+        self.is_interrupted()
+            || !self.is_closing(id) && self.is_winding_up()
+            || self.is_answered(id)
+            || self.is_outdated(id)
+    }
+
+    /// Whether a task searches for a failure that has been found, or for nothing that is still open.
+    fn is_outdated(&self, id: TaskId) -> bool {
+        let Some(Job { kind: JobKind::Target { properties }, .. }) = self.hunt[id].job() else {
+            return false;
+        };
+        properties.iter().any(|&it| self.hunt.is_failing(it))
+            || !properties.iter().any(|&it| self.hunt.is_open(it))
+    }
+
+    /// The properties that are searched for: they have no verdict, and no failing trace that waits for one.
+    pub fn hunted(&self) -> impl Iterator<Item = usize> {
+        self.hunt.open_properties().filter(|&place| !self.hunt.is_failing(place))
     }
 
     pub fn is_interrupted(&self) -> bool {
@@ -31,7 +48,8 @@ impl Planner<'_> {
 
     pub fn is_winding_up(&self) -> bool {
         let hunt = self.hunt;
-        hunt.stop.is_some() || hunt.has_failing_trace() || hunt.is_settled() || hunt.approved.is_some()
+        let holds_up_import = hunt.has_failing_trace() && hunt.has_import_left();
+        hunt.stop.is_some() || self.hunted().next().is_none() || holds_up_import || hunt.approved.is_some()
     }
 
     pub fn is_searching(&self) -> bool {
@@ -48,6 +66,13 @@ impl Planner<'_> {
 
     pub fn open(&self) -> impl Iterator<Item = TaskId> {
         self.hunt.open_tasks().map(|(id, _)| id)
+    }
+
+    /// Whether a core is free, or will be once the cancelled tasks have ended.
+    pub fn has_spare_core(&self) -> bool {
+        let is_busy =
+            |&id: &TaskId| self[id].granted_ms.is_some() && self[id].lane != Lane::Llm && !self.cancels(id);
+        self.open().filter(is_busy).count() < self.hunt.run().jobs
     }
 
     pub fn open_in(&self, lane: Lane) -> impl Iterator<Item = TaskId> {
@@ -88,7 +113,7 @@ impl Planner<'_> {
 
     /// A job for a waypoint with all that it holds, or for the open properties.
     pub fn plain_job(&self, start: StartId, goal: Option<WaypointId>) -> Job {
-        let properties = self.hunt.open_properties().collect();
+        let properties = self.hunted().collect();
         let Some(waypoint) = goal else { return Job::new(JobKind::Target { properties }, start) };
         let holding = self.hunt.graph[waypoint].candidate().holding.clone();
         Job::new(JobKind::Waypoint { waypoint, holding, properties }, start)

@@ -98,8 +98,11 @@ impl Planner<'_> {
     /// The job for the whole target. Proved properties may aid an induction, but a strong prover would only redo them.
     fn whole(&self, plugin: usize) -> Job {
         match self.is_expensive(plugin) {
-            true => target_job(StartId::RESET, self.hunt.open_properties()),
-            false => target_job(StartId::RESET, self.hunt.unfailed_properties()),
+            true => target_job(StartId::RESET, self.hunted()),
+            false => target_job(
+                StartId::RESET,
+                self.hunt.unfailed_properties().filter(|&it| !self.hunt.is_failing(it)),
+            ),
         }
     }
 
@@ -118,8 +121,11 @@ impl Planner<'_> {
                     && other.question().is_none()
                     && (job.goal().is_some() || job.properties() == other.properties())
             };
-            let tries: Vec<_> =
-                self.attempts(Lane::Prove, job.start, job.goal()).iter().filter(is_like).collect();
+            let known = match *job.properties() {
+                [property] if job.is_whole() && self.hunt.properties.len() > 1 => self.tries_alone(property),
+                _ => self.attempts(Lane::Prove, job.start, job.goal()),
+            };
+            let tries: Vec<_> = known.iter().filter(is_like).collect();
             let is_worth = |&&id: &&TaskId| {
                 self.hunt[id].outcome() == Some(Outcome::Timeout) || is_stale(self.hunt.job(id))
             };
@@ -146,11 +152,11 @@ impl Planner<'_> {
             };
             let open = self.hunt.graph.waypoints().filter(is_open);
             open.map(|(waypoint, _)| {
-                let properties = self.hunt.open_properties().collect();
+                let properties = self.hunted().collect();
                 Job::new(JobKind::Waypoint { waypoint, holding: Vec::new(), properties }, StartId::RESET)
             })
         };
-        let properties = self.hunt.open_properties().filter(|_| self.hunt.properties.len() > 1);
+        let properties = self.hunted().filter(|_| self.hunt.properties.len() > 1);
         let properties = properties.map(|place| target_job(StartId::RESET, [place]));
         let looks_dead = move |&id: &StartId| {
             let from_here = self.lanes.attempts.iter().filter(|((_, start, _), _)| *start == id);

@@ -1,6 +1,8 @@
 //! Questions beside the search: whether proved assertions ever ask for anything, and which waypoints a failure needs.
 //! The provers ask for a run of the minimum length, in `provers.rs`.
 
+use std::collections::BTreeMap;
+
 use super::*;
 use crate::tuning::questions::*;
 
@@ -87,11 +89,12 @@ impl Planner<'_> {
         let budget = wall_ms.saturating_mul(self.width() as u64);
         let left = budget.saturating_sub(asked.iter().map(cost).sum()).min(wall_ms).min(most_ms);
         let first_ms = (budget / FIRST_SHARE / open.len().max(1) as u64).clamp(FIRST_MS.0, FIRST_MS.1);
+        let mut by_question = BTreeMap::<_, Vec<TaskId>>::new();
+        asked.iter().for_each(|&id| by_question.entry(self.hunt.job(id).question()).or_default().push(id));
         let tries = open.into_iter().flat_map(|question| {
-            let own: Vec<_> =
-                asked.iter().copied().filter(|&id| self.hunt.job(id).question() == Some(question)).collect();
+            let own = by_question.get(&Some(question)).map_or(&[][..], Vec::as_slice);
             self.searchers().enumerate().filter_map(move |(order, plugin)| {
-                Some((self.slice(plugin, &own, first_ms)?, order, plugin, question))
+                Some((self.slice(plugin, own, first_ms)?, order, plugin, question))
             })
         });
         let (millis, _, plugin, question) = tries.min_by_key(|&(millis, order, ..)| (millis, order))?;

@@ -15,10 +15,12 @@ impl Planner<'_> {
             return step;
         }
         let mut lanes = if self.hunt.settings.baseline { BASELINE.to_vec() } else { SEARCHING.to_vec() };
-        lanes.sort_by_key(|&lane| self.standing(lane));
+        lanes.insert(0, Lane::Explain);
+        let is_first_pass = self.has_untried_property();
+        lanes.sort_by_cached_key(|&lane| self.standing(lane, is_first_pass));
         let step = lanes.into_iter().find_map(|lane| self.serve(lane));
         step.or_else(|| self.prove(true)).or_else(|| self.fill_in()).unwrap_or_else(|| {
-            match self.is_searching() {
+            match self.is_searching() || self.hunt.has_failing_trace() {
                 false => self.ask_llm(true).unwrap_or_else(|| self.end()),
                 true => Step::Wait,
             }
@@ -27,7 +29,11 @@ impl Planner<'_> {
 
     /// The next step of a bounded hunt. Only the direct lane runs, since the others would look past the depth.
     pub fn search_within_depth(&self) -> Step {
-        let step = if self.has_no_free_core() { None } else { self.serve(Lane::Direct) };
+        let step = if self.has_no_free_core() {
+            None
+        } else {
+            self.serve(Lane::Direct).or_else(|| self.serve(Lane::Explain))
+        };
         step.unwrap_or_else(|| if self.is_searching() { Step::Wait } else { self.end() })
     }
 
@@ -37,7 +43,8 @@ impl Planner<'_> {
     }
 
     pub fn grant(&self, task: TaskId) -> Step {
-        let millis = (self.hunt.elapsed_ms() / TURN_SHARE).clamp(TURN_MS.0, TURN_MS.1);
+        let age = self.hunt.elapsed_ms();
+        let millis = (age / TURN_SHARE).clamp(TURN_MS.0, TURN_MS.1).max(age / OLD_TURN_SHARE);
         self.placement(task).map_or(Step::Grant { task, millis }, |worker| Step::Place(task, worker))
     }
 
@@ -48,19 +55,26 @@ impl Planner<'_> {
 
     /// A lane's standing: the lowest goes next. The direct lane gets its share whatever happens, and the others pay
     /// more for turns in which they get no further.
-    fn standing(&self, lane: Lane) -> u64 {
+    fn standing(&self, lane: Lane, is_first_pass: bool) -> u64 {
         let spent = |lane| self.lanes.time_ms.get(&lane).copied().unwrap_or_default();
         let time =
             |lane| spent(lane).0 + self.open_in(lane).filter_map(|id| self[id].granted_ms).sum::<u64>();
         let paid = 1 + time(lane) + BARREN_PRICE * spent(lane).1;
         let all: u64 = SEARCHING.into_iter().map(time).sum();
-        let (opening, gains) = (all / PROVER_SHARE, self.provers_gains(all));
+        let (opening, gains) = (all / PROVER_SHARE, if is_first_pass { 0 } else { self.provers_gains(all) });
         // What the provers gain later, all other lanes give up alike.
         let all = all - time(Lane::Prove).saturating_sub(opening);
         match lane {
             Lane::Prove if time(lane) < opening + gains || self.hunt.lacks_long_run() => 0,
             Lane::Direct if time(lane) <= all - all / BESIDE_FILE_SHARE && self.is_short_of_file_depth() => 0,
-            Lane::Alone if time(lane) <= all / ALONE_SHARE => 0,
+            Lane::Alone if time(lane) <= (all / ALONE_SHARE) << u32::from(is_first_pass) => 0,
+            Lane::Explain if self.is_late_with_stories() => 0,
+            Lane::Direct if is_first_pass && time(lane) > all / OPENING_SHARE => u64::MAX,
+            Lane::Explain
+                if time(lane) <= self.hunt.elapsed_ms() * self.width() as u64 / EXPLAINING_SHARE =>
+            {
+                0
+            }
             Lane::Direct
                 if time(lane) <= (all / OPENING_SHARE).max(all.saturating_sub(OPENING_MS) / DIRECT_SHARE) =>
             {
@@ -98,7 +112,8 @@ impl Planner<'_> {
             (_, Some(task)) => Some(self.grant(task)),
             (Lane::Guided, _) if open < most => self.agenda(),
             (Lane::Explore, _) if open < most => self.explore(),
-            (Lane::Alone, _) if open == 0 => self.alone(),
+            (Lane::Alone, _) if open < self.width() => self.alone(),
+            (Lane::Explain, _) => self.explain(),
             _ => None,
         }
     }

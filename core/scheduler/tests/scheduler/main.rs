@@ -2,8 +2,9 @@
 
 mod simulation;
 
+use cairn_exchange::Outcome;
 use cairn_hunt::PluginKind::{self, Climbing, Exhaustive, Explainer, Exploring, Proving, Shortening};
-use cairn_hunt::{Event, JobKind, PluginRecord, Reason, Verdict, WaypointId};
+use cairn_hunt::{Event, JobKind, PluginRecord, Reason, Run, Verdict, WaypointId};
 use serde_json::json;
 use simulation::{Reply, Script, Simulation, plugin, run};
 
@@ -116,4 +117,70 @@ fn a_resumed_bounded_search_is_told_how_deep_it_had_come() {
     let direct = ended.hunt.tasks.iter().filter(|task| task.notes["lane"] == "direct");
     assert!(depth > 20, "{depth}");
     assert_eq!(Vec::from_iter(direct.map(|task| task.job().unwrap().covered)), [0, depth]);
+}
+
+/// Of each ten properties one fails and six hold, each after a time of its own. The rest are never settled.
+const MIXED: Script = |hunt, task| match (task.job().map(|job| job.properties()), hunt.plugin_of(task).kind) {
+    (Some(&[place]), _) if task.spent_ms < (place as u64 * 37) % 2000 => Reply::Working(false),
+    (Some(&[place]), Exhaustive) if place % 10 == 0 => Reply::Reaches(12),
+    (Some(&[place]), Proving) if place % 10 > 3 => Reply::Proves,
+    _ => Reply::Working(false),
+};
+
+fn many(count: usize, run: Run) -> Simulation {
+    Simulation::with_properties(count, run, plugins(&[("induction", Proving), ("cause", Explainer)]), MIXED)
+        .finish()
+}
+
+/// The part of all workers' time in which they had a turn.
+fn busy(ended: &Simulation) -> f64 {
+    let spent: u64 = ended.hunt.tasks.iter().map(|it| it.spent_ms).sum();
+    spent as f64 / (ended.hunt.elapsed_ms() * ended.hunt.run().jobs as u64) as f64
+}
+
+#[test]
+fn sixty_four_workers_are_busy_on_a_thousand_properties_and_a_failure_cancels_no_search_for_another() {
+    let ended = many(1000, run(64, 300));
+    let hunt = &ended.hunt;
+    assert!(busy(&ended) >= 0.9 && ended.most_turns_at_once == 64, "{}", busy(&ended));
+    assert_eq!(
+        (hunt.counterexamples.len(), hunt.open_properties().count(), hunt.unexplained()),
+        (100, 300, 0)
+    );
+    let cancelled = hunt.tasks.iter().filter(|it| it.outcome() == Some(Outcome::Cancelled));
+    let before_the_end =
+        cancelled.filter(|it| ended.history[it.ending.as_ref().unwrap().1 as usize].0 < 300_000);
+    for job in before_the_end.map(|it| it.job().unwrap()) {
+        assert!(job.properties().iter().any(|&place| !hunt.is_open(place)), "{job:?}");
+    }
+}
+
+#[test]
+#[ignore = "slow"]
+fn twelve_hours_of_sixty_four_workers_leave_under_a_gigabyte() {
+    /// What the ledger stores beside an event: its hashes, its signature and its indices.
+    const ENVELOPE: usize = 600;
+    let ended = many(1000, run(64, 12 * 3600));
+    let bytes = ended.bytes + ENVELOPE * ended.history.len();
+    println!("{} events, {} MB, {:.3} busy", ended.history.len(), bytes >> 20, busy(&ended));
+    assert!(busy(&ended) >= 0.9 && bytes < 1 << 30);
+}
+
+#[test]
+fn a_bounded_search_that_reports_a_failure_after_its_property_is_closed_is_started_again() {
+    let both_find_it: Script = |_, task| match task.job().map(|job| job.properties()) {
+        Some([0, 1, 2]) if task.notes["lane"] == "direct" => Reply::Reaches(12),
+        _ => Reply::Working(false),
+    };
+    let all = vec![plugin("bmc", Exhaustive), plugin("other", Exhaustive)];
+    let mut hunt = Simulation::with_properties(3, run(64, 1), all, both_find_it);
+    hunt.answers_though_cancelled = true;
+    let ended = hunt.finish();
+    for name in ["bmc", "other"] {
+        let direct = ended.tasks_of(name).into_iter().filter(|task| task.notes["lane"] == "direct");
+        assert_eq!(
+            Vec::from_iter(direct.map(|it| it.job().unwrap().properties())),
+            [&[0, 1, 2][..], &[1, 2]]
+        );
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cairn_hunt::{
     Elaboration, Event, Evidence, Hash, PluginKind, PluginRecord, Run, Settings, Stamp, Stop, StoredTask,
-    TaskId, TaskRecord, Work,
+    TargetSelection, TaskId, TaskRecord, Work,
 };
 use cairn_scheduler::{Lanes, Limits, Scheduler, Step};
 use serde_json::{Value, from_value, json};
@@ -15,6 +15,8 @@ pub enum Reply {
     Working(bool),
     /// It gets to its goal so many cycles after its start.
     Reaches(u32),
+    /// It has a checked proof, and a run that is long enough for that.
+    Proves,
     Breaks,
 }
 
@@ -25,6 +27,10 @@ pub struct Simulation {
     /// Each event's kind, with the time when it came.
     pub history: Vec<(u64, String)>,
     pub most_turns_at_once: usize,
+    /// The bytes of all events as JSON.
+    pub bytes: usize,
+    /// A backend that gets to its goal has done so before it hears that it is cancelled.
+    pub answers_though_cancelled: bool,
     lanes: Lanes,
     script: Script,
     now_ms: u64,
@@ -46,11 +52,28 @@ pub fn run(jobs: usize, seconds: u64) -> Run {
 
 impl Simulation {
     pub fn new(run: Run, plugins: Vec<PluginRecord>, script: Script) -> Simulation {
-        let (hunt, history, most_turns_at_once, lanes, now_ms, limits, turns) = Default::default();
-        let mut this = Simulation { hunt, history, most_turns_at_once, lanes, script, now_ms, limits, turns };
+        Simulation::with_properties(1, run, plugins, script)
+    }
+
+    /// A hunt in which each of so many assertions has a verdict of its own.
+    pub fn with_properties(count: usize, run: Run, plugins: Vec<PluginRecord>, script: Script) -> Simulation {
+        let (hunt, history, most_turns_at_once, bytes, lanes, now_ms, limits, turns) = Default::default();
+        let mut this = Simulation {
+            answers_though_cancelled: false,
+            hunt,
+            history,
+            most_turns_at_once,
+            bytes,
+            lanes,
+            script,
+            now_ms,
+            limits,
+            turns,
+        };
         this.append(Event::HuntStarted(Settings { run, plugins, ..Settings::default() }));
         this.append(Event::DesignElaborated(Elaboration {
-            target: vec!["a".into()],
+            target: (0..count).map(|place| format!("a{place}")).collect(),
+            selection: TargetSelection { is_for_all: count > 1, ..TargetSelection::default() },
             ..Elaboration::default()
         }));
         this
@@ -60,7 +83,9 @@ impl Simulation {
         let stamp = Stamp { time_ms: self.now_ms, ..Stamp::default() };
         self.hunt.apply(stamp, event.clone()).unwrap_or_else(|illegal| panic!("{event:?}: {illegal}"));
         self.lanes.watch(&self.hunt, &event);
-        self.history.push((self.now_ms, json!(event)["kind"].as_str().unwrap().into()));
+        let event = json!(event);
+        self.bytes += event.to_string().len();
+        self.history.push((self.now_ms, event["kind"].as_str().unwrap().into()));
     }
 
     pub fn append_json(&mut self, kind: &str, payload: Value) {
@@ -106,9 +131,10 @@ impl Simulation {
                 assert!(
                     self.turns.insert(task, (self.now_ms, self.now_ms + millis.min(left).max(1))).is_none()
                 );
-                self.most_turns_at_once = self
-                    .most_turns_at_once
-                    .max(self.turns.keys().filter(|&&it| !self.lanes.cancels(&self.hunt, it)).count());
+                if self.turns.len() > self.most_turns_at_once {
+                    let live = self.turns.keys().filter(|&&it| !self.lanes.cancels(&self.hunt, it));
+                    self.most_turns_at_once = self.most_turns_at_once.max(live.count());
+                }
                 self.append(Event::TurnGranted { task, millis });
             }
             Step::Wait => self.end_turn(),
@@ -121,9 +147,12 @@ impl Simulation {
             }
             Step::Confirm(origin) => {
                 let trace = self.hunt.validation(origin);
-                let failure = json!({ "job": origin.job(), "witness": trace.witness, "cycles": trace.cycles, "assertion": 0 });
+                let failure = json!({ "job": origin.job(), "witness": trace.witness, "cycles": trace.cycles, "assertion": 0, "target": trace.property });
                 self.append_json("failure-confirmed", failure);
             }
+            Step::Close(target) => self.append(Event::TargetClosed { target }),
+            Step::CheckDeadEnds => self
+                .append_json("runs-examined", json!({ "runs": { "kind": "unconstrained" }, "clocks": [] })),
             Step::FindHits => self.append(Event::WaypointsObserved { hits: Vec::new() }),
             Step::CheckOverconstraint(check) => {
                 self.append(Event::AssumptionsExamined { check, conflict: None })
@@ -153,17 +182,28 @@ impl Simulation {
             return self.append_json("failure-explained", json!({ "turn": turn }));
         };
         let (outcome, traces) = match reply {
-            _ if self.lanes.cancels(&self.hunt, id) => {
+            _ if self.lanes.cancels(&self.hunt, id)
+                && !(self.answers_though_cancelled && matches!(reply, Reply::Reaches(_))) =>
+            {
                 turn["halt"] = "cancelled".into();
                 ("cancelled", json!([]))
             }
             Reply::Reaches(cycles) => {
                 let (cycles, hash) = (self.hunt.first_cycle(job) + cycles, Hash::of(&id.0.to_le_bytes()));
                 let fails = job.is_for_target();
+                let property =
+                    job.properties().first().filter(|_| fails && self.hunt.design.selection.is_for_all);
                 (
                     "reached",
-                    json!([{ "witness": hash, "cycles": cycles, "reaches_goal": true, "fails": fails, "onward": cycles, "state": hash }]),
+                    json!([{ "witness": hash, "cycles": cycles, "reaches_goal": true, "fails": fails, "property": property, "onward": cycles, "state": hash }]),
                 )
+            }
+            Reply::Proves => {
+                let hash = Hash::default();
+                let run = json!({ "witness": hash, "cycles": 32, "reaches_goal": false, "fails": false, "onward": 32, "state": hash });
+                let proof = json!({ "kind": "induction", "k": 1 });
+                let end = json!({ "turn": turn, "outcome": "unreachable", "proof": proof, "unseen": [], "traces": [run], "unchecked": false, "rejected": [] });
+                return self.append_json("job-ended", end);
             }
             Reply::Breaks => ("error", json!([])),
             _ if self.limits[id.0].total_ms.is_some_and(|total| task.spent_ms + millis >= total) => {

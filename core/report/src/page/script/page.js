@@ -48,7 +48,7 @@ class Page {
 
   /** Shows a trace or none, and in the source its first suspect or else `at`. */
   showTrace(place, at) {
-    const trace = this.data.traces[place];
+    const trace = this.data.traces[place]?.isLong ? undefined : this.data.traces[place];
     const marks = this.rows.filter((row) => row.trace === place);
     Object.assign(this, { trace: place, run: null });
     this.waveform.run = null;
@@ -88,7 +88,8 @@ class Page {
   withTrace(place, action) {
     const article = document.querySelector(`.target[data-trace="${place}"]`);
     if (article) this.showTarget(article);
-    if (this.waveform.run) action();
+    if (this.data.traces[place].isLong) this.tell("This trace is too long for the page. trace.fst has all of it.");
+    else if (this.waveform.run) action();
     else this.#waiting = action;
   }
 
