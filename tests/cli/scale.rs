@@ -1,8 +1,11 @@
 //! Many assertions, long waits, and the limits of a hunt.
 
+use cairn_report::progress;
+use cairn_runner::Record;
 use serde_json::{Value, json};
 
-use crate::bench::Bench;
+use crate::bench::{Bench, Hunt, Run};
+use crate::rogue::test_plugin;
 use crate::small::{far, rtl};
 
 /// Counters that have nothing in common but their reset. Every tenth fails.
@@ -108,4 +111,125 @@ fn the_largest_search_ends_when_the_memory_is_spent_and_the_verdict_says_so() {
     assert_eq!(hunt.result["verdict"], "inconclusive");
     hunt.tells("A search by backend-bmc ended at a limit: it was the largest when the hunt's memory ran out");
     bench.replays(&hunt);
+}
+
+#[test]
+fn a_proof_has_no_helper_about_registers_outside_its_cone() {
+    let design = "module top (input logic clk, rst, en);
+      logic [3:0] a = 0, b = 0, c = 0;
+      always_ff @(posedge clk) if (en) begin a <= a + 2; b <= b + 2; c <= c + 2; end
+      always @(posedge clk) if (!rst) begin even_a: assert (!a[0]); even_b: assert (!b[0]); even_c: assert (!c[0]); end
+    endmodule";
+    let bench = Bench::with_file("top.sv", design);
+    for label in ["even_a", "even_b", "even_c"] {
+        let hunt =
+            bench.hunt(&rtl(&["--baseline", "--assertion", label])).ended("proved", "certificate-checked");
+        assert!(!hunt.file("report.md").contains("helper"), "{}", hunt.file("report.md"));
+    }
+}
+
+#[test]
+fn the_scouts_of_a_large_design_replay_alike_with_wide_vectors_switched_off() {
+    let design = "module top (input logic clk, rst, en, input logic [3:0] at, input logic [31:0] d);
+      logic [31:0] w [128], kept [16];
+      logic [5:0] n;
+      always_ff @(posedge clk) if (en) kept[at] <= w[127] ^ d;
+      always_ff @(posedge clk) for (int g = 0; g < 128; g++)
+        w[g] <= rst ? 0 : en ? (w[g] + (g ? w[(g + 127) % 128] : d ^ kept[d[3:0]])) ^ g : w[g];
+      always_ff @(posedge clk) n <= rst ? 0 : n + (en && d[7:0] == w[5][7:0]);
+      always @(posedge clk) if (!rst) a: assert (n != 40);
+    endmodule";
+    let bench = Bench::with_file("top.sv", design);
+    let off = ["pump", "probes", "streaks"].map(|it| format!("--set=explore.{it}=off"));
+    let flags =
+        ["--backend", "explore", "--analyser", "none", "--proposer", "none", &off[0], &off[1], &off[2]];
+    let hunt = bench.hunt(&rtl(&flags)).confirmed();
+    let replay = bench.command(&["replay", hunt.dir()]).env("CAIRN_VECTORS", "off").output();
+    Run::from(replay.unwrap()).says(0, "The replay is identical.");
+}
+
+#[test]
+fn a_failure_with_too_much_logic_behind_it_has_its_story_and_says_why_it_has_no_suspects() {
+    let design = "module top (input logic clk, rst, input logic [299:0] d);
+      logic [299:0] product;
+      always_ff @(posedge clk) product <= rst ? 1 : product * d;
+      always @(posedge clk) if (!rst) a: assert (product != 15);
+    endmodule";
+    let bench = Bench::with_file("top.sv", design);
+    bench.write("run.csv", "rst,d\n1,0\n0,3\n0,5\n0,0\n");
+    let hunt = bench.hunt(&rtl(&["--from", "run.csv", "--necessity", "0"])).confirmed();
+    let said = bench.events(&hunt, "failure-explained").remove(0)["explanation"].take();
+    assert!(said["story"].to_string().contains("product") && said["suspects"] == json!([]), "{said}");
+    assert!(hunt.file("report.md").contains("too large to try changes on"));
+}
+
+/// A hunt whose backend claims at once what the kernel cannot check within the budget.
+pub fn hunt_with_an_endless_check(bench: &Bench) -> Hunt {
+    let design = "module top (input logic clk, rst, input logic [31:0] a, b, c);
+      always @(posedge clk) if (!rst) same: assert (a * b * c == a * (c * b));
+    endmodule";
+    bench.write("top.sv", design);
+    bench.is_on_the_wall_clock.set(true);
+    let rogue = test_plugin("backend-rogue");
+    bench.hunt(&rtl(&[
+        "--depth",
+        "3",
+        "--backend",
+        &rogue,
+        "--grant",
+        "sat",
+        "--set",
+        "rogue.vice=11",
+        "--budget",
+        "2",
+    ]))
+}
+
+#[test]
+fn the_hunt_goes_on_beside_a_check_and_abandons_it_at_the_end_of_the_budget() {
+    let bench = Bench::new();
+    let hunt = hunt_with_an_endless_check(&bench).ended("inconclusive", "budget-spent");
+    let log = bench.ok(&["log", "--json", hunt.dir()]);
+    let kinds =
+        Vec::from_iter(log.lines().map(|it| serde_json::from_str::<Value>(it).unwrap()["kind"].take()));
+    assert_eq!(
+        kinds[kinds.len() - 4..],
+        ["check-started", "stop-requested", "check-abandoned", "hunt-ended"]
+    );
+    bench.replays(&hunt);
+}
+
+#[test]
+fn failures_that_are_confirmed_beside_the_search_replay() {
+    let bench = Bench::with_file("top.sv", LANES);
+    bench.is_on_the_wall_clock.set(true);
+    let hunt = bench.hunt(&rtl(&["--all", "-P", "N=60", "--jobs", "4", "--analyser", "none"])).confirmed();
+    assert_eq!(bench.events(&hunt, "failure-confirmed").len(), 6);
+    assert!(bench.events(&hunt, "check-started").len() >= 12);
+    bench.replays(&hunt);
+}
+
+#[test]
+fn the_progress_display_gives_each_target_the_state_that_its_verdict_has() {
+    let design = "module top (input logic clk, rst, up);
+      logic [39:0] n;
+      always_ff @(posedge clk) n <= rst ? 0 : n + up;
+      default clocking @(posedge clk); endclocking
+      soon: assert property (disable iff (rst) n != 3);
+      late: assert property (disable iff (rst) !n[39]);
+      steps: assert property (disable iff (rst) !up |=> $stable(n));
+      never: assert property (disable iff (rst) up && !up |-> n == 1);
+    endmodule";
+    let bench = Bench::with_file("top.sv", design);
+    let shown = |flags: &[&str]| {
+        let record = Record::open(&bench.hunt(&rtl(&[&["--all"], flags].concat())).out).unwrap();
+        let words = |row: &String| Vec::from_iter(row.split_whitespace()).join(" ");
+        (progress::line(&record.hunt, 0), Vec::from_iter(progress::targets(&record.hunt).iter().map(words)))
+    };
+    let (line, rows) = shown(&["--baseline", "--budget", "2"]);
+    assert!(line.contains("1 of 4 targets open, 1 failing, 1 vacuous, 1 proved"), "{line}");
+    assert!(rows[0].starts_with("open at depth ") && rows[0].ends_with(" late"), "{rows:?}");
+    assert_eq!(rows[1..], ["failing in cycle 4 soon", "vacuous never", "proved steps"]);
+    let (line, _) = shown(&["--depth", "8"]);
+    assert!(line.contains("0 of 4 targets open, 1 failing, 3 bounded-pass"), "{line}");
 }

@@ -8,6 +8,7 @@ use cairn_frontend::{Elaborated, Fence, Python, Request, TargetRequest};
 use cairn_report::Listing;
 
 use crate::arguments::{Design, Targets, Yosys};
+use crate::screen::Screen;
 use crate::{machine, print};
 
 pub fn targets(arguments: &Targets) -> Result<u8> {
@@ -91,5 +92,7 @@ pub fn elaborate(request: &Request, yosys: &Yosys) -> Result<Elaborated> {
     let tool = machine::front_end(yosys)?;
     let mut request = request.clone();
     request.fence.home = Some(machine::home()?);
-    Ok(cairn_frontend::elaborate(&request, &tool.yosys, &mut |news| (tool.progress)(news))?)
+    let design = Screen::elaborating(|tell| cairn_frontend::elaborate(&request, &tool.yosys, tell))?;
+    machine::release_free_memory();
+    Ok(design)
 }

@@ -45,3 +45,13 @@ pub fn front_end(given: &arguments::Yosys) -> Result<FrontEnd<'static>> {
 pub fn fence(within: Option<PathBuf>) -> Result<Fence> {
     Ok(Fence { home: Some(home()?), within, earlier: None })
 }
+
+/// Gives back to the system what has been freed. The allocator would keep that for threads that have ended.
+pub fn release_free_memory() {
+    // SAFETY: the call has no precondition.
+    #[cfg(target_env = "gnu")]
+    #[allow(unsafe_code)]
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}

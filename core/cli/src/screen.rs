@@ -1,8 +1,9 @@
-//! Live progress on standard error: one changing line on a terminal, and a line now and then in a log.
+//! Live progress on standard error: changing lines on a terminal, and a line now and then in a log.
 
 use std::io::{IsTerminal, Write};
 use std::path::Path;
-use std::time::Duration;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use cairn_hunt::{Elaboration, Event, Evidence};
@@ -12,9 +13,12 @@ use cairn_runner::Watcher;
 
 use crate::report_files;
 
-const CLEAR: &str = "\r\x1b[K";
-/// Around the changing line, which a narrow terminal must cut and not wrap.
+/// Clears the cursor's line, and those below it.
+const CLEAR: &str = "\r\x1b[K\x1b[J";
+/// Around the changing lines, which a narrow terminal must cut and not wrap.
 const NO_WRAP: (&str, &str) = ("\x1b[?7l", "\x1b[?7h");
+/// When the elaboration is first shown and how often after that: on a terminal, and in a log.
+const ELABORATION_PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(30)];
 
 pub struct Screen {
     is_terminal: bool,
@@ -24,6 +28,34 @@ pub struct Screen {
 impl Screen {
     pub fn new() -> Screen {
         Screen { is_terminal: std::io::stderr().is_terminal(), next_line: Duration::from_millis(100) }
+    }
+
+    /// Shows how long an elaboration has taken, until `work` is done. That gets a way to tell the user something.
+    pub fn elaborating<T>(work: impl FnOnce(&mut dyn FnMut(&str)) -> T) -> T {
+        let (screen, began, (running, has_ended)) = (&Screen::new(), Instant::now(), mpsc::channel::<()>());
+        let pause = ELABORATION_PAUSES[usize::from(!screen.is_terminal)];
+        std::thread::scope(|scope| {
+            let _running = running;
+            scope.spawn(move || {
+                while has_ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+                    screen.status(
+                        format!("elaborating the design, for {} s so far", began.elapsed().as_secs()),
+                        &[],
+                    );
+                }
+            });
+            work(&mut |news| screen.show(&format!("{news}\n")))
+        })
+    }
+
+    /// Shows a line that the next replaces. A terminal gets `rows` below it, and its cursor goes back to the line.
+    fn status(&self, line: String, rows: &[String]) {
+        let (below, back) =
+            (rows.iter().map(|row| format!("\n{row}")).collect::<String>(), "\x1b[A".repeat(rows.len()));
+        self.show(&match self.is_terminal {
+            true => format!("{}{line}{below}{back}{}", NO_WRAP.0, NO_WRAP.1),
+            false => line + "\n",
+        });
     }
 
     /// Writes to standard error. A failed write is ignored, so a hunt goes on when nobody is listening.
@@ -56,12 +88,11 @@ impl Watcher for Screen {
         if elapsed < self.next_line {
             return;
         }
-        let line = progress::line(hunt, elapsed.as_millis() as u64);
-        let (text, pause) = match self.is_terminal {
-            true => (format!("{}{line}{}", NO_WRAP.0, NO_WRAP.1), Duration::from_millis(100)),
-            false => (line + "\n", elapsed.clamp(Duration::from_secs(1), Duration::from_secs(10))),
+        let (rows, pause) = match self.is_terminal {
+            true => (progress::targets(hunt), Duration::from_millis(100)),
+            false => (Vec::new(), elapsed.clamp(Duration::from_secs(1), Duration::from_secs(10))),
         };
-        self.show(&text);
+        self.status(progress::line(hunt, elapsed.as_millis() as u64), &rows);
         self.next_line = elapsed + pause;
     }
 }

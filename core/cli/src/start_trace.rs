@@ -21,7 +21,8 @@ pub fn open(path: &Path, usage: Usage) -> Result<StartTrace> {
 /// The trace, and then any first values that go with it.
 fn files(path: &Path, is_run: bool) -> Result<Vec<(String, Vec<u8>)>> {
     // A long trace has no VCD, and its stimulus stands in for that.
-    let names = TRACES[..1].iter().filter(|_| !is_run).chain(&TRACES[2..]);
+    let [vcd, _fst, of_inputs @ ..] = TRACES;
+    let names = [vcd].into_iter().filter(|_| !is_run).chain(of_inputs);
     if path.join(LEDGER).exists() || path.ends_with(LEDGER) {
         let record = Record::open(path)?;
         ensure!(

@@ -59,10 +59,10 @@ impl<'r> Bench<'r> {
         input: impl Fn(usize) -> Option<usize>,
     ) -> Bench<'r> {
         let mut player = Player::new(model, watch, more, start.clone());
-        let known: BTreeMap<_, _> = runs.layout.iter().cloned().collect();
-        let sources = player.replicas.inputs.iter().flat_map(|(own, places)| {
-            let theirs = input(*own).and_then(|it| known.get(&it)).cloned().unwrap_or_default();
-            theirs.map(Some).chain(std::iter::repeat(None)).take(places.len())
+        let known: BTreeMap<_, _> = runs.layout.iter().map(|it| (it.index, it)).collect();
+        let sources = player.replicas.netlist.inputs.iter().flat_map(|own| {
+            let theirs = input(own.index).and_then(|it| known.get(&it));
+            (own.low..).take(own.places.len()).map(move |bit| theirs?.place(bit))
         });
         player.sources = sources.collect();
         let states = more.iter().filter_map(|&node| Some((node, model.as_state(node)?))).collect();

@@ -36,6 +36,9 @@ pub struct Watch {
     pub outputs: Vec<NodeId>,
     /// The values that move while the design works, such as registers, antecedents and covers.
     pub moving: Vec<NodeId>,
+    /// Of an input with more bits than this, the runs have only the part that the design reads. A change that reads
+    /// another part gets zeros.
+    pub widest_input: usize,
 }
 
 impl Watch {

@@ -66,11 +66,11 @@ const REPEATERS: [u64; 6] =
 impl Player {
     pub fn new(model: &Model, watch: &Watch, more: &[NodeId], start: Vec<Value>) -> Player {
         let mut replicas = Replicas::new(model, watch.nodes().chain(more.iter().copied()));
-        replicas.keep_only(watch.nodes().chain(more.iter().copied()));
+        replicas.netlist.keep_only(watch.nodes().chain(more.iter().copied()), watch.widest_input);
         replicas.load_all(&start);
         Player {
-            repair: Repair::new(&replicas, Repair::PATIENT),
-            sources: (0..replicas.row_length()).map(Some).collect(),
+            repair: Repair::new(&replicas.netlist, Repair::PATIENT),
+            sources: (0..replicas.netlist.row_length()).map(Some).collect(),
             target: replicas.wires(watch.target)[0],
             tested: watch.tested.map_or(Lit::TRUE, |node| replicas.wires(node)[0]),
             others: watch.others.iter().map(|&node| replicas.wires(node)[0]).collect(),

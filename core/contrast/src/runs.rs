@@ -1,8 +1,7 @@
 //! Failing and passing runs around a counterexample, with what the design does in them.
 
-use std::ops::Range;
-
 use cairn_model::{Bv, Model, Value};
+use cairn_replicas::Input;
 use cairn_replicas::bits::{ALL, Bits, NONE, REPLICAS, has, members};
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
@@ -29,7 +28,7 @@ const HANDLING: usize = 2500;
 
 /// Up to 128 runs. The first is the counterexample, and any first few have failing and passing ones.
 pub struct Runs {
-    pub(crate) layout: Vec<(usize, Range<usize>)>,
+    pub(crate) layout: Vec<Input>,
     stimuli: Vec<Stimulus>,
     /// The values of the inputs that do not matter.
     spare: Vec<Bv>,
@@ -63,12 +62,16 @@ impl Runs {
         meter: &Meter,
     ) -> Runs {
         let mut player = Player::new(model, watch, &[], start);
-        let layout = player.replicas.inputs.clone();
+        let layout = player.replicas.netlist.inputs.clone();
         let (mut given, length) = (Stimulus::new(&layout, counterexample), counterexample.len());
         let usual = USUAL_LENGTH.0.min(USUAL_LENGTH.1 / player.replicas.cost().max(1));
         let mut varier = Varier {
             rng: Rng::with_seed(1),
-            inputs: layout.iter().filter(|it| !steady.contains(&it.0)).map(|it| it.1.clone()).collect(),
+            inputs: layout
+                .iter()
+                .filter(|it| !steady.contains(&it.index))
+                .map(|it| it.places.clone())
+                .collect(),
             cycles: (length + (length / 8).max(length.min(64)) + 2 * OVERTIME).max(usual),
             opening,
         };
@@ -172,8 +175,8 @@ impl Runs {
         let stimulus = &self.stimuli[run];
         let row = |cycle| {
             let mut row = self.spare.clone();
-            for (input, places) in &self.layout {
-                row[*input] = Bv::from_bits(places.clone().map(|place| stimulus.bit(cycle, place)));
+            for input in &self.layout {
+                row[input.index] = input.value(&row[input.index], |place| stimulus.bit(cycle, place));
             }
             row
         };

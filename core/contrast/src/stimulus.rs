@@ -4,11 +4,9 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 
 use cairn_model::Bv;
+use cairn_replicas::Input;
 use cairn_replicas::bits::{Bits, NONE, Numbers, REPLICAS, members, span};
 use rustc_hash::FxBuildHasher;
-
-/// The inputs that matter: each one's index in the model, and its places in a row.
-pub type Layout = [(usize, Range<usize>)];
 
 #[derive(Clone, Hash)]
 pub struct Stimulus {
@@ -18,12 +16,15 @@ pub struct Stimulus {
 }
 
 impl Stimulus {
-    pub fn new(layout: &Layout, inputs: &[Vec<Bv>]) -> Stimulus {
-        let stride = layout.last().map_or(1, |(_, places)| places.end.div_ceil(64));
+    pub fn new(layout: &[Input], inputs: &[Vec<Bv>]) -> Stimulus {
+        let stride = layout.last().map_or(1, |it| it.places.end.div_ceil(64));
         let mut stimulus = Stimulus { stride, words: vec![0; stride * inputs.len()] };
         for (cycle, values) in inputs.iter().enumerate() {
-            for (input, places) in layout {
-                places.clone().zip(values[*input].bits()).for_each(|(at, bit)| stimulus.set(cycle, at, bit));
+            for Input { index, low, places } in layout {
+                places
+                    .clone()
+                    .zip(values[*index].bits().skip(*low))
+                    .for_each(|(at, bit)| stimulus.set(cycle, at, bit));
             }
         }
         stimulus

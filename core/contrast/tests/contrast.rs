@@ -29,7 +29,14 @@ fn queue() -> (Model, Watch, NodeId) {
     let target = model.binary(BinaryOp::Ult, limit, level);
     (
         model,
-        Watch { target, tested: None, others: Vec::new(), outputs: vec![level], moving: vec![level] },
+        Watch {
+            target,
+            tested: None,
+            others: Vec::new(),
+            outputs: vec![level],
+            moving: vec![level],
+            widest_input: usize::MAX,
+        },
         selector,
     )
 }

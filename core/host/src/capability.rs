@@ -11,6 +11,7 @@ use wasmtime::{ResourceLimiter, Result, ensure};
 
 use crate::bindings::backend::cairn::plugin::{log, sat, settings, types};
 use crate::instance::Code;
+use crate::sim::Circuits;
 use crate::tool::Tools;
 use crate::{Calls, Fault, Tether};
 
@@ -32,9 +33,10 @@ pub struct Sandbox {
     pub(crate) tools: Tools,
     pub(crate) endpoint: Option<Arc<crate::Endpoint>>,
     pub(crate) last_note: Option<String>,
+    pub(crate) circuits: Circuits,
+    pub(crate) bytes: Arc<AtomicU64>,
     settings: BTreeMap<String, String>,
     effort: Arc<AtomicU64>,
-    bytes: Arc<AtomicU64>,
     solvers: ResourceTable,
     load: usize,
     memory: usize,
@@ -56,6 +58,7 @@ impl Sandbox {
             tools: Tools::new(code.toolbox.clone()),
             endpoint: code.endpoint.clone(),
             last_note: None,
+            circuits: Circuits::default(),
             settings: code.settings.clone(),
             solvers: ResourceTable::new(),
             load: 0,

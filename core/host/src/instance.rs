@@ -31,7 +31,7 @@ pub struct Tether {
     pub calls: Calls,
     /// The work of the instance's SAT solvers, in literals. It is the same on every machine.
     pub effort: Arc<AtomicU64>,
-    /// About how many bytes the instance and its SAT solvers hold.
+    /// About how many bytes the instance, its SAT solvers and its circuits hold.
     pub bytes: Arc<AtomicU64>,
 }
 

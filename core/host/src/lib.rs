@@ -9,6 +9,7 @@ mod engine;
 mod http;
 mod instance;
 mod plugin;
+mod sim;
 mod tool;
 mod user;
 
@@ -24,7 +25,9 @@ pub use tool::{Description, Toolbox, run_python};
 pub use user::{BadSettings, UserSettings};
 
 /// The capabilities that a plugin can be granted.
-pub const CAPABILITIES: [&str; 3] = ["sat", "tool", "http"];
+pub const CAPABILITIES: [&str; 4] = ["sat", "sim", "tool", "http"];
+/// Those of them that reach nothing outside the sandbox, and always give the same results.
+pub const CONTAINED: [&str; 2] = ["sat", "sim"];
 
 mod bindings {
     pub mod backend {
@@ -35,6 +38,7 @@ mod bindings {
             imports: { default: trappable },
             with: {
                 "cairn:plugin/sat.solver": crate::capability::Solver,
+                "cairn:plugin/sim.circuit": cairn_sim::Circuit,
                 "cairn:plugin/tool.run": crate::tool::Run,
             },
         });
@@ -50,6 +54,7 @@ mod bindings {
                 "cairn:plugin/log": super::backend::cairn::plugin::log,
                 "cairn:plugin/settings": super::backend::cairn::plugin::settings,
                 "cairn:plugin/sat": super::backend::cairn::plugin::sat,
+                "cairn:plugin/sim": super::backend::cairn::plugin::sim,
                 "cairn:plugin/tool": super::backend::cairn::plugin::tool,
             },
         });
@@ -65,6 +70,7 @@ mod bindings {
                 "cairn:plugin/log": super::backend::cairn::plugin::log,
                 "cairn:plugin/settings": super::backend::cairn::plugin::settings,
                 "cairn:plugin/sat": super::backend::cairn::plugin::sat,
+                "cairn:plugin/sim": super::backend::cairn::plugin::sim,
                 "cairn:plugin/tool": super::backend::cairn::plugin::tool,
             },
         });

@@ -36,7 +36,7 @@ pub struct Place {
 }
 
 /// A trace, replayed whole from reset, on whose last cycle the target first fails.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Failure {
     base: Arc<Model>,
     trace: PackedTrace,

@@ -72,6 +72,22 @@ impl Equalities {
         Equalities(refined)
     }
 
+    /// The equalities among the registers that `roots` depend on. To merge one with a register outside would only make
+    /// their cone larger.
+    pub fn within(&self, model: &Model, roots: &[NodeId]) -> Equalities {
+        let (mut kept, mut leaders) = (BTreeMap::new(), FxHashMap::default());
+        for node in Equalities::default().influence(model, roots.iter().copied(), true) {
+            let equal = match self.of(node) {
+                None if model.as_state(node).is_none() => continue,
+                None => Equal::State(*leaders.entry(node).or_insert(node)),
+                Some(&Equal::State(leader)) => Equal::State(*leaders.entry(leader).or_insert(node)),
+                Some(constant) => constant.clone(),
+            };
+            kept.extend((equal != Equal::State(node)).then_some((node, equal)));
+        }
+        Equalities(kept)
+    }
+
     pub fn of(&self, node: NodeId) -> Option<&Equal> {
         self.0.get(&node)
     }

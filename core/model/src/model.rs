@@ -1,5 +1,7 @@
 //! The arena of interned nodes, and the transition system over it.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use crate::{BinaryOp, Bv, NodeId, Op, Sort, UnaryOp, Value};
@@ -20,11 +22,28 @@ pub struct State {
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     nodes: Vec<(Op, Sort)>,
-    interned: FxHashMap<Op, NodeId>,
+    interned: Interned,
     inputs: Vec<NodeId>,
     states: Vec<State>,
     pub constraints: Vec<NodeId>,
     pub bads: Vec<NodeId>,
+}
+
+/// The node of each operator. Each job copies the model to add a little logic, so copies share what they had before.
+#[derive(Clone, Debug, Default)]
+struct Interned {
+    shared: Arc<FxHashMap<Op, NodeId>>,
+    own: FxHashMap<Op, NodeId>,
+}
+
+impl Interned {
+    fn get(&self, op: &Op) -> Option<&NodeId> {
+        self.shared.get(op).or_else(|| self.own.get(op))
+    }
+
+    fn insert(&mut self, op: Op, node: NodeId) {
+        Arc::get_mut(&mut self.shared).unwrap_or(&mut self.own).insert(op, node);
+    }
 }
 
 impl Model {

@@ -88,11 +88,6 @@ impl Part {
         self.copies[&root]
     }
 
-    /// The node that stands for one of the whole model, if the part has it.
-    pub fn find(&self, node: NodeId) -> Option<NodeId> {
-        self.copies.get(&node).copied()
-    }
-
     /// The node of the whole model that each of the part's inputs and states stands for.
     pub fn originals(&self, whole: &Model) -> impl Iterator<Item = (NodeId, NodeId)> {
         let inputs =

@@ -228,15 +228,19 @@ impl Replayed {
     ) -> Result<(), Fault> {
         let cycles = more.iter().fold(self.trace.inputs.len(), |all, &more| all.saturating_add(more));
         let most = (MAX_COMPUTED / design.model.node_count()).clamp(MAX_CYCLES, witness::MAX_CYCLES);
-        if cycles > most {
+        if at.unwrap_or(cycles).min(cycles) > most {
             return Err(Fault::Limit(format!("{most} cycles of this design")));
         }
-        self.trace.inputs = self.trace.inputs.iter().zip(more).map(|(row, more)| (row, 1 + more)).collect();
-        match at {
-            Some(0) => return Err(Fault::At("--at leaves no cycle to replay".into())),
-            Some(cycle) if cycle > cycles => return Err(past_end(cycle, cycles)),
-            _ => self.trace.inputs.truncate(at.unwrap_or(cycles)),
+        let mut left = at.unwrap_or(cycles);
+        if left > cycles {
+            return Err(past_end(left, cycles));
         }
+        let stretches = self.trace.inputs.iter().zip(more).map(|(row, more)| {
+            let cycles = more.saturating_add(1).min(left);
+            left -= cycles;
+            (row, cycles)
+        });
+        self.trace.inputs = stretches.collect();
         if is_snapshot {
             let mut run = Interpreter::new(&design.model, &self.trace.initial);
             for inputs in self.trace.inputs.iter() {

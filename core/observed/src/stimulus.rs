@@ -28,8 +28,6 @@ pub fn import(design: &Design, observation: &Observation, at: Option<usize>) -> 
     let periods = design.symbols.steps.iter().flat_map(|it| &it.clocks).filter_map(|it| it.1);
     let longest = periods.chain(design.symbols.reset().map(|it| it.cycles)).max().unwrap_or(0) as usize;
     let table = Table { text: &text, columns, kept: is_counted.then_some(longest + SETTLING) };
-    // The cycles of a stimulus with counts are known only once it has been replayed.
-    let (at, cut) = if is_counted { (None, at) } else { (at, None) };
     let column = |name: &str| table.columns.iter().position(|place| place.name == name);
     let resets = design.symbols.resets().iter().map(|reset| {
         Ok((column(&reset.name).ok_or_else(|| Fault::NoReset(reset.name.clone()))?, reset.active_high))
@@ -58,7 +56,25 @@ pub fn import(design: &Design, observation: &Observation, at: Option<usize>) -> 
     }
     (outline.rows, outline.is_cut) = (lines.len(), rows.next().is_some());
     let when = |row: usize| format!("on line {}", lines[row]);
-    let plan = align::plan(design, &outline, at.map_or(End::File, End::Cycle), &when)?;
+    // The model's own reset is as long as it is, however long the file's.
+    let reset = design.symbols.reset().map_or(0, |it| it.cycles as usize);
+    let end = match at {
+        Some(cycle)
+            if is_counted
+                && cycle > reset.max(1)
+                && let Ok(opening) = align::plan(design, &outline, End::Cycle(reset.max(1)), &when) =>
+        {
+            let mut ends =
+                left_out[opening.rows[opening.cycles()]..].iter().scan(opening.cycles(), |end, &more| {
+                    *end = end.saturating_add(1).saturating_add(more);
+                    Some(*end)
+                });
+            ends.position(|end| end >= cycle)
+                .map_or(End::File, |last| End::Cycle(opening.cycles() + last + 1))
+        }
+        _ => at.map_or(End::File, End::Cycle),
+    };
+    let plan = align::plan(design, &outline, end, &when)?;
 
     let first = observation.initial.map(|bytes| initial(design, bytes)).transpose();
     let first = first.map_err(|fault| Fault::Initial(Box::new(fault)))?.unwrap_or_default();
@@ -79,11 +95,9 @@ pub fn import(design: &Design, observation: &Observation, at: Option<usize>) -> 
         Ok(())
     })?;
     if is_counted {
-        // The model's own reset is as long as it is, however long the file's.
-        let reset = design.symbols.reset().map_or(0, |it| it.cycles as usize);
         let more = plan.rows[..plan.cycles()].iter().enumerate();
         let more = more.map(|(cycle, &row)| if cycle < reset { 0 } else { left_out[row] });
-        replayed.lengthen(design, &Vec::from_iter(more), cut, observation.is_snapshot)?;
+        replayed.lengthen(design, &Vec::from_iter(more), at, observation.is_snapshot)?;
     }
     let absent: Vec<_> =
         ports.iter().map(|port| port.name.as_str()).filter(|name| column(name).is_none()).collect();

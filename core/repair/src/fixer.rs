@@ -262,8 +262,10 @@ impl<'f> Fixer<'f> {
             self.lab.hunt((&patched.sources, &patched.design), &self.suite.aim.property, time, true)?;
         let carry =
             |trace| Counterpart::new(&patched.design, &original.design).carry(trace, &original.design.model);
-        let Some(panel) =
-            hunted.reached.first().and_then(|(_, trace)| self.suite.add(&carry(trace), self.budget))
+        let Some(panel) = hunted
+            .reached
+            .first()
+            .and_then(|(.., trace)| self.suite.add(&carry(trace.as_ref()?), self.budget))
         else {
             return Ok(());
         };

@@ -37,8 +37,9 @@ pub trait Lab {
 pub struct Hunted {
     pub verdict: Verdict,
     pub time: Duration,
-    /// Each check that was reached, with the trace that the kernel has replayed.
-    pub reached: Vec<(usize, Trace)>,
+    /// Each check that was reached, with the cycles of the trace that the kernel has replayed, and that trace unless
+    /// it is long.
+    pub reached: Vec<(usize, usize, Option<Trace>)>,
     pub explanation: Explanation,
 }
 

@@ -212,7 +212,7 @@ impl Court<'_> {
         while !budget.is_spent() {
             let time = self.hunt_time.min(budget.left());
             let hunted = lab.hunt((&patched.sources, &patched.design), &checks, time, self.explains)?;
-            let Some((check, trace)) = hunted.reached.first() else {
+            let Some((check, cycles, trace)) = hunted.reached.first() else {
                 let without = if let_off.is_empty() {
                     String::new()
                 } else {
@@ -236,19 +236,27 @@ impl Court<'_> {
                 trial.status = status;
                 break;
             };
-            let (name, cycles) = (&patched.design.symbols.assertions[*check].name, trace.inputs.len());
-            let trace = Counterpart::new(&patched.design, original).carry(trace, &original.model);
-            let is_own = suite.aim.property.contains(check);
+            let (name, is_own) =
+                (&patched.design.symbols.assertions[*check].name, suite.aim.property.contains(check));
+            let trace = trace
+                .as_ref()
+                .map(|it| Counterpart::new(&patched.design, original).carry(it, &original.model));
             let before = self
                 .problem(original, if is_own { &suite.aim.property } else { std::slice::from_ref(check) });
-            let is_old = matches!(replay(&before, &trace), Ok(Some(_)));
+            if trace.is_none() && !is_own {
+                lab.tell(&format!(
+                    "with a patch, {name} fails on a trace that is too long to try on the faulty design"
+                ));
+                break;
+            }
+            let is_old = trace.as_ref().is_some_and(|it| matches!(replay(&before, it), Ok(Some(_))));
             if is_own || !is_old {
                 trial.note(
                     TestedFor::FreshHunt,
-                    Some(Err(format!("in a fresh hunt, {name} fails after {}", count(cycles, "cycle")))),
+                    Some(Err(format!("in a fresh hunt, {name} fails after {}", count(*cycles, "cycle")))),
                 );
                 trial.explanation = hunted.explanation;
-                return Ok(Some(Refutation { trace, is_old }));
+                return Ok(trace.map(|trace| Refutation { trace, is_old }));
             }
             checks.retain(|it| it != check);
             let_off.push(name.clone());

@@ -4,6 +4,7 @@ use cairn_model::blast::Lit;
 use cairn_model::{Array, Bv};
 
 use crate::bits::{self, Bits, NONE, REPLICAS};
+use crate::replicas::put;
 
 /// The most parts of 16 bits that such a memory has.
 const MOST_PARTS: u64 = 1 << 15;
@@ -58,7 +59,7 @@ impl Dense {
                 |first| part(first) | part(first + 1) << 16 | part(first + 2) << 32 | part(first + 3) << 48;
             let bits =
                 transpose(std::array::from_fn(|row| Bits::from_array([four(8 * row), four(8 * row + 4)])));
-            wires.iter().zip(bits).for_each(|(&wire, bits)| crate::put(values, wire, bits));
+            wires.iter().zip(bits).for_each(|(&wire, bits)| put(values, wire, bits));
         }
     }
 

@@ -9,12 +9,14 @@ use rustc_hash::FxHashMap;
 use crate::bits::{Bits, Numbers, REPLICAS, members};
 use crate::dense::Dense;
 
-#[derive(Default)]
+/// Roughly the gates that one access of all replicas is worth.
+pub const ACCESS_COST: usize = 20 * REPLICAS;
+
 pub struct Memory {
     /// Each replica's contents when it was loaded.
-    pub loaded: Vec<Option<Array>>,
+    loaded: Vec<Option<Array>>,
     /// The words that have been touched, by replica, column of 64 bits, and index.
-    pub touched: FxHashMap<(u16, u16, u64), u64>,
+    touched: FxHashMap<(u16, u16, u64), u64>,
     /// All the words, in place of the two fields above.
     pub dense: Option<Dense>,
 }
@@ -65,10 +67,21 @@ impl Layers {
 }
 
 impl Memory {
-    pub fn read(&mut self, column: usize, index: &Numbers, index_width: u32) -> Numbers {
+    pub fn new() -> Memory {
+        Memory { loaded: vec![None; REPLICAS], touched: FxHashMap::default(), dense: None }
+    }
+
+    /// Gives some replicas these contents. The others go back to those that they were given.
+    pub fn load(&mut self, replicas: Bits, contents: &Array) {
+        members(replicas).for_each(|replica| self.loaded[replica] = Some(contents.clone()));
+        self.touched.clear();
+        self.dense = None;
+    }
+
+    pub fn read(&mut self, column: usize, index: impl Fn(usize) -> u64, index_width: u32) -> Numbers {
         let mut words = Numbers::ZERO;
         for (replica, loaded) in self.loaded.iter().enumerate().take(REPLICAS) {
-            let at = index.get(replica);
+            let at = index(replica);
             let read = |array: &Array| array.read(&Bv::new(index_width, at)).window(64 * column as u32);
             let word = self.touched.entry((replica as u16, column as u16, at));
             words.set(replica, *word.or_insert_with(|| loaded.as_ref().map_or(0, read)));
@@ -76,9 +89,11 @@ impl Memory {
         words
     }
 
-    pub fn write(&mut self, replicas: Bits, column: usize, index: &Numbers, words: &Numbers) {
+    /// `written` gives a replica's index and word.
+    pub fn write(&mut self, replicas: Bits, column: usize, written: impl Fn(usize) -> (u64, u64)) {
         for replica in members(replicas) {
-            self.touched.insert((replica as u16, column as u16, index.get(replica)), words.get(replica));
+            let (index, word) = written(replica);
+            self.touched.insert((replica as u16, column as u16, index), word);
         }
     }
 }

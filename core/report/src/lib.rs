@@ -38,19 +38,35 @@ pub const PAGES: [&str; 6] = ["result.json", "report.md", "report.html", "junit.
 impl Report<'_> {
     /// The path and contents of each file. `result.json` comes last, so a program that sees it can read the others.
     pub fn files(&self) -> Vec<(String, Vec<u8>)> {
-        let mut files = self.proof_files();
-        for (folder, cex) in self.trace_folders() {
-            let own = self.traces[cex].all_files(&self.problem.design, &self.failures[cex]).into_iter();
-            let own = own.chain([("trace.gtkw", self.gtkwave_view(cex).into())]);
-            files.extend(own.map(|(name, text)| (format!("{folder}{name}"), text)));
-        }
+        let (design, failures) = (&self.problem.design, self.failures);
+        std::thread::scope(|scope| {
+            // In a large design, the waveforms take as long as all else.
+            let waves = scope.spawn(|| Vec::from_iter(failures.iter().map(|it| trace::waveform(design, it))));
+            let (mut files, pages) = (self.bundle(), self.pages());
+            files.extend(self.patch_files().chain(self.proof_files()));
+            let mut waves = waves.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            let folders = self.trace_folders();
+            for (place, (folder, cex)) in folders.iter().enumerate() {
+                let (name, bytes) = &mut waves[*cex];
+                let is_needed_again = folders[place + 1..].iter().any(|it| it.1 == *cex);
+                let waveform = (*name, if is_needed_again { bytes.clone() } else { std::mem::take(bytes) });
+                let own = self.traces[*cex]
+                    .all_files(waveform)
+                    .into_iter()
+                    .chain([("trace.gtkw", self.gtkwave_view(*cex).into())]);
+                files.extend(own.map(|(name, text)| (format!("{folder}{name}"), text)));
+            }
+            files.into_iter().chain(pages).collect()
+        })
+    }
+
+    fn pages(&self) -> [(String, Vec<u8>); 4] {
         let pages = [
             ("report.md", self.document().markdown()),
             ("report.html", self.page()),
             ("junit.xml", self.junit()),
             ("result.json", self.json()),
         ];
-        files.extend(pages.map(|(name, text)| (name.into(), text.into())));
-        self.bundle().into_iter().chain(self.patch_files()).chain(files).collect()
+        pages.map(|(name, text)| (name.into(), text.into()))
     }
 }

@@ -23,7 +23,8 @@ pub trait Scheduler {
     fn cancels(&self, hunt: &Evidence, task: TaskId) -> bool;
 }
 
-/// What the executor is to do. Every step but `Wait` ends in one event, unless it is interrupted.
+/// What the executor is to do. Every step but `Wait` ends in one event. Those from `Confirm` to `CheckDepth`, but for
+/// `Close`, are *checks*: while one is under way, `Evidence::is_checking` is true and another counts as `Wait`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
     /// Put a candidate through the gate.

@@ -38,6 +38,8 @@ use words::{Name, Words};
 /// The gates that are computed in the time of one conflict, and the gates that one gate of a walk is worth.
 const GATES_PER_WORK: u64 = 8000;
 const WALK: usize = 12;
+const TOO_LARGE: &str =
+    "The logic behind this is too large to try changes on, so no line is named as a suspect.";
 
 pub struct Cause {
     case: &'static Case,
@@ -51,6 +53,7 @@ struct Case {
     subject: Subject,
     words: Words,
     meter: Meter,
+    is_too_large: bool,
     walked: OnceCell<(Machine, Walk)>,
     ranking: OnceCell<Ranking>,
 }
@@ -68,7 +71,9 @@ impl Explainer for Cause {
             }
         };
         let (meter, walked, ranking) = Default::default();
-        let case: &Case = Box::leak(Box::new(Case { design, subject, words, meter, walked, ranking }));
+        let is_too_large = !subject.is_cover() && !self::ranking::is_feasible(design, node);
+        let case: &Case =
+            Box::leak(Box::new(Case { design, subject, words, meter, is_too_large, walked, ranking }));
         Cause { case, work: Box::pin(case.explain(node, trace)), is_done: false }
     }
 
@@ -87,8 +92,15 @@ impl Explainer for Cause {
                 ranking.get().map(|it| it.suspects(&narrator, subject)).unwrap_or_default();
             explanation.story = narrator.story(&design.model, subject, walk, &close);
             explanation.suspects = suspects;
+            explanation.summary = self.case.is_too_large.then(|| TOO_LARGE.into());
         }
         explanation
+    }
+}
+
+impl Subject {
+    fn is_cover(&self) -> bool {
+        matches!(self, Subject::Check(check) if check.is_cover)
     }
 }
 
@@ -115,7 +127,7 @@ impl Case {
         }
         let (machine, walk) = self.walked.get_or_init(|| (machine, walk));
         // Nothing is wrong where a cover is met.
-        if !matches!(self.subject, Subject::Check(check) if check.is_cover) {
+        if !self.subject.is_cover() && !self.is_too_large {
             let study = Study::new(design, words, (node, name), walk.tallies.clone());
             let ranking = Ranking::new(design, study, machine.cycles(), value);
             self.ranking.get_or_init(|| ranking).run(machine, meter).await;

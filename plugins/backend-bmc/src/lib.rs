@@ -8,6 +8,9 @@ use cairn_search::probe::{Found, Probe};
 
 /// The greatest k of induction, which is tried with k = 1, 2, 4 and so on, each once the search is twice as deep.
 const DEEPEST_INDUCTION: u32 = 16;
+/// An induction waits for a greater depth while it has more than so many gates, and twice those of the search itself.
+/// Its frames can be far larger than those from reset, where most values are constant.
+const FEW_GATES: usize = 1 << 18;
 /// How many steps' work a proof gets, since it is tried only once at each depth.
 const PROOF_STEPS: u32 = 4;
 
@@ -18,6 +21,8 @@ pub struct Bmc {
     depth: u32,
     /// The k at which induction holds. Once it is known, the search goes on only to find a run that lives long enough.
     inductive: Option<u32>,
+    /// The next k to try.
+    k: u32,
     /// A legal run of `job.lifetime` cycles.
     live_run: Option<Trace>,
 }
@@ -29,7 +34,7 @@ impl Backend for Bmc {
 
     fn start(job: Job) -> Bmc {
         let probe = Probe::new(job.model, Start::Initial, job.seed, solver());
-        Bmc { job, probe, depth: 0, inductive: None, live_run: None }
+        Bmc { job, probe, depth: 0, inductive: None, k: 1, live_run: None }
     }
 
     fn step(&mut self, work: u32) -> Turn {
@@ -68,9 +73,12 @@ impl Backend for Bmc {
                 Found::Trace(_) | Found::Open => {}
             }
         }
-        let k = cycles / 2;
-        if self.inductive.is_none() && cycles.is_power_of_two() && (1..=DEEPEST_INDUCTION).contains(&k) {
-            self.inductive = self.steps_by_induction(k as usize, PROOF_STEPS * work).then_some(k);
+        let is_due = cycles.is_power_of_two() && self.k <= DEEPEST_INDUCTION.min(cycles / 2);
+        if self.inductive.is_none()
+            && is_due
+            && let Some(holds) = self.steps_by_induction(self.k as usize, PROOF_STEPS * work)
+        {
+            (self.inductive, self.k) = (holds.then_some(self.k), 2 * self.k);
         }
         self.progress(true)
     }
@@ -81,12 +89,17 @@ impl Backend for Bmc {
 }
 
 impl Bmc {
-    fn steps_by_induction(&self, k: usize, work: u32) -> bool {
+    /// Whether the step of an induction is shown to hold. `None` if it is too large for now.
+    fn steps_by_induction(&self, k: usize, work: u32) -> Option<bool> {
         let mut probe = Probe::new(self.job.model, Start::Anywhere, 0, solver());
-        let goals: Vec<Lit> =
-            (0..=k).map(|cycle| probe.unrolling.bit(cycle, self.job.goal).is(cycle == k)).collect();
+        let most = FEW_GATES.max(2 * self.probe.unrolling.size());
+        let goals = (0..=k).map(|cycle| {
+            let goal = probe.unrolling.bit(cycle, self.job.goal).is(cycle == k);
+            (k == 1 || probe.unrolling.size() <= most).then_some(goal)
+        });
+        let goals: Vec<Lit> = goals.collect::<Option<_>>()?;
         let first_at_k = probe.unrolling.circuit.all(goals);
-        matches!(probe.find(k + 1, first_at_k, work), Found::Nothing)
+        Some(matches!(probe.find(k + 1, first_at_k, work), Found::Nothing))
     }
 
     fn progress(&self, advanced: bool) -> Turn {

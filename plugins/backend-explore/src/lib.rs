@@ -3,6 +3,7 @@
 
 mod archive;
 mod arm;
+mod judge;
 mod novelty;
 mod pump;
 mod queue;
@@ -13,12 +14,13 @@ mod simulate;
 mod solve;
 mod stimulus;
 mod tally;
+mod tracks;
 mod variables;
 
 use cairn_sdk::backend::{Answer, Claim, Job, Progress, Strategy, Turn};
 
 use cairn_sdk::model::blast::Start;
-use cairn_sdk::{Backend, SWITCH, Setting, is_on};
+use cairn_sdk::{Backend, SWITCH, Setting, is_on, note};
 use cairn_search::shape::Shape;
 use cairn_search::sim::Sim;
 use fastrand::Rng;
@@ -127,7 +129,8 @@ impl Backend for Explorer {
     }
 
     fn stop(&mut self) -> Answer {
-        let Run { queues, archive, sim, .. } = &self.run;
+        let Run { queues, archive, sim, simulated, .. } = &self.run;
+        note(&format!("{simulated} cycles simulated"));
         let last_landmark = queues.last().and_then(|landmarks| landmarks.states.last());
         let furthest = last_landmark.map(|&(entry, _)| archive.trace(sim, entry, &[]));
         let furthest = furthest.filter(|trace| trace.inputs.len() > 1);

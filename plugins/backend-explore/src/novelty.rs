@@ -101,6 +101,10 @@ impl Novelty {
         }
     }
 
+    pub fn is_slow(&self, variable: usize) -> bool {
+        !self.focuses[variable].is_empty()
+    }
+
     /// Whether a value of a variable would be novel with these flags.
     #[inline]
     pub fn is_novel(&self, variable: usize, value: u64, flags: &Flags) -> bool {

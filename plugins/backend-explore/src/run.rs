@@ -24,6 +24,8 @@ pub struct Run {
     pub found: Option<Trace>,
     /// The effort so far, in estimated nanoseconds.
     pub effort: u64,
+    /// The cycles that the run and all replicas have taken.
+    pub simulated: u64,
     goal: Slot,
     bound: usize,
     /// Where the simulator is: some rows after an entry.
@@ -42,6 +44,7 @@ impl Run {
             queues: (0..=novelty.landmark_queue()).map(|_| Queue::default()).collect(),
             found: None,
             effort: 0,
+            simulated: 0,
             goal: sim.slot(job.goal).expect("the goal is one bit"),
             bound: job.bound.map_or(usize::MAX, |bound| bound as usize),
             at: None,
@@ -98,6 +101,7 @@ impl Run {
         self.rows.extend(row);
         self.sim.note(&mut self.rows[end..]);
         self.sim.advance();
+        self.simulated += 1;
         self.novel.extend(landmark);
         self.novelty.judge(&self.sim, &mut self.novel);
         self.keep();

@@ -1,31 +1,33 @@
 //! Many random runs at once. The replicas only look for what is new: a replica that sees something hands its
 //! inputs to the run, which replays them and keeps what it finds.
 
-use std::collections::BTreeMap;
-
-use cairn_replicas::bits::{ALL, Bits, NONE, Numbers, REPLICAS, has, members, select, span};
-use cairn_replicas::{Dice, Repair, Replicas};
-use cairn_sdk::model::blast::{Lit, Word};
-use cairn_sdk::model::{Bv, NodeId, Value};
+use cairn_replicas::bits::{ALL, Bits, NONE, REPLICAS, count, members, select, span};
+use cairn_replicas::{Dice, Fleet, Netlist, Repair};
+use cairn_sdk::model::{BinaryOp, Model, NodeId, Op};
 use cairn_search::shape::Shape;
 use fastrand::Rng;
 
 use crate::archive::EntryId;
-use crate::novelty::Flags;
+use crate::judge::{Judge, OTHERS};
 use crate::run::Run;
 use crate::signs::Signs;
 use crate::stimulus::{Input, Stimulus};
+use crate::tracks::{Layout, Tracks};
 
 pub const PARTIES: usize = 8;
 const PARTY: usize = REPLICAS / PARTIES;
-/// How many variables are judged besides the queue's own.
-const OTHERS: usize = 2;
-/// Rough costs, in nanoseconds.
-const PER_GATE: u64 = 2;
+/// A design is *large* if its logic has so many bits, and so many for each bit of its inputs. Its gates then take
+/// longer than drawing and judging a group of replicas, and four groups take hardly longer than one.
+const LARGE: (u32, u32) = (10_000, 20);
+const LARGE_GROUPS: usize = 4;
+/// In a large design, memories of few words are quicker as registers, up to so many bits in all.
+const BANK_BITS: u32 = 1 << 15;
+/// Rough costs, in nanoseconds. A pair is for a small design and for a large one.
+const PER_GATE: [u64; 2] = [2, 1];
 const PER_INPUT_BIT: u64 = 15;
-const PER_VARIABLE: u64 = 1_500;
+const PER_VARIABLE: [u64; 2] = [1_500, 600];
 
-/// Replicas that start from one state.
+/// Replicas of each group that start from one state.
 pub struct Party {
     pub start: EntryId,
     /// Rows of the run, which replicas may follow. After its end it goes on from `again`.
@@ -44,210 +46,186 @@ pub struct Trip {
 }
 
 pub struct Scouts {
-    replicas: Replicas,
+    fleet: Fleet,
     inputs: Vec<Input>,
     repair: Repair,
     dice: Dice,
-    goal: Lit,
-    variables: Vec<Word>,
-    flags: Vec<Lit>,
-    /// The position in a row of the run of each bit in a row of the replicas.
-    places: Vec<usize>,
-    /// The registers with no initial value, by their indices in the model's states.
-    open: Vec<(usize, NodeId)>,
+    goal: NodeId,
+    variables: Vec<Vec<u32>>,
+    flags: Vec<u32>,
+    layout: Layout,
 }
 
-/// What the replicas have done on this trip.
-struct Tracks {
-    /// The replicas that took each cycle, and their row.
-    cycles: Vec<(Bits, Vec<Bits>)>,
-    /// The last state that the run kept of each replica, and after how many of the cycles.
-    kept: Vec<(EntryId, usize)>,
-    /// The replicas with an initial state of their own that the run has not seen, and the bits of `open`.
-    strangers: Bits,
-    initial: Vec<Vec<Bits>>,
-    alive: Bits,
+fn is_large(model: &Model, shape: &Shape) -> bool {
+    let bits = |counts: fn(&Op) -> bool| {
+        let nodes = shape.nodes.iter().filter(|&&node| counts(model.op(node)));
+        nodes.fold(0u32, |bits, &node| bits.saturating_add(model.width(node)))
+    };
+    let logic = bits(|op| {
+        matches!(op, Op::Ite(..) | Op::Binary(..)) && !matches!(op, Op::Binary(BinaryOp::Concat, ..))
+    });
+    logic >= LARGE.0 && logic / LARGE.1 >= bits(|op| matches!(op, Op::Input(_)))
 }
 
 impl Scouts {
     pub fn new(signs: &Signs, shape: &Shape, goal: NodeId, run: &Run, rng: &mut Rng) -> Scouts {
         let model = signs.model;
-        let replicas = Replicas::new(model, signs.all().chain([goal]).chain(shape.nodes.iter().copied()));
+        let (groups, bank_bits) = if is_large(model, shape) { (LARGE_GROUPS, BANK_BITS) } else { (1, 0) };
+        let watched = || signs.all().chain([goal]);
+        let netlist = Netlist::new(model, watched().chain(shape.nodes.iter().copied()), bank_bits);
         let first_place = |input: usize| 64 * run.sim.limbs(input).start;
-        let places =
-            replicas.inputs.iter().flat_map(|(input, bits)| (first_place(*input)..).take(bits.len()));
+        let places = netlist.inputs.iter().flat_map(|it| (first_place(it.index)..).take(it.places.len()));
         let open = shape.nodes.iter().filter(|&&node| !model.sort(node).is_array());
         let open = open.filter_map(|&node| Some((model.as_state(node)?, node)));
+        let open = open.filter(|&(state, _)| model.states()[state].init.is_none());
+        let (inputs, wires) = (Input::all(model, shape, &netlist), |node| netlist.wires(node).iter());
+        let visible = Fleet::codes(watched().flat_map(wires).chain(inputs.iter().flat_map(Input::partners)));
         Scouts {
-            inputs: Input::all(model, shape, &replicas),
-            repair: Repair::new(&replicas, Repair::BOLD),
+            repair: Repair::new(&netlist, Repair::BOLD),
             dice: Dice::new(rng),
-            goal: replicas.wires(goal)[0],
-            variables: signs.variables.iter().map(|&node| replicas.wires(node).clone()).collect(),
-            flags: signs.flags.iter().map(|&node| replicas.wires(node)[0]).collect(),
-            places: places.collect(),
-            open: open.filter(|&(state, _)| model.states()[state].init.is_none()).collect(),
-            replicas,
+            variables: signs.variables.iter().map(|&node| Fleet::codes(wires(node))).collect(),
+            flags: Fleet::codes(signs.flags.iter().copied().flat_map(wires)),
+            layout: Layout { places: places.collect(), open: open.collect() },
+            fleet: Fleet::new(netlist, visible, groups, cairn_sdk::simulator),
+            inputs,
+            goal,
         }
     }
 
     pub fn has_choice_of_start(&self) -> bool {
-        !self.open.is_empty()
+        !self.layout.open.is_empty()
     }
 
     /// The effort of one cycle.
     pub fn cost(&self) -> u64 {
-        let variables = (1 + OTHERS + self.flags.len() / 128) as u64;
-        PER_GATE * self.replicas.cost() as u64
-            + PER_INPUT_BIT * self.places.len() as u64
-            + PER_VARIABLE * variables
+        let ((gates, memories), size) = (self.fleet.cost(), usize::from(self.fleet.groups > 1));
+        let group = PER_GATE[0] * memories as u64
+            + PER_INPUT_BIT * self.layout.places.len() as u64
+            + PER_VARIABLE[size] * (1 + OTHERS + self.flags.len() / 128) as u64;
+        PER_GATE[size] * gates as u64 + self.fleet.groups as u64 * group
     }
 
     /// Runs a trip, and says whether any replica could take a step.
     pub fn go(&mut self, trip: &Trip, run: &mut Run, rng: &mut Rng) -> bool {
-        let mut tracks = self.set_out(trip, run);
-        let faithful = if trip.retraces { ALL } else { self.dice.share(ALL, [1, 2])[0] };
-        let mut stimulus = Stimulus::new(&self.inputs, faithful, trip.patience, rng, &mut self.dice);
-        let others = (0..self.variables.len()).filter(|&variable| variable != trip.queue);
-        // Each variable comes with the replica that was last novel in it, which is the cheapest to replay.
-        let chosen = rng.choose_multiple(others, OTHERS).into_iter();
-        let mut judged: Vec<_> = chosen.map(|variable| (variable, rng.usize(..REPLICAS))).collect();
-        judged.extend((trip.queue < self.variables.len()).then(|| (trip.queue, rng.usize(..REPLICAS))));
-        let (began, mut stale, mut unseen) = (run.effort, 0, Vec::new());
-        let mut last = vec![NONE; self.places.len()];
+        let (mut tracks, groups, cost) = (self.set_out(trip, run), self.fleet.groups, self.cost());
+        let faithful = |_| if trip.retraces { ALL } else { self.dice.share(ALL, [1, 2])[0] };
+        let faithful = Vec::from_iter((0..groups).map(faithful));
+        let mut stimulus = Stimulus::new(&self.inputs, &faithful, trip.patience, rng, &mut self.dice);
+        let mut judge = Judge::new(trip.queue, &self.flags, &self.variables, groups * REPLICAS, rng);
+        let (began, mut cycles, mut stale, mut unseen) = (run.effort, 0, 0, Vec::new());
+        let mut last = vec![vec![NONE; self.layout.places.len()]; groups];
         while stale < trip.patience && run.effort < trip.until && run.found.is_none() {
-            let mut row = self.tape(trip, tracks.cycles.len(), run.sim.row_length());
-            stimulus.draw(&self.inputs, &self.replicas, &mut self.dice, &mut row);
-            let legal = self.repair.apply(&mut self.replicas, tracks.alive, &mut row, &last, &mut self.dice);
-            if legal == NONE {
-                return !tracks.cycles.is_empty();
+            let tape = self.tape(trip, cycles, run.sim.row_length());
+            let mut rows = stimulus.draw(&self.inputs, &self.fleet, &mut self.dice, &tape);
+            let alive = Vec::from_iter(tracks.iter().map(|it| it.alive));
+            let legal =
+                self.repair.apply_in_groups(&mut self.fleet, &alive, &mut rows, &last, &mut self.dice);
+            if legal.iter().all(|&it| it == NONE) {
+                return cycles > 0;
             }
-            self.replicas.finish();
+            self.fleet.finish();
             if unseen.len() != 1 + run.novelty.unseen.len() {
-                let landmarks =
-                    run.novelty.unseen.iter().map(|&(node, _, value)| self.replicas.wires(node)[0].is(value));
-                unseen = [self.goal].into_iter().chain(landmarks).collect();
+                let landmarks = run.novelty.unseen.iter().map(|&(node, _, value)| (node, value));
+                let wire = |(node, value)| self.fleet.netlist.wires(node)[0].is(value).code() as u32;
+                unseen = [(self.goal, true)].into_iter().chain(landmarks).map(wire).collect();
             }
-            let passing = unseen.iter().filter_map(|&wire| {
-                Some(self.replicas.bit(wire) & legal).filter(|&replicas| replicas != NONE)
-            });
-            let passing = passing.fold(NONE, |chosen, replicas| match members(replicas).next() {
-                Some(replica) if chosen & replicas == NONE => chosen | span(replica..replica + 1),
-                _ => chosen,
-            });
-            self.replicas.advance(legal);
-            last.iter_mut().zip(&row).for_each(|(last, &now)| *last = select(legal, now, *last));
-            tracks.cycles.push((legal, row));
-            run.effort += self.cost();
+            let passing = self.passing(&unseen, &legal);
+            self.fleet.advance(&legal);
+            for (((tracks, last), row), &legal) in tracks.iter_mut().zip(&mut last).zip(rows).zip(&legal) {
+                last.iter_mut().zip(&row).for_each(|(last, &now)| *last = select(legal, now, *last));
+                tracks.cycles.push((legal, row));
+                run.simulated += u64::from(count(legal));
+            }
+            (cycles, run.effort) = (cycles + 1, run.effort + cost);
 
             let states = run.queues[trip.queue].states.len();
-            members(passing).for_each(|replica| self.report(replica, &mut tracks, run));
-            self.judge(trip.queue, &mut judged, &mut tracks, run);
+            for (tracks, passing) in tracks.iter_mut().zip(passing) {
+                members(passing).for_each(|replica| tracks.report(replica, &self.layout, run));
+            }
+            judge.judge(&self.fleet, &mut tracks, &self.layout, run);
             stale = if run.queues[trip.queue].states.len() > states { 0 } else { stale + 1 };
             // A variable that is novel wherever it goes would leave all the work to the run.
-            if run.effort - began > 3 * self.cost() * (tracks.cycles.len() as u64 + 16) {
-                judged.retain(|&(variable, _)| variable == trip.queue);
+            if run.effort - began > 3 * cost * (cycles as u64 + 16) {
+                judge.drop_others();
             }
         }
         true
     }
 
-    fn set_out(&mut self, trip: &Trip, run: &mut Run) -> Tracks {
-        let mut roots = NONE;
-        for (first, party) in (0..).step_by(PARTY).zip(&trip.parties) {
-            run.go_to(party.start);
-            self.replicas.load(span(first..first + PARTY), &run.sim.state());
-            roots |= if run.archive.cycles(party.start) == 0 { span(first..first + PARTY) } else { NONE };
+    /// A few legal replicas that between them have each of the `unseen` wires at 1, if any replica has.
+    fn passing(&self, unseen: &[u32], legal: &[Bits]) -> Vec<Bits> {
+        let (any, groups, mut chosen) = (self.fleet.any(unseen), 0..legal.len(), vec![NONE; legal.len()]);
+        if groups.clone().all(|group| any.at(0, group) & legal[group] == NONE) {
+            return chosen;
         }
-        run.effort += 2 * self.cost();
-        // From reset, a replica draws anew a few of the registers that have no initial value, or many.
-        let (dice, mut strangers, mut initial) = (&mut self.dice, NONE, Vec::new());
-        let rates = dice.share(roots, [1; 4]);
-        for &(_, node) in self.open.iter().filter(|_| roots != NONE) {
-            let drawn =
-                rates[0] | dice.rare(2) & (rates[1] | dice.rare(2) & (rates[2] | dice.rare(2) & rates[3]));
-            let [random, ones, _zero] = dice.share(drawn, [2, 1, 1]);
-            let wires = self.replicas.wires(node).clone();
-            let draw = |&wire: &Lit| select(drawn, ones | random & dice.half(), self.replicas.bit(wire));
-            let bits: Vec<Bits> = wires.iter().map(draw).collect();
-            wires.iter().zip(&bits).for_each(|(&wire, &bits)| self.replicas.set(wire, bits));
-            initial.push(bits);
-            strangers |= drawn;
+        let values = self.fleet.get(unseen);
+        for wire in 0..unseen.len() {
+            let first = |group| Some((group, members(values.at(wire, group) & legal[group]).next()?));
+            if groups.clone().all(|group| chosen[group] & values.at(wire, group) == NONE)
+                && let Some((group, replica)) = groups.clone().find_map(first)
+            {
+                chosen[group] |= span(replica..replica + 1);
+            }
         }
-        self.replicas.settle();
-        let kept = trip.parties.iter().flat_map(|party| [(party.start, 0); PARTY]).collect();
-        Tracks { cycles: Vec::new(), kept, strangers, initial, alive: ALL }
+        chosen
     }
 
+    fn set_out(&mut self, trip: &Trip, run: &mut Run) -> Vec<Tracks> {
+        let (mut roots, mut states) = (NONE, Vec::new());
+        for (first, party) in (0..).step_by(PARTY).zip(&trip.parties) {
+            run.go_to(party.start);
+            states.push((span(first..first + PARTY), run.sim.state()));
+            roots |= if run.archive.cycles(party.start) == 0 { span(first..first + PARTY) } else { NONE };
+        }
+        self.fleet.load(&states);
+        run.effort += 2 * self.cost();
+        let open = if roots == NONE { &[][..] } else { &self.layout.open };
+        let words = Vec::from_iter(open.iter().map(|&(_, node)| self.fleet.netlist.wires(node)));
+        let (wires, dice) = (Fleet::codes(words.iter().flat_map(|word| word.iter())), &mut self.dice);
+        let loaded = self.fleet.get(&wires);
+        // From reset, a replica draws anew a few of the registers that have no initial value, or many.
+        let tracks = (0..self.fleet.groups).map(|group| {
+            let (rates, mut strangers, mut initial, mut wires) =
+                (dice.share(roots, [1; 4]), NONE, Vec::new(), 0..);
+            for word in &words {
+                let drawn = rates[0]
+                    | dice.rare(2) & (rates[1] | dice.rare(2) & (rates[2] | dice.rare(2) & rates[3]));
+                let [random, ones, _zero] = dice.share(drawn, [2, 1, 1]);
+                let draw = |wire| select(drawn, ones | random & dice.half(), loaded.at(wire, group));
+                initial.push(wires.by_ref().take(word.len()).map(draw).collect());
+                strangers |= drawn;
+            }
+            let kept = trip.parties.iter().flat_map(|party| [(party.start, 0); PARTY]).collect();
+            Tracks { cycles: Vec::new(), kept, strangers, initial, alive: ALL }
+        });
+        let tracks = Vec::from_iter(tracks);
+        let drawn = Vec::from_iter(tracks.iter().map(|it| it.initial.concat()));
+        self.fleet.set(&wires, |place, group| drawn[group][place]);
+        self.fleet.settle();
+        tracks
+    }
+
+    /// The row that each party's tape has for a cycle.
     fn tape(&self, trip: &Trip, cycle: usize, width: usize) -> Vec<Bits> {
-        let mut row = vec![NONE; self.places.len()];
-        for (first, Party { tape, again, .. }) in (0..).step_by(PARTY).zip(&trip.parties) {
-            let (length, replicas) = (tape.len() / width, span(first..first + PARTY));
+        // Each 16 bits of a row of the run, with every party's in the place of its 16 replicas.
+        let mut quarters = vec![[0; 2]; 4 * width];
+        for (party, Party { tape, again, .. }) in trip.parties.iter().enumerate() {
+            let length = tape.len() / width;
             let at = if cycle < length {
                 Some(cycle)
             } else {
                 (cycle - length).checked_rem(length - again).map(|past| again + past)
             };
             let Some(limbs) = at.map(|at| &tape[at * width..][..width]) else { continue };
-            for (bit, place) in row.iter_mut().zip(&self.places) {
-                *bit |= replicas & Bits::splat((limbs[place / 64] >> (place % 64) & 1).wrapping_neg());
+            for (at, quarter) in quarters.iter_mut().enumerate() {
+                quarter[party / 4] |= (limbs[at / 4] >> (PARTY * (at % 4)) & 0xffff) << (PARTY * (party % 4));
             }
         }
-        row
-    }
-
-    /// Reports one novel replica at most for each variable.
-    fn judge(&self, queue: usize, judged: &mut [(usize, usize)], tracks: &mut Tracks, run: &mut Run) {
-        let mut flags = [Flags::default(); REPLICAS];
-        for (word, wires) in self.flags.chunks(64).enumerate() {
-            let numbers = self.replicas.numbers(wires);
-            flags.iter_mut().enumerate().for_each(|(replica, flags)| flags[word] = numbers.get(replica));
-        }
-        let numbers = |variable: usize| self.replicas.numbers(&self.variables[variable]);
-        let values: Vec<_> = judged.iter().map(|&(variable, _)| (variable, numbers(variable))).collect();
-        for ((_, latest), (variable, own)) in judged.iter_mut().zip(&values) {
-            let others = if *variable == queue { &values[..] } else { &[] };
-            let is_novel = |&replica: &usize| {
-                let (novelty, value, flags) = (&run.novelty, own.get(replica), &flags[replica]);
-                let beside = |(other, values): &(usize, Numbers)| {
-                    novelty.is_novel_beside((queue, value), *other, values.get(replica), flags)
-                };
-                (novelty.is_novel(*variable, value, flags) || others.iter().any(beside))
-                    && has(tracks.alive, replica)
-            };
-            if let Some(replica) = (*latest..REPLICAS).chain(0..*latest).find(is_novel) {
-                *latest = replica;
-                self.report(replica, tracks, run);
-            }
-        }
-    }
-
-    /// Has the run replay a replica. If it does not end in a state worth keeping, the replica is given up.
-    fn report(&self, replica: usize, tracks: &mut Tracks, run: &mut Run) {
-        let ((entry, first), this, width) =
-            (tracks.kept[replica], span(replica..replica + 1), run.sim.row_length());
-        if has(tracks.strangers, replica) {
-            let mut initial: BTreeMap<usize, Value> = run.archive.initial(entry).clone();
-            for (&(state, _), bits) in self.open.iter().zip(&tracks.initial) {
-                initial.insert(state, Value::Bv(Bv::from_bits(bits.iter().map(|&bits| has(bits, replica)))));
-            }
-            tracks.strangers &= !this;
-            run.begin(initial);
-        } else {
-            run.go_to(entry);
-        }
-        let mut rows = Vec::new();
-        for (_, row) in tracks.cycles[first..].iter().filter(|(took, _)| has(*took, replica)) {
-            let start = rows.len();
-            rows.resize(start + width, 0);
-            for (&bits, place) in row.iter().zip(&self.places) {
-                rows[start + place / 64] |= u64::from(has(bits, replica)) << (place % 64);
-            }
-        }
-        if run.follow(&rows) && run.is_kept() {
-            tracks.kept[replica] = (run.at(), tracks.cycles.len());
-        } else {
-            tracks.alive &= !this;
-        }
+        let bit = |&place: &usize| {
+            let lowest = Bits::from_array(quarters[place / PARTY]) >> (place % PARTY) as u32;
+            let lowest = lowest & Bits::splat(u64::MAX / 0xffff);
+            (lowest << PARTY as u32) - lowest
+        };
+        self.layout.places.iter().map(bit).collect()
     }
 }

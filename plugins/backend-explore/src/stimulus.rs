@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use cairn_replicas::bits::{ALL, Bits, NONE, select};
-use cairn_replicas::{BUNDLE, Dice, Replicas};
+use cairn_replicas::{BUNDLE, Dice, Fleet, Netlist};
 use cairn_sdk::model::blast::{Lit, Word};
 use cairn_sdk::model::{BinaryOp, Model, NodeId, Op, cone};
 use cairn_search::shape::Shape;
@@ -40,7 +40,6 @@ struct Source {
 
 struct Feed {
     sources: [Source; TEMPLATES],
-    followed: Vec<Word>,
     /// The replicas in which each bit of a bundle flips in one cycle of 4, of 16, and of 64.
     noise: Vec<[Bits; 3]>,
 }
@@ -56,14 +55,22 @@ struct Rhythm {
     phased: [(Bits, u32); 3],
 }
 
-pub struct Stimulus {
+/// What the replicas of one group do.
+struct Pattern {
     feeds: Vec<Feed>,
     rhythm: Rhythm,
+}
+
+pub struct Stimulus {
+    patterns: Vec<Pattern>,
+    /// How many words each input may follow, and the wires of all those words.
+    choices: Vec<usize>,
+    followed: Vec<u32>,
     cycle: usize,
 }
 
 impl Input {
-    pub fn all(model: &Model, shape: &Shape, replicas: &Replicas) -> Vec<Input> {
+    pub fn all(model: &Model, shape: &Shape, netlist: &Netlist) -> Vec<Input> {
         let mut compared: FxHashMap<NodeId, Vec<(NodeId, u32)>> = FxHashMap::default();
         for &node in &shape.nodes {
             let Op::Binary(BinaryOp::Eq | BinaryOp::Ult | BinaryOp::Slt, a, b) = *model.op(node) else {
@@ -82,7 +89,7 @@ impl Input {
         }
         let is_register = |&&node: &&NodeId| model.as_state(node).is_some() && !model.sort(node).is_array();
         let mut peers: FxHashMap<usize, Vec<Word>> = FxHashMap::default();
-        for word in shape.nodes.iter().filter(is_register).map(|&node| replicas.wires(node)) {
+        for word in shape.nodes.iter().filter(is_register).map(|&node| netlist.wires(node)) {
             peers.entry(word.len()).or_default().push(word.clone());
         }
         let ops = shape.nodes.iter().map(|&node| model.op(node));
@@ -90,11 +97,11 @@ impl Input {
             ops.filter(|op| matches!(op, Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul, ..)));
         let numbers: FxHashSet<NodeId> =
             cone::combinational(model, arithmetic.flat_map(Op::operands)).into_iter().collect();
-        let input = |(input, bits): &(usize, Range<usize>)| {
+        let input = |cairn_replicas::Input { index: input, places: bits, .. }: &_| {
             let aligned =
                 compared.remove(&model.inputs()[*input]).into_iter().flatten().map(|(other, shift)| {
                     let zeros = || std::iter::repeat(Lit::FALSE);
-                    let wires = zeros().take(shift as usize).chain(replicas.wires(other).iter().copied());
+                    let wires = zeros().take(shift as usize).chain(netlist.wires(other).iter().copied());
                     wires.chain(zeros()).take(bits.len()).collect::<Word>()
                 });
             let (constants, partners) =
@@ -103,19 +110,28 @@ impl Input {
             let is_number = bits.len() > BUNDLE && numbers.contains(&model.inputs()[*input]);
             Input { bits: bits.clone(), constants, partners, peers, is_number }
         };
-        replicas.inputs.iter().map(input).collect()
+        netlist.inputs.iter().map(input).collect()
+    }
+
+    /// The wires other than registers that the input may follow.
+    pub fn partners(&self) -> impl Iterator<Item = &Lit> {
+        self.partners.iter().flat_map(|word| word.iter())
+    }
+
+    /// Chooses the words that the input may follow, and its constants.
+    fn choose(&self, rng: &mut Rng) -> (Vec<&Word>, Vec<&Word>) {
+        let mut followed = rng.choose_multiple(&self.partners, CHOICES);
+        followed.extend(rng.choice(&self.peers).filter(|_| followed.len() < CHOICES));
+        (followed, rng.choose_multiple(&self.constants, CHOICES))
     }
 
     /// Chooses this input's sources. The `taped` replicas take it from the tape in the first template.
-    fn feed(&self, taped: Bits, rng: &mut Rng, dice: &mut Dice) -> Feed {
-        let mut followed = rng.choose_multiple(self.partners.iter().cloned(), CHOICES);
-        followed.extend(rng.choice(&self.peers).filter(|_| followed.len() < CHOICES).cloned());
-        let constants = rng.choose_multiple(&self.constants, CHOICES);
+    fn feed(&self, taped: Bits, constants: &[&Word], followed: usize, dice: &mut Dice) -> Feed {
         let mut sources: [Source; TEMPLATES] = Default::default();
-        sources[0] = Source { tape: taped, ..self.source(!taped, &constants, followed.len(), dice) };
+        sources[0] = Source { tape: taped, ..self.source(!taped, constants, followed, dice) };
         for template in 1..TEMPLATES {
             let changed = select(taped, dice.rare(2), dice.half() | dice.half());
-            let (new, old) = (self.source(changed, &constants, followed.len(), dice), &sources[0]);
+            let (new, old) = (self.source(changed, constants, followed, dice), &sources[0]);
             let fixed = new.fixed.iter().zip(&old.fixed).map(|(&new, &old)| select(changed, new, old));
             sources[template] = Source {
                 fixed: fixed.collect(),
@@ -131,7 +147,7 @@ impl Input {
             let this_bit = if self.bits.len() == 1 { ALL } else { dice.half() };
             rates.map(|rate| rate & this_bit)
         });
-        Feed { sources, followed, noise: noise.collect() }
+        Feed { sources, noise: noise.collect() }
     }
 
     fn source(&self, replicas: Bits, constants: &[&Word], followed: usize, dice: &mut Dice) -> Source {
@@ -169,37 +185,71 @@ impl Input {
 }
 
 impl Stimulus {
-    /// A random stimulus for about `length` cycles. The `faithful` replicas follow the tape, with few changes.
-    pub fn new(inputs: &[Input], faithful: Bits, length: usize, rng: &mut Rng, dice: &mut Dice) -> Stimulus {
+    /// A random stimulus for about `length` cycles. The `faithful` replicas of each group follow the tape, with few
+    /// changes.
+    pub fn new(
+        inputs: &[Input],
+        faithful: &[Bits],
+        length: usize,
+        rng: &mut Rng,
+        dice: &mut Dice,
+    ) -> Stimulus {
         let rarity = inputs.len().clamp(4, 64).ilog2();
-        let feeds = inputs.iter().map(|input| input.feed(faithful & !dice.rare(rarity), rng, dice)).collect();
-        let [_steady, mixed, sprinkled, two, three, four, soon, later, late] =
-            dice.share(ALL, [8, 1, 2, 2, 1, 1, 2, 1, 1]);
-        let phased = [(soon, 1), (later, 3), (late, length.max(2).ilog2() - 1)];
-        Stimulus { feeds, rhythm: Rhythm { mixed, sprinkled, loops: [two, three, four], phased }, cycle: 0 }
+        let chosen = Vec::from_iter(inputs.iter().map(|input| input.choose(rng)));
+        let pattern = |&faithful: &Bits| {
+            let feeds = inputs.iter().zip(&chosen).map(|(input, (followed, constants))| {
+                input.feed(faithful & !dice.rare(rarity), constants, followed.len(), dice)
+            });
+            let feeds = feeds.collect();
+            let [_steady, mixed, sprinkled, two, three, four, soon, later, late] =
+                dice.share(ALL, [8, 1, 2, 2, 1, 1, 2, 1, 1]);
+            let phased = [(soon, 1), (later, 3), (late, length.max(2).ilog2() - 1)];
+            Pattern { feeds, rhythm: Rhythm { mixed, sprinkled, loops: [two, three, four], phased } }
+        };
+        Stimulus {
+            patterns: faithful.iter().map(pattern).collect(),
+            choices: chosen.iter().map(|(followed, _)| followed.len()).collect(),
+            followed: Fleet::codes(chosen.iter().flat_map(|it| &it.0).flat_map(|word| word.iter())),
+            cycle: 0,
+        }
     }
 
-    /// Turns the tape's row into this cycle's.
-    pub fn draw(&mut self, inputs: &[Input], replicas: &Replicas, dice: &mut Dice, row: &mut [Bits]) {
-        let chosen = self.rhythm.templates(self.cycle, dice);
-        self.cycle += 1;
-        for (input, Feed { sources, followed, noise }) in inputs.iter().zip(&self.feeds) {
-            let now = |part: &dyn Fn(&Source) -> Bits| {
-                sources.iter().zip(chosen).fold(NONE, |bits, (source, users)| bits | part(source) & users)
+    /// Turns the tape's row into this cycle's, for each group.
+    pub fn draw(
+        &mut self,
+        inputs: &[Input],
+        fleet: &Fleet,
+        dice: &mut Dice,
+        tape: &[Bits],
+    ) -> Vec<Vec<Bits>> {
+        let (followed, mut rows) = (fleet.get(&self.followed), vec![tape.to_vec(); fleet.groups]);
+        for (group, (Pattern { feeds, rhythm }, row)) in self.patterns.iter_mut().zip(&mut rows).enumerate() {
+            let ([a, b, c, d], mut wire) = (rhythm.templates(self.cycle, dice), 0);
+            let now = |[first, second, third, fourth]: [Bits; TEMPLATES]| {
+                first & a | second & b | third & c | fourth & d
             };
-            let (tape, uniform, row) =
-                (now(&|source| source.tape), now(&|source| source.uniform), &mut row[input.bits.clone()]);
-            for (place, bit) in row.iter_mut().enumerate() {
-                *bit = *bit & tape | dice.half() & uniform | now(&|source| source.fixed[place]);
-            }
-            for (at, word) in followed.iter().enumerate() {
-                let follows = now(&|source| source.follows[at]);
-                row.iter_mut().zip(word.iter()).for_each(|(bit, &wire)| *bit |= replicas.bit(wire) & follows);
-            }
-            for (bit, [often, seldom, hardly]) in row.iter_mut().zip(noise) {
-                *bit ^= dice.rare(2) & (*often | dice.rare(2) & (*seldom | dice.rare(2) & *hardly));
+            for ((input, Feed { sources, noise }), &choices) in inputs.iter().zip(&*feeds).zip(&self.choices)
+            {
+                let (sources, row) = (sources.each_ref(), &mut row[input.bits.clone()]);
+                let (tape, uniform) = (now(sources.map(|it| it.tape)), now(sources.map(|it| it.uniform)));
+                let fixed = sources.map(|it| &it.fixed[..row.len()]);
+                for (place, bit) in row.iter_mut().enumerate() {
+                    *bit = *bit & tape | dice.half() & uniform | now(fixed.map(|it| it[place]));
+                }
+                for at in 0..choices {
+                    let follows = now(sources.map(|it| it.follows[at]));
+                    (wire..)
+                        .zip(&mut *row)
+                        .for_each(|(wire, bit)| *bit |= followed.at(wire, group) & follows);
+                    wire += row.len();
+                }
+                for (bit, [often, seldom, hardly]) in row.iter_mut().zip(noise) {
+                    *bit ^= dice.rare(2) & (*often | dice.rare(2) & (*seldom | dice.rare(2) & *hardly));
+                }
             }
         }
+        self.cycle += 1;
+        rows
     }
 }
 

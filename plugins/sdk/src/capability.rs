@@ -1,8 +1,8 @@
 //! What the host offers to a plugin.
 
-use cairn_model::blast::{Sat, Solver};
+use cairn_model::blast::{Sat, Simulator, Solver};
 
-use crate::bindings::{log, sat, settings};
+use crate::bindings::{log, sat, settings, sim};
 
 /// A key that the user may set, and the values that it may have. If there are none, it may have any.
 pub type Setting = (&'static str, &'static [&'static str]);
@@ -23,6 +23,11 @@ pub fn is_on(key: &str) -> bool {
 /// A fresh solver. A plugin that calls this needs the `sat` capability.
 pub fn solver() -> Solver {
     Solver::new(Box::new(sat::Solver::new()))
+}
+
+/// 128 or 512 replicas of a circuit, as `sim.wit` defines it. A plugin that calls this needs the `sim` capability.
+pub fn simulator(stages: &[Vec<u32>], visible: &[u32], replicas: u32) -> Box<dyn Simulator> {
+    Box::new(sim::Circuit::new(stages, visible, replicas))
 }
 
 /// Logs a line for the plugin's author, shown when `CAIRN_NOTES` is set.
@@ -50,5 +55,27 @@ impl Sat for sat::Solver {
 
     fn core(&mut self) -> Vec<i32> {
         sat::Solver::core(self)
+    }
+}
+
+impl Simulator for sim::Circuit {
+    fn set(&mut self, literals: &[u32], values: &[u64]) {
+        sim::Circuit::set(self, literals, values);
+    }
+
+    fn run(&mut self, stage: u32) {
+        sim::Circuit::run(self, stage);
+    }
+
+    fn get(&self, literals: &[u32]) -> Vec<u64> {
+        sim::Circuit::get(self, literals)
+    }
+
+    fn any(&self, literals: &[u32]) -> Vec<u64> {
+        sim::Circuit::any(self, literals)
+    }
+
+    fn numbers(&self, literals: &[u32]) -> Vec<u64> {
+        sim::Circuit::numbers(self, literals)
     }
 }

@@ -13,7 +13,7 @@ pub mod tool;
 pub use adviser::Adviser;
 pub use analyser::Analyser;
 pub use backend::Backend;
-pub use capability::{SWITCH, Setting, is_on, note, setting, solver};
+pub use capability::{SWITCH, Setting, is_on, note, setting, simulator, solver};
 pub use explainer::Explainer;
 pub use proposer::Proposer;
 pub use {cairn_exchange as exchange, cairn_model as model, cairn_sva as sva};
@@ -44,6 +44,7 @@ pub mod bindings {
                 "cairn:plugin/log@0.1.0": super::backend::cairn::plugin::log,
                 "cairn:plugin/settings@0.1.0": super::backend::cairn::plugin::settings,
                 "cairn:plugin/sat@0.1.0": super::backend::cairn::plugin::sat,
+                "cairn:plugin/sim@0.1.0": super::backend::cairn::plugin::sim,
                 "cairn:plugin/tool@0.1.0": super::backend::cairn::plugin::tool,
             },
         });
@@ -61,12 +62,13 @@ pub mod bindings {
                 "cairn:plugin/log@0.1.0": super::backend::cairn::plugin::log,
                 "cairn:plugin/settings@0.1.0": super::backend::cairn::plugin::settings,
                 "cairn:plugin/sat@0.1.0": super::backend::cairn::plugin::sat,
+                "cairn:plugin/sim@0.1.0": super::backend::cairn::plugin::sim,
                 "cairn:plugin/tool@0.1.0": super::backend::cairn::plugin::tool,
             },
         });
     }
 
-    pub use backend::cairn::plugin::{log, sat, settings, types};
+    pub use backend::cairn::plugin::{log, sat, settings, sim, types};
 
     /// The name and version of the crate that holds a plugin.
     pub trait Packaged {

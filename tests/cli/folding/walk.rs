@@ -29,6 +29,8 @@ pub struct Walk<'o> {
     /// Of the current revision.
     problem: Problem,
     failures: Vec<Failure>,
+    /// The event that the check under way will end in.
+    checked: Option<Event>,
     past: Vec<Event>,
     now_ms: u64,
     /// It also has events that are legal, and that this scheduler would not choose there.
@@ -50,6 +52,7 @@ impl Walk<'_> {
             running,
             problem: problem.unwrap(),
             failures,
+            checked: None,
             past,
             now_ms: 0,
         }
@@ -86,18 +89,34 @@ impl Walk<'_> {
             9..13 => Event::WorkerJoined { worker, host: "node".into(), queued_ms: 1 },
             13 => Event::WorkerLost { worker, cause: "it went".into() },
             14..40 if self.strays => self.stray(),
+            80..110 if let Some(event) = self.checked.clone().filter(|_| hunt.is_checking) => {
+                let may_end = matches!(event, Event::AssumptionsExamined { .. } | Event::RunsExamined(_));
+                let event = if may_end && rng.u8(..4) == 0 { Event::CheckAbandoned {} } else { event };
+                self.assert_legal(&event);
+                event
+            }
             40..80 if !running.is_empty() => return self.end_turn(&running),
             _ => {
                 let Some(event) = self.carry_out(self.lanes.next(&self.hunt)) else {
                     return self.end_turn(&running);
                 };
-                if let Err(illegal) = self.hunt.clone().apply(self.stamp(&event), event.clone()) {
-                    panic!("the scheduler asks for {event:?}, and {illegal}");
+                self.assert_legal(&event);
+                assert!(!(self.hunt.is_checking && event.ends_check()), "{event:?} comes beside a check");
+                if event.ends_check() && !self.strays && self.rng.bool() {
+                    self.checked = Some(event);
+                    Event::CheckStarted {}
+                } else {
+                    event
                 }
-                event
             }
         };
         self.offer(event);
+    }
+
+    fn assert_legal(&self, event: &Event) {
+        if let Err(illegal) = self.hunt.clone().apply(self.stamp(event), event.clone()) {
+            panic!("the scheduler asks for {event:?}, and {illegal}");
+        }
     }
 
     fn end_turn(&mut self, running: &[TaskId]) {
@@ -149,7 +168,7 @@ impl Walk<'_> {
                 ))
             }
             Step::FindHits => Event::WaypointsObserved {
-                hits: analyses::waypoint_hits(hunt, problem, self.failures.last()?),
+                hits: analyses::waypoint_hits(hunt)(problem, self.failures.last()?),
             },
             Step::Retry => {
                 let mut fails = to_value(&hunt.current_counterexample()?.failure).unwrap();
@@ -200,7 +219,11 @@ impl Walk<'_> {
         progress::news(&hunt, &event);
         if hunt.events > 1 {
             progress::line(&hunt, hunt.elapsed_ms());
+            progress::targets(&hunt);
             Provenance::of_verdict(&hunt).includes(&hunt, &event);
+        }
+        if matches!(event, Event::HuntResumed(_)) {
+            self.failures.truncate(hunt.counterexamples.len());
         }
         self.lanes.watch(&hunt, &event);
         if let Some(task) = event.task() {
@@ -218,7 +241,12 @@ impl Walk<'_> {
     fn report(&self) {
         let artefacts =
             Artefacts { patches: vec![Vec::new(); self.hunt.patches.tried.len()], ..Artefacts::default() };
-        let report = Report::new(&self.hunt, &self.problem, &self.failures, &artefacts);
+        let report = Report::new(
+            &self.hunt,
+            &self.problem,
+            &self.failures[..self.hunt.counterexamples.len()],
+            &artefacts,
+        );
         assert_eq!(report.summary().starts_with("The hunt is unfinished"), self.hunt.ended.is_none());
         let (name, bytes) = report.files().pop().unwrap();
         let result: Value = serde_json::from_slice(&bytes).unwrap();

@@ -5,7 +5,7 @@ use cairn_model::blast::{Answer, Assignment, Lit, Solver, Start, Unrolling};
 use cairn_model::{NodeId, Trace};
 use cairn_sat::{Cadical, Interrupt};
 
-use super::overconstraint::dying;
+use super::overconstraint::{SwitchedRuns, dying};
 use crate::problem::Problem;
 use crate::stored::Conflict;
 
@@ -43,7 +43,7 @@ pub fn check_depth(
         Answer::Sat(assignment) => runs.unrolling.trace(&assignment, runs.cycles),
         Answer::Open => return Err(Rejection::Undecided),
         Answer::Unsat => {
-            let found = dying(&problem.design.model, Start::Initial, cycles);
+            let found = dying(SwitchedRuns::new(&problem.design.model, Start::Initial), cycles);
             return Ok(DepthFinding::Vacuous(
                 found.and_then(|it| it.named(&problem.design.symbols.assumptions, 0)),
             ));

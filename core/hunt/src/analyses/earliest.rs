@@ -17,7 +17,7 @@ impl Problem {
     pub fn earliest(&self, properties: &[usize], trace: &PackedTrace) -> Option<Trace> {
         let Design { model, symbols } = &self.design;
         let bads: Vec<NodeId> = self.bads(properties).into_iter().map(|bad| model.bads[bad]).collect();
-        let part = Part::new(model, &symbols.choices, &bads)?;
+        let part = ChoiceLogic::new(model, &symbols.choices, &bads)?;
         let inputs = trace.inputs.slice(0..trace.inputs.len().min(LONG));
         let trace = PackedTrace { initial: trace.initial.clone(), inputs }.unpacked()?;
         let mut run = Interpreter::new(model, &trace.initial);
@@ -65,7 +65,7 @@ fn soonest(circuit: &mut Circuit, hits: &[Lit]) -> Option<(usize, Assignment)> {
 }
 
 /// The logic between the choices and the target. The stimulus fixes all else, so the interpreter computes that.
-struct Part {
+struct ChoiceLogic {
     model: Model,
     goal: NodeId,
     /// The nodes of the whole model that this part's inputs and states stand for.
@@ -73,8 +73,8 @@ struct Part {
     states: Vec<NodeId>,
 }
 
-impl Part {
-    fn new(whole: &Model, choices: &[NodeId], bads: &[NodeId]) -> Option<Part> {
+impl ChoiceLogic {
+    fn new(whole: &Model, choices: &[NodeId], bads: &[NodeId]) -> Option<ChoiceLogic> {
         choices.first()?;
         let next = |node| whole.as_state(node).map(|place| whole.states()[place].next);
         let needs = |node| whole.op(node).operands().chain(next(node));
@@ -108,7 +108,7 @@ impl Part {
             model.set_next(copies[state], copies[&next(*state)?]);
         }
         let goal = model.any(bads.iter().map(|bad| copies[bad]));
-        Some(Part { model, goal, fed, states })
+        Some(ChoiceLogic { model, goal, fed, states })
     }
 }
 

@@ -2,25 +2,36 @@
 
 use std::collections::BTreeMap;
 
-use cairn_exchange::Role;
+use cairn_exchange::{Candidate, Role};
 use cairn_kernel::Failure;
 
 use crate::evidence::Evidence;
 use crate::problem::Problem;
-use crate::stored::{PluginKind, TaskId, WaypointHit, WaypointId};
+use crate::stored::{Passed, PluginKind, TaskId, WaypointHit, WaypointId};
 
-/// The waypoint hits on `failure`, which is the one that was confirmed last, in the order of their cycles.
-pub fn waypoint_hits(hunt: &Evidence, problem: &Problem, failure: &Failure) -> Vec<WaypointHit> {
-    let waypoints: Vec<_> =
-        hunt.graph.waypoints().filter_map(|(id, w)| Some((id, w.candidate(), w.passed()?))).collect();
+/// A search for the waypoint hits on the failure that was confirmed last. It gives them in the order of their cycles.
+pub fn waypoint_hits(hunt: &Evidence) -> impl FnOnce(&Problem, &Failure) -> Vec<WaypointHit> + use<> {
+    let passed = hunt
+        .graph
+        .waypoints()
+        .filter_map(|(id, it)| Some((id, it.candidate().clone(), it.passed()?.clone())));
+    let (waypoints, guides) = (passed.collect(), guides(hunt));
+    move |problem, failure| find(waypoints, guides, problem, failure)
+}
+
+fn find(
+    waypoints: Vec<(WaypointId, Candidate, Passed)>,
+    (guides, is_shortened): (BTreeMap<WaypointId, u32>, bool),
+    problem: &Problem,
+    failure: &Failure,
+) -> Vec<WaypointHit> {
     if waypoints.is_empty() {
         return Vec::new();
     }
     let occurrences = problem.kernel.occurrences(failure, |model| {
         let goal = |candidate| problem.compile(model, candidate).expect("it has passed the gate").goal;
-        waypoints.iter().map(|&(_, candidate, _)| candidate).map(goal).collect()
+        waypoints.iter().map(|(_, candidate, _)| candidate).map(goal).collect()
     });
-    let (guides, is_shortened) = guides(hunt);
     let mut seen: BTreeMap<WaypointId, WaypointHit> = BTreeMap::new();
     for ((waypoint, candidate, passed), cycles) in waypoints.into_iter().zip(occurrences) {
         let first_from = |from: u32| {

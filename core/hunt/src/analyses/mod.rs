@@ -10,4 +10,4 @@ mod overconstraint;
 pub use dead_ends::IsStopped;
 pub use depth::{DepthFinding, check_depth};
 pub use hits::{are_true_hits, waypoint_hits};
-pub use overconstraint::overconstraint;
+pub use overconstraint::Overconstraint;

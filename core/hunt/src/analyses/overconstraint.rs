@@ -1,10 +1,13 @@
 //! Finds a minimal set of assumptions that ends every run, or keeps every run from a goal.
 
+use std::sync::Arc;
+
+use cairn_exchange::Candidate;
 use cairn_kernel::{Place, Query};
 use cairn_model::blast::{Answer, Lit, Solver, Start, Unrolling};
 use cairn_model::symbols::Check;
 use cairn_model::{Model, NodeId};
-use cairn_sat::Cadical;
+use cairn_sat::{Cadical, Interrupt};
 
 use crate::evidence::Evidence;
 use crate::problem::Problem;
@@ -18,37 +21,72 @@ const HORIZON: usize = 64;
 const MOST_GATES: usize = 1 << 20;
 const INDUCTIONS: [usize; 3] = [1, 4, 16];
 
-/// Runs an over-constraint check, which starts at `place`. `None` if no assumption is shown to be to blame.
-pub fn overconstraint(
-    hunt: &Evidence,
-    problem: &Problem,
-    check: OverconstraintCheck,
-    place: Option<&Place>,
-) -> Option<Conflict> {
-    let names = &problem.design.symbols.assumptions;
-    names.first()?;
-    let start = |model: &Model| place.map_or(Start::Initial, |place| Start::At(place.state_in(model)));
-    let blocked = |query: Query, within| blocked(query.model(), query.goal(), start(query.model()), within);
-    let found = match check {
-        OverconstraintCheck::Runs { cycles, .. } => {
-            dying(&problem.design.model, start(&problem.design.model), cycles)
+/// An over-constraint check, with all that it needs of the evidence.
+pub enum Overconstraint {
+    Runs {
+        cycles: u32,
+    },
+    /// `antecedents` are the property's places in the target, if each was asked about.
+    Target {
+        property: usize,
+        antecedents: Option<Vec<usize>>,
+    },
+    Waypoint {
+        candidate: Box<Candidate>,
+        within: Option<usize>,
+    },
+}
+
+impl Overconstraint {
+    pub fn new(hunt: &Evidence, check: OverconstraintCheck) -> Overconstraint {
+        match check {
+            OverconstraintCheck::Runs { cycles, .. } => Overconstraint::Runs { cycles },
+            OverconstraintCheck::Target { property } => {
+                let (property, is_asked) =
+                    (property.unwrap_or(0), |place| hunt.answer(Question::Antecedent { place }).is_some());
+                let places = hunt.properties[property].places.clone();
+                Overconstraint::Target {
+                    property,
+                    antecedents: places.clone().all(is_asked).then(|| places.collect()),
+                }
+            }
+            OverconstraintCheck::Waypoint { waypoint, start } => {
+                // Beside a failure, that a hint is not near is no news.
+                let near = hunt.counterexamples.is_empty().then_some(HORIZON);
+                let within = hunt.graph.bound(start, waypoint).map(|cycles| HORIZON.min(cycles as usize));
+                let candidate = Box::new(hunt.graph[waypoint].candidate().clone());
+                Overconstraint::Waypoint { candidate, within: within.or(near) }
+            }
         }
-        OverconstraintCheck::Target { property } => {
-            let target = [property.unwrap_or(0)];
-            let places = Vec::from_iter(hunt.properties[target[0]].places.clone());
-            let is_asked = places.iter().all(|&place| hunt.answer(Question::Antecedent { place }).is_some());
-            let query = is_asked.then(|| problem.triggered(&places)).or_else(|| problem.enabled(&target));
-            let query = query.unwrap_or_else(|| problem.kernel_for(&target).target());
-            blocked(query, Some(HORIZON))
-        }
-        OverconstraintCheck::Waypoint { waypoint, start } => {
-            // Beside a failure, that a hint is not near is no news.
-            let near = hunt.counterexamples.is_empty().then_some(HORIZON);
-            let within = hunt.graph.bound(start, waypoint).map(|cycles| HORIZON.min(cycles as usize));
-            blocked(problem.waypoint(hunt.graph[waypoint].candidate()), within.or(near))
-        }
-    };
-    found?.named(names, place.map_or(0, Place::cycles))
+    }
+
+    /// Runs the check, which starts at `place`. `None` if no assumption is shown to be to blame. The result means
+    /// nothing once `interrupt` is true.
+    pub fn run(&self, problem: &Problem, place: Option<&Place>, interrupt: &Interrupt) -> Option<Conflict> {
+        let (names, whole) = (&problem.design.symbols.assumptions, &problem.design.model);
+        names.first()?;
+        let start = |model: &Model| place.map_or(Start::Initial, |place| Start::At(place.state_in(model)));
+        let blocked = |query: Query, within| {
+            let runs = [start(query.model()), Start::Anywhere];
+            blocked(runs.map(|it| SwitchedRuns::until(query.model(), it, interrupt)), query.goal(), within)
+        };
+        let found = match *self {
+            Overconstraint::Runs { cycles } => {
+                dying(SwitchedRuns::until(whole, start(whole), interrupt), cycles)
+            }
+            Overconstraint::Target { property, ref antecedents } => {
+                let query = antecedents
+                    .as_ref()
+                    .map(|it| problem.triggered(it))
+                    .or_else(|| problem.enabled(&[property]));
+                blocked(query.unwrap_or_else(|| problem.kernel_for(&[property]).target()), Some(HORIZON))
+            }
+            Overconstraint::Waypoint { ref candidate, within } => {
+                blocked(problem.waypoint(candidate), within)
+            }
+        };
+        found?.named(names, place.map_or(0, Place::cycles))
+    }
 }
 
 /// A [`Conflict`] with places for its assumptions, and with cycles counted from the check's start.
@@ -74,8 +112,7 @@ impl Found {
 }
 
 /// Finds the assumptions that end the runs, which are known to end within `cycles` cycles.
-pub(super) fn dying(model: &Model, start: Start, cycles: u32) -> Option<Found> {
-    let mut runs = SwitchedRuns::new(model, start);
+pub(super) fn dying(mut runs: SwitchedRuns, cycles: u32) -> Option<Found> {
     let all = runs.all();
     let fits = |&cycle: &usize| {
         runs.alive(cycle);
@@ -93,8 +130,8 @@ pub(super) fn dying(model: &Model, start: Start, cycles: u32) -> Option<Found> {
 }
 
 /// Finds the assumptions that block `goal`: for good if an induction shows that, or else for at most `within` cycles.
-fn blocked(model: &Model, goal: NodeId, start: Start, within: Option<usize>) -> Option<Found> {
-    let (mut runs, mut steps) = (SwitchedRuns::new(model, start), SwitchedRuns::new(model, Start::Anywhere));
+/// `runs` begin at the check's start, and `steps` anywhere.
+fn blocked([mut runs, mut steps]: [SwitchedRuns; 2], goal: NodeId, within: Option<usize>) -> Option<Found> {
     let all = runs.all();
     let mut is_inductive = |set: &[usize], k: usize| {
         let (base, step) = (runs.reach(goal, k)?, steps.first_reach(goal, k)?);
@@ -156,9 +193,14 @@ pub(super) struct SwitchedRuns<'m> {
 
 impl<'m> SwitchedRuns<'m> {
     pub fn new(model: &'m Model, start: Start) -> SwitchedRuns<'m> {
+        SwitchedRuns::until(model, start, &(Arc::new(|| false) as Interrupt))
+    }
+
+    /// Runs whose solver decides nothing more once `interrupt` is true.
+    fn until(model: &'m Model, start: Start, interrupt: &Interrupt) -> SwitchedRuns<'m> {
         let mut unrolling = Unrolling::new(model, start, 0);
         let switches = model.constraints.iter().map(|_| unrolling.circuit.free()).collect();
-        let solver = Solver::new(Box::new(Cadical::new()));
+        let solver = Solver::new(Box::new(Cadical::with_interrupt(interrupt.clone())));
         SwitchedRuns { unrolling, solver, switches, alive: Vec::new(), open: 0 }
     }
 

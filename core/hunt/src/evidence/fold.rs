@@ -74,6 +74,8 @@ impl Evidence {
         let is_start = matches!(event, Event::TaskStarted { .. });
         require(is_start || event.task().is_none_or(|id| self.open.contains(&id)), "its task is not open")?;
         event.turn().inspect(|turn| self.end_turn(turn));
+        let was_checking = self.is_checking;
+        self.is_checking &= !event.ends_check();
         match event {
             Event::HuntStarted(settings) => {
                 self.resume(settings.run.clone());
@@ -103,7 +105,7 @@ impl Evidence {
             Event::FailureRetried(retrial) => self.note_retrial(retrial)?,
             Event::TargetClosed { target } => self.close(target)?,
             Event::AssumptionsExamined { check, conflict } => self.note_overconstraint(check, conflict)?,
-            Event::RunsExamined(check) => self.note_dead_ends(check)?,
+            Event::RunsExamined(check) => self.note_dead_ends(check, was_checking)?,
             Event::DepthChecked { job, result } => self.note_depth(job, result)?,
             Event::ChangeRequested(request) => self.request(request, stamp)?,
             Event::ChangeDecided(decision) => self.decide(decision, stamp)?,
@@ -111,6 +113,11 @@ impl Evidence {
             Event::PatchesAsked(request) => self.note_patch_request(*request)?,
             Event::PatchTried(patch) => self.note_patch(patch)?,
             Event::PatchSearchEnded(search) => self.note_patch_search(search)?,
+            Event::CheckStarted {} => {
+                require(!was_checking, "another check has not ended")?;
+                self.is_checking = true;
+            }
+            Event::CheckAbandoned {} => require(was_checking, "no check has started")?,
             Event::StopRequested { reason } => self.stop = Some(reason),
             Event::HuntEnded(conclusion) => {
                 self.check_finished()?;
@@ -125,16 +132,17 @@ impl Evidence {
 
     pub(super) fn check_finished(&self) -> Checked {
         require(self.open.is_empty(), "a task has not ended")?;
+        require(!self.is_checking, "a check has not ended")?;
         require(self.unconfirmed.is_none() && self.waiting.is_empty(), "a failing trace is left unconfirmed")
     }
 
-    /// Starts a run. No task or worker outlives the run before it.
+    /// Starts a run. No task, check or worker outlives the run before it.
     fn resume(&mut self, run: Run) {
         for id in std::mem::take(&mut self.open) {
             self.tasks[id.0].ending = Some((Ending::Lost, self.events));
         }
         self.clock.deadline_ms = self.clock.elapsed_ms.saturating_add(run.budget_ms);
-        (self.ended, self.stop) = (None, None);
+        (self.ended, self.stop, self.is_checking) = (None, None, false);
         self.workers.up.clear();
         self.runs.push(run);
     }
@@ -166,8 +174,10 @@ impl Evidence {
         Ok(())
     }
 
-    fn note_dead_ends(&mut self, dead_ends: DeadEndCheck) -> Checked {
-        require(self.lacks_dead_end_check(), "no proof waits for it")?;
+    fn note_dead_ends(&mut self, dead_ends: DeadEndCheck, was_checking: bool) -> Checked {
+        // Beside the check, a proof that all runs end may have taken the place of the one that waited.
+        let is_due = self.lacks_dead_end_check() || was_checking && self.may_check_dead_ends();
+        require(is_due, "no proof waits for it")?;
         if let Runs::End { cycles, conflict } = &dead_ends.runs {
             let check =
                 OverconstraintCheck::Runs { start: StartId::RESET, cycles: cycles.unwrap_or(u32::MAX) };

@@ -63,6 +63,8 @@ pub struct Evidence {
     pub tasks: Vec<TaskRecord>,
     /// The tasks that have not ended.
     open: BTreeSet<TaskId>,
+    /// Whether a check has started, and has not ended.
+    pub is_checking: bool,
     pub imported_traces: Vec<ImportedTrace>,
     /// A failing trace that the kernel has yet to replay whole: the first found, or the last to shorten that.
     pub unconfirmed: Option<Origin>,
@@ -108,6 +110,11 @@ impl Evidence {
     /// The hunt's age at which its budget is spent.
     pub fn deadline_ms(&self) -> u64 {
         self.clock.deadline_ms
+    }
+
+    /// The hunt's age at which it gives up advice: a tenth of the budget after the deadline, or a second.
+    pub fn advice_deadline_ms(&self) -> u64 {
+        self.deadline_ms().saturating_add((self.run().budget_ms / 10).max(1000))
     }
 
     /// The latest run.

@@ -90,10 +90,11 @@ impl Evidence {
     pub fn lacks_dead_end_check(&self) -> bool {
         let waits =
             |it: &Property| self.is_final(it.proof) && !matches!(it.proof, Some(Proof::Exhaustion { .. }));
-        self.dead_ends.is_none()
-            && !self.design.selection.vacuity.is_noted()
-            && !self.is_from_snapshot()
-            && self.properties.iter().any(waits)
+        self.may_check_dead_ends() && self.properties.iter().any(waits)
+    }
+
+    pub(super) fn may_check_dead_ends(&self) -> bool {
+        self.dead_ends.is_none() && !self.design.selection.vacuity.is_noted() && !self.is_from_snapshot()
     }
 
     /// The places in the target that would be proved if their antecedents were seen.

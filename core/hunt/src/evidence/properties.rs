@@ -4,7 +4,6 @@
 use std::ops::Range;
 
 use cairn_exchange::Explanation;
-use cairn_model::LONG;
 
 use super::*;
 
@@ -85,7 +84,7 @@ impl Evidence {
     pub fn unexplained(&self) -> usize {
         let is_due = self.stop == Some(Stop::Budget)
             && self.settings.plugins.iter().any(|it| it.kind == PluginKind::Explainer);
-        let lacks_one = |it: &&Counterexample| it.explainers.is_empty() && it.failure.cycles as usize <= LONG;
+        let lacks_one = |it: &&Counterexample| it.explainers.is_empty() && !it.failure.is_long();
         self.counterexamples.iter().filter(|_| is_due).filter(lacks_one).count()
     }
 

@@ -96,6 +96,7 @@ impl Provenance {
             Event::Proposed(_) if self.proposals.contains(&(hunt.events - 1)) => true,
             _ if hunt.earlier.len() != self.revision => false,
             Event::TurnGranted { .. } | Event::TurnEnded(_) => false,
+            Event::CheckStarted {} | Event::CheckAbandoned {} => false,
             Event::Gated { waypoint, .. } => self.waypoints.contains(waypoint),
             Event::WaypointsObserved { hits } => {
                 hits.iter().any(|hit| self.waypoints.contains(&hit.waypoint))

@@ -28,9 +28,8 @@ impl Problem {
         })
     }
 
-    /// Takes the second resets out of a copy of the design, which may have more logic. The copy keeps its inputs. Gives
-    /// the substitution, to apply to other nodes of the copy.
-    pub fn quieten(&self, design: &mut Design) -> Substitution {
+    /// Takes the second resets out of a copy of the design, which may have more logic. The copy keeps its inputs.
+    pub fn quieten(&self, design: &mut Design) {
         if let Interface::Rtl { resets, .. } = &mut design.symbols.interface {
             for reset in resets.iter_mut().filter(|it| it.again.is_some()) {
                 (reset.again, reset.returns) = (None, false);
@@ -39,7 +38,6 @@ impl Problem {
         let mut substitution: Substitution =
             self.returns().map(|it| (it, design.model.boolean(false))).collect();
         substitution.apply_to(design);
-        substitution
     }
 
     /// Takes the second resets out of these cycles of a trace, and says whether they had any.

@@ -83,6 +83,8 @@ pub enum Event {
     PatchesAsked(Box<PatchRequest>),
     PatchTried(Patch),
     PatchSearchEnded(PatchSearch),
+    CheckStarted {},
+    CheckAbandoned {},
 }
 
 impl Event {
@@ -110,6 +112,20 @@ impl Event {
     /// Whether `cairn fix` has added the event, which it does outside the hunt's runs.
     pub fn is_of_patches(&self) -> bool {
         matches!(self, Event::PatchesAsked(_) | Event::PatchTried(_) | Event::PatchSearchEnded(_))
+    }
+
+    /// Whether the event ends a check: work of cairn's own, with a solver or a replay, that is no task.
+    pub fn ends_check(&self) -> bool {
+        matches!(
+            self,
+            Event::FailureConfirmed(_)
+                | Event::WaypointsObserved { .. }
+                | Event::FailureRetried(_)
+                | Event::AssumptionsExamined { .. }
+                | Event::RunsExamined(_)
+                | Event::DepthChecked { .. }
+                | Event::CheckAbandoned {}
+        )
     }
 
     /// The task that the event is about.

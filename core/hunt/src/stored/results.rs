@@ -13,7 +13,8 @@ pub struct JobEnd {
     pub outcome: Outcome,
     /// The checked certificate. Without one, a negative outcome is merely claimed.
     pub proof: Option<Proof>,
-    /// The proof's helpers: BTOR2 with the inputs and states of the job's problem, whose constraints they are.
+    /// The proof's helpers: BTOR2 with the inputs and states of the job's problem, whose constraints they are. If its
+    /// first line is `; states` and some numbers, it has only the states at those places.
     #[serde(default)]
     pub helpers: Option<Blob>,
     /// The job's properties that the same induction shows never to be enabled after reset.
@@ -148,4 +149,16 @@ pub struct ImportedTrace {
     pub trace: Option<Validation>,
     /// Why there is no trace.
     pub fault: Option<String>,
+}
+
+impl Confirmation {
+    pub fn is_long(&self) -> bool {
+        self.cycles as usize > cairn_model::LONG
+    }
+}
+
+impl Validation {
+    pub fn is_long(&self) -> bool {
+        self.cycles as usize > cairn_model::LONG
+    }
 }

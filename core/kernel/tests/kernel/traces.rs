@@ -55,6 +55,13 @@ fn a_broken_assumption_is_rejected_even_in_the_failing_cycle() {
 }
 
 #[test]
+#[should_panic = "rows have one shape"]
+fn a_trace_whose_last_row_alone_does_not_fit_never_comes_to_the_kernel() {
+    let inputs = [steps(&[2, 2, 2, 0]).inputs, vec![Vec::new()]].concat();
+    kernel().first_failure(Trace { inputs, ..Trace::default() }).ok();
+}
+
+#[test]
 fn values_that_do_not_fit_are_rejected() {
     let failing = || steps(&[2, 2, 2, 0]);
     let with_row = |row| Trace { inputs: vec![row; 4], ..Trace::default() };

@@ -2,11 +2,13 @@
 
 mod circuit;
 mod memory;
+mod simulator;
 mod solver;
 mod unroll;
 mod words;
 
 pub use circuit::{Circuit, Gate, Lit};
+pub use simulator::Simulator;
 pub use solver::{Answer, Assignment, Sat, Solver};
 pub use unroll::{Start, Unrolling};
 pub use words::Word;

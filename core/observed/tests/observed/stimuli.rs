@@ -1,6 +1,6 @@
 //! `stimulus.csv` and `initial.csv`.
 
-use cairn_observed::{MAX_CYCLES, Observation};
+use cairn_observed::{MAX_CYCLES, Observation, Start, import};
 
 use crate::designs::{Builder, unit};
 use crate::support::{agreed, file, read, refused, says, values};
@@ -95,4 +95,33 @@ fn faults_are_named_with_their_lines() {
     refused(&design, file("s.csv", &",".repeat(5 << 20)), "4 MB in one line");
     refused(&design, Observation { scope: Some("tb"), ..file("s.csv", STIMULUS) }, "it has no scopes");
     refused(&design, file("s.csv", &format!("rst_n\n0\n{}", "1\n".repeat(MAX_CYCLES))), "1048576 cycles");
+}
+
+#[test]
+fn a_line_with_a_count_is_the_same_as_so_many_lines() {
+    let mut agreed = 0;
+    for seed in 0..600 {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        let design = unit(rng.u32(1..4), rng.bool());
+        let (mut counted, mut plain) = (String::from("rst_n,en,d,* cycles\n"), String::from("rst_n,en,d\n"));
+        for line in 0..rng.usize(1..7) {
+            let is_running = if line == 0 { rng.u8(..6) == 0 } else { rng.u8(..6) > 0 };
+            let (values, cycles) = (
+                format!("{},{},{:x}", u8::from(is_running), rng.u8(..2), rng.u8(..16)),
+                [1, 2, 7, 8, 30][rng.usize(..5)],
+            );
+            counted += &format!("{values},{cycles}\n");
+            plain += &format!("{values}\n").repeat(cycles);
+        }
+        let at = rng.bool().then(|| rng.usize(..60).to_string());
+        let [counted_run, plain_run] = [&counted, &plain].map(|text| {
+            let imported = import(&design, &Observation { at: at.as_deref(), ..file("s.csv", text) });
+            imported
+                .ok()
+                .map(|it| if let Start::Run(trace) = it.start { trace } else { panic!("a snapshot") })
+        });
+        assert_eq!(counted_run, plain_run, "seed {seed}, --at {at:?}:\n{counted}");
+        agreed += usize::from(plain_run.is_some());
+    }
+    assert!(agreed > 200, "{agreed}");
 }

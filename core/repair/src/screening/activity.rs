@@ -1,7 +1,7 @@
 //! Whether a patched design still works, or has only been switched off.
 
 use cairn_contrast::Cycle;
-use cairn_model::{Bv, Trace};
+use cairn_model::Trace;
 use cairn_replicas::bits::{ALL, Bits, NONE, count, has};
 
 use super::{Rig, Suite};
@@ -108,8 +108,8 @@ impl Suite {
         let mut inputs = Vec::new();
         let note = |cycle: Cycle| {
             let mut row = trace.inputs.get(cycle.number)?.clone();
-            for (input, places) in &cycle.replicas.inputs {
-                row[*input] = Bv::from_bits(places.clone().map(|place| has(cycle.row[place], 0)));
+            for input in &cycle.replicas.netlist.inputs {
+                row[input.index] = input.value(&row[input.index], |place| has(cycle.row[place], 0));
             }
             inputs.extend(has(cycle.legal, 0).then_some(row));
             Some(cycle.row.len())

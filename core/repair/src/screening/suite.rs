@@ -87,6 +87,7 @@ impl Aim {
             others: self.others.iter().map(|&it| bads[it]).collect(),
             outputs: nodes(&self.outputs),
             moving: goals.into_iter().chain(nodes(&self.outputs)).chain(nodes(&self.registers)).collect(),
+            widest_input: usize::MAX,
         };
         Rig { model, watch, counterpart: Counterpart::new(original, design) }
     }
@@ -100,7 +101,7 @@ impl Rig {
             model.set_next(state.node, next);
         }
         let (mut watch, mut constraints) = (self.watch.clone(), model.constraints.clone());
-        let Watch { target, tested, others, outputs, moving } = &mut watch;
+        let Watch { target, tested, others, outputs, moving, .. } = &mut watch;
         for node in
             [others, outputs, moving, &mut constraints].into_iter().flatten().chain(tested).chain([target])
         {

@@ -13,9 +13,8 @@ impl Report<'_> {
             |id, it: &Obligation| (certificate_path(id), smtlib(it, &self.certificate_header(id)).into());
         let detours = detours.iter().flat_map(|(id, failure)| {
             let files = trace::render(&self.problem.design, failure)
-                .all_files(&self.problem.design, failure)
-                .into_iter();
-            files.map(move |(name, text)| (format!("{}/{name}", detour_path(*id)), text))
+                .all_files(trace::waveform(&self.problem.design, failure));
+            files.into_iter().map(move |(name, text)| (format!("{}/{name}", detour_path(*id)), text))
         });
         certificates.iter().map(|(id, it)| file(*id, it)).chain(detours).collect()
     }

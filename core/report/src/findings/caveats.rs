@@ -53,7 +53,7 @@ impl Report<'_> {
                 flags.join(" --reset ")
             ));
         }
-        if failure.cycles as usize > LONG {
+        if failure.is_long() {
             caveats.push(format!(
                 "{subject} is over the limit of {LONG} cycles for a story and for the page's waveform; trace.fst has all of it."
             ));

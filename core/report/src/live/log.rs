@@ -126,6 +126,8 @@ pub fn describe(hunt: &Evidence, event: &Event) -> String {
         Event::PatchSearchEnded(search) => {
             format!("{} in {}", count(search.candidates, "candidate"), seconds(search.millis))
         }
+        Event::CheckStarted {} => "the turns of tasks go on beside it".into(),
+        Event::CheckAbandoned {} => "the hunt has no more time for it".into(),
         Event::StopRequested { reason: Stop::Budget } => "the budget is spent".into(),
         Event::StopRequested { reason: Stop::User } => "by the user".into(),
         Event::HuntEnded(conclusion) => format!("{} ({})", conclusion.verdict, conclusion.reason),

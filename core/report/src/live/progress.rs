@@ -1,24 +1,96 @@
 //! What a running hunt prints: its status line, and warnings and results as they happen.
 
+use std::collections::BTreeMap;
+
 use cairn_exchange::Outcome;
 use cairn_hunt::words::{conflict, count, labelled_goal, omission, omission_kind, plain, start};
 use cairn_hunt::{
-    Change, Confirmation, DeadEndCheck, Elaboration, Event, Evidence, LlmReply, PluginKind, Proposal, Ruling,
-    Runs, TaskId, Work,
+    Change, Confirmation, DeadEndCheck, Elaboration, Event, Evidence, LlmReply, PluginKind, Proposal, Reason,
+    Ruling, Runs, TaskId, Verdict, Work,
 };
 use cairn_model::Design;
 
 use crate::findings::{Clocking, imported_trace, llm, warnings};
+
+/// How many lines [`targets`] has at most.
+const MOST_ROWS: usize = 10;
+
+/// Where one of several targets stands, in the order in which they are shown.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum State {
+    Open,
+    Failing,
+    Uncoverable,
+    Vacuous,
+    /// The search for it is over, and it has no verdict, or none yet.
+    Inconclusive,
+    Covered,
+    BoundedPass,
+    Proved,
+}
+
+impl State {
+    fn of(hunt: &Evidence, property: usize) -> State {
+        let conclusion = hunt.conclusion_of(hunt.properties[property].places.start);
+        match conclusion.verdict {
+            _ if hunt.is_open(property) => State::Open,
+            Verdict::FailureConfirmed => State::Failing,
+            Verdict::Uncoverable => State::Uncoverable,
+            Verdict::Inconclusive if conclusion.reason == Reason::Vacuous => State::Vacuous,
+            Verdict::Inconclusive => State::Inconclusive,
+            Verdict::Covered => State::Covered,
+            Verdict::BoundedPass => State::BoundedPass,
+            Verdict::Proved => State::Proved,
+        }
+    }
+
+    fn word(self) -> &'static str {
+        match self {
+            State::Open => "open",
+            State::Failing => "failing",
+            State::Uncoverable => "uncoverable",
+            State::Vacuous => "vacuous",
+            State::Inconclusive => "inconclusive",
+            State::Covered => "covered",
+            State::BoundedPass => "bounded-pass",
+            State::Proved => "proved",
+        }
+    }
+}
+
+/// With `--all`, a line for each of the targets that most need attention.
+pub fn targets(hunt: &Evidence) -> Vec<String> {
+    let places = (0..hunt.properties.len()).filter(|_| hunt.design.selection.is_for_all);
+    let (mut all, depths) =
+        (Vec::from_iter(places.map(|it| (State::of(hunt, it), it))), hunt.depths(|_| true));
+    all.sort();
+    let hidden = all.split_off(if all.len() > MOST_ROWS { MOST_ROWS - 1 } else { all.len() }).len();
+    let row = |(state, place): (State, usize)| {
+        let property = &hunt.properties[place];
+        let detail = match property.counterexample {
+            Some(at) => format!(" in cycle {}", hunt.counterexamples[at].failure.cycles - 1),
+            None if state == State::Open => format!(" at depth {}", depths[place]),
+            None => String::new(),
+        };
+        plain(&format!(
+            "  {:<28} {}",
+            state.word().to_owned() + &detail,
+            hunt.design.target[property.places.start]
+        ))
+    };
+    all.into_iter().map(row).chain((hidden > 0).then(|| format!("  and {hidden} more"))).collect()
+}
 
 /// The waypoint being tried, the depths reached and the budget left, in one line.
 pub fn line(hunt: &Evidence, elapsed_ms: u64) -> String {
     let left = hunt.deadline_ms().saturating_sub(elapsed_ms).div_ceil(1000);
     let mut parts = vec![format!("{left} s left"), format!("depth {}", hunt.exhaustive_depth())];
     if hunt.design.selection.is_for_all {
-        let (open, all) = (hunt.open_properties().count(), hunt.properties.len());
-        let (reached, verbs) = (hunt.counterexamples.len(), [["failing", "holding"], ["met", "never met"]]);
-        let [yes, no] = verbs[usize::from(hunt.design.selection.is_for_covers)];
-        parts.push(format!("{open} of {all} targets open, {reached} {yes}, {} {no}", all - open - reached));
+        let mut states = BTreeMap::from([(State::Open, 0)]);
+        (0..hunt.properties.len()).for_each(|place| *states.entry(State::of(hunt, place)).or_default() += 1);
+        let open = format!("{} of {} targets open", states[&State::Open], hunt.properties.len());
+        let settled = states.iter().skip(1).map(|(state, number)| format!(", {number} {}", state.word()));
+        parts.push(open + &settled.collect::<String>());
     }
     if hunt.run().launcher.is_some() {
         parts.push(format!("{} up", count(hunt.workers.up.len(), "worker")));

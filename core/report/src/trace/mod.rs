@@ -46,11 +46,17 @@ pub struct RenderedTrace {
 }
 
 impl RenderedTrace {
-    /// The name and contents of each file, with the waveform.
-    pub fn all_files(&self, design: &Design, failure: &Failure) -> Vec<(&'static str, Vec<u8>)> {
-        let waveform = (waves::name(failure.trace()), waves::file(design, failure.trace()));
+    /// Each file, with the waveform.
+    pub fn all_files(&self, waveform: File) -> Vec<File> {
         self.files.iter().map(|(name, text)| (*name, text.clone().into())).chain([waveform]).collect()
     }
+}
+
+/// A file's name and contents.
+type File = (&'static str, Vec<u8>);
+
+pub fn waveform(design: &Design, failure: &Failure) -> File {
+    (waves::name(failure.trace()), waves::file(design, failure.trace()))
 }
 
 pub fn render(design: &Design, failure: &Failure) -> RenderedTrace {

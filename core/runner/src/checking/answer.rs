@@ -1,5 +1,6 @@
 //! Has the kernel check a backend's answer to a job: a trace or a certificate.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use cairn_exchange::Outcome;
@@ -97,8 +98,10 @@ impl Compiled {
 
     /// Replays a witness of the whole model. It may give values to any state that its backend had.
     pub fn replay(&self, problem: &Problem, spec: &JobSpec, text: &str) -> Result<ValidatedTrace, BadTrace> {
-        let mut model = self.query.model().clone();
-        spec.named(problem, &mut model);
+        let mut model = Cow::Borrowed(self.query.model());
+        if spec.waypoint.is_some() || !spec.watch.is_empty() || !spec.guesses.is_empty() {
+            spec.named(problem, model.to_mut());
+        }
         let mut trace = witness::parse_packed(text, &model).map_err(BadTrace::Malformed)?;
         trace.inputs.truncate(spec.job.bound.map_or(usize::MAX, |bound| bound as usize));
         // The backend's model does not read those inputs, so it may have given them any value.

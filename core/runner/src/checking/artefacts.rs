@@ -7,9 +7,9 @@ use cairn_hunt::{
     Artefacts, DecidingJob, Evidence, JobEnd, Obligation, Origin, Problem, Proof, Question, TaskId, YesOrNo,
 };
 use cairn_model::blast::Start;
-use cairn_model::{Equalities, Part, btor2};
+use cairn_model::{Equalities, Part};
 
-use super::{KernelResults, LoadedRevision};
+use super::{KernelResults, LoadedRevision, read_helpers};
 use crate::storage::Store;
 
 /// Gathers the artefacts. It checks no certificate, and the kernel replays each trace that is not `known`.
@@ -94,8 +94,8 @@ impl Gatherer<'_> {
         }
         let mut claims = vec![model.not(query.goal())];
         if let Some(blob) = &end.helpers {
-            let helpers = btor2::parse(&self.store.text(blob)?)?.model;
-            let copies = model.graft_in_order(&helpers, model.states().len(), &helpers.constraints);
+            let helpers = read_helpers(&self.store.text(blob)?, query.model())?;
+            let copies = model.graft_in_order(&helpers, query.model().states().len(), &helpers.constraints);
             claims.extend(copies.map_err(|it| anyhow!(it))?);
         }
         premises.splice(..0, model.constraints.iter().copied());

@@ -11,11 +11,11 @@ use cairn_hunt::{
 };
 use cairn_kernel::{Certificate, Rejection, ValidatedTrace};
 use cairn_ledger::{Entry, Reader};
-use cairn_model::btor2::{self, witness};
+use cairn_model::btor2::witness;
 use cairn_observed::Imported;
 
 use super::deadline::{self, Allowance, OutOfTime};
-use super::{BadTrace, KernelResults, LoadedRevision, imported, retrial, validation};
+use super::{BadTrace, KernelResults, LoadedRevision, imported, read_helpers, retrial, validation};
 use crate::storage::{self, Store, Visitor};
 
 pub(crate) struct Audit {
@@ -192,7 +192,7 @@ impl Audit {
                 Proof::Exhaustion { cycles, .. } => Certificate::Exhaustion { cycles },
             };
             let helpers = end.helpers.as_ref().map(|blob| reader.text(blob)).transpose()?;
-            let helpers = helpers.map(|text| btor2::parse(&text)).transpose()?.map(|parsed| parsed.model);
+            let helpers = helpers.map(|text| read_helpers(&text, job.query.model())).transpose()?;
             let time = self.allowance.after(end.turn.millis);
             let checked =
                 job.prove(problem, &spec, (certificate, helpers.as_ref()), &deadline::interrupt(time));

@@ -1,8 +1,10 @@
 //! Turns a trace that reaches the target into the counterexample that is reported.
 
+use std::sync::Arc;
+
 use anyhow::Result;
-use cairn_hunt::{Confirmation, Evidence, Origin, Problem, StartId};
-use cairn_kernel::{Failure, Kernel};
+use cairn_hunt::{Confirmation, Evidence, Origin, Problem, StartId, TaskId};
+use cairn_kernel::{Failure, Kernel, ValidatedTrace};
 use cairn_model::PackedTrace;
 use cairn_model::btor2::witness;
 
@@ -11,35 +13,46 @@ use crate::storage::Blobs;
 /// The most replays that are spent on finding which second resets a failure needs.
 const MOST_TRIALS: usize = 24;
 
-/// Has the kernel replay a failing trace whole, with few second resets and up to its earliest failure.
-pub fn confirm(
-    problem: &Problem,
-    hunt: &Evidence,
-    origin: Origin,
-    mut trace: PackedTrace,
-    blobs: &mut Blobs,
-) -> Result<(Failure, Confirmation)> {
-    let is_unfailed = |&place: &usize| hunt.properties[place].counterexample.is_none();
-    let properties = &Vec::from_iter(hunt.properties_of(origin).iter().copied().filter(is_unfailed));
-    let kernel = problem.kernel_for(properties);
-    // A trace that goes on from an imported one stays as it is.
-    if origin.job().is_some_and(|job| hunt.graph[hunt.job(job).start].root == StartId::RESET) {
-        trace = with_fewest_resets(problem, &kernel, trace);
-    }
-    // A run may have passed over a failure: of an attempt that its monitor did not choose, or of a property that the
-    // job of its prefix did not aim at.
-    let earliest = problem.earliest(properties, &trace).and_then(|it| kernel.first_failure(it).ok());
-    let mut failure = earliest.map_or_else(|| kernel.first_failure(trace), Ok)?;
+/// A failing trace, with all that its confirmation needs of the evidence.
+pub struct Unconfirmed {
+    job: Option<TaskId>,
+    trace: Arc<ValidatedTrace>,
+    properties: Vec<usize>,
+    /// A trace that goes on from an imported one stays as it is.
+    may_change: bool,
+}
 
-    let (property, on_the_way) = (problem.property_of(failure.assertion()), problem.kernel_on_the_way());
-    let is_watched = !hunt.design.selection.on_the_way.is_empty();
-    if is_watched && let Ok(sooner) = on_the_way.first_failure(failure.trace().clone()) {
-        failure = sooner;
+impl Unconfirmed {
+    pub fn new(hunt: &Evidence, origin: Origin, trace: Arc<ValidatedTrace>) -> Unconfirmed {
+        let is_unfailed = |&place: &usize| hunt.properties[place].counterexample.is_none();
+        let properties = hunt.properties_of(origin).iter().copied().filter(is_unfailed).collect();
+        let may_change =
+            origin.job().is_some_and(|job| hunt.graph[hunt.job(job).start].root == StartId::RESET);
+        Unconfirmed { job: origin.job(), trace, properties, may_change }
     }
-    let witness = blobs.add(witness::write_packed(failure.trace(), failure.assertion()));
-    let mut confirmation = problem.confirmation(&failure, origin.job(), witness);
-    confirmation.target = problem.selection.stored(property).flatten();
-    Ok((failure, confirmation))
+
+    /// Has the kernel replay the trace whole, with few second resets and up to its earliest failure.
+    pub fn confirm(&self, problem: &Problem, blobs: &mut Blobs) -> Result<(Failure, Confirmation)> {
+        let (properties, mut trace) = (&self.properties, self.trace.whole());
+        let kernel = problem.kernel_for(properties);
+        if self.may_change {
+            trace = with_fewest_resets(problem, &kernel, trace);
+        }
+        // A run may have passed over a failure: of an attempt that its monitor did not choose, or of a property that the
+        // job of its prefix did not aim at.
+        let earliest = problem.earliest(properties, &trace).and_then(|it| kernel.first_failure(it).ok());
+        let mut failure = earliest.map_or_else(|| kernel.first_failure(trace), Ok)?;
+
+        let (property, on_the_way) = (problem.property_of(failure.assertion()), problem.kernel_on_the_way());
+        let is_watched = !problem.selection.on_the_way.is_empty();
+        if is_watched && let Ok(sooner) = on_the_way.first_failure(failure.trace().clone()) {
+            failure = sooner;
+        }
+        let witness = blobs.add(witness::write_packed(failure.trace(), failure.assertion()));
+        let mut confirmation = problem.confirmation(&failure, self.job, witness);
+        confirmation.target = problem.selection.stored(property).flatten();
+        Ok((failure, confirmation))
+    }
 }
 
 /// Takes out the second resets that the failure does not need: all at once, and then by halves.

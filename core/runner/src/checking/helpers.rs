@@ -1,7 +1,8 @@
 //! Restates a backend's helpers in a form that does not depend on how its job was written.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::{Context, anyhow};
 use cairn_host::search::Invariant;
 use cairn_model::btor2::{self, Written};
 use cairn_model::{Equal, Model, NodeId, Sort};
@@ -13,21 +14,49 @@ const LONGEST: usize = 64 << 20;
 const MOST_BITS: u64 = 1 << 30;
 const ONLY_LOGIC: &str = "its definitions add more than logic";
 
+/// Begins a comment that lists the states of the query that the first ones of the helpers stand for.
+const STATES: &str = "; states";
+
+/// Reads helpers as a model whose first states stand for all those of `query`. A text that lists none has them so.
+pub fn read_helpers(text: &str, query: &Model) -> anyhow::Result<Model> {
+    let helpers = btor2::parse(text)?.model;
+    let Some(list) = text.lines().next().and_then(|line| line.strip_prefix(STATES)) else {
+        return Ok(helpers);
+    };
+    let mut model = with_inputs_of(query);
+    let states = Vec::from_iter(query.states().iter().map(|it| model.add_state(query.sort(it.node))));
+    let listed = list.split_whitespace().map(|place| states.get(place.parse::<usize>().ok()?).copied());
+    let listed =
+        listed.collect::<Option<Vec<_>>>().context("its helpers name a state that the model lacks")?;
+    let copies = model.graft(&helpers, |at| listed.get(at).copied(), &helpers.constraints);
+    model.constraints = copies.map_err(|cause| anyhow!("its helpers do not fit: {cause}"))?;
+    Ok(model)
+}
+
+fn with_inputs_of(whole: &Model) -> Model {
+    let mut model = Model::default();
+    whole.inputs().iter().for_each(|&input| _ = model.add_input(whole.width(input)));
+    model
+}
+
 impl Reduced {
-    /// Gives BTOR2 whose constraints are the helpers: the backend's, and the equalities of the merged registers. Its
-    /// first states stand for the first `states` of the whole model. `None` if there are no helpers.
+    /// Gives BTOR2 whose constraints are the helpers: the backend's, and the equalities of the merged registers. It
+    /// lists those of the whole model's first `states` that the job has. `None` if there are no helpers.
     pub fn helpers(&self, states: usize, invariant: Option<&Invariant>) -> Result<Option<String>, String> {
         if invariant.is_none() && self.merged.is_empty() {
             return Ok(None);
         }
-        let (whole, mut model) = (&self.whole, Model::default());
-        for &input in whole.inputs() {
-            model.add_input(whole.width(input));
-        }
-        let own: BTreeMap<NodeId, NodeId> = whole.states()[..states]
-            .iter()
-            .map(|it| (it.node, model.add_state(whole.sort(it.node))))
-            .collect();
+        let (whole, mut model) = (&self.whole, with_inputs_of(&self.whole));
+        let merged = self.merged.iter().flat_map(|&(state, ref equal)| match *equal {
+            Equal::Constant(_) => [state, state],
+            Equal::State(other) => [state, other],
+        });
+        let nodes = self.part.originals(whole).map(|(_, original)| original).chain(merged);
+        let places =
+            BTreeSet::from_iter(nodes.filter_map(|node| whole.as_state(node)).filter(|&it| it < states));
+        let nodes = places.iter().map(|&place| whole.states()[place].node);
+        let own: BTreeMap<NodeId, NodeId> =
+            nodes.map(|node| (node, model.add_state(whole.sort(node)))).collect();
         if let Some(invariant) = invariant {
             let inputs = self.part.inputs_in(&mut model);
             let shared =
@@ -42,7 +71,8 @@ impl Reduced {
             let helper = model.equal(own[state], other);
             model.constraints.push(helper);
         }
-        Ok(Some(btor2::write(&model, []).text))
+        let list = String::from_iter(places.iter().map(|place| format!(" {place}")));
+        Ok(Some(format!("{STATES}{list}\n{}", btor2::write(&model, []).text)))
     }
 }
 
@@ -125,6 +155,20 @@ mod tests {
     fn a_state_keeps_its_place_in_the_job() {
         let helpers = restated("90 output COPY\r\n", 90).unwrap();
         assert_eq!(helpers.constraints, [helpers.states()[0].node]);
+    }
+
+    #[test]
+    fn listed_states_go_to_their_places_and_a_text_with_no_list_has_all_in_order() {
+        let mut query = Model::default();
+        [1, 4, 1].into_iter().for_each(|width| _ = query.add_state(Sort::Bv(width)));
+        let read =
+            |list: &str| read_helpers(&format!("{list}1 sort bitvec 1\n2 state 1\n3 constraint 2\n"), &query);
+        let place = |list| read(list).map(|it| it.as_state(it.constraints[0])).map_err(|it| it.to_string());
+        assert_eq!([place("; states 2\n"), place("")], [Ok(Some(2)), Ok(Some(0))]);
+        assert!(
+            place("; states 3\n").unwrap_err().contains("lacks")
+                && place("; states 1\n").unwrap_err().contains("fit")
+        );
     }
 
     #[test]

@@ -5,7 +5,6 @@ pub mod artefacts;
 mod audit;
 pub mod confirm;
 pub mod deadline;
-pub mod depth;
 mod helpers;
 pub mod imported;
 mod job;
@@ -17,6 +16,7 @@ pub mod revision;
 
 pub use answer::{BadTrace, LONGEST_WITNESS, validation};
 pub(crate) use audit::Audit;
+pub use helpers::read_helpers;
 pub use job::{Compiled, JobSpec, Proven};
 pub use record::Record;
 pub use reduced::Reduced;

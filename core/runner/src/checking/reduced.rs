@@ -31,7 +31,7 @@ impl Compiled {
         let reset = problem.design.symbols.reset().map(|reset| reset.phase);
         let roots =
             [&[query.goal()], &constraints[..], &measure, &watch, &guesses, reset.as_slice()].concat();
-        let mut equalities = equalities.clone();
+        let mut equalities = equalities.within(&whole, &roots);
         for input in problem.returns().filter(|_| job.is_quiet) {
             equalities.insert(input, Equal::Constant(Bv::zero(1)));
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use cairn_hunt::{Problem, Retrial, TaskId};
-use cairn_kernel::Failure;
+use cairn_kernel::{Failure, Rejection};
 use cairn_model::btor2::witness;
 use cairn_model::{Bv, Design, NodeId, PackedTrace, Sort};
 
@@ -35,9 +35,10 @@ pub fn attempt(original: &Problem, revised: &Problem, failure: &Failure) -> Resu
         .map_or(original.kernel.narrowed(original.target.clone()), |it| original.kernel_for(&[it]));
     let trace = carry(failure.trace(), &revised.design, &original.design);
     // The original may fail sooner.
-    let trace =
-        kernel.extend(&kernel.target(), None, trace).map_err(|it| BadTrace::rejected(original, it))?;
-    kernel.confirm(trace.whole()).map_err(|_| BadTrace::Passes)
+    kernel.first_failure(trace).map_err(|rejection| match rejection {
+        Rejection::NoFailure => BadTrace::Passes,
+        other => BadTrace::rejected(original, other),
+    })
 }
 
 /// Carries a trace over to another design, matching inputs and first values by name. An input only `to` has is zero.

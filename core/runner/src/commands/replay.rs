@@ -17,7 +17,7 @@ use serde_json::Value;
 use super::verify::fault;
 use crate::checking::{KernelResults, LoadedRevision};
 use crate::design::revision::{self, FrontEnd};
-use crate::execution::executor::Executor;
+use crate::execution::executor::{Executor, Stepped};
 use crate::plugins::choice;
 use crate::storage::{self, Store, other_build, split};
 use crate::tasks::turns::{Grant, Recorded};
@@ -135,7 +135,7 @@ impl Player<'_> {
         results: &mut KernelResults,
     ) -> Result<()> {
         let (mut executor, mut early) = (Executor::new(loaded, plugins, results, self.hunt), BTreeMap::new());
-        let (events, mut granted) = (self.events, BTreeSet::new());
+        let (events, mut granted, mut checking) = (self.events, BTreeSet::new(), None);
         while let Some(event) = events.get(self.place()) {
             match event {
                 Event::HuntResumed(_) => return self.take("settings of a run"),
@@ -175,12 +175,33 @@ impl Player<'_> {
                     }
                     self.compare(&early.remove(&turn.task).expect("it has come"))?;
                 }
+                Event::CheckAbandoned {} => {
+                    checking = None;
+                    self.take("check that the hunt had no more time for")?
+                }
                 _ => {
-                    let step = self.scheduler.next(self.hunt);
-                    let Some(pending) = executor.step(step, self.hunt, self.reader, &|| false)? else {
-                        bail!(self.difference("kind", &split(event).0, "nothing, since the hunt would wait"));
+                    let stepped = match checking.take_if(|_| event.ends_check()) {
+                        Some(check) => Stepped::Check(check),
+                        None => executor.step(self.scheduler.next(self.hunt), self.hunt, self.reader)?,
                     };
-                    self.compare(&pending.event)?;
+                    self.compare(&match stepped {
+                        Stepped::Event(pending) => pending.event,
+                        Stepped::Check(check) if matches!(event, Event::CheckStarted {}) => {
+                            checking = Some(check);
+                            Event::CheckStarted {}
+                        }
+                        Stepped::Check(check) => {
+                            let checked = executor.spawn(check, false)?.end(Duration::MAX)?;
+                            executor.accept(checked.expect("it is waited for")).event
+                        }
+                        Stepped::Wait => {
+                            bail!(self.difference(
+                                "kind",
+                                &split(event).0,
+                                "nothing, since the hunt would wait"
+                            ))
+                        }
+                    })?;
                     match *event {
                         Event::RevisionAdopted { .. } => return Ok(()),
                         Event::TurnGranted { task, .. } if let Some(turn) = self.turn_of(task)? => {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
+use cairn_host::CONTAINED;
 use cairn_hunt::{PluginRecord, TaskId};
 
 use crate::storage::PendingEvent;
@@ -42,7 +43,8 @@ impl Timer {
     /// Begins a turn, with `left_ms` of the budget left. The budget's end cannot interrupt a turn that is counted in
     /// steps, so such a turn stops there by itself.
     pub fn grant(&mut self, task: TaskId, plugin: &PluginRecord, millis: u64, left_ms: u64) -> Grant {
-        let is_counted = self.clock == Clock::Steps && plugin.grants.iter().all(|it| it == "sat");
+        let is_counted =
+            self.clock == Clock::Steps && plugin.grants.iter().all(|it| CONTAINED.contains(&&it[..]));
         self.turns.extend(is_counted.then_some((task, (self.counted, None))));
         let millis = if is_counted && left_ms > 0 { millis.min(left_ms) } else { millis };
         Grant::Time(Duration::from_millis(millis), is_counted.then_some(plugin.kind))

@@ -9,7 +9,9 @@ use cairn_host::Plugin;
 use cairn_hunt::{Event, Stop};
 use cairn_scheduler::Scheduler;
 
-use super::executor::Executor;
+use super::check::{Checked, Running};
+use super::clock::Clock;
+use super::executor::{Executor, Stepped};
 use super::journal::Journal;
 use super::suggestions;
 use crate::checking::{KernelResults, LoadedRevision, Record};
@@ -46,7 +48,7 @@ fn search(
     tool: &FrontEnd,
     stop: &AtomicBool,
 ) -> Result<()> {
-    let revision = journal.hunt().earlier.len();
+    let (revision, mut checking) = (journal.hunt().earlier.len(), None);
     while journal.hunt().ended.is_none() && journal.hunt().earlier.len() == revision {
         heed_limits(journal, stop)?;
         while let Some(event) = launcher.as_mut().and_then(|it| it.poll(workers_wanted(journal))) {
@@ -54,15 +56,30 @@ fn search(
         }
         let (hunt, scheduler) = (journal.hunt(), scheduler(journal));
         executor.cancel(hunt, scheduler);
-        let is_stopped = || stop.load(Ordering::Relaxed) || journal.elapsed_ms() >= hunt.deadline_ms();
-        let pending = match executor.step(scheduler.next(hunt), hunt, journal, &is_stopped)? {
-            Some(pending) => pending,
-            None => {
-                journal.tick();
-                journal.take_requests()?;
-                let Some(pending) = journal.timer.next_end(|| executor.receive(POLL))? else { continue };
-                pending
+        let ended =
+            checking.as_ref().map(|it| end_of(it, Duration::ZERO, journal, stop)).transpose()?.flatten();
+        let pending = match ended {
+            Some(checked) => {
+                checking = None;
+                executor.accept(checked)
             }
+            None => match executor.step(scheduler.next(hunt), hunt, journal)? {
+                Stepped::Event(pending) => *pending,
+                Stepped::Check(check) if checking.is_none() && journal.timer.clock == Clock::Wall => {
+                    checking = Some(executor.spawn(check, true)?);
+                    Event::CheckStarted {}.into()
+                }
+                Stepped::Check(check) if checking.is_none() => {
+                    let checked = wait_for(&executor.spawn(check, false)?, journal, stop)?;
+                    executor.accept(checked)
+                }
+                Stepped::Check(_) | Stepped::Wait => {
+                    journal.tick();
+                    journal.take_requests()?;
+                    let Some(pending) = journal.timer.next_end(|| executor.receive(POLL))? else { continue };
+                    pending
+                }
+            },
         };
         if let Event::TurnGranted { task, millis } = pending.event {
             let plugin = journal.hunt().plugin_of(&journal.hunt()[task]).clone();
@@ -76,6 +93,30 @@ fn search(
         suggestions::file(journal, tool)?;
     }
     Ok(())
+}
+
+/// What has come of a check, if it ends within `patience`. It is interrupted once the hunt has no more time for it.
+fn end_of(
+    check: &Running,
+    patience: Duration,
+    journal: &Journal,
+    stop: &AtomicBool,
+) -> Result<Option<Checked>> {
+    if stop.load(Ordering::Relaxed) || journal.elapsed_ms() >= check.until_ms {
+        check.interrupt();
+    }
+    check.end(patience)
+}
+
+/// On the clock of steps a check takes no time, so nothing happens beside it.
+fn wait_for(check: &Running, journal: &mut Journal, stop: &AtomicBool) -> Result<Checked> {
+    loop {
+        let Some(checked) = end_of(check, POLL, journal, stop)? else { continue };
+        if checked.pending.event == (Event::CheckAbandoned {}) {
+            journal.append(Event::CheckStarted {})?;
+        }
+        return Ok(checked);
+    }
 }
 
 fn scheduler<'j>(journal: &'j Journal) -> &'j dyn Scheduler {

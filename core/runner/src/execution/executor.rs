@@ -9,21 +9,17 @@ use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use cairn_exchange::Outcome;
 use cairn_host::Plugin;
-use cairn_hunt::analyses::{self, IsStopped};
-use cairn_hunt::{
-    About, DeadEndCheck, Event, Evidence, Gate, Origin, PluginKind, Stop, StoredTask, TaskId, Work,
-};
-use cairn_model::LONG;
-use cairn_model::btor2::witness;
+use cairn_hunt::{About, Event, Evidence, Gate, Origin, PluginKind, Stop, StoredTask, TaskId, Work};
 use cairn_scheduler::{Limits, Scheduler, Step};
 
-use crate::checking::{KernelResults, LoadedRevision, Project, confirm, depth, imported, retrial};
+use super::check::{Check, Checked, Running};
+use crate::checking::{KernelResults, LoadedRevision, Project, imported};
 use crate::cluster::{STACK, WorkerSlot};
-use crate::storage::{Blobs, PendingEvent, Store};
-use crate::tasks::turns::{Cancel, Grant, Turns};
+use crate::storage::{PendingEvent, Store};
+use crate::tasks::turns::{Cancel, Grant, Notice, Turns};
 use crate::tasks::{consult, explain, llm, search};
 
 /// A plugin's step may take a quarter of the budget, or this long if that is more.
@@ -38,6 +34,14 @@ struct TaskThread {
     thread: JoinHandle<()>,
 }
 
+/// What has come of a step.
+pub enum Stepped {
+    Event(Box<PendingEvent>),
+    /// The check that will give the step's event.
+    Check(Check),
+    Wait,
+}
+
 /// Carries out steps. Each field is a cache of what the ledger holds, or a handle on running work.
 pub struct Executor<'c> {
     loaded: &'c Arc<LoadedRevision>,
@@ -47,7 +51,7 @@ pub struct Executor<'c> {
     /// The imported trace, while it is due to be replayed again.
     imported: Option<Result<cairn_observed::Imported, cairn_observed::Error>>,
     threads: BTreeMap<TaskId, TaskThread>,
-    turn_ends: (Sender<Option<PendingEvent>>, Receiver<Option<PendingEvent>>),
+    notices: (Sender<Notice>, Receiver<Notice>),
 }
 
 impl<'c> Executor<'c> {
@@ -62,21 +66,15 @@ impl<'c> Executor<'c> {
         for (_, waypoint) in hunt.graph.waypoints().take_while(|(_, waypoint)| waypoint.ruling.is_some()) {
             gate.rule(&waypoint.offer);
         }
-        let (threads, turn_ends) = (BTreeMap::new(), mpsc::channel());
-        Executor { loaded, plugins, gate, results, imported: None, threads, turn_ends }
+        let (threads, notices) = (BTreeMap::new(), mpsc::channel());
+        Executor { loaded, plugins, gate, results, imported: None, threads, notices }
     }
 
-    /// Carries out a step, unless it is `Wait` or is stopped half way. A turn begins only with [`Executor::grant`].
-    pub fn step(
-        &mut self,
-        step: Step,
-        hunt: &Evidence,
-        store: &dyn Store,
-        is_stopped: IsStopped,
-    ) -> Result<Option<PendingEvent>> {
-        let (problem, mut blobs) = (&self.loaded.problem, Blobs::default());
+    /// Carries out a step, or gets its check ready. A turn begins only with [`Executor::grant`].
+    pub fn step(&mut self, step: Step, hunt: &Evidence, store: &dyn Store) -> Result<Stepped> {
+        let (problem, check) = (&self.loaded.problem, |check| Ok(Stepped::Check(check)));
         let event = match step {
-            Step::Wait => return Ok(None),
+            Step::Wait => return Ok(Stepped::Wait),
             Step::Gate(waypoint) => {
                 Event::Gated { waypoint, ruling: self.gate.rule(&hunt.graph[waypoint].offer) }
             }
@@ -87,12 +85,7 @@ impl<'c> Executor<'c> {
             }
             Step::Grant { task, millis } => Event::TurnGranted { task, millis },
             Step::Place(task, worker) => Event::JobPlaced { task, worker },
-            Step::Confirm(origin) => {
-                let trace = self.results.traces[&origin].whole();
-                let (failure, confirmation) = confirm::confirm(problem, hunt, origin, trace, &mut blobs)?;
-                self.results.failures.push(failure);
-                Event::FailureConfirmed(confirmation)
-            }
+            Step::Confirm(origin) => return check(Check::confirmation(hunt, self.results, origin)),
             Step::Import => {
                 let recording = hunt.design.recording.as_ref().expect("it is due to be read");
                 let imported = match self.imported.take() {
@@ -104,38 +97,30 @@ impl<'c> Executor<'c> {
                 self.imported = pending.traces.iter().any(|trace| trace.fails()).then_some(imported);
                 let origin = Origin::Imported(hunt.imported_traces.len());
                 self.results.traces.extend(pending.traces.iter().map(|trace| (origin, trace.clone())));
-                return Ok(Some(pending));
+                return Ok(Stepped::Event(Box::new(pending)));
             }
             Step::Close(property) => Event::TargetClosed { target: property },
-            Step::CheckOverconstraint(check) => {
-                let start = &hunt.graph[check.start()];
-                let trace = start.origin.map(|origin| &self.results.traces[&origin]);
-                let place = trace.map(|trace| problem.kernel.place(trace, start.cycles as usize));
-                let conflict = analyses::overconstraint(hunt, problem, check, place.as_ref());
-                Event::AssumptionsExamined { check, conflict }
-            }
-            Step::CheckDeadEnds => {
-                let Some((runs, clocks, run)) = problem.check_dead_ends(is_stopped) else { return Ok(None) };
-                let witness = run.map(|run| blobs.add(witness::write(&run, 0)));
-                Event::RunsExamined(DeadEndCheck { runs, clocks, witness })
-            }
-            Step::CheckDepth(job) => match depth::check(hunt, problem, job, is_stopped, &mut blobs)? {
-                Some(result) => Event::DepthChecked { job, result },
-                None => return Ok(None),
-            },
-            Step::FindHits => Event::WaypointsObserved {
-                hits: analyses::waypoint_hits(hunt, problem, self.results.failure()),
-            },
-            Step::Retry => {
-                let original = LoadedRevision::load(store, &hunt.earlier[0].design)?;
-                let job = hunt.current_counterexample().expect("it is confirmed").failure.job;
-                let failure = self.results.failure();
-                Event::FailureRetried(retrial::retry(&original.problem, problem, failure, job, &mut blobs))
-            }
+            Step::CheckOverconstraint(it) => return check(Check::overconstraint(hunt, self.results, it)),
+            Step::CheckDeadEnds => return check(Check::dead_ends(hunt)),
+            Step::CheckDepth(job) => return check(Check::depth(hunt, job)?),
+            Step::FindHits => return check(Check::waypoint_hits(hunt, self.results)),
+            Step::Retry => return check(Check::retrial(hunt, self.results, store)?),
             Step::Adopt(request) => Event::RevisionAdopted { request },
             Step::End => Event::HuntEnded(hunt.final_conclusion()),
         };
-        Ok(Some(PendingEvent { event, blobs, traces: Vec::new() }))
+        Ok(Stepped::Event(Box::new(event.into())))
+    }
+
+    /// Starts a check. If it `wakes`, its end cuts a wait in [`Executor::receive`] short.
+    pub fn spawn(&self, check: Check, wakes: bool) -> Result<Running> {
+        let notices = wakes.then(|| self.notices.0.clone());
+        check.spawn(self.loaded.clone(), move || _ = notices.map(|it| it.send(Notice::CheckEnded).is_ok()))
+    }
+
+    /// Keeps what a check has found, and gives its event.
+    pub fn accept(&mut self, Checked { pending, failure }: Checked) -> PendingEvent {
+        self.results.failures.extend(failure);
+        pending
     }
 
     pub fn grant(&self, task: TaskId, grant: Grant) {
@@ -150,8 +135,11 @@ impl<'c> Executor<'c> {
 
     /// The event of the next turn to end, if one ends within `patience`.
     pub fn receive(&mut self, patience: Duration) -> Result<Option<PendingEvent>> {
-        let Ok(pending) = self.turn_ends.1.recv_timeout(patience) else { return Ok(None) };
-        let mut pending = pending.context("a task failed inside cairn itself")?;
+        let mut pending = match self.notices.1.recv_timeout(patience) {
+            Ok(Notice::TurnEnded(pending)) => *pending,
+            Ok(Notice::Panicked) => bail!("a task failed inside cairn itself"),
+            Ok(Notice::CheckEnded) | Err(_) => return Ok(None),
+        };
         if let Some(task) = pending.event.task().filter(|_| !matches!(pending.event, Event::TurnEnded(_))) {
             let origins = (0..).map(|place| Origin::Job(task, place));
             self.results.traces.extend(origins.zip(std::mem::take(&mut pending.traces)));
@@ -198,7 +186,7 @@ impl<'c> Executor<'c> {
             }
             Work::Analysis { job, effort } => {
                 let furthest = hunt[job].job_end().and_then(|end| end.traces.first());
-                let furthest = furthest.filter(|trace| trace.cycles as usize <= LONG);
+                let furthest = furthest.filter(|trace| !trace.is_long());
                 let furthest = furthest.map(|trace| store.text(&trace.witness)).transpose()?;
                 let spec = self.results.spec(hunt, hunt.job(job));
                 Box::new(move |turns| {
@@ -242,7 +230,7 @@ impl<'c> Executor<'c> {
         let llm = hunt.run().llm.as_ref().filter(|_| asks_llm);
         let longest_step = llm.map_or(longest_step, llm::longest_step);
         let mut turns =
-            Turns::new(id, limits, longest_step, (granted, self.turn_ends.0.clone()), cancel.clone());
+            Turns::new(id, limits, longest_step, (granted, self.notices.0.clone()), cancel.clone());
         let (slot, bytes) = (turns.slot.clone(), turns.bytes.clone());
         let thread = thread::Builder::new().stack_size(STACK).spawn(move || {
             let pending = catch_unwind(AssertUnwindSafe(|| work(&mut turns)));

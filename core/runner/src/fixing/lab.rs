@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use cairn_frontend::{Recipe, Source};
 use cairn_hunt::{
     Elaboration, Event, Evidence, Hash, PluginKind, PluginRecord, Proposal, Settings, SourceRecord,
@@ -94,16 +94,13 @@ impl Lab for Laboratory<'_> {
             (Duration::from_millis(hunt.elapsed_ms()), Counterpart::new(&loaded.problem.design, design));
         self.budget.count(time);
         let carried = |failure: &cairn_kernel::Failure| {
-            let trace = failure
-                .trace()
-                .unpacked()
-                .context("it fails on a trace that is too long to try patches on")?;
-            Ok((failure.assertion(), back.carry(&trace, &design.model)))
+            let trace = failure.trace().unpacked().map(|it| back.carry(&it, &design.model));
+            (failure.assertion(), failure.trace().inputs.len(), trace)
         };
         Ok(Hunted {
             verdict: hunt.conclusion().verdict,
             time,
-            reached: failures.iter().map(carried).collect::<Result<_>>()?,
+            reached: failures.iter().map(carried).collect(),
             explanation: hunt.explanations(0).next().map(|it| it.1.clone()).unwrap_or_default(),
         })
     }

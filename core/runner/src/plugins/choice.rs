@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use cairn_host::{Plugin, Unusable};
+use cairn_host::{CAPABILITIES, CONTAINED, Plugin, Unusable};
 use cairn_hunt::{Blob, LeftOut, PluginKind, PluginRecord};
 
 use super::loaded::{BUILT_IN, FAMILIES, Loaded, family, host, toolbox};
@@ -88,8 +88,9 @@ fn drop_in(
     plugins: &mut Vec<Loaded>,
 ) -> Vec<LeftOut> {
     let (installed, mut left_out) = registry.installed();
-    // Only `sat` stays within the sandbox, so only its grant reaches plugins that the user has not named.
-    let is_lent = |capability: &str| capability == "sat" && grants.iter().any(|it| it == capability);
+    // Only the grant of what stays within the sandbox reaches plugins that the user has not named.
+    let is_lent =
+        |capability: &str| CONTAINED.contains(&capability) && grants.iter().any(|it| it == capability);
     for (loaded, path) in installed {
         let (name, path) = (&loaded.plugin.name, path.expect("it is from a file"));
         let reason = if !kinds.contains(&family(loaded.kind()).0)
@@ -122,7 +123,7 @@ pub(crate) fn restore(
     let outside = if lent.is_some() { Some((toolbox(home)?, PluginRegistry::open(home)?)) } else { None };
     let restore = |record: &PluginRecord| {
         let bytes = store.bytes(&record.component)?;
-        let mut loaded = Loaded { plugin: host.load(&bytes, &["sat", "tool", "http"])?, bytes: bytes.into() };
+        let mut loaded = Loaded { plugin: host.load(&bytes, &CAPABILITIES)?, bytes: bytes.into() };
         let is_lent = lent.is_some_and(|lent| lent.contains(&record.component));
         // A ledger grants nothing that reaches outside the sandbox.
         if let Some((toolbox, _)) =

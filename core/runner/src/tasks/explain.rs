@@ -16,10 +16,9 @@ use crate::checking::{LoadedRevision, Project};
 use crate::storage::PendingEvent;
 
 const LONGEST_REPLY: usize = 64 << 10;
-/// An explainer gets only the part of a design that bears on the failure, if the design has more nodes than `LARGE` and
-/// that is less than one in `FOCUS_SHARE` of them.
-const LARGE: usize = 5000;
-const FOCUS_SHARE: usize = 4;
+/// An explainer gets only the part of a design that bears on the failure, if the design has more than so many nodes
+/// and that part has less than one in so many of them.
+const FOCUS: [(usize, usize); 2] = [(5000, 4), (1000, 16)];
 
 /// The task for an explainer. `trace` ends in the cycle in question.
 pub fn question(
@@ -53,8 +52,8 @@ impl Case {
     fn question(&self) -> Task {
         let (whole, Case { loaded, assertion, trace, .. }) = (&self.loaded.problem.design, self);
         let nodes = whole.model.node_count();
-        let focused =
-            (nodes > LARGE).then(|| whole.focused(*assertion, trace, nodes / FOCUS_SHARE)).flatten();
+        let share = FOCUS.into_iter().find(|&(fewest, _)| nodes > fewest);
+        let focused = share.and_then(|(_, share)| whole.focused(*assertion, trace, nodes / share));
         let (design, trace, place) = match focused {
             Some((design, trace)) => (design, trace, 0),
             None => (whole.clone(), trace.clone(), *assertion),

@@ -7,12 +7,14 @@ use cairn_host::search::{self, Answer, Claim, Strategy};
 use cairn_host::{Fault, Kind, Plugin};
 use cairn_hunt::{Blob, Event, JobEnd, Problem, Proof, Question, Rejected, TaskId, Validation};
 use cairn_kernel::{Certificate, Rejection, ValidatedTrace};
-use cairn_model::btor2::{self, witness};
+use cairn_model::btor2::witness;
 use cairn_model::symbols::Interface;
 use cairn_model::{Bv, LONG};
 
 use super::turns::{Turns, WORK};
-use crate::checking::{BadTrace, Compiled, JobSpec, LONGEST_WITNESS, LoadedRevision, Reduced, validation};
+use crate::checking::{
+    BadTrace, Compiled, JobSpec, LONGEST_WITNESS, LoadedRevision, Reduced, read_helpers, validation,
+};
 use crate::cluster::Searcher;
 use crate::storage::{Blobs, PendingEvent};
 
@@ -191,7 +193,9 @@ impl AnswerCheck<'_> {
         if certificate == (Certificate::Induction { k: 0 }) && self.reduced.has_merged() {
             certificate = Certificate::Induction { k: 1 };
         }
-        let model = helpers.as_ref().map(|text| btor2::parse(text).expect("cairn has written it").model);
+        let model = helpers
+            .as_ref()
+            .map(|text| read_helpers(text, self.job.query.model()).expect("cairn has written it"));
         let proof = match turns.make_time() {
             true => {
                 self.job.prove(self.problem, self.spec, (certificate, model.as_ref()), &turns.interrupt())

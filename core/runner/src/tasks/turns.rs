@@ -64,6 +64,13 @@ impl Recorded {
     }
 }
 
+/// What another thread tells the one that grants turns.
+pub enum Notice {
+    TurnEnded(Box<PendingEvent>),
+    Panicked,
+    CheckEnded,
+}
+
 enum Next {
     Step,
     Pause,
@@ -75,7 +82,7 @@ pub struct Turns {
     limits: Limits,
     longest_step: Duration,
     grants: Receiver<Grant>,
-    turn_ends: Sender<Option<PendingEvent>>,
+    notices: Sender<Notice>,
     cancel: Cancel,
     calls: Calls,
     effort: Arc<AtomicU64>,
@@ -102,7 +109,7 @@ impl Turns {
         task: TaskId,
         limits: Limits,
         longest_step: Duration,
-        channels: (Receiver<Grant>, Sender<Option<PendingEvent>>),
+        channels: (Receiver<Grant>, Sender<Notice>),
         cancel: Cancel,
     ) -> Turns {
         let turn =
@@ -112,7 +119,7 @@ impl Turns {
             limits,
             longest_step,
             grants: channels.0,
-            turn_ends: channels.1,
+            notices: channels.1,
             cancel,
             calls: Calls::default(),
             effort: Arc::default(),
@@ -151,7 +158,8 @@ impl Turns {
                 self.calls.end_turn(matches!(turn.halt, Some(Halt::Overran | Halt::Cancelled | Halt::Lost)));
             turn.calls = (!calls.is_empty()).then(|| blobs.add(calls));
         }
-        self.turn_ends.send(pending).map_err(|_| Fault::Interrupted)
+        let notice = pending.map_or(Notice::Panicked, |it| Notice::TurnEnded(Box::new(it)));
+        self.notices.send(notice).map_err(|_| Fault::Interrupted)
     }
 
     /// Waits for the next turn.

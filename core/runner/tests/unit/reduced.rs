@@ -113,8 +113,10 @@ fn answer(model: &Model, equalities: &Equalities) -> Answer {
     else {
         return Answer::Unproved;
     };
-    let helpers =
-        reduced.helpers(model.states().len(), None).unwrap().map(|it| btor2::parse(&it).unwrap().model);
+    let helpers = reduced
+        .helpers(model.states().len(), None)
+        .unwrap()
+        .map(|it| crate::checking::read_helpers(&it, model).unwrap());
     compiled
         .prove(&problem, &spec, (certificate, helpers.as_ref()), &never)
         .map_or(Answer::Rejected, |_| Answer::Proved)

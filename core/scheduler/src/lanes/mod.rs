@@ -30,7 +30,9 @@ impl Scheduler for Lanes {
 
     fn next(&self, hunt: &Evidence) -> Step {
         let planner = Planner { hunt, lanes: self };
-        if hunt.is_import_due() && !hunt.is_settled() && !planner.is_interrupted() {
+        if hunt.is_checking {
+            planner.beside_check()
+        } else if hunt.is_import_due() && !hunt.is_settled() && !planner.is_interrupted() {
             Step::Import
         } else if let Some(waypoint) = hunt.graph.unruled() {
             Step::Gate(waypoint)
@@ -38,7 +40,7 @@ impl Scheduler for Lanes {
             Step::CheckDeadEnds
         } else if planner.is_winding_up() {
             planner.wind_up()
-        } else if let Some(step) = planner.retire_beside_search() {
+        } else if let Some(step) = planner.urgent_turn().or_else(|| planner.retire()) {
             step
         } else if let Some(job) = planner.unchecked_depth() {
             Step::CheckDepth(job)

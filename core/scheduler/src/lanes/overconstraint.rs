@@ -64,6 +64,7 @@ impl Planner<'_> {
         let is_waypoint = |check: &Check| matches!(check, Check::Waypoint { .. });
         let known = || self.hunt.overconstraints.iter().map(|&(check, _)| check);
         let has_room = known().filter(is_waypoint).count() < MOST_WAYPOINTS;
+        (self.hunt.elapsed_ms() < self.hunt.advice_deadline_ms()).then_some(())?;
         checks.find(|check| (has_room || !is_waypoint(check)) && !known().any(|it| are_alike(it, *check)))
     }
 }

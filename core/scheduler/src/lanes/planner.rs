@@ -70,9 +70,15 @@ impl Planner<'_> {
 
     /// Whether a core is free, or will be once the cancelled tasks have ended.
     pub fn has_spare_core(&self) -> bool {
+        self.busy_cores(|id| !self.cancels(id)) < self.hunt.run().jobs
+    }
+
+    /// The cores that the tasks which `counts` accepts have, and that of a check. Workers have cores of their own.
+    pub fn busy_cores(&self, counts: impl Fn(TaskId) -> bool) -> usize {
         let is_busy =
-            |&id: &TaskId| self[id].granted_ms.is_some() && self[id].lane != Lane::Llm && !self.cancels(id);
-        self.open().filter(is_busy).count() < self.hunt.run().jobs
+            |&id: &TaskId| self[id].granted_ms.is_some() && self[id].lane != Lane::Llm && counts(id);
+        self.open().filter(is_busy).count()
+            + usize::from(self.hunt.is_checking && self.hunt.run().launcher.is_none())
     }
 
     pub fn open_in(&self, lane: Lane) -> impl Iterator<Item = TaskId> {

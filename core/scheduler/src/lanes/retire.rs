@@ -1,20 +1,18 @@
 //! Takes a failing trace to its verdict: it is shortened and confirmed, and its property is closed. The search for
 //! other properties goes on beside that.
 
-use cairn_model::LONG;
-
 use super::*;
 use crate::tuning::retire::*;
 
 impl Planner<'_> {
-    /// The step that goes before any search: a turn that ends a cancelled task, or one for the failing trace in hand.
-    pub fn retire_beside_search(&self) -> Option<Step> {
+    /// A turn that goes before any search: one that ends a cancelled task, or one for the failing trace in hand.
+    pub fn urgent_turn(&self) -> Option<Step> {
         let is_urgent =
             |id: TaskId| self.is_closing(id) && !matches!(self[id].lane, Lane::Inquire | Lane::Explain);
         let is_due = |&id: &TaskId| {
             self[id].granted_ms.is_none() && (self.cancels(id) || is_urgent(id) && self.has_spare_core())
         };
-        self.open().find(is_due).map(|id| self.grant(id)).or_else(|| self.retire())
+        self.open().find(is_due).map(|id| self.grant(id))
     }
 
     /// The next step for the failing trace in hand. `None` if there is none, or it waits for a task or a core.
@@ -44,8 +42,7 @@ impl Planner<'_> {
 
     /// Looks for waypoint hits, once each proposer has seen the counterexample and could name more waypoints on it.
     fn find_hits(&self, failure: &Confirmation) -> Option<Step> {
-        let is_shown =
-            !self.is_shallow(failure.cycles) && failure.cycles as usize <= LONG && !self.is_interrupted();
+        let is_shown = !self.is_shallow(failure.cycles) && !failure.is_long() && !self.is_interrupted();
         if is_shown && self.is_proposing() || !self.has_spare_core() {
             return None;
         }
@@ -60,7 +57,7 @@ impl Planner<'_> {
     /// search is a shortest one already, and an imported or a long one stays as it is.
     fn shorten(&self, origin: Origin) -> Option<Step> {
         let (hunt, trace) = (self.hunt, self.hunt.validation(origin));
-        let Some(of) = origin.job().filter(|_| trace.cycles as usize <= LONG) else {
+        let Some(of) = origin.job().filter(|_| !trace.is_long()) else {
             return Some(Step::Confirm(origin));
         };
         let root = hunt.graph[hunt.job(of).start].root;

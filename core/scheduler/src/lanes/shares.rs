@@ -7,39 +7,55 @@ const SEARCHING: [Lane; 5] = [Lane::Guided, Lane::Direct, Lane::Explore, Lane::A
 const BASELINE: [Lane; 3] = [Lane::Direct, Lane::Alone, Lane::Prove];
 
 impl Planner<'_> {
-    /// The next step of the lane that is owed most.
     pub fn search(&self) -> Step {
-        if self.has_no_free_core() {
-            return Step::Wait;
-        } else if let Some(step) = self.inquire_early() {
-            return step;
-        }
-        let mut lanes = if self.hunt.settings.baseline { BASELINE.to_vec() } else { SEARCHING.to_vec() };
-        lanes.insert(0, Lane::Explain);
-        let is_first_pass = self.has_untried_property();
-        lanes.sort_by_cached_key(|&lane| self.standing(lane, is_first_pass));
-        let step = lanes.into_iter().find_map(|lane| self.serve(lane));
-        step.or_else(|| self.prove(true)).or_else(|| self.fill_in()).unwrap_or_else(|| {
-            match self.is_searching() || self.hunt.has_failing_trace() {
+        self.fill_core().unwrap_or_else(|| {
+            match self.has_no_free_core() || self.is_searching() || self.hunt.has_failing_trace() {
                 false => self.ask_llm(true).unwrap_or_else(|| self.end()),
                 true => Step::Wait,
             }
         })
     }
 
-    /// The next step of a bounded hunt. Only the direct lane runs, since the others would look past the depth.
     pub fn search_within_depth(&self) -> Step {
-        let step = if self.has_no_free_core() {
-            None
-        } else {
-            self.serve(Lane::Direct).or_else(|| self.serve(Lane::Explain))
+        self.fill_core().unwrap_or_else(|| if self.is_searching() { Step::Wait } else { self.end() })
+    }
+
+    /// The next step while a check is under way. Tasks go on, and all else waits for the check.
+    pub fn beside_check(&self) -> Step {
+        let waiting = self.open().find(|&id| self[id].granted_ms.is_none());
+        let step = match self.hunt.graph.unruled() {
+            _ if let Some(step) = self.urgent_turn() => Some(step),
+            _ if self.hunt.is_import_due() => None,
+            Some(waypoint) => Some(Step::Gate(waypoint)),
+            None if self.is_winding_up() => waiting
+                .map(|task| self.grant(task))
+                .or_else(|| self.explain().filter(|_| self.has_spare_core())),
+            None if self.hunt.open_llm_call().is_some() => self.ask_llm(false).or_else(|| self.fill_core()),
+            None => self.fill_core(),
         };
-        step.unwrap_or_else(|| if self.is_searching() { Step::Wait } else { self.end() })
+        step.unwrap_or(Step::Wait)
+    }
+
+    /// The next step of the lane that is owed most, if a core is free.
+    fn fill_core(&self) -> Option<Step> {
+        if self.has_no_free_core() {
+            return None;
+        } else if self.hunt.design.selection.depth.is_some() {
+            // The other lanes would look past the depth.
+            return self.serve(Lane::Direct).or_else(|| self.serve(Lane::Explain));
+        } else if let Some(step) = self.inquire_early() {
+            return Some(step);
+        }
+        let mut lanes = if self.hunt.settings.baseline { BASELINE.to_vec() } else { SEARCHING.to_vec() };
+        lanes.insert(0, Lane::Explain);
+        let is_first_pass = self.has_untried_property();
+        lanes.sort_by_cached_key(|&lane| self.standing(lane, is_first_pass));
+        let step = lanes.into_iter().find_map(|lane| self.serve(lane));
+        step.or_else(|| self.prove(true)).or_else(|| self.fill_in())
     }
 
     fn has_no_free_core(&self) -> bool {
-        let running = self.open().filter(|&id| self[id].granted_ms.is_some() && self[id].lane != Lane::Llm);
-        running.count() >= self.hunt.run().jobs
+        self.busy_cores(|_| true) >= self.hunt.run().jobs
     }
 
     pub fn grant(&self, task: TaskId) -> Step {

@@ -1,7 +1,5 @@
 //! Winds a hunt up: the search has stopped, and each failure gets its verdict and its story within the budget.
 
-use cairn_model::LONG;
-
 use super::*;
 use crate::tuning::wind_up::*;
 
@@ -51,8 +49,7 @@ impl Planner<'_> {
     /// another, since each hears what those before it said.
     pub fn explain(&self) -> Option<Step> {
         let all = self.hunt.counterexamples.iter().enumerate().filter(|_| !self.is_interrupted());
-        let mut due = all
-            .filter(|(place, it)| it.failure.cycles as usize <= LONG && (*place == 0 || self.left_ms() > 0));
+        let mut due = all.filter(|(place, it)| !it.failure.is_long() && (*place == 0 || self.left_ms() > 0));
         due.find_map(|(counterexample, Counterexample { failure, explainers, .. })| {
             let asked = || explainers.iter().filter(|&&id| !self[id].is_void).map(|&id| &self.hunt[id]);
             let mut plugins =

@@ -4,7 +4,7 @@ mod simulation;
 
 use cairn_exchange::Outcome;
 use cairn_hunt::PluginKind::{self, Climbing, Exhaustive, Explainer, Exploring, Proving, Shortening};
-use cairn_hunt::{Event, JobKind, PluginRecord, Reason, Run, Verdict, WaypointId};
+use cairn_hunt::{Event, JobKind, PluginRecord, Reason, Run, Vacuity, Verdict, WaypointId};
 use serde_json::json;
 use simulation::{Reply, Script, Simulation, plugin, run};
 
@@ -183,4 +183,37 @@ fn a_bounded_search_that_reports_a_failure_after_its_property_is_closed_is_start
             [&[0, 1, 2][..], &[1, 2]]
         );
     }
+}
+
+#[test]
+fn a_confirmation_takes_one_core_and_the_search_keeps_the_others() {
+    let first_fails: Script = |_, task| match task.job().map(|job| job.properties()) {
+        Some([0, ..]) => Reply::Reaches(12),
+        _ => Reply::Working(false),
+    };
+    for jobs in [1, 4] {
+        let mut hunt = Simulation::with_properties(8, run(jobs, 30), plugins(&[]), first_fails);
+        hunt.check_ms = 20_000;
+        let ended = hunt.finish();
+        let time = |kind: &str| ended.history.iter().find(|it| it.1 == kind).unwrap().0;
+        assert_eq!(time("failure-confirmed") - time("check-started"), 20_000);
+        let spent: u64 = ended.hunt.tasks.iter().map(|it| it.spent_ms).sum();
+        assert!(spent.abs_diff(30_000 * jobs as u64 - 20_000) < 500, "{spent} ms on {jobs}");
+    }
+}
+
+#[test]
+fn a_proof_that_all_runs_end_may_come_beside_the_dead_end_check() {
+    let script: Script =
+        |hunt, task| match (task.job().map(|job| job.properties()), hunt.plugin_of(task).kind) {
+            (Some([0]), Proving) => Reply::Proves,
+            (Some([0, 1]), Exhaustive) if hunt.is_checking => Reply::Exhausts,
+            _ => Reply::Working(false),
+        };
+    let mut hunt = Simulation::with_properties(2, run(4, 30), plugins(&[("induction", Proving)]), script);
+    (hunt.check_ms, hunt.hunt.design.selection.vacuity) = (10_000, Vacuity::Counted);
+    let ended = hunt.finish().hunt;
+    let are_vacuous = ended.properties.iter().all(|it| it.proof.is_some_and(|it| it.is_vacuous()));
+    assert!(ended.dead_ends.is_some() && are_vacuous, "{:?}", ended.properties);
+    assert_eq!(ended.conclusion().reason, Reason::Vacuous);
 }

@@ -17,6 +17,8 @@ pub enum Reply {
     Reaches(u32),
     /// It has a checked proof, and a run that is long enough for that.
     Proves,
+    /// It has a checked proof that all runs end.
+    Exhausts,
     Breaks,
 }
 
@@ -31,6 +33,9 @@ pub struct Simulation {
     pub bytes: usize,
     /// A backend that gets to its goal has done so before it hears that it is cancelled.
     pub answers_though_cancelled: bool,
+    /// How long a confirmation or the dead-end check takes, and when the one under way ends.
+    pub check_ms: u64,
+    checking: Option<(u64, Step)>,
     lanes: Lanes,
     script: Script,
     now_ms: u64,
@@ -60,6 +65,8 @@ impl Simulation {
         let (hunt, history, most_turns_at_once, bytes, lanes, now_ms, limits, turns) = Default::default();
         let mut this = Simulation {
             answers_though_cancelled: false,
+            check_ms: 0,
+            checking: None,
             hunt,
             history,
             most_turns_at_once,
@@ -145,6 +152,10 @@ impl Simulation {
                     json!({ "kind": "passed", "after": Vec::from_iter(after.map(|it| it.0)), "cover": "" });
                 self.append_json("gated", json!({ "waypoint": waypoint, "ruling": ruling }));
             }
+            Step::Confirm(_) | Step::CheckDeadEnds if self.check_ms > 0 && !self.hunt.is_checking => {
+                self.checking = Some((self.now_ms + self.check_ms, step));
+                self.append(Event::CheckStarted {});
+            }
             Step::Confirm(origin) => {
                 let trace = self.hunt.validation(origin);
                 let failure = json!({ "job": origin.job(), "witness": trace.witness, "cycles": trace.cycles, "assertion": 0, "target": trace.property });
@@ -166,7 +177,12 @@ impl Simulation {
         // A cancelled turn ends at once, and the budget's end wakes the hunt.
         let end = |id, ends: u64| if self.lanes.cancels(&self.hunt, id) { self.now_ms } else { ends };
         let turns = self.turns.iter().map(|(&id, &(began, ends))| (end(id, ends), id, began));
-        let (ends, id, began) = turns.min().expect("it waits for no turn");
+        let first = turns.min();
+        if let Some((ends, step)) = self.checking.take_if(|it| first.is_none_or(|turn| it.0 <= turn.0)) {
+            self.now_ms = ends;
+            return self.take(step);
+        }
+        let (ends, id, began) = first.expect("it waits for no turn");
         let deadline =
             self.now_ms + self.hunt.deadline_ms().saturating_sub(self.hunt.elapsed_ms_at(self.now_ms));
         if self.hunt.stop.is_none() && deadline < ends {
@@ -203,6 +219,11 @@ impl Simulation {
                 let run = json!({ "witness": hash, "cycles": 32, "reaches_goal": false, "fails": false, "onward": 32, "state": hash });
                 let proof = json!({ "kind": "induction", "k": 1 });
                 let end = json!({ "turn": turn, "outcome": "unreachable", "proof": proof, "unseen": [], "traces": [run], "unchecked": false, "rejected": [] });
+                return self.append_json("job-ended", end);
+            }
+            Reply::Exhausts => {
+                let proof = json!({ "kind": "exhaustion", "cycles": 99 });
+                let end = json!({ "turn": turn, "outcome": "unreachable", "proof": proof, "traces": [], "unchecked": false, "rejected": [] });
                 return self.append_json("job-ended", end);
             }
             Reply::Breaks => ("error", json!([])),

@@ -12,6 +12,8 @@ const MOST_MOVING: usize = 400;
 /// The gates of logic that is cheap to simulate beside any subject.
 const SMALL: u64 = 20_000;
 const INPUT: u64 = 40;
+/// A wider input is most often a bundle for many instances, and to vary all of it would take most of the work.
+const WIDEST_INPUT: usize = 512;
 
 /// What else than the subject a change must not harm.
 #[derive(Default)]
@@ -149,6 +151,7 @@ impl Logic {
             others: nodes(&self.assertions),
             outputs: nodes(&self.outputs),
             moving: nodes(&self.moving),
+            widest_input: WIDEST_INPUT,
         }
     }
 }

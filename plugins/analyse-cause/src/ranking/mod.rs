@@ -27,7 +27,7 @@ mod widths;
 use std::cell::RefCell;
 
 use cairn_contrast::{Meter, Runs};
-use cairn_sdk::model::{Bv, Design, Interpreter, Value};
+use cairn_sdk::model::{BinaryOp, Bv, Design, Interpreter, NodeId, Op, Value, cone};
 
 use crate::machine::Machine;
 use catalogue::Catalogue;
@@ -45,6 +45,24 @@ const STUDYING: usize = 25_000;
 /// The most gates in a run, and the fewest and the most cycles. Of a longer trace, only the end is varied.
 const RUN_GATES: u64 = 80_000_000;
 const RUN_CYCLES: (u64, u64) = (32, 20_000);
+
+/// The most gates on which changes are tried. With more, all the work would go into building the first run.
+const MOST_GATES: u64 = 250_000;
+
+/// Whether changes can be tried on the logic behind a subject.
+pub fn is_feasible(Design { model, .. }: &Design, subject: NodeId) -> bool {
+    let cone = cone::influence(model, model.constraints.iter().copied().chain([subject]));
+    let gates = |node| match *model.op(node) {
+        // A constant needs a row of gates only for each of its ones.
+        Op::Binary(BinaryOp::Mul | BinaryOp::Udiv | BinaryOp::Urem, a, b)
+            if let Some(constant) = model.as_const(b).or(model.as_const(a)) =>
+        {
+            u64::from(model.width(node)) * constant.bits().filter(|&bit| bit).count() as u64
+        }
+        _ => logic::size(model, node),
+    };
+    cone.iter().map(|it| gates(it.0)).sum::<u64>() <= MOST_GATES
+}
 
 pub struct Ranking {
     design: &'static Design,

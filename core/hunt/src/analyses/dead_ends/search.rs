@@ -8,7 +8,7 @@ use cairn_model::{Model, Op, Trace, cone};
 use super::check::{IDLE_BITS, constrained, relevant};
 use super::walk::{Ending, Walk};
 use super::{IsStopped, choices, ranking};
-use crate::analyses::overconstraint::{Found, dying};
+use crate::analyses::overconstraint::{Found, SwitchedRuns, dying};
 use crate::problem::Problem;
 use crate::stored::Runs;
 
@@ -67,7 +67,7 @@ impl Problem {
             Ending::Alive => Runs::Long { cycles },
             Ending::Stuck => Runs::Stuck { cycles },
             Ending::Dead { cycles } => {
-                let conflict = named(dying(&model, Start::Initial, cycles as u32));
+                let conflict = named(dying(SwitchedRuns::new(&model, Start::Initial), cycles as u32));
                 Runs::End { cycles: Some(cycles as u32), conflict }
             }
         };
