@@ -73,12 +73,16 @@ pub fn targets(hunt: &Evidence) -> Vec<String> {
             None => String::new(),
         };
         plain(&format!(
-            "  {:<28} {}",
+            "{:<28} {}",
             state.word().to_owned() + &detail,
             hunt.design.target[property.places.start]
         ))
     };
-    all.into_iter().map(row).chain((hidden > 0).then(|| format!("  and {hidden} more"))).collect()
+    all.into_iter()
+        .map(row)
+        .chain((hidden > 0).then(|| format!("and {hidden} more")))
+        .map(|row| format!("  {row}"))
+        .collect()
 }
 
 /// The waypoint being tried, the depths reached and the budget left, in one line.
