@@ -2,7 +2,7 @@
 
 use cairn_model::blast::Simulator;
 use cairn_model::{Bv, Interpreter, Model, NodeId, Op, cone};
-use cairn_replicas::bits::{self, ALL, Bits, NONE, REPLICAS, has, span};
+use cairn_replicas::bits::{self, ALL, Bits, NONE, Numbers, REPLICAS, has, span};
 use cairn_replicas::{Dice, Fleet, Netlist, Repair, Replicas};
 use cairn_sim::{Circuit, Vectors};
 
@@ -61,13 +61,13 @@ fn row(netlist: &Netlist, inputs: [&[Bv]; FIRSTS.len()]) -> Vec<Bits> {
 #[test]
 fn each_replica_agrees_with_the_interpreter() {
     let (mut with_reads, mut held) = (0, 0);
-    for seed in seeds(1500) {
+    for (seed, is_pruned) in seeds(1500).flat_map(|seed| [(seed, false), (seed, true)]) {
         let random = &mut Random(seed);
         let Some((ref model, roots, cone)) = sample(random) else { continue };
         with_reads += usize::from(cone.iter().any(|&node| matches!(model.op(node), Op::Read(..))));
 
         let (mut replicas, mut cone) = (Replicas::new(model, roots.clone()), cone);
-        if seed % 2 == 0 {
+        if is_pruned {
             cone.retain(|node| roots.contains(node));
             replicas.netlist.keep_only(cone.clone(), 0);
         }
@@ -85,6 +85,8 @@ fn each_replica_agrees_with_the_interpreter() {
                     let (wires, expected) = (replicas.wires(node), run.value(node).bv());
                     let found = Bv::from_bits(wires.iter().map(|&wire| has(replicas.bit(wire), replica)));
                     assert_eq!(found, *expected, "seed {seed}, cycle {cycle}, replica {replica}: {node:?}");
+                    let numbers = Numbers::gather(wires.iter().map(|&wire| replicas.bit(wire)));
+                    assert_eq!(numbers.get(replica), expected.window(0), "seed {seed}");
                 }
                 assert_eq!(
                     has(legal, replica),
@@ -100,7 +102,8 @@ fn each_replica_agrees_with_the_interpreter() {
             replicas.advance(legal);
         }
     }
-    assert!(with_reads > 30 && held > 100, "{with_reads}, {held}");
+    // Each model is counted twice.
+    assert!(with_reads > 2 * 30 && held > 2 * 100, "{with_reads}, {held}");
 }
 
 #[test]
