@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use cairn_hunt::{Blob, Elaboration, Event, Evidence};
-use cairn_ledger::{Entry, Envelope, Hash, Inbox, Slot, Writer};
+use cairn_ledger::{Entry, Envelope, Error, Hash, Inbox, Slot, Writer};
 use cairn_model::Design;
 use cairn_scheduler::Scheduler;
 
@@ -93,12 +93,12 @@ impl<'w> Journal<'w> {
     }
 
     pub fn put(&mut self, bytes: &[u8]) -> Result<Blob> {
-        Ok(self.writer.put(bytes)?)
+        self.writer.put(bytes).map_err(|cause| self.failure(cause))
     }
 
     /// Stores a plugin uncompressed, since compressing the plugins would take a tenth of a short hunt.
     pub fn put_component(&mut self, bytes: &[u8]) -> Result<Blob> {
-        Ok(self.writer.put_uncompressed(bytes)?)
+        self.writer.put_uncompressed(bytes).map_err(|cause| self.failure(cause))
     }
 
     pub fn append(&mut self, pending: impl Into<PendingEvent>) -> Result<()> {
@@ -173,7 +173,7 @@ impl<'w> Journal<'w> {
     fn commit(&mut self, entry: &Entry, event: Event, blobs: &[String]) -> Result<()> {
         self.hunt.apply(storage::stamp(entry, &self.hunt)?, event.clone())?;
         let stored = blobs.iter().try_for_each(|blob| self.writer.put(blob.as_bytes()).map(drop));
-        stored.and_then(|()| self.writer.commit(entry)).with_context(|| self.cannot_append())?;
+        stored.and_then(|()| self.writer.commit(entry)).map_err(|cause| self.failure(cause))?;
         self.scheduler.iter_mut().for_each(|scheduler| scheduler.watch(&self.hunt, &event));
         let due = self.hunt.events.into();
         self.untold.extend(self.watcher.event(&self.hunt, &event).into_iter().map(|line| (due, line)));
@@ -181,9 +181,16 @@ impl<'w> Journal<'w> {
         Ok(())
     }
 
-    fn cannot_append(&self) -> String {
-        let ledger = self.ledger.display();
-        format!("cannot append to {ledger}, which keeps its events so far for `cairn resume`")
+    /// What the user is told of an error of the writer. Commits run behind, so one that has failed may first show in
+    /// any later call, a read included.
+    fn failure(&self, cause: Error) -> anyhow::Error {
+        match self.writer.flush(QUIET_WAIT) {
+            Err(unstored) if self.ledger.exists() => anyhow!(unstored).context(format!(
+                "cannot append to {}, which keeps its events so far for `cairn resume`",
+                self.ledger.display()
+            )),
+            _ => cause.into(),
+        }
     }
 
     /// Tells the user something, after the news of the events so far.
@@ -199,12 +206,12 @@ impl<'w> Journal<'w> {
     }
 
     pub fn close(mut self, loaded: Arc<LoadedRevision>, results: KernelResults) -> Result<Record> {
-        if !self.writer.flush(QUIET_WAIT).with_context(|| self.cannot_append())? {
+        if !self.writer.flush(QUIET_WAIT).map_err(|cause| self.failure(cause))? {
             let ledger = self.ledger.display();
             self.watcher.news(&format!(
                 "waiting to store the last events: another program is reading {ledger}, or its disk is slow"
             ));
-            self.writer.flush(Duration::MAX).with_context(|| self.cannot_append())?;
+            self.writer.flush(Duration::MAX).map_err(|cause| self.failure(cause))?;
         }
         self.tell();
         let hunt = std::mem::take(&mut self.hunt);
@@ -216,6 +223,6 @@ impl<'w> Journal<'w> {
 
 impl Store for Journal<'_> {
     fn bytes(&self, blob: &Blob) -> Result<Vec<u8>> {
-        Ok(self.writer.get(blob)?)
+        self.writer.get(blob).map_err(|cause| self.failure(cause))
     }
 }
