@@ -64,7 +64,9 @@ fn deep_targets_share_what_was_reached() {
     let checks = "a_below_limit : assert (count != LIMIT); a_beyond : assert (count != LIMIT + 3);";
     let bench =
         Bench::with_file("top.sv", &COUNTER.replace("a_below_limit : assert (count != LIMIT);", checks));
-    let hunt = bench.hunt(&rtl(&["--all", "-P", "LIMIT=400", "--via", "count == 200"])).confirmed();
+    // A prover's random runs would find both from reset.
+    let flags = ["--all", "-P", "LIMIT=400", "--via", "count == 200", "--set", "induction.guesses=off"];
+    let hunt = bench.hunt(&rtl(&flags)).confirmed();
     assert!(verdict(&hunt, "a_below_limit").2 >= Some(402) && verdict(&hunt, "a_beyond").2 >= Some(405));
     let jobs = bench.events(&hunt, "task-started");
     let goes_on = |it: &Value| it["task"]["work"]["target"] == json!([1]) && it["task"]["work"]["start"] != 0;

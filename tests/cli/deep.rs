@@ -111,7 +111,11 @@ fn no_fixed_design_fails_in_a_search_that_is_long_enough_to_find_its_bug() {
         let bench = Bench::with_fixture(&name);
         let needed = hunt(&bench, "0", &[]).result["elapsed_ms"].as_f64().unwrap() / 1000.0;
         bench.tool("git", &["apply", "fix.patch"]);
-        let fixed = bench.hunt(&["cairn.toml", "--seed", "0", "--budget", &(2.0 * needed).to_string()]);
+        // A prover would end the search early.
+        let searches = ["bmc", "climb", "explore", "shorten"].map(|name| ["--backend", name]);
+        let budget = (2.0 * needed).to_string();
+        let fixed = bench
+            .hunt(&[&["cairn.toml", "--seed", "0", "--budget", &budget], searches.as_flattened()].concat());
         assert!(
             ["certificate-checked", "budget-spent"].contains(&fixed.result["reason"].as_str().unwrap()),
             "{name}"

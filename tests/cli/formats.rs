@@ -90,6 +90,8 @@ fn every_event_candidate_and_result_fits_its_schema() {
     let flaky = bench.launcher("[ $number = 0 ] && exit 1");
     check(&bench, bench.hunt_with_approver(&["-P", "LIMIT=3", "--launcher", flaky]).dir());
     check(&bench, bench.hunt_with_approver(&["--depth", "3"]).dir());
+    let bench = Bench::with_file("top.sv", crate::helpers::QUEUE);
+    check(&bench, crate::helpers::hunt_with_weak_helpers(&bench).dir());
     let bench = Bench::new();
     check(&bench, crate::scale::hunt_with_an_endless_check(&bench).dir());
     let (bench, server) =

@@ -32,6 +32,7 @@ mod from;
 #[path = "../../core/model/tests/model/generate.rs"]
 mod generate;
 mod guesses;
+mod helpers;
 mod hints;
 mod hostile;
 mod icarus;

@@ -10,5 +10,5 @@ cases! {
     handshake_monitor initial_assigns_and_assumes initial_delay inout_pad isunknown list_icarus list_library
     list_verilator mixed_assign name_globs no_checks no_location pasted_comment plusargs property_case
     property_in_for_loop sby_pycode sby_script sequence_triggered top_interface_port twin_driver
-    two_clock_property uvm_action yosys_dialect
+    two_clock_property uvm_action variable_delay yosys_dialect
 }

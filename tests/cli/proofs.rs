@@ -7,8 +7,9 @@ use crate::forger::Forger;
 use crate::small::{register, rtl};
 
 const INDUCTION: [&str; 6] = ["--backend", "induction", "--proposer", "none", "--analyser", "none"];
+const NO_GUESSES: [&str; 2] = ["--set", "induction.guesses=off"];
 
-/// `sum` is always `a + b`. No guess of a prover says so, and an idle run may stay in any state.
+/// `sum` is always `a + b`. An idle run may stay in any state, so plain induction fails.
 const BOOKS: &str = "\
 module top (input logic clk, input logic rst, input logic up, input logic side);
   logic [11:0] a, b, sum;
@@ -24,7 +25,7 @@ endmodule
 ";
 
 fn books(bench: &Bench, more: &[&str]) -> Hunt {
-    bench.hunt(&rtl(&[&INDUCTION[..], &["--assertion", "a_empty"], more].concat()))
+    bench.hunt(&rtl(&[&INDUCTION[..], &NO_GUESSES, &["--assertion", "a_empty"], more].concat()))
 }
 
 fn proved(hunt: Hunt) -> Hunt {
@@ -51,7 +52,7 @@ impl Bench {
 #[test]
 fn guessed_helpers_prove_what_plain_induction_cannot() {
     let bench = Bench::with_file("top.sv", &register("r + {in[3:0], 1'b0}", "a : assert (r != 1001);"));
-    let plain = bench.hunt(&rtl(&[&INDUCTION[..], &["--set", "induction.guesses=off"]].concat()));
+    let plain = bench.hunt(&rtl(&[&INDUCTION[..], &NO_GUESSES].concat()));
     plain.ended("inconclusive", "nothing-left-to-try");
     let hunt = proved(bench.hunt(&rtl(&INDUCTION)));
     hunt.tells("by 1-induction with");
@@ -167,7 +168,7 @@ fn a_proof_from_one_state_or_with_something_held_decides_nothing() {
         { "id": "idle", "predicate": "count == 900000", "holding": "!up" },
     ]);
     bench.write("hints.json", &hints.to_string());
-    let flags = ["--waypoints", "hints.json", "--backend", "bmc", "--budget", "5"];
+    let flags = ["--waypoints", "hints.json", "--backend", "bmc", "--budget", "12"];
     let hunt = bench.hunt(&rtl(&[&INDUCTION[..], &flags].concat())).ended("inconclusive", "budget-spent");
     assert_eq!((hunt.count("status", "refuted"), &hunt.result["proof"]), (0, &Value::Null));
     let scopes = |kind| hunt.certificates(kind).into_iter().map(|it| &it["job"]["scope"]).collect::<Vec<_>>();

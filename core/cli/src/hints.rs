@@ -37,7 +37,7 @@ pub fn gather(
     hints.extend((1..).zip(helpers).map(|(number, invariant)| {
         Offer::from(Candidate {
             id: id("helper-", number),
-            predicate: format!("!({invariant})"),
+            predicate: cairn_hunt::breach_of(invariant),
             unreachable: true,
             rationale: "Given with --helper.".into(),
             ..Candidate::default()

@@ -42,6 +42,8 @@ pub fn resume_until(arguments: &Resume, stop: &AtomicBool) -> Result<(Record, bo
         launch,
         necessity: arguments.necessity,
         grants: arguments.grants.clone(),
+        backends: arguments.backends.clone(),
+        settings: arguments.settings.clone(),
         sources: arguments.sources.clone(),
         llm: LlmOptions { model: arguments.model.settings(), yosys, ..LlmOptions::default() },
     };

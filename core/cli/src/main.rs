@@ -73,7 +73,7 @@ fn main() -> ExitCode {
         Command::Targets(arguments) => design::targets(&arguments),
         Command::Status { dir, json } => inspect::status(&dir, json),
         Command::Log(arguments) => log::run(&arguments),
-        Command::Resume(arguments) => hunt::resume(arguments),
+        Command::Resume(arguments) => hunt::resume(*arguments),
         Command::Verify(arguments) => audit::verify(arguments),
         Command::Replay { dir, yosys, json } => audit::replay(&dir, &yosys, json),
         Command::Context(arguments) => context::run(&arguments),

@@ -30,7 +30,7 @@ const SECONDS: f64 = 10.0;
 const FIX_SECONDS: f64 = 60.0;
 const MOST_SECONDS: f64 = 3600.0;
 /// The fields of `result.json` that an agent needs, without every job.
-const RESULT: [&str; 9] = [
+const RESULT: [&str; 10] = [
     "verdict",
     "reason",
     "summary",
@@ -38,10 +38,12 @@ const RESULT: [&str; 9] = [
     "cycles",
     "exhaustive_depth",
     "targets",
+    "failed_steps",
     "requests",
     "warnings",
 ];
-const WAYPOINT: [&str; 7] = ["id", "predicate", "status", "role", "cycle", "rejection", "provenance"];
+const WAYPOINT: [&str; 9] =
+    ["id", "predicate", "status", "invariant", "standing", "role", "cycle", "rejection", "provenance"];
 
 /// Starts a hunt for a failing assertion or a cover, and searches until it has a verdict or its budget is spent.
 #[derive(Deserialize, JsonSchema)]
@@ -103,15 +105,23 @@ struct Values {
     last: Option<usize>,
 }
 
-/// Adds candidate waypoints to a hunt, and gives the gate's ruling on each. The next `run` tries those that pass.
+/// Adds candidate waypoints or invariants to a hunt, and gives the gate's ruling on each. The next `run` tries those that pass.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Propose {
     /// The hunt's folder.
     dir: HuntDir,
     /// Each behind those that it comes after.
-    #[schemars(with = "Vec<Candidate>")]
+    #[schemars(schema_with = "candidates")]
     candidates: Vec<Value>,
+}
+
+/// The schema of a list of candidates, in which `invariant` may take the place of `predicate`.
+fn candidates(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    let mut one = Candidate::json_schema(generator).to_value();
+    one["properties"]["invariant"] = json!({ "type": "string", "description": "In place of a predicate: a helper for a proof, true in every cycle after reset." });
+    one["required"] = json!(["id"]);
+    schemars::json_schema!({ "type": "array", "items": one })
 }
 
 /// Asks a person to approve a change to the assumptions, an assertion or the cone. Until then nothing changes.
@@ -278,7 +288,9 @@ fn results(record: &Record, dir: &Path) -> Result<String> {
         |of: &Value, fields: &[&str]| Value::from_iter(fields.iter().map(|&name| (name, of[name].clone())));
     let mut result = part(&whole, &RESULT);
     let waypoints = whole["waypoints"].as_array().into_iter().flatten();
-    let is_wanted = |it: &&Value| it["status"] != "proposed" || !it["provenance"]["model"].is_null();
+    let is_wanted = |it: &&Value| {
+        it["status"] != "proposed" || !it["standing"].is_null() || !it["provenance"]["model"].is_null()
+    };
     result["waypoints"] = waypoints.filter(is_wanted).map(|it| part(it, &WAYPOINT)).collect();
     let files = crate::report_files::list(&dir.join(cairn_runner::LEDGER)).into_iter();
     result["files"] =

@@ -8,7 +8,8 @@ use cairn_frontend::decode;
 use cairn_hunt::words::plain;
 use cairn_ledger::Reader;
 use cairn_report::{
-    BUNDLE, CERTIFICATES, DETOURS, PAGES, PATCHES, TARGETS, TRACES, is_certificate, is_in_bundle, is_patch,
+    BUNDLE, CERTIFICATES, DETOURS, HELPERS, PAGES, PATCHES, TARGETS, TRACES, is_breach, is_certificate,
+    is_in_bundle, is_patch,
 };
 use cairn_runner::{BUILD, Record, Verification, ledger_of};
 use serde_json::Value;
@@ -42,6 +43,7 @@ pub fn list(ledger: &Path) -> Vec<String> {
     let names =
         names.chain([below(&second), second, first].concat().into_iter().filter(|it| is_in_bundle(it)));
     let names = names.chain(listed(CERTIFICATES).into_iter().filter(|name| is_certificate(name)));
+    let names = names.chain(below(&listed(HELPERS)).into_iter().filter(|name| is_breach(name)));
     let names = names.chain(listed(PATCHES).into_iter().filter(|name| is_patch(name)));
     names.filter(|name| ledger.with_file_name(name).symlink_metadata().is_ok()).collect()
 }

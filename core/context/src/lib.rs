@@ -10,6 +10,7 @@ mod graph;
 mod page;
 pub mod patches;
 mod progress;
+mod proof;
 mod record;
 mod sources;
 mod statement;
@@ -108,11 +109,12 @@ pub fn retrieve(material: &Material, budget: u32) -> String {
 
     let ranked = &graph.rank(&roots, &target, most);
     let opening = page.text + &statement::notes(material.notes, ranked, room / 5);
-    let left = room - tokens(&opening);
+    let proof = proof::text(hunt, (room - tokens(&opening)) / 4);
+    let left = room - tokens(&opening) - tokens(&proof);
     let progress = Progress { hunt, problem, ranked, trace: material.trace, digests: 0 }.text(left / 5 * 2);
     let checks = roots.iter().filter_map(|root| root.logic.lines.first().copied()).collect();
     let design = Survey { design, sources, ranked, checks }.text(&opening, left - tokens(&progress));
-    opening + &design + &progress
+    opening + &design + &progress + &proof
 }
 
 /// The signals that the LLM asks for, and those in the latest candidates.

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 
 use cairn_exchange::{Candidate, Finding, Leg, Outcome, Status};
 use cairn_hunt::{
-    Change, Ending, Evidence, JobKind, LlmReply, Origin, PluginKind, Problem, StartId, TaskId, Waypoint,
-    WaypointId, words,
+    Change, Ending, Evidence, JobKind, LlmReply, Origin, PluginKind, Problem, StartId, TaskId, WaypointId,
+    words,
 };
 use cairn_model::Trace;
 
@@ -63,7 +63,7 @@ impl Progress<'_> {
         let (mut blocks, newest) =
             (BTreeMap::new(), order.iter().filter(|it| Some(it.1.event) == latest).count());
         for some in [&order[..newest], &order[newest..]] {
-            let heads = some.iter().map(|&(id, waypoint)| (id, format!("{}\n", self.candidate(waypoint))));
+            let heads = some.iter().map(|&(id, _)| (id, format!("{}\n", self.candidate(id))));
             let mut share = Page::new(page.room / 3 * 2);
             let heads: Vec<_> = heads.take_while(|(_, head)| share.reserve(tokens(head))).collect();
             page.reserve(heads.iter().map(|(_, head)| tokens(head)).sum());
@@ -93,13 +93,15 @@ impl Progress<'_> {
         page.text + more.trim_start() + &blocks.into_values().collect::<String>() + &tail.text
     }
 
-    fn candidate(&self, waypoint: &Waypoint) -> Record {
-        let (hunt, it) = (self.hunt, waypoint.candidate());
+    fn candidate(&self, id: WaypointId) -> Record {
+        let (hunt, waypoint) = (self.hunt, &self.hunt.graph[id]);
+        let (it, invariant) = (waypoint.candidate(), waypoint.invariant());
         let llm_reply = hunt.llm_reply_of(waypoint);
         let clipped =
             |texts: &[String]| texts.iter().take(8).map(|text| clip(text, LONGEST)).collect::<Vec<_>>();
         let (status, rejection) = match waypoint.refusal() {
             Some(refusal) => ("rejected".into(), clip(&refusal.to_string(), LONGEST)),
+            _ if it.unreachable => (hunt.standing(id).name().into(), String::new()),
             _ if waypoint.jobs.is_empty() => ("not tried".into(), String::new()),
             _ => (hunt.status(waypoint).to_string(), String::new()),
         };
@@ -111,12 +113,14 @@ impl Progress<'_> {
         Record::default()
             .with("id", clip(&it.id, 80))
             .with("by", by)
-            .with("predicate", clip(&it.predicate, LONGEST))
+            .with(
+                if it.unreachable { "invariant" } else { "predicate" },
+                clip(invariant.as_ref().unwrap_or(&it.predicate), LONGEST),
+            )
             .with("after", clipped(&it.after))
             .with("measure", clipped(&it.measure))
             .with("holding", clipped(&it.holding))
             .with("within", it.within)
-            .with("unreachable", it.unreachable.then_some(true))
             .with("status", status)
             .with("why", rejection)
             .with(
@@ -144,7 +148,11 @@ impl Progress<'_> {
     /// The searches for a waypoint from the start that reached it, or else the first, and for the target from there.
     fn searches_of(&self, id: WaypointId) -> Vec<Vec<TaskId>> {
         let hunt = self.hunt;
-        let mut own = self.by_start(hunt.graph[id].jobs.iter().copied());
+        // Only a helper that is false has a search worth showing.
+        let is_telling = |job: &TaskId| {
+            !hunt.graph[id].candidate().unreachable || hunt[*job].outcome() == Some(Outcome::Reached)
+        };
+        let mut own = self.by_start(hunt.graph[id].jobs.iter().copied().filter(is_telling));
         own.sort_by_key(|jobs| jobs.iter().all(|&job| hunt[job].outcome() != Some(Outcome::Reached)));
         let has_bounded = hunt.settings.plugins.iter().any(|it| it.kind == PluginKind::Exhaustive);
         let onward = self.jobs(|job| {

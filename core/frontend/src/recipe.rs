@@ -145,6 +145,9 @@ pub struct Script {
     pub skip: u32,
     /// The steps that SymbiYosys would search.
     pub depth: Option<u32>,
+    /// Whether the mode is `prove`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_for_proof: bool,
     /// Whether the assertions are checked on the way to each cover.
     pub has_cover_assert: bool,
     /// Whether every engine works on words, and so reads 0 past the end of a vector.

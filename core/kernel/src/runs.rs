@@ -1,9 +1,8 @@
 //! The legal runs of some length, as a SAT problem.
 
-use std::collections::BTreeSet;
-
 use cairn_model::blast::{Answer, Lit, Solver, Start, Unrolling};
-use cairn_model::{BinaryOp, Model, NodeId, Op, UnaryOp, cone};
+use cairn_model::cone::{self, Literal};
+use cairn_model::{BinaryOp, Model, NodeId, Op};
 use cairn_sat::{Cadical, Interrupt};
 
 use crate::{Query, Rejection};
@@ -11,15 +10,14 @@ use crate::{Query, Rejection};
 /// The most gates, bits and literals of one problem. A certificate is untrusted, and may be made to fill the memory.
 const MAX_SIZE: u64 = 1 << 24;
 
-/// A one-bit node with a value.
-type Literal = (NodeId, bool);
-
 pub struct Runs<'q> {
     query: &'q Query,
     interrupt: &'q Interrupt,
     unrolling: Unrolling<'q>,
     solver: Solver,
     cycles: usize,
+    /// The ways to reach the goal.
+    goals: Vec<Literal>,
     /// The helpers, as clauses. A clause needs no gates, and tens of thousands are easy to check one at a time.
     clauses: Vec<Vec<Literal>>,
     /// The nodes that the helpers read and the design does not have, operands first.
@@ -33,9 +31,11 @@ impl<'q> Runs<'q> {
         let solver = Solver::new(Box::new(Cadical::with_interrupt(interrupt.clone())));
         let (model, clauses, logic) = (&*query.model, Vec::new(), Vec::new());
         let unrolling = Unrolling::new(model, start, 0);
-        let mut runs = Runs { query, interrupt, unrolling, solver, cycles: 0, clauses, logic, size: 0 };
-        for part in split(model, query.helpers.iter().map(|&helper| (helper, true)).collect(), true) {
-            let clause = split(model, vec![part], false);
+        let goals = cone::parts(model, vec![(query.goal, true)], false);
+        let mut runs =
+            Runs { query, interrupt, unrolling, solver, cycles: 0, goals, clauses, logic, size: 0 };
+        for part in cone::parts(model, query.helpers.iter().map(|&helper| (helper, true)).collect(), true) {
+            let clause = cone::parts(model, vec![part], false);
             runs.grow(clause.len() as u64)?;
             runs.clauses.push(clause);
         }
@@ -48,8 +48,8 @@ impl<'q> Runs<'q> {
 
     /// Makes the runs one cycle longer, and keeps those in which that cycle is good.
     pub fn assume_good_cycle(&mut self) -> Result<(), Rejection> {
-        let (goal, clauses) = self.next_cycle()?;
-        self.unrolling.circuit.require(!goal);
+        let (goals, clauses) = self.next_cycle()?;
+        goals.into_iter().for_each(|goal| self.unrolling.circuit.require(!goal));
         clauses.iter().for_each(|clause| self.solver.require_any(&self.unrolling.circuit, clause));
         Ok(())
     }
@@ -57,10 +57,19 @@ impl<'q> Runs<'q> {
     /// Makes the runs one cycle longer, and shows that this cycle is good in all of them. No later cycle
     /// is constrained yet, so a run that dies after reaching the goal still counts.
     pub fn show_good_cycle(&mut self, reached: &'static str, broken: &'static str) -> Result<(), Rejection> {
-        let (goal, clauses) = self.next_cycle()?;
-        self.refute(&[goal], reached)?;
+        let (mut goals, clauses) = self.next_cycle()?;
+        // The ways to the goal are quicker to rule out together from a start, and one at a time from anywhere.
+        if !matches!(self.unrolling.start(), Start::Anywhere) {
+            goals = vec![self.unrolling.circuit.any(goals)];
+        }
+        // What has been shown rules out no run, and makes the rest easier.
+        for goal in goals.into_iter().filter(|&goal| goal != Lit::FALSE) {
+            self.refute(&[goal], reached)?;
+            self.unrolling.circuit.require(!goal);
+        }
         for clause in clauses.iter().filter(|clause| !clause.contains(&Lit::TRUE)) {
             self.refute(&clause.iter().map(|&lit| !lit).collect::<Vec<_>>(), broken)?;
+            self.solver.require_any(&self.unrolling.circuit, clause);
         }
         Ok(())
     }
@@ -75,8 +84,8 @@ impl<'q> Runs<'q> {
         }
     }
 
-    /// Adds a cycle, and returns the goal and the helpers' clauses in that cycle.
-    fn next_cycle(&mut self) -> Result<(Lit, Vec<Vec<Lit>>), Rejection> {
+    /// Adds a cycle, and returns the ways to the goal and the helpers' clauses in that cycle.
+    fn next_cycle(&mut self) -> Result<(Vec<Lit>, Vec<Vec<Lit>>), Rejection> {
         let (cycle, query) = (self.cycles, self.query);
         self.cycles += 1;
         // The unrolling has four bytes for each node in each cycle, whether or not it is built.
@@ -94,7 +103,7 @@ impl<'q> Runs<'q> {
         }
         let mut lit = |&(node, value): &Literal| self.unrolling.bit(cycle, node).is(value);
         let clauses = self.clauses.iter().map(|clause| clause.iter().map(&mut lit).collect()).collect();
-        Ok((lit(&(query.goal, true)), clauses))
+        Ok((self.goals.iter().map(lit).collect(), clauses))
     }
 
     fn grow(&mut self, size: u64) -> Result<(), Rejection> {
@@ -104,21 +113,6 @@ impl<'q> Runs<'q> {
         }
         if (self.interrupt)() { Err(Rejection::Undecided) } else { Ok(()) }
     }
-}
-
-/// The parts of a conjunction, or else of a disjunction, as far as its outermost gates go.
-fn split(model: &Model, mut stack: Vec<Literal>, is_conjunction: bool) -> Vec<Literal> {
-    let (mut seen, mut parts) = (BTreeSet::new(), Vec::new());
-    while let Some((node, value)) = stack.pop() {
-        let joint = if value == is_conjunction { BinaryOp::And } else { BinaryOp::Or };
-        match *model.op(node) {
-            _ if !seen.insert((node, value)) => {}
-            Op::Unary(UnaryOp::Not, arg) => stack.push((arg, !value)),
-            Op::Binary(op, a, b) if op == joint => stack.extend([(a, value), (b, value)]),
-            _ => parts.push((node, value)),
-        }
-    }
-    parts
 }
 
 /// Estimates the size of a node's circuit before it is built.

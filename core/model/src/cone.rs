@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use crate::{Model, NodeId, Op};
+use crate::{BinaryOp, Model, NodeId, Op, UnaryOp};
 
 /// The nodes that `roots` depend on within one cycle, themselves included, operands first.
 pub fn combinational(model: &Model, roots: impl IntoIterator<Item = NodeId>) -> Vec<NodeId> {
@@ -50,6 +50,24 @@ pub fn influence(model: &Model, roots: impl IntoIterator<Item = NodeId>) -> Vec<
         (this_cycle, cycles) = (cycle_before, cycles + 1);
     }
     cone
+}
+
+/// A one-bit node with a value.
+pub type Literal = (NodeId, bool);
+
+/// The parts of a conjunction, or else of a disjunction, as far as its outermost gates go.
+pub fn parts(model: &Model, mut stack: Vec<Literal>, is_conjunction: bool) -> Vec<Literal> {
+    let (mut seen, mut parts) = (FxHashSet::default(), Vec::new());
+    while let Some((node, value)) = stack.pop() {
+        let joint = if value == is_conjunction { BinaryOp::And } else { BinaryOp::Or };
+        match *model.op(node) {
+            _ if !seen.insert((node, value)) => {}
+            Op::Unary(UnaryOp::Not, arg) => stack.push((arg, !value)),
+            Op::Binary(op, a, b) if op == joint => stack.extend([(a, value), (b, value)]),
+            _ => parts.push((node, value)),
+        }
+    }
+    parts
 }
 
 fn post_order<I: DoubleEndedIterator<Item = NodeId>>(

@@ -25,7 +25,7 @@ mod page;
 mod sections;
 mod trace;
 
-pub use artefacts::{CERTIFICATES, DETOURS, TARGETS, is_certificate};
+pub use artefacts::{CERTIFICATES, DETOURS, HELPERS, TARGETS, is_breach, is_certificate};
 pub use bundle::{BUNDLE, SCRIPT, is_in_bundle};
 pub use findings::{PATCHES, Report, UNFINISHED, folder_name, is_patch};
 pub use live::{describe, progress};

@@ -56,6 +56,8 @@ pub enum Step {
     Close(usize),
     /// Run an over-constraint check, to look for assumptions that are to blame.
     CheckOverconstraint(OverconstraintCheck),
+    /// Look for the steps that keep the target and the helpers from being inductive.
+    CheckInduction,
     /// Run the dead-end check, to find out whether the assumptions let runs go on.
     CheckDeadEnds,
     /// Have the kernel check the claim of this job that nothing fails within the depth that was asked for.

@@ -8,7 +8,7 @@ pub mod shares {
     /// A turn lasts at least this share of the hunt's age, so that a ledger grows with the logarithm of that.
     pub const OLD_TURN_SHARE: u64 = 600;
     /// The direct lane's share of all time after the opening, the opening's length, and the lane's share of that.
-    pub const DIRECT_SHARE: u64 = 3;
+    pub const DIRECT_SHARE: u64 = 4;
     pub const OPENING_MS: u64 = 600;
     pub const OPENING_SHARE: u64 = 10;
     /// The share of all other lanes, until the direct lane has searched the depth of a SymbiYosys file.
@@ -21,11 +21,19 @@ pub mod shares {
     pub const EXPLAINING_SHARE: u64 = 4;
     /// A turn that gets no further costs its lane so many times its length on top.
     pub const BARREN_PRICE: u64 = 2;
-    /// Most failures come in the first moments, so the provers start with this share.
-    pub const PROVER_SHARE: u64 = 32;
-    /// The hunt's ages from each of which the provers get another `RISE_SHARE` of the time.
-    pub const PROVER_RISES_MS: [u64; 2] = [4000, 12_000];
-    pub const RISE_SHARE: u64 = 4;
+    /// The provers' share of all time after the opening. They also have half of the first moments, up to a time that is
+    /// enough for most easy proofs.
+    pub const PROVER_SHARE: u64 = 8;
+    /// Each pair is for RTL, and then for a BTOR2 or AIGER model, which is as likely to be safe as not.
+    pub const PROVER_OPENING_MS: [u64; 2] = [40, 160];
+    /// The searches have stalled once they reach no new waypoint for this long, or for this share of the time until the last.
+    pub const STALL_MS: [u64; 2] = [3000, 300];
+    pub const STALL_SHARE: u64 = 2;
+    /// How many eighths of the time the provers get on top while the searches have stalled, or if a proof is expected.
+    pub const STALLED_EIGHTHS: [u64; 2] = [3, 5];
+    pub const EXPECTED_EIGHTHS: u64 = 5;
+    /// From this age on, the searches count as stalled whatever they reach.
+    pub const STALLED_MS: u64 = 12_000;
     /// The factor on the time of the guided and exploring lanes. The guided lane does not pay it if it has hints.
     pub const UNHINTED_PRICE: u64 = 2;
 }
@@ -101,10 +109,17 @@ pub mod guided {
 }
 
 pub mod provers {
-    /// An outside program is expensive to start, and waits until the round is this old.
-    pub const EXPENSIVE_MS: u64 = 2000;
-    /// Outside programs are the strong provers. Their time on the target counts once, and all other time so many times.
+    /// An outside program is expensive to start. Beside cairn's own provers it waits until the round is this old, and its
+    /// time counts so many times.
+    pub const EXPENSIVE_MS: u64 = 10_000;
+    pub const EXPENSIVE_PRICE: u64 = 3;
+    /// Where a proof is expected, the target is most likely inductive or has helpers, which suits the first prover. This
+    /// is the factor on the time of the others.
+    pub const UNAIDED_PRICE: u64 = 2;
+    /// The factor on a prover's time for smaller jobs than the whole target.
     pub const SIDE_PRICE: u64 = 12;
+    /// That factor for the first prover, while a helper is undecided.
+    pub const HELPER_PRICE: u64 = 3;
     /// The time of a first try at a smaller job, for a cheap plugin and an expensive one. Each later try doubles it.
     pub const FIRST_MS: [u64; 2] = [50, 1000];
     pub const ROUNDS: usize = 16;
@@ -112,6 +127,12 @@ pub mod provers {
     pub const MISSES: usize = 2;
     /// The most invariants of a job, and the most guesses.
     pub const MOST_PREMISES: usize = 128;
+}
+
+pub mod helpers {
+    /// Once the target is proved, the undecided helpers get this share of the hunt's age, or this long if that is more.
+    pub const SETTLING_SHARE: u64 = 4;
+    pub const SETTLING_MS: u64 = 1000;
 }
 
 pub mod questions {
@@ -138,6 +159,8 @@ pub mod llm {
     /// The guided lane's time between two calls: at least `LEAST_MS` for each call so far, and at most `MOST_MS`.
     pub const LEAST_MS: u64 = 400;
     pub const MOST_MS: u64 = 20_000;
+    /// The provers' time for a reply's helpers, before the next call.
+    pub const PROVING_MS: u64 = 4000;
     /// A goal has had a fair try after so many misses: one by each kind of backend.
     pub const MISSES: usize = 3;
 }

@@ -5,6 +5,7 @@
 
 mod error;
 mod expr;
+mod foreach;
 mod function;
 mod identifier;
 mod lexer;
@@ -22,6 +23,7 @@ pub mod token;
 
 pub use error::{Error, ErrorKind};
 pub use expr::Expr;
+pub use foreach::unroll;
 pub use identifier::{is_identifier, is_reserved, spell};
 pub use literal::sized;
 pub use parser::parse;

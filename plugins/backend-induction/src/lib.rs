@@ -1,44 +1,37 @@
-//! k-induction (Sheeran, Singh and Stålmarck, FMCAD 2000), with the helpers that prove to be inductive.
+//! k-induction (Sheeran, Singh and Stålmarck, FMCAD 2000) with the given helpers, and beside it a search for helpers of
+//! its own.
 
 mod attempt;
-mod guess;
-
-use std::collections::VecDeque;
 
 use attempt::{Attempt, Ending};
+use cairn_proving::{Prover, Search};
 use cairn_sdk::backend::{Answer, Certificate, Claim, Job, Progress, Strategy, Turn};
-use cairn_sdk::model::{Model, NodeId};
 use cairn_sdk::{Backend, SWITCH, Setting, is_on};
 
-/// Each k in the order of trying, and whether with guesses of its own, which are expensive at depth.
-const PLAN: [(u32, bool); 9] = [
-    (1, false),
-    (2, false),
-    (1, true),
-    (4, false),
-    (2, true),
-    (8, false),
-    (16, false),
-    (32, false),
-    (64, false),
-];
-/// The undecided steps after which an attempt goes to the back of the queue. It then gets four times as many.
-const PATIENCE: u32 = 64;
-
-#[derive(Clone, Copy)]
-struct Plan {
-    k: u32,
-    guesses: bool,
-    patience: u32,
-}
+/// k grows by one up to the first of these, and then by the second up to the third.
+const DEPTHS: (u32, u32, u32) = (8, 2, 64);
+/// The undecided steps after which the next k is tried. If that has happened, all begins again with four times as many.
+const PATIENCE: u32 = 32;
+/// The work that the attempts have to themselves at first, and the search's work for each unit of theirs after that.
+const HEAD_START: u64 = 6000;
+const SEARCH_FACTOR: u64 = 4;
+/// Whoever writes a helper, or so many assertions, most likely means them to be inductive. The attempts then come first.
+const MANY_ASSERTIONS: usize = 8;
+const FAVOUR: u64 = 16;
 
 pub struct Induction {
     job: Job,
-    /// The job's model with its own guesses, once they are needed.
-    guessed: Option<(&'static Model, Vec<NodeId>)>,
-    queue: VecDeque<Plan>,
-    /// The attempt at the first plan of the queue, with its undecided steps.
-    attempt: Option<(Attempt, u32)>,
+    /// `None` once every k has failed.
+    attempt: Option<Attempt>,
+    k: u32,
+    /// The undecided steps of this k, how many there may be, and whether some k has had too many.
+    undecided: u32,
+    patience: u32,
+    has_skipped: bool,
+    /// The work of all attempts so far, and the factor by which it counts less.
+    work: u64,
+    favour: u64,
+    search: Option<Search>,
     depth: u32,
 }
 
@@ -49,48 +42,44 @@ impl Backend for Induction {
     const SETTINGS: &[Setting] = &[("guesses", SWITCH)];
 
     fn start(job: Job) -> Induction {
-        // Its base case may be the only search for a run that lives on.
-        let longest = Some((job.lifetime, false)).filter(|&(k, _)| PLAN.iter().all(|known| known.0 < k));
-        let plans = PLAN.into_iter().chain(longest).filter(|&(_, guesses)| !guesses || is_on("guesses"));
-        let queue = plans.map(|(k, guesses)| Plan { k, guesses, patience: PATIENCE }).collect();
-        Induction { job, guessed: None, queue, attempt: None, depth: 0 }
+        let search = is_on("guesses").then(|| Search::new(&job, Prover::by_words));
+        let attempt = Attempt::new(job.model, job.goal, job.guesses.clone());
+        let favour =
+            if job.guesses.is_empty() && attempt.assertions() < MANY_ASSERTIONS { 1 } else { FAVOUR };
+        let (attempt, patience) = (Some(attempt), PATIENCE);
+        Induction {
+            job,
+            attempt,
+            k: 1,
+            undecided: 0,
+            patience,
+            has_skipped: false,
+            work: 0,
+            favour,
+            search,
+            depth: 0,
+        }
     }
 
     fn step(&mut self, work: u32) -> Turn {
-        let Some(&plan) = self.queue.front() else { return Turn::Answer(self.stop()) };
-        let (mut attempt, undecided) = self.attempt.take().unwrap_or_else(|| (self.begin(plan), 0));
-        let (ending, before) = (attempt.advance(work), self.depth);
-        self.depth = before.max(attempt.depth());
-        let claim = match ending {
-            Some(Ending::Reached(trace))
-                if self.job.bound.is_some_and(|it| trace.inputs.len() > it as usize) =>
-            {
-                Claim::UnreachedWithinBound
+        let (before, due) =
+            (self.depth, SEARCH_FACTOR * (self.work / self.favour).saturating_sub(HEAD_START));
+        let answer = match (&mut self.search, self.attempt.is_some()) {
+            (Some(search), can_attempt) if !can_attempt || search.work() < due => {
+                let turn = search.step(work);
+                self.depth = before.max(search.depth());
+                match turn {
+                    Turn::Progress(_) => None,
+                    Turn::Answer(Answer { claim: Claim::Unknown, .. }) => self.search.take().and(None),
+                    Turn::Answer(answer) => Some(answer),
+                }
             }
-            Some(Ending::Reached(trace)) => Claim::Reached(trace),
-            Some(Ending::Exhausted) => Claim::Unreachable(Some(Certificate::Exhaustion(plan.k))),
-            Some(Ending::Inductive(helpers)) if helpers.is_empty() => {
-                Claim::Unreachable(Some(Certificate::Induction(plan.k)))
-            }
-            Some(Ending::Inductive(helpers)) => {
-                let model = Box::new(attempt.model().clone());
-                Claim::Unreachable(Some(Certificate::Invariant { model, helpers, k: plan.k }))
-            }
-            Some(Ending::Undecided) if undecided >= plan.patience => {
-                self.queue.pop_front();
-                self.queue.push_back(Plan { patience: plan.patience.saturating_mul(4), ..plan });
-                return self.progress(before);
-            }
-            Some(Ending::Weak) => {
-                self.queue.pop_front();
-                return self.progress(before);
-            }
-            Some(Ending::Undecided) | None => {
-                self.attempt = Some((attempt, undecided + u32::from(ending.is_some())));
-                return self.progress(before);
-            }
+            (_, true) => self.attempt(work).map(Answer::from),
+            (_, false) => Some(self.stop()),
         };
-        Turn::Answer(Answer { depth: self.depth, ..claim.into() })
+        let depth = self.depth;
+        let progress = Turn::Progress(Progress { depth, reach: depth, advanced: depth > before });
+        answer.map_or(progress, |answer| Turn::Answer(Answer { depth, ..answer }))
     }
 
     fn stop(&mut self) -> Answer {
@@ -101,21 +90,51 @@ impl Backend for Induction {
 }
 
 impl Induction {
-    fn begin(&mut self, plan: Plan) -> Attempt {
-        let (job, mut guesses) = (&self.job, self.job.guesses.clone());
-        if !plan.guesses {
-            return Attempt::new(job.model, job.goal, guesses, plan.k);
-        }
-        let (model, own) = self.guessed.get_or_insert_with(|| {
-            let mut model = job.model.clone();
-            let own = guess::guesses(&mut model, job.goal, job.reset);
-            (Box::leak(Box::new(model)), own)
-        });
-        guesses.extend(own.iter());
-        Attempt::new(model, job.goal, guesses, plan.k)
-    }
-
-    fn progress(&self, before: u32) -> Turn {
-        Turn::Progress(Progress { depth: self.depth, reach: self.depth, advanced: self.depth > before })
+    fn attempt(&mut self, work: u32) -> Option<Claim> {
+        let (Job { model, goal, bound, lifetime, .. }, k) = (&self.job, self.k);
+        let attempt = self.attempt.as_mut()?;
+        let ending = attempt.advance(k, work);
+        self.depth = self.depth.max(attempt.depth());
+        self.work += attempt.cost();
+        // The base case may be the only search for a run that lives on.
+        let last = DEPTHS.2.max(*lifetime);
+        let certificate = match ending? {
+            Ending::Reached(trace) if bound.is_some_and(|it| trace.inputs.len() > it as usize) => {
+                return Some(Claim::UnreachedWithinBound);
+            }
+            Ending::Reached(trace) => return Some(Claim::Reached(trace)),
+            Ending::Inductive(helpers) if helpers.is_empty() => Certificate::Induction(k),
+            Ending::Inductive(helpers) => {
+                Certificate::Invariant { model: Box::new((*model).clone()), helpers, k }
+            }
+            Ending::Undecided if attempt.depth() < k => return None,
+            Ending::Undecided if self.undecided < self.patience => {
+                self.undecided += 1;
+                return None;
+            }
+            Ending::Weak if (k.is_power_of_two() || k == last) && attempt.is_exhausted(work) => {
+                Certificate::Exhaustion(k)
+            }
+            ending => {
+                self.has_skipped |= matches!(ending, Ending::Undecided);
+                (self.k, self.undecided) = (
+                    if k < DEPTHS.0 {
+                        k + 1
+                    } else if k < DEPTHS.2 {
+                        k + DEPTHS.1
+                    } else {
+                        last
+                    },
+                    0,
+                );
+                if k == last {
+                    let again = || Attempt::new(model, *goal, self.job.guesses.clone());
+                    self.attempt = std::mem::take(&mut self.has_skipped).then(again);
+                    (self.k, self.patience) = (1, self.patience.saturating_mul(4));
+                }
+                return None;
+            }
+        };
+        Some(Claim::Unreachable(Some(certificate)))
     }
 }

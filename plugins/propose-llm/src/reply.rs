@@ -9,7 +9,7 @@ use serde_json::Value;
 const FIELDS: [&str; 4] = ["critique", "candidates", "inspect", "changes"];
 /// The most opening brackets that are tried as the start of JSON.
 const MOST_STARTS: usize = 2000;
-const MOST_CANDIDATES: usize = 12;
+const MOST_CANDIDATES: usize = 32;
 
 /// The last whole reply, since drafts come before it, or else every whole candidate.
 pub fn find(text: &str) -> Option<Advice> {
@@ -25,7 +25,9 @@ pub fn find(text: &str) -> Option<Advice> {
             other => loose.extend(other),
         }
     }
-    loose.retain(|value| value.get("id").is_some() && value.get("predicate").is_some());
+    loose.retain(|value| {
+        value.get("id").is_some() && value.get("predicate").or(value.get("invariant")).is_some()
+    });
     let Some(reply) = whole else {
         return (!loose.is_empty()).then(|| Advice { candidates: loose, ..Advice::default() });
     };

@@ -180,6 +180,7 @@ impl Walk<'_> {
             Step::CheckOverconstraint(check) => {
                 Event::AssumptionsExamined { check, conflict: invent::conflict(rng) }
             }
+            Step::CheckInduction => Event::InductionExamined(hunt.induction_question()),
             Step::CheckDeadEnds => Event::RunsExamined(invent::dead_ends(rng)),
             Step::CheckDepth(job) => Event::DepthChecked { job, result: invent::depth_check(rng, hunt) },
             Step::Adopt(request) => Event::RevisionAdopted { request },

@@ -42,7 +42,7 @@ fn a_misspelt_signal_and_an_unreachable_waypoint_are_repaired_through_the_feedba
         let model = &hunt.result["model"];
         assert_eq!([&model["calls"], &model["prompt_tokens"], &model["reply_tokens"]], [2, 3000, 200]);
         assert!(
-            hunt.replies()[1]["served_by"] == "scripted-1" && hunt.replies()[1]["template"] == "waypoints-1"
+            hunt.replies()[1]["served_by"] == "scripted-1" && hunt.replies()[1]["template"] == "waypoints-2"
         );
         crate::formats::validator("result.schema.json")(&hunt.result);
 
@@ -69,7 +69,9 @@ fn is_the_strict_form_of_the_published_schema(schema: &Value) {
     let fields = |schema: &Value| Vec::from_iter(schema["properties"].as_object().unwrap().keys().cloned());
     let mut required: Vec<String> = serde_json::from_value(schema["required"].clone()).unwrap();
     required.sort();
-    assert!(fields(schema) == fields(&published) && required == fields(schema));
+    // An LLM states a helper as its `invariant`.
+    let published = Vec::from_iter(fields(&published).into_iter().filter(|it| it != "unreachable"));
+    assert!(fields(schema) == published && required == fields(schema));
 }
 
 #[test]

@@ -156,7 +156,7 @@ pub struct Hunt {
     /// Use only these analysers: gap, cause, a .wasm file, or none
     #[arg(long = "analyser", value_name = "A", help_heading = "Search")]
     pub analysers: Vec<String>,
-    /// Use only these backends: bmc, climb, explore, shorten, induction, abc, bmc3, smt, command, or a .wasm file
+    /// Use only these backends: bmc, climb, explore, shorten, induction, ic3, abc, bmc3, smt, command, or a .wasm file
     #[arg(long = "backend", value_name = "B", help_heading = "Search")]
     pub backends: Vec<String>,
     /// Give a plugin a setting, such as explore.pump=off

@@ -42,7 +42,7 @@ pub enum Command {
     Targets(Box<Targets>),
     /// Carry on with a hunt that was stopped or killed, or has new hints or an approved change
     #[command(after_help = "Exit codes: as for hunt.")]
-    Resume(Resume),
+    Resume(Box<Resume>),
     /// Show where a hunt stands, also while it runs
     Status {
         dir: PathBuf,
@@ -153,6 +153,12 @@ pub struct Resume {
     /// Let the hunt's plugins use a capability in this run
     #[arg(long = "grant", value_name = "CAPABILITY", value_parser = cairn_runner::CAPABILITIES)]
     pub grants: Vec<String>,
+    /// Let this backend join the hunt, for good
+    #[arg(long = "backend", value_name = "B")]
+    pub backends: Vec<String>,
+    /// Give a backend that joins a setting
+    #[arg(long = "set", value_name = "PLUGIN.KEY=VALUE", value_parser = hunt::setting)]
+    pub settings: Vec<[String; 3]>,
     /// The folder of the sources, if they or the hunt have moved
     #[arg(long, value_name = "DIR")]
     pub sources: Option<PathBuf>,

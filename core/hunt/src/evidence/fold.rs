@@ -81,7 +81,11 @@ impl Evidence {
                 self.resume(settings.run.clone());
                 self.settings = settings;
             }
-            Event::HuntResumed(run) => self.resume(run),
+            Event::HuntResumed(run) => {
+                require(run.added_plugins.iter().all(|it| it.kind.is_backend()), "only a backend can join")?;
+                self.settings.plugins.extend_from_slice(&run.added_plugins);
+                self.resume(run)
+            }
             Event::DesignElaborated(design) => {
                 require(design.changes.is_empty(), "no change has been approved")?;
                 self.begin(design);
@@ -106,6 +110,7 @@ impl Evidence {
             Event::TargetClosed { target } => self.close(target)?,
             Event::AssumptionsExamined { check, conflict } => self.note_overconstraint(check, conflict)?,
             Event::RunsExamined(check) => self.note_dead_ends(check, was_checking)?,
+            Event::InductionExamined(check) => self.note_induction(check)?,
             Event::DepthChecked { job, result } => self.note_depth(job, result)?,
             Event::ChangeRequested(request) => self.request(request, stamp)?,
             Event::ChangeDecided(decision) => self.decide(decision, stamp)?,

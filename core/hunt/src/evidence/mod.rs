@@ -5,6 +5,7 @@ mod context;
 mod depth;
 mod fold;
 mod graph;
+mod helpers;
 mod imported;
 mod job;
 mod llm;
@@ -21,6 +22,7 @@ pub use changes::{RequestRecord, RequestStatus};
 use fold::{Checked, require};
 pub use fold::{IllegalEvent, Stamp};
 pub use graph::{Origin, Start, Waypoint};
+pub use helpers::Standing;
 pub use job::{Job, JobKind, Work};
 pub use llm::{CONTEXT_TOKENS, FEWEST_TOKENS, LlmRecord, LlmStopReason};
 pub use patches::Patches;
@@ -81,6 +83,8 @@ pub struct Evidence {
     pub depth_checks: Vec<(TaskId, DepthCheck)>,
     /// Each over-constraint check, with the assumptions that are to blame if any are.
     pub overconstraints: Vec<(OverconstraintCheck, Option<Conflict>)>,
+    /// The last look at why the proof does not close.
+    pub induction: Option<InductionCheck>,
     pub patches: Patches,
     /// What the hunt ended with, once it has.
     pub ended: Option<Conclusion>,

@@ -19,6 +19,8 @@ pub(super) struct Facts {
     pub answers: BTreeMap<Question, TaskId>,
     /// The places in the target whose antecedents no trace has met, once the kernel has looked.
     unseen: Option<BTreeSet<usize>>,
+    /// The helpers that a certificate for another goal shows, each with its job.
+    pub proved_guesses: BTreeMap<WaypointId, TaskId>,
     /// The starts from which a checked proof shows the target to be out of reach.
     dead_starts: BTreeSet<StartId>,
     /// A checked proof shows that no open property fails from reset unless an inferred reset comes again.
@@ -173,6 +175,7 @@ impl Evidence {
 
     /// Notes what a job that has just ended shows.
     pub(super) fn learn(&mut self, id: TaskId, job: &Job, end: &JobEnd) {
+        end.proved_guesses.iter().for_each(|&guess| _ = self.facts.proved_guesses.entry(guess).or_insert(id));
         if let Some(unseen) = &end.unseen {
             let is_unseen =
                 |place: &usize| self.facts.unseen.as_ref().is_none_or(|known| known.contains(place));

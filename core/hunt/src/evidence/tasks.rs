@@ -220,6 +220,8 @@ impl Evidence {
         self.end_task(id, Ending::Job(end.clone()))?;
 
         let job = self.job(id).clone();
+        let is_shown = |guess| end.proof.is_some() && job.is_unrestricted() && job.guesses.contains(guess);
+        require(end.proved_guesses.iter().all(is_shown), "it has proved no such guess")?;
         self.learn(id, &job, &end);
         let first = self.first_cycle(&job);
         for (place, trace) in end.traces.iter().enumerate() {

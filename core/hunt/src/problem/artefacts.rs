@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cairn_kernel::Failure;
 use cairn_model::blast::Start;
-use cairn_model::{Model, NodeId};
+use cairn_model::{Model, NodeId, PackedTrace};
 
 use crate::stored::{Proof, TaskId};
 
@@ -13,6 +13,8 @@ pub struct Artefacts {
     pub certificates: Vec<(TaskId, Obligation)>,
     /// The counterexamples that avoid a waypoint.
     pub detours: Vec<(TaskId, Failure)>,
+    /// The runs that break a helper.
+    pub breaches: Vec<(TaskId, PackedTrace)>,
     pub deciding: Vec<DecidingJob>,
     /// Every source with its path, as it was on disk.
     pub sources: Vec<(String, Vec<u8>)>,

@@ -49,7 +49,8 @@ impl From<Candidate> for Offer {
 
 impl From<&Value> for Offer {
     fn from(json: &Value) -> Offer {
-        Candidate::deserialize(json).map(Offer::from).unwrap_or_else(|cause| {
+        let read = |it: Value| Candidate::deserialize(it).map_err(|cause| cause.to_string());
+        with_predicate(json.clone()).and_then(read).map(Offer::from).unwrap_or_else(|reason| {
             let text = |field| json[field].as_str().unwrap_or_default().to_string();
             let mut fields = json.as_object().into_iter().flat_map(|object| object.keys());
             let flaw =
@@ -58,13 +59,35 @@ impl From<&Value> for Offer {
                         objection: Objection::DisguisedAssumption,
                         reason: format!("`{field}` would change the problem; `holding` narrows one search"),
                     },
-                    None => Refusal { objection: Objection::Malformed, reason: cause.to_string() },
+                    None => Refusal { objection: Objection::Malformed, reason },
                 };
             let candidate =
                 Candidate { id: text("id"), predicate: text("predicate"), ..Candidate::default() };
             Offer { candidate, flaw: Some(flaw) }
         })
     }
+}
+
+/// A candidate's `invariant` stands for a helper whose predicate is its negation.
+fn with_predicate(mut json: Value) -> Result<Value, String> {
+    let is_blank = |it: &Value| it.is_null() || it.as_str().is_some_and(|text| text.trim().is_empty());
+    let invariant = json.as_object_mut().and_then(|fields| fields.remove("invariant"));
+    match invariant.filter(|it| !is_blank(it)) {
+        None => {}
+        Some(_) if !is_blank(&json["predicate"]) => {
+            return Err("it has a `predicate` or an `invariant`, and not both".into());
+        }
+        Some(Value::String(text)) => {
+            (json["predicate"], json["unreachable"]) = (breach_of(&text).into(), true.into())
+        }
+        Some(_) => return Err("an `invariant` is a string".into()),
+    }
+    Ok(json)
+}
+
+/// The predicate of the states that break an invariant. A comment at the invariant's end stays one.
+pub fn breach_of(invariant: &str) -> String {
+    format!("!({invariant}{})", if invariant.contains("//") { "\n" } else { "" })
 }
 
 /// Rules on candidates. A gate must see every candidate of a revision, in order.
@@ -132,7 +155,7 @@ impl<'p> Gate<'p> {
         stands_for.dedup();
         let after = stands_for.clone();
         let compiled = self.problem.compile(&mut self.model, candidate)?;
-        self.check_sense(&compiled)?;
+        self.check_sense(&compiled, candidate.unreachable)?;
 
         let Candidate { within, unreachable, .. } = *candidate;
         let this = Known { id: candidate.id.clone(), compiled, after: after.clone(), within, unreachable };
@@ -150,7 +173,7 @@ impl<'p> Gate<'p> {
         Ok(Passed { after, cover, clock })
     }
 
-    fn check_sense(&mut self, compiled: &CompiledWaypoint) -> Result<(), Refusal> {
+    fn check_sense(&mut self, compiled: &CompiledWaypoint, is_helper: bool) -> Result<(), Refusal> {
         let CompiledWaypoint { predicate, goal, holding, .. } = *compiled;
         let in_reset = self.problem.in_reset(&mut self.model);
         let (running, missed) = (self.model.not(in_reset), self.model.not(predicate));
@@ -159,9 +182,15 @@ impl<'p> Gate<'p> {
         let is_state = |&node: &NodeId| matches!(self.model.op(node), Op::State(_));
         let of_reset = cone::combinational(&self.model, [in_reset]);
         if !self.is_possible(goal) {
-            Objection::Constant.because("its predicate is never true once reset is over")
+            Objection::Constant.because(match is_helper {
+                true => "its invariant holds in any state, and so tells a proof nothing",
+                false => "its predicate is never true once reset is over",
+            })
         } else if !self.is_possible(on_the_way) {
-            Objection::Constant.because("its predicate is always true once reset is over")
+            Objection::Constant.because(match is_helper {
+                true => "its invariant holds in no state once reset is over",
+                false => "its predicate is always true once reset is over",
+            })
         } else if !self.is_possible(held_on_the_way) {
             Objection::Constant.because("what it holds is never true on the way")
         } else if !cone::combinational(&self.model, [predicate])

@@ -17,7 +17,7 @@ use cairn_sva::{Error, Expr};
 
 pub use self::artefacts::{Artefacts, DecidingJob, Obligation};
 pub use self::cover::{Wording, in_full};
-pub use self::gate::Gate;
+pub use self::gate::{Gate, breach_of};
 use crate::stored::{Refusal, TargetSelection};
 
 pub struct Problem {
@@ -104,6 +104,7 @@ impl Problem {
     /// Compiles a predicate. Reset cuts off a sequence, as in its SVA cover, unless it has its own `disable iff`.
     fn predicate(&self, model: &mut Model, text: &str) -> Result<(NodeId, Wording), Refusal> {
         let (symbols, states) = (&self.design.symbols, model.states().len());
+        let text = &*cairn_sva::unroll(text, symbols).map_err(|it| refusal("predicate", text, it))?;
         let state = |text: &str, model: &mut Model| {
             temporal::state(text, Directive::Cover, None, model, symbols)
                 .map_err(|it| refusal("predicate", text, it))

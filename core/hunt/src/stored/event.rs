@@ -85,6 +85,7 @@ pub enum Event {
     PatchSearchEnded(PatchSearch),
     CheckStarted {},
     CheckAbandoned {},
+    InductionExamined(InductionCheck),
 }
 
 impl Event {
@@ -123,6 +124,7 @@ impl Event {
                 | Event::FailureRetried(_)
                 | Event::AssumptionsExamined { .. }
                 | Event::RunsExamined(_)
+                | Event::InductionExamined(_)
                 | Event::DepthChecked { .. }
                 | Event::CheckAbandoned {}
         )
@@ -153,6 +155,7 @@ impl Event {
                 let recording = design.recording.iter().flat_map(Recording::blobs);
                 sources.chain(recording).chain([&design.revision, &design.symbols]).collect()
             }
+            Event::HuntResumed(run) => run.added_plugins.iter().map(|plugin| &plugin.component).collect(),
             Event::RecordingRead(imported) => imported.trace.iter().map(|trace| &trace.witness).collect(),
             Event::JobEnded(end) => {
                 let rejected = end.rejected.iter().flat_map(|rejected| &rejected.witness);

@@ -17,6 +17,9 @@ pub struct JobEnd {
     /// first line is `; states` and some numbers, it has only the states at those places.
     #[serde(default)]
     pub helpers: Option<Blob>,
+    /// The job's guesses that are among the proof's helpers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub proved_guesses: Vec<WaypointId>,
     /// The job's properties that the same induction shows never to be enabled after reset.
     #[serde(default, rename = "dormant")]
     pub never_enabled: Vec<usize>,

@@ -58,6 +58,9 @@ pub struct Run {
     /// The LLM that the run may ask, if there is one.
     #[serde(default, rename = "consultation")]
     pub llm: Option<LlmAllowance>,
+    /// The backends that join a resumed hunt. Their places come after those of its other plugins.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub added_plugins: Vec<PluginRecord>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

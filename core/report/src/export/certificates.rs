@@ -1,14 +1,14 @@
-//! The files of the certificates, and of the traces that avoid a waypoint.
+//! The files of the certificates, and of the traces that avoid a waypoint or break a helper.
 
 use cairn_hunt::{Artefacts, Obligation};
 
-use crate::artefacts::{certificate_path, detour_path, smtlib};
+use crate::artefacts::{breach_path, certificate_path, detour_path, smtlib};
 use crate::findings::Report;
 use crate::trace;
 
 impl Report<'_> {
     pub(crate) fn proof_files(&self) -> Vec<(String, Vec<u8>)> {
-        let Artefacts { certificates, detours, .. } = self.artefacts;
+        let Artefacts { certificates, detours, breaches, .. } = self.artefacts;
         let file =
             |id, it: &Obligation| (certificate_path(id), smtlib(it, &self.certificate_header(id)).into());
         let detours = detours.iter().flat_map(|(id, failure)| {
@@ -16,6 +16,9 @@ impl Report<'_> {
                 .all_files(trace::waveform(&self.problem.design, failure));
             files.into_iter().map(move |(name, text)| (format!("{}/{name}", detour_path(*id)), text))
         });
-        certificates.iter().map(|(id, it)| file(*id, it)).chain(detours).collect()
+        let breaches = breaches
+            .iter()
+            .map(|(id, it)| (breach_path(*id, it), trace::waveform_file(&self.problem.design, it)));
+        certificates.iter().map(|(id, it)| file(*id, it)).chain(detours).chain(breaches).collect()
     }
 }

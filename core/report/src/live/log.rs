@@ -112,6 +112,9 @@ pub fn describe(hunt: &Evidence, event: &Event) -> String {
         Event::TargetClosed { target } => format!("{} has its trace", hunt.design.target[*target]),
         Event::AssumptionsExamined { check, conflict: Some(it) } => conflict(hunt, *check, it),
         Event::AssumptionsExamined { .. } => "no assumption is shown to be to blame".into(),
+        Event::InductionExamined(check) => {
+            format!("{} to induction", count(check.failures.len(), "counterexample"))
+        }
         Event::RunsExamined(dead_ends) => describe_runs(&dead_ends.runs),
         Event::DepthChecked { job, result } => format!("task {job}: {}", describe_depth(result)),
         Event::WaypointsObserved { hits } => format!("{} on the trace", count(hits.len(), "waypoint")),

@@ -168,7 +168,12 @@ pub fn news(hunt: &Evidence, event: &Event) -> Vec<String> {
             let reached = waypoint.zip(end.traces.iter().find(|trace| trace.reaches_goal));
             let reached = reached.map(|(waypoint, trace)| {
                 let label = llm::label(hunt, waypoint);
-                format!("reached in cycle {}: {label}{}", trace.cycles - 1, waypoint.candidate().predicate)
+                match (waypoint.invariant(), trace.cycles - 1) {
+                    (Some(invariant), cycle) => format!("false in cycle {cycle}: {label}{invariant}"),
+                    (None, cycle) => {
+                        format!("reached in cycle {cycle}: {label}{}", waypoint.candidate().predicate)
+                    }
+                }
             });
             let rejected =
                 end.rejected.iter().map(|it| format!("the kernel rejects its answer: {}", it.reason));

@@ -54,7 +54,9 @@ impl Report<'_> {
             _ => None,
         }));
         let mut missed: Vec<_> = hunt.graph.waypoints().map(|(_, waypoint)| waypoint).collect();
-        missed.retain(|waypoint| hunt.status(waypoint) == Status::Inconclusive);
+        missed.retain(|waypoint| {
+            hunt.status(waypoint) == Status::Inconclusive && !waypoint.candidate().unreachable
+        });
         missed.sort_by_key(|waypoint| std::cmp::Reverse(waypoint.jobs.len()));
         for it in missed.into_iter().take(MOST_MISSED) {
             facts.push(text![self.predicate(it), " was not reached in ", count(it.jobs.len(), "job"), "."]);

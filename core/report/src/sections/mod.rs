@@ -2,6 +2,7 @@
 
 mod advice;
 mod changes;
+mod helpers;
 mod inconclusive;
 mod listing;
 mod patches;
@@ -17,8 +18,8 @@ use cairn_hunt::TargetSelection;
 use crate::document::Document;
 use crate::findings::Report;
 pub use changes::request;
+pub use helpers::helper_items;
 pub use listing::Listing;
-pub use verdict::helper_items;
 
 pub const ADVICE: &str = "What to try next";
 
@@ -70,6 +71,7 @@ impl Report<'_> {
             }),
             section(proofs, "Proofs", Self::write_proofs),
             section(proofs, "Helpers", Self::write_helpers),
+            section(proofs, "Why no proof closes", Self::write_failed_steps),
             section(Scope, "Not hunted", Self::write_not_hunted),
             section(Scope, "Left out of the model", Self::write_omissions),
             section(Record, "Changes to the problem", Self::write_changes),

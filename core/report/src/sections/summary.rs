@@ -22,6 +22,7 @@ impl Report<'_> {
             self.summarise_waypoints(&mut doc);
             self.summarise_trace(&mut doc);
         }
+        self.summarise_helpers(&mut doc);
         doc.paragraphs([self.over_constraints(), self.start_notes()].concat());
         doc.paragraphs(self.clocking().sentence());
         doc.paragraphs(self.llm_usage());
@@ -37,7 +38,11 @@ impl Report<'_> {
     /// Writes the waypoints on the trace or, with no trace, those that were tried.
     fn summarise_waypoints(&self, doc: &mut Document) {
         let (hunt, hits) = (self.hunt, self.waypoint_hits(0));
-        let tried = hunt.graph.waypoints().map(|(_, it)| (hunt.status(it), it));
+        let tried = hunt
+            .graph
+            .waypoints()
+            .filter(|(_, it)| !it.candidate().unreachable)
+            .map(|(_, it)| (hunt.status(it), it));
         let tried: Vec<_> =
             tried.filter(|it| hunt.counterexamples.is_empty() && it.0 != Status::Proposed).collect();
         let total = hits.len() + tried.len();

@@ -4,7 +4,7 @@ use cairn_hunt::TaskId;
 
 use crate::artefacts::{TARGETS, certificate_path};
 use crate::document::{Document, Inline, MOST_NAMES, Text, code, codes, join, optional, row, text};
-use crate::findings::{Helpers, Report, located, proof_method, warnings};
+use crate::findings::{Report, located, proof_method, warnings};
 
 impl Report<'_> {
     pub(super) fn write_verdict(&self, doc: &mut Document) {
@@ -72,20 +72,6 @@ impl Report<'_> {
         }
     }
 
-    pub(super) fn write_helpers(&self, doc: &mut Document) {
-        for helpers in self.helpers() {
-            let (statement, file) =
-                (self.statement(self.hunt.job(helpers.job)), code(certificate_path(helpers.job)));
-            doc.paragraph(text![
-                statement,
-                " The proof in ",
-                file,
-                " shows these to hold in every cycle too:"
-            ]);
-            doc.list(helper_items(&helpers));
-        }
-    }
-
     pub(super) fn write_legality(&self, doc: &mut Document) {
         let Some(trace) = self.traces.first() else { return };
         if self.failures.len() > 1 {
@@ -108,11 +94,4 @@ impl Report<'_> {
         let unknowns = trace.unknowns.iter().take(MOST_NAMES);
         doc.paragraphs(unknowns.map(|it| format!("It relies on {it}, which a simulator may show as X.")));
     }
-}
-
-pub fn helper_items(Helpers { own, unwritten, premises, .. }: &Helpers) -> Vec<Text> {
-    let premise =
-        |(predicate, file): &(String, String)| text!["never ", code(predicate), ", by ", code(file)];
-    let rest = (*unwritten > 0).then(|| text![unwritten, " more, which only the certificate has"]);
-    own.iter().map(code).chain(premises.iter().map(premise)).chain(rest).collect()
 }

@@ -20,7 +20,7 @@ use cairn_observed::REPEATS;
 
 use origins::Origin;
 use reliance::Reliance;
-use waves::WAVEFORMS;
+pub use waves::{WAVEFORMS, file as waveform_file, name as waveform_name};
 
 /// The files that give a trace to other tools. All but the first two have only its inputs.
 pub const TRACES: [&str; 5] = [WAVEFORMS[0], WAVEFORMS[1], "stimulus.csv", "trace.wit", "trace.aiw"];

@@ -1,13 +1,15 @@
 //! Has the kernel check a backend's answer to a job: a trace or a certificate.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use cairn_exchange::Outcome;
-use cairn_hunt::{Blob, Hash, Problem, Proof, Validation};
+use cairn_hunt::{Blob, Hash, Problem, Proof, Validation, WaypointId};
 use cairn_kernel::{Certificate, Query, Rejection, ValidatedTrace};
-use cairn_model::Model;
 use cairn_model::btor2::{self, witness};
+use cairn_model::{Model, cone};
 use cairn_sat::Interrupt;
 
 use super::{Compiled, JobSpec};
@@ -94,6 +96,48 @@ impl Compiled {
             }
         }
         Ok((proof, vacuous))
+    }
+
+    /// The job's guesses that are plainly among the helpers of its checked certificate, and so hold on every run.
+    pub fn proved_guesses(
+        &self,
+        problem: &Problem,
+        spec: &JobSpec,
+        helpers: Option<&Model>,
+    ) -> Vec<WaypointId> {
+        let helpers = helpers.filter(|_| spec.job.is_unrestricted() && !spec.guesses.is_empty());
+        let Some(Ok(query)) = helpers.map(|it| self.query.with_helpers(it)) else { return Vec::new() };
+        let mut model = query.model().clone();
+        let shown = BTreeSet::from_iter(cone::parts(
+            &model,
+            query.helpers().iter().map(|&it| (it, true)).collect(),
+            true,
+        ));
+        let [.., guesses] = spec.named(problem, &mut model);
+        let is_shown =
+            |guess| cone::parts(&model, vec![(guess, true)], true).iter().all(|it| shown.contains(it));
+        spec.job.guesses.iter().zip(guesses).filter(|&(_, node)| is_shown(node)).map(|(&id, _)| id).collect()
+    }
+
+    /// Checks that a certificate shows some of the job's guesses. Another version may have written them otherwise.
+    pub fn check_guesses(
+        &self,
+        problem: &Problem,
+        spec: &JobSpec,
+        (certificate, helpers): (Certificate, Option<&Model>),
+        claimed: &[WaypointId],
+        interrupt: &Interrupt,
+    ) -> Result<(), Rejection> {
+        let plain = LazyCell::new(|| self.proved_guesses(problem, spec, helpers));
+        if claimed.iter().all(|guess| plain.contains(guess)) {
+            return Ok(());
+        }
+        let query = helpers.map_or_else(|| Ok(self.query.clone()), |it| self.query.with_helpers(it))?;
+        let mut model = query.model().clone();
+        let [.., guesses] = spec.named(problem, &mut model);
+        model.constraints =
+            spec.job.guesses.iter().zip(guesses).filter(|it| claimed.contains(it.0)).map(|it| it.1).collect();
+        self.kernel.check(&query.with_helpers(&model)?, None, certificate, interrupt).map(drop)
     }
 
     /// Replays a witness of the whole model. It may give values to any state that its backend had.

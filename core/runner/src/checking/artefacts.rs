@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow};
 use cairn_hunt::{
-    Artefacts, DecidingJob, Evidence, JobEnd, Obligation, Origin, Problem, Proof, Question, TaskId, YesOrNo,
+    Artefacts, DecidingJob, Evidence, JobEnd, Obligation, Origin, Problem, Proof, Question, Standing, TaskId,
+    YesOrNo,
 };
 use cairn_model::blast::Start;
 use cairn_model::{Equalities, Part};
@@ -40,12 +41,18 @@ pub fn gather(
             detours.push((id, problem.kernel.narrowed(vec![assertion]).confirm(trace)?));
         }
     }
+    let mut breaches = Vec::new();
+    for (helper, _) in hunt.helpers() {
+        if let Standing::False(Some(origin @ Origin::Job(id, _)), _) = hunt.standing(helper) {
+            breaches.push((id, gatherer.results.recall(store, hunt, problem, origin)?.whole()));
+        }
+    }
     let deciding =
         deciding(hunt).into_iter().map(|(id, trace)| gatherer.job(id, trace)).collect::<Result<_>>()?;
     let sources = hunt.design.sources.iter().map(|it| Ok((it.path.clone(), store.bytes(&it.bytes)?)));
     let (sources, texts) = (sources.collect::<Result<_>>()?, loaded.sources(store, &hunt.design)?);
     let patches = hunt.patches.tried.iter().map(|it| store.bytes(&it.diff)).collect::<Result<_>>()?;
-    Ok(Artefacts { certificates, detours, deciding, sources, texts, patches })
+    Ok(Artefacts { certificates, detours, breaches, deciding, sources, texts, patches })
 }
 
 /// The jobs that the failures and proofs rest on, each with the place of its trace if that is what they rest on.

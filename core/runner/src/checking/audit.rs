@@ -202,6 +202,14 @@ impl Audit {
             let is_due = end.outcome == Outcome::Unreachable || spec.outcome(proof) == Outcome::Vacuous;
             let is_as_recorded = proof == recorded && never_enabled == end.never_enabled;
             ensure!(is_as_recorded && is_due, "its certificate shows something else");
+            let proof = (certificate, helpers.as_ref());
+            let checked =
+                job.check_guesses(problem, &spec, proof, &end.proved_guesses, &deadline::interrupt(time));
+            ensure!(
+                !matches!(checked, Err(Rejection::Undecided)),
+                OutOfTime { event: hunt.events - 1, time }
+            );
+            ensure!(checked.is_ok(), "its certificate does not show a helper that it names");
             self.certificates += 1;
         }
         Ok(())

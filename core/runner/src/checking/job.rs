@@ -7,7 +7,11 @@ use cairn_exchange::Candidate;
 use cairn_hunt::{Job, JobKind, Problem, Question, WaypointId};
 use cairn_kernel::{Invariant, Kernel, Place, Query, ValidatedTrace};
 use cairn_model::symbols::Check;
-use cairn_model::{Design, Model, NodeId, PackedTrace};
+use cairn_model::{Design, Model, NodeId, PackedTrace, cone};
+
+/// The other assertions may make a job so many times as large, and by so many nodes more.
+const SIBLING_FACTOR: usize = 3;
+const FEW_NODES: usize = 5000;
 
 /// The kernel's invariants of one revision, each by the waypoint that it rules out.
 pub type Proven = Arc<Mutex<BTreeMap<WaypointId, Invariant>>>;
@@ -40,6 +44,8 @@ pub struct Compiled {
     pub kernel: Kernel,
     pub query: Query,
     pub place: Option<Place>,
+    /// Other assertions that a prover may try as helpers, by their bads.
+    pub siblings: Vec<NodeId>,
 }
 
 impl JobSpec {
@@ -80,7 +86,29 @@ impl JobSpec {
 
     pub fn compile(&self, problem: &Problem) -> Compiled {
         let (kernel, query) = self.query(problem);
-        Compiled { kernel, query: query.leaning_on(&self.invariants), place: self.place(problem) }
+        Compiled {
+            kernel,
+            query: query.leaning_on(&self.invariants),
+            place: self.place(problem),
+            siblings: Vec::new(),
+        }
+    }
+
+    /// The assertions that are no part of the target, unless they would make a prover's job several times as large.
+    pub fn siblings(&self, problem: &Problem) -> Vec<NodeId> {
+        let Design { model, symbols } = &problem.design;
+        let is_sibling =
+            |place: &usize| !symbols.assertions[*place].is_cover && !problem.target.contains(place);
+        let places = (0..model.bads.len()).filter(|_| self.job.is_whole() && !problem.selection.is_for_all);
+        let siblings = Vec::from_iter(places.filter(is_sibling).map(|place| model.bads[place]));
+        let own =
+            || problem.target.iter().map(|&place| model.bads[place]).chain(model.constraints.iter().copied());
+        let size = |more: &[NodeId]| cone::influence(model, own().chain(more.iter().copied())).len();
+        if siblings.is_empty() || size(&siblings) > SIBLING_FACTOR * size(&[]) + FEW_NODES {
+            Vec::new()
+        } else {
+            siblings
+        }
     }
 }
 

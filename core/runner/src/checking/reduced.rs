@@ -25,7 +25,8 @@ pub struct Reduced {
 impl Compiled {
     pub fn reduced(&self, problem: &Problem, spec: &JobSpec, equalities: &Equalities) -> Reduced {
         let (job, query, mut whole) = (&spec.job, &self.query, self.query.model().clone());
-        let [measure, watch, guesses] = spec.named(problem, &mut whole);
+        let [measure, watch, mut guesses] = spec.named(problem, &mut whole);
+        guesses.extend(self.siblings.iter().map(|&bad| whole.not(bad)));
         let held = job.is_constrained().then_some(query.holding());
         let constraints = [&whole.constraints, held.as_slice(), query.granted()].concat();
         let reset = problem.design.symbols.reset().map(|reset| reset.phase);

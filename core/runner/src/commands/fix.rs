@@ -142,7 +142,7 @@ fn patchable(record: &Record, options: &FixOptions, own_key: &String) -> Result<
 fn plugin_choice(has_llm: bool) -> PluginChoice {
     let names = |names: &str| Vec::from_iter(names.split(' ').map(String::from));
     PluginChoice {
-        backends: names("bmc climb explore induction abc"),
+        backends: names("bmc climb explore induction ic3"),
         analysers: names("gap cause"),
         proposers: names(if has_llm { "structure llm" } else { "structure" }),
         ..PluginChoice::default()

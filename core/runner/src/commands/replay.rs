@@ -108,7 +108,12 @@ struct Player<'p> {
 impl Player<'_> {
     fn play(mut self, home: &Path) -> Result<()> {
         self.take("settings of a run")?;
-        let plugins = choice::restore(self.reader, &self.hunt.settings.plugins, home, None)?;
+        let added = self
+            .events
+            .iter()
+            .flat_map(|it| if let Event::HuntResumed(run) = it { &run.added_plugins[..] } else { &[] });
+        let records = Vec::from_iter(self.hunt.settings.plugins.iter().chain(added).cloned());
+        let plugins = choice::restore(self.reader, &records, home, None)?;
         let Event::DesignElaborated(stated) = &self.events[1] else {
             unreachable!("the fold has checked that")
         };

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use cairn_hunt::{Event, Run};
+use cairn_hunt::{Event, PluginKind, Run};
 use cairn_ledger::{Reader, Writer};
 use cairn_scheduler::Scheduler;
 
@@ -18,8 +18,9 @@ use crate::design::revision::FrontEnd;
 use crate::execution::clock::Clock;
 use crate::execution::drive;
 use crate::execution::journal::{Journal, Watcher};
-use crate::plugins::choice;
+use crate::plugins::choice::{self, PluginChoice};
 use crate::plugins::llm_client::{LlmClient, LlmOptions};
+use crate::plugins::loaded::Loaded;
 use crate::storage::{CHECKPOINT, runner_key, this_run};
 
 pub struct Resumption {
@@ -34,6 +35,9 @@ pub struct Resumption {
     pub launch: Option<Launch>,
     /// The capabilities that the hunt's plugins may use in this run, besides those that are granted for good.
     pub grants: Vec<String>,
+    /// The backends that are to join the hunt, with their settings.
+    pub backends: Vec<String>,
+    pub settings: Vec<[String; 3]>,
     /// Where the sources are now, if they have moved.
     pub sources: Option<PathBuf>,
     /// The LLM's options. Their notes are not used: a hunt keeps those that it started with.
@@ -79,6 +83,12 @@ pub fn resume(
         &mut plugins,
         |it| watcher.news(it),
     )?;
+    let (backends, settings, grants) =
+        (options.backends.clone(), options.settings.clone(), options.grants.clone());
+    let joining = PluginChoice { backends, settings, grants, ..PluginChoice::default() };
+    let added = choice::added(&joining, &hunt.settings.plugins, &options.home)?;
+    let can_join = |it: &Loaded| !hunt.settings.baseline || it.kind() == PluginKind::Exhaustive;
+    ensure!(added.iter().all(can_join), "a hunt with --baseline takes only exhaustive backends");
     let budget = options.budget.unwrap_or(Duration::from_millis(hunt.settings.run.budget_ms));
 
     let mut journal = Journal::new(ledger, writer, hunt, watcher)?;
@@ -91,14 +101,20 @@ pub fn resume(
     if hunt.ended.is_some() && is_settled && hunt.approved.is_none() && !asks && hunt.unexplained() == 0 {
         return Ok((journal.close(loaded, results)?, false));
     }
-    let backends = hunt.settings.plugins.iter().cloned().zip(plugins.iter().map(|it| &**it));
-    let launcher = options.launch.as_ref().map(|it| Launcher::open(it, backends, &reader));
-    let launcher = launcher.transpose()?;
+    let (known, added_plugins) =
+        (hunt.settings.plugins.clone(), Vec::from_iter(added.iter().map(Loaded::describe)));
+    for Loaded { plugin, bytes } in added {
+        journal.put_component(&bytes)?;
+        plugins.push(plugin.into());
+    }
+    let backends = known.into_iter().chain(added_plugins.clone()).zip(plugins.iter().map(|it| &**it));
+    let launcher = options.launch.as_ref().map(|it| Launcher::open(it, backends, &journal)).transpose()?;
     journal.withdraw_report()?;
     llm_client.iter().for_each(|it| journal.news(&it.notice));
     let run = Run {
         llm: llm_client.map(|it| it.allowance),
         launcher: options.launch.as_ref().map(Launch::name),
+        added_plugins,
         ..this_run(budget, options.necessity, options.jobs, options.memory_mb)
     };
     journal.append(Event::HuntResumed(run))?;

@@ -95,6 +95,14 @@ impl Check {
         })
     }
 
+    pub fn induction(hunt: &Evidence) -> Check {
+        let analysis = analyses::Induction::new(hunt);
+        Check::new(hunt.advice_deadline_ms(), move |problem, interrupt, _| {
+            let check = analysis.run(problem, interrupt);
+            Ok((!interrupt()).then_some(Event::InductionExamined(check)))
+        })
+    }
+
     pub fn dead_ends(hunt: &Evidence) -> Check {
         Check::new(hunt.deadline_ms(), |problem, interrupt, products| {
             Ok(problem.check_dead_ends(&**interrupt).map(|(runs, clocks, run)| {

@@ -101,6 +101,7 @@ impl<'c> Executor<'c> {
             }
             Step::Close(property) => Event::TargetClosed { target: property },
             Step::CheckOverconstraint(it) => return check(Check::overconstraint(hunt, self.results, it)),
+            Step::CheckInduction => return check(Check::induction(hunt)),
             Step::CheckDeadEnds => return check(Check::dead_ends(hunt)),
             Step::CheckDepth(job) => return check(Check::depth(hunt, job)?),
             Step::FindHits => return check(Check::waypoint_hits(hunt, self.results)),

@@ -63,7 +63,7 @@ impl Scheduler for Unadvised {
     fn next(&self, hunt: &Evidence) -> Step {
         let is_over = (hunt.stop.is_some() || hunt.is_settled()) && hunt.open_tasks().next().is_none();
         match self.0.next(hunt) {
-            Step::CheckOverconstraint(_) if is_over => Step::End,
+            Step::CheckOverconstraint(_) | Step::CheckInduction if is_over => Step::End,
             step => step,
         }
     }

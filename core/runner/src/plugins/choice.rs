@@ -44,24 +44,67 @@ pub fn load(
         unnamed.extend(names.is_empty().then_some(wanted));
         let names = if names.is_empty() { built_in } else { names.iter().map(String::as_str).collect() };
         for name in names.into_iter().filter(|&name| name != "none") {
-            let (loaded, _) = registry.find(name, prefix)?;
-            let is_lent = |capability: &&str| choice.grants.iter().any(|it| it == capability);
-            ensure!(family(loaded.kind()).0 == wanted, "cannot use {name}: it is no {wanted}");
-            if let Some(missing) = registry.ungranted(&loaded).into_iter().find(|it| !is_lent(it)) {
-                bail!("cannot use {name}: {}; add --grant {missing}", Unusable::Ungranted(missing));
-            } else if plugins.iter().all(|known| known.bytes != loaded.bytes) {
+            let loaded = named(&registry, name, (wanted, prefix), &choice.grants)?;
+            if plugins.iter().all(|known| known.bytes != loaded.bytes) {
                 plugins.push(loaded);
             }
         }
     }
-    let named = plugins.len();
+    let count = plugins.len();
     let left_out = if unnamed.is_empty() {
         Vec::new()
     } else {
         drop_in(&registry, &unnamed, &choice.grants, &mut plugins)
     };
-    plugins.extract_if(named.., |it| !has_llm && it.kind() == PluginKind::Adviser).for_each(drop);
-    for [name, key, value] in &choice.settings {
+    plugins.extract_if(count.., |it| !has_llm && it.kind() == PluginKind::Adviser).for_each(drop);
+    apply(&choice.settings, &mut plugins)?;
+    plugins.retain(|loaded| !baseline || loaded.kind() == PluginKind::Exhaustive);
+    let can_search = plugins.iter().any(|loaded| loaded.kind() < PluginKind::Shortening);
+    ensure!(can_search || !baseline, "--baseline needs an exhaustive backend, such as bmc");
+    ensure!(can_search, "a hunt needs a backend that searches");
+    let toolbox = toolbox(home)?;
+    plugins.iter_mut().for_each(|loaded| loaded.give_tools(&toolbox));
+    Ok((plugins, left_out))
+}
+
+/// The backends that `choice` names, to join a hunt that has `known`. It may name one that is there already.
+pub fn added(choice: &PluginChoice, known: &[PluginRecord], home: &Path) -> Result<Vec<Loaded>> {
+    let mut plugins = Vec::<Loaded>::new();
+    for name in &choice.backends {
+        let mut loaded = named(&PluginRegistry::open(home)?, name, FAMILIES[0], &choice.grants)?;
+        let mut others = known.iter().cloned().chain(plugins.iter().map(Loaded::describe));
+        match others.find(|it| it.name == loaded.plugin.name) {
+            Some(other) => ensure!(
+                other.component == loaded.hash(),
+                "cannot use {name}: the hunt has another plugin of that name"
+            ),
+            None => {
+                loaded.give_tools(&toolbox(home)?);
+                plugins.push(loaded);
+            }
+        }
+    }
+    apply(&choice.settings, &mut plugins).context("only a backend that joins now takes a setting")?;
+    Ok(plugins)
+}
+
+/// A plugin of a family, if it has all that it needs.
+fn named(
+    registry: &PluginRegistry,
+    name: &str,
+    (wanted, prefix): (&str, &str),
+    grants: &[String],
+) -> Result<Loaded> {
+    let (loaded, _) = registry.find(name, prefix)?;
+    ensure!(family(loaded.kind()).0 == wanted, "cannot use {name}: it is no {wanted}");
+    match registry.ungranted(&loaded).into_iter().find(|it| !grants.iter().any(|lent| lent == it)) {
+        Some(missing) => bail!("cannot use {name}: {}; add --grant {missing}", Unusable::Ungranted(missing)),
+        None => Ok(loaded),
+    }
+}
+
+fn apply(settings: &[[String; 3]], plugins: &mut [Loaded]) -> Result<()> {
+    for [name, key, value] in settings {
         let is_named = |loaded: &&mut Loaded| {
             loaded.plugin.name == *name
                 || loaded.plugin.name.split_once('-').is_some_and(|(_, short)| short == name)
@@ -71,13 +114,7 @@ pub fn load(
             plugins.iter_mut().find(is_named).ok_or_else(|| cannot("no such plugin takes part".into()))?;
         loaded.plugin.set(key, value).map_err(cannot)?;
     }
-    plugins.retain(|loaded| !baseline || loaded.kind() == PluginKind::Exhaustive);
-    let can_search = plugins.iter().any(|loaded| loaded.kind() < PluginKind::Shortening);
-    ensure!(can_search || !baseline, "--baseline needs an exhaustive backend, such as bmc");
-    ensure!(can_search, "a hunt needs a backend that searches");
-    let toolbox = toolbox(home)?;
-    plugins.iter_mut().for_each(|loaded| loaded.give_tools(&toolbox));
-    Ok((plugins, left_out))
+    Ok(())
 }
 
 /// Adds the folder's plugins of these kinds. One that cannot take part never stops the hunt.

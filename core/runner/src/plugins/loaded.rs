@@ -20,12 +20,13 @@ macro_rules! built_in {
     };
 }
 
-pub(crate) static BUILT_IN: [(&str, &[u8]); 13] = built_in![
+pub(crate) static BUILT_IN: [(&str, &[u8]); 14] = built_in![
     "backend-bmc",
     "backend-climb",
     "backend-explore",
     "backend-shorten",
     "backend-induction",
+    "backend-ic3",
     "backend-abc",
     "backend-bmc3",
     "backend-smt",

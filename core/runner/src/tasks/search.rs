@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cairn_exchange::Outcome;
 use cairn_host::search::{self, Answer, Claim, Strategy};
 use cairn_host::{Fault, Kind, Plugin};
-use cairn_hunt::{Blob, Event, JobEnd, Problem, Proof, Question, Rejected, TaskId, Validation};
+use cairn_hunt::{Blob, Event, JobEnd, Problem, Proof, Question, Rejected, TaskId, Validation, WaypointId};
 use cairn_kernel::{Certificate, Rejection, ValidatedTrace};
 use cairn_model::btor2::witness;
 use cairn_model::symbols::Interface;
@@ -40,7 +40,10 @@ pub fn run(loaded: &LoadedRevision, plugin: &Plugin, spec: &JobSpec, turns: &mut
     let exhaustive = matches!(plugin.kind, Kind::Backend(Strategy::Exhaustive | Strategy::Proving));
     let (problem, mut climbs_to, mut reach) = (&loaded.problem, None, 0);
     let searched = turns.wait().and_then(|()| {
-        let job = spec.compile(problem);
+        let mut job = spec.compile(problem);
+        if plugin.kind == Kind::Backend(Strategy::Proving) {
+            job.siblings = spec.siblings(problem);
+        }
         let reduced = job.reduced(problem, spec, loaded.equalities());
         let mut sent = reduced.for_backend(spec, &job);
         let room =
@@ -59,7 +62,17 @@ pub fn run(loaded: &LoadedRevision, plugin: &Plugin, spec: &JobSpec, turns: &mut
         }
         Err(fault) => turns.outcome(&fault),
     };
-    let Notes { proof, helpers, never_enabled, unseen, unchecked, validated, rejected, blobs } = notes;
+    let Notes {
+        proof,
+        helpers,
+        proved_guesses,
+        never_enabled,
+        unseen,
+        unchecked,
+        validated,
+        rejected,
+        blobs,
+    } = notes;
     let (traces, validations) = validated.into_iter().unzip();
     // A climb needs a last cycle to see where it is.
     let is_at = |most: u32| outcome != Outcome::Reached && (most.saturating_sub(1)..=most).contains(&reach);
@@ -71,6 +84,7 @@ pub fn run(loaded: &LoadedRevision, plugin: &Plugin, spec: &JobSpec, turns: &mut
         outcome,
         proof,
         helpers,
+        proved_guesses,
         never_enabled,
         unseen,
         unchecked,
@@ -117,6 +131,7 @@ fn search(
 struct Notes {
     proof: Option<Proof>,
     helpers: Option<Blob>,
+    proved_guesses: Vec<WaypointId>,
     never_enabled: Vec<usize>,
     unseen: Option<Vec<usize>>,
     unchecked: bool,
@@ -205,6 +220,7 @@ impl AnswerCheck<'_> {
         match proof {
             Ok((proof, never_enabled)) => {
                 (self.notes.proof, self.notes.never_enabled) = (Some(proof), never_enabled);
+                self.notes.proved_guesses = self.job.proved_guesses(self.problem, self.spec, model.as_ref());
                 self.notes.helpers = helpers.map(|text| self.notes.blobs.add(text));
             }
             Err(Rejection::Undecided) => self.notes.unchecked = true,

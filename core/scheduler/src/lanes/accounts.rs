@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::workers::Cluster;
 use super::*;
+use crate::tuning::shares::{EXPECTED_EIGHTHS, STALL_MS, STALL_SHARE, STALLED_EIGHTHS, STALLED_MS};
 use crate::tuning::workers::{BRIEF_MS, MOST_LOSSES};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -63,9 +64,17 @@ pub struct Lanes {
     /// The first task since a property was last closed, and the hunt's age then.
     pub(super) round: usize,
     pub(super) round_ms: u64,
+    /// The hunt's age when a waypoint was last reached for the first time, and the time that the provers are owed on top of their share.
+    advanced_ms: u64,
+    pub(super) credit_ms: u64,
     /// The first task of this run.
     pub(super) resumed: usize,
     pub(super) cluster: Cluster,
+}
+
+/// Of a pair of constants, the first for RTL and the second for a model.
+pub fn for_input(hunt: &Evidence, pair: [u64; 2]) -> u64 {
+    pair[usize::from(hunt.design.yosys.is_none())]
 }
 
 impl Lane {
@@ -135,7 +144,30 @@ impl Lanes {
         self.tasks.push(account);
     }
 
+    /// Gives the provers their share of a turn on top, if a proof is expected or the searches have stalled.
+    fn credit_provers(&mut self, hunt: &Evidence, turn: &Turn) {
+        let has_reached = |&&id: &&TaskId| hunt[id].outcome() == Some(Outcome::Reached);
+        let goal = hunt[turn.task].job().and_then(Job::goal).map(|goal| &hunt.graph[goal]);
+        if goal.is_some_and(|it| it.jobs.iter().find(has_reached) == Some(&turn.task)) {
+            self.advanced_ms = hunt.elapsed_ms();
+        }
+        let patience = (self.advanced_ms / STALL_SHARE).max(for_input(hunt, STALL_MS));
+        let is_advised = |(id, it): (WaypointId, &Waypoint)| {
+            hunt.llm_reply_of(it).is_some() && hunt.standing(id).is_open()
+        };
+        let eighths = match self.tasks[turn.task.0].lane {
+            Lane::Inquire | Lane::Explain | Lane::Llm => 0,
+            _ if hunt.is_proof_expected() || hunt.helpers().any(is_advised) => EXPECTED_EIGHTHS,
+            _ if hunt.elapsed_ms() > (self.advanced_ms + patience).min(STALLED_MS) => {
+                for_input(hunt, STALLED_EIGHTHS)
+            }
+            _ => 0,
+        };
+        self.credit_ms = self.credit_ms.saturating_add(turn.millis.saturating_mul(eighths) / 8);
+    }
+
     fn end_turn(&mut self, hunt: &Evidence, turn: &Turn) {
+        self.credit_provers(hunt, turn);
         let Account { lane, granted_ms, .. } = &mut self.tasks[turn.task.0];
         let (all, barren) = self.time_ms.entry(*lane).or_default();
         (*granted_ms, *all) = (None, all.saturating_add(turn.millis));

@@ -19,7 +19,15 @@ impl Planner<'_> {
         match self.hunt.open_llm_call() {
             Some((task, _)) if self[task].granted_ms.is_none() => Some(self.grant(task)),
             Some(_) => self.hunt.is_paused().then_some(Step::Wait),
-            None => self.call_llm(About::Start).filter(|_| is_idle || self.has_news()),
+            None => {
+                let call = self.call_llm(About::Start).filter(|_| is_idle || self.has_news())?;
+                // Once its first waypoints have led nowhere, the LLM also hears what a proof lacks.
+                let is_for_proof = self.hunt.is_proof_expected() || !self.hunt.llm_replies.is_empty();
+                match is_for_proof && self.lacks_induction_check() {
+                    true => Some(if self.has_spare_core() { Step::CheckInduction } else { Step::Wait }),
+                    false => Some(call),
+                }
+            }
         }
     }
 
@@ -41,9 +49,16 @@ impl Planner<'_> {
                 >= (OPENING_MS << cancelled.min(6)).min(MOST_MS);
         }
         let offered = self.hunt.graph.waypoints().filter(|(_, it)| it.event == last.event);
-        let mut passed = offered.filter(|(_, it)| it.passed().is_some()).peekable();
-        let guided: u64 =
-            since.filter(|&(id, _)| self[id].lane == Lane::Guided).map(|it| it.1.spent_ms).sum();
+        let (helpers, waypoints): (Vec<_>, Vec<_>) =
+            offered.filter(|(_, it)| it.passed().is_some()).partition(|(_, it)| it.candidate().unreachable);
+        let time = |lane| {
+            since.clone().filter(|&(id, _)| self[id].lane == lane).map(|it| it.1.spent_ms).sum::<u64>()
+        };
+        let is_proving = self.open_in(Lane::Prove).next().is_some() && time(Lane::Prove) < PROVING_MS;
+        if is_proving && helpers.iter().any(|&(id, _)| self.hunt.standing(id).is_open()) {
+            return false;
+        }
+        let (mut passed, guided) = (waypoints.into_iter().peekable(), time(Lane::Guided));
         let is_idle = || self.open_in(Lane::Guided).next().is_none() && self.agenda().is_none();
         passed.peek().is_none()
             || guided >= MOST_MS
@@ -72,7 +87,6 @@ impl Planner<'_> {
                 self.hunt.graph.successors(Some(id)).next().is_some()
                     || has_ended(self.attempts(Lane::Guided, start, None), 2)
             }
-            None if waypoint.candidate().unreachable => self.hunt.status(waypoint) != Status::Proposed,
             None if self.hunt.status(waypoint) == Status::Refuted => true,
             None if jobs.iter().any(|&job| self.hunt[job].ending.is_none()) => false,
             None => {

@@ -5,6 +5,7 @@ mod alone;
 mod direct;
 mod explore;
 mod guided;
+mod helpers;
 mod llm;
 mod overconstraint;
 mod planner;
@@ -16,7 +17,7 @@ mod wind_up;
 mod workers;
 
 pub use accounts::Lanes;
-use accounts::{Account, Lane};
+use accounts::{Account, Lane, for_input};
 use cairn_exchange::{Outcome, Status};
 use cairn_hunt::*;
 use planner::{Planner, target_job};

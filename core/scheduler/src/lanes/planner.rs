@@ -26,6 +26,7 @@ impl Planner<'_> {
             || !self.is_closing(id) && self.is_winding_up()
             || self.is_answered(id)
             || self.is_outdated(id)
+            || self.lacks_helpers(id)
     }
 
     /// Whether a task searches for a failure that has been found, or for nothing that is still open.

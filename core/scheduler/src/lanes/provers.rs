@@ -13,24 +13,34 @@ impl Planner<'_> {
             return Some(step);
         }
         let is_alone = is_spare && self.open().next().is_none();
+        let has_cheap = self.plugins(PluginKind::Proving).any(|plugin| !self.is_expensive(plugin));
         let is_ripe = |&plugin: &usize| {
-            !self.is_expensive(plugin)
+            !(self.is_expensive(plugin) && has_cheap)
                 || is_alone
                 || self.round_age_ms() >= EXPENSIVE_MS
                 || self.hunt.open_tasks().any(|(_, open)| open.plugin == plugin)
         };
-        let provers: Vec<usize> = self.plugins(PluginKind::Proving).filter(is_ripe).collect();
-        let has_expensive = provers.iter().any(|&plugin| self.is_expensive(plugin));
+        let first = self.plugins(PluginKind::Proving).next();
+        // With a verdict for each property, the hardest must not hold up the others. Nor must one wrong helper.
+        let has_open_helper = self.hunt.helpers().any(|(id, _)| self.hunt.standing(id).is_open());
         let mut queues: Vec<(u64, Step)> = Vec::new();
-        for (&plugin, is_main) in provers.iter().flat_map(|plugin| [(plugin, true), (plugin, false)]) {
-            // With a verdict for each property, the hardest must not hold up the others.
-            let is_chief = self.is_expensive(plugin) == has_expensive
-                && (is_main || !has_expensive || self.hunt.properties.len() > 1);
-            let price = if is_chief { 1 } else { SIDE_PRICE };
-            queues.extend(self.queue(plugin, is_main).map(|(spent, step)| (price * spent, step)));
+        for plugin in self.plugins(PluginKind::Proving).filter(is_ripe) {
+            let price = match first == Some(plugin) {
+                _ if self.is_expensive(plugin) && has_cheap => EXPENSIVE_PRICE,
+                false if self.hunt.is_proof_expected() => UNAIDED_PRICE,
+                _ => 1,
+            };
+            let side = match first == Some(plugin) {
+                true if self.hunt.properties.len() > 1 => 1,
+                true if has_open_helper => HELPER_PRICE,
+                _ => SIDE_PRICE,
+            };
+            for (is_main, price) in [(true, price), (false, price * side)] {
+                queues.extend(self.queue(plugin, is_main).map(|(spent, step)| (price * spent, step)));
+            }
         }
         queues.sort_by_key(|&(standing, _)| standing);
-        let due = if is_spare { queues.len() } else { self.width().div_ceil(2) };
+        let due = if is_spare { queues.len() } else { self.width() };
         queues.into_iter().take(due).map(|(_, step)| step).find(|step| *step != Step::Wait)
     }
 
@@ -54,6 +64,17 @@ impl Planner<'_> {
             guesses: guesses.map(|(id, _)| id).take(MOST_PREMISES).collect(),
             ..job
         }
+    }
+
+    /// Whether a task is the first prover's on the whole target, and began before a helper came. It then begins anew.
+    pub fn lacks_helpers(&self, id: TaskId) -> bool {
+        let (task, is_main) =
+            (&self.hunt[id], self[id].lane == Lane::Prove && self[id].limits.total_ms.is_none());
+        let Some(job) = task.job().filter(|_| is_main) else { return false };
+        let is_new = |(helper, it): (WaypointId, &Waypoint)| {
+            it.event > task.event && self.is_undecided(it) && !job.guesses.contains(&helper)
+        };
+        self.plugins(PluginKind::Proving).next() == Some(task.plugin) && self.hunt.helpers().any(is_new)
     }
 
     fn is_undecided(&self, waypoint: &Waypoint) -> bool {

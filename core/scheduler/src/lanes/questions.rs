@@ -14,7 +14,9 @@ impl Planner<'_> {
         }
         let open = self.open().count();
         let is_due = !self.is_interrupted() && !self.hunt.is_from_snapshot() && open < self.width();
-        let next = is_due.then(|| self.ask_antecedent(None).or_else(|| self.ask_necessity())).flatten();
+        let next =
+            || self.ask_antecedent(None).or_else(|| self.ask_necessity()).or_else(|| self.settle_helper());
+        let next = is_due.then(next).flatten();
         next.or((open > 0).then_some(Step::Wait))
     }
 

@@ -77,7 +77,10 @@ impl Planner<'_> {
             |lane| spent(lane).0 + self.open_in(lane).filter_map(|id| self[id].granted_ms).sum::<u64>();
         let paid = 1 + time(lane) + BARREN_PRICE * spent(lane).1;
         let all: u64 = SEARCHING.into_iter().map(time).sum();
-        let (opening, gains) = (all / PROVER_SHARE, if is_first_pass { 0 } else { self.provers_gains(all) });
+        let (opening, gains) = (
+            all.saturating_sub(OPENING_MS) / PROVER_SHARE,
+            if is_first_pass { 0 } else { self.provers_gains(all) },
+        );
         // What the provers gain later, all other lanes give up alike.
         let all = all - time(Lane::Prove).saturating_sub(opening);
         match lane {
@@ -105,11 +108,7 @@ impl Planner<'_> {
 
     /// The time that the provers get beyond their first share, out of `all` the time so far.
     fn provers_gains(&self, all: u64) -> u64 {
-        // Somebody who offers a helper expects a proof.
-        let is_expected =
-            self.hunt.graph.waypoints().any(|(_, it)| it.source.is_none() && it.candidate().unreachable);
-        let rises = if is_expected { [0, PROVER_RISES_MS[1]] } else { PROVER_RISES_MS };
-        rises.iter().map(|age| all.saturating_sub(age * self.width() as u64) / RISE_SHARE).sum()
+        all.div_ceil(2).min(for_input(self.hunt, PROVER_OPENING_MS)) + self.lanes.credit_ms
     }
 
     fn serve(&self, lane: Lane) -> Option<Step> {

@@ -19,7 +19,9 @@ impl Planner<'_> {
 
     /// The next step once no search runs, and none will.
     pub fn end(&self) -> Step {
-        self.inquire().or_else(|| self.last_check().map(Step::CheckOverconstraint)).unwrap_or(Step::End)
+        let advice = || self.last_check().map(Step::CheckOverconstraint);
+        let induction = || self.lacks_induction_check().then_some(Step::CheckInduction);
+        self.inquire().or_else(advice).or_else(induction).unwrap_or(Step::End)
     }
 
     /// What is left of the budget, with the overtime for winding up.

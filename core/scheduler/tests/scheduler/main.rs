@@ -30,24 +30,21 @@ fn a_search_that_finds_nothing_keeps_every_core_busy_until_its_budget_is_spent()
 }
 
 #[test]
-fn bounded_search_from_reset_gets_a_third_of_the_time() {
+fn bounded_search_from_reset_gets_a_quarter_of_the_time() {
     let share = Simulation::new(run(1, 60), plugins(&[]), NOTHING_IS_FOUND).finish().share("direct");
-    assert!((0.31..0.35).contains(&share), "{share}");
+    assert!((0.23..0.27).contains(&share), "{share}");
 }
 
 #[test]
-fn the_provers_start_with_little_and_end_with_about_half() {
-    let share = |seconds| {
-        Simulation::new(run(1, seconds), plugins(&[("induction", Proving)]), NOTHING_IS_FOUND)
-            .finish()
-            .share("prove")
+fn the_provers_share_rises_once_the_searches_stall_and_sooner_for_a_model_than_for_rtl() {
+    let share = |seconds, yosys: Option<&str>| {
+        let mut hunt = Simulation::new(run(1, seconds), plugins(&[("induction", Proving)]), NOTHING_IS_FOUND);
+        hunt.hunt.design.yosys = yosys.map(String::from);
+        hunt.finish().share("prove")
     };
-    assert!(
-        (0.02..0.08).contains(&share(3)) && (0.45..0.55).contains(&share(120)),
-        "{} {}",
-        share(3),
-        share(120)
-    );
+    let shares = [share(3, Some("yosys")), share(120, Some("yosys")), share(3, None)];
+    let due = [0.09..0.16, 0.45..0.55, 0.65..0.78];
+    assert!(due.iter().zip(&shares).all(|(due, share)| due.contains(share)), "{shares:?}");
 }
 
 #[test]
@@ -62,10 +59,14 @@ fn a_lane_that_gets_further_is_given_more_than_one_that_does_not() {
 }
 
 #[test]
-fn an_outside_prover_is_not_started_in_the_first_two_seconds() {
-    let ended = Simulation::new(run(1, 10), plugins(&[("tool", Proving)]), NOTHING_IS_FOUND).finish();
-    let (started_ms, _) = ended.history[ended.tasks_of("tool")[0].event as usize];
-    assert!((2000..2200).contains(&started_ms), "{started_ms}");
+fn an_outside_prover_waits_ten_seconds_unless_it_is_the_only_one() {
+    let started_ms = |provers| {
+        let ended = Simulation::new(run(1, 20), plugins(provers), NOTHING_IS_FOUND).finish();
+        ended.history[ended.tasks_of("tool")[0].event as usize].0
+    };
+    let [beside, alone] =
+        [&[("induction", Proving), ("tool", Proving)][..], &[("tool", Proving)]].map(started_ms);
+    assert!((10_000..11_000).contains(&beside) && alone < 100, "{beside} {alone}");
 }
 
 #[test]

@@ -168,6 +168,7 @@ impl Simulation {
             Step::CheckOverconstraint(check) => {
                 self.append(Event::AssumptionsExamined { check, conflict: None })
             }
+            Step::CheckInduction => self.append(Event::InductionExamined(self.hunt.induction_question())),
             Step::End => self.append(Event::HuntEnded(self.hunt.final_conclusion())),
             other => panic!("no script leads to {other:?}"),
         }

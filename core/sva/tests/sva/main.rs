@@ -1,6 +1,7 @@
 //! Predicates: their syntax, their names, their limits, and their values beside Icarus Verilog's. Monitors.
 
 mod design;
+mod foreach;
 mod generate;
 mod icarus;
 mod limits;

@@ -112,6 +112,7 @@ pub fn read(
         is_multiclock,
         skip: steps("skip")?.unwrap_or(0),
         depth: Some(steps("depth")?.unwrap_or(DEFAULT_DEPTH)).filter(|_| mode != Mode::Live),
+        is_for_proof: options["mode"].1 == "prove",
         has_cover_assert: has_cover_assert && mode == Mode::Cover,
         has_word_engines: sections.engines.iter().all(|(_, line)| is_on_words(line)),
         ignored: telling.chain(passed_on.map(|(_, line)| format!("`{line}`"))).chain(live).collect(),

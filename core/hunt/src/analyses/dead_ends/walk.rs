@@ -15,6 +15,9 @@ const CONFLICTS: [u32; 2] = [500, 20_000];
 /// The most gates of one solver call, and of all calls together.
 const MOST_GATES: usize = 1 << 21;
 const MOST_WORK: usize = 1 << 24;
+/// Once the solver has had so many gates, the inputs of the latest cycles are tried first in any order.
+const MUCH_WORK: usize = 1 << 19;
+const REUSED: usize = 4 * STRIDE;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ending {
@@ -50,7 +53,7 @@ impl<'m> Walk<'m> {
     pub fn go(&mut self, cycles: usize) -> Ending {
         while self.trace.inputs.len() < cycles && self.work < MOST_WORK && !(self.is_stopped)() {
             let last = self.trace.inputs[self.trace.inputs.len().saturating_sub(STRIDE)..].to_vec();
-            if (last.is_empty() || !self.follow(last))
+            if (last.is_empty() || !self.follow(last) && !self.improvise())
                 && let Err(ending) = self.solve()
             {
                 return ending;
@@ -94,6 +97,25 @@ impl<'m> Walk<'m> {
             if !self.model.constraints.iter().all(|&node| run.holds(node)) {
                 return false;
             }
+            run.advance();
+        }
+        self.states.push(run.state());
+        self.trace.inputs.extend(rows);
+        true
+    }
+
+    /// Takes one stride, if each of its cycles is legal with the inputs of some recent one.
+    fn improvise(&mut self) -> bool {
+        let Some(state) = self.states.last().filter(|_| self.work > MUCH_WORK) else { return false };
+        let recent = &self.trace.inputs[self.trace.inputs.len().saturating_sub(REUSED)..];
+        let (mut run, mut rows) = (Interpreter::at(self.model, state), Vec::new());
+        for cycle in 0..STRIDE {
+            let legal = recent.iter().cycle().skip(cycle).take(recent.len()).find(|row| {
+                run.evaluate(row);
+                self.model.constraints.iter().all(|&node| run.holds(node))
+            });
+            let Some(row) = legal else { return false };
+            rows.push(row.clone());
             run.advance();
         }
         self.states.push(run.state());

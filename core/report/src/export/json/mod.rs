@@ -51,6 +51,7 @@ impl Report<'_> {
             "proof": hunt.proof(),
             "certificates": self.certificates_json(),
             "claims": self.claims().map(|id| self.job_json(id)).collect::<Vec<_>>(),
+            "failed_steps": self.failed_steps().map(|it| self.step_json(it)).collect::<Vec<_>>(),
             "antecedents": self.antecedents_json(),
             "runs": self.runs_json(),
             "departures": self.problem.design.symbols.departures,
@@ -76,6 +77,7 @@ impl Report<'_> {
 
     fn waypoint_json(&self, id: WaypointId, waypoint: &Waypoint) -> Value {
         let (hunt, candidate) = (self.hunt, waypoint.candidate());
+        let is_helper = candidate.unreachable && waypoint.passed().is_some();
         let version = waypoint.source.map(|task| &hunt.plugin_of(&hunt[task]).version);
         json!({
             "id": candidate.id,
@@ -85,6 +87,9 @@ impl Report<'_> {
             "holding": candidate.holding,
             "measure": candidate.measure,
             "unreachable": candidate.unreachable,
+            "invariant": waypoint.invariant(),
+            "standing": is_helper.then(|| hunt.standing(id).name()),
+            "standing_evidence": self.helper_evidence(id).filter(|_| is_helper),
             "rank": waypoint.rank,
             "rationale": candidate.rationale,
             "evidence": candidate.evidence,
@@ -99,6 +104,11 @@ impl Report<'_> {
             "provenance": { "proposer": proposer(hunt, waypoint), "version": version, "event": waypoint.event, "model": hunt.llm_reply_of(waypoint).map(|it| &it.author) },
             "jobs": waypoint.jobs.iter().map(|&id| self.job_json(id)).collect::<Vec<_>>(),
         })
+    }
+
+    fn step_json(&self, step: &cairn_hunt::FailedStep) -> Value {
+        let helper = step.helper.map(|id| &self.hunt.graph[id].candidate().id);
+        json!({ "helper": helper, "assertion": step.assertion, "signals": step.signals })
     }
 
     fn job_json(&self, id: TaskId) -> Value {
