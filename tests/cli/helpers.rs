@@ -77,6 +77,12 @@ fn each_helper_has_its_standing_with_the_evidence() {
     assert!(steps[0]["assertion"] == "a_even" && word.unwrap() % 2 == 1, "{}", steps[0]);
     assert!(!steps[0].to_string().contains("ticks"), "{}", steps[0]);
     assert!(hunt.file("report.md").contains("This step breaks `a_even`"));
+
+    // A prompt says when its steps have not seen the latest helpers.
+    let prompt = || bench.cairn(&["context", hunt.dir()]).stdout;
+    assert!(prompt().contains("Each step below") && !prompt().contains("steps are older"), "{}", prompt());
+    bench.cairn(&["propose", hunt.dir(), "--helper", ALL_EVEN]).says(0, "The ledger has");
+    bench.cairn(&["context", hunt.dir()]).says(0, "steps are older");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::page::{Page, clip, tokens};
 use crate::sources::Sources;
 use crate::{INSPECTED, Material, PROPOSED, TARGET, TOKENS_PER_SIGNAL, statement};
 
-pub const TEMPLATE: &str = "patches-1";
+pub const TEMPLATE: &str = "patches-2";
 const LONGEST_FACT: usize = 600;
 
 pub const INSTRUCTIONS: &str = "\

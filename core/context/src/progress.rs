@@ -53,12 +53,14 @@ impl Progress<'_> {
             page.add(LEGEND);
         }
 
-        // The latest candidates that an LLM wrote come first, and then those that were reached.
+        // The latest candidates that an LLM wrote come first, then given helpers, and then those that were reached.
         let latest = hunt.llm_replies.iter().rfind(|reply| reply.candidates > 0).map(|reply| reply.event);
         let mut order: Vec<_> = hunt.graph.waypoints().collect();
         order.sort_by_key(|(id, it)| {
             let is_reached = hunt.status(it) == Status::Checked;
-            (Some(it.event) != latest, hunt.llm_reply_of(it).is_none(), !is_reached, Reverse(it.event), *id)
+            let is_given_helper = it.source.is_none() && it.candidate().unreachable;
+            let author = (Some(it.event) != latest, hunt.llm_reply_of(it).is_none(), !is_given_helper);
+            (author, !is_reached, Reverse(it.event), *id)
         });
         let (mut blocks, newest) =
             (BTreeMap::new(), order.iter().filter(|it| Some(it.1.event) == latest).count());

@@ -5,39 +5,43 @@ use cairn_hunt::{Evidence, FailedStep, Standing, StepValue};
 use crate::page::{Page, clip};
 use crate::record::Record;
 
-const LEGEND: &str = "No search has reached the target, and no proof has closed. Each step below starts in a state where the \
-                      target is not reached and all open invariants hold, and breaks one of them a cycle later. If the design is \
-                      correct, no run gets to that state: give invariants that say why. Signals that do not matter are left out.";
+const LEGEND: &str = "No search has reached the target, and no proof has closed. An invariant that is `out-of-time` is \
+                      neither proved nor broken yet.";
+const STEPS: &str = "Each step below starts in a state where the target is not reached and all open invariants hold, and \
+                     breaks one of them a cycle later. If the design is correct, no run gets to that state: give invariants \
+                     that say why. Signals that do not matter are left out.";
+const STALE: &str = "The steps are older than the latest invariants, which may rule them out.";
 const REQUEST: &str = "The engineer expects a proof, so give invariants unless you see a way to the target.";
 const LONGEST: usize = 500;
 
 /// Empty until the induction has been examined.
 pub fn text(hunt: &Evidence, room: u32) -> String {
     let mut page = Page::new(room);
-    if hunt.induction.is_none() || hunt.is_settled() {
-        return page.text;
-    }
+    let Some(check) = hunt.induction.as_ref().filter(|_| !hunt.is_settled()) else { return page.text };
     page.add("\n# The proof so far");
     page.add(LEGEND);
     if hunt.is_proof_expected() {
         page.add(REQUEST);
     }
-    if let Some(step) = hunt.failed_step(None) {
-        page.add(
-            &with_step(
-                Record::default().with("breaks", step.assertion.as_deref().unwrap_or("the target")),
-                step,
-            )
-            .to_string(),
-        );
-    }
-    for (id, waypoint) in Vec::from_iter(hunt.helpers()).into_iter().rev() {
-        if let Standing::NotInductive(step) = hunt.standing(id) {
-            page.add(
-                &with_step(Record::default().with("breaks", clip(&waypoint.candidate().id, 80)), step)
-                    .to_string(),
-            );
+    let of_target =
+        hunt.failed_step(None).map(|step| (step.assertion.as_deref().unwrap_or("the target").into(), step));
+    let of_helpers =
+        Vec::from_iter(hunt.helpers()).into_iter().rev().filter_map(|(id, it)| match hunt.standing(id) {
+            Standing::NotInductive(step) => Some((clip(&it.candidate().id, 80), step)),
+            _ => None,
+        });
+    let steps: Vec<(String, &FailedStep)> = of_target.into_iter().chain(of_helpers).collect();
+    if !steps.is_empty() {
+        page.add(STEPS);
+        let is_seen = |id| check.proved.contains(&id) || check.open.contains(&id);
+        let mut given =
+            hunt.graph.waypoints().filter(|(_, it)| it.candidate().unreachable && it.refusal().is_none());
+        if given.any(|(id, _)| !is_seen(id) && !matches!(hunt.standing(id), Standing::False(..))) {
+            page.add(STALE);
         }
+    }
+    for (name, step) in steps {
+        page.add(&with_step(Record::default().with("breaks", name), step).to_string());
     }
     page.text
 }

@@ -37,6 +37,7 @@ pub fn frame(hunt: &Evidence, symbols: &Symbols) -> String {
             cairn_hunt::words::count(reset.cycles, "cycle")
         );
     }
+    words += " A check counts only under the `if`s around it.";
     if symbols.steps.is_some() {
         words += " Cycles are global steps: clocks are signals, and a clock period takes at least two.";
     }

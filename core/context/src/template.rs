@@ -27,7 +27,8 @@ only at one moment, the climb may pass it: stop just before, and give c a waypoi
 If you believe that the target cannot be reached, help to prove that. Give candidates with an invariant and no predicate, \
 after, measure or holding. An invariant is true in every cycle after reset. Together they must imply the assertions and \
 be inductive: relate every counter, pointer and stored word that matters, in every state. Give as many as it takes, each \
-one fact. `foreach (mem[i]) c` and `foreach (i inside [0:7]) c` say c of each index. cairn uses only what it proves.
+one fact. `foreach (mem[i]) c` and `foreach (i inside [0:7]) c` say c of up to a few hundred `int` indices. \
+cairn uses only what it proves.
 
 Signals need their full path, as listed; parameters and enum members do not. Use operators, selects, concatenations, \
 casts, inside and $countones, but not the design's functions, macros or genvars. Widths follow SystemVerilog: `a + 1` \

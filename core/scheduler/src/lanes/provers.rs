@@ -154,7 +154,12 @@ impl Planner<'_> {
         });
         let (tries, job) = hopeful.min_by_key(|&(tries, _)| tries)?;
         let millis = FIRST_MS[usize::from(self.is_expensive(plugin))] << tries;
-        Some(prover(plugin, Some(millis), self.informed(plugin, job)))
+        let mut job = self.informed(plugin, job);
+        // A helper has every other try to itself, or one hard helper would hold up the proofs of all the easy ones.
+        if tries % 2 == 0 && job.goal().is_some_and(|it| self.hunt.graph[it].candidate().unreachable) {
+            job.guesses.clear();
+        }
+        Some(prover(plugin, Some(millis), job))
     }
 
     /// The smaller jobs: helpers, the target again, each property alone, and waypoints and starts that look hopeless.

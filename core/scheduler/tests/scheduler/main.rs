@@ -70,6 +70,18 @@ fn an_outside_prover_waits_ten_seconds_unless_it_is_the_only_one() {
 }
 
 #[test]
+fn a_helper_is_tried_by_turns_alone_and_with_the_others() {
+    let mut hunt = Simulation::new(run(1, 20), plugins(&[("induction", Proving)]), NOTHING_IS_FOUND);
+    let helpers =
+        ["x", "y"].map(|it| json!({ "candidate": { "id": it, "predicate": it, "unreachable": true } }));
+    hunt.append_json("proposed", json!({ "offers": helpers }));
+    let ended = hunt.finish();
+    let jobs = ended.tasks_of("induction").into_iter().flat_map(|task| task.job());
+    let company = jobs.filter(|job| job.goal() == Some(WaypointId(0))).map(|job| job.guesses.len());
+    assert_eq!(Vec::from_iter(company.take(4)), [0, 1, 0, 1]);
+}
+
+#[test]
 fn a_plugin_that_has_broken_three_times_gets_no_more_work() {
     let explorer_breaks: Script = |hunt, task| match hunt.plugin_of(task).kind {
         Exploring => Reply::Breaks,
