@@ -18,7 +18,8 @@ impl Planner<'_> {
 
     /// Starts a prover on a helper that the proof of the target has left undecided.
     pub fn settle_helper(&self) -> Option<Step> {
-        self.hunt.properties.iter().find(|it| it.proof.is_some() && self.hunt.stop.is_none())?;
+        let is_proved = |&place: &usize| self.hunt.properties[place].proof.is_some();
+        self.hunt.unfailed_properties().find(is_proved).filter(|_| self.hunt.stop.is_none())?;
         let plugin = self.plugins(PluginKind::Proving).find(|&it| !self.is_expensive(it))?;
         let tries = |helper| self.attempts(Lane::Inquire, StartId::RESET, Some(helper));
         let untried = self
