@@ -7,6 +7,7 @@ it: with `aig` in place of `btor2/bv`. The peers are native ABC, with `dprove` a
 """
 
 import argparse
+import contextlib
 import json
 import math
 import os
@@ -58,7 +59,8 @@ def race(
             return None
         finally:
             for process, _ in running:
-                os.killpg(process.pid, signal.SIGKILL)
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
 
 
