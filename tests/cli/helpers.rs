@@ -126,6 +126,25 @@ fn the_other_assertions_are_tried_as_helpers() {
 }
 
 #[test]
+fn every_one_of_many_helpers_reaches_the_provers() {
+    let design = "module top (input logic clk, rst, input logic [139:0] up);
+  logic [139:0] is_full;
+  for (genvar i = 0; i < 140; i++) begin : lane
+    logic [2:0] count;
+    always_ff @(posedge clk) if (rst) count <= 0; else if (up[i] && count != 4) count <= count + 1'b1;
+    assign is_full[i] = count == 7;
+  end
+  always @(posedge clk) if (!rst) a_room : assert (is_full == 0);
+endmodule
+";
+    let bench = Bench::with_file("top.sv", design);
+    let helper = |it| json!({ "id": format!("h{it}"), "invariant": format!("lane[{it}].count <= 4") });
+    bench.write("helpers.json", &Value::from_iter((0..140).map(helper)).to_string());
+    let flags = ["--backend", "induction", "--set", "induction.guesses=off", "--proposer", "none"];
+    proved(bench.hunt(&[&["top.sv", "--waypoints", "helpers.json"], &flags[..]].concat()));
+}
+
+#[test]
 fn a_backend_can_join_a_resumed_hunt() {
     let bench = Bench::new();
     let hunt = plain(&bench, &["--proposer", "none"]).ended("inconclusive", "nothing-left-to-try");
@@ -194,6 +213,44 @@ fn proves_fixed(names: &[&str]) {
 #[test]
 fn relations_between_words_are_discovered() {
     proves_fixed(&["ack_stride", "capture_ring", "id_pool"]);
+}
+
+/// A queue whose pointers have a bit more than its addresses, with a register after its memory, and a scoreboard.
+const STAGED: &str = "\
+module top (input logic clk, rst, push, pop, pick, input logic [7:0] in);
+  logic [7:0] words[256], out, wanted;
+  logic [8:0] wr, rd;
+  logic [11:0] held, ahead;
+  logic valid, picked;
+  wire put = push && !(wr[8] != rd[8] && wr[7:0] == rd[7:0]), take = pop && valid;
+  wire load = wr != rd && (!valid || pop);
+  always_ff @(posedge clk)
+    if (rst) {wr, rd, held, ahead, valid, picked} <= '0;
+    else begin
+      if (put) words[wr[7:0]] <= in;
+      if (load) out <= words[rd[7:0]];
+      wr <= wr + 9'(put);
+      rd <= rd + 9'(load);
+      valid <= load || valid && !pop;
+      held <= held + 12'(put) - 12'(take);
+      if (!picked && put && pick) begin
+        picked <= 1;
+        wanted <= in;
+        ahead <= held - 12'(take);
+      end else if (picked && take) begin
+        if (ahead == 0) picked <= 0;
+        else ahead <= ahead - 1'b1;
+      end
+    end
+  always @(posedge clk) if (!rst && take && picked && ahead == 0) a_intact : assert (out == wanted);
+endmodule
+";
+
+#[test]
+fn the_distance_of_two_pointers_and_a_word_behind_a_stage_are_discovered() {
+    let bench = Bench::with_file("top.sv", STAGED);
+    let hunt = bench.hunt(&["top.sv", "--backend", "induction", "--proposer", "none", "--budget", "240"]);
+    bench.confirms(&proved(hunt));
 }
 
 #[test]

@@ -5,10 +5,12 @@ mod guess;
 mod ic3;
 mod pace;
 mod prover;
+mod regroup;
 mod sample;
 mod sat;
 mod search;
 mod solution;
+mod sum;
 mod system;
 mod together;
 

@@ -6,12 +6,12 @@ use std::rc::Rc;
 use cairn_model::blast::{Answer, Solver, Start, Unrolling};
 use cairn_model::{Model, NodeId, Trace, cone};
 
-use crate::Pace;
 use crate::guess::Guesses;
 use crate::ic3::{Finding, Ic3};
 use crate::sample::{Sampler, Table, is_light};
 use crate::system::{Cube, Feature, Registers, System};
 use crate::together::Together;
+use crate::{Pace, regroup};
 
 /// The bits of the largest memory whose words are features from the start, and of the largest that ever has them.
 const SMALL_MEMORY: u64 = 256;
@@ -19,8 +19,8 @@ const LARGEST_MEMORY: u64 = 1 << 16;
 /// The ticks of the first simulation, and of the longest.
 const FIRST_SAMPLING: u64 = 1 << 23;
 const LONGEST_SAMPLING: u64 = 1 << 30;
-/// A round of guesses has so many times the ticks of its simulation for IC3. The next has so many times as much.
-const IC3_FACTOR: u64 = 8;
+/// A round of guesses has so many times the ticks of its simulation for each of its other stages. The next has so many times as much.
+const STAGE_FACTOR: u64 = 8;
 const GROWTH: u64 = 4;
 /// A guess is given up after a conflict for so many ticks of its round's simulation.
 const TICKS_PER_CONFLICT: u64 = 1 << 11;
@@ -106,16 +106,16 @@ impl Prover<'_> {
             let guesses =
                 Guesses::new(&mut model, (self.goal, &given), &registers.words, running, pace).await;
             let terms = Vec::from_iter(guesses.nodes().chain(reset));
-            let system = System::new(&model, self.goal, &registers, &terms, pace).await;
+            let regrouped = regroup::terms(&mut model, &terms, self.model.node_count());
+            let system = System::new(&model, self.goal, &registers, &regrouped, pace).await;
             let table = Table::new(&model, &system, &mut samples, pace).await;
+            let effort = (ticks / TICKS_PER_CONFLICT, STAGE_FACTOR * ticks);
             let lemmas = guesses.lemmas((&system, &table), reset, None, pace);
-            let invariants =
-                Together::new(&system, &lemmas, pace).inductive(ticks / TICKS_PER_CONFLICT).await;
+            let invariants = Together::new(&system, &lemmas, pace).inductive(effort).await;
             let lemmas = guesses.lemmas((&system, &table), reset, Some(&invariants), pace);
-            let invariants =
-                Together::new(&system, &lemmas, pace).inductive(ticks / TICKS_PER_CONFLICT).await;
+            let invariants = Together::new(&system, &lemmas, pace).inductive(effort).await;
             let mut ic3 = Ic3::new(&model, &system, &table, &invariants, &guesses.wide, pace);
-            let finding = pace.within(IC3_FACTOR * ticks, ic3.run(&self.depth)).await;
+            let finding = pace.within(STAGE_FACTOR * ticks, ic3.run(&self.depth)).await;
             if let Some(finding) = finding
                 && let Some(ending) = self.conclude(model, &system, finding, invariants, pace).await
             {

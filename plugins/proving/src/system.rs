@@ -8,6 +8,7 @@ use cairn_model::{Model, NodeId, Sort, cone};
 use rustc_hash::FxHashMap;
 
 use crate::Pace;
+use crate::regroup::Term;
 use crate::sat::{Lit, Logic, Solver};
 
 /// The widest index of a memory whose words may be features. Each read costs as much as all before it.
@@ -97,7 +98,7 @@ impl System {
         model: &Model,
         goal: NodeId,
         registers: &Registers,
-        terms: &[NodeId],
+        terms: &[Term],
         pace: &Pace,
     ) -> System {
         let (mut step, mut start) =
@@ -105,12 +106,15 @@ impl System {
         // A memory's words are free gates only if they are the first to be read from it.
         registers.words.iter().for_each(|&word| _ = step.word(0, word));
         let (mut firsts, mut features, mut wires) = (FxHashMap::default(), Vec::new(), Vec::new());
-        for (place, &node) in registers.words.iter().chain(terms).enumerate() {
+        // Each node with the cycles and nodes that have its two values.
+        let stored = registers.words.iter().map(|&it| (it, [(0, it), (1, it)]));
+        let computed = terms.iter().map(|it| (it.node, [(0, it.now), (0, it.next)]));
+        for (place, (node, values)) in stored.chain(computed).enumerate() {
             if *firsts.entry(node).or_insert(features.len()) < features.len() {
                 continue;
             }
             let before = step.size() + start.size();
-            let (now, next, first) = (step.word(0, node), step.word(1, node), start.word(0, node));
+            let ([now, next], first) = (values.map(|(cycle, it)| step.word(cycle, it)), start.word(0, node));
             for (bit, initial) in first.iter().map(|it| it.known()).enumerate() {
                 let (is_stored, unset) = (place < registers.words.len(), Lit::FALSE);
                 features.push(Feature { node, bit: bit as u32, is_stored, now: unset, next: unset, initial });

@@ -26,9 +26,9 @@ impl<'s> Together<'s> {
     }
 
     /// The largest set that holds in the initial states and is kept by every transition. A lemma is given up if that
-    /// takes over `conflicts` to show.
-    pub async fn inductive(mut self, conflicts: u64) -> Vec<Cube> {
-        let (system, cubes) = (self.system, self.cubes);
+    /// takes over `conflicts` to show, or if it has been too hard before and so many ticks have passed.
+    pub async fn inductive(mut self, (conflicts, ticks): (u64, u64)) -> Vec<Cube> {
+        let (system, cubes, until) = (self.system, self.cubes, self.pace.spent() + ticks);
         let (mut start, mut alive) = (system.solver(0, self.pace), Vec::new());
         system.start(&mut start);
         for (number, cube) in cubes.iter().enumerate() {
@@ -41,6 +41,8 @@ impl<'s> Together<'s> {
         }
         // What each lemma has been shown to rest on. Easy questions come first, since their answers spare hard ones.
         let mut premises: Vec<Option<Vec<usize>>> = vec![None; cubes.len()];
+        // The limit within which each was found too hard. It is no easier once others have gone.
+        let mut too_hard = vec![0; cubes.len()];
         let (mut solution, mut limit) = (Solution::new(&system.logic), conflicts.min(FEW_CONFLICTS));
         loop {
             let (before, mut is_settled) = (alive.len(), true);
@@ -48,6 +50,12 @@ impl<'s> Together<'s> {
                 let is_alive = |it: &usize| alive.binary_search(it).is_ok();
                 if !is_alive(&number) || premises[number].as_ref().is_some_and(|all| all.iter().all(is_alive))
                 {
+                    continue;
+                } else if too_hard[number] > 0 && premises[number].is_none() && self.pace.spent() > until {
+                    alive.retain(|&it| it != number);
+                    continue;
+                } else if too_hard[number] == limit {
+                    is_settled = false;
                     continue;
                 }
                 premises[number] = None;
@@ -59,7 +67,7 @@ impl<'s> Together<'s> {
                         self.pace.spend(solution.clear()).await;
                     }
                     None if limit == conflicts => alive.retain(|&it| it != number),
-                    None => is_settled = false,
+                    None => (too_hard[number], is_settled) = (limit, false),
                 }
             }
             if alive.len() == before && is_settled {

@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use cairn_model::semantics::mask;
 use cairn_model::{BinaryOp, NodeId, Op};
 
-use super::sum::Sum;
 use super::{Guesser, Observed, has};
 use crate::sample::is_light;
+use crate::sum::Sum;
 
 const NUMBERS: usize = 32;
 /// How many of the design's constants are tried as the limit of a number.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use cairn_model::semantics::{mask, signed};
 
-use super::sum::Sum;
 use super::{Guesser, NARROW, Observed};
+use crate::sum::Sum;
 
 const WORDS: usize = 64;
 const COUNTERS: usize = 12;

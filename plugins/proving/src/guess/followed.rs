@@ -41,28 +41,37 @@ impl Guesser<'_> {
                 }
                 for (nearness, copy) in (nearness..).zip(&copies) {
                     let width = self.model.width(copy.node).min(self.model.width(read));
-                    for word in &words {
+                    for (word, offset) in words.iter().zip(OFFSETS) {
                         let is_hit = |it: usize| (word.values[it] ^ copy.values[it]) & mask(width) == 0;
                         let is_followed = |mode: &&Vec<usize>| {
                             let far = || mode.iter().copied().filter(|&it| counter.values[it] >= FAR);
                             far().all(is_hit) && counter.takes(3, far()) && copy.takes(2, far())
                         };
                         let samples: usize = modes.iter().filter(is_followed).map(Vec::len).sum();
-                        found.extend((samples > 0).then_some((
-                            (nearness, Reverse(samples)),
-                            word.node,
-                            copy.node,
-                            width,
-                        )));
+                        // The stages may all be full whenever the word is far, but not when it is near.
+                        let places =
+                            words.iter().zip(OFFSETS).filter(|it| (offset..=offset.max(0)).contains(&it.1));
+                        let places = Vec::from_iter(places.rev().map(|it| it.0.node));
+                        let rank = (nearness, Reverse(samples));
+                        found.extend((samples > 0).then_some((rank, counter.node, places, copy.node, width)));
                     }
                 }
             }
         }
         found.sort();
-        for (_, word, copy, width) in found.into_iter().take(MOST_GUESSES) {
-            let [word, copy] = [word, copy].map(|it| self.model.resize(it, width, false));
-            self.conditions.push(self.model.equal(word, copy));
+        let mut nearer = Vec::new();
+        for (_, counter, places, copy, width) in found.into_iter().take(MOST_GUESSES) {
+            for near in 1..=FAR {
+                let near = self.model.number(self.model.width(counter), near);
+                self.conditions.push(self.model.binary(BinaryOp::Ult, counter, near));
+            }
+            for (number, word) in places.into_iter().enumerate() {
+                let [word, copy] = [word, copy].map(|it| self.model.resize(it, width, false));
+                let list = if number == 0 { &mut self.conditions } else { &mut nearer };
+                list.push(self.model.equal(word, copy));
+            }
         }
+        self.conditions.extend(nearer);
     }
 
     /// The words that the design picks from a memory or from a row of registers, each with a counter that picks it.

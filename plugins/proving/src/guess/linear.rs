@@ -3,10 +3,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cairn_model::BinaryOp;
 use cairn_model::semantics::{mask, signed};
 
-use super::sum::Sum;
 use super::{Guesser, Observed, members};
+use crate::sum::Sum;
 
 const COUNTERS: usize = 24;
 const FLAGS: usize = 64;
@@ -70,6 +71,9 @@ impl Guesser<'_> {
                     };
                     if (2..=MOST_WORDS).contains(&words.len())
                         && flags.len() <= MOST_FLAGS + 1
+                        && flags
+                            .iter()
+                            .all(|&(at, factor)| at == 0 || self.vocabulary.may_weigh(factor, width))
                         && count > 4 * terms.len()
                         && words.iter().all(|it| it.1.abs() <= if number == 0 { LARGEST_FACTOR } else { 1 })
                         && words.iter().filter(|it| is_varied(it)).count() >= 2
@@ -105,6 +109,13 @@ impl Guesser<'_> {
         let narrowest = widths.min().expect("it has words");
         let modular = sum.is_zero(self.model, if is_whole { narrowest } else { width });
         self.conditions.extend(is_whole.then_some(whole).into_iter().chain([modular]));
+        // A word most likely keeps to the range of the narrowest one.
+        for &(word, _) in sum.terms.iter().filter(|_| guard == 0) {
+            if self.model.width(word) > narrowest {
+                let top = self.model.number(self.model.width(word), mask(narrowest));
+                self.conditions.push(self.model.binary(BinaryOp::Ult, top, word));
+            }
+        }
         // Where the flag is not set, one side may still bound the other.
         if is_whole && guard > 0 {
             self.conditions.push(sum.is_positive(self.model));

@@ -3,20 +3,20 @@
 
 mod bounds;
 mod copies;
+mod distances;
 mod followed;
 mod linear;
-mod sum;
 mod vocabulary;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use cairn_model::{BinaryOp, Bv, Model, NodeId, Op, Sort, cone};
-use sum::Sum;
 use vocabulary::Vocabulary;
 
 use crate::Pace;
 use crate::sample::{Samples, Table, is_light};
+use crate::sum::Sum;
 use crate::system::{Cube, Fact, System};
 
 const FLAGS: usize = 192;
@@ -104,6 +104,7 @@ impl Guesses {
             guesser.look().await;
             guesser.equations().await;
             guesser.followed_words().await;
+            guesser.pointer_distances().await;
             guesser.ranges().await;
             guesser.copies().await;
             guesser.inequalities().await;

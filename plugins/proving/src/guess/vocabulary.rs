@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use cairn_model::semantics::mask;
 use cairn_model::{BinaryOp, Model, NodeId, Op, Sort, UnaryOp, cone};
 
 use crate::system::nearest;
@@ -14,6 +15,7 @@ const BUNDLE: u32 = 4;
 const ZEROS: usize = 8;
 /// How many alternatives of each operand of a comparison are compared.
 const ALTERNATIVES: usize = 4;
+const FEW: u64 = 2;
 
 pub struct Vocabulary {
     /// The nodes that the goal or the constraints depend on, and that read no input.
@@ -110,6 +112,14 @@ impl Vocabulary {
     /// Whether the design does arithmetic with one of its words, or with a copy.
     pub fn is_number(&self, word: NodeId) -> bool {
         self.numeric.contains(&self.families[word.index()])
+    }
+
+    /// Whether a flag in an equation of this width may stand for so much: a few, a power of two, or about a constant.
+    pub fn may_weigh(&self, factor: i64, width: u32) -> bool {
+        [factor, factor.wrapping_neg()].map(|it| it as u64 & mask(width)).into_iter().any(|size| {
+            let mut named = self.constants.range(size.saturating_sub(FEW)..=size.saturating_add(FEW));
+            size <= 2 * FEW || size.is_power_of_two() || named.next().is_some()
+        })
     }
 
     /// Whether a value may get from one of the design's nodes to the other, or to both from a third.

@@ -29,7 +29,11 @@ impl Sum {
             for &(node, factor) in self.terms.iter().filter(|(_, factor)| factor.signum() == sign) {
                 let (node, times) =
                     (model.resize(node, width, false), model.number(width, factor.unsigned_abs()));
-                parts.push(if factor.abs() == 1 { node } else { model.binary(BinaryOp::Mul, node, times) });
+                parts.push(if factor.unsigned_abs() == 1 {
+                    node
+                } else {
+                    model.binary(BinaryOp::Mul, node, times)
+                });
             }
             let constant = model.number(width, (sign * self.constant).max(0) as u64);
             parts
