@@ -12,7 +12,7 @@ use crate::page::{Page, clip, tokens};
 use crate::sources::{Place, Sources};
 
 const SIGNALS: &str = "\n# Signals\nBy scope: a signal's path is its scope and its name. `@n` says that it needs n cycles to affect \
-                       the target. `=` gives other names for it. `<-` lists what it reads, for a register in the cycle before.";
+                       the target. `=` gives other names for it. `<-` lists what it reads, for a register in the cycle before, once for each loop.";
 const WHOLE: &str = "\n# Sources";
 const PARTS: &str = "\n# Sources\nOnly the lines that drive those signals, with their conditions. Line numbers show the gaps.";
 
@@ -47,8 +47,11 @@ impl Survey<'_> {
         spend(&mut page, room / 8, |share| self.checks.iter().all(|&place| excerpts.show(place, share)));
 
         let (mut scopes, mut misfits) = (Vec::<(&str, String)>::new(), 0);
+        let (mut patterns, shared) = (BTreeSet::new(), self.shared_short_names());
         for ranked in self.ranked {
-            let (scope, line) = (split(ranked.name).0, self.entry(ranked));
+            let (scope, own) = split(ranked.name);
+            let pattern = (without_indices(scope), own);
+            let line = self.entry(ranked, patterns.contains(&pattern), &shared);
             let known = scopes.iter().position(|(known, _)| *known == scope);
             let heading =
                 if scope.is_empty() { "## (top)\n".into() } else { format!("## {}.\n", clip(scope, 300)) };
@@ -57,6 +60,7 @@ impl Survey<'_> {
                 misfits = MISFITS.min(misfits + 1);
                 continue;
             }
+            patterns.insert(pattern);
             match known {
                 Some(known) => scopes[known].1 += &lines,
                 None => scopes.push((scope, lines)),
@@ -73,7 +77,17 @@ impl Survey<'_> {
         format!("{SIGNALS}\n{signals}{}{}\n{sources}", page.text, if is_whole { WHOLE } else { PARTS })
     }
 
-    fn entry(&self, Ranked { node, name, signal, aliases, logic, cycles }: &Ranked) -> String {
+    /// The short names that would stand for more than one signal.
+    fn shared_short_names(&self) -> BTreeSet<String> {
+        let names = self.ranked.iter().flat_map(|it| it.logic.reads.values().chain(&it.aliases));
+        let mut seen = BTreeSet::new();
+        let shorts = BTreeSet::from_iter(names).into_iter().map(|name| short(name));
+        shorts.filter(|name| !seen.insert(name.clone())).collect()
+    }
+
+    /// A copy is the namesake of a listed signal in another pass of a loop, whose logic it most likely has.
+    fn entry(&self, ranked: &Ranked, is_copy: bool, shared: &BTreeSet<String>) -> String {
+        let Ranked { node, name, signal, aliases, logic, cycles } = ranked;
         let (model, (scope, own)) = (&self.design.model, split(name));
         let own = if spell(name) == *name { own.into() } else { format!("(in full `{}`)", spell(name)) };
         let mut line = clip(&own, 300);
@@ -93,23 +107,33 @@ impl Survey<'_> {
             _ => String::new(),
         };
         line += &cycles.map(|cycles| format!(" @{cycles}")).unwrap_or_default();
-        // A name from another scope keeps the last part of that scope.
-        let short = |other: &&'_ str| {
-            let (theirs, own) = split(other);
-            if theirs == scope || theirs.is_empty() {
-                own.into()
-            } else {
-                format!("{}.{own}", split(theirs).1)
-            }
+        let is_path = |name: &str| self.design.symbols.signals.contains_key(name);
+        let short = |other: &&'_ str| match split(other) {
+            (theirs, own) if theirs == scope => own.into(),
+            ("", own) if is_path(&format!("{scope}.{own}")) => format!("(top).{own}"),
+            _ if shared.contains(&short(other)) => other.to_string(),
+            _ => short(other),
         };
         if !aliases.is_empty() {
             line += &format!(" = {}", listed(aliases.iter().take(3).map(short)));
         }
-        if !logic.reads.is_empty() {
+        if !logic.reads.is_empty() && !is_copy {
             line += &format!(" <- {}", listed(logic.reads.values().map(short)));
         }
         line + "\n"
     }
+}
+
+/// A name with the last part of its scope.
+fn short(name: &str) -> String {
+    match split(name) {
+        ("", own) => own.into(),
+        (scope, own) => format!("{}.{own}", split(scope).1),
+    }
+}
+
+fn without_indices(scope: &str) -> String {
+    scope.split(['[', ']']).step_by(2).collect()
 }
 
 /// Lets `work` spend at most so many of the page's tokens.
@@ -170,7 +194,7 @@ fn role(model: &Model, register: NodeId) -> &'static str {
 }
 
 /// The constants that the texts mention, with the signals that never change, and enum members last. A constant needs
-/// its scope only where scopes disagree on its value.
+/// its scope only where scopes disagree on its value, or on whether it is one.
 fn constants(Design { model, symbols }: &Design, scopes: &[&str], texts: &[&str]) -> Vec<String> {
     // A constant of an outer scope is seen from those within it.
     let is_seen =
@@ -183,12 +207,13 @@ fn constants(Design { model, symbols }: &Design, scopes: &[&str], texts: &[&str]
     {
         by_name.entry(leaf(constant.0)).or_default().push(constant);
     }
-    let mut lines = Vec::new();
+    let varying = symbols.signals.iter().filter(|(_, it)| model.as_const(it.node).is_none());
+    let (varying, mut lines) = (BTreeSet::from_iter(varying.map(|(name, _)| leaf(name))), Vec::new());
     for all in texts.iter().flat_map(|text| words(text)).filter_map(|word| by_name.remove(word)) {
         let line = |name: &str, (_, value, ty): (_, _, &Type)| {
             (matches!(ty, Type::Enum { .. }), format!("{} = {}", clip(name, 300), number(value, ty)))
         };
-        if all.iter().all(|other| other.1 == all[0].1) {
+        if all.iter().all(|other| other.1 == all[0].1) && !varying.contains(leaf(all[0].0)) {
             lines.push(line(leaf(all[0].0), all[0]));
         } else {
             // A scope with an index may be one pass of a loop, whose variable says nothing.

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 
 use cairn_exchange::{Candidate, Finding, Leg, Outcome, Status};
 use cairn_hunt::{
-    Change, Ending, Evidence, JobKind, LlmReply, Origin, PluginKind, Problem, StartId, TaskId, WaypointId,
-    words,
+    Change, Ending, Evidence, JobKind, LlmReply, Origin, PluginKind, Problem, Standing, StartId, TaskId,
+    WaypointId, words,
 };
 use cairn_model::Trace;
 
@@ -54,16 +54,17 @@ impl Progress<'_> {
         }
 
         // The latest candidates that an LLM wrote come first, then given helpers, and then those that were reached.
+        // Helpers that are proved need no more thought, and come last.
         let latest = hunt.llm_replies.iter().rfind(|reply| reply.candidates > 0).map(|reply| reply.event);
         let mut order: Vec<_> = hunt.graph.waypoints().collect();
         order.sort_by_key(|(id, it)| {
             let is_reached = hunt.status(it) == Status::Checked;
             let is_given_helper = it.source.is_none() && it.candidate().unreachable;
             let author = (Some(it.event) != latest, hunt.llm_reply_of(it).is_none(), !is_given_helper);
-            (author, !is_reached, Reverse(it.event), *id)
+            (self.is_proved(*id), author, !is_reached, Reverse(it.event), *id)
         });
-        let (mut blocks, newest) =
-            (BTreeMap::new(), order.iter().filter(|it| Some(it.1.event) == latest).count());
+        let newest = order.partition_point(|&(id, it)| Some(it.event) == latest && !self.is_proved(id));
+        let mut blocks = BTreeMap::new();
         for some in [&order[..newest], &order[newest..]] {
             let heads = some.iter().map(|&(id, _)| (id, format!("{}\n", self.candidate(id))));
             let mut share = Page::new(page.room / 3 * 2);
@@ -93,6 +94,13 @@ impl Progress<'_> {
             page.add(&format!("{left_out} other candidates are not shown."));
         }
         page.text + more.trim_start() + &blocks.into_values().collect::<String>() + &tail.text
+    }
+
+    fn is_proved(&self, id: WaypointId) -> bool {
+        let waypoint = &self.hunt.graph[id];
+        waypoint.candidate().unreachable
+            && waypoint.passed().is_some()
+            && matches!(self.hunt.standing(id), Standing::Proved(..))
     }
 
     fn candidate(&self, id: WaypointId) -> Record {

@@ -1,5 +1,7 @@
 //! Where the proof stands: each helper, and the steps that break the induction.
 
+use std::collections::BTreeMap;
+
 use cairn_hunt::{Evidence, FailedStep, Standing, StepValue};
 
 use crate::page::{Page, clip};
@@ -22,6 +24,12 @@ pub fn text(hunt: &Evidence, room: u32) -> String {
     page.add(LEGEND);
     if hunt.is_proof_expected() {
         page.add(REQUEST);
+    }
+    let mut counts = BTreeMap::<&str, usize>::new();
+    hunt.helpers().for_each(|(id, _)| *counts.entry(hunt.standing(id).name()).or_default() += 1);
+    if !counts.is_empty() {
+        let counts = Vec::from_iter(counts.iter().map(|(standing, count)| format!("{count} {standing}")));
+        page.add(&format!("Invariants so far: {}. Those that are proved stay in use.", counts.join(", ")));
     }
     let of_target =
         hunt.failed_step(None).map(|step| (step.assertion.as_deref().unwrap_or("the target").into(), step));

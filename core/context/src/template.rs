@@ -1,6 +1,6 @@
 //! The words that every prompt has. A change to them or to the layout of a briefing takes a new version.
 
-pub const TEMPLATE: &str = "waypoints-2";
+pub const TEMPLATE: &str = "waypoints-3";
 
 pub const METHOD: &str = "\
 You help cairn find a long run of an RTL design that reaches a target: a failing assertion, or a cover. Its solver \
@@ -25,12 +25,12 @@ only at one moment, the climb may pass it: stop just before, and give c a waypoi
 - rationale: one sentence. evidence: source lines or events shown to you, such as \"a.sv:12\" or \"event 40\".
 
 If you believe that the target cannot be reached, help to prove that. Give candidates with an invariant and no predicate, \
-after, measure or holding. An invariant is true in every cycle after reset. Together they must imply the assertions and \
+after, measure or holding. An invariant is true in every cycle after reset, and may read inputs. Together they must imply the assertions and \
 be inductive: relate every counter, pointer and stored word that matters, in every state. Give as many as it takes, each \
 one fact. `foreach (mem[i]) c` and `foreach (i inside [0:7]) c` say c of up to a few hundred `int` indices. \
 cairn uses only what it proves.
 
-Signals need their full path, as listed; parameters and enum members do not. Use operators, selects, concatenations, \
+Signals, listed or not, need their full path; parameters and enum members do not. Use operators, selects, concatenations, \
 casts, inside and $countones, but not the design's functions, macros or genvars. Widths follow SystemVerilog: `a + 1` \
 has 32 bits and does not wrap, but `8'(a + 1)` does.
 
