@@ -1,8 +1,8 @@
 //! The legal runs of some length, as a SAT problem.
 
-use cairn_model::blast::{Answer, Lit, Solver, Start, Unrolling};
+use cairn_model::NodeId;
+use cairn_model::blast::{Answer, Lit, Solver, Start, Unrolling, estimate};
 use cairn_model::cone::{self, Literal};
-use cairn_model::{BinaryOp, Model, NodeId, Op};
 use cairn_sat::{Cadical, Interrupt};
 
 use crate::{Query, Rejection};
@@ -92,7 +92,7 @@ impl<'q> Runs<'q> {
         self.grow(query.model.node_count() as u64 / 16 + self.clauses.iter().flatten().count() as u64)?;
         for at in 0..self.logic.len() {
             let node = self.logic[at];
-            self.grow(bits(&query.model, node))?;
+            self.grow(estimate(&query.model, node))?;
             if !query.model.sort(node).is_array() {
                 self.unrolling.word(cycle, node);
             }
@@ -112,15 +112,5 @@ impl<'q> Runs<'q> {
             return Err(Rejection::Certificate("it is too large to check"));
         }
         if (self.interrupt)() { Err(Rejection::Undecided) } else { Ok(()) }
-    }
-}
-
-/// Estimates the size of a node's circuit before it is built.
-fn bits(model: &Model, node: NodeId) -> u64 {
-    let width = u64::from(model.width(node));
-    match *model.op(node) {
-        Op::Binary(BinaryOp::Mul | BinaryOp::Udiv | BinaryOp::Urem, ..) => 4 * width * width,
-        Op::Binary(BinaryOp::Eq, a, _) if model.sort(a).is_array() => 256 * u64::from(model.width(a)),
-        _ => width,
     }
 }

@@ -125,8 +125,8 @@ pub mod provers {
     pub const ROUNDS: usize = 16;
     /// Searches miss a goal so many times before a prover is asked whether it can be reached at all.
     pub const MISSES: usize = 2;
-    /// The most invariants of a job, and the most guesses.
-    pub const MOST_PREMISES: usize = 128;
+    /// The most refuted waypoints among a job's invariants. It gets all helpers.
+    pub const MOST_REFUTED: usize = 128;
 }
 
 pub mod helpers {

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cairn_exchange::Candidate;
-use cairn_model::blast::{Answer, Assignment, Lit, Solver, Start, Unrolling};
+use cairn_model::blast::{Answer, Assignment, Lit, Solver, Start, Unrolling, estimate};
 use cairn_model::symbols::{Symbols, Type};
-use cairn_model::{BinaryOp, Bv, NodeId, Op, semantics};
+use cairn_model::{BinaryOp, Bv, NodeId, Op, cone, semantics};
 use cairn_sat::{Cadical, Interrupt};
 
 use crate::evidence::Evidence;
@@ -48,6 +48,11 @@ impl Induction {
             .any(problem.bads(&self.proved_properties).into_iter().map(|it| problem.design.model.bads[it]));
         let returns = model.any(problem.returns());
 
+        let roots = proved.iter().chain(&open).chain(&model.constraints).chain([&failure, &settled]);
+        let gates = cone::influence(&model, roots.copied()).into_iter().map(|it| estimate(&model, it.0));
+        if gates.sum::<u64>() > MOST_GATES as u64 {
+            return self.check;
+        }
         let mut unrolling = Unrolling::new(&model, Start::Anywhere, 0);
         for cycle in [0, 1] {
             let earlier = open.iter().chain([&failure]).filter(|_| cycle == 0);

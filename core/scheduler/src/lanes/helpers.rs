@@ -9,7 +9,7 @@ impl Planner<'_> {
         let (hunt, selection) = (self.hunt, &self.hunt.design.selection);
         let is_for_proof = selection.depth.is_none() && !selection.is_for_covers && !hunt.is_from_snapshot();
         is_for_proof
-            && self.plugins(PluginKind::Proving).next().is_some()
+            && self.first_prover().is_some()
             && self.hunted().any(|it| hunt.properties[it].proof.is_none())
             && hunt.elapsed_ms() < hunt.advice_deadline_ms()
             && !self.is_interrupted()
@@ -28,17 +28,8 @@ impl Planner<'_> {
             .map(|it| it.0)
             .filter(|&id| self.hunt.standing(id).is_open() && tries(id).is_empty());
         let helper = untried.clone().next()?;
-        let cost = |&id: &TaskId| {
-            if self.hunt[id].ending.is_some() {
-                self.hunt[id].spent_ms
-            } else {
-                self[id].limits.total_ms.unwrap_or(0)
-            }
-        };
-        let (spent, wall_ms) = (
-            self.hunt.helpers().flat_map(|it| tries(it.0)).map(cost).sum(),
-            (self.hunt.elapsed_ms() / SETTLING_SHARE).max(SETTLING_MS),
-        );
+        let spent = self.hunt.helpers().flat_map(|it| tries(it.0)).map(|&id| self.cost_ms(id)).sum();
+        let wall_ms = (self.hunt.elapsed_ms() / SETTLING_SHARE).max(SETTLING_MS);
         let left =
             ((wall_ms * self.width() as u64).checked_sub(spent)? / untried.count() as u64).min(wall_ms);
         let kind = JobKind::Waypoint {

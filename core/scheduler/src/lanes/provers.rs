@@ -20,21 +20,18 @@ impl Planner<'_> {
                 || self.round_age_ms() >= EXPENSIVE_MS
                 || self.hunt.open_tasks().any(|(_, open)| open.plugin == plugin)
         };
-        let first = self.plugins(PluginKind::Proving).next();
-        // With a verdict for each property, the hardest must not hold up the others. Nor must one wrong helper.
-        let has_open_helper = self.hunt.helpers().any(|(id, _)| self.hunt.standing(id).is_open());
         let mut queues: Vec<(u64, Step)> = Vec::new();
         for plugin in self.plugins(PluginKind::Proving).filter(is_ripe) {
-            let price = match first == Some(plugin) {
-                _ if self.is_expensive(plugin) && has_cheap => EXPENSIVE_PRICE,
-                false if self.hunt.is_proof_expected() => UNAIDED_PRICE,
-                _ => 1,
+            let (price, side) = match self.first_prover() == Some(plugin) {
+                // With a verdict for each property, the hardest must not hold up the others. Nor must one wrong helper.
+                true if self.hunt.properties.len() > 1 => (1, 1),
+                true if self.hunt.helpers().any(|(id, _)| self.hunt.standing(id).is_open()) => {
+                    (1, HELPER_PRICE)
+                }
+                false if self.hunt.is_proof_expected() => (UNAIDED_PRICE, SIDE_PRICE),
+                _ => (1, SIDE_PRICE),
             };
-            let side = match first == Some(plugin) {
-                true if self.hunt.properties.len() > 1 => 1,
-                true if has_open_helper => HELPER_PRICE,
-                _ => SIDE_PRICE,
-            };
+            let price = if self.is_expensive(plugin) && has_cheap { EXPENSIVE_PRICE } else { price };
             for (is_main, price) in [(true, price), (false, price * side)] {
                 queues.extend(self.queue(plugin, is_main).map(|(spent, step)| (price * spent, step)));
             }
@@ -42,6 +39,12 @@ impl Planner<'_> {
         queues.sort_by_key(|&(standing, _)| standing);
         let due = if is_spare { queues.len() } else { self.width() };
         queues.into_iter().take(due).map(|(_, step)| step).find(|step| *step != Step::Wait)
+    }
+
+    /// The prover that gets the helpers' time: cairn's k-induction, which is made for them, or else the first.
+    pub fn first_prover(&self) -> Option<usize> {
+        self.plugins(PluginKind::Proving)
+            .min_by_key(|&it| self.hunt.settings.plugins[it].name != "backend-induction")
     }
 
     /// Whether a plugin runs an outside program.
@@ -57,13 +60,13 @@ impl Planner<'_> {
         let others = || {
             self.hunt.graph.waypoints().filter(|&(id, it)| it.passed().is_some() && job.goal() != Some(id))
         };
-        let invariants = others().filter(|&(id, _)| self.hunt.refutation(id).is_some());
+        let proved = others().filter(|&(id, _)| self.hunt.refutation(id).is_some());
+        let (helpers, refuted): (Vec<_>, Vec<_>) = proved.partition(|(_, it)| it.candidate().unreachable);
+        let mut invariants =
+            Vec::from_iter(helpers.iter().chain(refuted.iter().take(MOST_REFUTED)).map(|it| it.0));
+        invariants.sort();
         let guesses = others().filter(|(_, it)| it.candidate().unreachable && self.is_undecided(it));
-        Job {
-            invariants: invariants.map(|(id, _)| id).take(MOST_PREMISES).collect(),
-            guesses: guesses.map(|(id, _)| id).take(MOST_PREMISES).collect(),
-            ..job
-        }
+        Job { invariants, guesses: guesses.map(|(id, _)| id).collect(), ..job }
     }
 
     /// Whether a task is the first prover's on the whole target, and began before a helper came. It then begins anew.
@@ -74,9 +77,10 @@ impl Planner<'_> {
         let is_new = |(helper, it): (WaypointId, &Waypoint)| {
             it.event > task.event && self.is_undecided(it) && !job.guesses.contains(&helper)
         };
-        self.plugins(PluginKind::Proving).next() == Some(task.plugin) && self.hunt.helpers().any(is_new)
+        self.first_prover() == Some(task.plugin) && self.hunt.helpers().any(is_new)
     }
 
+    /// A helper that is proved only within another certificate counts too, since it takes one of its own to be lent.
     fn is_undecided(&self, waypoint: &Waypoint) -> bool {
         matches!(self.hunt.status(waypoint), Status::Proposed | Status::Inconclusive)
             && self.hunt.disproof(waypoint).is_none()

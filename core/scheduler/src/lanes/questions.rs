@@ -72,6 +72,14 @@ impl Planner<'_> {
         self.ask(open.collect(), (millis, millis), |question| matches!(question, Question::Without { .. }))
     }
 
+    /// The time that a try has taken, or all that it may take if it is still open.
+    pub fn cost_ms(&self, id: TaskId) -> u64 {
+        match self.hunt[id].ending {
+            Some(_) => self.hunt[id].spent_ms,
+            None => self[id].limits.total_ms.unwrap_or(0),
+        }
+    }
+
     /// Starts the shortest try that is due at an open question, if this run has not used up `wall_ms` on questions of
     /// that kind. The try takes at most `most_ms`.
     fn ask(
@@ -84,12 +92,9 @@ impl Planner<'_> {
         let asked: Vec<TaskId> = all
             .filter(|&id| id.0 >= self.lanes.resumed && self.hunt.job(id).question().is_some_and(is_of_kind))
             .collect();
-        let cost = |&id: &TaskId| match self.hunt[id].ending {
-            Some(_) => self.hunt[id].spent_ms,
-            None => self[id].limits.total_ms.unwrap_or(0),
-        };
         let budget = wall_ms.saturating_mul(self.width() as u64);
-        let left = budget.saturating_sub(asked.iter().map(cost).sum()).min(wall_ms).min(most_ms);
+        let left =
+            budget.saturating_sub(asked.iter().map(|&id| self.cost_ms(id)).sum()).min(wall_ms).min(most_ms);
         let first_ms = (budget / FIRST_SHARE / open.len().max(1) as u64).clamp(FIRST_MS.0, FIRST_MS.1);
         let mut by_question = BTreeMap::<_, Vec<TaskId>>::new();
         asked.iter().for_each(|&id| by_question.entry(self.hunt.job(id).question()).or_default().push(id));
