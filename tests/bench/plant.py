@@ -143,7 +143,7 @@ def arguments() -> tuple[argparse.Namespace, list[Subject]]:
     chosen = [
         it
         for it in subjects()
-        if options.half in (None, it.half) and not (options.fixtures and it.row)
+        if it.wanted and options.half in (None, it.half) and not (options.fixtures and it.row)
         if any(fnmatch(it.name, pattern) for pattern in options.only)
     ]
     if not chosen:

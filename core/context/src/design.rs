@@ -154,6 +154,9 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
+/// The widest value that is written out in full.
+const WIDEST: u32 = 128;
+
 /// A value as the sources would write it, but with no width.
 pub fn number(value: &Bv, ty: &Type) -> String {
     match value.to_u64() {
@@ -161,7 +164,13 @@ pub fn number(value: &Bv, ty: &Type) -> String {
             cairn_model::semantics::signed(small, value.width()).to_string()
         }
         Some(small) if small >> 24 == 0 => small.to_string(),
-        _ => clip(&format!("'h{value:x}"), 40),
+        _ if value.width() <= WIDEST => format!("'h{value:x}"),
+        _ => {
+            let ones = || value.bits().enumerate().filter(|it| it.1).map(|it| it.0);
+            let ends =
+                ones().min().zip(ones().max()).map(|(low, high)| format!(" between bits {high} and {low}"));
+            format!("({} of {} bits set{})", ones().count(), value.width(), ends.unwrap_or_default())
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use cairn_exchange::Candidate;
 use cairn_hunt::Problem;
-use cairn_model::symbols::{Kind, Symbols, Type};
+use cairn_model::symbols::{Kind, Range, Symbols, Type};
 use cairn_model::{Bv, Interpreter, Sort, Trace};
 use cairn_sva::leaf;
 
@@ -11,6 +11,7 @@ use crate::graph::Ranked;
 use crate::record::Record;
 
 const REGISTERS: usize = 20;
+const WIDEST_REGISTER: u32 = 4096;
 const INPUTS: usize = 8;
 /// How many of a state machine's last states are listed.
 const STATES: usize = 6;
@@ -31,14 +32,25 @@ pub fn digest(
     goal: Option<&Candidate>,
 ) -> Record {
     let (mut model, symbols) = (problem.design.model.clone(), &problem.design.symbols);
-    let measure = goal.and_then(|goal| problem.compile(&mut model, goal).ok()).map(|it| it.measure);
+    // A signed measure is climbed with its sign bit flipped, and is shown as it is written.
+    let term = |text: &String| {
+        let term = cairn_sva::parse(text).ok()?;
+        let value = term.value(&mut model, symbols).ok()?;
+        let signed = term.measure(&mut model, symbols).ok()? != value;
+        Some((
+            value,
+            Type::Vector { range: Range { left: i64::from(model.width(value)) - 1, right: 0 }, signed },
+        ))
+    };
+    let measure = Vec::from_iter(goal.iter().flat_map(|goal| &goal.measure).filter_map(term));
     let of = |kind, widest, most| -> Vec<(&Ranked, Vec<Bv>)> {
         let fits = |it: &&Ranked| {
             it.signal.kind == kind && matches!(model.sort(it.node), Sort::Bv(n) if n <= widest)
         };
         ranked.iter().filter(fits).take(most).map(|it| (it, Vec::new())).collect()
     };
-    let (mut registers, mut inputs) = (of(Kind::Register, 64, REGISTERS), of(Kind::Input, 8, INPUTS));
+    let (mut registers, mut inputs) =
+        (of(Kind::Register, WIDEST_REGISTER, REGISTERS), of(Kind::Input, 8, INPUTS));
     let first = first
         .max(symbols.reset().map_or(0, |it| it.cycles as usize))
         .min(trace.inputs.len().saturating_sub(1));
@@ -55,7 +67,7 @@ pub fn digest(
     let register = |(it, mut values): (&Ranked, Vec<Bv>)| {
         values.dedup();
         let show = |bits: &Bv| value(symbols, bits, &it.signal.ty);
-        let order = |bits: &&Bv| (it.signal.ty.is_signed() != bits.bit(bits.width() - 1), bits.to_u64());
+        let order = |bits: &&Bv| (it.signal.ty.is_signed() != bits.bit(bits.width() - 1), bits.to_big());
         let (end, low, high) =
             (values.last()?, values.iter().min_by_key(order)?, values.iter().max_by_key(order)?);
         let history = match it.signal.ty {
@@ -64,7 +76,7 @@ pub fn digest(
                 let before = values[values.len().saturating_sub(STATES)..values.len() - 1].iter().map(show);
                 format!(" after {}", before.collect::<Vec<_>>().join(" "))
             }
-            _ if end.width() == 1 => String::new(),
+            _ if end.width() == 1 || end.width() > 64 => String::new(),
             _ => format!(" in {}..{}", show(low), show(high)),
         };
         Some((values.len() > 1, format!("{}={}{history}", it.name, show(end))))
@@ -75,10 +87,10 @@ pub fn digest(
     let input = |(it, values): (&Ranked, Vec<Bv>)| {
         format!("{} {}", it.name, values.iter().filter(|bit| !bit.is_zero()).count())
     };
-    let term = |&node| number(run.value(node).bv(), &Type::unsigned(1));
+    let term = |(node, ty): &(_, Type)| number(run.value(*node).bv(), ty);
     Record::default()
         .with("cycle", trace.inputs.len().saturating_sub(1))
-        .with("measure", measure.iter().flatten().map(term).collect::<Vec<_>>())
+        .with("measure", measure.iter().map(term).collect::<Vec<_>>())
         .with("moved", those(true))
         .with("unchanged", those(false))
         .with("cycles_with_input_set", inputs.into_iter().map(input).collect::<Vec<_>>().join(", "))

@@ -111,7 +111,8 @@ pub fn retrieve(material: &Material, budget: u32) -> String {
     let opening = page.text + &statement::notes(material.notes, ranked, room / 5);
     let proof = proof::text(hunt, (room - tokens(&opening)) / 4);
     let left = room - tokens(&opening) - tokens(&proof);
-    let progress = Progress { hunt, problem, ranked, trace: material.trace, digests: 0 }.text(left / 5 * 2);
+    let progress =
+        Progress { hunt, problem, ranked, trace: material.trace, digests: 0 }.text(left / 5 * 2, left);
     let checks = roots.iter().filter_map(|root| root.logic.lines.first().copied()).collect();
     let design = Survey { design, sources, ranked, checks }.text(&opening, left - tokens(&progress));
     opening + &design + &progress + &proof

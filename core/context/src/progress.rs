@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 
 use cairn_exchange::{Candidate, Finding, Leg, Outcome, Status};
 use cairn_hunt::{
-    Change, Ending, Evidence, JobKind, LlmReply, Origin, PluginKind, Problem, Standing, StartId, TaskId,
-    WaypointId, words,
+    Change, Ending, Evidence, Halt, JobKind, LlmReply, Origin, PluginKind, Problem, Standing, StartId,
+    TaskId, WaypointId, words,
 };
 use cairn_model::Trace;
 
@@ -18,9 +18,12 @@ use crate::record::Record;
 
 const LEGEND: &str = "Each candidate is followed by searches for it, and by one for the target from it. `end` is where \
                       the best run ended, with each register's range on that leg. `missing` is a guess at the long \
-                      stretches still to go. `not_within` counts the cycles that were searched in full.";
+                      stretches still to go. `not_within` counts the cycles that were searched in full. A `climb` that is \
+                      `stuck` found no lower measure, and one that is `slow` ran out of time while it still fell.";
 /// The most digests in one briefing, since each simulates a trace from reset.
 const DIGESTS: usize = 6;
+/// The tokens of the heading and the first line.
+const OPENING_TOKENS: u32 = 40;
 const LONGEST: usize = 500;
 
 pub struct Progress<'p> {
@@ -32,8 +35,11 @@ pub struct Progress<'p> {
 }
 
 impl Progress<'_> {
-    pub fn text(mut self, room: u32) -> String {
-        let (hunt, mut page) = (self.hunt, Page::new(room));
+    /// The text has at most `room` tokens, or up to `most` if the LLM's own candidates need them.
+    pub fn text(mut self, room: u32, most: u32) -> String {
+        let roster = self.roster(|_| true).map_or(0, |roster| tokens(&roster) + 1);
+        let (hunt, mut page) = (self.hunt, Page::new(room.max(roster + OPENING_TOKENS).min(most)));
+        let has_roster = page.reserve(roster);
         page.add("\n# The hunt so far");
         page.add(&match (hunt.failure(), hunt.is_settled()) {
             (Some(failure), true) => format!("The target is reached in cycle {}.", failure.cycles - 1),
@@ -89,11 +95,41 @@ impl Progress<'_> {
         for jobs in searches.iter().filter_map(|all| all.first()) {
             more += &self.search(jobs, &mut page);
         }
-        let left_out = order.len() - blocks.len();
+        let roster = self.roster(|id| !blocks.contains_key(&id)).filter(|_| has_roster);
+        let is_listed = |it| has_roster && hunt.llm_reply_of(it).is_some();
+        let left_out = order.iter().filter(|(id, it)| !blocks.contains_key(id) && !is_listed(it)).count();
         if left_out > 0 {
             page.add(&format!("{left_out} other candidates are not shown."));
         }
-        page.text + more.trim_start() + &blocks.into_values().collect::<String>() + &tail.text
+        let candidates = blocks.into_values().chain(roster.map(|roster| roster + "\n"));
+        page.text + more.trim_start() + &candidates.collect::<String>() + &tail.text
+    }
+
+    /// One line with the ids of the LLM's own candidates by their status, for those that get no line of their own.
+    fn roster(&self, is_wanted: impl Fn(WaypointId) -> bool) -> Option<String> {
+        let mut by_status = BTreeMap::<String, Vec<String>>::new();
+        for (id, it) in self
+            .hunt
+            .graph
+            .waypoints()
+            .filter(|&(id, it)| self.hunt.llm_reply_of(it).is_some() && is_wanted(id))
+        {
+            by_status.entry(self.status(id)).or_default().push(clip(&it.candidate().id, 80));
+        }
+        let lists =
+            by_status.iter().fold(Record::default(), |all, (status, ids)| all.with(status, ids.clone()));
+        (!by_status.is_empty())
+            .then(|| Record::default().nest("your_other_candidates", Some(lists)).to_string())
+    }
+
+    fn status(&self, id: WaypointId) -> String {
+        let waypoint = &self.hunt.graph[id];
+        match waypoint.refusal() {
+            Some(_) => "rejected".into(),
+            _ if waypoint.candidate().unreachable => self.hunt.standing(id).name().into(),
+            _ if waypoint.jobs.is_empty() => "not tried".into(),
+            _ => self.hunt.status(waypoint).to_string(),
+        }
     }
 
     fn is_proved(&self, id: WaypointId) -> bool {
@@ -109,12 +145,7 @@ impl Progress<'_> {
         let llm_reply = hunt.llm_reply_of(waypoint);
         let clipped =
             |texts: &[String]| texts.iter().take(8).map(|text| clip(text, LONGEST)).collect::<Vec<_>>();
-        let (status, rejection) = match waypoint.refusal() {
-            Some(refusal) => ("rejected".into(), clip(&refusal.to_string(), LONGEST)),
-            _ if it.unreachable => (hunt.standing(id).name().into(), String::new()),
-            _ if waypoint.jobs.is_empty() => ("not tried".into(), String::new()),
-            _ => (hunt.status(waypoint).to_string(), String::new()),
-        };
+        let rejection = waypoint.refusal().map(|refusal| clip(&refusal.to_string(), LONGEST));
         let by = match (llm_reply, waypoint.source) {
             (Some(_), _) => "you",
             (None, Some(task)) => &hunt.plugin_of(&hunt[task]).name,
@@ -131,7 +162,7 @@ impl Progress<'_> {
             .with("measure", clipped(&it.measure))
             .with("holding", clipped(&it.holding))
             .with("within", it.within)
-            .with("status", status)
+            .with("status", self.status(id))
             .with("why", rejection)
             .with(
                 "no_such_evidence",
@@ -188,11 +219,18 @@ impl Progress<'_> {
         let (job, is_reached) = (hunt.job(id), end.outcome == Outcome::Reached);
         let goal = job.goal().map(|goal| hunt.graph[goal].candidate());
         let depths = ends().map(|(id, _)| hunt[id].depth.saturating_sub(hunt.job(id).back_off));
+        let mut climbs =
+            ends().filter(|(id, _)| !is_reached && hunt.plugin_of(&hunt[*id]).kind == PluginKind::Climbing);
+        let climb = climbs.next_back().map(|(id, end)| match end.turn.halt {
+            Some(Halt::Time | Halt::Overran | Halt::Cancelled) if hunt[id].reach > 0 => "slow",
+            _ => "stuck",
+        });
         let head = || {
             Record::default()
                 .with("goal", clip(goal.map_or("the target", |goal| &goal.id), 80))
                 .with("from", clip(&words::start(hunt, job), 100))
                 .with("outcome", end.outcome.to_string())
+                .with("climb", climb)
                 .with("basis", words::basis(end))
                 .with("bound", job.bound)
                 .with("tries", (!is_reached).then_some(jobs.len()))

@@ -1,6 +1,6 @@
 //! The words that every prompt has. A change to them or to the layout of a briefing takes a new version.
 
-pub const TEMPLATE: &str = "waypoints-3";
+pub const TEMPLATE: &str = "waypoints-4";
 
 pub const METHOD: &str = "\
 You help cairn find a long run of an RTL design that reaches a target: a failing assertion, or a cover. Its solver \
@@ -9,7 +9,8 @@ and which slow counters, wraps or coincidences that takes. The solver chooses al
 
 cairn goes from reset to a waypoint, on to those that come after it, and from each searches about 20 cycles for the \
 target. So end a plan just short of the target. It reaches a far waypoint by climbing: it solves for a few cycles \
-that lower the measure, repeats them, and may wait. It never accepts a higher measure, and takes the easiest step down.
+that lower the measure, repeats them, and may wait. It never accepts a higher measure, and takes the easiest step down. \
+Random exploration follows your measures and predicates too, and goes on from each waypoint.
 
 A candidate has:
 - id: a short new name.

@@ -31,6 +31,16 @@ pub struct ModelChoice {
     pub options: String,
 }
 
+impl ModelChoice {
+    /// Has each request limit its reply by `max_tokens`, which then stands for `reply_tokens` unless it is lower.
+    pub fn use_max_tokens(&mut self) {
+        let mut options: serde_json::Map<String, Value> =
+            serde_json::from_str(&self.options).unwrap_or_default();
+        options.entry("max_tokens").or_insert(u32::MAX.into());
+        self.options = Value::from(options).to_string();
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -106,6 +116,9 @@ pub struct Receipt {
     /// The tokens of the prompt as the server counts them, if it does.
     pub prompt_tokens: Option<u32>,
     pub reply_tokens: Option<u32>,
+    /// Whether the server limits a reply by `max_tokens` alone.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub wants_max_tokens: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

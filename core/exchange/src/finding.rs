@@ -10,6 +10,18 @@ pub enum Finding {
     Nearest { cycles: u32, values: Vec<Fact> },
     /// What blocked the search: the goal is a few cycles away once these long stretches are over, in order.
     Gap { legs: Vec<Leg> },
+    /// A condition that bears on the goal, and that no random run from the search's start has met.
+    Rare {
+        condition: String,
+        /// An expression that falls on the way there, if one is known.
+        measure: Option<String>,
+        /// The cover that the condition is, or the assertion whose antecedent it is.
+        check: Option<String>,
+        /// A source span, such as `fifo.sv:12`.
+        at: Option<String>,
+    },
+    /// An assumption that kept random runs from going on, in so many cycles of a hundred.
+    Stall { assumption: String, percent: u32 },
 }
 
 /// A long stretch, which ends when `moves` are made and `keep` is true.

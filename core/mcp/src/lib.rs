@@ -2,14 +2,18 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Map, Value};
+
+/// How often a client that asks for progress hears that a call is still at work. That keeps it from timing out.
+const PROGRESS: Duration = Duration::from_secs(1);
 
 /// A tool's implementation, which returns the text of its result or of its error.
 pub type Work = dyn Fn(Value, &Caller) -> Result<String, String> + Send + Sync;
@@ -87,7 +91,23 @@ impl ServerHandler for Server {
         let name = context.client_info().map(|client| client.name).unwrap_or_default();
         let caller = Arc::new(Caller { name, has_left: false.into() });
         let (_leaving, arguments) = (Leaving(caller.clone()), request.arguments.unwrap_or_default().into());
-        let working = tokio::task::spawn_blocking(move || work(arguments, &caller));
+        let mut task = tokio::task::spawn_blocking(move || work(arguments, &caller));
+        let working = async {
+            let mut seconds = 0.0;
+            loop {
+                match (tokio::time::timeout(PROGRESS, &mut task).await, context.meta.get_progress_token()) {
+                    (Ok(result), _) => return result,
+                    (Err(_), None) => {}
+                    (Err(_), Some(token)) => {
+                        seconds += PROGRESS.as_secs_f64();
+                        let message = format!("`{}` has worked for {seconds} s", request.name);
+                        let progress = ProgressNotificationParam::new(token, seconds).with_message(message);
+                        // A client that has gone cancels the call.
+                        context.peer.notify_progress(progress).await.ok();
+                    }
+                }
+            }
+        };
         let result = match context.ct.run_until_cancelled(working).await {
             Some(Ok(Ok(text))) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Some(Ok(Err(text))) => CallToolResult::error(vec![ContentBlock::text(text)]),

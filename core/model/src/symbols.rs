@@ -44,6 +44,17 @@ pub struct Symbols {
     /// The index of the sources. Only an explainer is given it: a stored design has none.
     #[serde(default, skip_serializing_if = "Syntax::is_empty")]
     pub syntax: Syntax,
+    /// The covers and antecedents of the sources. Only an analyser of a miss is given them, in place of the checks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<CheckEvent>,
+}
+
+/// What a cover asks for, or what an assertion waits for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CheckEvent {
+    pub check: String,
+    pub at: Option<Location>,
+    pub node: NodeId,
 }
 
 impl Symbols {
@@ -85,6 +96,7 @@ impl Symbols {
         nodes.extend(self.unknowns.iter_mut().map(|unknown| &mut unknown.node));
         nodes.extend(self.origins.iter_mut().map(|(node, _)| node));
         nodes.extend(&mut self.choices);
+        nodes.extend(self.events.iter_mut().map(|event| &mut event.node));
         nodes.extend(self.code.nodes_mut());
         for Domain { level, tick, states, .. } in self.steps.iter_mut().flat_map(|steps| &mut steps.domains) {
             nodes.extend([level, tick].into_iter().chain(states));

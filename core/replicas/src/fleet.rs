@@ -84,6 +84,11 @@ impl Fleet {
         (self.gate_count + 2 * nexts.len(), ACCESS_COST * (reads.len() + writes.values().flatten().count()))
     }
 
+    /// About how much memory the replicas' own words of memories take.
+    pub fn bytes(&self) -> usize {
+        self.memories.iter().flatten().map(|(_, memory)| memory.bytes()).sum()
+    }
+
     pub fn get(&self, wires: &[u32]) -> Values {
         let words = if wires.is_empty() { Vec::new() } else { self.simulator.get(wires) };
         Values { words, groups: self.groups }

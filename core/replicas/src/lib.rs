@@ -7,6 +7,7 @@ pub mod bits;
 mod dense;
 mod dice;
 mod fleet;
+mod generator;
 mod memory;
 mod netlist;
 mod prune;
@@ -15,6 +16,7 @@ mod replicas;
 
 pub use dice::Dice;
 pub use fleet::{Fleet, Values};
+pub use generator::Generator;
 pub use netlist::{Input, Netlist};
 pub use repair::Repair;
 pub use replicas::Replicas;

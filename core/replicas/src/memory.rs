@@ -6,19 +6,46 @@ use cairn_model::blast::{Lit, Unrolling, Word};
 use cairn_model::{Array, Bv, NodeId, Op};
 use rustc_hash::FxHashMap;
 
-use crate::bits::{Bits, Numbers, REPLICAS, members};
+use crate::bits::{Bits, Numbers, REPLICAS, has, members};
 use crate::dense::Dense;
 
 /// Roughly the gates that one access of all replicas is worth.
 pub const ACCESS_COST: usize = 20 * REPLICAS;
+const PAGE: u64 = 16;
 
 pub struct Memory {
-    /// Each replica's contents when it was loaded.
-    loaded: Vec<Option<Array>>,
-    /// The words that have been touched, by replica, column of 64 bits, and index.
-    touched: FxHashMap<(u16, u16, u64), u64>,
-    /// All the words, in place of the two fields above.
+    /// Each replica's contents when it was loaded, with the first replica that got the same.
+    loaded: Vec<Option<(usize, Array)>>,
+    /// The words of those contents that have been read, by that first replica, and the words that have been written.
+    read: Words,
+    written: Words,
+    /// All the words, in place of the fields above.
     pub dense: Option<Dense>,
+}
+
+/// Words by replica, column of 64 bits and index. Neighbours share a page, so that a long queue stays small.
+#[derive(Default)]
+struct Words {
+    places: FxHashMap<(u16, u16, u64), u32>,
+    /// Which words each page has, and those words.
+    pages: Vec<(u16, [u64; PAGE as usize])>,
+}
+
+impl Words {
+    fn get(&self, replica: usize, column: usize, index: u64) -> Option<u64> {
+        let (has, words) =
+            &self.pages[*self.places.get(&(replica as u16, column as u16, index / PAGE))? as usize];
+        (has >> (index % PAGE) & 1 == 1).then(|| words[(index % PAGE) as usize])
+    }
+
+    fn set(&mut self, replica: usize, column: usize, index: u64, word: u64) {
+        let place = *self.places.entry((replica as u16, column as u16, index / PAGE)).or_insert_with(|| {
+            self.pages.push(Default::default());
+            self.pages.len() as u32 - 1
+        });
+        let (has, words) = &mut self.pages[place as usize];
+        (*has, words[(index % PAGE) as usize]) = (*has | 1 << (index % PAGE), word);
+    }
 }
 
 pub struct Write {
@@ -68,23 +95,45 @@ impl Layers {
 
 impl Memory {
     pub fn new() -> Memory {
-        Memory { loaded: vec![None; REPLICAS], touched: FxHashMap::default(), dense: None }
+        Memory {
+            loaded: vec![None; REPLICAS],
+            read: Words::default(),
+            written: Words::default(),
+            dense: None,
+        }
     }
 
     /// Gives some replicas these contents. The others go back to those that they were given.
     pub fn load(&mut self, replicas: Bits, contents: &Array) {
-        members(replicas).for_each(|replica| self.loaded[replica] = Some(contents.clone()));
-        self.touched.clear();
-        self.dense = None;
+        // A replica that keeps its contents no longer shares them with one that gets others.
+        let first = members(replicas).next().unwrap_or(0);
+        for (replica, loaded) in self.loaded.iter_mut().enumerate() {
+            match loaded {
+                _ if has(replicas, replica) => *loaded = Some((first, contents.clone())),
+                Some((shared, _)) if has(replicas, *shared) => *shared = replica,
+                _ => {}
+            }
+        }
+        (self.read, self.written, self.dense) = Default::default();
+    }
+
+    /// About how much memory the words that were touched take.
+    pub fn bytes(&self) -> usize {
+        (self.read.pages.len() + self.written.pages.len()) * (8 * PAGE as usize + 40)
     }
 
     pub fn read(&mut self, column: usize, index: impl Fn(usize) -> u64, index_width: u32) -> Numbers {
         let mut words = Numbers::ZERO;
         for (replica, loaded) in self.loaded.iter().enumerate().take(REPLICAS) {
             let at = index(replica);
-            let read = |array: &Array| array.read(&Bv::new(index_width, at)).window(64 * column as u32);
-            let word = self.touched.entry((replica as u16, column as u16, at));
-            words.set(replica, *word.or_insert_with(|| loaded.as_ref().map_or(0, read)));
+            let Some((first, contents)) = loaded else { continue };
+            let word = self.written.get(replica, column, at).or_else(|| self.read.get(*first, column, at));
+            let word = word.unwrap_or_else(|| {
+                let word = contents.read(&Bv::new(index_width, at)).window(64 * column as u32);
+                self.read.set(*first, column, at, word);
+                word
+            });
+            words.set(replica, word);
         }
         words
     }
@@ -93,7 +142,7 @@ impl Memory {
     pub fn write(&mut self, replicas: Bits, column: usize, written: impl Fn(usize) -> (u64, u64)) {
         for replica in members(replicas) {
             let (index, word) = written(replica);
-            self.touched.insert((replica as u16, column as u16, index), word);
+            self.written.set(replica, column, index, word);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Changes the inputs that a broken assumption reads, until it holds.
 
 use crate::bits::{Bits, NONE, select};
-use crate::{BUNDLE, Dice, Fleet, Netlist, Replicas};
+use crate::{BUNDLE, Dice, Fleet, Generator, Netlist, Replicas};
 
 #[derive(Clone, Copy)]
 pub enum Remedy {
@@ -59,19 +59,34 @@ impl Repair {
         legal & alive
     }
 
-    /// Like [`Repair::apply`], with an entry in each list for each group of the fleet.
+    /// Like [`Repair::apply`], with an entry in each list for each group of the fleet. A generator has the first try.
     pub fn apply_in_groups(
         &self,
         fleet: &mut Fleet,
+        generator: Option<&mut Generator>,
         alive: &[Bits],
         rows: &mut [Vec<Bits>],
         last: &[Vec<Bits>],
         dice: &mut Dice,
     ) -> Vec<Bits> {
         let (mut values, mut legal) = fleet.check(rows);
+        let broken = |legal: &[Bits]| {
+            Vec::from_iter((0..alive.len()).filter(|&group| alive[group] & !legal[group] != NONE))
+        };
+        if let Some(generator) = generator.filter(|_| !broken(&legal).is_empty()) {
+            let given = fleet.get(&generator.given);
+            for group in broken(&legal) {
+                generator.mend(
+                    |at| given.at(at, group),
+                    &mut rows[group],
+                    alive[group] & !legal[group],
+                    dice,
+                );
+            }
+            (values, legal) = fleet.check(rows);
+        }
         for &remedy in self.remedies {
-            let broken =
-                Vec::from_iter((0..fleet.groups).filter(|&group| alive[group] & !legal[group] != NONE));
+            let broken = broken(&legal);
             if broken.is_empty() {
                 break;
             }

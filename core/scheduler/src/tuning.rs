@@ -7,8 +7,10 @@ pub mod shares {
     pub const TURN_MS: (u64, u64) = (10, 400);
     /// A turn lasts at least this share of the hunt's age, so that a ledger grows with the logarithm of that.
     pub const OLD_TURN_SHARE: u64 = 600;
-    /// The direct lane's share of all time after the opening, the opening's length, and the lane's share of that.
-    pub const DIRECT_SHARE: u64 = 4;
+    /// The direct lane's share of all time after the opening: at first, and once a waypoint so many cycles deep is reached.
+    pub const DIRECT_SHARE: [u64; 2] = [4, 8];
+    pub const DEEP_WAYPOINT: u32 = 2000;
+    /// The opening's length, and the direct lane's share of it.
     pub const OPENING_MS: u64 = 600;
     pub const OPENING_SHARE: u64 = 10;
     /// The share of all other lanes, until the direct lane has searched the depth of a SymbiYosys file.
@@ -34,6 +36,9 @@ pub mod shares {
     pub const EXPECTED_EIGHTHS: u64 = 5;
     /// From this age on, the searches count as stalled whatever they reach.
     pub const STALLED_MS: u64 = 12_000;
+    /// Going on from a deep waypoint takes long, so a stall counts a millisecond later for every so many of its cycles.
+    pub const ONWARD_CYCLES_PER_MS: u64 = 2;
+    pub const MOST_ONWARD_MS: u64 = 30_000;
     /// The factor on the time of the guided and exploring lanes. The guided lane does not pay it if it has hints.
     pub const UNHINTED_PRICE: u64 = 2;
 }
@@ -68,6 +73,9 @@ pub mod explore {
     pub const SHORTEST_MS: u64 = 20;
     /// A state so few cycles from reset is no help to an explorer.
     pub const NEAR_RESET: u32 = 16;
+    /// A state so many cycles from reset gets an explorer at once, with a millisecond more for every so many of them.
+    pub const DEEP_CYCLES: u32 = 512;
+    pub const CYCLES_PER_MS: u64 = 10;
     /// How many waypoints an explorer watches.
     pub const WATCHED: usize = 8;
     /// What the guided lane adds to the cost of a state that an explorer has reached.

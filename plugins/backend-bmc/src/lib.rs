@@ -1,9 +1,10 @@
 //! Incremental bounded model checking, with a try at induction.
 
+use cairn_proving::PlainSolver;
 use cairn_sdk::backend::{Answer, Certificate, Claim, Job, Progress, Strategy, Turn};
 use cairn_sdk::model::Trace;
-use cairn_sdk::model::blast::{Lit, Start};
-use cairn_sdk::{Backend, solver};
+use cairn_sdk::model::blast::{Lit, Solver, Start};
+use cairn_sdk::{Backend, SWITCH, Setting, is_on, solver};
 use cairn_search::probe::{Found, Probe};
 
 /// The greatest k of induction, which is tried with k = 1, 2, 4 and so on, each once the search is twice as deep.
@@ -13,10 +14,18 @@ const DEEPEST_INDUCTION: u32 = 16;
 const FEW_GATES: usize = 1 << 18;
 /// How many steps' work a proof gets, since it is tried only once at each depth.
 const PROOF_STEPS: u32 = 4;
+/// A search is *wide* if it has so many gates, and at least so many for each conflict so far. The host's solver would
+/// spend most of its time on simplifying them, so a plain one takes over until the conflicts catch up.
+const WIDE_GATES: std::ops::Range<usize> = 40_000..3_000_000;
+const GATES_PER_CONFLICT: usize = 16;
 
 pub struct Bmc {
     job: Job,
     probe: Probe,
+    /// The solver that the probe does not have, whether that is the host's, and the conflicts of all undecided steps.
+    spare: Option<Solver>,
+    is_wide: bool,
+    conflicts: usize,
     /// The number of cycles in which no run reaches the goal.
     depth: u32,
     /// The k at which induction holds. Once it is known, the search goes on only to find a run that lives long enough.
@@ -31,10 +40,22 @@ cairn_sdk::backend!(Bmc);
 
 impl Backend for Bmc {
     const STRATEGY: Strategy = Strategy::Exhaustive;
+    const SETTINGS: &[Setting] = &[("plain", SWITCH)];
 
     fn start(job: Job) -> Bmc {
         let probe = Probe::new(job.model, Start::Initial, job.seed, solver());
-        Bmc { job, probe, depth: 0, inductive: None, k: 1, live_run: None }
+        let spare = is_on("plain").then(|| Solver::new(Box::new(PlainSolver::default())));
+        Bmc {
+            job,
+            probe,
+            spare,
+            is_wide: false,
+            conflicts: 0,
+            depth: 0,
+            inductive: None,
+            k: 1,
+            live_run: None,
+        }
     }
 
     fn step(&mut self, work: u32) -> Turn {
@@ -54,9 +75,13 @@ impl Backend for Bmc {
         if cycles <= self.job.covered {
             self.probe.unrolling.circuit.require(!std::mem::replace(&mut goal, Lit::FALSE));
         }
+        self.choose_solver();
         match self.probe.find(cycles as usize, goal, work) {
             Found::Trace(trace) => return Turn::Answer(self.answer(Claim::Reached(trace))),
-            Found::Open => return self.progress(false),
+            Found::Open => {
+                self.conflicts += work as usize;
+                return self.progress(false);
+            }
             Found::Nothing => self.depth = cycles,
         }
         // A depth means nothing once the assumptions have ended every run.
@@ -89,6 +114,15 @@ impl Backend for Bmc {
 }
 
 impl Bmc {
+    fn choose_solver(&mut self) {
+        let gates = self.probe.unrolling.circuit.gate_count();
+        let is_wide = WIDE_GATES.contains(&gates) && GATES_PER_CONFLICT * self.conflicts <= gates;
+        if let Some(spare) = self.spare.as_mut().filter(|_| is_wide != self.is_wide) {
+            std::mem::swap(spare, &mut self.probe.solver);
+            self.is_wide = is_wide;
+        }
+    }
+
     /// Whether the step of an induction is shown to hold. `None` if it is too large for now.
     fn steps_by_induction(&self, k: usize, work: u32) -> Option<bool> {
         let mut probe = Probe::new(self.job.model, Start::Anywhere, 0, solver());

@@ -11,8 +11,8 @@ mod run;
 mod scout;
 mod signs;
 mod simulate;
+mod soak;
 mod solve;
-mod stimulus;
 mod tally;
 mod tracks;
 mod variables;
@@ -20,6 +20,7 @@ mod variables;
 use cairn_sdk::backend::{Answer, Claim, Job, Progress, Strategy, Turn};
 
 use cairn_sdk::model::blast::Start;
+use cairn_sdk::model::{PackedTrace, Trace};
 use cairn_sdk::{Backend, SWITCH, Setting, is_on, note};
 use cairn_search::shape::Shape;
 use cairn_search::sim::Sim;
@@ -30,6 +31,7 @@ use pump::{Pump, Words};
 use run::Run;
 use scout::Scouts;
 use signs::Signs;
+use soak::Soak;
 
 /// The effort, in estimated nanoseconds, of one unit of work, and of one turn of an arm.
 const PER_WORK: u64 = 8_000;
@@ -38,6 +40,8 @@ const TURN: u64 = 1_000_000;
 const ALLOWANCE: (u64, u64) = (1_500_000, 40_000_000);
 /// The number of turns without a new value after which a variable counts as slow.
 const SLOW: u32 = 24;
+/// The most cycles of a run that is handed back though it misses the goal, unless it was simulated cycle by cycle.
+const FURTHEST: usize = 1 << 14;
 
 pub struct Explorer {
     job: Job,
@@ -53,6 +57,12 @@ pub struct Explorer {
     focuses: bool,
     edges: bool,
     pumps: bool,
+    soaks: bool,
+    /// The soak that is under way, and the number and the effort of all.
+    soaking: Option<Soak>,
+    soaked: (u32, u64),
+    /// A guess at the cycles that led to the job's start.
+    depth: usize,
     /// Whether no scout could take a step, so that the assumptions need the solver.
     cornered: bool,
 }
@@ -67,6 +77,9 @@ impl Backend for Explorer {
         ("pump", SWITCH),
         ("streaks", SWITCH),
         ("probes", SWITCH),
+        ("soaks", SWITCH),
+        ("generator", SWITCH),
+        ("waits", SWITCH),
         ("flags", SWITCH),
         ("modes", SWITCH),
         ("corners", SWITCH),
@@ -93,12 +106,16 @@ impl Backend for Explorer {
         Explorer {
             arms: Arms::new(&signs),
             scouts: Scouts::new(&signs, &shape, job.goal, &run, &mut rng),
-            words: Words::new(job.model, &shape, &run.sim),
+            words: Words::new(signs.model, &shape, &run.sim),
             focuses: is_on("focus"),
             edges: is_on("edges"),
             allowance: 0,
             cornered: false,
             pumps: is_on("pump"),
+            soaks: is_on("soaks"),
+            soaking: None,
+            soaked: (0, 0),
+            depth: soak::depth(&shape, &run.sim),
             job,
             signs,
             shape,
@@ -113,18 +130,24 @@ impl Backend for Explorer {
         }
         let (known, until) = (self.run.archive.len(), self.run.effort + u64::from(work) * PER_WORK);
         while self.run.effort < until && self.run.found.is_none() {
+            if let Some(mut soak) = self.soaking.take() {
+                let began = self.run.effort;
+                self.soaking = soak.go_on(&mut self.scouts, &mut self.run, until).then_some(soak);
+                self.soaked.1 += self.run.effort - began;
+                continue;
+            }
             match self.arms.next(&self.run.queues) {
-                Some(arm) => self.serve(arm),
-                None => return Turn::Answer(self.stop()),
+                Some(arm) if !self.is_soak_due() => self.serve(arm),
+                _ if self.soaks => self.soaking = Some(self.soak()),
+                _ => return Turn::Answer(self.stop()),
             }
         }
         let archive = &self.run.archive;
+        let advanced = archive.len() > known || self.soaking.as_ref().is_some_and(Soak::is_long);
         match self.run.found.take() {
-            Some(trace) => Turn::Answer(Claim::Reached(trace).into()),
+            Some(trace) => Turn::Answer(Claim::ReachedPacked(self.real(trace)).into()),
             None if archive.is_full() => Turn::Answer(self.stop()),
-            None => {
-                Turn::Progress(Progress { depth: 0, reach: archive.reach(), advanced: archive.len() > known })
-            }
+            None => Turn::Progress(Progress { depth: 0, reach: archive.reach(), advanced }),
         }
     }
 
@@ -133,12 +156,20 @@ impl Backend for Explorer {
         note(&format!("{simulated} cycles simulated"));
         let last_landmark = queues.last().and_then(|landmarks| landmarks.states.last());
         let furthest = last_landmark.map(|&(entry, _)| archive.trace(sim, entry, &[]));
-        let furthest = furthest.filter(|trace| trace.inputs.len() > 1);
+        let furthest = furthest.filter(|trace| trace.inputs.len() > 1).and_then(|trace| {
+            let most = trace.inputs.len().max(FURTHEST);
+            Some(self.real(trace)).filter(|real| real.inputs.len() <= most)?.unpacked()
+        });
         Answer { claim: Claim::Unknown, depth: 0, furthest: furthest.into_iter().collect() }
     }
 }
 
 impl Explorer {
+    /// A run with its jumps written out as waits.
+    fn real(&self, trace: Trace) -> PackedTrace {
+        self.signs.waits.map_or_else(|| (&trace).into(), |waits| waits.real(&trace))
+    }
+
     /// Gives an arm one turn.
     fn serve(&mut self, place: usize) {
         let (arm, run) = (&mut self.arms.all[place], &mut self.run);

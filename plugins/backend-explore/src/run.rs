@@ -85,6 +85,20 @@ impl Run {
         rows.chunks(self.sim.row_length()).all(|row| self.take(row))
     }
 
+    /// Takes the last of `rows`, which begins at `start`, and keeps nothing. The others have been passed since the last
+    /// state that was kept. Says whether the run can go on.
+    pub fn pass(&mut self, rows: &[u64], start: usize) -> bool {
+        self.effort += self.sim_cost;
+        let cycles = self.archive.cycles(self.at()) + start / self.sim.row_length();
+        if cycles >= self.bound || !self.sim.apply(&rows[start..]) {
+            return false;
+        } else if self.sim.word(self.goal) != 0 {
+            self.found = Some(self.archive.trace(&self.sim, self.at(), rows));
+        }
+        self.sim.advance();
+        self.found.is_none()
+    }
+
     fn take(&mut self, row: &[u64]) -> bool {
         self.effort += self.sim_cost + PER_OPERATOR * self.novelty.cost() as u64;
         let cycles = self.archive.cycles(self.at()) + self.rows.len() / row.len();

@@ -1,9 +1,10 @@
 //! Many random runs at once. The replicas only look for what is new: a replica that sees something hands its
 //! inputs to the run, which replays them and keeps what it finds.
 
+use cairn_replicas::Fleet;
 use cairn_replicas::bits::{ALL, Bits, NONE, REPLICAS, count, members, select, span};
-use cairn_replicas::{Dice, Fleet, Netlist, Repair};
-use cairn_sdk::model::{BinaryOp, Model, NodeId, Op};
+use cairn_sdk::model::NodeId;
+use cairn_search::random::{Cycle, Runs};
 use cairn_search::shape::Shape;
 use fastrand::Rng;
 
@@ -11,20 +12,11 @@ use crate::archive::EntryId;
 use crate::judge::{Judge, OTHERS};
 use crate::run::Run;
 use crate::signs::Signs;
-use crate::stimulus::{Input, Stimulus};
 use crate::tracks::{Layout, Tracks};
 
 pub const PARTIES: usize = 8;
 const PARTY: usize = REPLICAS / PARTIES;
-/// A design is *large* if its logic has so many bits, and so many for each bit of its inputs. Its gates then take
-/// longer than drawing and judging a group of replicas, and four groups take hardly longer than one.
-const LARGE: (u32, u32) = (10_000, 20);
-const LARGE_GROUPS: usize = 4;
-/// In a large design, memories of few words are quicker as registers, up to so many bits in all.
-const BANK_BITS: u32 = 1 << 15;
-/// Rough costs, in nanoseconds. A pair is for a small design and for a large one.
-const PER_GATE: [u64; 2] = [2, 1];
-const PER_INPUT_BIT: u64 = 15;
+/// The rough cost of judging a variable, in nanoseconds, for a small design and for a large one.
 const PER_VARIABLE: [u64; 2] = [1_500, 600];
 
 /// Replicas of each group that start from one state.
@@ -46,50 +38,37 @@ pub struct Trip {
 }
 
 pub struct Scouts {
-    fleet: Fleet,
-    inputs: Vec<Input>,
-    repair: Repair,
-    dice: Dice,
-    goal: NodeId,
+    pub runs: Runs,
+    pub layout: Layout,
+    pub goal: NodeId,
     variables: Vec<Vec<u32>>,
     flags: Vec<u32>,
-    layout: Layout,
-}
-
-fn is_large(model: &Model, shape: &Shape) -> bool {
-    let bits = |counts: fn(&Op) -> bool| {
-        let nodes = shape.nodes.iter().filter(|&&node| counts(model.op(node)));
-        nodes.fold(0u32, |bits, &node| bits.saturating_add(model.width(node)))
-    };
-    let logic = bits(|op| {
-        matches!(op, Op::Ite(..) | Op::Binary(..)) && !matches!(op, Op::Binary(BinaryOp::Concat, ..))
-    });
-    logic >= LARGE.0 && logic / LARGE.1 >= bits(|op| matches!(op, Op::Input(_)))
+    uses_generator: bool,
 }
 
 impl Scouts {
     pub fn new(signs: &Signs, shape: &Shape, goal: NodeId, run: &Run, rng: &mut Rng) -> Scouts {
-        let model = signs.model;
-        let (groups, bank_bits) = if is_large(model, shape) { (LARGE_GROUPS, BANK_BITS) } else { (1, 0) };
-        let watched = || signs.all().chain([goal]);
-        let netlist = Netlist::new(model, watched().chain(shape.nodes.iter().copied()), bank_bits);
-        let first_place = |input: usize| 64 * run.sim.limbs(input).start;
+        let (model, watched) = (signs.model, Vec::from_iter(signs.all().chain([goal])));
+        let runs = Runs::new(model, shape, &watched, rng, cairn_sdk::simulator);
+        let (netlist, first_place) = (&runs.fleet.netlist, |input: usize| 64 * run.sim.limbs(input).start);
         let places = netlist.inputs.iter().flat_map(|it| (first_place(it.index)..).take(it.places.len()));
         let open = shape.nodes.iter().filter(|&&node| !model.sort(node).is_array());
         let open = open.filter_map(|&node| Some((model.as_state(node)?, node)));
         let open = open.filter(|&(state, _)| model.states()[state].init.is_none());
-        let (inputs, wires) = (Input::all(model, shape, &netlist), |node| netlist.wires(node).iter());
-        let visible = Fleet::codes(watched().flat_map(wires).chain(inputs.iter().flat_map(Input::partners)));
+        let wires = |node| netlist.wires(node).iter();
         Scouts {
-            repair: Repair::new(&netlist, Repair::BOLD),
-            dice: Dice::new(rng),
             variables: signs.variables.iter().map(|&node| Fleet::codes(wires(node))).collect(),
             flags: Fleet::codes(signs.flags.iter().copied().flat_map(wires)),
             layout: Layout { places: places.collect(), open: open.collect() },
-            fleet: Fleet::new(netlist, visible, groups, cairn_sdk::simulator),
-            inputs,
+            uses_generator: cairn_sdk::is_on("generator"),
+            runs,
             goal,
         }
+    }
+
+    /// Whether the next trip has the generator. Changes at random cost less, and keep closer to a pattern.
+    pub fn generates(&self, rng: &mut Rng) -> bool {
+        self.uses_generator && rng.bool()
     }
 
     pub fn has_choice_of_start(&self) -> bool {
@@ -98,51 +77,45 @@ impl Scouts {
 
     /// The effort of one cycle.
     pub fn cost(&self) -> u64 {
-        let ((gates, memories), size) = (self.fleet.cost(), usize::from(self.fleet.groups > 1));
-        let group = PER_GATE[0] * memories as u64
-            + PER_INPUT_BIT * self.layout.places.len() as u64
-            + PER_VARIABLE[size] * (1 + OTHERS + self.flags.len() / 128) as u64;
-        PER_GATE[size] * gates as u64 + self.fleet.groups as u64 * group
+        let (groups, judged) = (self.runs.fleet.groups, 1 + OTHERS + self.flags.len() / 128);
+        self.runs.cost() + PER_VARIABLE[usize::from(groups > 1)] * (groups * judged) as u64
     }
 
     /// Runs a trip, and says whether any replica could take a step.
     pub fn go(&mut self, trip: &Trip, run: &mut Run, rng: &mut Rng) -> bool {
-        let (mut tracks, groups, cost) = (self.set_out(trip, run), self.fleet.groups, self.cost());
-        let faithful = |_| if trip.retraces { ALL } else { self.dice.share(ALL, [1, 2])[0] };
+        let (mut tracks, groups, cost) =
+            (self.set_out(&trip.parties, run), self.runs.fleet.groups, self.cost());
+        let faithful = |_| if trip.retraces { ALL } else { self.runs.dice.share(ALL, [1, 2])[0] };
         let faithful = Vec::from_iter((0..groups).map(faithful));
-        let mut stimulus = Stimulus::new(&self.inputs, &faithful, trip.patience, rng, &mut self.dice);
+        let generates = self.generates(rng);
+        let mut drive = self.runs.drive(&faithful, trip.patience, generates, rng);
         let mut judge = Judge::new(trip.queue, &self.flags, &self.variables, groups * REPLICAS, rng);
-        let (began, mut cycles, mut stale, mut unseen) = (run.effort, 0, 0, Vec::new());
-        let mut last = vec![vec![NONE; self.layout.places.len()]; groups];
+        let (mut began, mut cycles, mut stale, mut unseen) = (run.effort, 0, 0, Vec::new());
         while stale < trip.patience && run.effort < trip.until && run.found.is_none() {
             let tape = self.tape(trip, cycles, run.sim.row_length());
-            let mut rows = stimulus.draw(&self.inputs, &self.fleet, &mut self.dice, &tape);
             let alive = Vec::from_iter(tracks.iter().map(|it| it.alive));
-            let legal =
-                self.repair.apply_in_groups(&mut self.fleet, &alive, &mut rows, &last, &mut self.dice);
+            let Cycle { legal, rows, effort } = self.runs.cycle(&mut drive, &tape, &alive);
             if legal.iter().all(|&it| it == NONE) {
                 return cycles > 0;
             }
-            self.fleet.finish();
             if unseen.len() != 1 + run.novelty.unseen.len() {
                 let landmarks = run.novelty.unseen.iter().map(|&(node, _, value)| (node, value));
-                let wire = |(node, value)| self.fleet.netlist.wires(node)[0].is(value).code() as u32;
+                let wire = |(node, value)| self.runs.fleet.netlist.wires(node)[0].is(value).code() as u32;
                 unseen = [(self.goal, true)].into_iter().chain(landmarks).map(wire).collect();
             }
             let passing = self.passing(&unseen, &legal);
-            self.fleet.advance(&legal);
-            for (((tracks, last), row), &legal) in tracks.iter_mut().zip(&mut last).zip(rows).zip(&legal) {
-                last.iter_mut().zip(&row).for_each(|(last, &now)| *last = select(legal, now, *last));
+            self.runs.fleet.advance(&legal);
+            for ((tracks, row), &legal) in tracks.iter_mut().zip(rows).zip(&legal) {
                 tracks.cycles.push((legal, row));
                 run.simulated += u64::from(count(legal));
             }
-            (cycles, run.effort) = (cycles + 1, run.effort + cost);
+            (cycles, began, run.effort) = (cycles + 1, began + effort, run.effort + cost + effort);
 
             let states = run.queues[trip.queue].states.len();
             for (tracks, passing) in tracks.iter_mut().zip(passing) {
                 members(passing).for_each(|replica| tracks.report(replica, &self.layout, run));
             }
-            judge.judge(&self.fleet, &mut tracks, &self.layout, run);
+            judge.judge(&self.runs.fleet, &mut tracks, &self.layout, run);
             stale = if run.queues[trip.queue].states.len() > states { 0 } else { stale + 1 };
             // A variable that is novel wherever it goes would leave all the work to the run.
             if run.effort - began > 3 * cost * (cycles as u64 + 16) {
@@ -154,11 +127,12 @@ impl Scouts {
 
     /// A few legal replicas that between them have each of the `unseen` wires at 1, if any replica has.
     fn passing(&self, unseen: &[u32], legal: &[Bits]) -> Vec<Bits> {
-        let (any, groups, mut chosen) = (self.fleet.any(unseen), 0..legal.len(), vec![NONE; legal.len()]);
+        let (any, groups, mut chosen) =
+            (self.runs.fleet.any(unseen), 0..legal.len(), vec![NONE; legal.len()]);
         if groups.clone().all(|group| any.at(0, group) & legal[group] == NONE) {
             return chosen;
         }
-        let values = self.fleet.get(unseen);
+        let values = self.runs.fleet.get(unseen);
         for wire in 0..unseen.len() {
             let first = |group| Some((group, members(values.at(wire, group) & legal[group]).next()?));
             if groups.clone().all(|group| chosen[group] & values.at(wire, group) == NONE)
@@ -170,21 +144,21 @@ impl Scouts {
         chosen
     }
 
-    fn set_out(&mut self, trip: &Trip, run: &mut Run) -> Vec<Tracks> {
+    pub fn set_out(&mut self, parties: &[Party], run: &mut Run) -> Vec<Tracks> {
         let (mut roots, mut states) = (NONE, Vec::new());
-        for (first, party) in (0..).step_by(PARTY).zip(&trip.parties) {
+        for (first, party) in (0..).step_by(PARTY).zip(parties) {
             run.go_to(party.start);
             states.push((span(first..first + PARTY), run.sim.state()));
             roots |= if run.archive.cycles(party.start) == 0 { span(first..first + PARTY) } else { NONE };
         }
-        self.fleet.load(&states);
+        self.runs.fleet.load(&states);
         run.effort += 2 * self.cost();
         let open = if roots == NONE { &[][..] } else { &self.layout.open };
-        let words = Vec::from_iter(open.iter().map(|&(_, node)| self.fleet.netlist.wires(node)));
-        let (wires, dice) = (Fleet::codes(words.iter().flat_map(|word| word.iter())), &mut self.dice);
-        let loaded = self.fleet.get(&wires);
+        let words = Vec::from_iter(open.iter().map(|&(_, node)| self.runs.fleet.netlist.wires(node)));
+        let (wires, dice) = (Fleet::codes(words.iter().flat_map(|word| word.iter())), &mut self.runs.dice);
+        let loaded = self.runs.fleet.get(&wires);
         // From reset, a replica draws anew a few of the registers that have no initial value, or many.
-        let tracks = (0..self.fleet.groups).map(|group| {
+        let tracks = (0..self.runs.fleet.groups).map(|group| {
             let (rates, mut strangers, mut initial, mut wires) =
                 (dice.share(roots, [1; 4]), NONE, Vec::new(), 0..);
             for word in &words {
@@ -195,13 +169,13 @@ impl Scouts {
                 initial.push(wires.by_ref().take(word.len()).map(draw).collect());
                 strangers |= drawn;
             }
-            let kept = trip.parties.iter().flat_map(|party| [(party.start, 0); PARTY]).collect();
+            let kept = parties.iter().flat_map(|party| [(party.start, 0); PARTY]).collect();
             Tracks { cycles: Vec::new(), kept, strangers, initial, alive: ALL }
         });
         let tracks = Vec::from_iter(tracks);
         let drawn = Vec::from_iter(tracks.iter().map(|it| it.initial.concat()));
-        self.fleet.set(&wires, |place, group| drawn[group][place]);
-        self.fleet.settle();
+        self.runs.fleet.set(&wires, |place, group| drawn[group][place]);
+        self.runs.fleet.settle();
         tracks
     }
 

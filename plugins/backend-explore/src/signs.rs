@@ -2,9 +2,10 @@
 //! apart, and *landmarks* that are worth reaching for their own sake.
 
 use cairn_sdk::backend::Job;
-use cairn_sdk::is_on;
 use cairn_sdk::model::{BinaryOp, Bv, Model, NodeId, Op, Sort, UnaryOp, cone};
+use cairn_sdk::{is_on, solver};
 use cairn_search::shape::Shape;
+use cairn_search::waits::Waits;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::variables;
@@ -21,8 +22,9 @@ const MANY: usize = 8;
 const FOREMOST: usize = 2;
 
 pub struct Signs {
-    /// The job's model, with more logic.
+    /// The job's model, with more logic, and with jumps over its long waits if it has any.
     pub model: &'static Model,
+    pub waits: Option<&'static Waits>,
     /// The variables. Each has at most 64 bits, and like a flag depends on the state alone.
     pub variables: Vec<NodeId>,
     /// Whether the first variable is a distance to the goal.
@@ -62,7 +64,14 @@ impl Signs {
         flags.retain(|&node| seen.insert(node));
         flags.truncate(if is_on("flags") { FLAGS } else { 0 });
         let landmarks = corners.into_iter().chain(bits).take(LANDMARKS).collect();
-        Signs { model: Box::leak(Box::new(model)), variables, is_aimed, flags, landmarks }
+        // A bound counts real cycles.
+        let skips = job.bound.is_none() && is_on("waits");
+        let waits = skips
+            .then(|| Waits::new(&model, shape, &[job.goal], solver))
+            .flatten()
+            .map(|it| &*Box::leak(Box::new(it)));
+        let model = waits.map_or_else(|| &*Box::leak(Box::new(model)), |it| &it.model);
+        Signs { model, waits, variables, is_aimed, flags, landmarks }
     }
 
     pub fn all(&self) -> impl Iterator<Item = NodeId> {

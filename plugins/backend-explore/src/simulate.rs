@@ -1,9 +1,15 @@
-//! Sends scouts and pumps out from the states of a queue.
+//! Sends scouts, soaks and pumps out from the states of a queue.
 
 use crate::arm::Ongoing;
 use crate::pump::Pump;
 use crate::scout::{PARTIES, Party, Trip};
+use crate::soak::{self, Soak};
 use crate::{Explorer, TURN};
+
+/// The soaks' share of the effort, as one part in so many: from a start near reset, and from a deep one.
+const SOAK_SHARE: [u64; 2] = [12, 2];
+/// The effort before the first soak, so that there are states to start it from.
+const BEFORE_SOAKS: u64 = 30_000_000;
 
 impl Explorer {
     /// The length of a loop.
@@ -45,6 +51,27 @@ impl Explorer {
         let until = self.run.effort + effort + patience as u64 * self.scouts.cost();
         let trip = Trip { parties, queue, retraces, patience, until };
         self.cornered |= !self.scouts.go(&trip, &mut self.run, &mut self.rng);
+    }
+
+    pub fn is_soak_due(&self) -> bool {
+        let share = SOAK_SHARE[usize::from(self.depth >= soak::SHORTEST)];
+        self.soaks && BEFORE_SOAKS + share * self.soaked.1 <= self.run.effort
+    }
+
+    /// A soak from states of all queues. It lasts as long again as the way to them, and now and then much longer.
+    pub fn soak(&mut self) -> Soak {
+        let (run, rng) = (&mut self.run, &mut self.rng);
+        let queues = Vec::from_iter(run.queues.iter().filter(|queue| !queue.states.is_empty()));
+        let party = |_| {
+            let (start, _) = queues[rng.usize(..queues.len())].pick(self.edges, rng, &mut run.archive);
+            Party { start, tape: Vec::new(), again: 0 }
+        };
+        let parties = Vec::from_iter((0..PARTIES).map(party));
+        let way = self.depth + parties.iter().map(|it| run.archive.cycles(it.start)).max().unwrap_or(0);
+        self.soaked.0 += 1;
+        let doublings = if self.arms.all.is_empty() { self.soaked.0 } else { self.soaked.0.trailing_zeros() };
+        let length = (way + way / 8 + soak::SHORTEST).min(soak::LONGEST) << doublings.min(10);
+        Soak::new(&mut self.scouts, run, parties, length.min(soak::LONGEST), rng.u64(..))
     }
 
     /// Pumps until `patience` cycles in a row give the queue nothing.

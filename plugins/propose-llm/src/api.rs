@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cairn_sdk::exchange::{Api, Briefing, Receipt, Trouble, TroubleKind};
+use cairn_sdk::exchange::{Api, Briefing, ModelChoice, Receipt, Trouble, TroubleKind};
 use serde_json::{Value, json};
 
 use crate::quote;
@@ -17,6 +17,14 @@ const TOO_LONG: [&str; 7] = [
     "context window",
     "maximum model length",
 ];
+
+/// The fields that limit a reply.
+const LIMITS: [&str; 2] = ["max_tokens", "max_completion_tokens"];
+/// Ollama's windows are multiples of this many tokens. What it keeps of a prompt is within a few of one, or of half.
+const WINDOW_STEP: u32 = 1024;
+const WINDOW_SLACK: u32 = 8;
+/// A whole prompt has at most so many bytes in ten tokens, since much of it is code.
+const BYTES_IN_TEN_TOKENS: usize = 35;
 
 pub struct Message {
     pub text: String,
@@ -34,8 +42,11 @@ pub enum Ending {
 }
 
 pub enum Error {
-    /// The same request may succeed later.
+    /// The same request may succeed later: soon, or once a limit on the rate allows.
     Passing(String),
+    RateLimited(String),
+    /// The server does not know `max_completion_tokens`.
+    WantsMaxTokens(String),
     TooLong(String),
     Lasting(String),
 }
@@ -63,9 +74,12 @@ pub fn request(Briefing { model, instructions, text, schema, .. }: &Briefing) ->
         ),
     };
     let options: BTreeMap<String, Value> = serde_json::from_str(&model.options).unwrap_or_default();
+    if options.contains_key("max_tokens") {
+        body.as_object_mut().and_then(|body| body.remove("max_completion_tokens"));
+    }
     options.into_iter().for_each(|(name, value)| body[name] = value);
     // The cap on all tokens counts on this limit.
-    for name in ["max_tokens", "max_completion_tokens"] {
+    for name in LIMITS {
         if body[name].as_u64() > Some(model.reply_tokens.into()) {
             body[name] = model.reply_tokens.into();
         }
@@ -129,22 +143,52 @@ pub fn message(api: Api, body: &str) -> Result<Message, Trouble> {
         _ => Ending::Whole,
     };
     let served_by = json["model"].as_str().map(String::from);
-    Ok(Message { text, ending, receipt: Receipt { calls: 0, served_by, prompt_tokens, reply_tokens } })
+    let wants_max_tokens = json["system_fingerprint"] == "fp_ollama";
+    Ok(Message {
+        text,
+        ending,
+        receipt: Receipt { calls: 0, served_by, prompt_tokens, reply_tokens, wants_max_tokens },
+    })
 }
 
-pub fn error(status: u16, body: &str) -> Error {
+/// The tokens that a server has read of a prompt, if they show that it has dropped the rest in silence.
+pub fn cut_prompt(briefing: &Briefing, receipt: &Receipt) -> Option<u32> {
+    let fills_a_window = |&read: &u32| {
+        read >= WINDOW_STEP - WINDOW_SLACK
+            && read.saturating_add(WINDOW_SLACK) % WINDOW_STEP <= 2 * WINDOW_SLACK
+    };
+    let bytes = briefing.instructions.len() + briefing.text.len();
+    let is_short = |read: u32| receipt.wants_max_tokens || 10 * bytes > BYTES_IN_TEN_TOKENS * read as usize;
+    receipt
+        .prompt_tokens
+        .filter(fills_a_window)
+        .filter(|&read| briefing.model.api == Api::OpenAi && is_short(read))
+}
+
+pub fn error(model: &ModelChoice, status: u16, body: &str) -> Error {
     let json: Value = serde_json::from_str(body).unwrap_or_default();
     let words =
         [&json["error"]["message"], &json["error"], &json["message"]].into_iter().find_map(Value::as_str);
     let fault = format!("the server answers {status}: {}", quote(words.unwrap_or(body)));
     let body = body.to_lowercase();
+    let options: BTreeMap<String, Value> = serde_json::from_str(&model.options).unwrap_or_default();
+    let is_own_limit =
+        model.api == Api::OpenAi && !options.keys().any(|name| LIMITS.contains(&name.as_str()));
     match status {
         300..400 => Error::Lasting(format!("the server answers {status}, and cairn follows no redirect")),
         400 | 422 if TOO_LONG.iter().any(|sign| body.contains(sign)) => Error::TooLong(fault),
+        400 | 422 if is_own_limit && body.contains("max_completion_tokens") => Error::WantsMaxTokens(fault),
+        400 | 422
+            if let Some(name) =
+                options.keys().find(|name| body.contains(*name) && !LIMITS.contains(&name.as_str())) =>
+        {
+            Error::Lasting(format!("{fault}; take `{name}` out of the model's `options`"))
+        }
         413 => Error::TooLong(fault),
         // The credit is used up, and waiting brings none back.
         429 if body.contains("insufficient_quota") => Error::Lasting(fault),
-        408 | 409 | 429 | 500.. => Error::Passing(fault),
+        429 => Error::RateLimited(fault),
+        408 | 409 | 500.. => Error::Passing(fault),
         _ => Error::Lasting(fault),
     }
 }

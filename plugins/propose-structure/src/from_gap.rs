@@ -6,8 +6,8 @@ use cairn_sdk::is_on;
 
 use crate::{List, equals, id, plain};
 
-/// Adds a chain of candidates for each gap, with a waypoint for each leg.
-pub fn add(list: &mut List, miss: &Miss, after: Option<&String>) {
+/// Adds a chain of candidates, with a waypoint for each leg, for each gap that begins with a loop or else for each other.
+pub fn add(list: &mut List, miss: &Miss, after: Option<&String>, has_loop: bool) {
     let goal = miss.goal.as_ref().map_or("The failure".into(), |id| format!("Waypoint {id}"));
     let candidate = |leg: &Leg, onward: &str| Candidate {
         evidence: miss.events.iter().copied().map(Evidence::Event).collect(),
@@ -16,8 +16,9 @@ pub fn add(list: &mut List, miss: &Miss, after: Option<&String>) {
     };
     for finding in &miss.findings {
         let Finding::Gap { legs } = finding else { continue };
-        let Some((last, earlier)) =
-            legs.split_last().filter(|_| legs.iter().all(|leg| !leg.moves.is_empty()))
+        let Some((last, earlier)) = legs
+            .split_last()
+            .filter(|_| legs[0].period.is_some() == has_loop && legs.iter().all(|leg| !leg.moves.is_empty()))
         else {
             continue;
         };

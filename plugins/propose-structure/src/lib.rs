@@ -2,6 +2,7 @@
 
 mod ascent;
 mod from_gap;
+mod from_rarity;
 mod landmark;
 mod milestone;
 
@@ -11,7 +12,9 @@ use cairn_sdk::{Proposer, SWITCH, Setting};
 use cairn_search::shape::Shape;
 
 /// The most candidates, or chains of them, in one proposal.
-const MOST: usize = 5;
+const MOST: usize = 10;
+/// The most of them that only mark a point on a trace.
+const MOST_MARKS: usize = 5;
 
 pub struct Structure;
 
@@ -22,12 +25,18 @@ impl Proposer for Structure {
 
     fn propose(design: &'static Design, context: &Context, trace: Option<&Trace>) -> Vec<Candidate> {
         let known = context.waypoints.iter().map(|waypoint| waypoint.candidate.clone()).collect();
-        let mut list = List { known, new: 0 };
+        let mut list = List { known, new: 0, most: if trace.is_some() { MOST_MARKS } else { MOST } };
         let bads = design.symbols.assertions.iter().zip(&design.model.bads);
         let bads = bads.filter(|(check, _)| context.target.contains(&check.name)).map(|(_, &bad)| bad);
         let shape = || Shape::of_goal(&design.model, bads);
         match (&context.occasion, trace) {
-            (Occasion::Miss(miss), _) => from_gap::add(&mut list, miss, context.path.last()),
+            (Occasion::Miss(miss), _) => {
+                // A gap that repeats no loop is a guess, and a condition with no measure is only a wish.
+                for is_sure in [true, false] {
+                    from_gap::add(&mut list, miss, context.path.last(), is_sure);
+                    from_rarity::add(&mut list, miss, context.path.last(), is_sure);
+                }
+            }
             (Occasion::Failure, Some(trace)) => milestone::add(&mut list, design, &shape(), context, trace),
             _ => landmark::all(design, &shape())
                 .iter()
@@ -41,6 +50,7 @@ impl Proposer for Structure {
 struct List {
     known: Vec<Candidate>,
     new: usize,
+    most: usize,
 }
 
 impl List {
@@ -70,7 +80,7 @@ impl List {
             if let Some(known) = self.known.iter().find(|known| meaning(known) == meaning(&candidate)) {
                 last = Some(known.id.clone());
                 continue;
-            } else if self.new == MOST {
+            } else if self.new == self.most {
                 return None;
             }
             let numbered = (2..).map(|number| format!("{}.{number}", candidate.id));

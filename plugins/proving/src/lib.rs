@@ -16,4 +16,5 @@ mod together;
 
 pub use pace::{Pace, Paced};
 pub use prover::{Ending, Prover};
+pub use sat::PlainSolver;
 pub use search::Search;

@@ -17,6 +17,11 @@ struct Meter {
 }
 
 impl Pace {
+    /// The pace of a search that never waits.
+    pub fn endless() -> Pace {
+        Pace(Rc::new(Meter { spent: Cell::new(0), until: Cell::new(u64::MAX) }))
+    }
+
     pub fn spent(&self) -> u64 {
         self.0.spent.get()
     }

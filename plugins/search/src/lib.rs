@@ -4,9 +4,12 @@ pub mod gap;
 pub mod names;
 pub mod narrow;
 pub mod probe;
+pub mod random;
 pub mod shape;
 pub mod sim;
 mod tie;
+pub mod waits;
+pub mod wording;
 
 use cairn_model::blast::Solver;
 

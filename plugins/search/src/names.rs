@@ -18,7 +18,7 @@ pub struct Name<'d> {
     /// An expression for the register's value.
     pub text: String,
     pub at: Option<&'d Location>,
-    ty: &'d Type,
+    pub(crate) ty: &'d Type,
 }
 
 impl<'d> Names<'d> {

@@ -5,7 +5,8 @@ use cairn_model::{Model, Trace};
 
 pub struct Probe {
     pub unrolling: Unrolling<'static>,
-    solver: Solver,
+    /// Another may take its place at any time, and is then given all that it lacks.
+    pub solver: Solver,
     /// The cycles whose constraints the solver has.
     legal: usize,
 }

@@ -305,7 +305,15 @@ fn is_set(model: &Model, register: NodeId) -> bool {
     let (Some(state), Sort::Bv(9..=1024)) = (model.as_state(register), model.sort(register)) else {
         return false;
     };
-    let adds = |node: &NodeId| matches!(*model.op(*node), Op::Binary(BinaryOp::Or, a, b) if a == register || b == register);
+    // `set[index] <= 1` clears the bit first.
+    let clears = |kept: NodeId, member: NodeId| {
+        let is_rest = |node| *model.op(node) == Op::Unary(UnaryOp::Not, member);
+        matches!(*model.op(kept), Op::Binary(BinaryOp::And, a, b) if a == register && is_rest(b))
+    };
+    let adds = |node: &NodeId| match *model.op(*node) {
+        Op::Binary(BinaryOp::Or, a, b) => a == register || b == register || clears(a, b) || clears(b, a),
+        _ => false,
+    };
     cone::combinational(model, [model.states()[state].next]).iter().any(adds)
 }
 

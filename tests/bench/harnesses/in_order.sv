@@ -1,10 +1,10 @@
 // Follows one item, chosen by `pick`, through a channel that must keep order and lose nothing.
-module in_order #(parameter int W = 8) (
+module in_order #(parameter int W = 8, N = 8) (
   input  logic clk, rst, pick, push, pop,
   input  logic [W-1:0] in, out,
-  output logic [7:0] held
+  output logic [N-1:0] held
 );
-  logic [7:0] ahead;
+  logic [N-1:0] ahead;
   logic picked;
   logic [W-1:0] wanted;
   wire passes_through = pop && held == 0;
@@ -12,11 +12,11 @@ module in_order #(parameter int W = 8) (
   always @(posedge clk)
     if (rst) {held, ahead, picked, wanted} <= '0;
     else begin
-      held <= held + 8'(push) - 8'(pop);
+      held <= held + N'(push) - N'(pop);
       if (!picked && push && pick && !passes_through) begin
         picked <= 1'b1;
         wanted <= in;
-        ahead <= held - 8'(pop);
+        ahead <= held - N'(pop);
       end else if (picked && pop) begin
         if (ahead == 0) picked <= 1'b0;
         else ahead <= ahead - 1'b1;

@@ -1,10 +1,15 @@
 `undef FORMAL  // The design's own checks are left out.
-// PicoRV32 runs any RV32I program as the reference does. The memory answers when it likes.
-module harness (input logic clk, rst, go, input logic [3:0] any_kind, input logic [31:0] any_bits, any_data);
-  logic bus_busy, is_fetch;
+// PicoRV32 runs any RV32I program as the reference does. The memory answers when it likes, after WAIT cycles at least.
+module harness #(parameter int WAIT = 0) (
+  input logic clk, rst, go, input logic [3:0] any_kind, input logic [31:0] any_bits, any_data
+);
+  logic bus_busy, is_fetch, may_answer;
   logic [3:0] strobes;
   logic [31:0] addr, wdata, rdata, insn;
-  wire ready = bus_busy && go && !rst, fetch = ready && is_fetch, access = ready && !is_fetch, we = strobes != 0;
+  wire ready = bus_busy && go && may_answer && !rst;
+  wire fetch = ready && is_fetch, access = ready && !is_fetch, we = strobes != 0;
+
+  wait_states #(WAIT) memory (.clk, .rst, .asked(bus_busy), .answered(ready), .may_answer);
 
   picorv32 #(.ENABLE_COUNTERS(0)) dut (
     .clk, .resetn(!rst), .mem_valid(bus_busy), .mem_instr(is_fetch), .mem_ready(ready), .mem_addr(addr),

@@ -1,13 +1,17 @@
-// SERV runs any RV32I program as the reference does. The buses answer when they like.
-module harness (input logic clk, rst, go, input logic [3:0] any_kind, input logic [31:0] any_bits, any_data);
-  logic i_cyc, d_cyc, i_ack, d_ack, we;
+// SERV runs any RV32I program as the reference does. The buses answer when they like, after WAIT cycles at least.
+module harness #(parameter int WAIT = 0) (
+  input logic clk, rst, go, input logic [3:0] any_kind, input logic [31:0] any_bits, any_data
+);
+  logic i_cyc, d_cyc, i_ack, d_ack, we, may_answer;
   logic [3:0] strobes;
   logic [31:0] fetch_addr, access_addr, wdata, rdata, insn;
   wire fetch = i_ack && !rst, access = d_ack && !rst, bus_busy = i_cyc || d_cyc;
 
+  wait_states #(WAIT) memory (.clk, .rst, .asked(bus_busy), .answered(i_ack || d_ack), .may_answer);
+
   always @(posedge clk) begin
-    i_ack <= !rst && i_cyc && go && !i_ack;
-    d_ack <= !rst && d_cyc && go && !d_ack;
+    i_ack <= !rst && i_cyc && go && may_answer && !i_ack;
+    d_ack <= !rst && d_cyc && go && may_answer && !d_ack;
   end
 
   serv_rf_top #(.WITH_CSR(0)) dut (

@@ -9,13 +9,13 @@ use crate::small::COUNTER;
 
 const NOW: &str = "Retry-After: 0\r\n";
 
-fn hunt(bench: &Bench, api: &'static str, replies: Vec<Reply>, more: &[&str]) -> (Hunt, Server) {
+pub fn hunt(bench: &Bench, api: &'static str, replies: Vec<Reply>, more: &[&str]) -> (Hunt, Server) {
     let server = Server::scripted(api, replies);
     (bench.hunt_with(&server, &[&["-P", "LIMIT=900"], more].concat()).confirmed(), server)
 }
 
 /// The pause that the plugin asked for before each call of the first question.
-fn pauses(bench: &Bench, hunt: &Hunt) -> Vec<u64> {
+pub fn pauses(bench: &Bench, hunt: &Hunt) -> Vec<u64> {
     let sent =
         bench.ok(&["context", hunt.dir(), "--json", "--event", &hunt.replies()[0]["event"].to_string()]);
     let sent: Value = serde_json::from_str(&sent).unwrap();

@@ -10,6 +10,7 @@ mod network;
 mod privacy;
 mod repair;
 pub mod server;
+mod services;
 mod summary;
 
 use serde_json::{Value, json};

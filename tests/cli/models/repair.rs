@@ -42,7 +42,7 @@ fn a_misspelt_signal_and_an_unreachable_waypoint_are_repaired_through_the_feedba
         let model = &hunt.result["model"];
         assert_eq!([&model["calls"], &model["prompt_tokens"], &model["reply_tokens"]], [2, 3000, 200]);
         assert!(
-            hunt.replies()[1]["served_by"] == "scripted-1" && hunt.replies()[1]["template"] == "waypoints-3"
+            hunt.replies()[1]["served_by"] == "scripted-1" && hunt.replies()[1]["template"] == "waypoints-4"
         );
         crate::formats::validator("result.schema.json")(&hunt.result);
 

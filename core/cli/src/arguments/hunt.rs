@@ -153,7 +153,7 @@ pub struct Hunt {
     /// Use only these proposers: structure, llm, a .wasm file, or none
     #[arg(long = "proposer", value_name = "P", help_heading = "Search")]
     pub proposers: Vec<String>,
-    /// Use only these analysers: gap, cause, a .wasm file, or none
+    /// Use only these analysers: rarity, gap, cause, a .wasm file, or none
     #[arg(long = "analyser", value_name = "A", help_heading = "Search")]
     pub analysers: Vec<String>,
     /// Use only these backends: bmc, climb, explore, shorten, induction, ic3, abc, bmc3, smt, command, or a .wasm file

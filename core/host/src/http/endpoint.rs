@@ -63,6 +63,15 @@ impl Address {
         whole.parse().map(Address).map_err(|_| BadEndpoint::Malformed)
     }
 
+    /// Whether this is Azure's API, at Azure or behind a gateway.
+    pub fn is_azure(&self) -> bool {
+        let host = self.0.host().unwrap_or_default().to_ascii_lowercase();
+        let mut query = self.0.query().unwrap_or_default().split('&');
+        [".azure.com", ".azure.us", ".azure.cn"].iter().any(|domain| host.ends_with(domain))
+            || self.0.path().contains("/openai/deployments/")
+            || query.any(|field| field.starts_with("api-version="))
+    }
+
     /// The scheme, host and port.
     pub fn origin(&self) -> String {
         let authority = self.0.authority().map_or("", |it| it.as_str());

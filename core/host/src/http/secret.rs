@@ -29,6 +29,11 @@ impl Secret {
         }
     }
 
+    /// Whether this is a JSON Web Token, such as Microsoft Entra gives out in place of a key.
+    pub fn is_web_token(&self) -> bool {
+        self.expose().starts_with("eyJ") && self.expose().matches('.').count() == 2
+    }
+
     pub(super) fn expose(&self) -> &str {
         &self.0
     }

@@ -10,6 +10,56 @@ pub const FEWEST_TOKENS: u32 = 2000;
 /// After so many replies in a row with no candidate, the LLM is asked no more.
 const MOST_BLANKS: usize = 3;
 
+/// A reply that gets more room than the user gave it has at most so many tokens.
+const MOST_REPLY_TOKENS: u32 = 64_000;
+
+/// The most tokens of an LLM's next prompt and of its reply.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub prompt: u32,
+    pub reply: u32,
+    /// The tokens that the user gave a reply.
+    given: u32,
+    has_shrunk: bool,
+}
+
+impl Room {
+    pub fn of(llm: &LlmAllowance) -> Room {
+        let given = llm.model.reply_tokens;
+        Room { prompt: llm.context_tokens, reply: given, given, has_shrunk: false }
+    }
+
+    /// The room after a reply with so many answers, or `None` if even the least was too much. Both parts shrink if the
+    /// prompt was too long, since some servers count the reply against their window in advance. A reply that ran out
+    /// before its first answer gets twice the room, unless the window is known to be small.
+    pub fn after(self, reply: &LlmReply, answers: usize) -> Option<Room> {
+        let shrunk = |tokens: u32| (tokens / 3 * 2).max(tokens.min(FEWEST_TOKENS));
+        match reply.trouble.as_ref().map(|trouble| trouble.kind) {
+            Some(TroubleKind::TooLong) => {
+                let sent = self.prompt.min(reply.estimate.0).max(FEWEST_TOKENS);
+                let read = reply.receipt.prompt_tokens.map_or(u32::MAX, |read| read.max(FEWEST_TOKENS));
+                let next = Room {
+                    prompt: shrunk(sent).min(read),
+                    reply: shrunk(self.reply),
+                    has_shrunk: true,
+                    ..self
+                };
+                Some(next).filter(|next| (next.prompt, next.reply) != (sent, self.reply))
+            }
+            Some(TroubleKind::CutOff) if answers == 0 && !self.has_shrunk => Some(Room {
+                reply: self.reply.saturating_mul(2).min(MOST_REPLY_TOKENS).max(self.reply),
+                ..self
+            }),
+            _ => Some(self),
+        }
+    }
+
+    /// This room, less what a reply has gained and the tokens that are `left` of the cap do not allow.
+    pub fn within(self, left: u32) -> Room {
+        Room { reply: self.reply.min(left.saturating_sub(self.prompt).max(self.given)), ..self }
+    }
+}
+
 /// Why the LLM is asked no more in this run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -77,24 +127,23 @@ impl Evidence {
         self.replies_of_run().filter(|record| !record.is_summary)
     }
 
-    /// The most tokens of the next prompt and of its reply, or `None` if even the least were too many. Both shrink
-    /// whenever a prompt was too long, since some servers count the reply against their window in advance.
-    fn room(&self) -> Option<(u32, u32)> {
-        let llm = self.run().llm.as_ref();
-        let given = llm.map_or((CONTEXT_TOKENS, 0), |it| (it.context_tokens, it.model.reply_tokens));
-        let shrunk = |tokens: u32| (tokens / 3 * 2).max(tokens.min(FEWEST_TOKENS));
-        self.proposals().filter(|record| record.has(TroubleKind::TooLong)).try_fold(given, |room, record| {
-            let sent = (room.0.min(record.reply.estimate.0).max(FEWEST_TOKENS), room.1);
-            Some((shrunk(sent.0), shrunk(sent.1))).filter(|&next| next != sent)
-        })
+    /// The room of the next call, or `None` if even the least was too much.
+    fn room(&self) -> Option<Room> {
+        let Some(llm) = &self.run().llm else {
+            return Some(Room { prompt: CONTEXT_TOKENS, reply: 0, given: 0, has_shrunk: false });
+        };
+        let room =
+            self.proposals().try_fold(Room::of(llm), |room, it| room.after(&it.reply, it.candidates))?;
+        let used = self.replies_of_run().flat_map(|record| <[u32; 2]>::from(record.reply.tokens()));
+        Some(room.within(used.fold(llm.most_tokens, u32::saturating_sub)))
     }
 
     pub fn context_tokens(&self) -> u32 {
-        self.room().map_or(FEWEST_TOKENS, |room| room.0)
+        self.room().map_or(FEWEST_TOKENS, |room| room.prompt)
     }
 
     pub fn reply_tokens(&self) -> u32 {
-        self.room().map_or(0, |room| room.1)
+        self.room().map_or(0, |room| room.reply)
     }
 
     pub fn llm_stop_reason(&self) -> Option<LlmStopReason> {

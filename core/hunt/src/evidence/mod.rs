@@ -24,7 +24,7 @@ pub use fold::{IllegalEvent, Stamp};
 pub use graph::{Origin, Start, Waypoint};
 pub use helpers::Standing;
 pub use job::{Job, JobKind, Work};
-pub use llm::{CONTEXT_TOKENS, FEWEST_TOKENS, LlmRecord, LlmStopReason};
+pub use llm::{CONTEXT_TOKENS, FEWEST_TOKENS, LlmRecord, LlmStopReason, Room};
 pub use patches::Patches;
 pub use proofs::{Antecedent, Necessity, YesOrNo};
 pub use properties::{Counterexample, Property};

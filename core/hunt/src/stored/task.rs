@@ -133,6 +133,8 @@ pub struct Turn {
 pub enum Halt {
     /// The task's time was up, and the plugin was asked what it had.
     Time,
+    /// The task had long got no further, and the plugin was asked what it had.
+    Stuck,
     /// A step took too long, and nothing more was taken from the plugin.
     Overran,
     /// The hunt had no more use or no more time for the task, and nothing more was taken from the plugin.

@@ -1,6 +1,6 @@
 //! What the analysers found in the way of the target, and a waypoint on that way that nobody has tried.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cairn_exchange::{Candidate, Finding, Leg, Move};
 use cairn_hunt::Ending;
@@ -25,6 +25,21 @@ impl Report<'_> {
             Finding::Gap { legs } if !legs.is_empty() => Some(&legs[..]),
             _ => None,
         })
+    }
+
+    /// The assumptions that held random runs up, each with its share of their cycles in the latest analysis that names it.
+    pub(crate) fn stalls(&self) -> BTreeMap<&str, u32> {
+        let is_written =
+            |name: &String| self.problem.design.symbols.assumptions.iter().any(|it| it.name == *name);
+        let mut stalls = BTreeMap::new();
+        for finding in self.findings() {
+            if let Finding::Stall { assumption, percent } = finding
+                && is_written(assumption)
+            {
+                stalls.entry(assumption.as_str()).or_insert(*percent);
+            }
+        }
+        stalls
     }
 
     /// The counter with the longest way to go in the gap's first leg.

@@ -204,7 +204,11 @@ impl Report<'_> {
         let assumed = self.recipe_names("assumed_assertions");
         let written: Vec<&str> = written.filter(|name| !assumed.contains(name)).collect();
         let conflicts = hunt.overconstraints.iter().filter_map(|(_, conflict)| conflict.as_ref());
-        let is_blamed = |name: &&str| conflicts.clone().any(|it| it.assumptions.iter().any(|it| it == name));
+        let stalls = self.stalls();
+        let is_blamed = |name: &&str| {
+            stalls.contains_key(name)
+                || conflicts.clone().any(|it| it.assumptions.iter().any(|it| it == name))
+        };
         let blamed: Vec<&str> = written.iter().copied().filter(is_blamed).collect();
         let (words, names) = match (blamed.is_empty(), is_vacuous) {
             (false, _) => {

@@ -53,6 +53,11 @@ impl Report<'_> {
             }
             _ => None,
         }));
+        for (assumption, percent) in self.stalls() {
+            let share = format!(" in {percent}% of their cycles, even with their inputs mended. ");
+            let remedy = "A harness that builds legal inputs is searched faster than one that assumes them.";
+            facts.push(text!["Random runs were held up by the assumption ", code(assumption), share, remedy]);
+        }
         let mut missed: Vec<_> = hunt.graph.waypoints().map(|(_, waypoint)| waypoint).collect();
         missed.retain(|waypoint| {
             hunt.status(waypoint) == Status::Inconclusive && !waypoint.candidate().unreachable

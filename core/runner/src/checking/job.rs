@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use cairn_exchange::Candidate;
 use cairn_hunt::{Job, JobKind, Problem, Question, WaypointId};
 use cairn_kernel::{Invariant, Kernel, Place, Query, ValidatedTrace};
-use cairn_model::symbols::Check;
+use cairn_model::symbols::{Check, CheckEvent};
 use cairn_model::{Design, Model, NodeId, PackedTrace, cone};
 
 /// The other assertions may make a job so many times as large, and by so many nodes more.
@@ -126,6 +126,12 @@ impl Compiled {
     pub fn for_analyser(&self, problem: &Problem, spec: &JobSpec) -> cairn_host::Design {
         let (mut model, mut symbols) = (self.query.model().clone(), problem.design.symbols.clone());
         let start = self.place.as_ref().map(|place| place.state_in(&model)).unwrap_or_default();
+        let event = |(check, &bad): (&Check, _)| {
+            let node = if check.is_cover { bad } else { check.antecedent.or(check.guard)? };
+            Some(CheckEvent { check: check.name.clone(), at: check.at.clone(), node })
+        };
+        symbols.events =
+            symbols.assertions.iter().zip(&problem.design.model.bads).filter_map(event).collect();
         model.bads = vec![self.query.goal()];
         model.constraints.extend(spec.job.is_constrained().then_some(self.query.holding()));
         model.constraints.extend(self.query.granted());

@@ -94,6 +94,7 @@ pub fn fix(
         let (documents, loaded) = (Documents::read(hunt, &Reader::open(ledger)?)?, &*record.loaded);
         let adviser = Adviser {
             plugin,
+            room: cairn_hunt::Room::of(&allowance),
             left: allowance,
             documents,
             loaded,

@@ -8,7 +8,7 @@ use cairn_context::patches::{Failure, INSTRUCTIONS, SCHEMA, TEMPLATE, prompt};
 use cairn_context::{Material, clip, tokens};
 use cairn_exchange::{Advice, Briefing, Context, Trouble, TroubleKind};
 use cairn_host::{Plugin, Proposer, Tether, proposal};
-use cairn_hunt::{About, Event, Evidence, FEWEST_TOKENS, LlmAllowance, LlmReply, PatchOrigin, PatchRequest};
+use cairn_hunt::{About, Event, Evidence, LlmAllowance, LlmReply, PatchOrigin, PatchRequest, Room};
 use cairn_repair::{LineEdit, Trial};
 use cairn_sat::Interrupt;
 use serde::Deserialize;
@@ -32,6 +32,7 @@ pub struct Adviser<'a> {
     /// What is left of the user's caps.
     pub left: LlmAllowance,
     pub documents: Documents,
+    pub room: Room,
     pub loaded: &'a LoadedRevision,
     pub project: &'a Project,
     /// The signals that the last reply asks for, and the replies in a row with no patch.
@@ -139,12 +140,14 @@ impl Adviser<'_> {
         left.most_calls = left.most_calls.saturating_sub(reply.receipt.calls.max(1));
         left.most_tokens = left.most_tokens.saturating_sub(prompt.saturating_add(written));
         self.inspect.clone_from(&reply.remarks.inspect);
-        let shrunk = |tokens: u32| (tokens / 3 * 2).max(tokens.min(FEWEST_TOKENS));
+        if reply.receipt.wants_max_tokens {
+            left.model.use_max_tokens();
+        }
+        let room = self.room.after(reply, patches);
+        self.room = room.unwrap_or(self.room).within(left.most_tokens);
+        (left.context_tokens, left.model.reply_tokens) = (self.room.prompt, self.room.reply);
         match reply.trouble.as_ref().map(|it| it.kind) {
-            Some(TroubleKind::TooLong) if left.context_tokens > FEWEST_TOKENS => {
-                (left.context_tokens, left.model.reply_tokens) =
-                    (shrunk(left.context_tokens), shrunk(left.model.reply_tokens));
-            }
+            Some(TroubleKind::TooLong) if room.is_some() => {}
             Some(TroubleKind::TooLong | TroubleKind::Unavailable) => left.most_calls = 0,
             _ => self.blanks = if patches == 0 { self.blanks + 1 } else { 0 },
         }

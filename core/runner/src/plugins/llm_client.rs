@@ -134,13 +134,17 @@ impl LlmClient {
         let read =
             |path: &PathBuf| std::fs::read(path).with_context(|| format!("cannot read {}", path.display()));
         let certificates = settings.certificates.as_ref().map(read).transpose()?;
+        let is_azure = address.is_azure();
         let mut endpoint =
             Endpoint::new(address, Duration::from_secs_f64(timeout), most_calls, certificates.as_deref())?;
         notice.extend(endpoint.route().map(|route| format!(", {route}")));
-        let (header, prefix) =
-            if api == Api::Anthropic { ("x-api-key", "") } else { ("authorization", "Bearer ") };
-        if let Some(variable) = &settings.key_env {
-            endpoint.set_key(header, prefix, key(variable)?);
+        if let Some(key) = settings.key_env.as_deref().map(key).transpose()? {
+            let (header, prefix) = match api {
+                Api::Anthropic => ("x-api-key", ""),
+                Api::OpenAi if is_azure && !key.is_web_token() => ("api-key", ""),
+                Api::OpenAi => ("authorization", "Bearer "),
+            };
+            endpoint.set_key(header, prefix, key);
         }
         if api == Api::Anthropic {
             endpoint.add_header("anthropic-version", "2023-06-01");

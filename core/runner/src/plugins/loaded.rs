@@ -20,7 +20,7 @@ macro_rules! built_in {
     };
 }
 
-pub(crate) static BUILT_IN: [(&str, &[u8]); 14] = built_in![
+pub(crate) static BUILT_IN: [(&str, &[u8]); 15] = built_in![
     "backend-bmc",
     "backend-climb",
     "backend-explore",
@@ -31,6 +31,7 @@ pub(crate) static BUILT_IN: [(&str, &[u8]); 14] = built_in![
     "backend-bmc3",
     "backend-smt",
     "backend-command",
+    "analyse-rarity",
     "analyse-gap",
     "analyse-cause",
     "propose-structure",

@@ -152,7 +152,10 @@ impl LlmCall {
             }
             false => (TEMPLATE, instructions(), retrieve(&material, budget), SCHEMA),
         };
-        let model = hunt.run().llm.as_ref().expect("no model is asked without one").model.clone();
+        let mut model = hunt.run().llm.as_ref().expect("no model is asked without one").model.clone();
+        if hunt.replies_of_run().any(|record| record.reply.receipt.wants_max_tokens) {
+            model.use_max_tokens();
+        }
         Briefing {
             model: ModelChoice { reply_tokens: hunt.reply_tokens(), ..model },
             template: template.into(),

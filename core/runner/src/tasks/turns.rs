@@ -74,7 +74,7 @@ pub enum Notice {
 enum Next {
     Step,
     Pause,
-    Stop,
+    Stop(Halt),
 }
 
 pub struct Turns {
@@ -214,15 +214,17 @@ impl Turns {
             Grant::Time(granted, _) => self.by_the_clock(granted, advanced),
             Grant::Again(recorded, _) => match self.turn.steps.cmp(&recorded.steps) {
                 std::cmp::Ordering::Less => Next::Step,
-                std::cmp::Ordering::Equal if recorded.halt == Some(Halt::Time) => Next::Stop,
+                std::cmp::Ordering::Equal if let Some(halt @ (Halt::Time | Halt::Stuck)) = recorded.halt => {
+                    Next::Stop(halt)
+                }
                 std::cmp::Ordering::Equal if recorded.is_last => Next::Step,
                 _ => Next::Pause,
             },
         };
         match next {
             Next::Step => self.ready().map(|()| true),
-            Next::Stop => {
-                self.turn.halt = Some(Halt::Time);
+            Next::Stop(halt) => {
+                self.turn.halt = Some(halt);
                 self.ready().map(|()| false)
             }
             Next::Pause => {
@@ -238,11 +240,13 @@ impl Turns {
         if advanced || self.advanced.is_zero() {
             self.advanced = spent;
         }
-        let patience = self.limits.patience_ms.map(Duration::from_millis);
-        if self.total().is_some_and(|it| spent >= it)
-            || patience.is_some_and(|it| spent - self.advanced >= it)
-        {
-            return Next::Stop;
+        // A large model takes long to read, and as long to get anywhere in.
+        let patience =
+            self.limits.patience_ms.map(|it| Duration::from_millis(it) + self.set_up.unwrap_or_default());
+        if patience.is_some_and(|it| spent - self.advanced >= it) {
+            return Next::Stop(Halt::Stuck);
+        } else if self.total().is_some_and(|it| spent >= it) {
+            return Next::Stop(Halt::Time);
         } else if self.elapsed() < granted {
             return Next::Step;
         }
@@ -306,7 +310,7 @@ impl Turns {
                 match halt {
                     Some(Halt::Overran | Halt::Lost) => return Err(Fault::Interrupted),
                     Some(Halt::Cancelled) => _ = self.cancel.get_or_init(|| outcome),
-                    Some(Halt::Time) | None => {}
+                    Some(Halt::Time | Halt::Stuck) | None => {}
                 }
             }
             Grant::Again(..) => {}

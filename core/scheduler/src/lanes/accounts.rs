@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::direct::is_short_of_file_depth;
 use super::workers::Cluster;
 use super::*;
-use crate::tuning::shares::{EXPECTED_EIGHTHS, STALL_MS, STALL_SHARE, STALLED_EIGHTHS, STALLED_MS};
+use crate::tuning::shares::*;
 use crate::tuning::workers::{BRIEF_MS, MOST_LOSSES};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -66,6 +67,8 @@ pub struct Lanes {
     pub(super) round_ms: u64,
     /// The hunt's age when a waypoint was last reached for the first time, and the time that the provers are owed on top of their share.
     advanced_ms: u64,
+    /// The most cycles from reset to a waypoint that has been reached.
+    pub(super) deepest: u32,
     pub(super) credit_ms: u64,
     /// The first task of this run.
     pub(super) resumed: usize,
@@ -150,7 +153,10 @@ impl Lanes {
         let goal = hunt[turn.task].job().and_then(Job::goal).map(|goal| &hunt.graph[goal]);
         if goal.is_some_and(|it| it.jobs.iter().find(has_reached) == Some(&turn.task)) {
             self.advanced_ms = hunt.elapsed_ms();
+            self.deepest =
+                hunt.graph.starts().filter(|(_, it)| it.arrived).map(|(_, it)| it.cycles).max().unwrap_or(0);
         }
+        let onward_ms = (u64::from(self.deepest) / ONWARD_CYCLES_PER_MS).min(MOST_ONWARD_MS);
         let patience = (self.advanced_ms / STALL_SHARE).max(for_input(hunt, STALL_MS));
         let is_advised = |(id, it): (WaypointId, &Waypoint)| {
             hunt.llm_reply_of(it).is_some() && hunt.standing(id).is_open()
@@ -158,7 +164,8 @@ impl Lanes {
         let eighths = match self.tasks[turn.task.0].lane {
             Lane::Inquire | Lane::Explain | Lane::Llm => 0,
             _ if hunt.is_proof_expected() || hunt.helpers().any(is_advised) => EXPECTED_EIGHTHS,
-            _ if hunt.elapsed_ms() > (self.advanced_ms + patience).min(STALLED_MS) => {
+            _ if is_short_of_file_depth(hunt) => 0,
+            _ if hunt.elapsed_ms() > (self.advanced_ms + patience).min(STALLED_MS) + onward_ms => {
                 for_input(hunt, STALLED_EIGHTHS)
             }
             _ => 0,

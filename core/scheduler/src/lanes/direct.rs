@@ -30,12 +30,6 @@ impl Planner<'_> {
         jobs.find(|&id| self.hunt.awaits_depth_check(id))
     }
 
-    /// Whether bounded search has yet to get as far as a SymbiYosys file asks.
-    pub fn is_short_of_file_depth(&self) -> bool {
-        let depth = self.hunt.design.recipe["script"]["depth"].as_u64();
-        depth.is_some_and(|depth| u64::from(self.hunt.exhaustive_depth()) < depth)
-    }
-
     /// The depth from reset that a backend has claimed for these properties in earlier jobs.
     pub fn covered(&self, plugin: usize, properties: impl Iterator<Item = usize>) -> u32 {
         let is_for_all = self.hunt.design.selection.is_for_all;
@@ -43,4 +37,10 @@ impl Planner<'_> {
             self.hunt.depths(|id| self.hunt[id].plugin == plugin && (self[id].is_void || is_for_all));
         properties.map(|place| depths[place]).min().unwrap_or(0)
     }
+}
+
+/// Whether bounded search has yet to get as far as a SymbiYosys file asks.
+pub fn is_short_of_file_depth(hunt: &Evidence) -> bool {
+    let depth = hunt.design.recipe["script"]["depth"].as_u64();
+    depth.is_some_and(|depth| u64::from(hunt.exhaustive_depth()) < depth)
 }

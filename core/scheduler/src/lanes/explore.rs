@@ -14,15 +14,10 @@ impl Planner<'_> {
         if explorers.is_empty() || restarts as u64 > spent / SHORTEST_MS + 2 * hunt.run().jobs as u64 {
             return None;
         }
-        let is_untried = |&(id, start): &(StartId, &Start)| {
-            let is_far =
-                start.cycles > NEAR_RESET && start.root == self.preferred().unwrap_or(StartId::RESET);
-            start.arrived && is_far && !hunt.is_dead(id) && self.attempts(Lane::Explore, id, None).is_empty()
-        };
         let root = self.preferred().filter(|_| restarts % EXPLORERS_PER_RESET < EXPLORERS_PER_RESET - 1);
         let latest =
-            hunt.graph.starts().rfind(is_untried).filter(|_| restarts % 2 == usize::from(hunt.closed == 0));
-        let start = latest.map_or(root.unwrap_or(StartId::RESET), |(id, _)| id);
+            self.unexplored(NEAR_RESET).next_back().filter(|_| restarts % 2 == usize::from(hunt.closed == 0));
+        let start = self.unexplored_depths().or(latest).or(root).unwrap_or(StartId::RESET);
         let passed =
             hunt.graph.waypoints().filter(|(_, it)| it.passed().is_some() && !it.candidate().unreachable);
         let mut watch: Vec<_> = passed.filter(|&(id, _)| hunt.refutation(id).is_none()).collect();
@@ -32,10 +27,38 @@ impl Planner<'_> {
         let job = Job { seed: self.fresh_seed(), watch, is_quiet, ..self.plain_job(start, None) };
         let limits = Limits {
             patience_ms: Some(PATIENCE_MS * luby(restarts as u64 + 1)),
-            total_ms: Some(EXPLORATION_MS.max(spent)),
+            total_ms: Some(EXPLORATION_MS.max(spent) + u64::from(hunt.graph[start].cycles) / CYCLES_PER_MS),
         };
         let cost = EXPLORED + self.start_cost(hunt.graph[start].root);
         Some(Lane::Explore.start(explorers[restarts % explorers.len()], cost, limits, Work::Job(job)))
+    }
+
+    /// The waypoint states more than so many cycles from reset that no explorer has started from.
+    fn unexplored(&self, cycles: u32) -> impl DoubleEndedIterator<Item = StartId> {
+        let is_untried = move |&(id, start): &(StartId, &Start)| {
+            let is_far = start.cycles > cycles && start.root == self.preferred().unwrap_or(StartId::RESET);
+            start.arrived
+                && is_far
+                && !self.hunt.is_dead(id)
+                && self.attempts(Lane::Explore, id, None).is_empty()
+        };
+        self.hunt.graph.starts().filter(is_untried).map(|(id, _)| id)
+    }
+
+    /// The best waypoint state that lies beyond all that explorers have reached from reset, unless one is at work there.
+    pub fn unexplored_depths(&self) -> Option<StartId> {
+        let reach = self.explorers_reach();
+        let is_deep = |id: TaskId| self.hunt.graph[self.hunt.job(id).start].cycles > reach;
+        self.unexplored(reach)
+            .min_by_key(|&id| self.start_cost(id))
+            .filter(|_| !self.open_in(Lane::Explore).any(is_deep))
+    }
+
+    /// Half the longest run of any explorer from reset, since those wander, and at least what one soon reaches.
+    pub fn explorers_reach(&self) -> u32 {
+        let reaches =
+            self.attempts(Lane::Explore, StartId::RESET, None).iter().map(|&id| self.hunt[id].reach / 2);
+        reaches.fold(DEEP_CYCLES, u32::max)
     }
 }
 

@@ -1,5 +1,6 @@
 //! How the searching lanes share the cores.
 
+use super::direct::is_short_of_file_depth;
 use super::*;
 use crate::tuning::shares::*;
 
@@ -83,9 +84,14 @@ impl Planner<'_> {
         );
         // What the provers gain later, all other lanes give up alike.
         let all = all - time(Lane::Prove).saturating_sub(opening);
+        let direct_share = DIRECT_SHARE[usize::from(self.lanes.deepest >= DEEP_WAYPOINT)];
         match lane {
             Lane::Prove if time(lane) < opening + gains || self.hunt.lacks_long_run() => 0,
-            Lane::Direct if time(lane) <= all - all / BESIDE_FILE_SHARE && self.is_short_of_file_depth() => 0,
+            Lane::Direct
+                if time(lane) <= all - all / BESIDE_FILE_SHARE && is_short_of_file_depth(self.hunt) =>
+            {
+                0
+            }
             Lane::Alone if time(lane) <= (all / ALONE_SHARE) << u32::from(is_first_pass) => 0,
             Lane::Explain if self.is_late_with_stories() => 0,
             Lane::Direct if is_first_pass && time(lane) > all / OPENING_SHARE => u64::MAX,
@@ -95,7 +101,7 @@ impl Planner<'_> {
                 0
             }
             Lane::Direct
-                if time(lane) <= (all / OPENING_SHARE).max(all.saturating_sub(OPENING_MS) / DIRECT_SHARE) =>
+                if time(lane) <= (all / OPENING_SHARE).max(all.saturating_sub(OPENING_MS) / direct_share) =>
             {
                 0
             }
@@ -113,9 +119,12 @@ impl Planner<'_> {
 
     fn serve(&self, lane: Lane) -> Option<Step> {
         let waiting = self.open_in(lane).filter(|&id| self[id].granted_ms.is_none() && self.can_run(id));
-        // A second explorer gets only the time that the first cannot use.
+        // A second explorer gets only the time that the first cannot use, and one from a deep state is the first.
+        let is_shallow = |task: &TaskRecord| {
+            task.job().is_none_or(|job| self.hunt.graph[job.start].cycles <= self.explorers_reach())
+        };
         let next = waiting.min_by_key(|&id| match (lane, &self.hunt[id]) {
-            (Lane::Explore, _) => id.0 as u64,
+            (Lane::Explore, task) => u64::from(is_shallow(task)) << 32 | id.0 as u64,
             (Lane::Direct, task) if task.job().is_some_and(|job| !job.is_quiet) => LOUD_PRICE * task.spent_ms,
             (_, task) => task.spent_ms,
         });
@@ -124,6 +133,12 @@ impl Planner<'_> {
         match (lane, next) {
             (Lane::Prove, _) => self.prove(false),
             (Lane::Direct, _) if let Some(step) = self.direct() => Some(step),
+            (Lane::Explore, _)
+                if self.unexplored_depths().is_some()
+                    && let Some(step) = self.explore() =>
+            {
+                Some(step)
+            }
             (_, Some(task)) => Some(self.grant(task)),
             (Lane::Guided, _) if open < most => self.agenda(),
             (Lane::Explore, _) if open < most => self.explore(),

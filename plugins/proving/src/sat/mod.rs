@@ -4,6 +4,7 @@
 mod clauses;
 mod logic;
 mod order;
+mod plain;
 mod search;
 
 use std::rc::Rc;
@@ -11,6 +12,7 @@ use std::rc::Rc;
 use clauses::{Clauses, Kind, Ref};
 pub use logic::{Lit, Logic};
 use order::Order;
+pub use plain::PlainSolver;
 
 use crate::Pace;
 

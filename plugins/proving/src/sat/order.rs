@@ -25,6 +25,11 @@ impl Order {
         Order { activity, step: 1.0, heap: Vec::new(), places, cursor: 0, is_filled: false }
     }
 
+    pub fn grow(&mut self, variables: usize) {
+        self.activity.resize(variables, 0.0);
+        self.places.resize(variables, ABSENT);
+    }
+
     pub fn clear(&mut self) {
         self.heap.drain(..).for_each(|variable| self.places[variable as usize] = ABSENT);
         (self.cursor, self.is_filled) = (0, false);

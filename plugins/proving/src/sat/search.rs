@@ -57,7 +57,8 @@ impl Solver {
         for &lit in &self.trail[mark..] {
             self.values[2 * lit.variable()..][..2].fill(OPEN);
             self.phases[lit.variable()] = !lit.is_negated();
-            if self.order.is_filled && lit.variable() < self.logic.len() {
+            if self.order.is_filled && !(self.logic.len()..=self.switch.variable()).contains(&lit.variable())
+            {
                 self.order.offer(lit.variable());
             }
         }

@@ -135,6 +135,10 @@ fn a_wide_input_keeps_only_the_words_that_are_read() {
 
 struct Native(Circuit);
 
+pub fn native(stages: &[Vec<u32>], visible: &[u32], replicas: u32) -> Box<dyn Simulator> {
+    Box::new(Native(Circuit::new(stages.into(), visible, replicas, Vectors::widest(), 1 << 30).unwrap()))
+}
+
 impl Simulator for Native {
     fn set(&mut self, literals: &[u32], values: &[u64]) {
         self.0.set(literals.into(), values).unwrap();
@@ -168,11 +172,7 @@ fn each_group_of_a_fleet_agrees_with_the_interpreter_whether_or_not_memories_bec
         let (groups, netlist) =
             ([1, 4][seed as usize % 2], Netlist::new(model, roots, [0, 0, 300][seed as usize % 3]));
         let visible = Fleet::codes(cone.iter().flat_map(|&node| netlist.wires(node).iter()));
-        let mut fleet = Fleet::new(netlist, visible, groups, |stages, visible, replicas| {
-            Box::new(Native(
-                Circuit::new(stages.into(), visible, replicas, Vectors::widest(), 1 << 30).unwrap(),
-            ))
-        });
+        let mut fleet = Fleet::new(netlist, visible, groups, native);
         let starts = FIRSTS.map(|_| generate::trace(random, model, 1).initial);
         let mut runs =
             Vec::from_iter((0..groups).map(|_| starts.each_ref().map(|it| Interpreter::new(model, it))));

@@ -5,13 +5,14 @@
 
 use std::ops::Range;
 
+use cairn_model::blast::{Lit, Word};
+use cairn_model::{BinaryOp, Model, NodeId, Op, cone};
 use cairn_replicas::bits::{ALL, Bits, NONE, select};
 use cairn_replicas::{BUNDLE, Dice, Fleet, Netlist};
-use cairn_sdk::model::blast::{Lit, Word};
-use cairn_sdk::model::{BinaryOp, Model, NodeId, Op, cone};
-use cairn_search::shape::Shape;
 use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::shape::Shape;
 
 const TEMPLATES: usize = 4;
 /// How many of an input's constants, and of the words that it may follow, are in use at a time.

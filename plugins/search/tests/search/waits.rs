@@ -1,0 +1,108 @@
+//! A run with jumps against the real run that it stands for.
+
+use cairn_model::BinaryOp::*;
+use cairn_model::{Bv, Interpreter, Model, NodeId, Sort, Trace, UnaryOp};
+use cairn_search::waits::Waits;
+
+use crate::random::{Random, seeds};
+
+const WIDTH: u32 = 8;
+const STEPS: usize = 40;
+
+/// A word of [`WIDTH`] bits that is computed from the timers.
+fn word(random: &mut Random, model: &mut Model, timers: &[NodeId], depth: u32) -> NodeId {
+    if depth == 0 || random.one_in(3) {
+        return if random.one_in(4) { model.constant(random.bv(WIDTH)) } else { random.pick(timers) };
+    }
+    let [a, b] = [(); 2].map(|()| word(random, model, timers, depth - 1));
+    match random.below(6) {
+        0 => model.not(a),
+        1 => {
+            let low = random.below(WIDTH);
+            let part = model.slice(a, low + random.below(WIDTH - low), low);
+            model.resize(part, WIDTH, random.one_in(2))
+        }
+        2 => {
+            let cut = 1 + random.below(WIDTH - 1);
+            let (high, low) = (model.slice(a, WIDTH - 1, cut), model.slice(b, cut - 1, 0));
+            model.concat(high, low)
+        }
+        3 => {
+            let by = model.number(WIDTH, random.below(4).into());
+            model.binary(random.pick(&[Mul, Shl, Lshr]), a, by)
+        }
+        _ => model.binary(random.pick(&[Add, Sub, Add, Sub, Xor]), a, b),
+    }
+}
+
+fn test(random: &mut Random, model: &mut Model, timers: &[NodeId]) -> NodeId {
+    let [a, b] = [2, 1].map(|depth| word(random, model, timers, depth));
+    match random.below(6) {
+        0 => model.unary(random.pick(&[UnaryOp::RedOr, UnaryOp::RedAnd]), a),
+        _ => model.binary(random.pick(&[Eq, Eq, Ult, Slt]), a, b),
+    }
+}
+
+/// Timers that run, rest or are loaded, a flag that follows them, a goal and perhaps an assumption.
+fn model(random: &mut Random) -> (Model, Vec<NodeId>) {
+    let mut model = Model::default();
+    let timers = Vec::from_iter((0..1 + random.below(2)).map(|_| model.add_state(Sort::Bv(WIDTH))));
+    let (flag, go) = (model.add_cleared_state(Sort::Bv(1)), model.add_input(1));
+    for &timer in &timers {
+        let one = model.number(WIDTH, 1);
+        let (stepped, loaded) =
+            (model.binary(random.pick(&[Add, Sub]), timer, one), word(random, &mut model, &timers, 1));
+        let always = model.boolean(true);
+        let running = model.ite(random.pick(&[go, flag, always]), stepped, timer);
+        let is_due = test(random, &mut model, &timers);
+        let next = model.ite(is_due, loaded, running);
+        model.set_next(timer, next);
+    }
+    let [next, bad, legal] = [(); 3].map(|()| test(random, &mut model, &timers));
+    model.set_next(flag, next);
+    let bad = model.and(bad, flag);
+    model.bads.push(bad);
+    if random.one_in(2) {
+        let legal = model.or(legal, go);
+        model.constraints.push(legal);
+    }
+    (model, timers)
+}
+
+#[test]
+fn a_jump_skips_only_cycles_in_which_nothing_happens_and_lands_where_they_lead() {
+    let mut skipped = 0;
+    for seed in seeds(1500) {
+        let random = &mut Random(seed);
+        let (given, timers) = model(random);
+        let waits: &Waits = Box::leak(Box::new(Waits::of(&given, &given.bads, &timers).0));
+        let initial = (0..timers.len()).map(|index| (index, random.value(Sort::Bv(WIDTH)))).collect();
+        let row = |_| [2, 8].map(|chances| Bv::new(1, (!random.one_in(chances)).into())).to_vec();
+        let trace = Trace { initial, inputs: (0..STEPS).map(row).collect() };
+        let checks = Vec::from_iter(given.bads.iter().chain(&given.constraints).copied());
+
+        let real = waits.real(&trace);
+        let (mut rows, mut cycles) = (real.inputs.iter(), 0);
+        let mut jumping = Interpreter::new(&waits.model, &trace.initial);
+        let mut waiting = Interpreter::new(&given, &real.initial);
+        for step in 1..STEPS {
+            jumping.evaluate(&trace.inputs[step - 1]);
+            let due = Vec::from_iter(checks.iter().map(|&node| jumping.holds(node)));
+            jumping.advance();
+            let state = jumping.state();
+            // The added register counts the skipped cycles.
+            let (total, state) = state.split_last().unwrap();
+            while cycles < step + total.bv().window(0) as usize {
+                waiting.evaluate(&rows.next().unwrap());
+                let found = Vec::from_iter(checks.iter().map(|&node| waiting.holds(node)));
+                assert_eq!(found, due, "seed {seed}, step {step}");
+                waiting.advance();
+                cycles += 1;
+            }
+            assert_eq!(waiting.state()[..timers.len()], state[..timers.len()], "seed {seed}, step {step}");
+        }
+        assert_eq!(rows.count(), 1, "seed {seed}");
+        skipped += u64::from(cycles > 2 * STEPS);
+    }
+    assert!(10 * skipped > seeds(1500).end, "only {skipped} runs have long jumps");
+}
