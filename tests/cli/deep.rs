@@ -73,8 +73,8 @@ fn a_setting_reaches_its_plugin_and_the_ledger() {
     let bench = Bench::with_fixture("credit_leak");
     let mut flags = vec!["cairn.toml", "--backend", "explore", "--proposer", "none", "--budget", "20"];
     bench.hunt(&flags).confirmed();
-    let methods =
-        ["scouts", "retrace", "pump", "streaks", "probes"].map(|method| format!("explore.{method}=off"));
+    let methods = ["scouts", "retrace", "pump", "streaks", "probes", "soaks"]
+        .map(|method| format!("explore.{method}=off"));
     flags.extend(methods.iter().flat_map(|setting| ["--set", setting]));
     let idle = bench.hunt(&flags).ended("inconclusive", "nothing-left-to-try");
     assert_eq!(bench.events(&idle, "hunt-started")[0]["plugins"][0]["settings"]["pump"], "off");

@@ -54,6 +54,7 @@ mod provenance;
 #[expect(dead_code)]
 #[path = "../../core/model/tests/model/random.rs"]
 mod random;
+mod rarity;
 mod real;
 mod reproducing;
 mod resuming;

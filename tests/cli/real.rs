@@ -111,7 +111,9 @@ fn printing_rows(bench: &Bench, hunt: &Hunt) -> Vec<usize> {
 fn a_bug_in_a_fifo_with_two_clocks_falls_whether_they_are_free_or_at_a_ratio() {
     let bench = Bench::with_file("top.sv", TWO_CLOCKS);
     for clocks in [&[][..], &["--clock", "wclk=4", "--clock", "rclk=6"]] {
-        let hunt = bench.hunt(&[&["top.sv", "--budget", "240"], clocks].concat()).confirmed();
+        // A second reset of one side alone would be a much shorter failure.
+        let flags = ["top.sv", "--budget", "240", "--reset", "!wrst_n", "--reset", "!rrst_n"];
+        let hunt = bench.hunt(&[&flags, clocks].concat()).confirmed();
         assert!(hunt.file("stimulus.csv").starts_with("wclk,rclk,wrst_n,rrst_n,push,pop\n"));
         assert!(hunt.file("trace.vcd").contains(" rclk "));
         let cycles = hunt.result["cycles"].as_u64().unwrap() as usize;

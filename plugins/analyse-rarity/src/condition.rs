@@ -119,7 +119,7 @@ fn queues(model: &Model, shape: &Shape) -> Vec<(usize, NodeId, NodeId, u64)> {
         }
     };
     let writes = shape.nodes.iter().filter_map(|&node| match *model.op(node) {
-        Op::Write(array, index, _) => Some((memory(array), pointer(index)?)),
+        Op::Write(array, index, _) => pointer(index).map(|pointer| (memory(array), pointer)),
         _ => None,
     });
     let writes = BTreeMap::from_iter(writes);

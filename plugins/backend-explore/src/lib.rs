@@ -115,7 +115,7 @@ impl Backend for Explorer {
             soaks: is_on("soaks"),
             soaking: None,
             soaked: (0, 0),
-            depth: soak::depth(&shape, &run.sim),
+            depth: soak::depth(&shape, &run.sim, signs.waits.map_or(&[], |it| &it.timers)),
             job,
             signs,
             shape,

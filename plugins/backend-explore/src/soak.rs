@@ -30,15 +30,17 @@ pub struct Soak {
     rows: Vec<u64>,
 }
 
-/// How far the counters of the simulator's state are from zero, as a guess at the cycles that led there.
-pub fn depth(shape: &Shape, sim: &Sim) -> usize {
+/// How far the counters of the simulator's state are from zero, as a guess at the cycles that led there. The
+/// `timers` do not count, since they jump.
+pub fn depth(shape: &Shape, sim: &Sim, timers: &[NodeId]) -> usize {
     let way = |(node, width): (NodeId, u32)| {
         let value = sim.bv(node).window(0);
         // A counter of all ones may just as well have been loaded so.
         value.min((1u128 << width).wrapping_sub(value.into()) as u64)
     };
-    let counters = shape.counters.iter().filter(|it| !it.sums).map(|it| (it.node, it.width));
-    counters.map(way).filter(|&way| way <= LONGEST as u64).max().unwrap_or(0) as usize
+    let counters = shape.counters.iter().filter(|it| !it.sums && !timers.contains(&it.node));
+    counters.map(|it| way((it.node, it.width))).filter(|&way| way <= LONGEST as u64).max().unwrap_or(0)
+        as usize
 }
 
 impl Soak {

@@ -33,7 +33,10 @@ fn it_agrees_on_clauses_that_keep_coming() {
             if answer == Some(true) {
                 let solution = plain.solution();
                 let holds = |&it: &i32| solution[it.unsigned_abs() as usize] == (it > 0);
-                assert!(assumed.iter().all(holds) && clauses.iter().all(|it| it.iter().any(holds)), "seed {seed}");
+                assert!(
+                    assumed.iter().all(holds) && clauses.iter().all(|it| it.iter().any(holds)),
+                    "seed {seed}"
+                );
             } else {
                 let core = plain.core();
                 assert!(core.iter().all(|it| assumed.contains(it)), "seed {seed}");

@@ -21,13 +21,14 @@ const MOST_WRAPS: usize = 64;
 /// A jump ends so many cycles before the wait does, since bugs keep to its last cycles.
 const MARGIN: u64 = 3;
 /// The bits of the number of cycles that one jump skips, and of those that all jumps of a run do.
-const JUMP_BITS: u32 = 18;
-const RUN_BITS: u32 = 22;
+const JUMP_BITS: u32 = 20;
+const RUN_BITS: u32 = 23;
 const CONFLICTS: u32 = 200;
 
 pub struct Waits {
     /// The given model with one more input, one more register, and other next values for the timers.
     pub model: Model,
+    pub timers: Vec<NodeId>,
     /// How many more cycles than one the present step stands for.
     skipped: NodeId,
 }
@@ -66,8 +67,8 @@ impl Waits {
     /// The model in which these timers jump, and the number of words that it watches.
     pub fn of(given: &Model, roots: &[NodeId], timers: &[NodeId]) -> (Waits, usize) {
         let roots = Vec::from_iter(roots.iter().chain(&given.constraints).copied());
-        let mut nodes =
-            Vec::from_iter(cone::influence(given, roots.iter().copied()).into_iter().map(|it| it.0));
+        let cone = cone::influence(given, roots.iter().chain(timers).copied());
+        let mut nodes = Vec::from_iter(cone.into_iter().map(|it| it.0));
         nodes.sort();
         let next = |register| given.states()[given.as_state(register).expect("a register")].next;
         let later = timers.iter().map(|&timer| (timer, next(timer))).collect();
@@ -120,7 +121,7 @@ impl Waits {
             };
             model.set_next(register, landed);
         }
-        (Waits { model: words.model, skipped }, unwrapped.len())
+        (Waits { model: words.model, timers: timers.to_vec(), skipped }, unwrapped.len())
     }
 
     /// The run of the given model that a run of this one stands for.

@@ -102,6 +102,7 @@ impl<'d> Wording<'d> {
                 let (_, sign) = signs.into_iter().find(|it| it.0 == op)?;
                 format!("{}'({} {sign} {})", model.width(node), text(a)?, text(b)?)
             }
+            Op::Extend { arg, by: 0, .. } => text(arg)?,
             Op::Extend { arg, by, signed: false } => format!("{{{by}'d0, {}}}", text(arg)?),
             Op::Slice { arg, high, low } => {
                 let part = |(name, signal): (&str, &Signal)| {

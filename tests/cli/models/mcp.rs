@@ -3,9 +3,11 @@
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::process::Command;
+use std::sync::{Arc, Mutex};
 
-use rmcp::model::CallToolRequestParams;
-use rmcp::{Peer, RoleClient, ServiceExt};
+use rmcp::model::{CallToolRequestParams, ProgressNotificationParam};
+use rmcp::service::NotificationContext;
+use rmcp::{ClientHandler, Peer, RoleClient, ServiceExt};
 use serde_json::{Value, json};
 
 use super::nearly;
@@ -76,17 +78,46 @@ async fn agent(client: &Peer<RoleClient>) {
     assert!(beyond.unwrap_err().contains("the trace has the cycles 0 to"));
 }
 
-fn serve(mut command: Command, agent: impl AsyncFnOnce(&Peer<RoleClient>)) {
+/// A client that keeps the progress that it hears of.
+#[derive(Clone, Default)]
+struct Listener(Arc<Mutex<Vec<f64>>>);
+
+impl ClientHandler for Listener {
+    async fn on_progress(&self, note: ProgressNotificationParam, _: NotificationContext<RoleClient>) {
+        self.0.lock().unwrap().push(note.progress);
+    }
+}
+
+/// Gives the progress that the server has sent.
+fn serve(mut command: Command, agent: impl AsyncFnOnce(&Peer<RoleClient>)) -> Vec<f64> {
+    let listener = Listener::default();
     let (ours, theirs) = UnixStream::pair().unwrap();
     let [input, output] = [theirs.try_clone().unwrap(), theirs].map(OwnedFd::from);
     let mut server = command.stdin(input).stdout(output).spawn().unwrap();
     ours.set_nonblocking(true).unwrap();
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
-        let client = ().serve(tokio::net::UnixStream::from_std(ours).unwrap()).await.unwrap();
+        let client = listener.clone().serve(tokio::net::UnixStream::from_std(ours).unwrap()).await.unwrap();
         agent(&client).await;
         client.cancel().await.unwrap();
     });
     assert!(server.wait().unwrap().success());
+    listener.0.lock().unwrap().clone()
+}
+
+#[test]
+fn the_instructions_are_short_and_a_long_call_sends_progress() {
+    let bench = Bench::with_file("top.sv", COUNTER);
+    let mut command = bench.command(&["mcp"]);
+    command.env_remove("CAIRN_CLOCK");
+    let progress = serve(command, async |client| {
+        let instructions = client.peer_info().unwrap().instructions.clone().unwrap();
+        assert!(instructions.len() <= 2048 && instructions.starts_with("Start with `hunt`"));
+        let start = json!({
+            "inputs": ["top.sv"], "reset": "rst", "cover": "slow == 32'hffff_0000", "only_my_waypoints": true, "budget": 3,
+        });
+        assert_eq!(ask(client, "hunt", start).await["verdict"], "inconclusive");
+    });
+    assert_eq!(progress[..2], [1.0, 2.0]);
 }
 
 #[test]

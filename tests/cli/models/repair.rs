@@ -123,3 +123,36 @@ fn a_blocking_assumption_and_the_logic_that_it_asked_for_go_back_to_the_model() 
     let lists_it = |request: &Request| request.prompt().lines().any(|line| line.starts_with("slow"));
     assert!(!lists_it(&first) && lists_it(&second), "{}", second.prompt());
 }
+
+#[test]
+fn every_candidate_of_the_model_s_own_comes_back_in_the_smallest_prompt() {
+    let candidate = |it| json!({ "id": format!("try-{it}"), "predicate": format!("nothing_{it} == 1") });
+    let many = Value::from_iter((10..40).map(candidate));
+    let server = Server::scripted("openai", vec![Reply::Says(many.to_string()), Reply::Says(plan())]);
+    let flags = ["-P", "LIMIT=3000", "--context-tokens", "2000"];
+    let hunt = Bench::with_file("top.sv", COUNTER).hunt_with(&server, &flags).confirmed();
+    let (prompt, ids) =
+        (server.requests()[1].prompt(), hunt.waypoints().iter().map(|it| it["id"].to_string()));
+    let own = Vec::from_iter(ids.filter(|id| id.contains("try-")));
+    assert!(own.len() > 10 && own.iter().all(|id| prompt.contains(id)), "{prompt}");
+}
+
+#[test]
+fn a_climb_that_is_stuck_says_so_with_its_signed_measure_and_its_wide_registers() {
+    let design = COUNTER
+        .replace("  logic stuck;", "  logic stuck;\n  logic [199:0] marks;")
+        .replace(
+            "    slow <=",
+            "    marks <= rst ? '0 : marks | 200'(count[6:0] == 100) << 150;\n    slow <=",
+        )
+        .replace("count != LIMIT", "count != LIMIT || marks == 0");
+    let held = json!([{ "id": "held", "predicate": "count == 900", "measure": "-int'(count)", "holding": "count < 300" }]);
+    let server = Server::scripted("openai", vec![Reply::Says(held.to_string()), Reply::Says(plan())]);
+    Bench::with_file("top.sv", &design).hunt_with(&server, &["-P", "LIMIT=3000"]).confirmed();
+    let feedback = server.requests()[1].feedback();
+    let miss = feedback.iter().find(|it| it["goal"] == "held").unwrap();
+    assert!(miss["climb"] == "stuck" && miss["end"]["measure"] == json!(["-298"]), "{miss}");
+    assert!(
+        miss["end"]["moved"].as_str().unwrap().contains("marks=(1 of 200 bits set between bits 150 and 150)")
+    );
+}

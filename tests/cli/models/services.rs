@@ -84,7 +84,8 @@ fn azure_gets_its_key_in_its_own_header_and_a_web_token_as_any_server_does() {
         let mut server = Server::scripted("openai", vec![Reply::Says(plan())]);
         server.url = format!("http://{}{path}", server.address);
         let out = format!("out-{}", path.len());
-        let flags = [&server.flags()[..], &["--key-env", "SOME_KEY", "-P", "LIMIT=900"]].concat();
+        let flags =
+            [&server.flags()[..], &["--wait-for-model", "--key-env", "SOME_KEY", "-P", "LIMIT=900"]].concat();
         let ended = bench.command(&privacy::hunt(&out, &flags)).env("SOME_KEY", key).output().unwrap();
         assert_eq!(ended.status.code(), Some(1), "{ended:?}");
         let mut headers = server.requests().remove(0).headers;

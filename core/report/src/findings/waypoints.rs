@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use cairn_exchange::Role;
 use cairn_hunt::words::basis;
 use cairn_hunt::{Counterexample, Necessity, Waypoint, WaypointHit, WaypointId};
 
@@ -14,6 +15,21 @@ impl Report<'_> {
         let mut chain: Vec<_> = hits.map(|&it| (&self.hunt.graph[it.waypoint], it)).collect();
         chain.sort_by_key(|(_, hit)| hit.cycle);
         chain
+    }
+
+    /// Those of the first trace that tell its story. Of the marks that cairn has put there by itself, that leaves out any
+    /// about its own monitors, and any in a cycle that has a waypoint with a greater claim or fewer words.
+    pub(crate) fn telling_hits(&self) -> Vec<(&Waypoint, WaypointHit)> {
+        let is_mark = |(waypoint, hit): &(&Waypoint, WaypointHit)| {
+            hit.role == Role::Observed
+                && waypoint.source.is_some()
+                && self.hunt.llm_reply_of(waypoint).is_none()
+        };
+        let mut hits = self.waypoint_hits(0);
+        hits.retain(|it| !is_mark(it) || !it.0.candidate().predicate.contains("\\$"));
+        hits.sort_by_key(|it| (it.1.cycle, is_mark(it).then(|| it.0.candidate().predicate.len())));
+        hits.dedup_by(|later, earlier| is_mark(later) && later.1.cycle == earlier.1.cycle);
+        hits
     }
 
     /// Whether a waypoint is necessary for the first counterexample that hits it.

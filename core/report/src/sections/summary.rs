@@ -37,7 +37,7 @@ impl Report<'_> {
 
     /// Writes the waypoints on the trace or, with no trace, those that were tried.
     fn summarise_waypoints(&self, doc: &mut Document) {
-        let (hunt, hits) = (self.hunt, self.waypoint_hits(0));
+        let (hunt, hits) = (self.hunt, self.telling_hits());
         let tried = hunt
             .graph
             .waypoints()
@@ -45,7 +45,7 @@ impl Report<'_> {
             .map(|(_, it)| (hunt.status(it), it));
         let tried: Vec<_> =
             tried.filter(|it| hunt.counterexamples.is_empty() && it.0 != Status::Proposed).collect();
-        let total = hits.len() + tried.len();
+        let (total, shown) = (self.waypoint_hits(0).len() + tried.len(), hits.len() + tried.len());
         if total > 0 {
             doc.heading(2, "Waypoints");
         }
@@ -58,7 +58,7 @@ impl Report<'_> {
         let tried =
             tried.into_iter().take(MOST_WAYPOINTS).map(|(status, it)| row![status, self.predicate(it)]);
         doc.table([Column::Left("Status", 12), "Predicate".into()], tried);
-        let more = total.saturating_sub(MOST_WAYPOINTS);
+        let more = total - shown.min(MOST_WAYPOINTS);
         doc.list((more > 0).then(|| format!("and {more} more in the report")));
     }
 

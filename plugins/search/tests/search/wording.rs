@@ -12,7 +12,8 @@ fn a_condition_means_what_its_node_does_whatever_the_signs_and_ranges_of_the_sig
     let mut composed = 0;
     for seed in seeds(1000) {
         let random = &mut Random(seed);
-        let (model, mut symbols) = (generate::model(random, &[2, 7, 12, 40], &[1, 2], 24), Symbols::default());
+        let (model, mut symbols) =
+            (generate::model(random, &[2, 7, 12, 40], &[1, 2], 24), Symbols::default());
         let registers = model.states().iter().map(|it| (it.node, Kind::Register));
         for (node, kind) in registers.chain(model.inputs().iter().map(|&it| (it, Kind::Input))) {
             let Sort::Bv(width) = model.sort(node) else { continue };
@@ -27,7 +28,8 @@ fn a_condition_means_what_its_node_does_whatever_the_signs_and_ranges_of_the_sig
         for node in design.model.nodes().filter(|&it| design.model.sort(it) == Sort::Bv(1)) {
             let value = random.one_in(2);
             let Some(text) = wording.condition(node, value) else { continue };
-            let parsed = cairn_sva::parse(&text).unwrap_or_else(|error| panic!("seed {seed}: {text}: {error}"));
+            let parsed =
+                cairn_sva::parse(&text).unwrap_or_else(|error| panic!("seed {seed}: {text}: {error}"));
             let written = parsed.value(&mut model, &design.symbols);
             composed += u64::from(text.contains(' '));
             pairs.push((node, value, written.unwrap_or_else(|error| panic!("{text}: {error}")), text));
