@@ -86,3 +86,26 @@ fn a_forged_bounded_pass_is_caught() {
             json!({ "verdict": "proved", "reason": "certificate-checked" });
     });
 }
+
+#[test]
+fn a_wide_search_changes_its_solver_and_finds_the_same_shortest_failure() {
+    let design = "\
+module top (input logic clk, rst, input logic [511:0] in);
+  logic [511:0] sum;
+  logic [7:0] count;
+  always_ff @(posedge clk) begin
+    sum <= rst ? '0 : {sum[510:0], sum[511]} + in;
+    count <= rst ? '0 : count + in[0];
+  end
+  always @(posedge clk) if (!rst) a_never : assert (count != 30 || sum != '1);
+endmodule
+";
+    let bench = Bench::with_file("top.sv", design);
+    for (setting, is_plain) in [("on", true), ("off", false)] {
+        let flags = ["--baseline", "--out", setting, "--set", &format!("bmc.plain={setting}")];
+        let mut command = bench.command(&[&["hunt"], &crate::small::rtl(&flags)[..]].concat());
+        let run: crate::bench::Run = command.env("CAIRN_NOTES", "1").output().unwrap().into();
+        run.says(1, "fails in cycle 31");
+        assert_eq!(run.stderr.contains("the plain solver takes over"), is_plain, "{}", run.stderr);
+    }
+}

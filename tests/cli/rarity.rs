@@ -114,3 +114,33 @@ fn a_soak_alone_finds_what_only_a_long_random_run_shows() {
     let flags = Vec::from_iter(EXPLORER.into_iter().chain(others.iter().map(String::as_str)));
     icarus::fails_on_last_row(&bench, &bench.hunt(&rtl(&flags)).confirmed());
 }
+
+#[test]
+fn an_assumption_on_a_value_at_power_up_is_not_blamed() {
+    let limit = "  logic [7:0] limit;\n  always @(posedge clk) begin limit <= limit; m_set : assume (limit != 0); end\n";
+    let design = register("r + in[0]", "a_never : assert (r != {limit, 24'd0});")
+        .replace("  always_ff", &format!("{limit}  always_ff"));
+    let bench = Bench::with_file("top.sv", &design);
+    let hunt = bench.hunt(&rtl(&[&NO_EXPLORATION[..], &["--budget", "1"]].concat()));
+    let analyses = bench.events(&hunt, "analysis-ended");
+    let mut kinds = analyses.iter().flat_map(|it| it["findings"].as_array().unwrap()).map(|it| &it["kind"]);
+    assert!(!analyses.is_empty() && kinds.all(|it| it != "stall"), "{analyses:?}");
+}
+
+#[test]
+fn a_flag_that_is_rare_from_every_state_is_proposed_once() {
+    let hunt = Bench::with_fixture("rolling_code")
+        .hunt(&[&["cairn.toml", "--budget", "3"], &NO_EXPLORATION[..]].concat());
+    assert_eq!(hunt.count("predicate", "accept"), 1, "{}", hunt.run.stdout);
+}
+
+#[test]
+fn jumps_keep_a_run_within_the_longest_trace_that_the_input_can_have() {
+    let timer = "1 sort bitvec 1\n2 sort bitvec 20\n3 sort bitvec 3\n4 state 2 left\n5 state 3 stage\n6 zero 2\n7 zero 3\n\
+                 8 init 2 4 6\n9 init 3 5 7\n10 eq 1 4 6\n11 constd 2 400000\n12 dec 2 4\n13 ite 2 10 11 12\n\
+                 14 next 2 4 13\n15 uext 3 10 2\n16 add 3 5 15\n17 next 3 5 16\n18 redand 1 5\n19 bad 18\n";
+    let bench = Bench::with_file("timer.btor2", timer);
+    let hunt = bench.hunt(&[&["timer.btor2", "--budget", "1"], &EXPLORER[..]].concat());
+    let ends = bench.events(&hunt, "job-ended");
+    assert!(!ends.is_empty() && ends.iter().all(|it| it["outcome"] != "error"), "{ends:?}");
+}

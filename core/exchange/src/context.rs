@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Briefing, Candidate, Finding, Outcome, Status};
+use crate::{Briefing, Candidate, Finding, Outcome, Rare, Status};
 
 /// What a proposer is told of the hunt, besides the design.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,7 +36,11 @@ pub struct Miss {
     pub outcome: Outcome,
     /// The cycles from the search's start in which the backend found no way to the goal.
     pub depth: u32,
+    /// How near the search came, and what blocked it.
     pub findings: Vec<Finding>,
+    /// The conditions that no random run from the search's start has met.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rare: Vec<Rare>,
     /// The events that hold the outcome and the findings, to cite as evidence.
     pub events: Vec<u32>,
 }

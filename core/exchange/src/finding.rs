@@ -11,17 +11,21 @@ pub enum Finding {
     /// What blocked the search: the goal is a few cycles away once these long stretches are over, in order.
     Gap { legs: Vec<Leg> },
     /// A condition that bears on the goal, and that no random run from the search's start has met.
-    Rare {
-        condition: String,
-        /// An expression that falls on the way there, if one is known.
-        measure: Option<String>,
-        /// The cover that the condition is, or the assertion whose antecedent it is.
-        check: Option<String>,
-        /// A source span, such as `fifo.sv:12`.
-        at: Option<String>,
-    },
+    Rare(Rare),
     /// An assumption that kept random runs from going on, in so many cycles of a hundred.
     Stall { assumption: String, percent: u32 },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Rare {
+    pub condition: String,
+    /// An expression that falls on the way there, if one is known.
+    pub measure: Option<String>,
+    /// The cover that the condition is, or the assertion whose antecedent it is.
+    pub check: Option<String>,
+    /// A source span, such as `fifo.sv:12`.
+    pub at: Option<String>,
 }
 
 /// A long stretch, which ends when `moves` are made and `keep` is true.

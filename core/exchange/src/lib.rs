@@ -16,5 +16,5 @@ pub use advice::{
 pub use candidate::{Candidate, Evidence};
 pub use context::{Context, Miss, Occasion, Waypoint};
 pub use explanation::{Explanation, Passage, SourceLine, Suspect};
-pub use finding::{Fact, Finding, Leg, Move};
+pub use finding::{Fact, Finding, Leg, Move, Rare};
 pub use outcome::{Outcome, Role, Status};

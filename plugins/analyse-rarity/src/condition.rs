@@ -43,12 +43,16 @@ pub fn all(design: &Design, wording: &Wording, shape: &Shape, goal: NodeId) -> (
     let nearness: BTreeMap<NodeId, usize> = shape.nodes.iter().copied().zip(0..).collect();
     let of_reset = design.symbols.resets().iter().map(|reset| reset.phase);
     let of_reset = BTreeSet::from_iter(cone::combinational(given, of_reset));
-    // How near the nearest register is that a node reads.
-    let near = |node| {
-        let registers = cone::combinational(given, [node]).into_iter();
-        let registers = registers.filter(|it| given.as_state(*it).is_some() && !of_reset.contains(it));
-        registers.filter_map(|it| nearness.get(&it).copied()).min()
-    };
+    let long = BTreeSet::from_iter(shape.counters.iter().filter(|it| it.is_long()).map(|it| it.node));
+    // For each node: how near the nearest register is that it reads, and whether it reads a long counter.
+    let mut reads: Vec<(Option<usize>, bool)> = Vec::with_capacity(given.node_count());
+    for node in given.nodes() {
+        let is_register = given.as_state(node).is_some() && !of_reset.contains(&node);
+        let own = (nearness.get(&node).copied().filter(|_| is_register), long.contains(&node));
+        let operands = given.op(node).operands().map(|it| reads[it.index()]);
+        reads.push(operands.fold(own, |a, b| (a.0.into_iter().chain(b.0).min(), a.1 || b.1)));
+    }
+    let near = |node: NodeId| reads[node.index()].0;
     let plain =
         |kind, node, value, text, at| Condition { kind, node, value, text, at, written_as: None, set: None };
 
@@ -64,7 +68,6 @@ pub fn all(design: &Design, wording: &Wording, shape: &Shape, goal: NodeId) -> (
         let at = wording.names.of(written).and_then(|it| it.at).map(ToString::to_string);
         all.push((place, plain(Kind::Filled, model.equal(ahead, limit), true, text, at)));
     }
-    let long = BTreeSet::from_iter(shape.counters.iter().filter(|it| it.is_long()).map(|it| it.node));
     for (place, &node) in shape.nodes.iter().enumerate().filter(|(_, node)| !of_reset.contains(node)) {
         let register = wording.names.of(node).filter(|it| !it.text.contains('$'));
         let at = wording.signal(node).map_or(register.and_then(|it| it.at), |(_, it)| it.at.as_ref());
@@ -89,10 +92,11 @@ pub fn all(design: &Design, wording: &Wording, shape: &Shape, goal: NodeId) -> (
                     | Op::Unary(UnaryOp::RedOr | UnaryOp::RedAnd, _)
                     | Op::Slice { .. }
             );
-            let counts = || cone::combinational(given, [node]).iter().any(|it| long.contains(it));
             let kind = match register.is_some() || wording.signal(node).is_some() {
                 true if near(node).is_some() => Kind::Named,
-                false if is_test && !shape.reads_inputs[node.index()] && counts() => Kind::Comparison,
+                false if is_test && !shape.reads_inputs[node.index()] && reads[node.index()].1 => {
+                    Kind::Comparison
+                }
                 _ => continue,
             };
             let condition =

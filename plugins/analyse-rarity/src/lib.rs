@@ -6,7 +6,7 @@ mod way;
 
 use cairn_sdk::Analyser;
 use cairn_sdk::analyser::Miss;
-use cairn_sdk::exchange::Finding;
+use cairn_sdk::exchange::{Finding, Rare};
 use cairn_sdk::model::Design;
 use cairn_search::shape::Shape;
 use cairn_search::wording::Wording;
@@ -81,7 +81,12 @@ impl Analyser for Rarity {
         let finding = |(place, way): &(usize, Option<Way>)| {
             let Condition { text, at, written_as, .. } = &self.conditions[*place];
             let measure = way.as_ref().map(|way| way.measure.clone());
-            Finding::Rare { condition: text.clone(), measure, check: written_as.clone(), at: at.clone() }
+            Finding::Rare(Rare {
+                condition: text.clone(),
+                measure,
+                check: written_as.clone(),
+                at: at.clone(),
+            })
         };
         let (measured, others): (Vec<_>, Vec<_>) = self.rare.iter().partition(|it| it.1.is_some());
         let rare = measured.into_iter().chain(others.into_iter().take(UNMEASURED * self.effort)).map(finding);

@@ -1,11 +1,13 @@
 //! What random runs from the job's start show.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cairn_replicas::Fleet;
 use cairn_replicas::bits::{ALL, NONE, REPLICAS, count, members};
+use cairn_sdk::model::blast::{Lit, Start};
 use cairn_sdk::model::symbols::Symbols;
-use cairn_sdk::model::{Interpreter, Model, NodeId, Sort, cone};
+use cairn_sdk::model::{Interpreter, Model, NodeId, Sort, Value, cone};
+use cairn_search::probe::{Found, Probe};
 use cairn_search::random::{Cycle, Drive, Runs};
 use cairn_search::shape::Shape;
 use fastrand::Rng;
@@ -15,6 +17,7 @@ use crate::condition::Condition;
 /// The runs take about so many nanoseconds for each unit of effort, within these limits on their cycles.
 const EFFORT: u64 = 20_000_000;
 const CYCLES: (u64, u64) = (48, 192);
+const CONFLICTS: u32 = 200;
 const PER_WORK: u64 = 8_000;
 /// How many of the registers that the conditions read are noted, how wide they are, and in one of how many cycles.
 const WORDS: usize = 96;
@@ -39,6 +42,13 @@ pub struct Sample {
     pub words: Vec<(NodeId, Vec<u64>)>,
 }
 
+/// Values for the registers that have no initial one, which the assumptions allow. Zero need not be one.
+fn legal_start(model: &'static Model) -> BTreeMap<usize, Value> {
+    let is_open = model.states().iter().any(|state| state.init.is_none()) && !model.constraints.is_empty();
+    let search = || Probe::new(model, Start::Initial, 0, cairn_sdk::solver()).find(1, Lit::TRUE, CONFLICTS);
+    if let Some(Found::Trace(trace)) = is_open.then(search) { trace.initial } else { BTreeMap::new() }
+}
+
 impl Sample {
     pub fn new(
         model: &'static Model,
@@ -58,7 +68,7 @@ impl Sample {
         let watched = conditions.iter().map(|it| it.node).chain(phases.clone()).chain(words.iter().copied());
         let rng = &mut Rng::with_seed(effort.into());
         let mut runs = Runs::new(model, shape, &Vec::from_iter(watched), rng, cairn_sdk::simulator);
-        runs.fleet.load(&[(ALL, Interpreter::new(model, &Default::default()).state())]);
+        runs.fleet.load(&[(ALL, Interpreter::new(model, &legal_start(model)).state())]);
         runs.fleet.settle();
         let reset = symbols.reset().map_or(0, |reset| reset.cycles as usize);
         let cycles =

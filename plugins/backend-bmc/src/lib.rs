@@ -4,7 +4,7 @@ use cairn_proving::PlainSolver;
 use cairn_sdk::backend::{Answer, Certificate, Claim, Job, Progress, Strategy, Turn};
 use cairn_sdk::model::Trace;
 use cairn_sdk::model::blast::{Lit, Solver, Start};
-use cairn_sdk::{Backend, SWITCH, Setting, is_on, solver};
+use cairn_sdk::{Backend, SWITCH, Setting, is_on, note, solver};
 use cairn_search::probe::{Found, Probe};
 
 /// The greatest k of induction, which is tried with k = 1, 2, 4 and so on, each once the search is twice as deep.
@@ -120,7 +120,9 @@ impl Bmc {
         if let Some(spare) = self.spare.as_mut().filter(|_| is_wide != self.is_wide) {
             std::mem::swap(spare, &mut self.probe.solver);
             self.is_wide = is_wide;
+            note(if is_wide { "the plain solver takes over" } else { "the host's solver takes over" });
         }
+        self.spare.take_if(|_| gates >= WIDE_GATES.end);
     }
 
     /// Whether the step of an induction is shown to hold. `None` if it is too large for now.

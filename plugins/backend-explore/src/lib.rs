@@ -144,8 +144,10 @@ impl Backend for Explorer {
         }
         let archive = &self.run.archive;
         let advanced = archive.len() > known || self.soaking.as_ref().is_some_and(Soak::is_long);
-        match self.run.found.take() {
-            Some(trace) => Turn::Answer(Claim::ReachedPacked(self.real(trace)).into()),
+        let is_within =
+            |real: &PackedTrace| self.job.bound.is_none_or(|bound| real.inputs.len() <= bound as usize);
+        match self.run.found.take().map(|trace| self.real(trace)).filter(is_within) {
+            Some(real) => Turn::Answer(Claim::ReachedPacked(real).into()),
             None if archive.is_full() => Turn::Answer(self.stop()),
             None => Turn::Progress(Progress { depth: 0, reach: archive.reach(), advanced }),
         }

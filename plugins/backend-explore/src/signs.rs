@@ -20,6 +20,8 @@ const MODE: u32 = 6;
 const MANY: usize = 8;
 /// How many of the design's own variables come before those of the watched waypoints.
 const FOREMOST: usize = 2;
+/// The cycles of a job's bound that jumps leave for the steps between them.
+const UNSKIPPED: u32 = 1 << 17;
 
 pub struct Signs {
     /// The job's model, with more logic, and with jumps over its long waits if it has any.
@@ -64,10 +66,9 @@ impl Signs {
         flags.retain(|&node| seen.insert(node));
         flags.truncate(if is_on("flags") { FLAGS } else { 0 });
         let landmarks = corners.into_iter().chain(bits).take(LANDMARKS).collect();
-        // A bound counts real cycles.
-        let skips = job.bound.is_none() && is_on("waits");
-        let waits = skips
-            .then(|| Waits::new(&model, shape, &[job.goal], solver))
+        let most = job.bound.unwrap_or(u32::MAX).saturating_sub(UNSKIPPED);
+        let waits = (most > 0 && is_on("waits"))
+            .then(|| Waits::new(&model, shape, &[job.goal], most, solver))
             .flatten()
             .map(|it| &*Box::leak(Box::new(it)));
         let model = waits.map_or_else(|| &*Box::leak(Box::new(model)), |it| &it.model);

@@ -71,7 +71,8 @@ impl Explorer {
         self.soaked.0 += 1;
         let doublings = if self.arms.all.is_empty() { self.soaked.0 } else { self.soaked.0.trailing_zeros() };
         let length = (way + way / 8 + soak::SHORTEST).min(soak::LONGEST) << doublings.min(10);
-        Soak::new(&mut self.scouts, run, parties, length.min(soak::LONGEST), rng.u64(..))
+        let most = self.job.bound.map_or(soak::LONGEST, |bound| soak::LONGEST.min(bound as usize));
+        Soak::new(&mut self.scouts, run, parties, length.min(most), rng.u64(..))
     }
 
     /// Pumps until `patience` cycles in a row give the queue nothing.

@@ -25,6 +25,8 @@ pub struct Soak {
     drive: Drive,
     length: usize,
     left: usize,
+    /// The cycles since a replica last took a step.
+    idle: usize,
     /// The group and the replica that met the goal the first time round, and the rows that it has taken since.
     finder: Option<(usize, usize)>,
     rows: Vec<u64>,
@@ -46,7 +48,7 @@ pub fn depth(shape: &Shape, sim: &Sim, timers: &[NodeId]) -> usize {
 impl Soak {
     pub fn new(scouts: &mut Scouts, run: &mut Run, parties: Vec<Party>, length: usize, seed: u64) -> Soak {
         let drive = Soak::set_out(scouts, run, &parties, length, seed, None);
-        Soak { parties, seed, drive, length, left: length, finder: None, rows: Vec::new() }
+        Soak { parties, seed, drive, length, left: length, idle: 0, finder: None, rows: Vec::new() }
     }
 
     fn set_out(
@@ -85,7 +87,9 @@ impl Soak {
             scouts.runs.fleet.advance(&legal);
             (self.left, run.effort) = (self.left - 1, run.effort + cost + effort);
             run.simulated += legal.iter().map(|&it| u64::from(count(it))).sum::<u64>();
+            self.idle = if legal.iter().all(|&it| it == NONE) { self.idle + 1 } else { 0 };
             match self.finder {
+                _ if self.idle == SHORTEST => return false,
                 None if finder.is_some() => {
                     (self.finder, self.left) = (finder, self.length - self.left);
                     self.drive = Soak::set_out(scouts, run, &self.parties, self.length, self.seed, finder);

@@ -24,7 +24,7 @@ const LIMITS: [&str; 2] = ["max_tokens", "max_completion_tokens"];
 const WINDOW_STEP: u32 = 1024;
 const WINDOW_SLACK: u32 = 8;
 /// A whole prompt has at most so many bytes in ten tokens, since much of it is code.
-const BYTES_IN_TEN_TOKENS: usize = 35;
+const BYTES_IN_TEN_TOKENS: usize = 50;
 
 pub struct Message {
     pub text: String,
@@ -174,13 +174,17 @@ pub fn error(model: &ModelChoice, status: u16, body: &str) -> Error {
     let options: BTreeMap<String, Value> = serde_json::from_str(&model.options).unwrap_or_default();
     let is_own_limit =
         model.api == Api::OpenAi && !options.keys().any(|name| LIMITS.contains(&name.as_str()));
+    let names = |word: &str| body.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == word);
     match status {
         300..400 => Error::Lasting(format!("the server answers {status}, and cairn follows no redirect")),
         400 | 422 if TOO_LONG.iter().any(|sign| body.contains(sign)) => Error::TooLong(fault),
-        400 | 422 if is_own_limit && body.contains("max_completion_tokens") => Error::WantsMaxTokens(fault),
+        400 | 422 if is_own_limit && names("max_completion_tokens") => Error::WantsMaxTokens(fault),
+        400 | 422 if LIMITS.into_iter().any(names) && names(&model.reply_tokens.to_string()) => {
+            Error::TooLong(fault)
+        }
         400 | 422
             if let Some(name) =
-                options.keys().find(|name| body.contains(*name) && !LIMITS.contains(&name.as_str())) =>
+                options.keys().find(|name| names(name) && !LIMITS.contains(&name.as_str())) =>
         {
             Error::Lasting(format!("{fault}; take `{name}` out of the model's `options`"))
         }

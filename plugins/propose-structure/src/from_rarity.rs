@@ -1,16 +1,23 @@
 //! Turns the conditions that random runs never meet into waypoints.
 
-use cairn_sdk::exchange::{Candidate, Evidence, Finding, Miss};
+use cairn_sdk::exchange::{Candidate, Evidence, Miss, Rare};
 
 use crate::{List, id};
+
+/// How many places in the plans a condition gets: with no measure, and with one. A flag that is rare from every state
+/// would otherwise lead from one copy of itself to the next.
+const MOST_COPIES: [usize; 2] = [1, 3];
 
 /// Adds a candidate for each rare condition that has a measure, or else for each that has none.
 pub fn add(list: &mut List, miss: &Miss, after: Option<&String>, is_measured: bool) {
     let goal = miss.goal.as_ref().map_or("the target".into(), |id| format!("waypoint {id}"));
-    for finding in &miss.findings {
-        let Finding::Rare { condition, measure, check, at } = finding else { continue };
+    for Rare { condition, measure, check, at } in &miss.rare {
+        let copies = list.known.iter().filter(|it| it.predicate == *condition).count();
         let is_sought = |it: &Candidate| miss.goal.as_ref() == Some(&it.id) && it.predicate == *condition;
-        if measure.is_some() != is_measured || list.known.iter().any(is_sought) {
+        if measure.is_some() != is_measured
+            || copies >= MOST_COPIES[usize::from(is_measured)]
+            || list.known.iter().any(is_sought)
+        {
             continue;
         }
         let meaning = match check {

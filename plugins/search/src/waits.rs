@@ -20,9 +20,9 @@ const TIMERS: usize = 16;
 const MOST_WRAPS: usize = 64;
 /// A jump ends so many cycles before the wait does, since bugs keep to its last cycles.
 const MARGIN: u64 = 3;
-/// The bits of the number of cycles that one jump skips, and of those that all jumps of a run do.
+/// The bits of the number of cycles that one jump skips, and the most that all jumps of a run do.
 const JUMP_BITS: u32 = 20;
-const RUN_BITS: u32 = 23;
+const MOST_SKIPPED: u32 = 1 << 23;
 const CONFLICTS: u32 = 200;
 
 pub struct Waits {
@@ -44,12 +44,19 @@ struct Following {
 }
 
 impl Waits {
-    /// `None` if no timer in the cone of `roots` and the assumptions can run while all else stands still.
-    pub fn new(model: &Model, shape: &Shape, roots: &[NodeId], solver: NewSolver) -> Option<Waits> {
+    /// The jumps of a run skip at most `most` cycles. `None` if no timer in the cone of `roots` and the assumptions can
+    /// run while all else stands still.
+    pub fn new(
+        model: &Model,
+        shape: &Shape,
+        roots: &[NodeId],
+        most: u32,
+        solver: NewSolver,
+    ) -> Option<Waits> {
         let long = shape.counters.iter().filter(|it| it.width >= NARROWEST && it.stride == 1 && !it.sums);
         let mut timers = Vec::from_iter(long.take(TIMERS).map(|it| it.node));
         (!timers.is_empty()).then_some(())?;
-        let (waits, _) = Waits::of(model, roots, &timers);
+        let (waits, _) = Waits::of(model, roots, &timers, most);
         let waits = Box::leak(Box::new(waits));
         let mut probe = Probe::new(&waits.model, Start::Anywhere, 0, solver());
         let skipped = probe.unrolling.word(0, waits.skipped);
@@ -60,12 +67,12 @@ impl Waits {
             let runs = probe.unrolling.circuit.and(jumps, !stays);
             matches!(probe.find(1, runs, CONFLICTS), Found::Trace(_))
         });
-        let (waits, wraps) = (!timers.is_empty()).then(|| Waits::of(model, roots, &timers))?;
+        let (waits, wraps) = (!timers.is_empty()).then(|| Waits::of(model, roots, &timers, most))?;
         (wraps <= MOST_WRAPS).then_some(waits)
     }
 
     /// The model in which these timers jump, and the number of words that it watches.
-    pub fn of(given: &Model, roots: &[NodeId], timers: &[NodeId]) -> (Waits, usize) {
+    pub fn of(given: &Model, roots: &[NodeId], timers: &[NodeId], most: u32) -> (Waits, usize) {
         let roots = Vec::from_iter(roots.iter().chain(&given.constraints).copied());
         let cone = cone::influence(given, roots.iter().chain(timers).copied());
         let mut nodes = Vec::from_iter(cone.into_iter().map(|it| it.0));
@@ -101,8 +108,10 @@ impl Waits {
 
         let (model, steps) = (&mut words.model, timers.iter().map(|&timer| (timer, next(timer))));
         let (margin, none) = (model.number(JUMP_BITS, MARGIN + 1), model.number(JUMP_BITS, 0));
-        let total = model.add_cleared_state(Sort::Bv(RUN_BITS + 1));
-        let (is_endless, is_spent) = (model.equal(room, never), model.sign(total));
+        let (total, wide) = (model.add_cleared_state(Sort::Bv(32)), model.resize(room, 32, false));
+        let (most, end) =
+            (model.number(32, most.min(MOST_SKIPPED).into()), model.binary(BinaryOp::Add, total, wide));
+        let (is_endless, is_spent) = (model.equal(room, never), model.binary(BinaryOp::Ult, most, end));
         let hindered = model.or(is_endless, is_spent);
         quiet.extend([model.add_input(1), model.not(hindered), model.binary(BinaryOp::Ult, margin, room)]);
         let (jumps, way) = (model.all(quiet), model.binary(BinaryOp::Sub, room, margin));

@@ -29,6 +29,15 @@ fn a_reply_that_thinking_used_up_gets_more_room_within_the_cap() {
 }
 
 #[test]
+fn a_server_that_refuses_more_room_is_asked_with_what_it_took_before() {
+    let refusal = Reply::error(400, "", "max_tokens: 16000 > 8192, which is the most that this model writes");
+    let replies = vec![Reply::CutOff(String::new()), refusal, Reply::Says(plan())];
+    let (hunt, server) = hunt(&Bench::with_file("top.sv", COUNTER), "anthropic", replies, &[]);
+    assert_eq!(limits(&server, "max_tokens")[..3], [8000, 16_000, 8000]);
+    assert_eq!(hunt.waypoint("nearly")["role"], "guided");
+}
+
+#[test]
 fn a_server_that_knows_only_max_tokens_is_told_so_from_then_on() {
     let bench = Bench::with_file("top.sv", COUNTER);
     let fault = json!({ "type": "extra_forbidden", "loc": ["body", "max_completion_tokens"] });
@@ -50,14 +59,14 @@ fn an_option_that_the_server_refuses_is_named() {
     let bench = Bench::with_file("top.sv", COUNTER);
     let refusal = Reply::error(400, "", "`temperature` is deprecated for this model.");
     let server = Server::scripted("anthropic", vec![refusal]);
-    let settings = settings(&server) + "options = { temperature = 0.2 }";
+    let settings = settings(&server) + "options = { d = 1, temperature = 0.2 }";
     let run = bench.as_user(&settings, &privacy::hunt("out", &["-P", "LIMIT=900"]));
     run.says(1, "take `temperature` out of the model's `options`");
 }
 
 #[test]
 fn a_prompt_that_the_server_cuts_in_silence_is_made_to_fit() {
-    let remarks = "// This remark is about nothing much at all.\n".repeat(200);
+    let remarks = "// This remark is about nothing much at all.\n".repeat(240);
     let bench = Bench::with_file("top.sv", &(COUNTER.to_string() + &remarks));
     let reply = |read: u32, text: String| {
         let choice = json!({ "finish_reason": "stop", "message": { "content": text } });
@@ -79,7 +88,7 @@ fn azure_gets_its_key_in_its_own_header_and_a_web_token_as_any_server_does() {
     for (path, key, header, value) in [
         ("/openai/deployments/mine?api-version=2024-10-21", key, "api-key", key.to_string()),
         ("/openai/deployments/mine", token, "authorization", format!("Bearer {token}")),
-        ("/v1", key, "authorization", format!("Bearer {key}")),
+        ("/v1?api-version=1", key, "authorization", format!("Bearer {key}")),
     ] {
         let mut server = Server::scripted("openai", vec![Reply::Says(plan())]);
         server.url = format!("http://{}{path}", server.address);

@@ -66,10 +66,10 @@ impl Address {
     /// Whether this is Azure's API, at Azure or behind a gateway.
     pub fn is_azure(&self) -> bool {
         let host = self.0.host().unwrap_or_default().to_ascii_lowercase();
-        let mut query = self.0.query().unwrap_or_default().split('&');
-        [".azure.com", ".azure.us", ".azure.cn"].iter().any(|domain| host.ends_with(domain))
-            || self.0.path().contains("/openai/deployments/")
-            || query.any(|field| field.starts_with("api-version="))
+        let service = [".azure.com", ".azure.us", ".azure.cn"].iter().find_map(|it| host.strip_suffix(it));
+        service.is_some_and(|it| {
+            [".openai", ".cognitiveservices", ".services.ai"].iter().any(|end| it.ends_with(end))
+        }) || self.0.path().contains("/openai/deployments/")
     }
 
     /// The scheme, host and port.

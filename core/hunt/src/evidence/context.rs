@@ -1,6 +1,6 @@
 //! What a proposer is told of the hunt.
 
-use cairn_exchange::{self as exchange, Context, Miss, Occasion, Outcome};
+use cairn_exchange::{self as exchange, Context, Finding, Miss, Occasion, Outcome};
 
 use super::*;
 
@@ -11,19 +11,23 @@ impl Evidence {
             About::Start => (Occasion::Start, StartId::RESET),
             About::Failure => (Occasion::Failure, StartId::RESET),
             About::Miss { job } => {
-                let (mut findings, mut events) = (Vec::new(), Vec::new());
+                let (mut findings, mut rare, mut events) = (Vec::new(), Vec::new(), Vec::new());
                 let tasks = std::iter::once(&job).chain(&self[job].followers);
                 for (ending, event) in tasks.filter_map(|&id| self[id].ending.as_ref()) {
                     match ending {
                         Ending::Job(_) => {}
-                        Ending::Analysis(found) => findings.extend_from_slice(found),
+                        Ending::Analysis(found) => found.iter().for_each(|finding| match finding {
+                            Finding::Nearest { .. } | Finding::Gap { .. } => findings.push(finding.clone()),
+                            Finding::Rare(it) => rare.push(it.clone()),
+                            Finding::Stall { .. } => {}
+                        }),
                         Ending::Proposal(_) | Ending::Explanation(_) | Ending::Lost => continue,
                     }
                     events.push(*event);
                 }
                 let (goal, outcome) =
                     (self.job(job).goal().map(id), self[job].outcome().unwrap_or(Outcome::Unknown));
-                let miss = Miss { goal, outcome, depth: self[job].depth, findings, events };
+                let miss = Miss { goal, outcome, depth: self[job].depth, findings, rare, events };
                 (Occasion::Miss(miss), self.job(job).start)
             }
         };

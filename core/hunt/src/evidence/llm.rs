@@ -35,6 +35,9 @@ impl Room {
     pub fn after(self, reply: &LlmReply, answers: usize) -> Option<Room> {
         let shrunk = |tokens: u32| (tokens / 3 * 2).max(tokens.min(FEWEST_TOKENS));
         match reply.trouble.as_ref().map(|trouble| trouble.kind) {
+            Some(TroubleKind::TooLong) if self.reply > self.given => {
+                Some(Room { reply: (self.reply / 2).max(self.given), has_shrunk: true, ..self })
+            }
             Some(TroubleKind::TooLong) => {
                 let sent = self.prompt.min(reply.estimate.0).max(FEWEST_TOKENS);
                 let read = reply.receipt.prompt_tokens.map_or(u32::MAX, |read| read.max(FEWEST_TOKENS));

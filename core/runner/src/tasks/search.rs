@@ -50,6 +50,8 @@ pub fn run(loaded: &LoadedRevision, plugin: &Plugin, spec: &JobSpec, turns: &mut
             ceiling(problem, spec).saturating_sub(job.place.as_ref().map_or(0, |it| it.cycles() as u32));
         if plugin.kind == Kind::Backend(Strategy::Climbing) && sent.bound.is_none_or(|bound| bound > room) {
             (sent.bound, climbs_to) = (Some(room), Some(room));
+        } else if plugin.kind == Kind::Backend(Strategy::Exploring) {
+            sent.bound = Some(sent.bound.map_or(room, |bound| bound.min(room)));
         }
         search(plugin, &sent, exhaustive, &mut reach, turns).map(|answer| (job, reduced, answer))
     });

@@ -8,6 +8,7 @@ use crate::random::{Random, seeds};
 
 const WIDTH: u32 = 8;
 const STEPS: usize = 40;
+const MOST: u32 = 700;
 
 /// A word of [`WIDTH`] bits that is computed from the timers.
 fn word(random: &mut Random, model: &mut Model, timers: &[NodeId], depth: u32) -> NodeId {
@@ -75,7 +76,7 @@ fn a_jump_skips_only_cycles_in_which_nothing_happens_and_lands_where_they_lead()
     for seed in seeds(1500) {
         let random = &mut Random(seed);
         let (given, timers) = model(random);
-        let waits: &Waits = Box::leak(Box::new(Waits::of(&given, &given.bads, &timers).0));
+        let waits: &Waits = Box::leak(Box::new(Waits::of(&given, &given.bads, &timers, MOST).0));
         let initial = (0..timers.len()).map(|index| (index, random.value(Sort::Bv(WIDTH)))).collect();
         let row = |_| [2, 8].map(|chances| Bv::new(1, (!random.one_in(chances)).into())).to_vec();
         let trace = Trace { initial, inputs: (0..STEPS).map(row).collect() };
@@ -101,7 +102,7 @@ fn a_jump_skips_only_cycles_in_which_nothing_happens_and_lands_where_they_lead()
             }
             assert_eq!(waiting.state()[..timers.len()], state[..timers.len()], "seed {seed}, step {step}");
         }
-        assert_eq!(rows.count(), 1, "seed {seed}");
+        assert!(rows.count() == 1 && cycles < STEPS + MOST as usize, "seed {seed}");
         skipped += u64::from(cycles > 2 * STEPS);
     }
     assert!(10 * skipped > seeds(1500).end, "only {skipped} runs have long jumps");
