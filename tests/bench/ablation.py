@@ -1,8 +1,14 @@
-"""What each technique buys: cairn with it and without, on an input that it is there for."""
+"""What each technique buys: cairn with it and without, on an input that it is there for, and on every real design."""
+
+from statistics import geometric_mean
 
 from cases import COMPARED, Case
-from tables import cell, longest, of, table
-from tools import Run
+from tables import cell, longest, of, table, typical
+from tools import ONE_CORE, Run
+
+# The story's time would hide that of the search.
+GAPS_ALONE = f"{ONE_CORE} --analyser gap"
+WHOLE = f"{GAPS_ALONE} --analyser rarity"
 
 
 def backends(*names: str) -> str:
@@ -18,28 +24,31 @@ PARTS = [
     ("Shortening", backends("bmc", "climb", "explore"), "store_forward"),
 ]
 SWITCHES = {
-    "explore.scouts": SHIFTER,
-    "explore.retrace": "time_shaper",
+    "explore.scouts": "sack_window",
+    "explore.retrace": "sack_window",
     "explore.pump": "delay_line",
     "explore.streaks": "time_shaper",
     "explore.probes": "capture_ring",
-    "explore.flags": SHIFTER,
+    "explore.soaks": "axis_fifo_overflow",
+    "explore.generator": "serv_immediate",
+    "explore.waits": "uart_tx_stop",
+    "explore.flags": "capture_ring",
     "explore.modes": "fifo_lap",
     "explore.corners": "capture_ring",
     "explore.edges": SHIFTER,
-    "explore.focus": "pause_tuner",
+    "explore.focus": "time_shaper",
     "explore.differences": "elastic_skip",
     "explore.tallies": "sack_window",
     "explore.sums": "tone_filter",
     "explore.ties": "ack_stride",
     "explore.strides": "time_shaper",
     "explore.rivals": "fifo_lap",
+    "bmc.plain": "serv_insn_sub",
     "gap.stagger": "timer_ring",
     "gap.ranges": "id_pool",
     "gap.narrowing": "store_forward/larger",
-    "climb.pump": "dma_retry",
+    "climb.pump": "shared_buffer",
     "climb.back-off": "timer_ring",
-    "structure.bare": "bank_throttle",
 }
 # Exploration hides what loops buy, so they get a design that has only hints, and those stop short of the bug.
 HINTED = (
@@ -48,28 +57,44 @@ HINTED = (
 )
 # A technique, its input, and cairn with it and without.
 VARIANTS = [
-    *((technique, name, "cairn", f"cairn {flags}") for technique, flags, name in PARTS),
-    *((f"`{key}`", name, "cairn", f"cairn --set {key}=off") for key, name in SWITCHES.items()),
-    ("`loops`, with hints alone", "fifo_lap", f"cairn {HINTED}", f"cairn {HINTED} --set climb.loops=off"),
+    *((technique, name, WHOLE, f"{WHOLE} {flags}") for technique, flags, name in PARTS),
+    ("Rare conditions", "reassembly", WHOLE, GAPS_ALONE),
+    *((f"`{key}`", name, WHOLE, f"{WHOLE} --set {key}=off") for key, name in SWITCHES.items()),
+    ("`loops`, with hints alone", "fifo_lap", f"{WHOLE} {HINTED}", f"{WHOLE} {HINTED} --set climb.loops=off"),
 ]
 
 
 def label(case: Case) -> str:
-    return case.name if case.group in COMPARED else f"{case.name}/{case.group}"
+    return case.name if case.group in (*COMPARED, "real") else f"{case.name}/{case.group}"
 
 
 def tools(case: Case) -> list[str]:
     """The variants of cairn to run on a case."""
-    return [tool for _, name, *pair in VARIANTS if label(case) == name for tool in pair]
+    meant = [pair for _, name, *pair in VARIANTS if label(case) == name]
+    general = [pair for _, _, *pair in VARIANTS if case.group == "real" and pair[0] == WHOLE]
+    return [tool for pair in meant + general for tool in pair]
+
+
+def on_real_designs(runs: list[Run], cases: list[Case], pair: list[str]) -> list[str]:
+    """How many times as long the hunts take without the technique: in the geometric mean, and at most."""
+    ratios = {}
+    for case in (case for case in cases if case.group == "real"):
+        having, lacking = (of(runs, tool, case) for tool in pair)
+        if having and lacking:
+            ratios[case.name] = typical(lacking) / typical(having)
+    if not ratios:
+        return ["", ""]
+    worst = max(ratios, key=ratios.__getitem__)
+    return [f"{geometric_mean(ratios.values()):.2f}", f"{ratios[worst]:.1f}, `{worst}`"]
 
 
 def report(runs: list[Run], cases: list[Case]) -> str:
     rows, labelled = [], {label(case): case for case in cases}
     for technique, name, *pair in VARIANTS:
         both = [of(runs, tool, labelled[name]) if name in labelled else [] for tool in pair]
-        if all(both):
-            rows.append(
-                [technique, f"`{name}`", *map(cell, both), *(str(longest(some) or "") for some in both)]
-            )
-    header = ["Technique", "Input", "With, s", "Without, s", "Longest trace with", "Without"]
-    return "\n## Ablation\n\n" + table(header, rows) if rows else ""
+        real = on_real_designs(runs, cases, pair)
+        if all(both) or any(real):
+            lengths = (str(longest(some) or "") if some else "" for some in both)
+            rows.append([technique, *real, f"`{name}`", *map(cell, both), *lengths])
+    header = ["Technique", "Real designs", "At most", "Input", "With, s", "Without, s", "Longest trace with"]
+    return "\n## Ablation\n\n" + table([*header, "Without"], rows) if rows else ""

@@ -1,4 +1,4 @@
-"""What is measured: the designs in `fixtures`, and the competition's models if they are at hand."""
+"""What is measured: the designs in `fixtures`, and any competition models and prepared projects."""
 
 import csv
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ from pathlib import Path
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures"
 # The peers run on these groups. The others vary what cairn is given.
 COMPARED = ("warm-up", "hard", "more", "deep", "shallow")
-GROUPS = (*COMPARED, "larger", "planned", "fixed", "safe")
+GROUPS = (*COMPARED, "real", "larger", "planned", "fixed", "safe")
 
 
 @dataclass(frozen=True)
@@ -46,3 +46,10 @@ def models(folder: Path) -> list[Case]:
         Case(Path(row["file"]).stem, row["group"], folder / row["file"], int(row["cycles"] or 0) or None)
         for row in rows(folder / "index.csv")
     ]
+
+
+def projects(folder: Path) -> list[Case]:
+    inputs = sorted([*folder.glob("*/cairn.toml"), *folder.glob("*/*.sby")])
+    if not inputs:
+        raise SystemExit(f"{folder} has no folder with a cairn.toml or a .sby file")
+    return [Case(path.parent.name, "real", path) for path in inputs]

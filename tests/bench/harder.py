@@ -10,9 +10,11 @@ import json
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from math import isinf
 from pathlib import Path
 
 from plant import CLEAN_BUDGET_FACTOR, Draw, Hunter, write_case
@@ -92,7 +94,7 @@ def screen(case: Path, options: argparse.Namespace) -> dict[str, bool]:
     for search in options.searches:
         if search not in found and not any(found.values()):
             ended = hunt(options.cairn, case, SCREEN_SECONDS, "--jobs", "1", *PLAIN[search])
-            found[search] = ended.seconds != float("inf")
+            found[search] = not isinf(ended.seconds)
             (case / "screen.json").write_text(json.dumps(found) + "\n")
     return found
 
@@ -104,8 +106,11 @@ def measure(options: argparse.Namespace) -> str:
         rows.append([f"`{case.name}`"])
         for arm, total in totals.items():
             flags = [*ARMS[arm], "--jobs", str(options.jobs), "--seed"]
-            seeds = range(1, options.seeds + 1)
-            hunts = [hunt(options.cairn, case, options.budget, *flags, str(seed)) for seed in seeds]
+            hunts: list[Hunt] = []
+            # Once most seeds have missed, the rest cannot change the median.
+            while len(hunts) < options.seeds and 2 * sum(isinf(it.seconds) for it in hunts) <= options.seeds:
+                hunts.append(hunt(options.cairn, case, options.budget, *flags, str(len(hunts) + 1)))
+                print(f"{case.name}, {arm}, seed {len(hunts)}: {hunts[-1]}", file=sys.stderr)
             seconds = statistics.median_high(it.seconds for it in hunts)
             found = [it for it in hunts if it.seconds <= options.budget]
             is_found = seconds <= options.budget

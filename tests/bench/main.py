@@ -17,11 +17,12 @@ import ablation
 import audit
 import cases
 import overhead
+import parts
 import plot
 import tables
-from tools import PEERS, RIC3_ENGINES, SERIAL, Programs, Run
+from tools import ONE_CORE, PEERS, RIC3_ENGINES, Programs, Run
 
-TOOLS = ("cairn", "baseline", *PEERS, "ablation", "profile", "audit")
+TOOLS = ("cairn", "baseline", *PEERS, "one-core", "parts", "ablation", "profile", "audit")
 
 
 def arguments() -> argparse.Namespace:
@@ -29,13 +30,16 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--programs", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--out", type=Path, default=Path("cairn-bench"), help="the folder for the results")
     parser.add_argument("--models", type=Path, help="a folder of BTOR2 models with an index.csv")
+    parser.add_argument(
+        "--projects", type=Path, help="a folder of projects with a bug, each with a cairn.toml or a .sby file"
+    )
     parser.add_argument("--ric3", type=Path, help="the rIC3 program, for the tools ric3 and portfolio")
     parser.add_argument(
         "--tools",
         nargs="+",
         choices=TOOLS,
         default=["cairn", "baseline", *PEERS],
-        help="default: all but the last three",
+        help="default: all but the last five",
     )
     parser.add_argument("--only", nargs="+", metavar="NAME", help="these groups and inputs alone")
     parser.add_argument("--seeds", type=int, default=10, help="for cairn; the others run once (default: 10)")
@@ -51,6 +55,7 @@ def wanted(options: argparse.Namespace, case: cases.Case) -> list[Run]:
     if not case.has_bug:
         return [Run("cairn", case.name, case.group, 1, options.safe_limit)] * ("cairn" in options.tools)
     runs = [("cairn", seed) for seed in seeds if "cairn" in options.tools]
+    runs += [(ONE_CORE, seed) for seed in seeds if "one-core" in options.tools]
     if case.group in cases.COMPARED:
         runs += [
             (tool, 0)
@@ -66,6 +71,7 @@ def main() -> None:
     options = arguments()
     programs = Programs(options.programs.resolve(), options.ric3 and options.ric3.resolve())
     everything = cases.designs() + (cases.models(options.models.resolve()) if options.models else [])
+    everything += cases.projects(options.projects.resolve()) if options.projects else []
     chosen = [case for case in everything if not options.only or {case.name, case.group} & set(options.only)]
     if unknown := set(options.only or []) - {word for case in chosen for word in (case.name, case.group)}:
         raise SystemExit(f"there is no group or input {', '.join(sorted(unknown))}")
@@ -77,12 +83,6 @@ def main() -> None:
             build = hashlib.file_digest(program, "sha256").hexdigest()[:12]
         known = (Run(**json.loads(line)) for line in kept)
         latest = {run.key: run for run in known if run.build in ("", build)}
-        todo = []
-        for case in chosen:
-            for run in wanted(options, case):
-                run = run if run.tool in PEERS else replace(run, build=build)
-                if run.key not in latest or not latest[run.key].answers(run):
-                    todo.append((run, case))
 
         def measure(job: tuple[Run, cases.Case]) -> None:
             run = programs.measure(*job)
@@ -93,14 +93,28 @@ def main() -> None:
                 file=sys.stderr,
             )
 
+        def measure_all(jobs: list[tuple[Run, cases.Case]]) -> None:
+            jobs = [(run if run.tool in PEERS else replace(run, build=build), case) for run, case in jobs]
+            todo = [
+                (run, case) for run, case in jobs if not (run.key in latest and latest[run.key].answers(run))
+            ]
+            for is_serial in (False, True):
+                with ThreadPoolExecutor(len(os.sched_getaffinity(0)) if is_serial else 1) as pool:
+                    list(pool.map(measure, [job for job in todo if job[0].is_serial == is_serial]))
+
         # The first hunt on a machine fetches Yosys and compiles the plugins.
         programs.measure(Run("cairn", "", "", 0, 0.01), everything[0])
-        for is_serial in (False, True):
-            with ThreadPoolExecutor(len(os.sched_getaffinity(0)) if is_serial else 1) as pool:
-                list(pool.map(measure, [job for job in todo if (job[0].tool in SERIAL) == is_serial]))
+        measure_all([(run, case) for case in chosen for run in wanted(options, case)])
+        for seed in range(1, 1 + options.seeds) if "parts" in options.tools else []:
+            runs = list(latest.values())
+            measure_all(
+                [(run, case) for case in chosen for run in parts.wanted(runs, case, seed, options.seeds)]
+            )
 
     runs = list(latest.values())
     report = tables.comparison(runs, everything) + ablation.report(runs, everything)
+    if "parts" in options.tools:
+        report += parts.report(runs, everything)
     if "profile" in options.tools:
         report += "\n## Profile\n\n" + overhead.table(
             programs, [case for case in chosen if case.group == "hard"], options.seeds

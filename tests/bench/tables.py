@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from statistics import geometric_mean, median
 
 from cases import GROUPS, Case
-from tools import PEERS, Run
+from tools import ONE_CORE, PEERS, Run
 
-OTHERS = ("baseline", *PEERS)
+OTHERS = (ONE_CORE, "baseline", *PEERS)
 
 
 def of(runs: Iterable[Run], tool: str, case: Case) -> list[Run]:
@@ -63,14 +63,15 @@ def with_bugs(runs: list[Run], cases: list[Case]) -> str:
                 seconds(max(run.charged for run in own)),
                 *(cell(of(runs, tool, case)) for tool in others),
                 "" if ahead is None else f"{ahead:.1f}" if ahead < 10 else f"{ahead:.0f}",
+                f"{sum(run.is_guided for run in own)} of {len(own)}",
                 str(longest(own)),
                 str(case.known_cycles or ""),
                 f"{max(run.megabytes for run in own):.0f}",
                 f"{max(run.ledger_megabytes for run in own):.1f}",
             ]
         )
-    header = ["Input", "cairn, s", "Worst seed", *others, "Lead", "Longest trace", "Known", "MB", "Ledger MB"]
-    return table(header, rows)
+    header = ["Input", "cairn, s", "Worst seed", *others, "Lead", "Guided", "Longest trace", "Known"]
+    return table([*header, "MB", "Ledger MB"], rows)
 
 
 def without_bugs(runs: list[Run], cases: list[Case]) -> str:

@@ -19,6 +19,7 @@ RIC3_ENGINES = {"ric3": "ic3", "portfolio": "portfolio"}
 PEERS = ("bmc3", "pdr", *RIC3_ENGINES)
 # These use one core each, so as many run side by side as there are cores.
 SERIAL = ("baseline", "bmc3", "pdr", "ric3")
+ONE_CORE = "cairn --jobs 1"
 # cairn ends by itself, and then writes its report.
 GRACE_SECONDS = 60
 RIC3_UNSAFE = 10
@@ -38,10 +39,15 @@ class Run:
     # The length of the failing trace, 0 if the tool does not tell it, or None if it found none.
     cycles: int | None = None
     ledger_megabytes: float = 0
+    is_guided: bool = False
 
     @property
     def key(self) -> tuple[str, str, str, int]:
         return self.tool, self.case, self.group, self.seed
+
+    @property
+    def is_serial(self) -> bool:
+        return self.tool in SERIAL or ONE_CORE in self.tool
 
     def answers(self, wanted: "Run") -> bool:
         """A find stands under any limit, and a miss under no longer one."""
@@ -80,9 +86,12 @@ class Programs:
             run, code, output = timed(run, command, folder, run.limit + GRACE_SECONDS)
             if code not in (1, 3) and (code != 0 or case.has_bug):
                 raise SystemExit(f"cairn failed on {case.name}:\n{output}")
-            cycles = json.loads((folder / "out" / "result.json").read_text())["cycles"]
+            result = json.loads((folder / "out" / "result.json").read_text())
             return replace(
-                run, cycles=cycles, ledger_megabytes=(folder / "out" / "ledger.db").stat().st_size / 1e6
+                run,
+                cycles=result["cycles"],
+                ledger_megabytes=(folder / "out" / "ledger.db").stat().st_size / 1e6,
+                is_guided=any(waypoint["role"] == "guided" for waypoint in result["waypoints"]),
             )
 
     def peer(self, run: Run, folder: Path) -> Run:

@@ -2,8 +2,6 @@
 
 use cairn_sdk::exchange::{Candidate, Evidence, Finding, Leg, Miss, Move};
 
-use cairn_sdk::is_on;
-
 use crate::{List, equals, id, plain};
 
 /// Adds a chain of candidates, with a waypoint for each leg, for each gap that begins with a loop or else for each other.
@@ -36,19 +34,6 @@ pub fn add(list: &mut List, miss: &Miss, after: Option<&String>, has_loop: bool)
         if let [leg @ Leg { period: None, .. }] = &legs[..] {
             let reversed = Leg { moves: leg.moves.iter().rev().cloned().collect(), ..leg.clone() };
             list.add_chain(after, [candidate(&reversed, &goal)]);
-        }
-        // What the goal needs at the end may be too much to keep all the way.
-        if let [Leg { moves, keep, period }] = &legs[..]
-            && (moves.len() > 1 || !keep.is_empty())
-            && is_on("bare")
-        {
-            let bare = Leg { moves: moves[..1].to_vec(), keep: Vec::new(), period: *period };
-            let rationale = format!(
-                "{goal} needs {} at {}, and the rest may be put right once it is there.",
-                moves[0].signal,
-                plain(&moves[0].to)
-            );
-            list.add_chain(after, [Candidate { rationale, ..candidate(&bare, &goal) }]);
         }
     }
 }

@@ -6,9 +6,9 @@ mod from_rarity;
 mod landmark;
 mod milestone;
 
+use cairn_sdk::Proposer;
 use cairn_sdk::exchange::{Candidate, Context, Occasion};
 use cairn_sdk::model::{Design, Trace};
-use cairn_sdk::{Proposer, SWITCH, Setting};
 use cairn_search::shape::Shape;
 
 /// The most candidates, or chains of them, in one proposal.
@@ -21,8 +21,6 @@ pub struct Structure;
 cairn_sdk::proposer!(Structure);
 
 impl Proposer for Structure {
-    const SETTINGS: &[Setting] = &[("bare", SWITCH)];
-
     fn propose(design: &'static Design, context: &Context, trace: Option<&Trace>) -> Vec<Candidate> {
         let known = context.waypoints.iter().map(|waypoint| waypoint.candidate.clone()).collect();
         let mut list = List { known, new: 0, most: if trace.is_some() { MOST_MARKS } else { MOST } };
