@@ -23,6 +23,8 @@ const MARGIN: u64 = 3;
 /// The bits of the number of cycles that one jump skips, and the most that all jumps of a run do.
 const JUMP_BITS: u32 = 20;
 const MOST_SKIPPED: u32 = 1 << 23;
+/// The most bits of registers. With more, asking the solver whether they can all stand still takes seconds.
+const MOST_REGISTER_BITS: u64 = 1 << 15;
 const CONFLICTS: u32 = 200;
 
 pub struct Waits {
@@ -45,7 +47,7 @@ struct Following {
 
 impl Waits {
     /// The jumps of a run skip at most `most` cycles. `None` if no timer in the cone of `roots` and the assumptions can
-    /// run while all else stands still.
+    /// run while all else stands still, or if the cone is too large to tell.
     pub fn new(
         model: &Model,
         shape: &Shape,
@@ -55,7 +57,10 @@ impl Waits {
     ) -> Option<Waits> {
         let long = shape.counters.iter().filter(|it| it.width >= NARROWEST && it.stride == 1 && !it.sums);
         let mut timers = Vec::from_iter(long.take(TIMERS).map(|it| it.node));
-        (!timers.is_empty()).then_some(())?;
+        let registers =
+            shape.nodes.iter().filter(|&&it| model.as_state(it).is_some() && !model.sort(it).is_array());
+        let bits: u64 = registers.map(|&it| u64::from(model.width(it))).sum();
+        (!timers.is_empty() && bits <= MOST_REGISTER_BITS).then_some(())?;
         let (waits, _) = Waits::of(model, roots, &timers, most);
         let waits = Box::leak(Box::new(waits));
         let mut probe = Probe::new(&waits.model, Start::Anywhere, 0, solver());

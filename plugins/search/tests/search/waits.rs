@@ -2,6 +2,7 @@
 
 use cairn_model::BinaryOp::*;
 use cairn_model::{Bv, Interpreter, Model, NodeId, Sort, Trace, UnaryOp};
+use cairn_search::shape::Shape;
 use cairn_search::waits::Waits;
 
 use crate::random::{Random, seeds};
@@ -106,4 +107,19 @@ fn a_jump_skips_only_cycles_in_which_nothing_happens_and_lands_where_they_lead()
         skipped += u64::from(cycles > 2 * STEPS);
     }
     assert!(10 * skipped > seeds(1500).end, "only {skipped} runs have long jumps");
+}
+
+#[test]
+fn beside_a_huge_register_no_solver_is_asked_about_waits() {
+    let mut model = Model::default();
+    let [timer, store] = [WIDTH, 1 << 16].map(|width| model.add_cleared_state(Sort::Bv(width)));
+    let (one, data) = (model.number(WIDTH, 1), model.add_input(1 << 16));
+    let stepped = model.binary(Add, timer, one);
+    model.set_next(timer, stepped);
+    model.set_next(store, data);
+    let full = [timer, store].map(|word| model.unary(UnaryOp::RedAnd, word));
+    let goal = model.all(full);
+    let shape = Shape::new(&model, [goal]);
+    assert_eq!(shape.counters.len(), 1);
+    assert!(Waits::new(&model, &shape, &[goal], MOST, || panic!("a solver is asked")).is_none());
 }
