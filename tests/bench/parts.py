@@ -1,12 +1,15 @@
 """Does the default mix lose to one of its own searches? It does if it takes over twice as long, plus a second."""
 
 from cases import Case
+from harder import NOT_RANDOM
 from tables import cell, of, seconds, table, typical
 from tools import Run
 
+EXPLORER = "cairn --backend explore --backend shorten --proposer none"
 PARTS = {
     "bounded": "cairn --baseline",
-    "exploration": "cairn --backend explore --backend shorten --proposer none",
+    "exploration": EXPLORER,
+    "random": " ".join([EXPLORER, *(f"--set=explore.{it}=off" for it in NOT_RANDOM)]),
     "plans": "cairn --backend bmc --backend climb --backend shorten",
 }
 

@@ -71,7 +71,7 @@ impl Planner<'_> {
 
     /// Whether a core is free, or will be once the cancelled tasks have ended.
     pub fn has_spare_core(&self) -> bool {
-        self.busy_cores(|id| !self.cancels(id)) < self.hunt.run().jobs
+        self.busy_cores(|id| !self.cancels(id)) < self.hunt.run().jobs.max(1)
     }
 
     /// The cores that the tasks which `counts` accepts have, and that of a check. Workers have cores of their own.
