@@ -20,15 +20,17 @@ from pathlib import Path
 from plant import CLEAN_BUDGET_FACTOR, Draw, Hunter, write_case
 from subjects import Subject, subjects
 from tables import table
+from tools import was_guided
 
 UNPLANNED = ["--proposer", "none", "--analyser", "none"]
 EXPLORER = ["--backend", "explore", *UNPLANNED]
 # With these off, the explorer has only its soaks: ever longer random runs from reset.
 NOT_RANDOM = ("scouts", "retrace", "pump", "streaks", "probes", "waits")
+SOAKS_ALONE = [f"--set=explore.{it}=off" for it in NOT_RANDOM]
 # The likeliest to find a failure comes first, since that ends a case's screening.
 PLAIN = {
     "exploration": EXPLORER,
-    "random": [*EXPLORER, *(f"--set=explore.{it}=off" for it in NOT_RANDOM)],
+    "random": [*EXPLORER, *SOAKS_ALONE],
     "bounded": ["--baseline"],
 }
 ARMS = {"default": [], "unplanned": ["--proposer", "none"]}
@@ -53,8 +55,7 @@ def hunt(cairn: Path, case: Path, budget: float, *flags: str) -> Hunt:
     if ended.returncode not in (0, 1, 3):
         raise SystemExit(f"{case}: {ended.stderr}")
     result = json.loads(ended.stdout)
-    is_guided = any(waypoint["role"] == "guided" for waypoint in result["waypoints"])
-    return Hunt(seconds if result["verdict"] == "failure-confirmed" else float("inf"), is_guided)
+    return Hunt(seconds if result["verdict"] == "failure-confirmed" else float("inf"), was_guided(result))
 
 
 def plant(subject: Subject, hunter: Hunter, options: argparse.Namespace) -> int:

@@ -1,7 +1,7 @@
 """Does the default mix lose to one of its own searches? It does if it takes over twice as long, plus a second."""
 
 from cases import Case
-from harder import NOT_RANDOM
+from harder import SOAKS_ALONE
 from tables import cell, of, seconds, table, typical
 from tools import Run
 
@@ -9,7 +9,7 @@ EXPLORER = "cairn --backend explore --backend shorten --proposer none"
 PARTS = {
     "bounded": "cairn --baseline",
     "exploration": EXPLORER,
-    "random": " ".join([EXPLORER, *(f"--set=explore.{it}=off" for it in NOT_RANDOM)]),
+    "random": " ".join([EXPLORER, *SOAKS_ALONE]),
     "plans": "cairn --backend bmc --backend climb --backend shorten",
 }
 

@@ -11,6 +11,7 @@ import threading
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import aiger
 from cases import Case
@@ -91,7 +92,7 @@ class Programs:
                 run,
                 cycles=result["cycles"],
                 ledger_megabytes=(folder / "out" / "ledger.db").stat().st_size / 1e6,
-                is_guided=any(waypoint["role"] == "guided" for waypoint in result["waypoints"]),
+                is_guided=was_guided(result),
             )
 
     def peer(self, run: Run, folder: Path) -> Run:
@@ -110,6 +111,10 @@ class Programs:
         raise SystemExit(
             f"{run.tool} ended on {run.case} after {run.seconds:.0f} s with code {code}:\n{output}"
         )
+
+
+def was_guided(result: dict[str, Any]) -> bool:
+    return any(waypoint["role"] == "guided" for waypoint in result["waypoints"])
 
 
 def timed(run: Run, command: list[str], folder: Path, limit: float) -> tuple[Run, int, str]:
