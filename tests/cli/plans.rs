@@ -100,3 +100,30 @@ fn a_detour_is_cut_from_the_trace_and_only_its_own_waypoint_with_it() {
     assert!(short.waypoint("via-1")["status"] == "checked" && short.waypoint("via-1")["role"].is_null());
     assert!(short.waypoint("via-2")["role"] == "guided" && short.waypoint("via-2")["cycle"] == 41);
 }
+
+/// It can be armed only before it counts, which takes three cycles where a count takes one.
+const ARMED: &str = "\
+module top (input logic clk, rst, up, key);
+  logic [11:0] count;
+  logic [2:0] keys;
+  always_ff @(posedge clk) begin
+    count <= rst ? '0 : count + 12'(up && count != 3000);
+    if (rst) keys <= '0;
+    else if (count == 0 && !keys[2]) keys <= {keys[1:0], key};
+  end
+  always @(posedge clk) if (!rst) a_safe : assert (!(keys[2] && count == 3000));
+endmodule
+";
+
+#[test]
+fn a_duty_is_met_before_the_climb_and_a_waypoint_at_the_failure_has_guided_it() {
+    let bench = Bench::with_file("top.sv", ARMED);
+    let hint = serde_json::json!([{
+        "id": "armed", "predicate": "keys[2] && count == 3000", "measure": ["!keys[2]", "12'd3000 - count"],
+    }]);
+    bench.write("hint.json", &hint.to_string());
+    let hunt =
+        planned(&bench, &rtl(&["--waypoints", "hint.json", "--proposer", "none", "--analyser", "none"]));
+    icarus::fails_on_last_row(&bench, &hunt);
+    assert_eq!(hunt.waypoint("armed")["role"], "guided");
+}

@@ -21,7 +21,8 @@ use rung::{RungSearch, RungStep};
 use walk::{Mark, Walk};
 
 /// The remedies that are tried in turn when no known rung fits.
-const REMEDIES: [Remedy; 5] = [
+const REMEDIES: [Remedy; 6] = [
+    Remedy::Duty { cycles: [1, 8] },
     Remedy::Solve { back: 0, cycles: [0, 5] },
     Remedy::Solve { back: 4, cycles: [1, 8] },
     Remedy::Wait,
@@ -65,6 +66,8 @@ struct Level {
     /// The rungs that may fit again, the shortest first, and how often they have.
     rungs: Vec<Vec<u64>>,
     repeats: usize,
+    /// The aim's duty, until it has been tried.
+    duty: Option<Goal>,
     /// Where this level got stuck, and the ways on from there that are still to be tried.
     stuck: Option<(Mark, GapSearch)>,
 }
@@ -77,6 +80,10 @@ enum Doing {
 }
 
 enum Remedy {
+    /// A search for the aim's duty alone. A shorter rung may lower a later term, and put the duty out of reach for good.
+    Duty {
+        cycles: [usize; 2],
+    },
     /// A search for a rung of `cycles`, the shortest and the longest, that starts `back` cycles earlier.
     Solve {
         back: usize,
@@ -89,7 +96,7 @@ cairn_sdk::backend!(Climb);
 
 impl Level {
     fn new(aim: Aim, height: Option<Height>) -> Level {
-        Level { aim, height, rungs: Vec::new(), repeats: 0, stuck: None }
+        Level { duty: aim.duty(), aim, height, rungs: Vec::new(), repeats: 0, stuck: None }
     }
 }
 
@@ -221,6 +228,11 @@ impl Climb {
         let room = self.walk.cycles().saturating_sub(floor.unwrap_or(1).max(1)).min(self.walk.since_wait());
         for (place, remedy) in REMEDIES.iter().enumerate().skip(first) {
             match *remedy {
+                Remedy::Duty { cycles } if let Some(duty) = self.top().duty.take() => {
+                    let search = RungSearch::new(&self.job, &mut self.walk, duty, 0, cycles);
+                    self.doing = Doing::Solving(place, Box::new(search));
+                    return false;
+                }
                 Remedy::Wait if self.wait() => {
                     self.doing = Doing::Pumping;
                     return true;

@@ -6,8 +6,10 @@ use crate::scout::{PARTIES, Party, Trip};
 use crate::soak::{self, Soak};
 use crate::{Explorer, TURN};
 
-/// The soaks' share of the effort, as one part in so many: from a start near reset, and from a deep one.
+/// The soaks' share of the effort, as one part in so many: at first, and from a deep start or after `YOUTH`. Novelty that lasts
+/// so long and does not lead to the goal is a poor guide.
 const SOAK_SHARE: [u64; 2] = [12, 2];
+const YOUTH: u64 = 500_000_000;
 /// The effort before the first soak, so that there are states to start it from.
 const BEFORE_SOAKS: u64 = 30_000_000;
 
@@ -54,8 +56,9 @@ impl Explorer {
     }
 
     pub fn is_soak_due(&self) -> bool {
-        let share = SOAK_SHARE[usize::from(self.depth >= soak::SHORTEST)];
-        self.soaks && BEFORE_SOAKS + share * self.soaked.1 <= self.run.effort
+        let effort = self.run.effort.saturating_sub(BEFORE_SOAKS);
+        let early = if self.depth >= soak::SHORTEST { 0 } else { effort.min(YOUTH) };
+        self.soaks && self.soaked.1 < early / SOAK_SHARE[0] + (effort - early) / SOAK_SHARE[1]
     }
 
     /// A soak from states of all queues. It lasts as long again as the way to them, and now and then much longer.

@@ -5,7 +5,7 @@
 //! that is, and an added input lets the timers jump to just before it. So every run stands for a real one.
 
 use cairn_model::blast::{Lit, Start};
-use cairn_model::{BinaryOp, Model, NodeId, Op, PackedTrace, Sort, Trace, UnaryOp, cone};
+use cairn_model::{BinaryOp, Bv, Model, NodeId, Op, PackedTrace, Sort, Trace, UnaryOp, cone};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::NewSolver;
@@ -25,7 +25,8 @@ const JUMP_BITS: u32 = 20;
 const MOST_SKIPPED: u32 = 1 << 23;
 /// The most bits of registers. With more, asking the solver whether they can all stand still takes seconds.
 const MOST_REGISTER_BITS: u64 = 1 << 15;
-const CONFLICTS: u32 = 200;
+/// The conflicts for finding a first jump, and then for finding one of each timer.
+const CONFLICTS: [u32; 2] = [2000, 200];
 
 pub struct Waits {
     /// The given model with one more input, one more register, and other next values for the timers.
@@ -40,9 +41,11 @@ struct Following {
     model: Model,
     /// Each such word's value one quiet cycle later. It changes by the same amount in every quiet cycle.
     later: FxHashMap<NodeId, NodeId>,
-    /// The words that must not wrap or leave zero during a jump, and those that must not change at all.
+    /// The words that must not wrap or leave zero during a jump.
     unwrapped: Vec<NodeId>,
-    fixed: Vec<NodeId>,
+    /// For a node that the timers may change in some other way, the condition under which they do not. So a free-running
+    /// counter hinders a jump only while something reads it.
+    regular: FxHashMap<NodeId, NodeId>,
 }
 
 impl Waits {
@@ -66,11 +69,12 @@ impl Waits {
         let mut probe = Probe::new(&waits.model, Start::Anywhere, 0, solver());
         let skipped = probe.unrolling.word(0, waits.skipped);
         let jumps: Lit = probe.unrolling.circuit.any(skipped.iter().copied());
+        matches!(probe.find(1, jumps, CONFLICTS[0]), Found::Trace(_)).then_some(())?;
         timers.retain(|&timer| {
             let [now, next] = [0, 1].map(|cycle| probe.unrolling.word(cycle, timer));
             let stays = probe.unrolling.circuit.equal(&now, &next);
             let runs = probe.unrolling.circuit.and(jumps, !stays);
-            matches!(probe.find(1, runs, CONFLICTS), Found::Trace(_))
+            matches!(probe.find(1, runs, CONFLICTS[1]), Found::Trace(_))
         });
         let (waits, wraps) = (!timers.is_empty()).then(|| Waits::of(model, roots, &timers, most))?;
         (wraps <= MOST_WRAPS).then_some(waits)
@@ -84,22 +88,22 @@ impl Waits {
         nodes.sort();
         let next = |register| given.states()[given.as_state(register).expect("a register")].next;
         let later = timers.iter().map(|&timer| (timer, next(timer))).collect();
-        let mut words = Following { model: given.clone(), later, unwrapped: Vec::new(), fixed: roots };
+        let mut words =
+            Following { model: given.clone(), later, unwrapped: Vec::new(), regular: FxHashMap::default() };
         nodes.iter().for_each(|&node| words.follow(node));
 
-        let (mut quiet, mut kept) = (Vec::new(), FxHashMap::default());
+        let mut quiet = Vec::from_iter(roots.iter().map(|&root| words.stands(root)));
+        let mut kept = FxHashMap::default();
         for &register in nodes.iter().filter(|&&node| given.as_state(node).is_some()) {
             if timers.contains(&register) {
                 let [step, next_step] = [register, next(register)].map(|word| words.slope(word));
                 let small = [0, 1, u64::MAX].map(|by| words.is(step, by));
                 quiet.extend([words.model.any(small), words.model.equal(step, next_step)]);
+                quiet.push(words.is_regular(next(register)));
             } else {
-                words.fixed.push(next(register));
+                quiet.push(words.stands(next(register)));
                 quiet.push(keeps(&mut words.model, register, next(register), &mut kept));
             }
-        }
-        for word in std::mem::take(&mut words.fixed) {
-            quiet.extend(words.later.get(&word).map(|&later| words.model.equal(word, later)));
         }
         let mut seen = FxHashSet::default();
         let mut unwrapped = std::mem::take(&mut words.unwrapped);
@@ -159,41 +163,92 @@ impl Waits {
 impl Following {
     /// Notes how a node follows its operands, or what keeps it from changing.
     fn follow(&mut self, node: NodeId) {
-        use BinaryOp::*;
         let op = self.model.op(node).clone();
-        if !op.operands().any(|it| self.later.contains_key(&it)) {
+        let moves = op.operands().any(|it| self.later.contains_key(&it));
+        if !moves && !op.operands().any(|it| self.regular.contains_key(&it)) {
             return;
         }
+        let follows = moves && matches!(self.model.sort(node), Sort::Bv(..=64)) && self.track(node, &op);
+        let calm = if follows { Following::is_regular } else { Following::stands };
+        let regular = match op {
+            Op::Ite(condition, then, otherwise) => {
+                let [then, otherwise] = [then, otherwise].map(|it| calm(self, it));
+                let (stands, chosen) = (self.stands(condition), self.model.ite(condition, then, otherwise));
+                self.model.and(stands, chosen)
+            }
+            Op::Binary(gate @ (BinaryOp::And | BinaryOp::Or), a, b) => {
+                let [a, b] = [a, b].map(|it| (self.stands(it), self.decides(gate, it)));
+                let cases = [(a.0, b.0), a, b].map(|(one, other)| self.model.and(one, other));
+                if a.0 == b.0 { a.0 } else { self.model.any(cases) }
+            }
+            _ => {
+                let operands = Vec::from_iter(op.operands().map(|it| calm(self, it)));
+                self.model.all(operands)
+            }
+        };
+        if self.model.as_const(regular).is_none_or(Bv::is_zero) {
+            self.regular.insert(node, regular);
+        }
+    }
+
+    /// Notes a node's later value and the words that must not wrap for it. False if it does not change by equal steps.
+    fn track(&mut self, node: NodeId, op: &Op) -> bool {
+        use BinaryOp::*;
         let is_constant = |node| self.model.as_const(node).is_some();
-        match op {
-            _ if !matches!(self.model.sort(node), Sort::Bv(..=64)) => {
-                return self.fixed.extend(op.operands());
+        let wraps_soon = |word| self.later.contains_key(&word) && self.model.width(word) < NARROWEST;
+        match *op {
+            // Watching such a word would cut every jump short, even while nothing reads it.
+            Op::Slice { low: 1..NARROWEST, .. } => return false,
+            _ if op.operands().any(wraps_soon) => return false,
+            Op::Binary(Eq, a, b) => self.compare(a, b),
+            Op::Binary(order @ (Ult | Slt), a, b) => {
+                [a, b].into_iter().for_each(|side| self.keep_unwrapped(side, order == Slt));
+                self.compare(a, b);
             }
-            Op::Binary(Eq, a, b) => return self.compare(a, b),
-            Op::Binary(Ult | Slt, a, b) => {
-                let signed = matches!(op, Op::Binary(Slt, ..));
-                [a, b].into_iter().for_each(|side| self.keep_unwrapped(side, signed));
-                return self.compare(a, b);
-            }
-            Op::Unary(UnaryOp::RedOr, a) => return self.unwrapped.push(a),
+            Op::Unary(UnaryOp::RedOr, a) => self.unwrapped.push(a),
             Op::Unary(UnaryOp::RedAnd, a) => {
                 let ones = self.model.number(self.model.width(a), u64::MAX);
-                return self.compare(a, ones);
+                self.compare(a, ones);
             }
-            Op::Unary(UnaryOp::Not, _) | Op::Binary(Add | Sub, ..) | Op::Slice { low: 0, .. } => {}
-            Op::Binary(Mul, a, b) if is_constant(a) || is_constant(b) => {}
-            Op::Binary(Shl, _, by) if is_constant(by) => {}
-            Op::Ite(condition, ..) => self.fixed.push(condition),
-            Op::Extend { arg, signed, .. } => self.keep_unwrapped(arg, signed),
-            Op::Binary(Concat, _, low) => self.unwrapped.push(low),
-            Op::Slice { arg, low, .. } => {
-                let below = self.derive(Op::Slice { arg, high: low - 1, low: 0 });
-                self.unwrapped.push(below);
+            _ => {
+                match *op {
+                    Op::Unary(UnaryOp::Not, _) | Op::Binary(Add | Sub, ..) => {}
+                    Op::Ite(..) | Op::Slice { low: 0, .. } => {}
+                    Op::Binary(Mul, a, b) if is_constant(a) || is_constant(b) => {}
+                    Op::Binary(Shl, _, by) if is_constant(by) => {}
+                    Op::Extend { arg, signed, .. } => self.keep_unwrapped(arg, signed),
+                    Op::Binary(Concat, _, low) => self.unwrapped.push(low),
+                    Op::Slice { arg, low, .. } => {
+                        let below = self.derive(Op::Slice { arg, high: low - 1, low: 0 });
+                        self.unwrapped.push(below);
+                    }
+                    _ => return false,
+                }
+                let later = self.model.build(op.map(|it| self.later_of(it)));
+                self.later.insert(node, later);
             }
-            _ => return self.fixed.extend(op.operands()),
         }
-        let later = self.model.build(op.map(|it| self.later_of(it)));
-        self.later.insert(node, later);
+        true
+    }
+
+    /// Whether an operand alone decides the value of an `And` or an `Or`.
+    fn decides(&mut self, gate: BinaryOp, operand: NodeId) -> NodeId {
+        let value = if gate == BinaryOp::And { Bv::zero } else { Bv::ones }(self.model.width(operand));
+        let value = self.model.constant(value);
+        self.model.equal(operand, value)
+    }
+
+    fn is_regular(&mut self, node: NodeId) -> NodeId {
+        self.regular.get(&node).copied().unwrap_or_else(|| self.model.boolean(true))
+    }
+
+    /// Whether a node keeps its value throughout a jump.
+    fn stands(&mut self, node: NodeId) -> NodeId {
+        let regular = self.is_regular(node);
+        self.later.get(&node).copied().map_or(regular, |later| {
+            let is_same = self.model.equal(node, later);
+            self.model.and(regular, is_same)
+        })
     }
 
     fn later_of(&self, node: NodeId) -> NodeId {

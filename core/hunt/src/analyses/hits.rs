@@ -82,18 +82,20 @@ pub fn are_true_hits(hunt: &Evidence, problem: &Problem, failure: &Failure, hits
     })
 }
 
-/// The waypoints that one job on the way to the failure aimed at and the next started from, with their cycles. Also
-/// says whether the trace has been shortened since.
+/// The waypoints that one job on the way to the failure aimed at and the next started from, and the one that the last
+/// job aimed at, with their cycles. Also says whether the trace has been shortened since.
 fn guides(hunt: &Evidence) -> (BTreeMap<WaypointId, u32>, bool) {
     let edited = |id: &TaskId| {
         hunt.job(*id).shortens().filter(|_| hunt.plugin_of(&hunt[*id]).kind == PluginKind::Shortening)
     };
-    let last = hunt.current_counterexample().and_then(|counterexample| counterexample.failure.job);
+    let failure = hunt.current_counterexample().map(|counterexample| &counterexample.failure);
+    let last = failure.and_then(|failure| failure.job);
     let first = std::iter::successors(last, edited).last();
     let jobs = std::iter::successors(first.map(|id| hunt.job(id)), |job| {
         hunt.graph[job.start].job().map(|id| hunt.job(id))
     });
     let starts = jobs.filter(|job| job.back_off == 0).map(|job| &hunt.graph[job.start]);
     let guides = starts.filter(|start| start.arrived).filter_map(|start| start.path.last().copied());
-    (guides.collect(), first != last)
+    let at_failure = first.and_then(|id| Some((hunt.job(id).goal()?, failure?.cycles.checked_sub(1)?)));
+    (at_failure.into_iter().chain(guides).collect(), first != last)
 }

@@ -178,8 +178,10 @@ impl Lanes {
         let Account { lane, granted_ms, .. } = &mut self.tasks[turn.task.0];
         let (all, barren) = self.time_ms.entry(*lane).or_default();
         (*granted_ms, *all) = (None, all.saturating_add(turn.millis));
-        *barren = barren.saturating_add(if turn.advanced { 0 } else { turn.millis });
         let task = &hunt[turn.task];
+        // A plan has to be made before it can advance, which takes seconds in a large design.
+        let is_first_look = matches!(task.work, Work::Analysis { effort: 1, .. });
+        *barren = barren.saturating_add(if turn.advanced || is_first_look { 0 } else { turn.millis });
         // Among many properties, a lane that keeps settling them should keep going.
         let is_for_verdict = task.job().is_some_and(|job| matches!(job.kind, JobKind::Target { .. }));
         let settles =

@@ -7,7 +7,7 @@ use cairn_search::waits::Waits;
 
 use crate::random::{Random, seeds};
 
-const WIDTH: u32 = 8;
+const WIDTH: u32 = 9;
 const STEPS: usize = 40;
 const MOST: u32 = 700;
 
@@ -17,7 +17,7 @@ fn word(random: &mut Random, model: &mut Model, timers: &[NodeId], depth: u32) -
         return if random.one_in(4) { model.constant(random.bv(WIDTH)) } else { random.pick(timers) };
     }
     let [a, b] = [(); 2].map(|()| word(random, model, timers, depth - 1));
-    match random.below(6) {
+    match random.below(8) {
         0 => model.not(a),
         1 => {
             let low = random.below(WIDTH);
@@ -33,12 +33,21 @@ fn word(random: &mut Random, model: &mut Model, timers: &[NodeId], depth: u32) -
             let by = model.number(WIDTH, random.below(4).into());
             model.binary(random.pick(&[Mul, Shl, Lshr]), a, by)
         }
+        4 => {
+            let condition = test(random, model, timers, 0);
+            model.ite(condition, a, b)
+        }
+        5 => {
+            let condition = test(random, model, timers, 0);
+            let mask = model.resize(condition, WIDTH, true);
+            model.binary(random.pick(&[And, Or]), a, random.pick(&[mask, mask, b]))
+        }
         _ => model.binary(random.pick(&[Add, Sub, Add, Sub, Xor]), a, b),
     }
 }
 
-fn test(random: &mut Random, model: &mut Model, timers: &[NodeId]) -> NodeId {
-    let [a, b] = [2, 1].map(|depth| word(random, model, timers, depth));
+fn test(random: &mut Random, model: &mut Model, timers: &[NodeId], depth: u32) -> NodeId {
+    let [a, b] = [depth, depth / 2].map(|depth| word(random, model, timers, depth));
     match random.below(6) {
         0 => model.unary(random.pick(&[UnaryOp::RedOr, UnaryOp::RedAnd]), a),
         _ => model.binary(random.pick(&[Eq, Eq, Ult, Slt]), a, b),
@@ -56,11 +65,11 @@ fn model(random: &mut Random) -> (Model, Vec<NodeId>) {
             (model.binary(random.pick(&[Add, Sub]), timer, one), word(random, &mut model, &timers, 1));
         let always = model.boolean(true);
         let running = model.ite(random.pick(&[go, flag, always]), stepped, timer);
-        let is_due = test(random, &mut model, &timers);
+        let is_due = test(random, &mut model, &timers, 2);
         let next = model.ite(is_due, loaded, running);
         model.set_next(timer, next);
     }
-    let [next, bad, legal] = [(); 3].map(|()| test(random, &mut model, &timers));
+    let [next, bad, legal] = [(); 3].map(|()| test(random, &mut model, &timers, 2));
     model.set_next(flag, next);
     let bad = model.and(bad, flag);
     model.bads.push(bad);
@@ -107,6 +116,32 @@ fn a_jump_skips_only_cycles_in_which_nothing_happens_and_lands_where_they_lead()
         skipped += u64::from(cycles > 2 * STEPS);
     }
     assert!(10 * skipped > seeds(1500).end, "only {skipped} runs have long jumps");
+}
+
+#[test]
+fn a_free_running_counter_hinders_a_jump_only_while_it_is_read() {
+    let mut model = Model::default();
+    let timers = [16, 32].map(|width| model.add_cleared_state(Sort::Bv(width)));
+    for timer in timers {
+        let one = model.number(model.width(timer), 1);
+        let stepped = model.binary(Add, timer, one);
+        model.set_next(timer, stepped);
+    }
+    let (reads, copy) = (model.add_input(1), model.add_cleared_state(Sort::Bv(4)));
+    let [low, high] = [0, 4].map(|low| model.slice(timers[1], low + 3, low));
+    let hash = model.binary(Xor, low, high);
+    let next = model.ite(reads, hash, copy);
+    model.set_next(copy, next);
+    let limit = model.number(16, 500);
+    let (is_due, is_full) = (model.equal(timers[0], limit), model.unary(UnaryOp::RedAnd, copy));
+    let goal = model.and(is_due, is_full);
+
+    let waits: &Waits = Box::leak(Box::new(Waits::of(&model, &[goal], &timers, MOST).0));
+    let cycles = |reads| {
+        let rows = [[0, 0], [reads, 1], [0, 0]].map(|row| row.map(|bit| Bv::new(1, bit)).to_vec());
+        waits.real(&Trace { initial: Default::default(), inputs: rows.to_vec() }).inputs.len()
+    };
+    assert_eq!([cycles(0), cycles(1)], [498, 3]);
 }
 
 #[test]
