@@ -35,7 +35,7 @@ PLAIN = {
 }
 ARMS = {"default": [], "unplanned": ["--proposer", "none"]}
 SCREEN_SECONDS = 30
-TRIES_FOR_EACH_FAULT = 5
+TRIES_FOR_EACH_FAULT = 25
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,10 @@ def hunt(cairn: Path, case: Path, budget: float, *flags: str) -> Hunt:
     return Hunt(seconds if result["verdict"] == "failure-confirmed" else float("inf"), was_guided(result))
 
 
+def cycles_of(folder: Path) -> int:
+    return int(json.loads((folder / "result.json").read_text())["cycles"])
+
+
 def plant(subject: Subject, hunter: Hunter, options: argparse.Namespace) -> int:
     """Keeps faults that a short hunt confirms at the harness's own size, and writes them out at the larger one."""
     harder, kept = (subject.row or {})["harder"], 0
@@ -70,9 +74,10 @@ def plant(subject: Subject, hunter: Hunter, options: argparse.Namespace) -> int:
             if kept == harder["faults"] or not draw.left:
                 break
             file, fault = draw.next()
-            case = options.out.resolve() / subject.half / f"{subject.name}-{kept:03}"
+            case = options.out.resolve() / harder.get("half", subject.half) / f"{subject.name}-{kept:03}"
             write_case(subject, clean, file, fault, case)
-            if hunter.outcome(subject, fault, case, warnings) != "deep":
+            is_deep = hunter.outcome(subject, fault, case, warnings) == "deep"
+            if not is_deep or cycles_of(case / "hunt") <= harder.get("past", 0):
                 shutil.rmtree(case)
                 continue
             hunter.require_clean(subject, clean, 0.01, "--like", str(case / "hunt"))

@@ -20,6 +20,7 @@ from statements import Module
 HARNESSES = Path(__file__).with_name("harnesses")
 TABLE = tomllib.loads(Path(__file__).with_name("subjects.toml").read_text())
 HALVES = ("work", "report")
+TRANSLATED_OFF = re.compile(r"//\s*synopsys translate_off.*?translate_on", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,9 @@ def write_harnessed(name: str, row: dict[str, Any], folder: Path, packages: Path
         shutil.copyfile(HARNESSES / file, folder / file)
     for file in row["files"]:
         copy_with_headers(file, [root / it for it in package["folders"]], folder)
+        if package.get("obeys_translate_off"):
+            source = (folder / file).read_text()
+            (folder / file).write_text(TRANSLATED_OFF.sub(lambda it: "\n" * it[0].count("\n"), source))
     defines = ", ".join(f"{it} = true" for it in package.get("defines", []))
     (folder / "cairn.toml").write_text(
         f"[design]\nfiles = {json.dumps(['harness.sv', *checkers, *row['files']])}\n"
