@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isinf
 from pathlib import Path
 
@@ -65,6 +65,7 @@ def cycles_of(folder: Path) -> int:
 def plant(subject: Subject, hunter: Hunter, options: argparse.Namespace) -> int:
     """Keeps faults that a short hunt confirms at the harness's own size, and writes them out at the larger one."""
     harder, kept = (subject.row or {})["harder"], 0
+    subject = replace(subject, half=harder.get("half", subject.half))
     with tempfile.TemporaryDirectory() as scratch:
         clean = Path(scratch) / subject.name
         subject.write(clean, options.packages)
@@ -74,7 +75,7 @@ def plant(subject: Subject, hunter: Hunter, options: argparse.Namespace) -> int:
             if kept == harder["faults"] or not draw.left:
                 break
             file, fault = draw.next()
-            case = options.out.resolve() / harder.get("half", subject.half) / f"{subject.name}-{kept:03}"
+            case = options.out.resolve() / subject.half / f"{subject.name}-{kept:03}"
             write_case(subject, clean, file, fault, case)
             is_deep = hunter.outcome(subject, fault, case, warnings) == "deep"
             if not is_deep or cycles_of(case / "hunt") <= harder.get("past", 0):

@@ -122,8 +122,10 @@ fn a_duty_is_met_before_the_climb_and_a_waypoint_at_the_failure_has_guided_it() 
         "id": "armed", "predicate": "keys[2] && count == 3000", "measure": ["!keys[2]", "12'd3000 - count"],
     }]);
     bench.write("hint.json", &hint.to_string());
-    let hunt =
-        planned(&bench, &rtl(&["--waypoints", "hint.json", "--proposer", "none", "--analyser", "none"]));
-    icarus::fails_on_last_row(&bench, &hunt);
-    assert_eq!(hunt.waypoint("armed")["role"], "guided");
+    let hinted = ["--waypoints", "hint.json", "--proposer", "none", "--analyser", "none"];
+    for reset in ["rst", "rst:12"] {
+        let hunt = planned(&bench, &[&["top.sv", "--reset", reset], &hinted[..]].concat());
+        icarus::fails_on_last_row(&bench, &hunt);
+        assert_eq!(hunt.waypoint("armed")["role"], "guided", "{reset}");
+    }
 }

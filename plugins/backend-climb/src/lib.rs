@@ -15,6 +15,7 @@ use cairn_sdk::{Backend, SWITCH, Setting, is_on, solver};
 use cairn_search::gap::{self, Gap, GapSearch, Goal, Question};
 
 use cairn_search::shape::Shape;
+use cairn_search::sim::Sim;
 
 use aim::{Aim, Height};
 use rung::{RungSearch, RungStep};
@@ -22,13 +23,16 @@ use walk::{Mark, Walk};
 
 /// The remedies that are tried in turn when no known rung fits.
 const REMEDIES: [Remedy; 6] = [
-    Remedy::Duty { cycles: [1, 8] },
+    Remedy::Duty,
     Remedy::Solve { back: 0, cycles: [0, 5] },
     Remedy::Solve { back: 4, cycles: [1, 8] },
     Remedy::Wait,
     Remedy::Solve { back: 0, cycles: [6, 20] },
     Remedy::Solve { back: 14, cycles: [10, 24] },
 ];
+/// The most cycles for meeting a duty, and the most cycles of reset that come on top.
+const DUTY_CYCLES: usize = 8;
+const LONGEST_RESET: usize = 256;
 /// How many rungs a level remembers.
 const RUNGS: usize = 4;
 /// The most cycles spent repeating one input in the hope that a timer runs out.
@@ -81,9 +85,7 @@ enum Doing {
 
 enum Remedy {
     /// A search for the aim's duty alone. A shorter rung may lower a later term, and put the duty out of reach for good.
-    Duty {
-        cycles: [usize; 2],
-    },
+    Duty,
     /// A search for a rung of `cycles`, the shortest and the longest, that starts `back` cycles earlier.
     Solve {
         back: usize,
@@ -98,6 +100,21 @@ impl Level {
     fn new(aim: Aim, height: Option<Height>) -> Level {
         Level { duty: aim.duty(), aim, height, rungs: Vec::new(), repeats: 0, stuck: None }
     }
+}
+
+/// For how many cycles from the job's start the design is in reset.
+fn reset_cycles(job: &Job) -> usize {
+    let Some(reset) = job.reset else { return 0 };
+    let mut sim = Sim::new(job.model, [reset]);
+    sim.begin(&Default::default());
+    let idle = vec![0; sim.row_length()];
+    let is_reset = |_: &usize| {
+        sim.apply(&idle);
+        let is_active = !sim.bv(reset).is_zero();
+        sim.advance();
+        is_active
+    };
+    (0..LONGEST_RESET).take_while(is_reset).count()
 }
 
 impl Backend for Climb {
@@ -228,7 +245,9 @@ impl Climb {
         let room = self.walk.cycles().saturating_sub(floor.unwrap_or(1).max(1)).min(self.walk.since_wait());
         for (place, remedy) in REMEDIES.iter().enumerate().skip(first) {
             match *remedy {
-                Remedy::Duty { cycles } if let Some(duty) = self.top().duty.take() => {
+                Remedy::Duty if let Some(duty) = self.top().duty.take() => {
+                    let last = self.job.bound.map_or(usize::MAX, |bound| bound.saturating_sub(1) as usize);
+                    let cycles = [1, reset_cycles(&self.job) + DUTY_CYCLES].map(|it| it.min(last));
                     let search = RungSearch::new(&self.job, &mut self.walk, duty, 0, cycles);
                     self.doing = Doing::Solving(place, Box::new(search));
                     return false;

@@ -9,6 +9,16 @@ use crate::evidence::Evidence;
 use crate::problem::Problem;
 use crate::stored::{Passed, PluginKind, TaskId, WaypointHit, WaypointId};
 
+/// The waypoints that jobs on the way to a failure aimed at, with their cycles.
+struct Guides {
+    /// Those that the next job started from.
+    started_from: BTreeMap<WaypointId, u32>,
+    /// The last job's goal, which has guided it only if it holds in the cycle of the failure.
+    at_failure: Option<(WaypointId, u32)>,
+    /// Whether the trace has been shortened since.
+    is_shortened: bool,
+}
+
 /// A search for the waypoint hits on the failure that was confirmed last. It gives them in the order of their cycles.
 pub fn waypoint_hits(hunt: &Evidence) -> impl FnOnce(&Problem, &Failure) -> Vec<WaypointHit> + use<> {
     let passed = hunt
@@ -21,7 +31,7 @@ pub fn waypoint_hits(hunt: &Evidence) -> impl FnOnce(&Problem, &Failure) -> Vec<
 
 fn find(
     waypoints: Vec<(WaypointId, Candidate, Passed)>,
-    (guides, is_shortened): (BTreeMap<WaypointId, u32>, bool),
+    Guides { started_from: guides, at_failure, is_shortened }: Guides,
     problem: &Problem,
     failure: &Failure,
 ) -> Vec<WaypointHit> {
@@ -48,6 +58,8 @@ fn find(
         });
         // Shortening moves a waypoint, and may cut it out or those before it.
         let guided = if is_shortened { moved } else { guided.copied() };
+        let last = at_failure.filter(|&(goal, cycle)| goal == waypoint && first_from(cycle) == Some(cycle));
+        let guided = guided.or(last.map(|(_, cycle)| cycle));
         if let Some((cycle, role)) =
             guided.map(|cycle| (cycle, Role::Guided)).or(observed.map(|cycle| (cycle, Role::Observed)))
         {
@@ -65,7 +77,7 @@ pub fn are_true_hits(hunt: &Evidence, problem: &Problem, failure: &Failure, hits
         let candidates = hits.iter().map(|hit| hunt.graph[hit.waypoint].candidate());
         candidates.map(|it| problem.compile(model, it).expect("it has passed the gate").goal).collect()
     });
-    let (guides, _) = guides(hunt);
+    let Guides { started_from, at_failure, .. } = guides(hunt);
     let is_in_order = |&WaypointHit { waypoint, cycle, .. }: &WaypointHit| {
         let cycle_of = |id| Some(hits.iter().find(|other| other.waypoint == id)?.cycle);
         let mut after = hunt.graph[waypoint].passed().into_iter().flat_map(|passed| &passed.after);
@@ -76,15 +88,15 @@ pub fn are_true_hits(hunt: &Evidence, problem: &Problem, failure: &Failure, hits
     hits.iter().zip(occurrences).all(|(hit, cycles)| {
         cycles.iter().any(|it| it.contains(&(hit.cycle as usize)))
             && match hit.role {
-                Role::Guided => guides.contains_key(&hit.waypoint),
+                Role::Guided => {
+                    started_from.contains_key(&hit.waypoint) || at_failure == Some((hit.waypoint, hit.cycle))
+                }
                 Role::Observed => is_in_order(hit),
             }
     })
 }
 
-/// The waypoints that one job on the way to the failure aimed at and the next started from, and the one that the last
-/// job aimed at, with their cycles. Also says whether the trace has been shortened since.
-fn guides(hunt: &Evidence) -> (BTreeMap<WaypointId, u32>, bool) {
+fn guides(hunt: &Evidence) -> Guides {
     let edited = |id: &TaskId| {
         hunt.job(*id).shortens().filter(|_| hunt.plugin_of(&hunt[*id]).kind == PluginKind::Shortening)
     };
@@ -97,5 +109,5 @@ fn guides(hunt: &Evidence) -> (BTreeMap<WaypointId, u32>, bool) {
     let starts = jobs.filter(|job| job.back_off == 0).map(|job| &hunt.graph[job.start]);
     let guides = starts.filter(|start| start.arrived).filter_map(|start| start.path.last().copied());
     let at_failure = first.and_then(|id| Some((hunt.job(id).goal()?, failure?.cycles.checked_sub(1)?)));
-    (at_failure.into_iter().chain(guides).collect(), first != last)
+    Guides { started_from: guides.collect(), at_failure, is_shortened: first != last }
 }

@@ -141,7 +141,7 @@ fn a_free_running_counter_hinders_a_jump_only_while_it_is_read() {
         let rows = [[0, 0], [reads, 1], [0, 0]].map(|row| row.map(|bit| Bv::new(1, bit)).to_vec());
         waits.real(&Trace { initial: Default::default(), inputs: rows.to_vec() }).inputs.len()
     };
-    assert_eq!([cycles(0), cycles(1)], [498, 3]);
+    assert_eq!([cycles(0), cycles(1)], [497, 3]);
 }
 
 #[test]
