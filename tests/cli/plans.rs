@@ -36,6 +36,13 @@ fn timers_are_started_in_turn_at_any_size_and_with_no_names() {
 }
 
 #[test]
+fn a_climb_from_a_waypoint_keeps_the_timers_that_have_been_started() {
+    let hunt = planned(&Bench::with_fixture("timer_ring"), &["cairn.toml", "--budget", "5"]);
+    assert!(hunt.result["cycles"].as_u64().unwrap() < 3100, "{}", hunt.run.stdout);
+    assert_eq!(guides(&hunt).len(), 4, "{}", hunt.run.stdout);
+}
+
+#[test]
 fn a_plan_names_what_must_be_kept_while_a_counter_comes_round() {
     let bench = Bench::with_fixture("id_pool");
     let hunt = planned(&bench, &["cairn.toml", "-P", "ID_BITS=8"]);

@@ -85,6 +85,7 @@ enum Doing {
 
 enum Remedy {
     /// A search for the aim's duty alone. A shorter rung may lower a later term, and put the duty out of reach for good.
+    /// It is made only from reset, since from a waypoint the quickest way to a duty may undo what has been reached.
     Duty,
     /// A search for a rung of `cycles`, the shortest and the longest, that starts `back` cycles earlier.
     Solve {
@@ -245,9 +246,12 @@ impl Climb {
         let room = self.walk.cycles().saturating_sub(floor.unwrap_or(1).max(1)).min(self.walk.since_wait());
         for (place, remedy) in REMEDIES.iter().enumerate().skip(first) {
             match *remedy {
-                Remedy::Duty if let Some(duty) = self.top().duty.take() => {
+                Remedy::Duty
+                    if let Some(duty) = self.top().duty.take()
+                        && let reset @ 1.. = reset_cycles(&self.job) =>
+                {
                     let last = self.job.bound.map_or(usize::MAX, |bound| bound.saturating_sub(1) as usize);
-                    let cycles = [1, reset_cycles(&self.job) + DUTY_CYCLES].map(|it| it.min(last));
+                    let cycles = [1, reset + DUTY_CYCLES].map(|it| it.min(last));
                     let search = RungSearch::new(&self.job, &mut self.walk, duty, 0, cycles);
                     self.doing = Doing::Solving(place, Box::new(search));
                     return false;
