@@ -60,6 +60,7 @@ pub enum Scope {
     ShortLoops,
 }
 
+#[derive(Default)]
 pub struct Output {
     /// slang's elaborated syntax tree as JSON, or the source line at which the reader gave up.
     pub printed: Vec<u8>,
@@ -121,6 +122,7 @@ impl Tool {
     }
 
     /// Runs Yosys on a workspace. No text of the user's is in the script: it is all in the file of arguments.
+    /// A run that is stopped gives an empty output.
     pub fn read(&self, workspace: &Workspace, scope: Scope, stop: &Stop) -> Result<Output, Error> {
         let (name, options) = match scope {
             Scope::Syntax => ("syntax", "--dump-ast --ast-compilation-only".into()),
@@ -140,11 +142,16 @@ impl Tool {
         let stdout = workspace.create(&printed)?;
         let exit = match &self.program {
             Program::Wasm(module) => run::wasm(module, &arguments, folder, stdout, stop)
-                .map_err(|error| Error::Yosys(format!("cannot run Yosys: {error:#}")))?,
+                .map_err(|error| Error::Yosys(format!("cannot run Yosys: {error:#}"))),
             Program::Native(path) => {
-                run::native(path, &arguments, folder, stdout).map_err(Error::file("run", path))?
+                run::native(path, &arguments, folder, stdout).map_err(Error::file("run", path))
             }
         };
+        // A stop may come at any moment: before Yosys has started, or halfway through a file that it writes.
+        if stop.is_requested() && !exit.as_ref().is_ok_and(|exit| exit.success) {
+            return Ok(Output::default());
+        }
+        let exit = exit?;
         let read = |name: &str| fs::read(folder.join(name)).map_err(Error::file("read", &folder.join(name)));
         let text = |name| read(name).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         let diagnostics = text(&diagnostics).ok().map(|json| serde_json::from_str(&json)).transpose();
@@ -178,4 +185,30 @@ fn locate(program: &Path) -> std::io::Result<PathBuf> {
 
 fn sha256(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Recipe;
+    use crate::source::Texts;
+
+    #[test]
+    fn a_stop_that_comes_before_the_run_is_no_error() {
+        // A module with one page of memory, which it asks for as it is instantiated.
+        let module = Module::new(&engine().unwrap(), b"\0asm\x01\0\0\0\x05\x03\x01\0\x01").unwrap();
+        let tool = Tool {
+            program: Program::Wasm(module),
+            build: String::new(),
+            has_readable: true,
+            loses_reset_values: false,
+        };
+        let texts = Texts::new(&[]);
+        let read =
+            |stop| tool.read(&Workspace::new(&texts, &Recipe::default(), Vec::new())?, Scope::Syntax, stop);
+        let (never, early) = (Stop::default(), Stop::default());
+        early.request();
+        assert!(read(&early).unwrap().netlist.is_none());
+        assert!(read(&never).is_err_and(|error| error.to_string().contains("cannot run Yosys")));
+    }
 }
