@@ -58,10 +58,6 @@ def hunt(cairn: Path, case: Path, budget: float, *flags: str) -> Hunt:
     return Hunt(seconds if result["verdict"] == "failure-confirmed" else float("inf"), was_guided(result))
 
 
-def cycles_of(folder: Path) -> int:
-    return int(json.loads((folder / "result.json").read_text())["cycles"])
-
-
 def plant(subject: Subject, hunter: Hunter, options: argparse.Namespace) -> int:
     """Keeps faults that a short hunt confirms at the harness's own size, and writes them out at the larger one."""
     harder, kept = (subject.row or {})["harder"], 0
@@ -77,8 +73,7 @@ def plant(subject: Subject, hunter: Hunter, options: argparse.Namespace) -> int:
             file, fault = draw.next()
             case = options.out.resolve() / subject.half / f"{subject.name}-{kept:03}"
             write_case(subject, clean, file, fault, case)
-            is_deep = hunter.outcome(subject, fault, case, warnings) == "deep"
-            if not is_deep or cycles_of(case / "hunt") <= harder.get("past", 0):
+            if hunter.outcome(subject, fault, case, warnings, harder.get("past", 0)) != "deep":
                 shutil.rmtree(case)
                 continue
             hunter.require_clean(subject, clean, 0.01, "--like", str(case / "hunt"))

@@ -47,7 +47,8 @@ class Hunter:
             raise SystemExit(f"{subject.name} fails with no fault planted:\n{ended.stderr}{ended.stdout}")
         return len(json.loads(ended.stdout)["warnings"])
 
-    def outcome(self, subject: Subject, fault: Fault, case: Path, warnings: int) -> str:
+    def outcome(self, subject: Subject, fault: Fault, case: Path, warnings: int, past: int = 0) -> str:
+        """A failure within `past` cycles of the start counts as shallow too."""
         code = self.hunt(case, case / "hunt", subject.budget).returncode
         if code != FAILS:
             return "refused" if code == ERROR else "survived"
@@ -57,7 +58,8 @@ class Hunter:
         # A warning gives a fault away. That it cuts bits off is the point of a narrow declaration, though.
         if fault.kind != WIDTH and len(result["warnings"]) > warnings:
             return "refused"
-        return "shallow" if result["cycles"] - result["resets"][0]["cycles"] <= SHALLOW_CYCLES else "deep"
+        shallow = max(past, result["resets"][0]["cycles"] + SHALLOW_CYCLES)
+        return "shallow" if result["cycles"] <= shallow else "deep"
 
 
 class Draw:
