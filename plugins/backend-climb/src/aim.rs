@@ -78,13 +78,6 @@ impl Aim {
         })
     }
 
-    /// The goal that the first term is zero, if that is one bit with other terms after it.
-    pub fn duty(&self) -> Option<Goal> {
-        let [Term::Node(unmet), _, ..] = *self.terms else { return None };
-        let is_met: Goal = Rc::new(move |unrolling, cycle| !unrolling.word(cycle, unmet)[0]);
-        (self.model.width(unmet) == 1).then_some(is_met)
-    }
-
     fn word(&self, term: &Term, unrolling: &mut Unrolling, cycle: usize) -> Word {
         let constant = |node, value| Circuit::constant(&Bv::new(self.model.width(node), value));
         match *term {

@@ -5,6 +5,7 @@
 //! pass; failing that, it asks what is missing and climbs to that first.
 
 mod aim;
+mod duty;
 mod rung;
 mod walk;
 
@@ -15,24 +16,19 @@ use cairn_sdk::{Backend, SWITCH, Setting, is_on, solver};
 use cairn_search::gap::{self, Gap, GapSearch, Goal, Question};
 
 use cairn_search::shape::Shape;
-use cairn_search::sim::Sim;
 
 use aim::{Aim, Height};
 use rung::{RungSearch, RungStep};
 use walk::{Mark, Walk};
 
 /// The remedies that are tried in turn when no known rung fits.
-const REMEDIES: [Remedy; 6] = [
-    Remedy::Duty,
+const REMEDIES: [Remedy; 5] = [
     Remedy::Solve { back: 0, cycles: [0, 5] },
     Remedy::Solve { back: 4, cycles: [1, 8] },
     Remedy::Wait,
     Remedy::Solve { back: 0, cycles: [6, 20] },
     Remedy::Solve { back: 14, cycles: [10, 24] },
 ];
-/// The most cycles for meeting a duty, and the most cycles of reset that come on top.
-const DUTY_CYCLES: usize = 8;
-const LONGEST_RESET: usize = 256;
 /// How many rungs a level remembers.
 const RUNGS: usize = 4;
 /// The most cycles spent repeating one input in the hope that a timer runs out.
@@ -70,23 +66,18 @@ struct Level {
     /// The rungs that may fit again, the shortest first, and how often they have.
     rungs: Vec<Vec<u64>>,
     repeats: usize,
-    /// The aim's duty, until it has been tried.
-    duty: Option<Goal>,
     /// Where this level got stuck, and the ways on from there that are still to be tried.
     stuck: Option<(Mark, GapSearch)>,
 }
 
 enum Doing {
     Pumping,
-    /// A search for a rung, with the index of its remedy.
+    /// A search for a rung, with the index of the remedy that follows if there is none.
     Solving(usize, Box<RungSearch>),
     Asking,
 }
 
 enum Remedy {
-    /// A search for the aim's duty alone. A shorter rung may lower a later term, and put the duty out of reach for good.
-    /// It is made only from reset, since from a waypoint the quickest way to a duty may undo what has been reached.
-    Duty,
     /// A search for a rung of `cycles`, the shortest and the longest, that starts `back` cycles earlier.
     Solve {
         back: usize,
@@ -99,23 +90,8 @@ cairn_sdk::backend!(Climb);
 
 impl Level {
     fn new(aim: Aim, height: Option<Height>) -> Level {
-        Level { duty: aim.duty(), aim, height, rungs: Vec::new(), repeats: 0, stuck: None }
+        Level { aim, height, rungs: Vec::new(), repeats: 0, stuck: None }
     }
-}
-
-/// For how many cycles from the job's start the design is in reset.
-fn reset_cycles(job: &Job) -> usize {
-    let Some(reset) = job.reset else { return 0 };
-    let mut sim = Sim::new(job.model, [reset]);
-    sim.begin(&Default::default());
-    let idle = vec![0; sim.row_length()];
-    let is_reset = |_: &usize| {
-        sim.apply(&idle);
-        let is_active = !sim.bv(reset).is_zero();
-        sim.advance();
-        is_active
-    };
-    (0..LONGEST_RESET).take_while(is_reset).count()
 }
 
 impl Backend for Climb {
@@ -128,12 +104,15 @@ impl Backend for Climb {
         if !job.measure.is_empty() {
             levels.push(Level::new(Aim::measure(job.model, &job.measure), None));
         }
+        let mut walk = Walk::new(&job);
+        let doing =
+            duty::search(&job, &mut walk).map_or(Doing::Pumping, |it| Doing::Solving(0, Box::new(it)));
         Climb {
-            walk: Walk::new(&job),
+            walk,
             job,
             shape,
             levels,
-            doing: Doing::Pumping,
+            doing,
             pumps: is_on("pump"),
             backs_off: is_on("back-off"),
             furthest: None,
@@ -246,16 +225,6 @@ impl Climb {
         let room = self.walk.cycles().saturating_sub(floor.unwrap_or(1).max(1)).min(self.walk.since_wait());
         for (place, remedy) in REMEDIES.iter().enumerate().skip(first) {
             match *remedy {
-                Remedy::Duty
-                    if let Some(duty) = self.top().duty.take()
-                        && let reset @ 1.. = reset_cycles(&self.job) =>
-                {
-                    let last = self.job.bound.map_or(usize::MAX, |bound| bound.saturating_sub(1) as usize);
-                    let cycles = [1, reset + DUTY_CYCLES].map(|it| it.min(last));
-                    let search = RungSearch::new(&self.job, &mut self.walk, duty, 0, cycles);
-                    self.doing = Doing::Solving(place, Box::new(search));
-                    return false;
-                }
                 Remedy::Wait if self.wait() => {
                     self.doing = Doing::Pumping;
                     return true;
@@ -267,7 +236,7 @@ impl Climb {
                     let (shortest, lower) = (shortest.max(self.top().height.is_none().into()), self.lower());
                     let lengths = [shortest, longest];
                     let search = RungSearch::new(&self.job, &mut self.walk, lower, back.min(room), lengths);
-                    self.doing = Doing::Solving(place, Box::new(search));
+                    self.doing = Doing::Solving(place + 1, Box::new(search));
                     return false;
                 }
                 _ => {}
@@ -278,11 +247,11 @@ impl Climb {
     }
 
     fn solve(&mut self, conflicts: u32) -> bool {
-        let Doing::Solving(place, search) = &mut self.doing else { unreachable!("not solving") };
-        let (place, is_repeatable) = (*place, !search.went_back());
+        let Doing::Solving(next, search) = &mut self.doing else { unreachable!("not solving") };
+        let (next, is_repeatable) = (*next, !search.went_back());
         let trace = match search.step(&mut self.walk, conflicts) {
             RungStep::Working => return false,
-            RungStep::Nothing => return self.resort_to(place + 1),
+            RungStep::Nothing => return self.resort_to(next),
             RungStep::Found(trace) => trace,
         };
         // The next rung chooses the last cycle's inputs again.

@@ -177,9 +177,12 @@ impl Following {
                 self.model.and(stands, chosen)
             }
             Op::Binary(gate @ (BinaryOp::And | BinaryOp::Or), a, b) => {
-                let [a, b] = [a, b].map(|it| (self.stands(it), self.decides(gate, it)));
-                let cases = [(a.0, b.0), a, b].map(|(one, other)| self.model.and(one, other));
-                if a.0 == b.0 { a.0 } else { self.model.any(cases) }
+                let [a_stands, b_stands] = [a, b].map(|it| self.stands(it));
+                let [a_decides, b_decides] = [a, b].map(|it| self.decides(gate, it));
+                // The gate stands if both operands do, or if one does that decides it alone.
+                let cases = [(a_stands, b_stands), (a_stands, a_decides), (b_stands, b_decides)];
+                let cases = cases.map(|(one, other)| self.model.and(one, other));
+                if a_stands == b_stands { a_stands } else { self.model.any(cases) }
             }
             _ => {
                 let operands = Vec::from_iter(op.operands().map(|it| calm(self, it)));
@@ -191,18 +194,22 @@ impl Following {
         }
     }
 
-    /// Notes a node's later value and the words that must not wrap for it. False if it does not change by equal steps.
+    /// Notes what must not wrap for a node to stand or to change by equal steps. False if nothing ensures that.
     fn track(&mut self, node: NodeId, op: &Op) -> bool {
-        use BinaryOp::*;
-        let is_constant = |node| self.model.as_const(node).is_some();
         let wraps_soon = |word| self.later.contains_key(&word) && self.model.width(word) < NARROWEST;
+        // Watching such a word would cut every jump short, even while nothing reads it.
+        if matches!(op, Op::Slice { low: 1..NARROWEST, .. }) || op.operands().any(wraps_soon) {
+            return false;
+        }
+        self.track_comparison(op) || self.track_word(node, op)
+    }
+
+    /// Notes what must not wrap for a comparison to keep its value. False if `op` is no comparison.
+    fn track_comparison(&mut self, op: &Op) -> bool {
         match *op {
-            // Watching such a word would cut every jump short, even while nothing reads it.
-            Op::Slice { low: 1..NARROWEST, .. } => return false,
-            _ if op.operands().any(wraps_soon) => return false,
-            Op::Binary(Eq, a, b) => self.compare(a, b),
-            Op::Binary(order @ (Ult | Slt), a, b) => {
-                [a, b].into_iter().for_each(|side| self.keep_unwrapped(side, order == Slt));
+            Op::Binary(BinaryOp::Eq, a, b) => self.compare(a, b),
+            Op::Binary(order @ (BinaryOp::Ult | BinaryOp::Slt), a, b) => {
+                [a, b].into_iter().for_each(|side| self.keep_unwrapped(side, order == BinaryOp::Slt));
                 self.compare(a, b);
             }
             Op::Unary(UnaryOp::RedOr, a) => self.unwrapped.push(a),
@@ -210,24 +217,30 @@ impl Following {
                 let ones = self.model.number(self.model.width(a), u64::MAX);
                 self.compare(a, ones);
             }
-            _ => {
-                match *op {
-                    Op::Unary(UnaryOp::Not, _) | Op::Binary(Add | Sub, ..) => {}
-                    Op::Ite(..) | Op::Slice { low: 0, .. } => {}
-                    Op::Binary(Mul, a, b) if is_constant(a) || is_constant(b) => {}
-                    Op::Binary(Shl, _, by) if is_constant(by) => {}
-                    Op::Extend { arg, signed, .. } => self.keep_unwrapped(arg, signed),
-                    Op::Binary(Concat, _, low) => self.unwrapped.push(low),
-                    Op::Slice { arg, low, .. } => {
-                        let below = self.derive(Op::Slice { arg, high: low - 1, low: 0 });
-                        self.unwrapped.push(below);
-                    }
-                    _ => return false,
-                }
-                let later = self.model.build(op.map(|it| self.later_of(it)));
-                self.later.insert(node, later);
-            }
+            _ => return false,
         }
+        true
+    }
+
+    /// Notes a word's later value, and what must not wrap for it. False if it does not change by equal steps.
+    fn track_word(&mut self, node: NodeId, op: &Op) -> bool {
+        use BinaryOp::*;
+        let is_constant = |node| self.model.as_const(node).is_some();
+        match *op {
+            Op::Unary(UnaryOp::Not, _) | Op::Binary(Add | Sub, ..) => {}
+            Op::Ite(..) | Op::Slice { low: 0, .. } => {}
+            Op::Binary(Mul, a, b) if is_constant(a) || is_constant(b) => {}
+            Op::Binary(Shl, _, by) if is_constant(by) => {}
+            Op::Extend { arg, signed, .. } => self.keep_unwrapped(arg, signed),
+            Op::Binary(Concat, _, low) => self.unwrapped.push(low),
+            Op::Slice { arg, low, .. } => {
+                let below = self.derive(Op::Slice { arg, high: low - 1, low: 0 });
+                self.unwrapped.push(below);
+            }
+            _ => return false,
+        }
+        let later = self.model.build(op.map(|it| self.later_of(it)));
+        self.later.insert(node, later);
         true
     }
 
