@@ -216,17 +216,20 @@ impl<'t> Reading<'_, 't> {
         };
         let items: Vec<Origin> =
             ast.items.iter().copied().filter(|item| !changes.left_out.contains_key(item)).collect();
-        let fails_with_first = |count: usize| {
+        let fails_with_first = |count: usize| -> Result<bool, Error> {
             let mut left_out = changes.left_out.clone();
             items[count..]
                 .iter()
                 .for_each(|&item| _ = self.program.leave_out(item, &cause(item), &mut left_out));
             let files = rewrite(self.program, self.recipe, &left_out, &changes.indices).files;
-            let workspace = Workspace::new(self.texts, self.recipe, files);
-            let output = workspace.and_then(|it| self.tool.read(&it, Scope::Everything, &Stop::default()));
-            !output.is_ok_and(|output| output.netlist.is_some())
+            let workspace = Workspace::new(self.texts, self.recipe, files)?;
+            Ok(self.tool.read(&workspace, Scope::Everything, &Stop::default())?.netlist.is_none())
         };
-        let fewest = Vec::from_iter(0..items.len()).partition_point(|&count| !fails_with_first(count));
+        let (mut fewest, mut most) = (0, items.len());
+        while fewest < most {
+            let middle = fewest.midpoint(most);
+            if fails_with_first(middle)? { most = middle } else { fewest = middle + 1 }
+        }
         if let Some(&item) = items[..fewest].last() {
             self.program.leave_out(item, &cause(item), &mut changes.left_out);
         }

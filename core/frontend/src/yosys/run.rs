@@ -1,6 +1,7 @@
 //! One run of Yosys, as a native program or in wasmtime.
 
 use std::fs::File;
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
@@ -43,6 +44,12 @@ impl ResourceLimiter for Stop {
 pub fn native(program: &Path, arguments: &[&str], folder: &Path, stdout: File) -> std::io::Result<Exit> {
     let mut command = Command::new(program);
     let output = command.args(arguments).current_dir(folder).stdin(Stdio::null()).stdout(stdout).output()?;
+    // Unlike a crash, these say nothing about the sources, so no code may be blamed for them.
+    if let Some(libc::SIGHUP | libc::SIGINT | libc::SIGQUIT | libc::SIGKILL | libc::SIGTERM) =
+        output.status.signal()
+    {
+        return Err(std::io::Error::other(format!("it was ended from outside, by {}", output.status)));
+    }
     Ok(Exit {
         success: output.status.success(),
         stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
@@ -84,4 +91,18 @@ pub fn wasm(
         },
     };
     Ok(Exit { success, stderr })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kill_is_an_error_and_a_crash_is_a_failed_run() {
+        let folder = tempfile::tempdir().unwrap();
+        let run =
+            |script| native(Path::new("sh"), &["-c", script], folder.path(), tempfile::tempfile().unwrap());
+        assert!(run("kill -KILL $$").is_err_and(|error| error.to_string().contains("SIGKILL")));
+        assert!(run("ulimit -c 0; kill -ABRT $$").is_ok_and(|exit| !exit.success));
+    }
 }
