@@ -33,12 +33,7 @@ PLAIN = {
     "random": [*EXPLORER, *SOAKS_ALONE],
     "bounded": ["--baseline"],
 }
-ARMS = {
-    "default": [],
-    "unplanned": ["--proposer", "none"],
-    # The climb works out intermediate states for itself, so only this arm has none.
-    "unclimbed": [*EXPLORER, "--backend", "bmc", "--backend", "shorten"],
-}
+ARMS = {"default": [], "unplanned": ["--proposer", "none"]}
 SCREEN_SECONDS = 30
 TRIES_FOR_EACH_FAULT = 25
 
