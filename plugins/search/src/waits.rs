@@ -64,7 +64,12 @@ impl Waits {
             shape.nodes.iter().filter(|&&it| model.as_state(it).is_some() && !model.sort(it).is_array());
         let bits: u64 = registers.map(|&it| u64::from(model.width(it))).sum();
         (!timers.is_empty() && bits <= MOST_REGISTER_BITS).then_some(())?;
-        let (waits, _) = Waits::of(model, roots, &timers, most);
+        let (mut waits, wraps) = Waits::of(model, roots, &timers, most);
+        if wraps > MOST_WRAPS {
+            // A pointer that is decoded for each entry of a queue can never jump, and makes the question a hard one.
+            timers.retain(|&timer| Waits::of(model, roots, &[timer], most).1 <= MOST_WRAPS);
+            (waits, _) = (!timers.is_empty()).then(|| Waits::of(model, roots, &timers, most))?;
+        }
         let waits = Box::leak(Box::new(waits));
         let mut probe = Probe::new(&waits.model, Start::Anywhere, 0, solver());
         let skipped = probe.unrolling.word(0, waits.skipped);

@@ -158,3 +158,23 @@ fn beside_a_huge_register_no_solver_is_asked_about_waits() {
     assert_eq!(shape.counters.len(), 1);
     assert!(Waits::new(&model, &shape, &[goal], MOST, || panic!("a solver is asked")).is_none());
 }
+
+#[test]
+fn no_solver_is_asked_about_a_pointer_that_each_entry_of_a_queue_decodes() {
+    let mut model = Model::default();
+    let (pointer, one) = (model.add_cleared_state(Sort::Bv(WIDTH)), model.number(WIDTH, 1));
+    let stepped = model.binary(Add, pointer, one);
+    model.set_next(pointer, stepped);
+    let data = model.add_input(1);
+    let entries = Vec::from_iter((1..=128).map(|place| {
+        let (entry, place) = (model.add_cleared_state(Sort::Bv(1)), model.number(WIDTH, place));
+        let is_written = model.equal(pointer, place);
+        let next = model.ite(is_written, data, entry);
+        model.set_next(entry, next);
+        entry
+    }));
+    let goal = model.all(entries);
+    let shape = Shape::new(&model, [goal]);
+    assert!(shape.counters.iter().any(|it| it.node == pointer));
+    assert!(Waits::new(&model, &shape, &[goal], MOST, || panic!("a solver is asked")).is_none());
+}
