@@ -34,7 +34,7 @@ pub mod shares {
     /// How many eighths of the time the provers get on top while the searches have stalled, or if a proof is expected.
     pub const STALLED_EIGHTHS: [u64; 2] = [3, 5];
     pub const EXPECTED_EIGHTHS: u64 = 5;
-    /// From this age on, the searches count as stalled whatever they reach.
+    /// From this age on, the searches count as stalled whatever they reach, and a model's provers get no more than those of RTL.
     pub const STALLED_MS: u64 = 12_000;
     /// Going on from a deep waypoint takes long, so a stall counts a millisecond later for every so many of its cycles.
     pub const ONWARD_CYCLES_PER_MS: u64 = 2;
@@ -69,6 +69,14 @@ pub mod explore {
     pub const PATIENCE_MS: u64 = 250;
     /// An explorer runs for no longer than this, or than all before it together.
     pub const EXPLORATION_MS: u64 = 3000;
+    /// A brief explorer's time, the factor on it beside that of the lasting ones, and how many a round may have.
+    pub const BRIEF_MS: u64 = 400;
+    pub const BRIEF_PRICE: u64 = 2;
+    pub const MOST_BRIEF: usize = 32;
+    /// There are none if an explorer takes longer than `START_MS` to start, or once a waypoint lies `BRIEF_REACH` times as
+    /// deep as explorers from reset get.
+    pub const START_MS: u64 = 40;
+    pub const BRIEF_REACH: u32 = 4;
     /// An explorer whose jobs are shorter than this on average has nothing to offer.
     pub const SHORTEST_MS: u64 = 20;
     /// A state so few cycles from reset is no help to an explorer.

@@ -69,8 +69,7 @@ impl Signs {
         let most = job.bound.unwrap_or(u32::MAX).saturating_sub(UNSKIPPED);
         let waits = (most > 0 && is_on("waits"))
             .then(|| Waits::new(&model, shape, &[job.goal], most, solver))
-            .flatten()
-            .map(|it| &*Box::leak(Box::new(it)));
+            .flatten();
         let model = waits.map_or_else(|| &*Box::leak(Box::new(model)), |it| &it.model);
         Signs { model, waits, variables, is_aimed, flags, landmarks }
     }

@@ -39,7 +39,9 @@ pub struct Waits {
 /// The words that follow the timers, while the logic is being added.
 struct Following {
     model: Model,
-    /// Each such word's value one quiet cycle later. It changes by the same amount in every quiet cycle.
+    /// The registers and memories of the cone.
+    registers: Vec<NodeId>,
+    /// Each following word's value one quiet cycle later. It changes by the same amount in every quiet cycle.
     later: FxHashMap<NodeId, NodeId>,
     /// The words that must not wrap or leave zero during a jump.
     unwrapped: Vec<NodeId>,
@@ -57,20 +59,19 @@ impl Waits {
         roots: &[NodeId],
         most: u32,
         solver: NewSolver,
-    ) -> Option<Waits> {
+    ) -> Option<&'static Waits> {
         let long = shape.counters.iter().filter(|it| it.width >= NARROWEST && it.stride == 1 && !it.sums);
         let mut timers = Vec::from_iter(long.take(TIMERS).map(|it| it.node));
         let registers =
             shape.nodes.iter().filter(|&&it| model.as_state(it).is_some() && !model.sort(it).is_array());
         let bits: u64 = registers.map(|&it| u64::from(model.width(it))).sum();
         (!timers.is_empty() && bits <= MOST_REGISTER_BITS).then_some(())?;
-        let (mut waits, wraps) = Waits::of(model, roots, &timers, most);
-        if wraps > MOST_WRAPS {
+        let fits = |timers: &[NodeId]| Following::new(model, roots, timers).unwrapped.len() <= MOST_WRAPS;
+        if !fits(&timers) {
             // A pointer that is decoded for each entry of a queue can never jump, and makes the question a hard one.
-            timers.retain(|&timer| Waits::of(model, roots, &[timer], most).1 <= MOST_WRAPS);
-            (waits, _) = (!timers.is_empty()).then(|| Waits::of(model, roots, &timers, most))?;
+            timers.retain(|&timer| fits(&[timer]));
         }
-        let waits = Box::leak(Box::new(waits));
+        let waits = (!timers.is_empty()).then(|| Waits::of(model, roots, &timers, most))?;
         let mut probe = Probe::new(&waits.model, Start::Anywhere, 0, solver());
         let skipped = probe.unrolling.word(0, waits.skipped);
         let jumps: Lit = probe.unrolling.circuit.any(skipped.iter().copied());
@@ -81,25 +82,17 @@ impl Waits {
             let runs = probe.unrolling.circuit.and(jumps, !stays);
             matches!(probe.find(1, runs, CONFLICTS[1]), Found::Trace(_))
         });
-        let (waits, wraps) = (!timers.is_empty()).then(|| Waits::of(model, roots, &timers, most))?;
-        (wraps <= MOST_WRAPS).then_some(waits)
+        (!timers.is_empty() && fits(&timers)).then_some(())?;
+        Some(if timers == waits.timers { waits } else { Waits::of(model, roots, &timers, most) })
     }
 
-    /// The model in which these timers jump, and the number of words that it watches.
-    pub fn of(given: &Model, roots: &[NodeId], timers: &[NodeId], most: u32) -> (Waits, usize) {
-        let roots = Vec::from_iter(roots.iter().chain(&given.constraints).copied());
-        let cone = cone::influence(given, roots.iter().chain(timers).copied());
-        let mut nodes = Vec::from_iter(cone.into_iter().map(|it| it.0));
-        nodes.sort();
-        let next = |register| given.states()[given.as_state(register).expect("a register")].next;
-        let later = timers.iter().map(|&timer| (timer, next(timer))).collect();
-        let mut words =
-            Following { model: given.clone(), later, unwrapped: Vec::new(), regular: FxHashMap::default() };
-        nodes.iter().for_each(|&node| words.follow(node));
-
-        let mut quiet = Vec::from_iter(roots.iter().map(|&root| words.stands(root)));
+    /// The model in which these timers jump while `roots` and the assumptions keep their values.
+    pub fn of(given: &Model, roots: &[NodeId], timers: &[NodeId], most: u32) -> &'static Waits {
+        let mut words = Following::new(given, roots, timers);
+        let next = |register| next_of(given, register);
+        let mut quiet = Vec::from_iter(roots.iter().chain(&given.constraints).map(|&it| words.stands(it)));
         let mut kept = FxHashMap::default();
-        for &register in nodes.iter().filter(|&&node| given.as_state(node).is_some()) {
+        for register in std::mem::take(&mut words.registers) {
             if timers.contains(&register) {
                 let [step, next_step] = [register, next(register)].map(|word| words.slope(word));
                 let small = [0, 1, u64::MAX].map(|by| words.is(step, by));
@@ -110,9 +103,7 @@ impl Waits {
                 quiet.push(keeps(&mut words.model, register, next(register), &mut kept));
             }
         }
-        let mut seen = FxHashSet::default();
-        let mut unwrapped = std::mem::take(&mut words.unwrapped);
-        unwrapped.retain(|&word| words.later.contains_key(&word) && seen.insert(word));
+        let unwrapped = std::mem::take(&mut words.unwrapped);
         let never = words.model.number(JUMP_BITS, u64::MAX);
         let room = unwrapped.iter().fold(never, |least, &word| {
             let room = words.room(word);
@@ -144,7 +135,7 @@ impl Waits {
             };
             model.set_next(register, landed);
         }
-        (Waits { model: words.model, timers: timers.to_vec(), skipped }, unwrapped.len())
+        Box::leak(Box::new(Waits { model: words.model, timers: timers.to_vec(), skipped }))
     }
 
     /// The run of the given model that a run of this one stands for.
@@ -166,6 +157,24 @@ impl Waits {
 }
 
 impl Following {
+    /// Follows the timers through the cone of `roots` and the assumptions.
+    fn new(given: &Model, roots: &[NodeId], timers: &[NodeId]) -> Following {
+        let cone = cone::influence(given, roots.iter().chain(&given.constraints).chain(timers).copied());
+        let mut nodes = Vec::from_iter(cone.into_iter().map(|it| it.0));
+        nodes.sort();
+        let mut words = Following {
+            model: given.clone(),
+            registers: nodes.iter().copied().filter(|&node| given.as_state(node).is_some()).collect(),
+            later: timers.iter().map(|&timer| (timer, next_of(given, timer))).collect(),
+            unwrapped: Vec::new(),
+            regular: FxHashMap::default(),
+        };
+        nodes.iter().for_each(|&node| words.follow(node));
+        let mut seen = FxHashSet::default();
+        words.unwrapped.retain(|&word| words.later.contains_key(&word) && seen.insert(word));
+        words
+    }
+
     /// Notes how a node follows its operands, or what keeps it from changing.
     fn follow(&mut self, node: NodeId) {
         let op = self.model.op(node).clone();
@@ -323,6 +332,10 @@ impl Following {
         let cases = [(by_two, half), (by_one, whole), (is_zero, none), (stands, never)];
         cases.into_iter().fold(none, |other, (applies, room)| model.ite(applies, room, other))
     }
+}
+
+fn next_of(model: &Model, register: NodeId) -> NodeId {
+    model.states()[model.as_state(register).expect("a register")].next
 }
 
 /// A node that is true if `next` leaves a register or a memory as it is.

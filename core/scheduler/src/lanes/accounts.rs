@@ -43,6 +43,9 @@ pub struct Account {
     /// The length of the turn that the task is in.
     #[serde(skip)]
     pub granted_ms: Option<u64>,
+    /// The time of its first turn, which includes its start.
+    #[serde(skip)]
+    pub first_turn_ms: Option<u64>,
     /// The task counts as never tried: it was cut short, or another scheduler started it.
     #[serde(skip)]
     pub is_void: bool,
@@ -165,7 +168,8 @@ impl Lanes {
             Lane::Inquire | Lane::Explain | Lane::Llm => 0,
             _ if hunt.is_proof_expected() || hunt.helpers().any(is_advised) => EXPECTED_EIGHTHS,
             _ if is_short_of_file_depth(hunt) => 0,
-            _ if hunt.elapsed_ms() > (self.advanced_ms + patience).min(STALLED_MS) + onward_ms => {
+            _ if hunt.elapsed_ms() > STALLED_MS + onward_ms => STALLED_EIGHTHS[0],
+            _ if hunt.elapsed_ms() > self.advanced_ms + patience + onward_ms => {
                 for_input(hunt, STALLED_EIGHTHS)
             }
             _ => 0,
@@ -175,7 +179,8 @@ impl Lanes {
 
     fn end_turn(&mut self, hunt: &Evidence, turn: &Turn) {
         self.credit_provers(hunt, turn);
-        let Account { lane, granted_ms, .. } = &mut self.tasks[turn.task.0];
+        let Account { lane, granted_ms, first_turn_ms, .. } = &mut self.tasks[turn.task.0];
+        first_turn_ms.get_or_insert(turn.millis);
         let (all, barren) = self.time_ms.entry(*lane).or_default();
         (*granted_ms, *all) = (None, all.saturating_add(turn.millis));
         let task = &hunt[turn.task];

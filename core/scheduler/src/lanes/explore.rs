@@ -8,16 +8,56 @@ impl Planner<'_> {
     /// novelty even if that run is doomed. Every second one starts from the latest waypoint that none has tried. After
     /// a failure the first one does, since the next property may fail just beyond that.
     pub fn explore(&self) -> Option<Step> {
-        let (hunt, restarts) = (self.hunt, self.attempts_in(Lane::Explore).map(Vec::len).sum::<usize>());
-        let spent = self.lanes.time_ms.get(&Lane::Explore).map_or(0, |it| it.0);
-        let explorers: Vec<usize> = self.plugins(PluginKind::Exploring).collect();
-        if explorers.is_empty() || restarts as u64 > spent / SHORTEST_MS + 2 * hunt.run().jobs as u64 {
+        let restarts = self.explorers().filter(|&id| !self.is_brief(id)).count();
+        let is_from_waypoint = restarts % 2 == usize::from(self.hunt.closed == 0);
+        let latest = self.unexplored(NEAR_RESET).next_back().filter(|_| is_from_waypoint);
+        let start = self.unexplored_depths().or(latest).unwrap_or_else(|| self.root(restarts));
+        let way_ms = u64::from(self.hunt.graph[start].cycles) / CYCLES_PER_MS;
+        self.explorer(start, restarts, EXPLORATION_MS.max(self.explored_ms()) + way_ms)
+    }
+
+    /// The next step of the brief explorers, if they have had less than their share. An explorer whose first runs were
+    /// doomed may find novelty for ever, so patience alone does not end it.
+    pub fn explore_briefly(&self) -> Option<Step> {
+        let (brief, lasting): (Vec<_>, Vec<_>) = self.explorers().partition(|&id| self.is_brief(id));
+        let time = |jobs: &[TaskId]| jobs.iter().map(|&id| self.hunt[id].spent_ms).sum::<u64>();
+        let is_owed = BRIEF_PRICE * time(&brief) + BRIEF_MS < time(&lasting);
+        match brief.iter().find(|&&id| self.hunt[id].ending.is_none()) {
+            Some(&id) => self.turn_for(id).filter(|_| is_owed),
+            None => {
+                let starts_quickly = |&id: &TaskId| self[id].first_turn_ms.is_some_and(|it| it <= START_MS);
+                let is_near = self.lanes.deepest / BRIEF_REACH <= self.explorers_reach();
+                let is_hopeful = is_near && brief.len() < MOST_BRIEF && lasting.iter().any(starts_quickly);
+                (is_owed && is_hopeful)
+                    .then(|| self.explorer(self.root(brief.len()), brief.len(), BRIEF_MS))?
+            }
+        }
+    }
+
+    pub fn is_brief(&self, id: TaskId) -> bool {
+        self[id].lane == Lane::Explore && self[id].limits.total_ms == Some(BRIEF_MS)
+    }
+
+    fn explorers(&self) -> impl Iterator<Item = TaskId> {
+        self.attempts_in(Lane::Explore).flatten().copied()
+    }
+
+    fn explored_ms(&self) -> u64 {
+        self.lanes.time_ms.get(&Lane::Explore).map_or(0, |it| it.0)
+    }
+
+    /// Where an explorer starts afresh, after so many others of its kind.
+    fn root(&self, restarts: usize) -> StartId {
+        let is_from_reset = restarts % EXPLORERS_PER_RESET == EXPLORERS_PER_RESET - 1;
+        self.preferred().filter(|_| !is_from_reset).unwrap_or(StartId::RESET)
+    }
+
+    fn explorer(&self, start: StartId, restarts: usize, millis: u64) -> Option<Step> {
+        let (hunt, plugins) = (self.hunt, Vec::from_iter(self.plugins(PluginKind::Exploring)));
+        let most = self.explored_ms() / SHORTEST_MS + 2 * hunt.run().jobs as u64;
+        if plugins.is_empty() || self.explorers().count() as u64 > most {
             return None;
         }
-        let root = self.preferred().filter(|_| restarts % EXPLORERS_PER_RESET < EXPLORERS_PER_RESET - 1);
-        let latest =
-            self.unexplored(NEAR_RESET).next_back().filter(|_| restarts % 2 == usize::from(hunt.closed == 0));
-        let start = self.unexplored_depths().or(latest).or(root).unwrap_or(StartId::RESET);
         let passed =
             hunt.graph.waypoints().filter(|(_, it)| it.passed().is_some() && !it.candidate().unreachable);
         let mut watch: Vec<_> = passed.filter(|&(id, _)| hunt.refutation(id).is_none()).collect();
@@ -25,12 +65,10 @@ impl Planner<'_> {
         let watch = watch.into_iter().take(WATCHED).map(|(id, _)| id).collect();
         let is_quiet = self.is_quiet_try(restarts);
         let job = Job { seed: self.fresh_seed(), watch, is_quiet, ..self.plain_job(start, None) };
-        let limits = Limits {
-            patience_ms: Some(PATIENCE_MS * luby(restarts as u64 + 1)),
-            total_ms: Some(EXPLORATION_MS.max(spent) + u64::from(hunt.graph[start].cycles) / CYCLES_PER_MS),
-        };
+        let limits =
+            Limits { patience_ms: Some(PATIENCE_MS * luby(restarts as u64 + 1)), total_ms: Some(millis) };
         let cost = EXPLORED + self.start_cost(hunt.graph[start].root);
-        Some(Lane::Explore.start(explorers[restarts % explorers.len()], cost, limits, Work::Job(job)))
+        Some(Lane::Explore.start(plugins[restarts % plugins.len()], cost, limits, Work::Job(job)))
     }
 
     /// The waypoint states more than so many cycles from reset that no explorer has started from.

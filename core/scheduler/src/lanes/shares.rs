@@ -118,7 +118,8 @@ impl Planner<'_> {
     }
 
     fn serve(&self, lane: Lane) -> Option<Step> {
-        let waiting = self.open_in(lane).filter(|&id| self[id].granted_ms.is_none() && self.can_run(id));
+        let lasting = || self.open_in(lane).filter(|&id| !self.is_brief(id));
+        let waiting = lasting().filter(|&id| self[id].granted_ms.is_none() && self.can_run(id));
         // A second explorer gets only the time that the first cannot use, and one from a deep state is the first.
         let is_shallow = |task: &TaskRecord| {
             task.job().is_none_or(|job| self.hunt.graph[job.start].cycles <= self.explorers_reach())
@@ -129,7 +130,7 @@ impl Planner<'_> {
             (_, task) => task.spent_ms,
         });
         let is_wide = lane == Lane::Explore && self.hunt.elapsed_ms() > 2 * OPENING_MS;
-        let (open, most) = (self.open_in(lane).count(), self.width().div_ceil(if is_wide { 1 } else { 2 }));
+        let (open, most) = (lasting().count(), self.width().div_ceil(if is_wide { 1 } else { 2 }));
         match (lane, next) {
             (Lane::Prove, _) => self.prove(false),
             (Lane::Direct, _) if let Some(step) = self.direct() => Some(step),
@@ -139,6 +140,7 @@ impl Planner<'_> {
             {
                 Some(step)
             }
+            (Lane::Explore, _) if let Some(step) = self.explore_briefly() => Some(step),
             (_, Some(task)) => Some(self.grant(task)),
             (Lane::Guided, _) if open < most => self.agenda(),
             (Lane::Explore, _) if open < most => self.explore(),

@@ -42,8 +42,8 @@ fn the_provers_share_rises_once_the_searches_stall_and_sooner_for_a_model_than_f
         hunt.hunt.design.yosys = yosys.map(String::from);
         hunt.finish().share("prove")
     };
-    let shares = [share(3, Some("yosys")), share(120, Some("yosys")), share(3, None)];
-    let due = [0.09..0.16, 0.45..0.55, 0.65..0.78];
+    let shares = [share(3, Some("yosys")), share(120, Some("yosys")), share(3, None), share(120, None)];
+    let due = [0.09..0.16, 0.45..0.55, 0.65..0.78, 0.47..0.57];
     assert!(due.iter().zip(&shares).all(|(due, share)| due.contains(share)), "{shares:?}");
 }
 
@@ -56,6 +56,20 @@ fn a_lane_that_gets_further_is_given_more_than_one_that_does_not() {
     };
     let (level, favoured) = (ratio(NOTHING_IS_FOUND), ratio(explorers_advance));
     assert!((0.9..1.1).contains(&level) && (2.7..3.3).contains(&favoured), "{level} {favoured}");
+}
+
+#[test]
+fn an_explorer_that_advances_for_ever_leaves_a_third_of_its_lane_to_a_few_brief_ones() {
+    let brief = |seconds| {
+        let ended = Simulation::new(run(1, seconds), plugins(&[]), |_, _| Reply::Working(true)).finish();
+        let explorers = ended.hunt.tasks.iter().filter(|task| task.notes["lane"] == "explore");
+        let (brief, lasting): (Vec<_>, Vec<_>) =
+            explorers.partition(|it| it.notes["limits"]["total_ms"] == 400);
+        let [own, other] = [&brief, &lasting].map(|jobs| jobs.iter().map(|it| it.spent_ms).sum::<u64>());
+        (brief.len(), own as f64 / (own + other) as f64)
+    };
+    let ((_, share), (count, _)) = (brief(60), brief(600));
+    assert!((0.3..0.36).contains(&share) && count == 32, "{share} {count}");
 }
 
 #[test]

@@ -86,7 +86,7 @@ fn a_jump_skips_only_cycles_in_which_nothing_happens_and_lands_where_they_lead()
     for seed in seeds(1500) {
         let random = &mut Random(seed);
         let (given, timers) = model(random);
-        let waits: &Waits = Box::leak(Box::new(Waits::of(&given, &given.bads, &timers, MOST).0));
+        let waits = Waits::of(&given, &given.bads, &timers, MOST);
         let initial = (0..timers.len()).map(|index| (index, random.value(Sort::Bv(WIDTH)))).collect();
         let row = |_| [2, 8].map(|chances| Bv::new(1, (!random.one_in(chances)).into())).to_vec();
         let trace = Trace { initial, inputs: (0..STEPS).map(row).collect() };
@@ -136,7 +136,7 @@ fn a_free_running_counter_hinders_a_jump_only_while_it_is_read() {
     let (is_due, is_full) = (model.equal(timers[0], limit), model.unary(UnaryOp::RedAnd, copy));
     let goal = model.and(is_due, is_full);
 
-    let waits: &Waits = Box::leak(Box::new(Waits::of(&model, &[goal], &timers, MOST).0));
+    let waits = Waits::of(&model, &[goal], &timers, MOST);
     let cycles = |reads| {
         let rows = [[0, 0], [reads, 1], [0, 0]].map(|row| row.map(|bit| Bv::new(1, bit)).to_vec());
         waits.real(&Trace { initial: Default::default(), inputs: rows.to_vec() }).inputs.len()
