@@ -186,7 +186,12 @@ impl Lanes {
         let task = &hunt[turn.task];
         // A plan has to be made before it can advance, which takes seconds in a large design.
         let is_first_look = matches!(task.work, Work::Analysis { effort: 1, .. });
-        *barren = barren.saturating_add(if turn.advanced || is_first_look { 0 } else { turn.millis });
+        // A bounded search always gets deeper, which brings a plan no further.
+        let is_deeper_only = *lane == Lane::Guided
+            && hunt.plugin_of(task).kind == PluginKind::Exhaustive
+            && task.outcome() != Some(Outcome::Reached);
+        let advanced = turn.advanced && !is_deeper_only || is_first_look;
+        *barren = barren.saturating_add(if advanced { 0 } else { turn.millis });
         // Among many properties, a lane that keeps settling them should keep going.
         let is_for_verdict = task.job().is_some_and(|job| matches!(job.kind, JobKind::Target { .. }));
         let settles =
