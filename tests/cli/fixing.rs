@@ -1,9 +1,12 @@
 //! `cairn fix`: patches that apply, that are tested, and that leave the checks alone.
 
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
-use crate::bench::{Bench, Hunt};
+use crate::bench::{Bench, Hunt, Run};
 use crate::models::server::{Reply, Server};
+use crate::resuming::wait_until;
 use crate::small::{COUNTER, rtl};
 
 /// A queue's level, which must never pass `LIMIT`. Line 6 lets it.
@@ -194,6 +197,21 @@ fn a_models_patch_must_leave_the_checks_alone_and_the_design_at_work() {
     assert!(bench.ok(&["context", hunt.dir(), "--event", &event]).contains("# Patches that were tried"));
     drop(server);
     bench.ok(&["replay", hunt.dir()]);
+}
+
+#[test]
+fn an_interrupt_while_the_model_thinks_is_no_fault_of_the_model() {
+    let bench = Bench::with_queue();
+    bench.write("my queue.sv", &QUEUE.replace("level <= LIMIT", "1'b1"));
+    bench.write("top.sv", &HARNESS.replace("held == 4 |-> ready", "held == 4 |-> ready && valid"));
+    let (hunt, server) = (bench.hunt_queue(), Server::scripted("openai", vec![Reply::Silent]));
+    let cairn =
+        bench.command(&["fix", hunt.dir()]).args(server.flags()).stdout(Stdio::piped()).spawn().unwrap();
+    wait_until(|| !server.requests().is_empty());
+    bench.tool("sh", &["-c", &format!("kill -INT {}", cairn.id())]);
+    Run::from(cairn.wait_with_output().unwrap()).says(3, "It made no remark.");
+    let asked = bench.events(&hunt, "patches-asked");
+    assert!(asked.len() == 1 && !asked[0].to_string().contains("unavailable"), "{asked:?}");
 }
 
 #[test]

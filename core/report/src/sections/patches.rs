@@ -53,6 +53,7 @@ impl Report<'_> {
             );
             let said = match &reply.trouble {
                 Some(trouble) => format!("Trouble: {}", trouble.detail),
+                None if reply.remarks.critique.is_empty() => "It made no remark.".into(),
                 None => format!("In its words, which nothing has checked: {}", reply.remarks.critique),
             };
             format!("The model {} was asked in event {event}, in {usage}. {said}", reply.author)

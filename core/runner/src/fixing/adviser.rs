@@ -69,8 +69,9 @@ impl Adviser<'_> {
             serde_json::from_str(&reply)
                 .map_err(|cause| format!("its reply is not the advice that was asked for: {cause}"))
         });
+        let is_interrupted = stop.load(Ordering::Relaxed);
         let unavailable = |detail| Advice {
-            trouble: Some(Trouble { kind: TroubleKind::Unavailable, detail }),
+            trouble: (!is_interrupted).then_some(Trouble { kind: TroubleKind::Unavailable, detail }),
             ..Advice::default()
         };
         let Advice { candidates, mut remarks, receipt, trouble } = advice.unwrap_or_else(unavailable);
