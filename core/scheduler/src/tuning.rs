@@ -34,8 +34,9 @@ pub mod shares {
     /// How many eighths of the time the provers get on top while the searches have stalled, or if a proof is expected.
     pub const STALLED_EIGHTHS: [u64; 2] = [3, 5];
     pub const EXPECTED_EIGHTHS: u64 = 5;
-    /// From this age on, the searches count as stalled whatever they reach, and a model's provers get no more than those of RTL.
+    /// From this age on, the searches count as stalled whatever they reach, and the provers get so many eighths for any input.
     pub const STALLED_MS: u64 = 12_000;
+    pub const OLD_EIGHTHS: u64 = 3;
     /// Going on from a deep waypoint takes long, so a stall counts a millisecond later for every so many of its cycles.
     pub const ONWARD_CYCLES_PER_MS: u64 = 2;
     pub const MOST_ONWARD_MS: u64 = 30_000;
@@ -222,7 +223,7 @@ pub mod workers {
     /// The time after a worker has come in which a job waits for the next worker rather than share one.
     pub const GATHERING_MS: u64 = 1000;
     /// A job may be what kills its worker, so a plugin's lost jobs are no longer run again once it has lost more than
-    /// `MOST_LOSSES` that had run for less than `BRIEF_MS`.
+    /// `MOST_LOSSES` that had run for less than `EARLY_LOSS_MS`.
     pub const MOST_LOSSES: usize = 8;
-    pub const BRIEF_MS: u64 = 10_000;
+    pub const EARLY_LOSS_MS: u64 = 10_000;
 }

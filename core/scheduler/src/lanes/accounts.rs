@@ -1,14 +1,15 @@
 //! What the scheduler remembers of the events: the time of each lane, and what it has tried.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::direct::is_short_of_file_depth;
 use super::workers::Cluster;
 use super::*;
+use crate::tuning::explore::START_MS;
 use crate::tuning::shares::*;
-use crate::tuning::workers::{BRIEF_MS, MOST_LOSSES};
+use crate::tuning::workers::{EARLY_LOSS_MS, MOST_LOSSES};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -43,9 +44,6 @@ pub struct Account {
     /// The length of the turn that the task is in.
     #[serde(skip)]
     pub granted_ms: Option<u64>,
-    /// The time of its first turn, which includes its start.
-    #[serde(skip)]
-    pub first_turn_ms: Option<u64>,
     /// The task counts as never tried: it was cut short, or another scheduler started it.
     #[serde(skip)]
     pub is_void: bool,
@@ -55,7 +53,7 @@ pub struct Account {
 #[derive(Clone, Debug, Default)]
 pub struct Lanes {
     pub(super) tasks: Vec<Account>,
-    /// The time of all turns in each lane, and the part of that in which no task advanced.
+    /// The time of all turns in each lane, and the part of that that brought the lane no further.
     pub(super) time_ms: BTreeMap<Lane, (u64, u64)>,
     /// The jobs of each lane that are not void, by start and goal.
     pub(super) attempts: BTreeMap<(Lane, StartId, Option<WaypointId>), Vec<TaskId>>,
@@ -65,6 +63,8 @@ pub struct Lanes {
     cut_short: Vec<TaskId>,
     /// How many tasks each plugin has ended in error.
     pub(super) errors: BTreeMap<usize, u32>,
+    /// The exploring plugins that have read the model within `START_MS`.
+    pub(super) quick_explorers: BTreeSet<usize>,
     /// The first task since a property was last closed, and the hunt's age then.
     pub(super) round: usize,
     pub(super) round_ms: u64,
@@ -168,7 +168,7 @@ impl Lanes {
             Lane::Inquire | Lane::Explain | Lane::Llm => 0,
             _ if hunt.is_proof_expected() || hunt.helpers().any(is_advised) => EXPECTED_EIGHTHS,
             _ if is_short_of_file_depth(hunt) => 0,
-            _ if hunt.elapsed_ms() > STALLED_MS + onward_ms => STALLED_EIGHTHS[0],
+            _ if hunt.elapsed_ms() > STALLED_MS + onward_ms => OLD_EIGHTHS,
             _ if hunt.elapsed_ms() > self.advanced_ms + patience + onward_ms => {
                 for_input(hunt, STALLED_EIGHTHS)
             }
@@ -179,11 +179,13 @@ impl Lanes {
 
     fn end_turn(&mut self, hunt: &Evidence, turn: &Turn) {
         self.credit_provers(hunt, turn);
-        let Account { lane, granted_ms, first_turn_ms, .. } = &mut self.tasks[turn.task.0];
-        first_turn_ms.get_or_insert(turn.millis);
+        let Account { lane, granted_ms, .. } = &mut self.tasks[turn.task.0];
         let (all, barren) = self.time_ms.entry(*lane).or_default();
         (*granted_ms, *all) = (None, all.saturating_add(turn.millis));
         let task = &hunt[turn.task];
+        if *lane == Lane::Explore && task.spent_ms <= START_MS && task.ending.is_none() {
+            self.quick_explorers.insert(task.plugin);
+        }
         // A plan has to be made before it can advance, which takes seconds in a large design.
         let is_first_look = matches!(task.work, Work::Analysis { effort: 1, .. });
         // A bounded search always gets deeper, which brings a plan no further.
@@ -215,7 +217,7 @@ impl Lanes {
             // The guided lane comes back to any miss by itself.
             Some(Halt::Lost) if *lane != Lane::Guided => {
                 let plugin = hunt[turn.task].plugin;
-                let brief = hunt.tasks.iter().filter(|it| it.plugin == plugin && it.spent_ms < BRIEF_MS);
+                let brief = hunt.tasks.iter().filter(|it| it.plugin == plugin && it.spent_ms < EARLY_LOSS_MS);
                 let lost = brief.filter_map(TaskRecord::job_end).filter(|end| end.turn.halt == turn.halt);
                 if lost.count() <= MOST_LOSSES {
                     self.forget(hunt, turn.task);

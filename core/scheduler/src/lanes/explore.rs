@@ -13,25 +13,23 @@ impl Planner<'_> {
         let latest = self.unexplored(NEAR_RESET).next_back().filter(|_| is_from_waypoint);
         let start = self.unexplored_depths().or(latest).unwrap_or_else(|| self.root(restarts));
         let way_ms = u64::from(self.hunt.graph[start].cycles) / CYCLES_PER_MS;
-        self.explorer(start, restarts, EXPLORATION_MS.max(self.explored_ms()) + way_ms)
+        let plugins = Vec::from_iter(self.plugins(PluginKind::Exploring));
+        self.explorer(&plugins, start, restarts, EXPLORATION_MS.max(self.explored_ms()) + way_ms)
     }
 
     /// The next step of the brief explorers, if they have had less than their share. An explorer whose first runs were
     /// doomed may find novelty for ever, so patience alone does not end it.
     pub fn explore_briefly(&self) -> Option<Step> {
         let (brief, lasting): (Vec<_>, Vec<_>) = self.explorers().partition(|&id| self.is_brief(id));
-        let time = |jobs: &[TaskId]| jobs.iter().map(|&id| self.hunt[id].spent_ms).sum::<u64>();
-        let is_owed = BRIEF_PRICE * time(&brief) + BRIEF_MS < time(&lasting);
-        match brief.iter().find(|&&id| self.hunt[id].ending.is_none()) {
-            Some(&id) => self.turn_for(id).filter(|_| is_owed),
-            None => {
-                let starts_quickly = |&id: &TaskId| self[id].first_turn_ms.is_some_and(|it| it <= START_MS);
-                let is_near = self.lanes.deepest / BRIEF_REACH <= self.explorers_reach();
-                let is_hopeful = is_near && brief.len() < MOST_BRIEF && lasting.iter().any(starts_quickly);
-                (is_owed && is_hopeful)
-                    .then(|| self.explorer(self.root(brief.len()), brief.len(), BRIEF_MS))?
-            }
+        if let Some(&id) = brief.iter().find(|&&id| self.hunt[id].ending.is_none()) {
+            return self.turn_for(id);
         }
+        let time = |jobs: &[TaskId]| jobs.iter().map(|&id| self.hunt[id].spent_ms).sum::<u64>();
+        let is_owed = BRIEF_PRICE * time(&brief) + BRIEF_MS < time(&lasting) && brief.len() < MOST_BRIEF;
+        let is_near = self.lanes.deepest / BRIEF_REACH <= self.explorers_reach();
+        (is_owed && is_near).then_some(())?;
+        let quick = self.plugins(PluginKind::Exploring).filter(|it| self.lanes.quick_explorers.contains(it));
+        self.explorer(&Vec::from_iter(quick), self.root(brief.len()), brief.len(), BRIEF_MS)
     }
 
     pub fn is_brief(&self, id: TaskId) -> bool {
@@ -52,8 +50,8 @@ impl Planner<'_> {
         self.preferred().filter(|_| !is_from_reset).unwrap_or(StartId::RESET)
     }
 
-    fn explorer(&self, start: StartId, restarts: usize, millis: u64) -> Option<Step> {
-        let (hunt, plugins) = (self.hunt, Vec::from_iter(self.plugins(PluginKind::Exploring)));
+    fn explorer(&self, plugins: &[usize], start: StartId, restarts: usize, millis: u64) -> Option<Step> {
+        let hunt = self.hunt;
         let most = self.explored_ms() / SHORTEST_MS + 2 * hunt.run().jobs as u64;
         if plugins.is_empty() || self.explorers().count() as u64 > most {
             return None;
@@ -86,7 +84,8 @@ impl Planner<'_> {
     /// The best waypoint state that lies beyond all that explorers have reached from reset, unless one is at work there.
     pub fn unexplored_depths(&self) -> Option<StartId> {
         let reach = self.explorers_reach();
-        let is_deep = |id: TaskId| self.hunt.graph[self.hunt.job(id).start].cycles > reach;
+        let is_deep =
+            |id: TaskId| !self.is_brief(id) && self.hunt.graph[self.hunt.job(id).start].cycles > reach;
         self.unexplored(reach)
             .min_by_key(|&id| self.start_cost(id))
             .filter(|_| !self.open_in(Lane::Explore).any(is_deep))

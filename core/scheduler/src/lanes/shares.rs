@@ -61,7 +61,11 @@ impl Planner<'_> {
 
     pub fn grant(&self, task: TaskId) -> Step {
         let age = self.hunt.elapsed_ms();
-        let millis = (age / TURN_SHARE).clamp(TURN_MS.0, TURN_MS.1).max(age / OLD_TURN_SHARE);
+        // An explorer's first turn is short, so that its length shows how long the model takes to read.
+        let millis = match self[task].lane {
+            Lane::Explore if self.hunt[task].spent_ms == 0 => TURN_MS.0,
+            _ => (age / TURN_SHARE).clamp(TURN_MS.0, TURN_MS.1).max(age / OLD_TURN_SHARE),
+        };
         self.placement(task).map_or(Step::Grant { task, millis }, |worker| Step::Place(task, worker))
     }
 

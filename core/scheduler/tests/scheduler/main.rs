@@ -73,6 +73,26 @@ fn an_explorer_that_advances_for_ever_leaves_a_third_of_its_lane_to_a_few_brief_
 }
 
 #[test]
+fn brief_explorers_come_again_after_a_property_is_closed() {
+    let first_fails_late: Script = |hunt, task| match task.job().map(|job| job.properties()) {
+        Some([0, ..]) if hunt.elapsed_ms() > 20_000 => Reply::Reaches(12),
+        _ => Reply::Working(true),
+    };
+    let ended = Simulation::with_properties(2, run(2, 60), plugins(&[]), first_fails_late).finish();
+    let brief = ended.tasks_of("explore").into_iter().filter(|task| task.notes["lane"] == "explore");
+    let brief = brief.filter(|task| task.notes["limits"]["total_ms"] == 400);
+    assert!(brief.filter(|task| task.job().unwrap().properties() == [1]).count() > 3);
+}
+
+#[test]
+fn a_bounded_search_that_only_gets_deeper_earns_the_guided_lane_nothing() {
+    let share = |script| Simulation::new(run(1, 60), plugins(&[]), script).finish().share("guided");
+    let only_bmc: Script = |hunt, task| Reply::Working(hunt.plugin_of(task).kind == Exhaustive);
+    let shares = [share(NOTHING_IS_FOUND), share(only_bmc)];
+    assert!(shares[0] > 0.2 && (shares[0] - shares[1]).abs() < 0.01, "{shares:?}");
+}
+
+#[test]
 fn an_outside_prover_waits_ten_seconds_unless_it_is_the_only_one() {
     let started_ms = |provers| {
         let ended = Simulation::new(run(1, 20), plugins(provers), NOTHING_IS_FOUND).finish();
